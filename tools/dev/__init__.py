@@ -1,0 +1,1 @@
+"""The commands of ./dev. They run on the system's Python, 3.9 or later, with its standard library alone."""

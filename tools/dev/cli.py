@@ -1,0 +1,100 @@
+"""Sets up, builds and checks rulec. Each command first installs what it needs into .deps/."""
+
+from __future__ import annotations
+
+import argparse
+import os
+import subprocess
+import sys
+from collections.abc import Callable
+from pathlib import Path
+
+from . import build, lint, venvs
+from .paths import RULEC
+from .process import JOBS, announce, run
+
+
+def _build(targets: list[str]) -> None:
+    """[TARGET...]  build build/bin/rulec, optimized, or the given CMake targets"""
+    build.build(*targets or ["rulec"])
+
+
+def _rulec(arguments: list[str]) -> None:
+    """ARGS...  build rulec if it is out of date, and run it"""
+    build.refresh("rulec")
+    os.execv(RULEC, ["rulec", *arguments])
+
+
+def _test(arguments: list[str]) -> None:
+    """[CTEST_ARGS...]  build everything and run the tests"""
+    build.build()
+    run("ctest", "--preset", "release", f"-j{JOBS}", *arguments)
+
+
+def _check(arguments: list[str]) -> None:
+    """[PYTEST_ARGS...]  judge rulec from outside, with ONNX, ONNX Runtime and PyTorch"""
+    build.build()
+    run(venvs.tools(), "-m", "pytest", *arguments)
+
+
+def _lint(arguments: list[str]) -> None:
+    """[--fix] [PATH...]  check formatting, style and types; --fix reformats"""
+    parser = argparse.ArgumentParser(prog="./dev lint")
+    parser.add_argument("--fix", action="store_true", help="reformat, and apply ruff's safe fixes")
+    parser.add_argument("paths", nargs="*", type=Path, metavar="PATH", help="default: the whole project")
+    options = parser.parse_args(arguments)
+    for path in options.paths:
+        if not path.exists():
+            parser.error(f"{path} does not exist")
+    if not lint.lint([path.resolve() for path in options.paths], fix=options.fix):
+        sys.exit("dev: lint failed")
+
+
+def _bench(arguments: list[str]) -> None:
+    """[--runs N] [NAME...]  run the benchmarks"""
+    build.refresh("rulec")
+    run(venvs.tools(), "-m", "bench", *arguments)
+
+
+def _torch(arguments: list[str]) -> None:
+    """ARGS...  run a Python that has PyTorch, ONNX and ONNX Runtime"""
+    python = venvs.torch()
+    os.execv(python, [str(python), *arguments])
+
+
+_COMMANDS: dict[str, Callable[[list[str]], None]] = {
+    "build": _build,
+    "rulec": _rulec,
+    "test": _test,
+    "check": _check,
+    "lint": _lint,
+    "bench": _bench,
+    "torch": _torch,
+}
+
+
+def _usage() -> str:
+    lines = ["usage: ./dev COMMAND ...", "", __doc__, ""]
+    for name, command in _COMMANDS.items():
+        arguments, summary = str(command.__doc__).split("  ")
+        lines.append(f"  {name + ' ' + arguments:28}{summary}")
+    return "\n".join(lines)
+
+
+def main() -> int:
+    # Not argparse: what follows the command belongs to another program, options and --help included.
+    name, *arguments = sys.argv[1:] or [""]
+    if name in ("-h", "--help"):
+        print(_usage())
+        return 0
+    if name not in _COMMANDS:
+        print(_usage(), file=sys.stderr)
+        return 2
+    try:
+        _COMMANDS[name](arguments)
+    except subprocess.CalledProcessError as error:
+        announce(f"{Path(error.cmd[0]).name} failed with status {error.returncode}")
+        return 1
+    except KeyboardInterrupt:
+        return 130
+    return 0

@@ -1,0 +1,19 @@
+"""Where things are."""
+
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+DEPS = ROOT / ".deps"
+CONDA_PREFIX = DEPS / "env"
+ONNX_PREFIX = DEPS / "onnx"
+BUILD = ROOT / "build"
+RULEC = BUILD / "bin" / "rulec"
+
+EXAMPLE_MODELS = ROOT / "examples" / "models"
+# Optional material that is too large for the repository, or not part of it.
+SHARED = ROOT.parent / "shared"
+CORPUS = SHARED / "models" / "onnx"
+
+
+def tool(name: str) -> Path:
+    return CONDA_PREFIX / "bin" / name

@@ -1,0 +1,87 @@
+"""clang-tidy, in parallel, skipping each file that has passed before with the same inputs."""
+
+from __future__ import annotations
+
+import functools
+import hashlib
+import json
+import shlex
+import subprocess
+from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+
+from .paths import BUILD, ROOT, tool
+from .process import JOBS, announce, output
+
+# One empty file for each digest that passed. A change of tool versions empties build/, and so this.
+_PASSED = BUILD / "tidy-passed"
+# The compiler judges warnings; the flags in the database are its own, not Clang's.
+_COMMAND = [str(tool("clang-tidy")), "--quiet", f"-p={BUILD}", "--extra-arg=-w"]
+
+
+@dataclass(frozen=True)
+class Unit:
+    """A source file, with all that decides what clang-tidy says about it."""
+
+    source: Path
+    command: str
+    inputs: list[Path]
+
+    def digest(self) -> str:
+        contents = map(_file_digest, [ROOT / ".clang-tidy", *self.inputs])
+        return hashlib.sha256("\n".join([*_COMMAND, self.command, *contents]).encode()).hexdigest()
+
+
+def check(files: list[Path], project: list[Path]) -> bool:
+    """Checks `files`. A header is checked as part of a source file of the `project` that includes it."""
+    database = json.loads((BUILD / "compile_commands.json").read_text())
+    commands = {Path(entry["file"]): entry["command"] for entry in database}
+    has_header = any(file.suffix == ".h" for file in files)
+    sources = [file for file in (project if has_header else files) if file in commands]
+    _PASSED.mkdir(exist_ok=True)
+    with ThreadPoolExecutor(JOBS) as pool:
+        units = pool.map(lambda source: _scan(source, commands[source]), sources)
+        chosen, unbuilt = _cover(files, units)
+        for file in unbuilt:
+            announce(f"{file.relative_to(ROOT)} is not part of the build")
+        return all(list(pool.map(_check_unit, chosen))) and not unbuilt
+
+
+def _cover(files: list[Path], units: Iterable[Unit]) -> tuple[list[Unit], list[Path]]:
+    """Few and light units that between them read all the files, and the files that no unit reads."""
+    lightest_first = sorted(units, key=lambda unit: len(unit.inputs))
+    chosen = [unit for unit in lightest_first if unit.source in files]
+    unread = set(files).difference(*(unit.inputs for unit in chosen))
+    for unit in lightest_first:
+        if not unread.isdisjoint(unit.inputs):
+            chosen.append(unit)
+            unread.difference_update(unit.inputs)
+    return chosen, sorted(unread)
+
+
+def _scan(source: Path, command: str) -> Unit:
+    words = shlex.split(command)
+    at = words.index("-o")
+    rule = output(*words[:at], *words[at + 2 :], "-M", cwd=BUILD)
+    _target, *inputs = shlex.split(rule.replace("\\\n", " "))
+    return Unit(source, command, [BUILD / name for name in inputs])
+
+
+def _check_unit(unit: Unit) -> bool:
+    mark = _PASSED / unit.digest()
+    if mark.exists():
+        return True
+    announce(f"clang-tidy {unit.source.relative_to(ROOT)}")
+    result = subprocess.run([*_COMMAND, unit.source], capture_output=True, text=True, check=False)
+    if result.returncode:
+        print(result.stdout + result.stderr, end="", flush=True)
+        return False
+    mark.touch()
+    return True
+
+
+@functools.cache
+def _file_digest(path: Path) -> str:
+    return hashlib.sha256(path.read_bytes()).hexdigest()

@@ -1,0 +1,35 @@
+"""Python environments filled from PyPI. Each function returns the interpreter of one, made on first use."""
+
+from __future__ import annotations
+
+import sys
+from pathlib import Path
+
+from . import conda, stamp, versions
+from .paths import DEPS, tool
+from .process import output, prepare
+
+
+def tools() -> Path:
+    """What the outside checks, the benchmarks and the type checker need."""
+    return _ensure("tools", tool("python"), versions.TOOLS)
+
+
+def torch() -> Path:
+    """PyTorch as users have it: on the system's Python, which loads the system's C++ library."""
+    return _ensure("torch", Path(sys.executable).resolve(), versions.TORCH)
+
+
+def _ensure(name: str, base: Path, requirements: list[str]) -> Path:
+    conda.ensure()
+    folder = DEPS / name
+    python = folder / "bin" / "python"
+
+    def install() -> None:
+        # The system's Python may have no pip to give to the environment.
+        prepare(base, "-m", "venv", "--without-pip", folder)
+        prepare(tool("python"), "-m", "pip", "--python", python, "install", *requirements)
+
+    recipe = [output(base, "--version"), *requirements]
+    stamp.ensure(folder, recipe, f"installing {', '.join(requirements)} from PyPI", install)
+    return python

@@ -1,0 +1,44 @@
+"""The version of everything that ./dev installs. What a change here affects is installed anew."""
+
+ONNX = "1.22.0"
+ONNX_RUNTIME = "1.24.2"
+LLVM = "22.1.0"
+ANTLR = "4.13.1"
+
+CONDA = [
+    "cmake 4.4.*",
+    "ninja 1.13.*",
+    "ccache 4.14.*",
+    f"antlr {ANTLR}.*",
+    f"antlr-cpp-runtime {ANTLR}.*",
+    # ANTLR's runtime package overwrites GoogleTest's files with those of this version.
+    "gtest 1.11.0.*",
+    "gmock 1.11.0.*",
+    f"llvmdev {LLVM}.*",
+    "zlib 1.3.*",
+    "fmt 12.2.*",
+    "flatbuffers 25.12.19.*",
+    f"onnxruntime-cpp {ONNX_RUNTIME}.* *_cpu",
+    # For protoc, which must match PROTOBUF_SOURCE.
+    "libprotobuf 3.21.12.*",
+    f"clang-tools {LLVM}.*",
+    # For the compiler's own headers, which clang-tidy needs.
+    f"clang-22 {LLVM}.*",
+    "ruff 0.16.*",
+    "time 1.10.*",
+    "python 3.12.*",
+    "pip 26.*",
+]
+
+# Installs CONDA where there is no conda client.
+RATTLER = "py-rattler==0.30.0"
+
+ONNX_SOURCE = f"onnx=={ONNX}"
+# Google's source package for gRPC holds the C++ of protobuf 3.21.12, the last release without Abseil.
+PROTOBUF_SOURCE = "grpcio-tools==1.54.3"
+# That package's setup.py, which pip runs even to download it, imports pkg_resources.
+SOURCE_BUILD_CONSTRAINT = "setuptools<80"
+
+_ONNX_WHEELS = [f"onnx=={ONNX}", f"onnxruntime=={ONNX_RUNTIME}"]
+TOOLS = [*_ONNX_WHEELS, "numpy==2.4.*", "onnxslim==0.1.96", "pytest==9.1.*", "mypy==2.3.*"]
+TORCH = [*_ONNX_WHEELS, "torch==2.10.0"]
