@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 3.26)
 # C is enabled because LLVM's package file probes for its dependencies with it.
 project(rulec VERSION 0.1.0 LANGUAGES C CXX)
 
@@ -18,4 +18,5 @@ if(RULEC_BUILD_TESTS)
   enable_testing()
   include(cmake/rulec_gtest.cmake)
   add_subdirectory(tests)
+  add_subdirectory(tests/python_module)
 endif()
