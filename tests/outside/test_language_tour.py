@@ -1,0 +1,14 @@
+"""The tour of the rule language that was written before its implementation."""
+
+import subprocess
+
+import pytest
+
+from tools.dev.paths import RULEC, SHARED
+
+TOUR = SHARED / "language" / "tour.rules"
+
+
+@pytest.mark.skipif(not TOUR.exists(), reason=f"there is no {TOUR}")
+def test_tour_passes():
+    subprocess.run([RULEC, "--test", TOUR], check=True)

@@ -1,0 +1,58 @@
+"""The shipped rules on whole models, judged by the ONNX checker and ONNX Runtime."""
+
+import shlex
+import subprocess
+import sys
+
+import onnx
+import pytest
+
+from tools import judge_onnx
+from tools.dev.paths import CORPUS, EXAMPLE_MODELS, ROOT, RULEC
+
+RULES = str(ROOT / "rules")
+TRAPS = ROOT / "tests" / "traps"
+
+needs_corpus = pytest.mark.skipif(not CORPUS.is_dir(), reason=f"there is no model corpus in {CORPUS}")
+each_back_end = pytest.mark.parametrize("rules", [RULES, "builtin"], ids=["interpreted", "builtin"])
+each_model = pytest.mark.parametrize(
+    "model",
+    [model for folder in (TRAPS, EXAMPLE_MODELS, CORPUS) for model in sorted(folder.glob("*.onnx*"))],
+    ids=lambda model: model.stem,
+)
+
+
+def apply(rules, model, out):
+    subprocess.run([RULEC, "--apply", rules, model, "-o", out], check=True, timeout=judge_onnx.TIMEOUT_S)
+    return out
+
+
+@each_back_end
+@pytest.mark.parametrize(
+    "folder",
+    [TRAPS, EXAMPLE_MODELS, pytest.param(CORPUS, marks=needs_corpus)],
+    ids=["traps", "examples", "corpus"],
+)
+def test_judge_holds(rules, folder):
+    command = shlex.join([str(RULEC), "--apply", rules, "{in}", "-o", "{out}"])
+    subprocess.run([sys.executable, judge_onnx.__file__, command, folder], check=True)
+
+
+@each_model
+def test_back_ends_give_the_same_bytes(model, tmp_path):
+    interpreted = apply(RULES, model, tmp_path / "interpreted.onnx")
+    compiled = apply("builtin", model, tmp_path / "compiled.onnx")
+    assert interpreted.read_bytes() == compiled.read_bytes()
+
+
+@each_model
+def test_second_run_changes_nothing(model, tmp_path):
+    once = apply("builtin", model, tmp_path / "once.onnx")
+    twice = apply("builtin", once, tmp_path / "twice.onnx")
+    assert once.read_bytes() == twice.read_bytes()
+
+
+@needs_corpus
+def test_resnet50_loses_its_batch_norms(tmp_path):
+    optimized = onnx.load(apply("builtin", CORPUS / "resnet50.onnx", tmp_path / "out.onnx"))
+    assert len(judge_onnx.operations(optimized)) <= 122
