@@ -1,0 +1,8 @@
+add_subdirectory(source)
+add_subdirectory(syntax)
+add_subdirectory(check)
+add_subdirectory(plan)
+add_subdirectory(emit)
+add_subdirectory(graph_text)
+add_subdirectory(testing)
+add_subdirectory(command)

@@ -1,0 +1,285 @@
+// The syntax tree of `.rules` and `.graph` files.
+//
+// Patterns, expressions and the lines of a graph share one `Expr`, so that the stage which reads it can say
+// in the language's words why a form does not belong where it stands.
+#pragma once
+
+#include "compiler/source/diagnostics.h"
+#include "runtime/ir/dtype.h"
+
+#include <optional>
+#include <variant>
+
+namespace rulec::ast {
+
+/// A name without its backquotes. Where the grammar allows dots, they are part of the text.
+struct Identifier {
+  std::string text;
+  Span span;
+};
+
+struct Expr;
+struct Statement;
+using ExprPtr = std::unique_ptr<Expr>;
+
+/// `x`, `_`
+struct NameExpr { std::string name; };
+/// A minus sign directly before a number is part of the literal. `inf` and `nan` are floats.
+struct IntLiteral { int64_t value; };
+struct FloatLiteral { double value; };
+struct BoolLiteral { bool value; };
+/// With its escapes resolved.
+struct StringLiteral { std::string value; };
+struct DTypeLiteral { DType value; };
+struct NoneLiteral {};
+/// `[a, *b]`, and `(a, b)`, which means the same.
+struct ListExpr { std::vector<Expr> elements; };
+
+enum class UnaryOperator : uint8_t { Negate, Plus, Invert, Not, IsNone, IsNotNone };
+struct UnaryExpr {
+  UnaryOperator op;
+  ExprPtr operand;
+};
+
+enum class BinaryOperator : uint8_t {
+  Or, And, Equal, NotEqual, Less, LessEqual, Greater, GreaterEqual, In, NotIn, Coalesce,
+  BitOr, BitXor, BitAnd, ShiftLeft, ShiftRight, Add, Subtract, Multiply, Divide, Modulo, Power,
+};
+llvm::StringRef spelling(BinaryOperator op);
+
+/// Any operator but a comparison. In a pattern, `|` separates alternatives.
+struct BinaryExpr {
+  BinaryOperator op;
+  Span operatorSpan;
+  ExprPtr left;
+  ExprPtr right;
+};
+
+/// `a < b <= c`, `a in b`: there is one more operand than operators.
+struct ComparisonExpr {
+  std::vector<BinaryOperator> operators;
+  std::vector<Expr> operands;
+};
+
+/// `then if condition else otherwise`
+struct ConditionalExpr {
+  ExprPtr condition;
+  ExprPtr then;
+  ExprPtr otherwise;
+};
+
+/// `[element for a, b in iterable if condition ...]`, or the same without brackets as a call's argument.
+struct ComprehensionExpr {
+  struct Clause {
+    std::vector<Identifier> targets;
+    ExprPtr iterable;
+    std::vector<Expr> conditions;
+  };
+  ExprPtr element;
+  std::vector<Clause> clauses;
+};
+
+/// `base.member`
+struct MemberExpr {
+  ExprPtr base;
+  Identifier member;
+};
+
+/// `base[index]`
+struct IndexExpr {
+  ExprPtr base;
+  ExprPtr index;
+};
+
+/// `base[start:stop:step]`; each bound may be null.
+struct SliceExpr {
+  ExprPtr base;
+  ExprPtr start;
+  ExprPtr stop;
+  ExprPtr step;
+};
+
+struct Argument {
+  /// Set for `name = value`. It may be dotted.
+  std::optional<Identifier> name;
+  ExprPtr value;
+};
+
+/// `callee(...)`, `f@Set(...)`, `f@(Add | Sub)(...)`, `(Add | Sub)(...)`, `f@_(...)`, `shared Op(...)`
+struct CallExpr {
+  /// More than one only for a choice in parentheses. Each may be dotted.
+  std::vector<Identifier> callees;
+  std::optional<Identifier> opBinding;
+  bool isShared = false;
+  std::vector<Argument> arguments;
+};
+
+/// `*xs` in a call, a list or a statement's targets; `**rest` in a call.
+struct StarExpr {
+  bool isDouble;
+  ExprPtr operand;
+};
+
+/// `b?`
+struct OptionalExpr { ExprPtr operand; };
+
+/// `const`, `f32`, `f32[1, c, _]`, `const _[]`, `t[n, *_]`
+struct ValueType {
+  Span span;
+  bool isConst = false;
+  /// A dtype or a name; null after a bare `const`.
+  ExprPtr dtype;
+  std::optional<std::vector<Expr>> dims;
+};
+
+/// `operand: type`. It binds looser than `?` and tighter than a star: `*xs: const` is a star of this.
+struct TypedExpr {
+  ExprPtr operand;
+  ValueType type;
+};
+
+/// `{ statements }` as a named argument in a graph.
+struct GraphExpr { std::vector<Statement> statements; };
+
+/// Stands where a syntax error has been reported.
+struct ErrorExpr {};
+
+struct Expr {
+  Span span;
+  std::variant<ErrorExpr, NameExpr, IntLiteral, FloatLiteral, BoolLiteral, StringLiteral, DTypeLiteral,
+               NoneLiteral, ListExpr, UnaryExpr, BinaryExpr, ComparisonExpr, ConditionalExpr,
+               ComprehensionExpr, MemberExpr, IndexExpr, SliceExpr, CallExpr, StarExpr, OptionalExpr,
+               TypedExpr, GraphExpr>
+      node;
+
+  template <typename T> const T* as() const { return std::get_if<T>(&node); }
+  template <typename T> bool is() const { return std::holds_alternative<T>(node); }
+};
+
+struct Statement {
+  enum class Kind : uint8_t {
+    /// `targets = value`. A target is a name, perhaps starred, optional or typed, or a member of one.
+    Assign,
+    /// A lone `value`, which may be typed: a condition of `when`, or `c: const` in `before`.
+    Bare,
+    /// In a graph: `input target [= value]` and `const target = value`, with one target, typed or not.
+    Input,
+    Const,
+    /// In a graph: `output targets`.
+    Output,
+    /// In a graph: `opset [domain] value`.
+    Opset,
+  };
+
+  Kind kind = Kind::Assign;
+  Span span;
+  std::vector<Expr> targets;
+  ExprPtr value;
+  std::optional<Identifier> domain;
+};
+
+/// `int`, `[T]`, `T?`
+struct TypeExpr {
+  enum class Kind : uint8_t { Named, List, Optional };
+  Kind kind = Kind::Named;
+  Span span;
+  std::string name;
+  std::unique_ptr<TypeExpr> element;
+};
+
+/// `name`, `name?`, `*name`, `name: type`, `name: type = default`
+struct Parameter {
+  Identifier name;
+  bool isOptional = false;
+  bool isVariadic = false;
+  std::optional<TypeExpr> type;
+  ExprPtr defaultValue;
+};
+
+struct Item {
+  Span span;
+  Identifier name;
+  /// The `///` lines above it, without their slashes.
+  std::string documentation;
+  /// A syntax error has been reported inside, so parts may be missing. The name still counts as defined.
+  bool isBroken = false;
+};
+
+struct Section {
+  enum class Kind : uint8_t { Before, Let, When, After };
+  Kind kind;
+  Span keyword;
+  std::vector<Statement> statements;
+};
+
+/// `pass NAME [optional] [after A, B] [before C] [with D]` holds the rules below it in its file.
+struct Pass : Item {
+  bool isOptional = false;
+  std::vector<Identifier> after;
+  std::vector<Identifier> before;
+  std::vector<Identifier> with;
+};
+
+struct Rule : Item {
+  /// An index into `File::passes`.
+  std::optional<size_t> pass;
+  /// The line `priority N`.
+  std::optional<int64_t> priority;
+  /// The words of the lines `changes WORD`.
+  std::vector<Identifier> changes;
+  /// As written; the checker enforces their order.
+  std::vector<Section> sections;
+};
+
+/// Its name is the rule's.
+struct Test : Item {
+  std::string remark;
+  std::vector<Statement> given;
+  Span expectKeyword;
+  /// Nothing for `expect unchanged`.
+  std::optional<std::vector<Statement>> expect;
+};
+
+/// `fn name(parameters) [-> result] = body`
+struct Function : Item {
+  std::vector<Parameter> parameters;
+  std::optional<TypeExpr> result;
+  ExprPtr body;
+};
+
+/// `pattern Name(parameters) = body`
+struct Pattern : Item {
+  std::vector<Parameter> parameters;
+  ExprPtr body;
+};
+
+/// `ops Name = A | B`
+struct OpSet : Item {
+  std::vector<Identifier> members;
+};
+
+/// `op domain.Name(parameters) -> results`, with several results separated by commas.
+struct OpDeclaration : Item {
+  std::vector<Parameter> parameters;
+  std::vector<Expr> results;
+};
+
+struct File {
+  const SourceFile* source = nullptr;
+  std::vector<Identifier> dialects;
+  /// The paths as written.
+  std::vector<Identifier> imports;
+  std::vector<Pass> passes;
+  std::vector<Rule> rules;
+  std::vector<Test> tests;
+  std::vector<Function> functions;
+  std::vector<Pattern> patterns;
+  std::vector<OpSet> opSets;
+  std::vector<OpDeclaration> opDeclarations;
+  /// The body of a `.graph` file.
+  std::vector<Statement> statements;
+  /// Every comment, in order, for tools that rewrite the text.
+  std::vector<Span> comments;
+};
+
+} // namespace rulec::ast

@@ -1,0 +1,53 @@
+// Applies rule sets to a model until nothing fires.
+#pragma once
+
+#include "runtime/driver/rule_set.h"
+#include "runtime/ir/model.h"
+
+namespace rulec {
+
+/// A rewrite that has been evaluated and checked.
+struct RewriteEvent {
+  struct Replacement {
+    Value* old;
+    Value* substitute;
+  };
+
+  const RuleInfo& rule;
+  /// The root at which the match began comes first.
+  llvm::ArrayRef<Node*> matched;
+  /// In an order in which they can run.
+  llvm::ArrayRef<Node*> built;
+  llvm::ArrayRef<Replacement> replacements;
+};
+
+/// The one way to watch a run: statistics, traces, bisection.
+class Observer {
+public:
+  virtual ~Observer() = default;
+
+  /// Called before the graph changes. False vetoes the rewrite.
+  virtual bool allow(const RewriteEvent& /*event*/) { return true; }
+  virtual void applied(const RewriteEvent& /*event*/) {}
+  /// Called just before a node that was left unread goes.
+  virtual void erasing(const Node& /*node*/) {}
+  /// The rule is faulty: what it would build at `root` is invalid, has another type or closes a cycle.
+  virtual void rejected(const RuleInfo& /*rule*/, const Node& /*root*/, llvm::StringRef /*reason*/) {}
+};
+
+struct RunOptions {
+  /// Names of rules and passes. A rule's own name counts for more than its pass's, and then disabling for
+  /// more than enabling. A name that no rule set has is ignored.
+  std::vector<std::string> enable;
+  std::vector<std::string> disable;
+  /// If set, this rule runs alone, even if its pass is optional.
+  const RuleInfo* only = nullptr;
+  Observer* observer = nullptr;
+};
+
+/// Runs the passes of `ruleSets` in order. The model's types must have been inferred, and the sets must
+/// outlive it if they declare ops. Sets of other dialects are skipped. Fails if the passes cannot be
+/// ordered, or if rules keep undoing each other; the model is valid even then.
+llvm::Error applyRules(Model& model, llvm::ArrayRef<const RuleSet*> ruleSets, const RunOptions& options = {});
+
+} // namespace rulec

@@ -1,0 +1,34 @@
+// Named arguments: one way to read a parameter, whether the op's version stores it as an attribute, as a
+// constant operand, or not at all.
+#pragma once
+
+#include "runtime/ir/graph.h"
+
+namespace rulec {
+
+/// Whether the node itself gives the argument, constant or not.
+bool hasArgument(const Node& node, Name name);
+
+/// The argument as a word of `kind`, or its default if it is absent. Nothing if it has no default, is an
+/// operand that is not constant, or does not convert to `kind` exactly. Also reads the attributes of an op
+/// without a schema. Lists are allocated in `arena`; a tensor lives as long as the model.
+std::optional<Word> readArgument(const Node& node, Name name, ArgumentKind kind, Arena& arena);
+
+template <WordSized T>
+std::optional<T> readArgumentAs(const Node& node, Name name, ArgumentKind kind, Arena& arena) {
+  const std::optional<Word> word = readArgument(node, name, kind, arena);
+  return word ? std::optional(fromWord<T>(*word)) : std::nullopt;
+}
+
+/// What `parameter` would be if the node left it out.
+std::optional<Word> defaultOf(const Node& node, const Parameter& parameter, Arena& arena);
+
+/// Whether the node leaves the parameter out, or gives a constant equal to its default.
+bool isAtDefault(const Node& node, const Parameter& parameter, Arena& arena);
+
+/// Whether two nodes have the same op, number of results and attributes, with defaults filled in, and
+/// operands that `sameOperand` accepts. An operand at its default equals an absent one.
+bool sameOperation(const Node& a, const Node& b, Arena& arena,
+                   llvm::function_ref<bool(const Value*, const Value*)> sameOperand);
+
+} // namespace rulec

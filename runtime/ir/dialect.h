@@ -1,0 +1,52 @@
+#pragma once
+
+#include "runtime/ir/graph.h"
+
+#include <llvm/Support/Error.h>
+
+namespace rulec {
+
+/// The ops of one format and their meaning. The compiler and the driver know ops only through this.
+/// There is one of each, which any number of threads may use.
+class Dialect {
+public:
+  virtual ~Dialect() = default;
+
+  virtual llvm::StringRef name() const = 0;
+
+  /// Every op, for suggestions and completion.
+  virtual std::vector<llvm::StringRef> opNames() const = 0;
+  /// Every version of an op, oldest first; empty if there is no such op.
+  virtual llvm::ArrayRef<const OpSchema*> versionsOf(Name op) const = 0;
+  /// The version of `op` that `opsets` select, or null.
+  virtual const OpSchema* schemaAt(Name op, const Opsets& opsets) const = 0;
+  /// What a test or a `.graph` file gets if it names no opset.
+  virtual Opsets defaultOpsets() const = 0;
+  /// The op that passes its operand on unchanged; empty if the dialect has none.
+  virtual Name identityOp() const = 0;
+
+  /// Fills in what follows for the results of `node`, one type each, from its operands, its attributes and
+  /// the outputs of its subgraphs. The node has one of this dialect's schemas, and need not be live.
+  /// Fails if the node cannot be valid.
+  virtual llvm::Error inferResultTypes(const Node& node, llvm::MutableArrayRef<Type> types) const = 0;
+  /// Fills in what follows from the operands of `node` for the inputs of one of its subgraphs.
+  virtual void inferSubgraphInputs(const Node& /*node*/, const Graph& /*subgraph*/,
+                                   llvm::MutableArrayRef<Type> /*types*/) const {}
+
+  /// The value of an op that does nothing but hold one, such as ONNX's Constant; else null.
+  virtual const Tensor* literalOf(const Node& /*node*/) const { return nullptr; }
+
+  /// Computes the results of a node whose operands are all constant, exactly as a runtime would.
+  /// Nothing if the op is not covered, the answer is not certain, or it would exceed `maxBytes`.
+  virtual std::optional<std::vector<Tensor>> evaluate(const Node& /*node*/, size_t /*maxBytes*/) const {
+    return std::nullopt;
+  }
+
+  /// A float attribute as the format will store it.
+  virtual double roundAttribute(double value) const { return static_cast<float>(value); }
+
+  /// Whether the readers of `old` may read the existing value `substitute`, as far as their records go.
+  virtual bool recordsAgree(const Value& /*old*/, const Value& /*substitute*/) const { return true; }
+};
+
+} // namespace rulec

@@ -1,0 +1,80 @@
+// Sizes that may be symbolic, and their algebra.
+#pragma once
+
+#include "runtime/support/list.h"
+
+#include <memory>
+#include <optional>
+#include <string>
+
+namespace rulec {
+
+/// A number, an expression over symbols (an id in a `DimTable`), or unknown.
+///
+/// Ids take up a band of 2^32 numbers far from any that a model uses, so that the extremes of int64, which
+/// slices do use, stay numbers. A number inside the band becomes unknown, which is always safe.
+class Dim {
+public:
+  /// Unknown.
+  Dim() = default;
+  static Dim number(int64_t value) { return Dim(value).isNumber() ? Dim(value) : Dim(); }
+  /// Ids start at 1.
+  static Dim expression(uint32_t id) { return Dim(bandStart + id); }
+
+  bool isNumber() const { return offsetInBand() > UINT32_MAX; }
+  bool isUnknown() const { return bits_ == bandStart; }
+  bool isExpression() const { return !isNumber() && !isUnknown(); }
+
+  int64_t value() const { return bits_; }
+  uint32_t id() const { return static_cast<uint32_t>(offsetInBand()); }
+
+  /// The same representation. Two unknown dims are identical without being equal in size.
+  bool operator==(const Dim&) const = default;
+
+private:
+  static constexpr int64_t bandStart = -0x5a5a'5a5a'0000'0000;
+
+  explicit Dim(int64_t bits) : bits_(bits) {}
+  uint64_t offsetInBand() const { return static_cast<uint64_t>(bits_) - static_cast<uint64_t>(bandStart); }
+
+  int64_t bits_ = bandStart;
+};
+
+/// The symbols, expressions and shapes of one model, each stored once in a canonical form.
+///
+/// A symbol stands for any size from 0 up that a tensor can have. An operation yields unknown if an
+/// operand is unknown, if it overflows or may divide by zero, or if the expression grows too large.
+class DimTable {
+public:
+  DimTable();
+  ~DimTable();
+
+  Dim symbol(llvm::StringRef name);
+  /// The name, if `dim` is just a symbol.
+  std::optional<llvm::StringRef> symbolName(Dim dim) const;
+
+  Dim add(Dim a, Dim b);
+  Dim subtract(Dim a, Dim b);
+  Dim multiply(Dim a, Dim b);
+  Dim floorDivide(Dim a, Dim b);
+  /// Takes the sign of `b`, as in Python.
+  Dim modulo(Dim a, Dim b);
+  Dim min(Dim a, Dim b);
+  Dim max(Dim a, Dim b);
+
+  /// Comparisons have an answer only if it is the same for every size of every symbol.
+  std::optional<bool> equal(Dim a, Dim b);
+  std::optional<bool> less(Dim a, Dim b);
+
+  /// In the syntax of rules: `3`, `batch`, `2 * div(h, 2) + 1`, and `_` for unknown.
+  std::string str(Dim dim) const;
+
+  /// Identical shapes share one list.
+  List<Dim> shape(llvm::ArrayRef<Dim> dims);
+
+private:
+  struct Impl;
+  std::unique_ptr<Impl> impl_;
+};
+
+} // namespace rulec

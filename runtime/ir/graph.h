@@ -1,0 +1,254 @@
+// The graph IR that all formats share. Everything here lives in its `Model`'s arena.
+//
+// Invariants: every value has a producer, since inputs and constants are nodes too; every reader is a
+// `Use`, since a graph's outputs are the operands of one last node; and a graph lists its nodes in an order
+// in which they can run. A node in a subgraph reads the values of enclosing graphs directly.
+#pragma once
+
+#include "runtime/ir/attribute.h"
+#include "runtime/ir/schema.h"
+#include "runtime/ir/tensor.h"
+#include "runtime/ir/type.h"
+
+#include <llvm/ADT/STLFunctionalExtras.h>
+#include <llvm/ADT/iterator_range.h>
+
+#include <vector>
+
+namespace rulec {
+
+class Graph;
+class Model;
+class Node;
+class Value;
+
+/// Walks an intrusive list whose elements have `next()`.
+template <typename T> class LinkIterator {
+public:
+  using iterator_category = std::forward_iterator_tag;
+  using value_type = T;
+  using difference_type = ptrdiff_t;
+  using pointer = T*;
+  using reference = T&;
+
+  explicit LinkIterator(T* element = nullptr) : element_(element) {}
+  T& operator*() const { return *element_; }
+  LinkIterator& operator++() {
+    element_ = element_->next();
+    return *this;
+  }
+  bool operator==(const LinkIterator&) const = default;
+
+private:
+  T* element_;
+};
+
+/// One operand slot of a node. It is on its value's list of uses while the node is in a graph.
+class Use {
+public:
+  /// Null for an operand that is left out.
+  Value* value() const { return value_; }
+  Node* user() const { return user_; }
+  size_t position() const;
+  Use* next() const { return next_; }
+
+  void set(Value* value);
+
+private:
+  friend class Graph;
+  friend class Model;
+
+  void link();
+  void unlink();
+
+  Value* value_ = nullptr;
+  Node* user_ = nullptr;
+  Use* next_ = nullptr;
+  /// The first use of a value points at the last, so that new ones can be appended.
+  Use* previous_ = nullptr;
+};
+
+class Value {
+public:
+  Node* producer() const { return producer_; }
+  size_t position() const;
+
+  /// In the order in which they became uses.
+  llvm::iterator_range<LinkIterator<Use>> uses() const {
+    return {LinkIterator<Use>(firstUse_), LinkIterator<Use>()};
+  }
+  size_t useCount() const { return useCount_; }
+  /// Whether its own graph, or one nested in it, returns it.
+  bool isOutput() const { return outputCount_ > 0; }
+
+  Type type;
+  /// Empty until a writer needs one. Must live as long as the model.
+  llvm::StringRef name;
+  /// Set for the result of a constant node, and of a format's own op for literals.
+  const Tensor* constant = nullptr;
+  /// What the format knows beyond the IR. A newly built replacement inherits it.
+  const void* record = nullptr;
+  /// An optional result that the node is not asked to compute, kept so that later results keep their places.
+  bool isOmitted = false;
+
+private:
+  friend class Model;
+  friend class Use;
+
+  uint32_t useCount_ = 0;
+  uint32_t outputCount_ = 0;
+  Node* producer_ = nullptr;
+  Use* firstUse_ = nullptr;
+};
+
+enum class NodeKind : uint8_t {
+  Op,
+  /// No operands, and one result that has `constant`.
+  Constant,
+  /// One result. If a caller may leave the input out, its one attribute is the default tensor.
+  Input,
+  /// The last node of each graph.
+  Outputs,
+};
+
+/// The `op()` of the nodes that are not ops. No format can spell these.
+Name pseudoOp(NodeKind kind);
+
+class Node {
+public:
+  NodeKind kind() const { return kind_; }
+  bool isOp() const { return kind_ == NodeKind::Op; }
+  Name op() const { return op_; }
+  /// Dense within the model and never reused, for side tables.
+  uint32_t id() const { return id_; }
+
+  /// Trailing operands that are left out are not stored.
+  llvm::MutableArrayRef<Use> operands() const { return {operands_, operandCount_}; }
+  /// Null if it is left out.
+  Value* operand(size_t position) const {
+    return position < operandCount_ ? operands_[position].value() : nullptr;
+  }
+  llvm::MutableArrayRef<Value> results() const { return {results_, resultCount_}; }
+  Value* result(size_t position = 0) const { return &results_[position]; }
+
+  llvm::ArrayRef<Attribute> attributes() const { return {attributes_, attributeCount_}; }
+  const Attribute* attribute(Name attributeName) const {
+    for (const Attribute& candidate : attributes())
+      if (candidate.name == attributeName)
+        return &candidate;
+    return nullptr;
+  }
+  void forEachSubgraph(llvm::function_ref<void(Graph&)> visit) const;
+
+  /// The graph it was made for. It is listed there only while `isLive`.
+  Graph* graph() const { return graph_; }
+  bool isLive() const { return isLive_; }
+  Node* next() const { return next_; }
+  Node* previous() const { return previous_; }
+  /// Constant time. Both must be live in one graph.
+  bool isBefore(const Node& other) const { return order_ < other.order_; }
+
+  /// Null for an op that neither the dialect nor a rule file knows.
+  const OpSchema* schema = nullptr;
+  /// Must live as long as the model.
+  llvm::StringRef name;
+  /// What the format knows beyond the IR; null for a node that a rule built.
+  const void* record = nullptr;
+  /// For a node that a rule built: the node from the file, or from the host program, that it stands for.
+  const Node* origin = nullptr;
+
+private:
+  friend class Graph;
+  friend class Model;
+
+  Name op_;
+  uint32_t id_ = 0;
+  uint32_t operandCount_ = 0;
+  uint32_t resultCount_ = 0;
+  uint32_t attributeCount_ = 0;
+  NodeKind kind_ = NodeKind::Op;
+  bool isLive_ = false;
+  Use* operands_ = nullptr;
+  Value* results_ = nullptr;
+  const Attribute* attributes_ = nullptr;
+  Graph* graph_ = nullptr;
+  Node* next_ = nullptr;
+  Node* previous_ = nullptr;
+  uint64_t order_ = 0;
+};
+
+inline size_t Use::position() const { return this - user_->operands().data(); }
+inline size_t Value::position() const { return this - producer_->results().data(); }
+
+/// The version of each domain that a graph's ops come from. The default domain has the empty name.
+struct Opsets {
+  struct Import {
+    Name domain;
+    int64_t version;
+  };
+  std::vector<Import> imports;
+
+  std::optional<int64_t> versionOf(Name domain) const {
+    for (const Import& import : imports)
+      if (import.domain == domain)
+        return import.version;
+    return std::nullopt;
+  }
+};
+
+class Graph {
+public:
+  Model& model() const { return *model_; }
+  /// The graph whose values this one may read; null at the top level.
+  Graph* parent() const { return parent_; }
+  /// The live node that has this graph as an attribute; null at the top level.
+  Node* owner() const { return owner_; }
+  /// Shared with the enclosing graphs.
+  Opsets& opsets() const { return *opsets_; }
+
+  /// Every live node but `outputs()`.
+  llvm::iterator_range<LinkIterator<Node>> nodes() const {
+    return {LinkIterator<Node>(first_), LinkIterator<Node>(outputs_)};
+  }
+  llvm::ArrayRef<Value*> inputs() const { return inputs_; }
+  /// The node whose operands the graph returns. Their names are the names of the outputs.
+  Node& outputs() const { return *outputs_; }
+
+  Value* addInput(llvm::StringRef name, Type type, const Tensor* defaultValue = nullptr);
+  /// Replaces the node that `outputs()` returns.
+  void setOutputs(llvm::ArrayRef<Value*> values);
+
+  /// Makes a new node live: it starts to read its operands and owns its subgraphs.
+  void insertBefore(Node& position, Node& node);
+  void append(Node& node) { insertBefore(*outputs_, node); }
+  void moveBefore(Node& position, Node& node);
+  /// Nothing may read the node's results. The nodes of the subgraphs that it still owns go with it.
+  void erase(Node& node);
+
+  llvm::StringRef name;
+  /// What the format knows beyond the IR.
+  const void* record = nullptr;
+  /// False where a format can write a constant only as an op, as in the body of an ONNX function.
+  bool storesConstants = true;
+
+private:
+  friend class Model;
+
+  Model* model_ = nullptr;
+  Graph* parent_ = nullptr;
+  Node* owner_ = nullptr;
+  Opsets* opsets_ = nullptr;
+  Node* first_ = nullptr;
+  Node* outputs_ = nullptr;
+  std::vector<Value*> inputs_;
+};
+
+/// The same value, or constants of equal dtype, shape and bytes.
+inline bool sameValue(const Value* a, const Value* b) {
+  return a == b || (a && b && a->constant && b->constant && *a->constant == *b->constant);
+}
+
+/// Visits the nodes of `graph` in order, each before those of its subgraphs.
+void walk(const Graph& graph, llvm::function_ref<void(Node&)> visit);
+
+} // namespace rulec

@@ -1,0 +1,18 @@
+// Keeps the types of values up to date.
+#pragma once
+
+#include "runtime/ir/model.h"
+
+namespace rulec {
+
+/// Checks `node` against its schema (numbers of operands and results, required attributes, dtypes), then
+/// combines what can be inferred with the types its results have, calling `onRefined` for each value that
+/// changes. The inputs of its subgraphs are refined too, but not their nodes. The node need not be live.
+/// On failure the types stay as they were.
+llvm::Error inferNode(Node& node, llvm::function_ref<void(Value&)> onRefined = nullptr);
+
+/// Infers every node, subgraphs included. Nodes that fail are left as the file declares them, since
+/// runtimes accept more than schemas do.
+void inferTypes(Model& model);
+
+} // namespace rulec

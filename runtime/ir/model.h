@@ -1,0 +1,83 @@
+#pragma once
+
+#include "runtime/ir/dialect.h"
+#include "runtime/ir/graph.h"
+
+#include <llvm/ADT/DenseMap.h>
+
+#include <deque>
+#include <memory>
+
+namespace rulec {
+
+/// What a format keeps of a file beyond the IR: mapped bytes, metadata, the records of nodes and values.
+class FormatRecord {
+public:
+  virtual ~FormatRecord() = default;
+};
+
+/// Owns the graphs of one model file, and all that is in them.
+class Model {
+public:
+  explicit Model(const Dialect& dialect) : dialect_(dialect) {}
+  Model(const Model&) = delete;
+  Model& operator=(const Model&) = delete;
+
+  const Dialect& dialect() const { return dialect_; }
+  DimTable& dims() const { return dims_; }
+  Arena& arena() { return arena_; }
+
+  /// The main graph, then any others that no node holds, such as the bodies of functions.
+  llvm::ArrayRef<Graph*> graphs() const { return topLevelGraphs_; }
+  Graph& mainGraph() const { return *topLevelGraphs_.front(); }
+  Graph& addGraph(Opsets opsets);
+  /// A graph to become an attribute of a node in `parent`.
+  Graph& createSubgraph(Graph& parent);
+
+  /// A node that is not live yet. The arrays are copied, but not what an attribute points at.
+  Node& createOp(Graph& graph, Name op, const OpSchema* schema, llvm::ArrayRef<Value*> operands,
+                 llvm::ArrayRef<Attribute> attributes, size_t resultCount);
+  Node& createConstant(Graph& graph, Tensor tensor);
+  /// Frees the elements of a constant node that is not live and never will be again.
+  void releaseConstant(Node& node);
+  /// One more than the largest `Node::id`.
+  size_t nodeIdLimit() const { return nodeIdLimit_; }
+
+  /// Copies that live as long as the model.
+  llvm::StringRef save(llvm::StringRef text) { return text.copy(arena_); }
+  const Tensor* save(Tensor tensor) { return &tensors_.emplace_back(std::move(tensor)); }
+
+  /// Makes known an op that the dialect lacks, also to the nodes that already use it. The first schema of
+  /// a name wins, and must outlive the model.
+  void declare(const OpSchema& schema);
+  /// The version of `op` that `graph` would get; null if it has none.
+  const OpSchema* schemaFor(const Graph& graph, Name op);
+
+  /// The live ops in all graphs. Literals do not count, however the format stores them.
+  size_t opCount() const;
+
+  std::unique_ptr<FormatRecord> record;
+  /// Until a rewrite sets this, a writer may give back the very bytes that were read.
+  bool isModified = false;
+
+private:
+  friend class Graph;
+
+  Node& createNode(Graph& graph, NodeKind kind, Name op, llvm::ArrayRef<Value*> operands,
+                   llvm::ArrayRef<Attribute> attributes, size_t resultCount);
+  Graph& createGraph(Graph* parent, Opsets& opsets);
+
+  const Dialect& dialect_;
+  Arena arena_;
+  /// Interning a dim changes nothing that can be observed.
+  mutable DimTable dims_;
+  std::deque<Tensor> tensors_;
+  std::deque<Opsets> opsets_;
+  std::deque<Graph> allGraphs_;
+  std::vector<Graph*> topLevelGraphs_;
+  llvm::DenseMap<uint32_t, const OpSchema*> declaredOps_;
+  llvm::DenseMap<std::pair<const Opsets*, uint32_t>, const OpSchema*> schemaCache_;
+  uint32_t nodeIdLimit_ = 0;
+};
+
+} // namespace rulec

@@ -1,0 +1,105 @@
+// What an op takes and gives, in terms that every format shares.
+#pragma once
+
+#include "runtime/ir/attribute.h"
+#include "runtime/ir/dtype.h"
+
+#include <optional>
+#include <vector>
+
+namespace rulec {
+
+class Node;
+
+enum class Presence : uint8_t { Required, Optional, Variadic };
+
+enum class Storage : uint8_t {
+  Operand,
+  Attribute,
+  /// Only other versions of the op have the parameter. Here it is always at its default.
+  Missing,
+};
+
+struct Parameter {
+  /// A default that depends on the node, of the parameter's kind; nothing if it cannot be known.
+  using ComputedDefault = std::optional<Word> (*)(const Node& node, Arena& arena);
+
+  Name name;
+  /// What other versions of the op call this parameter, if they differ.
+  Name alias;
+  Storage storage = Storage::Operand;
+  /// How rules see it as a named argument. An operand that has no simpler reading is a `Tensor`.
+  ArgumentKind kind = ArgumentKind::Tensor;
+  Presence presence = Presence::Required;
+
+  std::optional<Word> fixedDefault;
+  ComputedDefault computedDefault = nullptr;
+
+  /// For an operand: its position, the dtypes it allows, and a number other than 0 that it shares with the
+  /// operands and results that must have the same dtype.
+  uint32_t position = 0;
+  DTypeSet dtypes = DTypeSet::all();
+  uint8_t dtypeGroup = 0;
+  /// For an operand of a scalar kind: the format wants its one element in a tensor of rank 1.
+  bool isOneElementVector = false;
+
+  bool hasDefault() const { return fixedDefault || computedDefault; }
+};
+
+struct ResultSchema {
+  Name name;
+  Presence presence = Presence::Required;
+  DTypeSet dtypes = DTypeSet::all();
+  uint8_t dtypeGroup = 0;
+
+  /// For an op declared in a rule file: the operands whose dtype and shape the result has.
+  std::optional<uint32_t> dtypeOfOperand;
+  std::optional<uint32_t> shapeOfOperand;
+  DType fixedDType = DType::Unknown;
+};
+
+/// One version of an op.
+struct OpSchema {
+  /// With its domain, if that is not the default one: `Conv`, `com.microsoft.QuickGelu`.
+  Name name;
+  Name domain;
+  /// The opset that introduced this version.
+  int64_t sinceOpset = 1;
+
+  /// The operands come first, in order, and only the last of them may be variadic.
+  std::vector<Parameter> parameters;
+  uint32_t operandCount = 0;
+  std::vector<ResultSchema> results;
+
+  /// With two operands, their order does not matter.
+  bool isCommutative = false;
+  /// Equal operands give equal results.
+  bool isDeterministic = true;
+  /// The node must stay, and stay in order, even if nothing reads it.
+  bool hasSideEffects = false;
+  /// It comes from an `op` item, not from the dialect.
+  bool isDeclared = false;
+
+  llvm::StringRef documentation;
+  /// For the dialect's own use.
+  const void* native = nullptr;
+
+  llvm::ArrayRef<Parameter> operands() const { return llvm::ArrayRef(parameters).take_front(operandCount); }
+
+  const Parameter* find(Name parameter) const {
+    for (const Parameter& candidate : parameters)
+      if (candidate.name == parameter || candidate.alias == parameter)
+        return &candidate;
+    return nullptr;
+  }
+
+  /// The parameter that an operand at `position` belongs to, if the op takes that many.
+  const Parameter* operandAt(size_t position) const {
+    if (position < operandCount)
+      return &parameters[position];
+    const bool isVariadic = operandCount > 0 && operands().back().presence == Presence::Variadic;
+    return isVariadic ? &operands().back() : nullptr;
+  }
+};
+
+} // namespace rulec

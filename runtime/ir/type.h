@@ -1,0 +1,43 @@
+#pragma once
+
+#include "runtime/ir/dim.h"
+#include "runtime/ir/dtype.h"
+#include "runtime/support/name.h"
+
+namespace rulec {
+
+class Tensor;
+
+/// What is known of a value ahead of time. The default knows nothing.
+struct Type {
+  DType dtype = DType::Unknown;
+  bool hasRank = false;
+  /// For `DType::Opaque`: the dialect's own description of the type.
+  Name opaque;
+  /// From `DimTable::shape`. Empty without `hasRank`.
+  List<Dim> shape;
+
+  static Type unranked(DType dtype) { return {dtype, false, {}, {}}; }
+  static Type ranked(DType dtype, llvm::ArrayRef<Dim> dims, DimTable& table) {
+    return {dtype, true, {}, table.shape(dims)};
+  }
+  static Type of(const Tensor& tensor, DimTable& table);
+
+  /// The same knowledge, which does not make unknown parts equal.
+  bool operator==(const Type& other) const {
+    return dtype == other.dtype && hasRank == other.hasRank && opaque == other.opaque &&
+           (!hasRank || shape.isSameAs(other.shape));
+  }
+};
+
+/// Whether no tensor can have both types.
+bool provablyDiffer(const Type& a, const Type& b, DimTable& table);
+
+/// `preferred`, with what it leaves open taken from `other`; a number also beats an expression.
+/// If the two provably differ, `other` is stale and adds nothing.
+Type combine(const Type& preferred, const Type& other, DimTable& table);
+
+/// In the syntax of rules: `f32[batch, 3, _]`, `f32` for unknown rank, `_` for an unknown dtype.
+std::string toString(const Type& type, const DimTable& table);
+
+} // namespace rulec

@@ -1,0 +1,59 @@
+#pragma once
+
+#include "runtime/ir/model.h"
+
+namespace rulec {
+
+/// Makes a node from arguments as a rule or a `.graph` file writes them, in whatever form the graph's opset
+/// needs: named arguments become attributes or constant operands, and tensors become constants of the dtype
+/// that the schema demands or ties them to.
+class NodeBuilder {
+public:
+  NodeBuilder(Graph& graph, Name op) : graph_(graph), op_(op) {}
+
+  /// The next positional operand; null leaves it out.
+  void addOperand(Value* value);
+  /// The tensor must live until `build`.
+  void addOperand(const Tensor& tensor);
+
+  /// What the word points at must live until `build`. A later argument of the same name overrides an
+  /// earlier one.
+  void setArgument(Name name, ArgumentKind kind, Word value);
+  /// An operand by its name. If this version of the op has an attribute instead, the value must be constant.
+  void setArgument(Name name, Value* value);
+
+  /// Settles the dtype of constants that the schema ties only to the first result.
+  void expectDType(DType dtype) { expectedDType_ = dtype; }
+
+  struct Failure {
+    enum class Kind : uint8_t {
+      /// The op, an argument or a dtype does not exist at this opset, or a needed dtype is unknown.
+      Unavailable,
+      /// The node could not be valid at any opset.
+      Invalid,
+    };
+    Kind kind = Kind::Unavailable;
+    std::string message;
+  };
+
+  /// A node with inferred types that is not live yet, like the constants made for it. Null on failure.
+  /// An op without a schema takes its arguments as they are.
+  Node* build(size_t resultCount, Failure& failure);
+
+private:
+  struct Argument {
+    Name name;
+    /// Either an operand, or a word of `kind`.
+    bool isValue;
+    ArgumentKind kind;
+    Word word;
+  };
+
+  Graph& graph_;
+  Name op_;
+  DType expectedDType_ = DType::Unknown;
+  llvm::SmallVector<Argument, 4> positional_;
+  llvm::SmallVector<Argument, 4> named_;
+};
+
+} // namespace rulec

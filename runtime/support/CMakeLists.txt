@@ -1,0 +1,1 @@
+rulec_library(rulec_support name.cpp LINK rulec_llvm rulec_fmt)

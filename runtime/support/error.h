@@ -1,0 +1,24 @@
+// Failures as values, with messages formatted by fmt.
+#pragma once
+
+#include "runtime/support/name.h"
+
+#include <fmt/format.h>
+#include <llvm/ADT/StringRef.h>
+#include <llvm/Support/Error.h>
+
+template <> struct fmt::formatter<llvm::StringRef> : fmt::formatter<std::string_view> {};
+
+template <> struct fmt::formatter<rulec::Name> : fmt::formatter<std::string_view> {
+  auto format(rulec::Name name, fmt::format_context& context) const {
+    return fmt::formatter<std::string_view>::format(name.str(), context);
+  }
+};
+
+namespace rulec {
+
+template <typename... Args> llvm::Error failure(fmt::format_string<Args...> message, Args&&... args) {
+  return llvm::createStringError(fmt::format(message, std::forward<Args>(args)...));
+}
+
+} // namespace rulec

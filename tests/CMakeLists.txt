@@ -1,0 +1,7 @@
+add_subdirectory(ir)
+add_subdirectory(eval)
+add_subdirectory(engine)
+add_subdirectory(onnx)
+add_subdirectory(syntax)
+add_subdirectory(language)
+add_subdirectory(command)
