@@ -8,6 +8,7 @@
 
 #include <deque>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -45,6 +46,8 @@ public:
   llvm::Expected<const SourceFile*> load(llvm::StringRef path);
   const SourceFile& add(llvm::StringRef path, llvm::StringRef text);
 
+  /// Null, like the file of a `Location`, for a span that lies in no file.
+  const SourceFile* fileOf(Span span) const;
   Location locate(Span span) const;
 
 private:
@@ -86,7 +89,8 @@ public:
   /// In order of file and position, and without the repeats that come from checking a file for several
   /// dialects or a pattern at several uses.
   std::vector<Diagnostic> sorted() const;
-  /// As Clang does: `file:line:column: error: message`, the source line and a caret.
+  /// As Clang does: `file:line:column: error: message`, the source line and a caret. Past the first
+  /// hundred, diagnostics are only counted.
   void print(llvm::raw_ostream& out) const;
 
 private:
@@ -94,6 +98,13 @@ private:
   std::deque<Diagnostic> diagnostics_;
   size_t errorCount_ = 0;
 };
+
+/// `text` with control codes and malformed UTF-8 spelled out, so that it is safe to show on a terminal.
+std::string printable(llvm::StringRef text);
+
+/// The candidate that `typed` is most likely a slip for. The order of the candidates does not matter.
+std::optional<llvm::StringRef> nearestSpelling(llvm::StringRef typed,
+                                               llvm::ArrayRef<llvm::StringRef> candidates);
 
 /// `; did you mean 'x'?` with the candidate nearest to `typed`, or nothing if none is near.
 std::string didYouMean(llvm::StringRef typed, llvm::ArrayRef<llvm::StringRef> candidates);
