@@ -234,6 +234,14 @@ public:
 private:
   friend class Model;
 
+  /// Puts a node into the list, or takes it out, without regard to what it reads.
+  void link(Node& position, Node& node);
+  void unlink(Node& node);
+  static void assignOrder(Node& node);
+  static void spreadOrders(Node& node);
+  /// Ends the life of a node and of all that is nested in it.
+  static void retire(Node& node);
+
   Model* model_ = nullptr;
   Graph* parent_ = nullptr;
   Node* owner_ = nullptr;
@@ -250,5 +258,12 @@ inline bool sameValue(const Value* a, const Value* b) {
 
 /// Visits the nodes of `graph` in order, each before those of its subgraphs.
 void walk(const Graph& graph, llvm::function_ref<void(Node&)> visit);
+
+/// Visits each use that `node` makes of values outside itself: its operands, then what its subgraphs capture.
+/// Operands that are left out are skipped.
+void forEachRead(const Node& node, llvm::function_ref<void(Use&)> visit);
+
+/// The node of `graph` that is `node` or has it in a subgraph; null if there is none.
+Node* ancestorIn(const Graph& graph, Node& node);
 
 } // namespace rulec

@@ -5,6 +5,12 @@
 
 namespace rulec {
 
+/// The checks of `inferNode`, for callers that tell them apart. The node must have a schema.
+llvm::Error checkSignature(const Node& node);
+llvm::Error checkOperandDTypes(const Node& node);
+/// `inferNode` leaves this one out, since knowing the dtype of a result does no harm.
+llvm::Error checkResultDTypes(const Node& node);
+
 /// Checks `node` against its schema (numbers of operands and results, required attributes, dtypes), then
 /// combines what can be inferred with the types its results have, calling `onRefined` for each value that
 /// changes. The inputs of its subgraphs are refined too, but not their nodes. The node need not be live.

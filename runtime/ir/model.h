@@ -7,6 +7,7 @@
 
 #include <deque>
 #include <memory>
+#include <unordered_map>
 
 namespace rulec {
 
@@ -46,10 +47,12 @@ public:
   /// Copies that live as long as the model.
   llvm::StringRef save(llvm::StringRef text) { return text.copy(arena_); }
   const Tensor* save(Tensor tensor) { return &tensors_.emplace_back(std::move(tensor)); }
+  /// Like `save`, for a small tensor that is asked for again and again. It may be a view of passing memory.
+  const Tensor* intern(const Tensor& tensor);
 
   /// Makes known an op that the dialect lacks, also to the nodes that already use it. The first schema of
-  /// a name wins, and must outlive the model.
-  void declare(const OpSchema& schema);
+  /// a name wins, and must outlive the model. True if a node gained a schema.
+  bool declare(const OpSchema& schema);
   /// The version of `op` that `graph` would get; null if it has none.
   const OpSchema* schemaFor(const Graph& graph, Name op);
 
@@ -72,9 +75,11 @@ private:
   /// Interning a dim changes nothing that can be observed.
   mutable DimTable dims_;
   std::deque<Tensor> tensors_;
+  std::unordered_multimap<uint64_t, const Tensor*> internedTensors_;
   std::deque<Opsets> opsets_;
   std::deque<Graph> allGraphs_;
   std::vector<Graph*> topLevelGraphs_;
+  std::vector<Node*> opsWithoutSchema_;
   llvm::DenseMap<uint32_t, const OpSchema*> declaredOps_;
   llvm::DenseMap<std::pair<const Opsets*, uint32_t>, const OpSchema*> schemaCache_;
   uint32_t nodeIdLimit_ = 0;

@@ -100,6 +100,20 @@ struct OpSchema {
     const bool isVariadic = operandCount > 0 && operands().back().presence == Presence::Variadic;
     return isVariadic ? &operands().back() : nullptr;
   }
+
+  /// Likewise for a result.
+  const ResultSchema* resultAt(size_t position) const {
+    if (position < results.size())
+      return &results[position];
+    return !results.empty() && results.back().presence == Presence::Variadic ? &results.back() : nullptr;
+  }
+
+  bool allowsResultCount(size_t count) const {
+    for (size_t position = count; position < results.size(); ++position)
+      if (results[position].presence == Presence::Required)
+        return false;
+    return count == 0 || resultAt(count - 1);
+  }
 };
 
 } // namespace rulec

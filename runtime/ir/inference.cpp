@@ -1,0 +1,152 @@
+#include "runtime/ir/inference.h"
+
+#include "runtime/support/error.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+namespace rulec {
+namespace {
+
+using OnRefined = llvm::function_ref<void(Value&)>;
+
+void refine(Value& value, const Type& inferred, DimTable& dims, OnRefined onRefined) {
+  const Type type = combine(inferred, value.type, dims);
+  if (type == value.type)
+    return;
+  value.type = type;
+  if (onRefined)
+    onRefined(value);
+}
+
+/// An opaque attribute may stand for any value, such as one that the caller of a function supplies.
+bool isInferable(const Node& node) {
+  return node.schema && llvm::none_of(node.attributes(), [&](const Attribute& attribute) {
+           if (attribute.kind != ArgumentKind::Opaque)
+             return false;
+           const Parameter* parameter = node.schema->find(attribute.name);
+           return parameter && parameter->kind != ArgumentKind::Opaque;
+         });
+}
+
+llvm::Error check(const Node& node) {
+  if (llvm::Error error = checkSignature(node))
+    return error;
+  return checkOperandDTypes(node);
+}
+
+Type declaredType(const Node& node, const ResultSchema& result) {
+  const auto typeOf = [&](std::optional<uint32_t> position) {
+    const Value* operand = position ? node.operand(*position) : nullptr;
+    return operand ? operand->type : Type();
+  };
+  const Type element =
+      result.dtypeOfOperand ? typeOf(result.dtypeOfOperand) : Type::unranked(result.fixedDType);
+  const Type extent = typeOf(result.shapeOfOperand);
+  return {element.dtype, extent.hasRank, element.opaque, extent.shape};
+}
+
+void refineSubgraphInputs(const Node& node, OnRefined onRefined) {
+  if (node.schema->isDeclared)
+    return;
+  node.forEachSubgraph([&](Graph& subgraph) {
+    Model& model = subgraph.model();
+    llvm::SmallVector<Type, 8> types(subgraph.inputs().size());
+    model.dialect().inferSubgraphInputs(node, subgraph, types);
+    for (const auto& [input, type] : llvm::zip_equal(subgraph.inputs(), types))
+      refine(*input, type, model.dims(), onRefined);
+  });
+}
+
+void inferGraph(const Graph& graph) {
+  for (Node& node : graph.nodes()) {
+    llvm::SmallVector<const Graph*, 2> subgraphs;
+    node.forEachSubgraph([&](Graph& subgraph) { subgraphs.push_back(&subgraph); });
+    if (!subgraphs.empty() && isInferable(node) && !llvm::errorToBool(check(node)))
+      refineSubgraphInputs(node, nullptr);
+    for (const Graph* subgraph : subgraphs)
+      inferGraph(*subgraph);
+    llvm::consumeError(inferNode(node));
+  }
+}
+
+} // namespace
+
+llvm::Error checkSignature(const Node& node) {
+  const OpSchema& schema = *node.schema;
+  const size_t operandCount = node.operands().size();
+  if (operandCount > 0 && !schema.operandAt(operandCount - 1))
+    return failure("{} takes at most {} operand{}, not {}", node.op(), schema.operandCount,
+                   schema.operandCount == 1 ? "" : "s", operandCount);
+  if (!schema.allowsResultCount(node.results().size()))
+    return failure("{} cannot have {} result{}", node.op(), node.results().size(),
+                   node.results().size() == 1 ? "" : "s");
+
+  for (const Parameter& parameter : schema.parameters) {
+    if (parameter.presence != Presence::Required)
+      continue;
+    if (parameter.storage == Storage::Operand && !node.operand(parameter.position))
+      return failure("{} needs the operand '{}'", node.op(), parameter.name);
+    if (parameter.storage == Storage::Attribute && !parameter.hasDefault() && !node.attribute(parameter.name))
+      return failure("{} needs the attribute '{}'", node.op(), parameter.name);
+  }
+  return llvm::Error::success();
+}
+
+llvm::Error checkOperandDTypes(const Node& node) {
+  llvm::SmallDenseMap<unsigned, DType, 4> dtypeOfGroup;
+  for (const Use& use : node.operands()) {
+    const Parameter* parameter = node.schema->operandAt(use.position());
+    const DType dtype = use.value() ? use.value()->type.dtype : DType::Unknown;
+    if (!parameter || dtype == DType::Unknown)
+      continue;
+    if (!parameter->dtypes.contains(dtype))
+      return failure("the operand '{}' of {} cannot be {}", parameter->name, node.op(), spelling(dtype));
+    if (parameter->dtypeGroup == 0)
+      continue;
+    const DType tied = dtypeOfGroup.try_emplace(parameter->dtypeGroup, dtype).first->second;
+    if (tied != dtype)
+      return failure("the operand '{}' of {} is {}, but must be {} like an earlier one", parameter->name,
+                     node.op(), spelling(dtype), spelling(tied));
+  }
+  return llvm::Error::success();
+}
+
+llvm::Error checkResultDTypes(const Node& node) {
+  for (const Value& result : node.results()) {
+    const ResultSchema* schema = node.schema->resultAt(result.position());
+    const DType dtype = result.type.dtype;
+    if (schema && dtype != DType::Unknown && !schema->dtypes.contains(dtype))
+      return failure("the result '{}' of {} cannot be {}", schema->name, node.op(), spelling(dtype));
+  }
+  return llvm::Error::success();
+}
+
+llvm::Error inferNode(Node& node, OnRefined onRefined) {
+  if (!isInferable(node))
+    return llvm::Error::success();
+  if (llvm::Error error = check(node))
+    return error;
+
+  Model& model = node.graph()->model();
+  llvm::SmallVector<Type, 4> types(node.results().size());
+  if (types.size() == 1 && node.result()->constant) {
+    types[0] = Type::of(*node.result()->constant, model.dims());
+  } else if (node.schema->isDeclared) {
+    for (size_t i = 0; i < types.size(); ++i)
+      types[i] = declaredType(node, *node.schema->resultAt(i));
+  } else if (llvm::Error error = model.dialect().inferResultTypes(node, types)) {
+    return error;
+  }
+
+  refineSubgraphInputs(node, onRefined);
+  for (size_t i = 0; i < types.size(); ++i)
+    refine(*node.result(i), types[i], model.dims(), onRefined);
+  return llvm::Error::success();
+}
+
+void inferTypes(Model& model) {
+  for (const Graph* graph : model.graphs())
+    inferGraph(*graph);
+}
+
+} // namespace rulec

@@ -1,0 +1,139 @@
+#include "runtime/ir/model.h"
+
+#include <cassert>
+
+namespace rulec {
+namespace {
+
+template <typename T> T* allocateArray(Arena& arena, size_t count) {
+  static_assert(std::is_trivially_destructible_v<T>, "the arena runs no destructors");
+  if (count == 0)
+    return nullptr;
+  T* elements = arena.Allocate<T>(count);
+  std::uninitialized_value_construct_n(elements, count);
+  return elements;
+}
+
+void setConstant(Value& value, const Tensor& tensor, DimTable& dims) {
+  value.constant = &tensor;
+  value.type = Type::of(tensor, dims);
+}
+
+} // namespace
+
+Graph& Model::createGraph(Graph* parent, Opsets& opsets) {
+  Graph& graph = allGraphs_.emplace_back();
+  graph.model_ = this;
+  graph.parent_ = parent;
+  graph.opsets_ = &opsets;
+  graph.setOutputs({});
+  return graph;
+}
+
+Graph& Model::addGraph(Opsets opsets) {
+  return *topLevelGraphs_.emplace_back(&createGraph(nullptr, opsets_.emplace_back(std::move(opsets))));
+}
+
+Graph& Model::createSubgraph(Graph& parent) { return createGraph(&parent, parent.opsets()); }
+
+Node& Model::createNode(Graph& graph, NodeKind kind, Name op, llvm::ArrayRef<Value*> operands,
+                        llvm::ArrayRef<Attribute> attributes, size_t resultCount) {
+  Node& node = *allocateArray<Node>(arena_, 1);
+  node.graph_ = &graph;
+  node.kind_ = kind;
+  node.op_ = op;
+  node.id_ = nodeIdLimit_++;
+
+  node.operandCount_ = operands.size();
+  node.operands_ = allocateArray<Use>(arena_, operands.size());
+  for (size_t i = 0; i < operands.size(); ++i) {
+    node.operands_[i].value_ = operands[i];
+    node.operands_[i].user_ = &node;
+  }
+
+  node.resultCount_ = resultCount;
+  node.results_ = allocateArray<Value>(arena_, resultCount);
+  for (Value& result : node.results())
+    result.producer_ = &node;
+
+  node.attributeCount_ = attributes.size();
+  if (!attributes.empty())
+    node.attributes_ = attributes.copy(arena_).data();
+  return node;
+}
+
+Node& Model::createOp(Graph& graph, Name op, const OpSchema* schema, llvm::ArrayRef<Value*> operands,
+                      llvm::ArrayRef<Attribute> attributes, size_t resultCount) {
+  while (!operands.empty() && !operands.back())
+    operands = operands.drop_back();
+  Node& node = createNode(graph, NodeKind::Op, op, operands, attributes, resultCount);
+  node.schema = schema;
+  if (!schema)
+    opsWithoutSchema_.push_back(&node);
+  else if (resultCount == 1 && !schema->isDeclared)
+    if (const Tensor* literal = dialect_.literalOf(node))
+      setConstant(*node.result(), *literal, dims_);
+  return node;
+}
+
+Node& Model::createConstant(Graph& graph, Tensor tensor) {
+  Node& node = createNode(graph, NodeKind::Constant, pseudoOp(NodeKind::Constant), {}, {}, 1);
+  tensor.setLoose(false);
+  setConstant(*node.result(), *save(std::move(tensor)), dims_);
+  return node;
+}
+
+void Model::releaseConstant(Node& node) {
+  assert(node.kind() == NodeKind::Constant && !node.isLive());
+  // `createConstant` gave the node a tensor of its own, in `tensors_`.
+  if (const Tensor* tensor = std::exchange(node.result()->constant, nullptr))
+    *const_cast<Tensor*>(tensor) = Tensor();
+}
+
+const Tensor* Model::intern(const Tensor& tensor) {
+  const uint64_t hash = tensor.hash();
+  for (const auto& [_, known] : llvm::make_range(internedTensors_.equal_range(hash)))
+    if (*known == tensor && known->isLoose() == tensor.isLoose())
+      return known;
+  Tensor copy = Tensor::view(tensor.dtype(), tensor.shape(), save(tensor.bytes()));
+  copy.setLoose(tensor.isLoose());
+  return internedTensors_.emplace(hash, save(std::move(copy)))->second;
+}
+
+bool Model::declare(const OpSchema& schema) {
+  if (!dialect_.versionsOf(schema.name).empty() ||
+      !declaredOps_.try_emplace(schema.name.id(), &schema).second)
+    return false;
+  schemaCache_.clear();
+  return std::erase_if(opsWithoutSchema_, [&](Node* node) {
+           if (node->op() != schema.name)
+             return false;
+           node->schema = &schema;
+           return true;
+         }) > 0;
+}
+
+const OpSchema* Model::schemaFor(const Graph& graph, Name op) {
+  const std::pair<const Opsets*, uint32_t> key(&graph.opsets(), op.id());
+  if (const OpSchema* cached = schemaCache_.lookup(key))
+    return cached;
+  const OpSchema* schema = dialect_.schemaAt(op, graph.opsets());
+  if (!schema)
+    schema = declaredOps_.lookup(op.id());
+  // A miss is not remembered, since the graph may yet import the op's domain.
+  if (schema)
+    schemaCache_[key] = schema;
+  return schema;
+}
+
+size_t Model::opCount() const {
+  size_t count = 0;
+  for (const Graph* graph : topLevelGraphs_)
+    walk(*graph, [&](const Node& node) {
+      const bool isLiteral = node.results().size() == 1 && node.result()->constant;
+      count += node.isOp() && !isLiteral;
+    });
+  return count;
+}
+
+} // namespace rulec
