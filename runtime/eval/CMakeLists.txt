@@ -1,0 +1,5 @@
+rulec_library(rulec_eval elements.cpp elementwise.cpp reader.cpp shapes.cpp writer.cpp
+              LINK rulec_tensor rulec_support)
+
+# These hold the loops that every weight passes through, which GCC does not vectorize at -O2.
+set_source_files_properties(reader.cpp writer.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)

@@ -42,8 +42,9 @@ private:
 
 /// The symbols, expressions and shapes of one model, each stored once in a canonical form.
 ///
-/// A symbol stands for any size from 0 up that a tensor can have. An operation yields unknown if an
-/// operand is unknown, if it overflows or may divide by zero, or if the expression grows too large.
+/// A symbol stands for any size from 0 to 2^62, and an expression is taken to fit an int64. An operation
+/// yields unknown if an operand is unknown, if it overflows or may divide by zero, or if the expression
+/// grows too large.
 class DimTable {
 public:
   DimTable();
@@ -57,6 +58,9 @@ public:
   Dim subtract(Dim a, Dim b);
   Dim multiply(Dim a, Dim b);
   Dim floorDivide(Dim a, Dim b);
+  /// The dim that gives `a` when multiplied by `b`, if there is one for every size. It is the quotient only
+  /// where `b` is not zero, which is for the caller to know.
+  Dim divideExactly(Dim a, Dim b);
   /// Takes the sign of `b`, as in Python.
   Dim modulo(Dim a, Dim b);
   Dim min(Dim a, Dim b);

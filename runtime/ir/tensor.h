@@ -50,6 +50,8 @@ public:
   uint64_t hash() const;
 
 private:
+  static Tensor owning(DType dtype, llvm::ArrayRef<int64_t> shape, size_t size);
+
   DType dtype_ = DType::Unknown;
   bool loose_ = false;
   Shape shape_;
