@@ -1,0 +1,1 @@
+rulec_library(rulec_test_support expected_diagnostics.cpp LINK rulec_source)
