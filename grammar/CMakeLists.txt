@@ -1,4 +1,5 @@
 rulec_antlr_generate(rulec_grammar RulesParser.g4)
+target_include_directories(rulec_grammar PRIVATE "${rulec_SOURCE_DIR}")
 
 # Rules.tokens numbers the tokens for ANTLR. The lexer gets the same numbers as an enum, in a header that
 # needs nothing of ANTLR's.

@@ -13,7 +13,14 @@
 // No parse tree is built: the labels are all that compiler/syntax reads.
 parser grammar RulesParser;
 
-options { tokenVocab = Rules; }
+options {
+  tokenVocab = Rules;
+  contextSuperClass = ArenaContext;
+}
+
+@parser::postinclude {
+#include "grammar/arena_context.h"
+}
 
 // Items. A `.rules` file is a sequence of `item`, and a `.graph` file of `graphLine`.
 

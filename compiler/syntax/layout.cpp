@@ -27,7 +27,8 @@ void markUnmatchedBrackets(llvm::MutableArrayRef<Token> tokens) {
     return true;
   };
 
-  for (Token& token : tokens) {
+  for (size_t i = 0; i + 1 < tokens.size(); ++i) {
+    Token& token = tokens[i];
     if (isOpener(token)) {
       token.isUnmatched = true;
       open.push_back(&token);
@@ -49,6 +50,10 @@ void markUnmatchedBrackets(llvm::MutableArrayRef<Token> tokens) {
     } else if (isItemWord(token.kind)) {
       open.clear();
       openBraces = 0;
+    } else if (token.startsLine && token.word >= Input && token.word <= Expect && tokens[i + 1].is(Name)) {
+      // A line such as `let x` or `output y` cannot be part of a list.
+      while (!open.empty() && !open.back()->is(LeftBrace))
+        open.pop_back();
     }
   }
 }

@@ -102,8 +102,8 @@ bool Lexer::accept(char expected) {
 
 void Lexer::skipNameCharacters() {
   while (true) {
-    const char c = peek();
-    const size_t size = llvm::isASCII(c) ? llvm::isAlnum(c) || c == '_' : sizeOfWideLetter(position_, end_);
+    position_ = std::find_if_not(position_, end_, [](char c) { return llvm::isAlnum(c) || c == '_'; });
+    const size_t size = llvm::isASCII(peek()) ? 0 : sizeOfWideLetter(position_, end_);
     if (size == 0)
       return;
     position_ += size;
@@ -119,7 +119,8 @@ TokenKind Lexer::scan() {
   if (llvm::isDigit(peek()) || (peek() == '.' && llvm::isDigit(peek(1))))
     return scanNumber();
   const char* begin = position_;
-  skipNameCharacters();
+  if (llvm::isAlpha(peek()) || peek() == '_' || !llvm::isASCII(peek()))
+    skipNameCharacters();
   if (position_ != begin)
     return Name;
 

@@ -31,7 +31,8 @@ bool checkEncoding(llvm::StringRef text, Diagnostics& diagnostics) {
     return refuse(text.begin(), "is in UTF-16");
   if (const size_t zero = text.find('\0'); zero != llvm::StringRef::npos)
     return refuse(text.begin() + zero, "holds binary data");
-  const llvm::UTF8* position = text.drop_while([](char c) { return llvm::isASCII(c); }).bytes_begin();
+  const llvm::UTF8* position =
+      std::find_if(text.bytes_begin(), text.bytes_end(), [](llvm::UTF8 byte) { return byte > 0x7F; });
   if (!llvm::isLegalUTF8String(&position, text.bytes_end()))
     return refuse(reinterpret_cast<const char*>(position), "is not valid UTF-8");
   return true;

@@ -27,7 +27,7 @@ struct Token {
   llvm::StringRef text() const { return {begin, size}; }
 };
 
-// These rely on the order of grammar/Rules.tokens.
+// Ranges of kinds, here and elsewhere, rely on the order of grammar/Rules.tokens.
 
 inline bool isReservedWord(TokenKind kind) { return kind >= TokenKind::And && kind <= TokenKind::Nan; }
 inline bool isLiteralWord(TokenKind kind) { return kind >= TokenKind::True && kind <= TokenKind::Nan; }
