@@ -1,0 +1,97 @@
+#include "runtime/format/files.h"
+
+#include "runtime/support/error.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/FileUtilities.h>
+#include <llvm/Support/Path.h>
+#include <llvm/Support/Signals.h>
+
+namespace rulec {
+namespace {
+
+namespace fs = llvm::sys::fs;
+
+llvm::Error cannotWrite(const OutputFile& file, std::error_code code) {
+  return failure("cannot write {:?}: {}", llvm::sys::path::filename(file.path), code.message());
+}
+
+/// A file that is removed unless it is renamed, also when a signal ends the process. LLVM's `TempFile` does
+/// not suit, since it would take a `%` in the folder's name for a placeholder.
+class Temporary {
+public:
+  Temporary() = default;
+  Temporary(const Temporary&) = delete;
+  Temporary& operator=(const Temporary&) = delete;
+  ~Temporary() {
+    if (!path_.empty())
+      llvm::sys::DontRemoveFileOnSignal(path_);
+  }
+
+  std::error_code fill(const OutputFile& file) {
+    fs::file_status existing;
+    const bool exists = !fs::status(file.path, existing);
+    if (exists && !fs::is_regular_file(existing))
+      return make_error_code(fs::is_directory(existing) ? std::errc::is_a_directory
+                                                        : std::errc::not_supported);
+
+    llvm::SmallString<32> name;
+    fs::createUniquePath(".rulec-%%%%%%%%%%%%%%%%.tmp", name, /*MakeAbsolute=*/false);
+    path_ = llvm::sys::path::parent_path(file.path);
+    llvm::sys::path::append(path_, name);
+    std::error_code code;
+    llvm::raw_fd_ostream stream(path_, code, fs::CD_CreateNew);
+    if (code)
+      return code;
+    remover_.setFile(path_);
+    llvm::sys::RemoveFileOnSignal(path_);
+
+    stream.SetBufferSize(size_t{1} << 16);
+    file.write(stream);
+    stream.close();
+    code = stream.error();
+    stream.clear_error();
+    return !code && exists ? fs::setPermissions(path_, existing.permissions()) : code;
+  }
+
+  std::error_code renameTo(llvm::StringRef path) {
+    const std::error_code code = fs::rename(path_, path);
+    if (!code)
+      remover_.releaseFile();
+    return code;
+  }
+
+private:
+  llvm::SmallString<128> path_;
+  llvm::FileRemover remover_;
+};
+
+} // namespace
+
+llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>> mapFile(llvm::StringRef path) {
+  fs::file_status status;
+  if (const std::error_code code = fs::status(path, status))
+    return llvm::errorCodeToError(code);
+  if (!fs::is_regular_file(status))
+    return failure("it is not a regular file");
+  return llvm::errorOrToExpected(
+      llvm::MemoryBuffer::getFile(path, /*IsText=*/false, /*RequiresNullTerminator=*/false));
+}
+
+llvm::Error writeFiles(llvm::ArrayRef<OutputFile> files) {
+  std::vector<Temporary> temporaries(files.size());
+  for (auto [file, temporary] : llvm::zip_equal(files, temporaries))
+    if (const std::error_code code = temporary.fill(file))
+      return cannotWrite(file, code);
+  for (auto [file, temporary] : llvm::zip_equal(files, temporaries))
+    if (const std::error_code code = temporary.renameTo(file.path))
+      return cannotWrite(file, code);
+  return llvm::Error::success();
+}
+
+llvm::Error writeFile(llvm::StringRef path, llvm::StringRef bytes) {
+  return writeFiles(OutputFile{path.str(), [&](llvm::raw_ostream& stream) { stream << bytes; }});
+}
+
+} // namespace rulec

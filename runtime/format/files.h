@@ -1,0 +1,30 @@
+// How every format gets at the disk.
+#pragma once
+
+#include <llvm/ADT/ArrayRef.h>
+#include <llvm/Support/Error.h>
+#include <llvm/Support/MemoryBuffer.h>
+#include <llvm/Support/raw_ostream.h>
+
+#include <functional>
+#include <string>
+
+namespace rulec {
+
+/// The bytes of a regular file, with no terminator. They stay valid when `writeFiles` replaces the file.
+/// The error gives the reason alone.
+llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>> mapFile(llvm::StringRef path);
+
+struct OutputFile {
+  std::string path;
+  std::function<void(llvm::raw_ostream&)> write;
+};
+
+/// Writes each file to a temporary beside its path and, once all are complete, renames them in order. So the
+/// file that refers to the others should come last. A file that is replaced keeps its permissions.
+llvm::Error writeFiles(llvm::ArrayRef<OutputFile> files);
+
+/// `writeFiles` for one file whose bytes are at hand.
+llvm::Error writeFile(llvm::StringRef path, llvm::StringRef bytes);
+
+} // namespace rulec

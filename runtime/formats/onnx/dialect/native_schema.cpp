@@ -1,0 +1,122 @@
+#include "runtime/formats/onnx/dialect/native_schema.h"
+
+#include "runtime/formats/onnx/dtypes.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+namespace rulec::onnx_format {
+namespace {
+
+using FormalParameter = onnx::OpSchema::FormalParameter;
+
+/// Fills in what `Parameter` and `ResultSchema` have in common.
+template <typename Slot> Slot convertSlot(const onnx::OpSchema& native, const FormalParameter& formal) {
+  Slot slot;
+  slot.name = Name(formal.GetName());
+  slot.presence = formal.GetOption() == onnx::OpSchema::Single     ? Presence::Required
+                  : formal.GetOption() == onnx::OpSchema::Optional ? Presence::Optional
+                                                                   : Presence::Variadic;
+  for (const auto& [index, constraint] : llvm::enumerate(native.typeConstraintParams())) {
+    if (constraint.type_param_str != formal.GetTypeStr())
+      continue;
+    slot.dtypes = {};
+    for (const std::string& type : constraint.allowed_type_strs)
+      slot.dtypes.insert(dtypeOfTypeString(type));
+    slot.dtypeGroup = formal.GetIsHomogeneous() ? index + 1 : 0;
+    return slot;
+  }
+  slot.dtypes = {dtypeOfTypeString(formal.GetTypeStr())};
+  return slot;
+}
+
+bool holdsDType(llvm::StringRef attribute) {
+  return llvm::is_contained<llvm::StringRef>(
+      {"to", "dtype", "output_dtype", "output_datatype", "stash_type", "precision", "softmax_precision"},
+      attribute);
+}
+
+ArgumentKind kindOf(const onnx::OpSchema::Attribute& attribute) {
+  switch (attribute.type) {
+  case onnx::AttributeProto::INT:
+    return holdsDType(attribute.name) ? ArgumentKind::DType : ArgumentKind::Int;
+  case onnx::AttributeProto::FLOAT:
+    return ArgumentKind::Float;
+  case onnx::AttributeProto::STRING:
+    return ArgumentKind::Str;
+  case onnx::AttributeProto::TENSOR:
+    return ArgumentKind::Tensor;
+  case onnx::AttributeProto::GRAPH:
+    return ArgumentKind::Graph;
+  case onnx::AttributeProto::INTS:
+    return ArgumentKind::Ints;
+  case onnx::AttributeProto::FLOATS:
+    return ArgumentKind::Floats;
+  case onnx::AttributeProto::STRINGS:
+    return ArgumentKind::Strs;
+  case onnx::AttributeProto::TENSORS:
+    return ArgumentKind::Tensors;
+  case onnx::AttributeProto::GRAPHS:
+    return ArgumentKind::Graphs;
+  default:
+    return ArgumentKind::Opaque;
+  }
+}
+
+std::optional<Word> convertDefault(const onnx::AttributeProto& value, ArgumentKind kind, Arena& arena) {
+  if (!value.has_type())
+    return std::nullopt;
+  switch (kind) {
+  case ArgumentKind::Int:
+    return toWord<int64_t>(value.i());
+  case ArgumentKind::Float:
+    return toWord<double>(value.f());
+  case ArgumentKind::Str:
+    return toWord(Text::copy(arena, value.s()));
+  case ArgumentKind::DType:
+    return toWord(dtypeFromCode(value.i()).value_or(DType::Unknown));
+  case ArgumentKind::Ints:
+    return toWord(List<int64_t>::generate(arena, value.ints_size(), [&](int i) { return value.ints(i); }));
+  case ArgumentKind::Floats:
+    return toWord(List<double>::generate(arena, value.floats_size(), [&](int i) { return value.floats(i); }));
+  case ArgumentKind::Strs:
+    return toWord(List<Text>::generate(arena, value.strings_size(),
+                                       [&](int i) { return Text::copy(arena, value.strings(i)); }));
+  default:
+    return std::nullopt;
+  }
+}
+
+Parameter convertAttribute(const onnx::OpSchema::Attribute& attribute, Arena& arena) {
+  Parameter parameter;
+  parameter.name = Name(attribute.name);
+  parameter.storage = Storage::Attribute;
+  parameter.kind = kindOf(attribute);
+  parameter.presence = attribute.required ? Presence::Required : Presence::Optional;
+  parameter.fixedDefault = convertDefault(attribute.default_value, parameter.kind, arena);
+  return parameter;
+}
+
+} // namespace
+
+OpSchema convertSchema(const onnx::OpSchema& native, Name name, Arena& arena) {
+  OpSchema schema;
+  schema.name = name;
+  schema.domain = Name(native.domain());
+  schema.sinceOpset = native.since_version();
+  schema.documentation = llvm::StringRef(native.doc()).trim().copy(arena);
+
+  for (const FormalParameter& input : native.inputs())
+    schema.parameters.emplace_back(convertSlot<Parameter>(native, input)).position = schema.operandCount++;
+  for (const FormalParameter& output : native.outputs())
+    schema.results.push_back(convertSlot<ResultSchema>(native, output));
+
+  llvm::SmallVector<const onnx::OpSchema::Attribute*, 16> attributes;
+  for (const auto& entry : native.attributes())
+    attributes.push_back(&entry.second);
+  llvm::sort(attributes, [](const auto* a, const auto* b) { return a->name < b->name; });
+  for (const onnx::OpSchema::Attribute* attribute : attributes)
+    schema.parameters.push_back(convertAttribute(*attribute, arena));
+  return schema;
+}
+
+} // namespace rulec::onnx_format

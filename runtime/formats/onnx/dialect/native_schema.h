@@ -1,0 +1,20 @@
+// ONNX's own schemas. Few files should include this, since ONNX's headers are slow to compile.
+#pragma once
+
+#include "runtime/formats/onnx/dialect/shape_fixes.h"
+#include "runtime/ir/schema.h"
+
+#include <onnx/defs/schema.h>
+
+namespace rulec::onnx_format {
+
+/// What `OpSchema::native` points at.
+struct NativeSchema {
+  onnx::InferenceFunction infer;
+  ShapeFixes fixes;
+};
+
+/// `native` as it stands. `completeSchemas` adds what ONNX does not say.
+OpSchema convertSchema(const onnx::OpSchema& native, Name name, Arena& arena);
+
+} // namespace rulec::onnx_format

@@ -1,0 +1,179 @@
+#include "runtime/formats/onnx/dialect/shape_fixes.h"
+
+#include "runtime/formats/onnx/dialect/control_flow.h"
+#include "runtime/formats/onnx/dialect/node_facts.h"
+#include "runtime/formats/onnx/dialect/op_pattern.h"
+#include "runtime/ir/model.h"
+#include "runtime/support/error.h"
+
+#include <cmath>
+
+namespace rulec::onnx_format {
+namespace {
+
+using Types = llvm::MutableArrayRef<Type>;
+
+DimTable& dimsOf(const Node& node) { return node.graph()->model().dims(); }
+
+void forgetSizesWhere(const Node& node, Types types,
+                      llvm::function_ref<bool(size_t axis, Dim size)> isInDoubt) {
+  for (Type& type : types) {
+    if (!type.hasRank)
+      continue;
+    llvm::SmallVector<Dim> shape(type.shape.array());
+    for (auto [axis, size] : llvm::enumerate(shape))
+      if (isInDoubt(axis, size))
+        size = Dim();
+    type.shape = dimsOf(node).shape(shape);
+  }
+}
+
+void forgetSizes(const Node& node, Types types) {
+  forgetSizesWhere(node, types, [](size_t, Dim) { return true; });
+}
+
+void forgetSpatialSizes(const Node& node, Types types) {
+  forgetSizesWhere(node, types, [](size_t axis, Dim) { return axis >= 2; });
+}
+
+llvm::Error inferLiteral(const Node& node, Types types) {
+  if (node.attributes().size() != 1)
+    return failure("Constant takes exactly one attribute");
+  if (const Tensor* value = node.graph()->model().dialect().literalOf(node))
+    types.front() = Type::of(*value, dimsOf(node));
+  return llvm::Error::success();
+}
+
+llvm::Error inferLikeData(const Node& node, Types types) {
+  types.front() = node.operand(0)->type;
+  return llvm::Error::success();
+}
+
+llvm::Error inferComparison(const Node& node, Types types) {
+  types.front().dtype = DType::Bool;
+  const std::optional<List<Dim>> left = shapeOf(node, 0);
+  const std::optional<List<Dim>> right = shapeOf(node, 1);
+  if (!left || !right)
+    return llvm::Error::success();
+
+  const Dim one = Dim::number(1);
+  llvm::SmallVector<Dim> shape(std::max(left->size(), right->size()), one);
+  for (const List<Dim> operand : {*left, *right}) {
+    for (auto [size, other] : llvm::zip(llvm::reverse(shape), llvm::reverse(operand.array()))) {
+      if (other == one || other == size)
+        continue;
+      if (size != one && size.isNumber() && other.isNumber())
+        return failure("the sizes {} and {} do not broadcast", size.value(), other.value());
+      size = size == one || other.isNumber() ? other : size.isNumber() ? size : Dim();
+    }
+  }
+  types.front() = Type::ranked(DType::Bool, shape, dimsOf(node));
+  return llvm::Error::success();
+}
+
+/// ONNX Runtime leaves dilations out of SAME padding. With `ceil_mode` it drops a last window that starts in
+/// the padding, which ONNX does only from opset 22.
+void amendWindows(const Node& node, Types types) {
+  Arena arena;
+  const llvm::StringRef autoPad = stringOf(node, "auto_pad", arena);
+  const bool roundsUp = intOf(node, "ceil_mode", arena).value_or(0) != 0;
+  if (autoPad != "NOTSET") {
+    const List<int64_t> dilations = intsOf(node, "dilations", arena).value_or(List<int64_t>());
+    if (roundsUp || gives(node, "pads") || llvm::any_of(dilations, [](int64_t step) { return step != 1; }))
+      forgetSpatialSizes(node, types);
+    return;
+  }
+  if (!roundsUp || !types.front().hasRank)
+    return;
+  const List<Dim> input = *shapeOf(node, 0);
+  const List<int64_t> strides = *intsOf(node, "strides", arena);
+  const List<int64_t> pads = *intsOf(node, "pads", arena);
+  forgetSizesWhere(node, types, [&](size_t axis, Dim size) {
+    if (axis < 2 || !size.isNumber())
+      return false;
+    const double lastStart = static_cast<double>(size.value() - 1) * static_cast<double>(strides[axis - 2]);
+    return lastStart - static_cast<double>(pads[axis - 2]) >= static_cast<double>(input[axis].value());
+  });
+}
+
+/// Runtimes differ on how SAME padding treats `output_padding` and kernels smaller than the stride.
+void amendConvTranspose(const Node& node, Types types) {
+  Arena arena;
+  if (stringOf(node, "auto_pad", arena).starts_with("SAME"))
+    forgetSpatialSizes(node, types);
+}
+
+/// A scaled size is rounded down, so it depends on the precision of the product unless that is exact.
+void amendResize(const Node& node, Types types) {
+  Arena arena;
+  const auto scales = readArgumentAs<List<double>>(node, Name("scales"), ArgumentKind::Floats, arena);
+  const bool isInexact =
+      scales && llvm::any_of(*scales, [](double scale) { return std::fmod(scale, 0x1p-4) != 0; });
+  const bool crops = stringOf(node, "coordinate_transformation_mode", arena) == "tf_crop_and_resize";
+  const bool keepsAspect = stringOf(node, "keep_aspect_ratio_policy", arena).starts_with("not_");
+  if (isInexact || crops || keepsAspect)
+    forgetSizes(node, types);
+}
+
+/// Likewise the length of a range of floats.
+void amendRange(const Node& node, Types types) {
+  if (!isInteger(types.front().dtype))
+    forgetSizes(node, types);
+}
+
+/// Going backwards, ONNX Runtime reads the largest integer as "to the front", and ONNX as "to the back".
+void amendSlice(const Node& node, Types types) {
+  if (!node.operand(4))
+    return;
+  Arena arena;
+  const std::optional<List<int64_t>> steps = intsOf(node, "steps", arena);
+  const std::optional<List<int64_t>> ends = intsOf(node, "ends", arena);
+  if (!steps || !ends)
+    return;
+  for (const auto [step, end] : llvm::zip(steps->array(), ends->array()))
+    if (step < 0 && (end == INT32_MAX || end == INT64_MAX))
+      forgetSizes(node, types);
+}
+
+/// ONNX Runtime takes an empty list of axes for an absent one, and ONNX for no axes.
+void amendSqueeze(const Node& node, Types types) {
+  Arena arena;
+  const std::optional<List<int64_t>> axes = intsOf(node, "axes", arena);
+  if (!axes || (axes->empty() && gives(node, "axes")))
+    types.front() = Type::unranked(types.front().dtype);
+}
+
+struct Row {
+  llvm::StringLiteral ops;
+  ShapeFixes fixes;
+};
+
+constexpr Row rows[] = {
+    {"If", {.replace = inferIf}},
+    {"Loop", {.replace = inferLoop}},
+    {"Scan", {.replace = inferScan}},
+    {"Constant", {.replace = inferLiteral}},
+    // ONNX defines these by a function body alone, in some versions at least.
+    {"GroupNormalization MeanVarianceNormalization", {.replace = inferLikeData}},
+    {"GreaterOrEqual LessOrEqual", {.replace = inferComparison}},
+    {"AveragePool MaxPool LpPool Conv ConvInteger QLinearConv", {.amend = amendWindows}},
+    {"ConvTranspose", {.amend = amendConvTranspose}},
+    {"Resize Upsample", {.amend = amendResize}},
+    {"Range", {.amend = amendRange}},
+    {"Slice", {.amend = amendSlice}},
+    {"Squeeze", {.amend = amendSqueeze}},
+    // ONNX ignores broadcasting in Einsum, and the default of `onesided` in STFT.
+    {"Einsum STFT", {.amend = forgetSizes}},
+};
+
+} // namespace
+
+ShapeFixes shapeFixesOf(const OpSchema& schema) {
+  const llvm::StringRef op = schema.name.str();
+  for (const Row& row : rows)
+    if (isAmong(op, row.ops))
+      return row.fixes;
+  return {};
+}
+
+} // namespace rulec::onnx_format

@@ -1,0 +1,347 @@
+#include "runtime/formats/onnx/read/graph_reader.h"
+
+#include "runtime/formats/onnx/dialect/catalog.h"
+#include "runtime/formats/onnx/read/attributes.h"
+#include "runtime/formats/onnx/read/tensors.h"
+#include "runtime/formats/onnx/read/types.h"
+#include "runtime/formats/onnx/wire/encoder.h"
+#include "runtime/formats/onnx/wire/fields.h"
+#include "runtime/support/error.h"
+
+namespace rulec::onnx_format {
+namespace {
+
+llvm::Error definedTwice(llvm::StringRef name) { return failure("the value {:?} is defined twice", name); }
+
+/// Trailing results that are left out are dropped, unless their number may mean something.
+size_t resultCountOf(const NodeOutline& node, const OpSchema* schema) {
+  size_t count = node.outputs.size();
+  // The number of results is what puts an old BatchNormalization into training mode.
+  if (!schema || node.op.type == "BatchNormalization")
+    return count;
+  const auto isOptional = [&](const ResultSchema* result) {
+    return result && result->presence == Presence::Optional;
+  };
+  while (count > 1 && node.outputs[count - 1].empty() && isOptional(schema->resultAt(count - 1)))
+    --count;
+  return count;
+}
+
+/// Reads one graph, and is the scope of its names.
+class GraphReader {
+public:
+  GraphReader(const GraphOutline& outline, Graph& graph, ModelRecord& record, const GraphReader* outer)
+      : outline_(outline), graph_(graph), model_(graph.model()), modelRecord_(record),
+        record_(record.graphs.emplace_back()), outer_(outer), isMain_(&graph == &model_.mainGraph()),
+        isInFunction_(outer ? outer->isInFunction_ : !isMain_) {}
+
+  llvm::Error read() {
+    record_.proto = outline_.proto;
+    graph_.record = &record_;
+    graph_.name = outline_.name;
+    scope_.reserve(outline_.nodes.size() + outline_.initializers.size() + outline_.inputs.size());
+    for (const auto step : {&GraphReader::readStoredValues, &GraphReader::readNodes,
+                            &GraphReader::readOutputs, &GraphReader::readAnnotations})
+      if (llvm::Error error = (this->*step)())
+        return error;
+    return llvm::Error::success();
+  }
+
+private:
+  struct Definition {
+    /// Null until the node that gives it has been read.
+    Value* value = nullptr;
+    /// The index of that node in the file.
+    size_t node = 0;
+  };
+
+  enum class Progress : uint8_t { Unread, Waiting, Read };
+
+  template <typename Record> Record* save(const Record& record) {
+    return new (model_.arena()) Record(record);
+  }
+
+  Value* find(llvm::StringRef name) const {
+    if (const auto found = scope_.find(name); found != scope_.end())
+      return found->second.value;
+    return outer_ ? outer_->find(name) : nullptr;
+  }
+
+  llvm::Error define(llvm::StringRef name, Value& value) {
+    if (name.empty())
+      return failure("an input or an initializer of the graph {:?} has no name", graph_.name);
+    value.name = name;
+    return scope_.try_emplace(name, Definition{&value}).second ? llvm::Error::success() : definedTwice(name);
+  }
+
+  /// A function may be called with any types. Elsewhere sizes are believed only where nothing else can tell
+  /// them: in the main graph, for its inputs and for the results of unknown ops.
+  Trust trustFor(const Node& producer) const {
+    if (isInFunction_)
+      return Trust::Nothing;
+    return isMain_ && producer.isOp() && !producer.schema ? Trust::Sizes : Trust::DTypeAndRank;
+  }
+
+  void declare(Value& value, llvm::StringRef valueInfo) {
+    const Node& producer = *value.producer();
+    if (producer.isOp() && producer.graph() == &graph_ && !value.constant)
+      value.type =
+          combine(value.type, readDeclaredType(valueInfo, trustFor(producer), model_.dims()), model_.dims());
+  }
+
+  /// Inputs and initializers.
+  llvm::Error readStoredValues() {
+    llvm::DenseMap<llvm::StringRef, Initializer> stored;
+    for (const Named& initializer : outline_.initializers) {
+      llvm::Expected<Tensor> tensor = readTensor(initializer.proto, modelRecord_);
+      if (!tensor)
+        return failure("the initializer {:?}: {}", initializer.name, llvm::toString(tensor.takeError()));
+      const Initializer entry{
+          initializer.name, model_.save(std::move(*tensor)), {initializer.proto, {}, false}};
+      if (!stored.try_emplace(initializer.name, entry).second)
+        return definedTwice(initializer.name);
+    }
+    for (const Named& sparse : outline_.sparseInitializers)
+      if (!stored.try_emplace(sparse.name, Initializer{sparse.name, nullptr, {sparse.proto, {}, true}})
+               .second)
+        return definedTwice(sparse.name);
+
+    for (const Named& input : outline_.inputs) {
+      Initializer initializer = stored.lookup(input.name);
+      initializer.record.declaration = input.proto;
+      if (initializer.tensor && modelRecord_.irVersion < irVersionWithPlainInitializers) {
+        stored[input.name] = initializer;
+        continue;
+      }
+      stored.erase(input.name);
+      const Trust trust = isMain_ ? Trust::Everything : isInFunction_ ? Trust::Nothing : Trust::DTypeAndRank;
+      Value& value = *graph_.addInput(input.name, readDeclaredType(input.proto, trust, model_.dims()),
+                                      initializer.tensor);
+      value.producer()->record = save(initializer.record);
+      if (llvm::Error error = define(input.name, value))
+        return error;
+    }
+
+    for (const Named& initializer :
+         llvm::concat<const Named>(outline_.initializers, outline_.sparseInitializers))
+      if (const auto found = stored.find(initializer.name); found != stored.end())
+        if (llvm::Error error = define(initializer.name, addConstant(found->second)))
+          return error;
+    return llvm::Error::success();
+  }
+
+  Value& addConstant(const Initializer& initializer) {
+    Node& node = initializer.tensor ? model_.createConstant(graph_, *initializer.tensor)
+                                    : createSparseConstant(initializer.record.proto);
+    node.record = save(initializer.record);
+    graph_.append(node);
+    return *node.result();
+  }
+
+  Node& createSparseConstant(llvm::StringRef sparseTensor) {
+    const Name op("Constant");
+    Node& node = model_.createOp(graph_, op, model_.schemaFor(graph_, op), {},
+                                 sparseValueAttribute(sparseTensor, model_.arena()), 1);
+    node.result()->type = readSparseType(sparseTensor, model_.dims());
+    return node;
+  }
+
+  std::string describeNode(size_t index) const {
+    const NodeOutline node(outline_.nodes[index]);
+    if (!node.name.empty())
+      return fmt::format("the node {:?}", node.name);
+    if (!node.outputs.empty() && !node.outputs.front().empty())
+      return fmt::format("the {:?} node that gives {:?}", node.op.type, node.outputs.front());
+    return fmt::format("node {} of the graph {:?}", index + 1, graph_.name);
+  }
+
+  llvm::Error readNodes() {
+    for (const auto [index, proto] : llvm::enumerate(outline_.nodes))
+      for (const Field& field : Fields(proto))
+        if (field.number == NodeField::Output && !field.bytes.empty() &&
+            !scope_.try_emplace(field.bytes, Definition{nullptr, index}).second)
+          return failure("the value {:?} is defined twice, the second time by {}", field.bytes,
+                         describeNode(index));
+
+    progress_.assign(outline_.nodes.size(), Progress::Unread);
+    for (size_t index = 0; index < outline_.nodes.size(); ++index)
+      if (llvm::Error error = readWithProducers(index))
+        return error;
+    return llvm::Error::success();
+  }
+
+  /// Reads a node after the nodes that it needs, depth first, which keeps a sorted file in its order.
+  /// The nodes that are `Waiting` form the path from `first` to the top of the stack.
+  llvm::Error readWithProducers(size_t first) {
+    llvm::SmallVector<size_t> stack{first};
+    while (!stack.empty()) {
+      const size_t index = stack.back();
+      if (progress_[index] == Progress::Read) {
+        stack.pop_back();
+        continue;
+      }
+      progress_[index] = Progress::Waiting;
+      const NodeOutline node(outline_.nodes[index]);
+      const size_t height = stack.size();
+      const llvm::SmallVector<llvm::StringRef, 4> reads = node.reads();
+      for (const llvm::StringRef name : llvm::reverse(reads)) {
+        const auto found = scope_.find(name);
+        if (found == scope_.end() || found->second.value)
+          continue;
+        if (progress_[found->second.node] == Progress::Waiting)
+          return failure("the graph has a cycle: {} reads {:?}, which depends on it", describeNode(index),
+                         name);
+        stack.push_back(found->second.node);
+      }
+      if (stack.size() > height)
+        continue;
+      if (llvm::Error error = readNode(node, outline_.nodes[index]))
+        return failure("{}: {}", describeNode(index), llvm::toString(std::move(error)));
+      progress_[index] = Progress::Read;
+    }
+    return llvm::Error::success();
+  }
+
+  /// An op of ONNX's own may lack a schema, since runtimes add some. Its opset, though, must be one we know.
+  llvm::Error checkOpset(Name op, llvm::StringRef domain) const {
+    if (!isStandardOp(op))
+      return llvm::Error::success();
+    const Name imported(canonicalDomain(domain));
+    const llvm::StringRef shown = imported ? imported.str() : "ai.onnx";
+    const std::optional<int64_t> version = graph_.opsets().versionOf(imported);
+    if (!version)
+      return failure("no opset of {} is imported", shown);
+    const std::optional<OpsetRange> range = supportedOpsets(imported);
+    if (!range || range->contains(*version))
+      return llvm::Error::success();
+    return failure("it is from opset {} of {}, but only opsets {} to {} are supported", *version, shown,
+                   range->oldest, range->newest);
+  }
+
+  llvm::Expected<Graph*> readSubgraph(llvm::StringRef proto) {
+    Graph& subgraph = model_.createSubgraph(graph_);
+    // In an old file an initializer would have to be an input too, and a subgraph's inputs are fixed.
+    subgraph.storesConstants = modelRecord_.irVersion >= irVersionWithPlainInitializers;
+    if (llvm::Error error = GraphReader(GraphOutline::ofGraph(proto), subgraph, modelRecord_, this).read())
+      return error;
+    return &subgraph;
+  }
+
+  llvm::Error readNode(const NodeOutline& outline, llvm::StringRef proto) {
+    if (outline.op.type.empty())
+      return failure("it has no op type");
+    const Name op = modelRecord_.ops.nameOf(outline.op);
+    const OpSchema* schema = model_.schemaFor(graph_, op);
+    if (!schema)
+      if (llvm::Error error = checkOpset(op, outline.op.domain))
+        return error;
+
+    llvm::SmallVector<Value*, 8> operands;
+    for (const llvm::StringRef name : outline.inputs) {
+      operands.push_back(name.empty() ? nullptr : find(name));
+      if (!name.empty() && !operands.back())
+        return failure("it reads {:?}, which nothing defines", name);
+    }
+
+    llvm::SmallVector<Attribute, 8> attributes;
+    llvm::SmallDenseSet<uint32_t, 16> attributeNames;
+    for (const llvm::StringRef encoded : outline.attributes) {
+      llvm::Expected<Attribute> attribute = readAttribute(
+          encoded, schema, model_, modelRecord_, [&](llvm::StringRef graph) { return readSubgraph(graph); });
+      if (!attribute)
+        return attribute.takeError();
+      if (!attributeNames.insert(attribute->name.id()).second)
+        return failure("it has the attribute {:?} twice", attribute->name.str());
+      attributes.push_back(*attribute);
+    }
+
+    Node& node = model_.createOp(graph_, op, schema, operands, attributes, resultCountOf(outline, schema));
+    node.name = outline.name;
+    node.record = save(NodeRecord{proto, {}, false});
+    for (auto [result, name] : llvm::zip(node.results(), outline.outputs)) {
+      result.name = name;
+      result.isOmitted = name.empty();
+      if (!name.empty())
+        scope_[name].value = &result;
+    }
+    graph_.append(node);
+    return llvm::Error::success();
+  }
+
+  llvm::Error readOutputs() {
+    std::vector<Value*> outputs;
+    for (const Named& output : outline_.outputs) {
+      Value* value = find(output.name);
+      if (!value)
+        return failure("the graph {:?} returns {:?}, which nothing defines", graph_.name, output.name);
+      declare(*value, output.proto);
+      outputs.push_back(value);
+      record_.outputs.push_back(output.proto);
+    }
+    graph_.setOutputs(outputs);
+    return llvm::Error::success();
+  }
+
+  ValueRecord& recordFor(Value& value) {
+    ValueRecord* record = save(value.record ? *recordOf(value) : ValueRecord());
+    value.record = record;
+    return *record;
+  }
+
+  /// `value_info` and quantization annotations. Those of values that the graph does not define say nothing.
+  llvm::Error readAnnotations() {
+    for (const Named& info : outline_.valueInfos) {
+      if (Value* value = scope_.lookup(info.name).value) {
+        recordFor(*value).info = info.proto;
+        declare(*value, info.proto);
+      }
+    }
+
+    llvm::DenseSet<llvm::StringRef> parameters;
+    for (const Named& annotation : outline_.annotations) {
+      Value* value = scope_.lookup(annotation.name).value;
+      if (!value)
+        continue;
+      ValueRecord& record = recordFor(*value);
+      record.quantization = model_.save(encodeToString(
+          [&](Encoder& out) { out.copyExcept(annotation.proto, {AnnotationField::TensorName}); }));
+      for (const Field& field : Fields(annotation.proto)) {
+        const llvm::StringRef name = bytesField(field.bytes, EntryField::Value);
+        if (field.number == AnnotationField::Parameter && parameters.insert(name).second)
+          if (llvm::Error error = keepQuantizationParameter(name))
+            return error;
+      }
+    }
+    return llvm::Error::success();
+  }
+
+  llvm::Error keepQuantizationParameter(llvm::StringRef name) {
+    const Value* value = find(name);
+    if (!value || (value->producer()->kind() == NodeKind::Input && value->producer()->graph() == &graph_))
+      return llvm::Error::success();
+    const Node& producer = *value->producer();
+    if (producer.kind() != NodeKind::Constant || producer.graph() != &graph_)
+      return failure("a quantization annotation names {:?}, which is not an initializer of its graph", name);
+    record_.quantizationParameters.push_back({name, model_.save(*value->constant), *recordOf(producer)});
+    return llvm::Error::success();
+  }
+
+  const GraphOutline& outline_;
+  Graph& graph_;
+  Model& model_;
+  ModelRecord& modelRecord_;
+  GraphRecord& record_;
+  const GraphReader* outer_;
+  const bool isMain_;
+  const bool isInFunction_;
+  llvm::DenseMap<llvm::StringRef, Definition> scope_;
+  std::vector<Progress> progress_;
+};
+
+} // namespace
+
+llvm::Error readGraph(const GraphOutline& outline, Graph& graph, ModelRecord& record) {
+  return GraphReader(outline, graph, record, nullptr).read();
+}
+
+} // namespace rulec::onnx_format

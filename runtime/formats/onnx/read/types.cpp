@@ -1,0 +1,61 @@
+#include "runtime/formats/onnx/read/types.h"
+
+#include "runtime/formats/onnx/dialect/inference.h"
+#include "runtime/formats/onnx/dtypes.h"
+#include "runtime/formats/onnx/wire/fields.h"
+
+namespace rulec::onnx_format {
+namespace {
+
+Dim sizeFrom(int64_t number) { return number < 0 ? Dim() : Dim::number(number); }
+
+Dim readDim(llvm::StringRef proto, DimTable& dims) {
+  Dim dim;
+  for (const Field& field : Fields(proto)) {
+    if (field.number == DimField::Value)
+      dim = sizeFrom(field.integer);
+    else if (field.number == DimField::Param)
+      dim =
+          field.bytes.empty() || field.bytes == "?" || field.bytes == "-1" ? Dim() : dims.symbol(field.bytes);
+  }
+  return dim;
+}
+
+DType readDType(llvm::StringRef message, uint32_t number) {
+  return dtypeFromCode(integerField(message, number)).value_or(DType::Unknown);
+}
+
+} // namespace
+
+Type readDeclaredType(llvm::StringRef valueInfo, Trust trust, DimTable& dims) {
+  const llvm::StringRef type = bytesField(valueInfo, ValueInfoField::Type);
+  if (type.empty() || trust == Trust::Nothing)
+    return {};
+  const std::optional<Field> tensor = findField(type, TypeField::Tensor);
+  if (!tensor) {
+    const Name description = describeType(type);
+    return description ? Type{DType::Opaque, false, description, {}} : Type();
+  }
+
+  const DType dtype = readDType(tensor->bytes, TensorTypeField::ElementType);
+  const std::optional<Field> declaredShape = findField(tensor->bytes, TensorTypeField::Shape);
+  if (!declaredShape)
+    return Type::unranked(dtype);
+  llvm::SmallVector<Dim, 8> shape;
+  for (const Field& field : Fields(declaredShape->bytes))
+    if (field.number == ShapeField::Dim)
+      shape.push_back(trust >= Trust::Sizes ? readDim(field.bytes, dims) : Dim());
+  return shape.empty() && trust != Trust::Everything ? Type::unranked(dtype)
+                                                     : Type::ranked(dtype, shape, dims);
+}
+
+Type readSparseType(llvm::StringRef sparseTensor, DimTable& dims) {
+  llvm::SmallVector<Dim, 8> shape;
+  for (const Field& field : Fields(sparseTensor))
+    if (field.number == SparseTensorField::Dims)
+      forEachInteger(field, [&](int64_t extent) { shape.push_back(sizeFrom(extent)); });
+  return Type::ranked(readDType(bytesField(sparseTensor, SparseTensorField::Values), TensorField::DataType),
+                      shape, dims);
+}
+
+} // namespace rulec::onnx_format

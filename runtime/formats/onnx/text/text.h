@@ -1,0 +1,18 @@
+// Between ONNX's text syntax and an encoded `ModelProto`.
+#pragma once
+
+#include <llvm/ADT/StringRef.h>
+#include <llvm/Support/Error.h>
+
+#include <string>
+
+namespace rulec::onnx_format {
+
+/// Errors have a line and a column.
+llvm::Expected<std::string> parseText(llvm::StringRef text);
+
+/// The model must have no external data. Fails unless the text reads back as the same model, but for the
+/// annotations that the syntax has no place for.
+llvm::Expected<std::string> printText(llvm::StringRef model);
+
+} // namespace rulec::onnx_format

@@ -1,0 +1,80 @@
+// Protobuf's wire format, read in place. Protobuf's own parser would copy every weight.
+#pragma once
+
+#include <llvm/ADT/StringRef.h>
+#include <llvm/Support/LEB128.h>
+
+#include <iterator>
+#include <optional>
+
+namespace rulec::onnx_format {
+
+enum class WireType : uint8_t { Varint = 0, Fixed64 = 1, Bytes = 2, Fixed32 = 5 };
+
+struct Field {
+  uint32_t number = 0;
+  WireType type = WireType::Varint;
+  /// The value of a varint.
+  int64_t integer = 0;
+  /// Without the tag and the length. A single number reads like a packed list of one.
+  llvm::StringRef bytes;
+  /// The whole field.
+  llvm::StringRef encoded;
+};
+
+enum class Decoded : uint8_t { Whole, CutShort, Malformed };
+
+inline Decoded takeVarint(llvm::StringRef& rest, uint64_t& value) {
+  unsigned length = 0;
+  const char* error = nullptr;
+  value = llvm::decodeULEB128(rest.bytes_begin(), &length, rest.bytes_end(), &error);
+  if (error)
+    return length >= rest.size() ? Decoded::CutShort : Decoded::Malformed;
+  rest = rest.drop_front(length);
+  return Decoded::Whole;
+}
+
+/// Moves `rest` past its first field, if that is whole.
+Decoded takeField(llvm::StringRef& rest, Field& field);
+
+/// The fields of a message, as a range. It ends early at a malformed one, which `validateModel` rules out.
+class Fields {
+public:
+  explicit Fields(llvm::StringRef message) : rest_(message) { ++*this; }
+
+  Fields begin() const { return *this; }
+  static std::default_sentinel_t end() { return {}; }
+  const Field& operator*() const { return field_; }
+  Fields& operator++() {
+    isDone_ = rest_.empty() || takeField(rest_, field_) != Decoded::Whole;
+    return *this;
+  }
+  bool operator==(std::default_sentinel_t) const { return isDone_; }
+
+private:
+  llvm::StringRef rest_;
+  Field field_;
+  bool isDone_ = false;
+};
+
+/// The last field with this number, which is the one that counts.
+std::optional<Field> findField(llvm::StringRef message, uint32_t number);
+
+/// Empty if the field is absent.
+inline llvm::StringRef bytesField(llvm::StringRef message, uint32_t number) {
+  return findField(message, number).value_or(Field()).bytes;
+}
+
+/// Zero if the field is absent.
+inline int64_t integerField(llvm::StringRef message, uint32_t number) {
+  return findField(message, number).value_or(Field()).integer;
+}
+
+/// Visits the integers of a field, be it packed or a single one.
+template <typename Fn> void forEachInteger(const Field& field, Fn visit) {
+  llvm::StringRef rest = field.bytes;
+  for (uint64_t value = 0; !rest.empty() && takeVarint(rest, value) == Decoded::Whole;)
+    visit(static_cast<int64_t>(value));
+}
+
+} // namespace rulec::onnx_format

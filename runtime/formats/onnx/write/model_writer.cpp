@@ -1,0 +1,204 @@
+#include "runtime/formats/onnx/write/model_writer.h"
+
+#include "runtime/formats/onnx/read/model_reader.h"
+#include "runtime/formats/onnx/wire/fields.h"
+#include "runtime/formats/onnx/write/types.h"
+
+namespace rulec::onnx_format {
+namespace {
+
+/// The IR version that came with the newest opset in use, since runtimes refuse one newer than they know.
+int64_t irVersionFor(const Opsets& opsets) {
+  struct Release {
+    int64_t irVersion;
+    int64_t opset;
+    int64_t mlOpset;
+  };
+  constexpr int64_t none = INT64_MAX;
+  constexpr Release releases[] = {{13, 25, none}, {12, 24, none}, {11, 23, none}, {10, 21, 5},  {9, 19, 4},
+                                  {8, 15, 3},     {7, 12, none},  {6, 11, 2},     {5, 10, none}};
+  for (const Release& release : releases)
+    if (opsets.versionOf(Name()) >= release.opset || opsets.versionOf(Name("ai.onnx.ml")) >= release.mlOpset)
+      return release.irVersion;
+  return irVersionWithPlainInitializers;
+}
+
+/// Puts what came from the file into the file's order, and what is new after it.
+template <typename T, typename Fn> void sortAsInFile(std::vector<T>& elements, Fn viewOf) {
+  const auto place = [&](const T& element) {
+    const llvm::StringRef view = viewOf(element);
+    return view.empty() ? UINTPTR_MAX : reinterpret_cast<uintptr_t>(view.data());
+  };
+  llvm::stable_sort(elements, [&](const T& a, const T& b) { return place(a) < place(b); });
+}
+
+} // namespace
+
+void ModelWriter::encodeModel() {
+  const Graph& graph = model_.mainGraph();
+  const llvm::StringRef original = record_ ? record_->bytes->getBuffer() : "";
+  if (!record_) {
+    out_.integer(ModelField::IrVersion, irVersionFor(graph.opsets()));
+    out_.bytes(ModelField::ProducerName, "rulec");
+  }
+  // Fields go by number, as protobuf itself would write them.
+  for (const Field& field : Fields(original))
+    if (field.number < ModelField::Graph)
+      out_.raw(field.encoded);
+  out_.message(ModelField::Graph, [&] { encodeGraph(graph, "main"); });
+  encodeOpsets(ModelField::OpsetImport, graph.opsets(), original);
+  for (const Field& field : Fields(original))
+    if (field.number > ModelField::OpsetImport && field.number != ModelField::Function)
+      out_.raw(field.encoded);
+  for (const Graph* body : model_.graphs().drop_front())
+    out_.message(ModelField::Function, [&] { encodeFunction(*body); });
+}
+
+void ModelWriter::encodeOpsets(uint32_t number, const Opsets& opsets, llvm::StringRef original) {
+  out_.copyOnly(original, {number});
+  const Opsets originalOpsets = readOpsets(original, number);
+  for (const Opsets::Import& import : opsets.imports)
+    if (originalOpsets.versionOf(import.domain) != import.version)
+      out_.message(number, [&] {
+        out_.bytes(OpsetField::Domain, import.domain.str());
+        out_.integer(OpsetField::Version, import.version);
+      });
+}
+
+void ModelWriter::encodeFunction(const Graph& body) {
+  const llvm::StringRef original = recordFor(body).proto;
+  out_.copyExcept(original, {FunctionField::Input, FunctionField::Output, FunctionField::Node,
+                             FunctionField::OpsetImport, FunctionField::ValueInfo});
+  for (const Value* input : body.inputs())
+    out_.bytes(FunctionField::Input, input->name);
+  for (const Use& output : body.outputs().operands())
+    out_.bytes(FunctionField::Output, output.value()->name);
+  encodeNodes(FunctionField::Node, body);
+  encodeOpsets(FunctionField::OpsetImport, body.opsets(), original);
+  encodeValueInfos(FunctionField::ValueInfo, body);
+}
+
+void ModelWriter::encodeGraph(const Graph& graph, llvm::StringRef fallbackName) {
+  const llvm::StringRef original = recordFor(graph).proto;
+  encodeNodes(GraphField::Node, graph);
+  if (original.empty())
+    out_.bytes(GraphField::Name, graph.name.empty() ? fallbackName : graph.name);
+  out_.copyOnly(original, {GraphField::Name});
+
+  const std::vector<Initializer> initializers = initializersOf(graph);
+  for (const Initializer& stored : initializers) {
+    const llvm::StringRef proto = stored.record.proto;
+    if (stored.record.isSparse)
+      out_.message(GraphField::SparseInitializer, [&] { encodeSparseTensor(out_, stored.name, proto); });
+    else
+      out_.message(GraphField::Initializer,
+                   [&] { encodeTensor(out_, *stored.tensor, stored.name, proto, dataFile_); });
+  }
+
+  encodeInputs(graph, initializers);
+  encodeOutputs(graph);
+  encodeValueInfos(GraphField::ValueInfo, graph);
+  encodeQuantizationAnnotations(graph);
+  out_.copyExcept(original, {GraphField::Node, GraphField::Name, GraphField::Initializer, GraphField::Input,
+                             GraphField::Output, GraphField::ValueInfo, GraphField::Annotation,
+                             GraphField::SparseInitializer});
+}
+
+void ModelWriter::encodeNodes(uint32_t number, const Graph& graph) {
+  for (const Node& node : graph.nodes()) {
+    if (node.isOp() && !recordFor(node).isSparse)
+      out_.message(number, [&] { encodeOp(node); });
+    else if (node.kind() == NodeKind::Constant && !graph.storesConstants)
+      out_.message(number, [&] { encodeConstantOp(node); });
+  }
+}
+
+std::vector<Initializer> ModelWriter::initializersOf(const Graph& graph) const {
+  std::vector<Initializer> initializers;
+  for (const Node& node : graph.nodes()) {
+    const Tensor* tensor = nullptr;
+    if (node.kind() == NodeKind::Constant && graph.storesConstants)
+      tensor = node.result()->constant;
+    else if (node.kind() == NodeKind::Input && !node.attributes().empty())
+      tensor = node.attributes().front().as<const Tensor*>();
+    if (tensor || recordFor(node).isSparse)
+      initializers.push_back({node.result()->name, tensor, recordFor(node)});
+  }
+
+  if (const std::vector<Initializer>& parameters = recordFor(graph).quantizationParameters;
+      !parameters.empty()) {
+    llvm::DenseSet<llvm::StringRef> defined;
+    for (const Node& node : graph.nodes())
+      for (const Value& result : node.results())
+        defined.insert(result.name);
+    llvm::copy_if(parameters, std::back_inserter(initializers),
+                  [&](const Initializer& parameter) { return !defined.contains(parameter.name); });
+  }
+  sortAsInFile(initializers, [](const Initializer& stored) { return stored.record.proto; });
+  return initializers;
+}
+
+void ModelWriter::encodeInputs(const Graph& graph, llvm::ArrayRef<Initializer> initializers) {
+  struct Input {
+    llvm::StringRef name;
+    llvm::StringRef declaration;
+    Type type;
+  };
+  std::vector<Input> inputs;
+  for (const Value* input : graph.inputs()) {
+    const llvm::StringRef declaration = recordFor(*input->producer()).declaration;
+    inputs.push_back({input->name, declaration, declaration.empty() ? input->type : Type()});
+  }
+  if (record_ && record_->irVersion < irVersionWithPlainInitializers) {
+    for (const Initializer& stored : initializers)
+      if (stored.tensor)
+        inputs.push_back({stored.name, stored.record.declaration, Type::of(*stored.tensor, model_.dims())});
+    sortAsInFile(inputs, [](const Input& input) { return input.declaration; });
+  }
+  for (const Input& input : inputs)
+    out_.message(GraphField::Input,
+                 [&] { encodeValueInfo(out_, input.name, input.declaration, input.type, model_.dims()); });
+}
+
+void ModelWriter::encodeOutputs(const Graph& graph) {
+  const std::vector<llvm::StringRef>& declarations = recordFor(graph).outputs;
+  const llvm::ArrayRef<Use> outputs = graph.outputs().operands();
+  for (const Use& output : outputs) {
+    const Value& value = *output.value();
+    const llvm::StringRef declared =
+        declarations.size() == outputs.size() ? declarations[output.position()] : "";
+    out_.message(GraphField::Output,
+                 [&] { encodeValueInfo(out_, value.name, declared, value.type, model_.dims()); });
+  }
+}
+
+void ModelWriter::encodeValueInfos(uint32_t number, const Graph& graph) {
+  std::vector<const Value*> values;
+  for (const Node& node : graph.nodes()) {
+    // In a model from another format, nothing else would tell a reader the results of an unknown op.
+    const bool needsTypes = !record_ && node.isOp() && (!node.schema || node.schema->isDeclared);
+    for (const Value& result : node.results())
+      if (!result.name.empty() && (!recordFor(result).info.empty() ||
+                                   (needsTypes && !result.isOutput() && result.type.dtype != DType::Unknown)))
+        values.push_back(&result);
+  }
+  sortAsInFile(values, [&](const Value* value) { return recordFor(*value).info; });
+  for (const Value* value : values) {
+    const llvm::StringRef declared = recordFor(*value).info;
+    out_.message(number, [&] {
+      encodeValueInfo(out_, value->name, declared, declared.empty() ? value->type : Type(), model_.dims());
+    });
+  }
+}
+
+void ModelWriter::encodeQuantizationAnnotations(const Graph& graph) {
+  for (const Node& node : graph.nodes())
+    for (const Value& result : node.results())
+      if (const llvm::StringRef parameters = recordFor(result).quantization; !parameters.empty())
+        out_.message(GraphField::Annotation, [&] {
+          out_.bytes(AnnotationField::TensorName, result.name);
+          out_.raw(parameters);
+        });
+}
+
+} // namespace rulec::onnx_format

@@ -1,0 +1,125 @@
+#include "runtime/formats/onnx/write/prepare.h"
+
+#include "runtime/formats/onnx/dtypes.h"
+#include "runtime/formats/onnx/onnx.h"
+#include "runtime/formats/onnx/records.h"
+#include "runtime/ir/inference.h"
+#include "runtime/ir/naming.h"
+#include "runtime/support/error.h"
+
+namespace rulec::onnx_format {
+namespace {
+
+void passThroughIdentity(Graph& graph, Use& output) {
+  Model& model = graph.model();
+  const Name identity = model.dialect().identityOp();
+  Node& copy = model.createOp(graph, identity, model.schemaFor(graph, identity), output.value(), {}, 1);
+  copy.origin = output.value()->producer();
+  copy.result()->type = output.value()->type;
+  graph.append(copy);
+  output.set(copy.result());
+}
+
+/// The outputs of a main graph that was read from ONNX are its interface, however odd, and stay as they are.
+void giveOutputsTheirOwnValues(Graph& graph) {
+  Model& model = graph.model();
+  const bool isMain = &graph == &model.mainGraph();
+  if (isMain && recordOf(model))
+    return;
+  const bool isFunction = !isMain && !graph.parent();
+  llvm::DenseSet<const Value*> returned;
+  for (Use& output : graph.outputs().operands()) {
+    const Node& producer = *output.value()->producer();
+    if (producer.graph() != &graph || (isFunction && producer.kind() == NodeKind::Input) ||
+        !returned.insert(output.value()).second)
+      passThroughIdentity(graph, output);
+  }
+}
+
+/// ONNX Runtime rejects two nodes of one name in a graph. Those from the file keep theirs.
+void separateNodeNames(Graph& graph) {
+  const auto isNewAndNamed = [](const Node& node) {
+    return node.isOp() && !node.record && !node.name.empty();
+  };
+  if (llvm::none_of(graph.nodes(), isNewAndNamed))
+    return;
+  llvm::DenseMap<llvm::StringRef, size_t> lastSuffixes;
+  for (const Node& node : graph.nodes())
+    if (node.record)
+      lastSuffixes.try_emplace(node.name);
+  for (Node& node : llvm::make_filter_range(graph.nodes(), isNewAndNamed)) {
+    const llvm::StringRef stem = node.name;
+    while (!lastSuffixes.try_emplace(node.name).second)
+      node.name = graph.model().save(fmt::format("{}_{}", stem, ++lastSuffixes[stem]));
+  }
+}
+
+llvm::Error checkNode(const Node& node, const ModelRecord* record) {
+  if (record && record->ops.isHidden(node.op()))
+    return failure("cannot write a new {} node, because the model has a function of that name", node.op());
+  for (const Value& result : node.results()) {
+    const DType dtype = result.type.dtype;
+    if (dtype != DType::Unknown && dtype != DType::Opaque && codeOf(dtype) == 0)
+      return failure("ONNX has no element type for {}", spelling(dtype));
+  }
+  return llvm::Error::success();
+}
+
+llvm::Error prepareGraph(Graph& graph, const ModelRecord* record) {
+  giveOutputsTheirOwnValues(graph);
+  separateNodeNames(graph);
+  for (const Node& node : graph.nodes()) {
+    if (llvm::Error error = checkNode(node, record))
+      return error;
+    llvm::SmallVector<Graph*, 2> subgraphs;
+    node.forEachSubgraph([&](Graph& subgraph) { subgraphs.push_back(&subgraph); });
+    for (Graph* subgraph : subgraphs)
+      if (llvm::Error error = prepareGraph(*subgraph, record))
+        return error;
+  }
+  return llvm::Error::success();
+}
+
+/// Runtimes inline functions, and then look for the imports of their ops in the model.
+void importWhatFunctionsGained(Model& model) {
+  Opsets& modelOpsets = model.mainGraph().opsets();
+  for (const Graph* function : model.graphs().drop_front())
+    walk(*function, [&](const Node& node) {
+      if (!node.record && node.schema && !modelOpsets.versionOf(node.schema->domain))
+        modelOpsets.imports.push_back(
+            {node.schema->domain, function->opsets().versionOf(node.schema->domain).value_or(1)});
+    });
+}
+
+/// A model from another format has no declarations to copy.
+llvm::Error checkInterfaceIsTyped(const Graph& graph) {
+  for (const Value* input : graph.inputs())
+    if (input->type.dtype == DType::Unknown)
+      return failure("ONNX needs the dtype of the input {:?}", input->name);
+  for (const Use& output : graph.outputs().operands())
+    if (output.value()->type.dtype == DType::Unknown)
+      return failure("ONNX needs the dtype of the output {:?}, which cannot be inferred",
+                     output.value()->name);
+  return llvm::Error::success();
+}
+
+} // namespace
+
+llvm::Error prepareForWriting(Model& model) {
+  if (&model.dialect() != &dialect())
+    return failure("a model of the dialect {} cannot be written as ONNX", model.dialect().name());
+  const ModelRecord* record = recordOf(model);
+  if (!record && model.graphs().size() > 1)
+    return failure("functions can be written only if they were read from an ONNX file");
+  if (!record)
+    inferTypes(model);
+
+  for (Graph* graph : model.graphs())
+    if (llvm::Error error = prepareGraph(*graph, record))
+      return error;
+  importWhatFunctionsGained(model);
+  assignNames(model);
+  return record ? llvm::Error::success() : checkInterfaceIsTyped(model.mainGraph());
+}
+
+} // namespace rulec::onnx_format

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "runtime/formats/onnx/wire/encoder.h"
+#include "runtime/ir/graph.h"
+
+namespace rulec::onnx_format {
+
+/// The fields of a `ValueInfoProto`: those of `declared`, which may be empty, under `name`. If that has no
+/// type, what is known of `type` is filled in.
+void encodeValueInfo(Encoder& out, llvm::StringRef name, llvm::StringRef declared, const Type& type,
+                     const DimTable& dims);
+
+} // namespace rulec::onnx_format
