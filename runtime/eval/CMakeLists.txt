@@ -1,5 +1,6 @@
-rulec_library(rulec_eval elements.cpp elementwise.cpp reader.cpp shapes.cpp writer.cpp
-              LINK rulec_tensor rulec_support)
+rulec_library(rulec_eval
+  elements.cpp elementwise.cpp indexing.cpp movement.cpp ops.cpp reader.cpp reduction.cpp shapes.cpp writer.cpp
+  LINK rulec_tensor rulec_support)
 
 # These hold the loops that every weight passes through, which GCC does not vectorize at -O2.
-set_source_files_properties(reader.cpp writer.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
+set_source_files_properties(ops.cpp reader.cpp writer.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)

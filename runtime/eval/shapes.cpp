@@ -22,6 +22,10 @@ Shape joined(Ints first, Ints second, Ints third) {
   return shape;
 }
 
+Shape permuted(Ints entries, Ints axes) {
+  return Shape(llvm::map_range(axes, [&](int64_t axis) { return entries[axis]; }));
+}
+
 std::optional<int64_t> resolveIndex(int64_t index, int64_t count) {
   if (index < -count || index >= count)
     return std::nullopt;

@@ -13,6 +13,8 @@ int64_t product(Ints extents);
 /// In elements, for row-major order.
 Shape stridesOf(Ints shape);
 Shape joined(Ints first, Ints second, Ints third = {});
+/// The entries at `axes`, which must exist.
+Shape permuted(Ints entries, Ints axes);
 
 /// A position among `count`, where a negative one counts from the end.
 std::optional<int64_t> resolveIndex(int64_t index, int64_t count);

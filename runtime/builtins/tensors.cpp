@@ -1,0 +1,259 @@
+#include "runtime/builtins/tensors.h"
+
+#include "runtime/eval/elements.h"
+#include "runtime/eval/indexing.h"
+#include "runtime/eval/movement.h"
+#include "runtime/eval/ops.h"
+#include "runtime/eval/reduction.h"
+#include "runtime/rewrite/match_context.h"
+
+namespace rulec::builtins {
+namespace {
+
+namespace ops = eval::ops;
+
+constexpr eval::Limits limits{.staysFinite = true};
+
+std::optional<const Tensor*> keep(MatchContext& cx, std::optional<Tensor> tensor, bool isLoose) {
+  if (!tensor)
+    return std::nullopt;
+  tensor->setLoose(isLoose);
+  return cx.keep(std::move(*tensor));
+}
+
+std::optional<const Tensor*> keepLoose(MatchContext& cx, std::optional<Tensor> tensor) {
+  return keep(cx, std::move(tensor), /*isLoose=*/true);
+}
+
+DType looseDType(llvm::ArrayRef<const Tensor*> operands) {
+  const bool hasFloats =
+      llvm::any_of(operands, [](const Tensor* operand) { return isFloat(operand->dtype()); });
+  return hasFloats ? DType::F64 : DType::I64;
+}
+
+std::optional<const Tensor*> arithmetic(MatchContext& cx, const eval::BinaryOp& op, const Tensor& a,
+                                        const Tensor& b) {
+  return keepLoose(cx, eval::apply(op, a, b, looseDType({&a, &b}), limits));
+}
+
+std::optional<const Tensor*> compare(MatchContext& cx, const eval::BinaryOp& op, const Tensor& a,
+                                     const Tensor& b) {
+  return keep(cx, eval::apply(op, a, b, DType::Bool, limits), /*isLoose=*/false);
+}
+
+/// The tensors as they are if they agree in dtype, and otherwise loose.
+std::optional<std::vector<Tensor>> inOneDType(llvm::ArrayRef<const Tensor*> tensors) {
+  std::vector<Tensor> results;
+  for (const Tensor* tensor : tensors)
+    results.push_back(*tensor);
+  if (llvm::all_equal(llvm::map_range(results, [](const Tensor& tensor) { return tensor.dtype(); })))
+    return results;
+  const DType dtype = looseDType(tensors);
+  eval::Limits remaining = limits;
+  for (Tensor& tensor : results) {
+    std::optional<Tensor> widened = eval::cast(tensor, dtype, eval::Conversion::Exact, remaining);
+    if (!widened || widened->bytes().size() > remaining.maxBytes)
+      return std::nullopt;
+    remaining.maxBytes -= widened->bytes().size();
+    tensor = std::move(*widened);
+    tensor.setLoose(true);
+  }
+  return results;
+}
+
+bool allLoose(llvm::ArrayRef<Tensor> tensors) {
+  return llvm::all_of(tensors, [](const Tensor& tensor) { return tensor.isLoose(); });
+}
+
+std::optional<bool> allHaveTruth(const Tensor& tensor, bool truth) {
+  if (!eval::isNumeric(tensor.dtype()))
+    return std::nullopt;
+  return eval::forEachBlock<double>(tensor, [truth](llvm::ArrayRef<double> block) {
+    return llvm::all_of(block, [truth](double value) { return (value != 0) == truth; });
+  });
+}
+
+bool fitsList(const Tensor& tensor) { return tensor.elementCount() <= limits.maxBytes / sizeof(Word); }
+
+} // namespace
+
+std::optional<const Tensor*> addTensors(MatchContext& cx, const Tensor* a, const Tensor* b) {
+  return arithmetic(cx, ops::add, *a, *b);
+}
+
+std::optional<const Tensor*> subtractTensors(MatchContext& cx, const Tensor* a, const Tensor* b) {
+  return arithmetic(cx, ops::subtract, *a, *b);
+}
+
+std::optional<const Tensor*> multiplyTensors(MatchContext& cx, const Tensor* a, const Tensor* b) {
+  return arithmetic(cx, ops::multiply, *a, *b);
+}
+
+std::optional<const Tensor*> divideTensors(MatchContext& cx, const Tensor* a, const Tensor* b) {
+  return keepLoose(cx, eval::apply(ops::divide, *a, *b, DType::F64, limits));
+}
+
+std::optional<const Tensor*> floorDivideTensors(MatchContext& cx, const Tensor* a, const Tensor* b) {
+  return arithmetic(cx, ops::floorDivide, *a, *b);
+}
+
+std::optional<const Tensor*> moduloTensors(MatchContext& cx, const Tensor* a, const Tensor* b) {
+  return arithmetic(cx, ops::modulo, *a, *b);
+}
+
+std::optional<const Tensor*> powerTensors(MatchContext& cx, const Tensor* a, const Tensor* b) {
+  return arithmetic(cx, ops::power, *a, *b);
+}
+
+std::optional<const Tensor*> minimumTensors(MatchContext& cx, const Tensor* a, const Tensor* b) {
+  return arithmetic(cx, ops::minimum, *a, *b);
+}
+
+std::optional<const Tensor*> maximumTensors(MatchContext& cx, const Tensor* a, const Tensor* b) {
+  return arithmetic(cx, ops::maximum, *a, *b);
+}
+
+std::optional<const Tensor*> equalTensors(MatchContext& cx, const Tensor* a, const Tensor* b) {
+  return compare(cx, ops::equal, *a, *b);
+}
+
+std::optional<const Tensor*> notEqualTensors(MatchContext& cx, const Tensor* a, const Tensor* b) {
+  return compare(cx, ops::notEqual, *a, *b);
+}
+
+std::optional<const Tensor*> lessTensors(MatchContext& cx, const Tensor* a, const Tensor* b) {
+  return compare(cx, ops::less, *a, *b);
+}
+
+std::optional<const Tensor*> lessEqualTensors(MatchContext& cx, const Tensor* a, const Tensor* b) {
+  return compare(cx, ops::lessEqual, *a, *b);
+}
+
+std::optional<const Tensor*> negateTensor(MatchContext& cx, const Tensor* tensor) {
+  return keepLoose(cx, eval::apply(ops::negate, *tensor, looseDType({tensor}), limits));
+}
+
+std::optional<const Tensor*> absTensor(MatchContext& cx, const Tensor* tensor) {
+  return keepLoose(cx, eval::apply(ops::abs, *tensor, looseDType({tensor}), limits));
+}
+
+std::optional<const Tensor*> sqrtTensor(MatchContext& cx, const Tensor* tensor) {
+  return keepLoose(cx, eval::apply(ops::sqrt, *tensor, DType::F64, limits));
+}
+
+std::optional<const Tensor*> expTensor(MatchContext& cx, const Tensor* tensor) {
+  return keepLoose(cx, eval::apply(ops::exp, *tensor, DType::F64, limits));
+}
+
+std::optional<const Tensor*> logTensor(MatchContext& cx, const Tensor* tensor) {
+  return keepLoose(cx, eval::apply(ops::log, *tensor, DType::F64, limits));
+}
+
+std::optional<const Tensor*> floorTensor(MatchContext& cx, const Tensor* tensor) {
+  return keepLoose(cx, eval::apply(ops::floor, *tensor, looseDType({tensor}), limits));
+}
+
+std::optional<const Tensor*> ceilTensor(MatchContext& cx, const Tensor* tensor) {
+  return keepLoose(cx, eval::apply(ops::ceil, *tensor, looseDType({tensor}), limits));
+}
+
+std::optional<const Tensor*> matmulTensors(MatchContext& cx, const Tensor* a, const Tensor* b) {
+  return keepLoose(cx, eval::matmul(*a, *b, looseDType({a, b}), limits));
+}
+
+std::optional<const Tensor*> sumTensor(MatchContext& cx, const Tensor* tensor, List<int64_t> axes) {
+  return keepLoose(cx, eval::reduce({ops::add, 0}, *tensor, axes.array(), /*keepAxes=*/false,
+                                    looseDType({tensor}), limits));
+}
+
+std::optional<const Tensor*> castTensor(MatchContext& cx, const Tensor* tensor, DType dtype) {
+  return keep(cx, eval::cast(*tensor, dtype, eval::Conversion::Truncating, limits), /*isLoose=*/false);
+}
+
+std::optional<const Tensor*> reshapeTensor(MatchContext& cx, const Tensor* tensor, List<int64_t> shape) {
+  return keep(cx, eval::reshape(*tensor, shape.array()), tensor->isLoose());
+}
+
+std::optional<const Tensor*> transposeTensor(MatchContext& cx, const Tensor* tensor,
+                                             List<int64_t> permutation) {
+  return keep(cx, eval::transpose(*tensor, permutation.array(), limits), tensor->isLoose());
+}
+
+std::optional<const Tensor*> reverseAxes(MatchContext& cx, const Tensor* tensor) {
+  return keep(cx, eval::reverseAxes(*tensor, limits), tensor->isLoose());
+}
+
+std::optional<const Tensor*> broadcastTensor(MatchContext& cx, const Tensor* tensor, List<int64_t> shape) {
+  return keep(cx, eval::broadcastTo(*tensor, shape.array(), limits), tensor->isLoose());
+}
+
+std::optional<const Tensor*> takeTensor(MatchContext& cx, const Tensor* tensor, List<int64_t> indices,
+                                        int64_t axis) {
+  return keep(cx, eval::gather(*tensor, *tensorFromInts(cx, indices), axis, limits), tensor->isLoose());
+}
+
+std::optional<const Tensor*> concatTensors(MatchContext& cx, List<const Tensor*> tensors, int64_t axis) {
+  const std::optional<std::vector<Tensor>> parts = inOneDType(tensors.array());
+  if (!parts || parts->empty())
+    return std::nullopt;
+  return keep(cx, eval::concat(*parts, axis, limits), allLoose(*parts));
+}
+
+std::optional<const Tensor*> selectTensors(MatchContext& cx, const Tensor* condition, const Tensor* ifTrue,
+                                           const Tensor* ifFalse) {
+  const std::optional<std::vector<Tensor>> choices = inOneDType({ifTrue, ifFalse});
+  if (!choices)
+    return std::nullopt;
+  return keep(cx, eval::select(*condition, choices->front(), choices->back(), limits), allLoose(*choices));
+}
+
+std::optional<bool> allElements(MatchContext& /*cx*/, const Tensor* tensor) {
+  return allHaveTruth(*tensor, true);
+}
+
+std::optional<bool> anyElement(MatchContext& /*cx*/, const Tensor* tensor) {
+  const std::optional<bool> none = allHaveTruth(*tensor, false);
+  return none ? std::optional(!*none) : std::nullopt;
+}
+
+std::optional<List<int64_t>> tensorInts(MatchContext& cx, const Tensor* tensor) {
+  return fitsList(*tensor) ? eval::toInts(*tensor, cx.scratch()) : std::nullopt;
+}
+
+std::optional<List<double>> tensorFloats(MatchContext& cx, const Tensor* tensor) {
+  return fitsList(*tensor) ? eval::toFloats(*tensor, cx.scratch()) : std::nullopt;
+}
+
+std::optional<int64_t> intItem(MatchContext& /*cx*/, const Tensor* tensor) {
+  return tensor->elementCount() == 1 ? eval::intAt(*tensor, 0) : std::nullopt;
+}
+
+std::optional<double> floatItem(MatchContext& /*cx*/, const Tensor* tensor) {
+  return tensor->elementCount() == 1 ? eval::floatAt(*tensor, 0) : std::nullopt;
+}
+
+std::optional<bool> boolItem(MatchContext& cx, const Tensor* tensor) {
+  const std::optional<int64_t> item = intItem(cx, tensor);
+  return item == 0 || item == 1 ? std::optional(item == 1) : std::nullopt;
+}
+
+const Tensor* tensorFromInt(MatchContext& cx, int64_t value) { return cx.keep(eval::fromInts({}, value)); }
+
+const Tensor* tensorFromFloat(MatchContext& cx, double value) { return cx.keep(eval::fromFloats({}, value)); }
+
+const Tensor* tensorFromBool(MatchContext& cx, bool value) { return cx.keep(eval::fromBools({}, value)); }
+
+const Tensor* tensorFromInts(MatchContext& cx, List<int64_t> values) {
+  return cx.keep(eval::fromInts(static_cast<int64_t>(values.size()), values.array()));
+}
+
+const Tensor* tensorFromFloats(MatchContext& cx, List<double> values) {
+  return cx.keep(eval::fromFloats(static_cast<int64_t>(values.size()), values.array()));
+}
+
+const Tensor* tensorFromBools(MatchContext& cx, List<bool> values) {
+  return cx.keep(eval::fromBools(static_cast<int64_t>(values.size()),
+                                 llvm::SmallVector<bool>(values.begin(), values.end())));
+}
+
+} // namespace rulec::builtins

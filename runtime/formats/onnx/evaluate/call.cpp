@@ -1,0 +1,46 @@
+#include "runtime/formats/onnx/evaluate/call.h"
+
+#include "runtime/ir/arguments.h"
+
+namespace rulec::onnx_format {
+
+const Tensor* Call::optionalOperand(size_t position) const {
+  const Value* operand = node_.operand(position);
+  return operand ? operand->constant : nullptr;
+}
+
+llvm::SmallVector<Tensor, 4> Call::operands() const {
+  llvm::SmallVector<Tensor, 4> tensors;
+  for (const Use& use : node_.operands())
+    if (use.value())
+      tensors.push_back(*use.value()->constant);
+  return tensors;
+}
+
+bool Call::has(llvm::StringRef name) const { return hasArgument(node_, Name(name)); }
+
+bool Call::flag(llvm::StringRef name, bool absent) {
+  const int64_t value = integer(name, absent);
+  isSpoiled_ = isSpoiled_ || (value != 0 && value != 1);
+  return value == 1;
+}
+
+llvm::StringRef Call::text(llvm::StringRef name, llvm::StringRef absent) {
+  return has(name) ? read<Text>(name, ArgumentKind::Str).str() : absent;
+}
+
+eval::Ints Call::integers(llvm::StringRef name) {
+  return has(name) ? read<List<int64_t>>(name, ArgumentKind::Ints).array() : eval::Ints();
+}
+
+const Tensor* Call::tensor(llvm::StringRef name) {
+  return has(name) ? read<const Tensor*>(name, ArgumentKind::Tensor) : nullptr;
+}
+
+std::optional<Word> Call::readWord(llvm::StringRef name, ArgumentKind kind) {
+  const std::optional<Word> word = readArgument(node_, Name(name), kind, arena_);
+  isSpoiled_ = isSpoiled_ || !word;
+  return word;
+}
+
+} // namespace rulec::onnx_format

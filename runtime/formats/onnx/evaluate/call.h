@@ -1,0 +1,79 @@
+// What the kernel of an op sees of its node, and the tables that list the kernels.
+#pragma once
+
+#include "runtime/eval/writer.h"
+#include "runtime/ir/graph.h"
+
+namespace rulec::onnx_format {
+
+/// A node whose operands are constants that its schema accepts.
+///
+/// Arguments are read by name, wherever the op's version keeps them. One that cannot be read spoils the
+/// call, whose result is then dropped, so kernels go on with a stand-in and need no test after each read.
+/// `absent` is for an argument that some version lacks, or that has no fixed default.
+class Call {
+public:
+  Call(const Node& node, size_t maxBytes) : node_(node), limits_{.maxBytes = maxBytes} {}
+
+  const Node& node() const { return node_; }
+  int64_t version() const { return node_.schema->sinceOpset; }
+  const eval::Limits& limits() const { return limits_; }
+  /// For steps on the way to the result, which are taken in f64 and may be as large as an operand.
+  eval::Limits scratchLimits() const { return {}; }
+
+  /// An operand that the schema requires.
+  const Tensor& operator[](size_t position) const { return *node_.operand(position)->constant; }
+  /// Null if it is left out.
+  const Tensor* optionalOperand(size_t position) const;
+  llvm::SmallVector<Tensor, 4> operands() const;
+
+  bool has(llvm::StringRef name) const;
+  int64_t integer(llvm::StringRef name) { return read<int64_t>(name, ArgumentKind::Int); }
+  int64_t integer(llvm::StringRef name, int64_t absent) { return has(name) ? integer(name) : absent; }
+  /// Spoils the call unless it is 0 or 1, as runtimes read other numbers differently.
+  bool flag(llvm::StringRef name, bool absent = false);
+  double real(llvm::StringRef name) { return read<double>(name, ArgumentKind::Float); }
+  DType dtype(llvm::StringRef name) { return read<DType>(name, ArgumentKind::DType); }
+  llvm::StringRef text(llvm::StringRef name, llvm::StringRef absent);
+  /// Empty if it is absent.
+  eval::Ints integers(llvm::StringRef name);
+  /// Null if it is absent.
+  const Tensor* tensor(llvm::StringRef name);
+
+  bool isSpoiled() const { return isSpoiled_; }
+
+private:
+  template <typename T> T read(llvm::StringRef name, ArgumentKind kind) {
+    const std::optional<Word> word = readWord(name, kind);
+    return word ? fromWord<T>(*word) : T();
+  }
+  std::optional<Word> readWord(llvm::StringRef name, ArgumentKind kind);
+
+  const Node& node_;
+  eval::Limits limits_;
+  Arena arena_;
+  bool isSpoiled_ = false;
+};
+
+using MaybeTensor = std::optional<Tensor>;
+
+/// What the float operands of an op may hold. Runtimes order NaNs differently, and their approximations of
+/// smooth functions part ways at the infinities.
+enum class Accepts : uint8_t { Any, NoNaN, Finite };
+
+/// An op with one result.
+struct Kernel {
+  llvm::StringLiteral op;
+  MaybeTensor (*compute)(Call& call);
+  Accepts accepts = Accepts::Any;
+};
+
+llvm::ArrayRef<Kernel> elementwiseKernels();
+llvm::ArrayRef<Kernel> generatorKernels();
+llvm::ArrayRef<Kernel> movementKernels();
+llvm::ArrayRef<Kernel> reductionKernels();
+
+/// The one op with several results.
+std::optional<std::vector<Tensor>> split(Call& call);
+
+} // namespace rulec::onnx_format

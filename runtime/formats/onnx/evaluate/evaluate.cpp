@@ -1,0 +1,91 @@
+#include "runtime/formats/onnx/evaluate/evaluate.h"
+
+#include "runtime/eval/elementwise.h"
+#include "runtime/formats/onnx/evaluate/call.h"
+
+#include <llvm/ADT/DenseMap.h>
+
+namespace rulec::onnx_format {
+namespace {
+
+/// Before this, ops broadcast by other rules.
+constexpr int64_t firstOpset = 7;
+constexpr llvm::StringLiteral constantOp = "Constant";
+constexpr llvm::StringLiteral splitOp = "Split";
+
+const llvm::DenseMap<llvm::StringRef, const Kernel*>& kernelsByOp() {
+  static const auto byOp = [] {
+    llvm::DenseMap<llvm::StringRef, const Kernel*> map;
+    for (const auto table : {elementwiseKernels(), generatorKernels(), movementKernels(), reductionKernels()})
+      for (const Kernel& kernel : table)
+        map[kernel.op] = &kernel;
+    return map;
+  }();
+  return byOp;
+}
+
+bool accepts(Accepts what, const Tensor& tensor) {
+  if (Tensor::byteSize(tensor.dtype(), tensor.shape()) != tensor.bytes().size())
+    return false;
+  return what == Accepts::Any || (what == Accepts::NoNaN ? eval::hasNoNaN(tensor) : eval::isFinite(tensor));
+}
+
+/// Kernels rely on this, and a node that no runtime would load should stay for the runtime to report.
+bool hasValidOperands(const Node& node, Accepts what) {
+  llvm::SmallDenseMap<unsigned, DType> groupDTypes;
+  for (size_t i = 0; i < std::max<size_t>(node.operands().size(), node.schema->operandCount); ++i) {
+    const Parameter* parameter = node.schema->operandAt(i);
+    const Value* operand = node.operand(i);
+    if (parameter && !operand && parameter->presence == Presence::Optional)
+      continue;
+    if (!parameter || !operand || !operand->constant || !accepts(what, *operand->constant))
+      return false;
+    const DType dtype = operand->constant->dtype();
+    if (!parameter->dtypes.contains(dtype) ||
+        (parameter->dtypeGroup != 0 &&
+         groupDTypes.try_emplace(parameter->dtypeGroup, dtype).first->second != dtype))
+      return false;
+  }
+  return true;
+}
+
+std::optional<std::vector<Tensor>> compute(Call& call) {
+  const Node& node = call.node();
+  if (node.op().str() == splitOp)
+    return hasValidOperands(node, Accepts::Any) ? split(call) : std::nullopt;
+  const Kernel* kernel = kernelsByOp().lookup(node.op().str());
+  if (!kernel || node.results().size() != 1 || !hasValidOperands(node, kernel->accepts))
+    return std::nullopt;
+  MaybeTensor result = kernel->compute(call);
+  return result ? std::optional(std::vector{std::move(*result)}) : std::nullopt;
+}
+
+} // namespace
+
+std::optional<std::vector<Tensor>> evaluate(const Node& node, size_t maxBytes) {
+  if (!node.isOp() || !node.schema || node.schema->isDeclared || node.results().empty() ||
+      node.graph()->opsets().versionOf(Name()) < firstOpset)
+    return std::nullopt;
+  if (node.op().str() == constantOp)
+    return node.result()->constant ? std::optional(std::vector{*node.result()->constant}) : std::nullopt;
+
+  Call call(node, std::min(maxBytes, eval::Limits().maxBytes));
+  std::optional<std::vector<Tensor>> results = compute(call);
+  if (!results || call.isSpoiled())
+    return std::nullopt;
+  size_t bytes = 0;
+  for (Tensor& result : *results) {
+    result.setLoose(false);
+    bytes += result.bytes().size();
+  }
+  return bytes <= maxBytes ? std::move(results) : std::nullopt;
+}
+
+std::vector<llvm::StringRef> evaluatedOps() {
+  std::vector<llvm::StringRef> ops{constantOp, splitOp};
+  llvm::append_range(ops, llvm::make_first_range(kernelsByOp()));
+  llvm::sort(ops);
+  return ops;
+}
+
+} // namespace rulec::onnx_format

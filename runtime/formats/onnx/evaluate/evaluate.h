@@ -1,0 +1,22 @@
+// Computes ONNX ops on constants, as ONNX Runtime would.
+#pragma once
+
+#include "runtime/ir/tensor.h"
+
+#include <vector>
+
+namespace rulec {
+class Node;
+} // namespace rulec
+
+namespace rulec::onnx_format {
+
+/// The results of a node whose operands are all constant. Nothing for an op that is not in `evaluatedOps`,
+/// for operands that the op does not accept, where ONNX leaves the result open or runtimes disagree on it,
+/// or if computing it takes more than `maxBytes` of results or more than about a second.
+std::optional<std::vector<Tensor>> evaluate(const Node& node, size_t maxBytes);
+
+/// In alphabetical order.
+std::vector<llvm::StringRef> evaluatedOps();
+
+} // namespace rulec::onnx_format

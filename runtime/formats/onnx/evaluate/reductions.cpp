@@ -1,0 +1,160 @@
+// Reductions, softmax and matrix products.
+#include "runtime/eval/elements.h"
+#include "runtime/eval/movement.h"
+#include "runtime/eval/ops.h"
+#include "runtime/eval/reduction.h"
+#include "runtime/formats/onnx/evaluate/call.h"
+
+namespace rulec::onnx_format {
+namespace {
+
+namespace ops = eval::ops;
+using eval::Ints;
+using eval::Shape;
+
+constexpr eval::Reduction bySum{ops::add, 0};
+constexpr eval::Reduction byProduct{ops::multiply, 1};
+constexpr eval::Reduction byMin{ops::minimum, std::nullopt};
+constexpr eval::Reduction byMax{ops::maximum, std::nullopt};
+
+/// Steps in f64, or in i64 for an op on integers. A step on nothing gives nothing.
+class Formula {
+public:
+  explicit Formula(const Call& call)
+      : call_(call), dtype_(isFloat(call[0].dtype()) ? DType::F64 : DType::I64),
+        limits_(call.scratchLimits()) {}
+
+  MaybeTensor operator()(const eval::UnaryOp& op, const MaybeTensor& x) const {
+    return x ? eval::apply(op, *x, dtype_, limits_) : std::nullopt;
+  }
+  MaybeTensor operator()(const eval::BinaryOp& op, const MaybeTensor& a, const MaybeTensor& b) const {
+    return a && b ? eval::apply(op, *a, *b, dtype_, limits_) : std::nullopt;
+  }
+  MaybeTensor operator()(const eval::Reduction& reduction, const MaybeTensor& x, Ints axes) const {
+    return x ? eval::reduce(reduction, *x, axes, /*keepAxes=*/true, dtype_, limits_) : std::nullopt;
+  }
+
+  /// Rounds to the op's dtype.
+  MaybeTensor result(const MaybeTensor& x) const {
+    return x ? eval::cast(*x, call_[0].dtype(), eval::Conversion::Exact, call_.limits()) : std::nullopt;
+  }
+
+private:
+  const Call& call_;
+  DType dtype_;
+  eval::Limits limits_;
+};
+
+/// Keeps the axes, which are known to be valid.
+using Reducer = MaybeTensor (*)(const Formula& f, const Tensor& x, Ints axes);
+
+template <const eval::Reduction& reduction> MaybeTensor plain(const Formula& f, const Tensor& x, Ints axes) {
+  return f(reduction, x, axes);
+}
+
+MaybeTensor mean(const Formula& f, const Tensor& x, Ints axes) {
+  const int64_t count = eval::product(eval::permuted(x.shape(), axes));
+  return count == 0 ? std::nullopt : f(ops::divide, f(bySum, x, axes), eval::fromInts({}, count));
+}
+
+MaybeTensor sumSquare(const Formula& f, const Tensor& x, Ints axes) {
+  return f(bySum, f(ops::multiply, x, x), axes);
+}
+MaybeTensor l1(const Formula& f, const Tensor& x, Ints axes) { return f(bySum, f(ops::abs, x), axes); }
+MaybeTensor l2(const Formula& f, const Tensor& x, Ints axes) { return f(ops::sqrt, sumSquare(f, x, axes)); }
+MaybeTensor logSum(const Formula& f, const Tensor& x, Ints axes) { return f(ops::log, f(bySum, x, axes)); }
+
+MaybeTensor logSumExp(const Formula& f, const Tensor& x, Ints axes) {
+  const MaybeTensor largest = f(byMax, x, axes);
+  return f(ops::add, largest, f(ops::log, f(bySum, f(ops::exp, f(ops::subtract, x, largest)), axes)));
+}
+
+MaybeTensor reduceWith(Reducer reducer, Call& call) {
+  const Tensor& x = call[0];
+  std::optional<Shape> axes = eval::resolveAxes(call.integers("axes"), x.rank());
+  if (!axes)
+    return std::nullopt;
+  const bool reducesNothing = axes->empty() && call.flag("noop_with_empty_axes");
+  if (axes->empty() && !reducesNothing)
+    axes = eval::axesFrom(0, x.rank());
+
+  const Formula f(call);
+  const MaybeTensor result = f.result(reducer(f, x, *axes));
+  // Runtimes differ on whether reducing no axis still applies the op's other steps, such as squaring.
+  if (!result || (axes->empty() && *result != x))
+    return std::nullopt;
+  if (call.flag("keepdims", true))
+    return result;
+  Shape shape(result->shape());
+  for (const int64_t axis : *axes)
+    shape[axis] = -1;
+  llvm::erase(shape, -1);
+  return result->withShape(shape);
+}
+
+template <Reducer reducer> MaybeTensor reduce(Call& call) { return reduceWith(reducer, call); }
+
+template <eval::Extremum first, eval::Extremum last> MaybeTensor argExtremum(Call& call) {
+  return eval::findExtremum(call.flag("select_last_index") ? last : first, call[0], call.integer("axis"),
+                            call.flag("keepdims", true), call.limits());
+}
+
+template <const eval::Reduction& reduction> MaybeTensor cumulative(Call& call) {
+  return eval::scan(reduction, call[0], call.integer("axis"), {call.flag("exclusive"), call.flag("reverse")},
+                    call.limits());
+}
+
+template <bool isLog> MaybeTensor softmax(Call& call) {
+  const Tensor& x = call[0];
+  const std::optional<int64_t> axis = eval::resolveIndex(call.integer("axis"), x.rank());
+  if (!axis)
+    return std::nullopt;
+  const Shape axes = call.version() < 13 ? eval::axesFrom(*axis, x.rank()) : Shape{*axis};
+  const Formula f(call);
+  const MaybeTensor shifted = f(ops::subtract, x, f(byMax, x, axes));
+  const MaybeTensor powers = f(ops::exp, shifted);
+  const MaybeTensor total = f(bySum, powers, axes);
+  return f.result(isLog ? f(ops::subtract, shifted, f(ops::log, total)) : f(ops::divide, powers, total));
+}
+
+MaybeTensor gemm(Call& call) {
+  const eval::Limits limits = call.scratchLimits();
+  if (!isFloat(call[0].dtype()) || call[0].rank() != 2 || call[1].rank() != 2)
+    return std::nullopt;
+  const MaybeTensor a = call.flag("transA") ? eval::reverseAxes(call[0], limits) : call[0];
+  const MaybeTensor b = call.flag("transB") ? eval::reverseAxes(call[1], limits) : call[1];
+  const MaybeTensor product = a && b ? eval::matmul(*a, *b, DType::F64, limits) : std::nullopt;
+
+  const Formula f(call);
+  MaybeTensor result = f(ops::multiply, product, eval::fromFloats({}, call.real("alpha")));
+  if (const Tensor* c = call.optionalOperand(2))
+    result = f(ops::add, result, f(ops::multiply, *c, eval::fromFloats({}, call.real("beta"))));
+  return result && result->shape() == product->shape() ? f.result(result) : std::nullopt;
+}
+
+constexpr Kernel kernels[] = {
+    {"ReduceSum", reduce<plain<bySum>>},
+    {"ReduceProd", reduce<plain<byProduct>>},
+    {"ReduceMin", reduce<plain<byMin>>, Accepts::NoNaN},
+    {"ReduceMax", reduce<plain<byMax>>, Accepts::NoNaN},
+    {"ReduceMean", reduce<mean>},
+    {"ReduceSumSquare", reduce<sumSquare>},
+    {"ReduceL1", reduce<l1>},
+    {"ReduceL2", reduce<l2>},
+    {"ReduceLogSum", reduce<logSum>},
+    {"ReduceLogSumExp", reduce<logSumExp>, Accepts::Finite},
+    {"ArgMin", argExtremum<eval::Extremum::FirstMin, eval::Extremum::LastMin>},
+    {"ArgMax", argExtremum<eval::Extremum::FirstMax, eval::Extremum::LastMax>},
+    {"CumSum", cumulative<bySum>},
+    {"CumProd", cumulative<byProduct>},
+    {"Softmax", softmax<false>, Accepts::Finite},
+    {"LogSoftmax", softmax<true>, Accepts::Finite},
+    {"MatMul", [](Call& call) { return eval::matmul(call[0], call[1], call[0].dtype(), call.limits()); }},
+    {"Gemm", gemm, Accepts::Finite},
+};
+
+} // namespace
+
+llvm::ArrayRef<Kernel> reductionKernels() { return kernels; }
+
+} // namespace rulec::onnx_format
