@@ -8,8 +8,12 @@ namespace rulec {
 
 class Dialect;
 
-namespace check { struct Program; }
-namespace plan { struct Plan; }
+namespace check {
+struct Program;
+}
+namespace plan {
+struct Plan;
+}
 
 /// The rules of one dialect, at each stage.
 struct CompiledRules {

@@ -85,6 +85,8 @@ public:
   const Sources& sources() const { return sources_; }
   /// Counts repeats too, so that a stage can tell whether it has just reported something.
   size_t errorCount() const { return errorCount_; }
+  /// Counts again an error that has been reported, for what depends on the faulty item.
+  void noteEarlierError() { ++errorCount_; }
 
   /// In order of file and position, and without the repeats that come from checking a file for several
   /// dialects or a pattern at several uses.

@@ -79,10 +79,6 @@ public:
   std::vector<RuleInfo> rules;
   std::vector<PassInfo> passes;
   std::deque<OpSchema> declaredOps;
-
-protected:
-  /// Holds the defaults of `declaredOps` and other constants.
-  Arena constants_;
 };
 
 } // namespace rulec

@@ -1,0 +1,1 @@
+rulec_library(rulec_interpreter interpreter.cpp LINK rulec_rewrite)

@@ -1,0 +1,106 @@
+#include "compiler/check/check.h"
+
+#include "compiler/check/patterns.h"
+#include "compiler/check/rules.h"
+#include "runtime/driver/pass_order.h"
+#include "runtime/ir/dialect.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+namespace rulec::check {
+namespace {
+
+class ProgramChecker {
+public:
+  ProgramChecker(const Imports& imports, const Dialect& dialect, Program& program, Diagnostics& diagnostics)
+      : checker_(dialect, imports, program, diagnostics), program_(program), diagnostics_(diagnostics) {}
+
+  void run(llvm::ArrayRef<const ast::File*> files) {
+    for (const ast::File* file : files) {
+      checkHelpers(*file);
+      for (const ast::Pass& pass : file->passes)
+        addPass(pass);
+      for (const ast::Rule& rule : file->rules)
+        addRule(*file, rule);
+    }
+    for (const ast::File* file : files)
+      for (const ast::Test& test : file->tests)
+        checkTest(test);
+  }
+
+private:
+  void checkHelpers(const ast::File& file) {
+    for (Helper* helper : checker_.helpersOf(file)) {
+      if (helper->as<ast::Pattern>())
+        PatternChecker(checker_).checkItem(*helper);
+      else
+        checker_.require(*helper, helper->item().name.span);
+    }
+  }
+
+  unsigned passIndex(llvm::StringRef name) {
+    const auto found =
+        llvm::find_if(program_.passes, [&](const PassInfo& pass) { return pass.name == name; });
+    const unsigned index = found - program_.passes.begin();
+    if (found == program_.passes.end())
+      program_.passes.emplace_back().name = name.str();
+    return index;
+  }
+
+  /// What several lines say of one pass adds up.
+  void addPass(const ast::Pass& syntax) {
+    PassInfo& pass = program_.passes[passIndex(syntax.name.text)];
+    pass.isOptional |= syntax.isOptional;
+    for (const auto& [names, known] :
+         {std::pair(&syntax.after, &pass.after), std::pair(&syntax.before, &pass.before),
+          std::pair(&syntax.with, &pass.with)})
+      for (const ast::Identifier& name : *names)
+        known->push_back(name.text);
+
+    if (!passesHaveOrder_)
+      return;
+    if (llvm::Error cycle = orderPasses(program_.passes).takeError()) {
+      diagnostics_.error(syntax.name.span, "{}", llvm::toString(std::move(cycle)));
+      passesHaveOrder_ = false;
+    }
+  }
+
+  void addRule(const ast::File& file, const ast::Rule& syntax) {
+    const auto [first, isFirst] = ruleNames_.try_emplace(syntax.name.text, syntax.name.span);
+    if (!isFirst && !syntax.name.text.empty())
+      diagnostics_.error(syntax.name.span, "there is already a rule '{}'", syntax.name.text)
+          .note(first->second, "it is defined here");
+    if (std::optional<Rule> rule = checkRule(checker_, file, syntax)) {
+      rule->info.pass =
+          passIndex(syntax.pass ? llvm::StringRef(file.passes[*syntax.pass].name.text) : defaultPassName);
+      program_.rules.push_back(std::move(*rule));
+    }
+  }
+
+  void checkTest(const ast::Test& test) {
+    if (test.isBroken || ruleNames_.contains(test.name.text))
+      return;
+    std::vector<llvm::StringRef> known(ruleNames_.keys().begin(), ruleNames_.keys().end());
+    llvm::sort(known);
+    diagnostics_.error(test.name.span, "there is no rule '{}' to test{}", test.name.text,
+                       didYouMean(test.name.text, known));
+  }
+
+  Checker checker_;
+  Program& program_;
+  Diagnostics& diagnostics_;
+  llvm::StringMap<Span> ruleNames_;
+  bool passesHaveOrder_ = true;
+};
+
+} // namespace
+
+Program checkProgram(llvm::ArrayRef<const ast::File*> files, const Imports& imports, const Dialect& dialect,
+                     Diagnostics& diagnostics) {
+  Program program;
+  program.dialect = dialect.name().str();
+  ProgramChecker(imports, dialect, program, diagnostics).run(files);
+  return program;
+}
+
+} // namespace rulec::check

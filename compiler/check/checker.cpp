@@ -1,0 +1,175 @@
+#include "compiler/check/checker.h"
+
+#include "compiler/check/declarations.h"
+#include "runtime/ir/dialect.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+namespace rulec::check {
+
+Checker::FileHelpers& Checker::fileHelpers(const ast::File& file) {
+  const auto [entry, isNew] = files_.try_emplace(&file);
+  FileHelpers& helpers = entry->second;
+  if (!isNew)
+    return helpers;
+
+  auto addAll = [&](const auto& items) {
+    for (const auto& item : items) {
+      Helper& helper = helpers_.emplace_back();
+      helper.file = &file;
+      helper.syntax = &item;
+      helpers.inOrder.push_back(&helper);
+    }
+  };
+  addAll(file.functions);
+  addAll(file.patterns);
+  addAll(file.opSets);
+  addAll(file.opDeclarations);
+  llvm::sort(helpers.inOrder,
+             [](const Helper* a, const Helper* b) { return a->item().span.begin < b->item().span.begin; });
+
+  for (Helper* helper : helpers.inOrder) {
+    const ast::Identifier& name = helper->item().name;
+    const auto [first, isFirst] = helpers.byName.try_emplace(name.text, helper);
+    if (!isFirst && !name.text.empty())
+      diagnostics.error(name.span, "'{}' is already defined", name.text)
+          .note(first->second->item().name.span, "it is defined here");
+  }
+  return helpers;
+}
+
+llvm::ArrayRef<Helper*> Checker::helpersOf(const ast::File& file) { return fileHelpers(file).inOrder; }
+
+/// Nearest first.
+std::vector<const ast::File*> Checker::visibleFiles(const ast::File& file) const {
+  std::vector<const ast::File*> files{&file};
+  for (size_t i = 0; i < files.size(); ++i)
+    if (const auto imported = imports_.find(files[i]); imported != imports_.end())
+      for (const ast::File* next : imported->second)
+        if (!llvm::is_contained(files, next))
+          files.push_back(next);
+  return files;
+}
+
+Helper* Checker::findHelper(const ast::File& file, llvm::StringRef name) {
+  Helper* found = nullptr;
+  for (const ast::File* visible : visibleFiles(file)) {
+    Helper* helper = fileHelpers(*visible).byName.lookup(name);
+    if (helper && visible == &file)
+      return helper;
+    if (helper && found && helper->item().span.text() != found->item().span.text())
+      diagnostics
+          .error(helper->item().name.span, "'{}' is defined in two files that '{}' imports", name,
+                 file.source->path)
+          .note(found->item().name.span, "it is also defined here");
+    found = found ? found : helper;
+  }
+  return found;
+}
+
+std::vector<llvm::StringRef> Checker::helperNames(const ast::File& file) {
+  std::vector<llvm::StringRef> names;
+  for (const ast::File* visible : visibleFiles(file))
+    for (const Helper* helper : helpersOf(*visible))
+      names.emplace_back(helper->item().name.text);
+  return names;
+}
+
+Checker::Visit::Visit(Checker& checker, const Helper& helper, Span use) {
+  const ast::Identifier& name = helper.item().name;
+  if (llvm::is_contained(checker.visiting_, &helper)) {
+    checker.diagnostics.error(use, "'{}' cannot be recursive", name.text);
+  } else if (checker.visiting_.size() >= maxHelperNesting) {
+    checker.diagnostics.error(use, "helpers use each other more than {} deep", maxHelperNesting);
+  } else {
+    checker_ = &checker;
+    checker.visiting_.push_back(&helper);
+  }
+}
+
+Checker::Visit::~Visit() {
+  if (checker_)
+    checker_->visiting_.pop_back();
+}
+
+void Checker::require(Helper& helper, Span use) {
+  if (helper.isChecked || helper.item().isBroken)
+    return;
+  const Visit visit(*this, helper, use);
+  if (!visit)
+    return;
+  if (const auto* function = helper.as<ast::Function>())
+    helper.function = checkFunction(*this, *helper.file, *function);
+  else if (const auto* set = helper.as<ast::OpSet>())
+    helper.ops = resolveOps(*helper.file, set->members).value_or(OpChoice());
+  else if (const auto* declaration = helper.as<ast::OpDeclaration>())
+    if (const OpSchema* schema = checkOpDeclaration(*this, *helper.file, *declaration))
+      helper.ops = {{schema->name, {schema}}};
+  helper.isChecked = true;
+}
+
+bool Checker::namesOps(const ast::File& file, llvm::StringRef name) {
+  if (const Helper* helper = findHelper(file, name))
+    return helper->as<ast::OpSet>() || helper->as<ast::OpDeclaration>();
+  return !dialect.versionsOf(Name(name)).empty();
+}
+
+std::optional<OpChoice> Checker::resolveOps(const ast::File& file, llvm::ArrayRef<ast::Identifier> names) {
+  OpChoice all;
+  bool isValid = true;
+  for (const ast::Identifier& name : names) {
+    OpChoice ops;
+    Helper* helper = findHelper(file, name.text);
+    if (helper && namesOps(file, name.text)) {
+      require(*helper, name.span);
+      ops = helper->ops;
+    } else if (helper) {
+      diagnostics.error(name.span, "'{}' is not an op", name.text)
+          .note(helper->item().name.span, "it is defined here");
+    } else if (const llvm::ArrayRef<const OpSchema*> versions = dialect.versionsOf(Name(name.text));
+               !versions.empty()) {
+      ops = {{Name(name.text), versions.vec()}};
+    } else {
+      std::vector<llvm::StringRef> known = dialect.opNames();
+      llvm::append_range(known, helperNames(file));
+      const std::string suggestion = didYouMean(name.text, known);
+      const bool hasDomain = llvm::StringRef(name.text).contains('.');
+      diagnostics.error(name.span, "unknown op '{}'{}", name.text,
+                        suggestion.empty() && hasDomain ? "; declare it with an 'op' item" : suggestion);
+    }
+    isValid = isValid && !ops.empty();
+    for (OpSignature& op : ops)
+      if (llvm::none_of(all, [&](const OpSignature& other) { return other.name == op.name; }))
+        all.push_back(std::move(op));
+  }
+  return isValid ? std::optional(std::move(all)) : std::nullopt;
+}
+
+LocalId Scope::declare(llvm::StringRef name, Type type, Span span) {
+  const LocalId local = checker.build.addLocal(std::move(type), span, name == "_" ? "" : name.str());
+  if (name != "_")
+    bind(local);
+  return local;
+}
+
+std::optional<LocalId> Scope::find(llvm::StringRef name) const {
+  for (const LocalId local : llvm::reverse(locals_))
+    if (checker.program.locals[local].name == name)
+      return local;
+  return std::nullopt;
+}
+
+bool Scope::isNarrowed(LocalId local) const { return llvm::is_contained(narrowed_, local); }
+
+void Scope::leave(Mark mark) {
+  for (const LocalId id : llvm::drop_begin(locals_, mark.locals)) {
+    const Local& local = checker.program.locals[id];
+    if (!local.isUsed && !local.name.starts_with('_') && !local.type.mentions(Type::Error))
+      checker.diagnostics.warning(local.span, "'{0}' is never used; write '_' or '_{0}' if that is meant",
+                                  local.name);
+  }
+  locals_.resize(mark.locals);
+  narrowed_.resize(mark.narrowed);
+}
+
+} // namespace rulec::check

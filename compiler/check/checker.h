@@ -1,0 +1,122 @@
+// What the parts of the checker share: the items that files define, and the names in scope.
+#pragma once
+
+#include "compiler/check/check.h"
+#include "compiler/check/expr_builder.h"
+#include "compiler/check/op_signature.h"
+
+#include <llvm/ADT/StringMap.h>
+
+#include <map>
+
+namespace rulec::check {
+
+/// How deep helpers may use other helpers.
+inline constexpr size_t maxHelperNesting = 64;
+
+/// An `fn`, `pattern`, `ops` or `op` item. Each is checked once, when it is first needed.
+struct Helper {
+  const ast::File* file = nullptr;
+  std::variant<const ast::Function*, const ast::Pattern*, const ast::OpSet*, const ast::OpDeclaration*>
+      syntax;
+
+  bool isChecked = false;
+  /// Null if the item has an error.
+  const Function* function = nullptr;
+  /// For `ops` and `op`; empty if the item has an error.
+  OpChoice ops;
+
+  template <typename T> const T* as() const {
+    const T* const* item = std::get_if<const T*>(&syntax);
+    return item ? *item : nullptr;
+  }
+  const ast::Item& item() const {
+    return std::visit([](const auto* item) -> const ast::Item& { return *item; }, syntax);
+  }
+};
+
+class Checker {
+public:
+  Checker(const Dialect& dialect, const Imports& imports, Program& program, Diagnostics& diagnostics)
+      : dialect(dialect), program(program), diagnostics(diagnostics), build(program, diagnostics),
+        imports_(imports) {}
+
+  /// The helpers that `file` itself defines.
+  llvm::ArrayRef<Helper*> helpersOf(const ast::File& file);
+  /// The helper that `name` means in `file`: its own, or else one that it imports, directly or not.
+  Helper* findHelper(const ast::File& file, llvm::StringRef name);
+  std::vector<llvm::StringRef> helperNames(const ast::File& file);
+  /// Checks an `fn`, `ops` or `op` item unless that has been done. `use` is where it is needed.
+  void require(Helper& helper, Span use);
+
+  /// Marks a helper as being worked on, for as long as this lives. False, and reported, if it already is.
+  class Visit {
+  public:
+    Visit(Checker& checker, const Helper& helper, Span use);
+    Visit(const Visit&) = delete;
+    Visit& operator=(const Visit&) = delete;
+    ~Visit();
+    explicit operator bool() const { return checker_ != nullptr; }
+
+  private:
+    Checker* checker_ = nullptr;
+  };
+
+  bool namesOps(const ast::File& file, llvm::StringRef name);
+  /// The ops that `names`, each an op or a set, stand for together. Nothing, and reported, on a mistake.
+  std::optional<OpChoice> resolveOps(const ast::File& file, llvm::ArrayRef<ast::Identifier> names);
+
+  const Dialect& dialect;
+  Program& program;
+  Diagnostics& diagnostics;
+  ExprBuilder build;
+  /// What each local that `f@...` binds may be.
+  std::map<LocalId, OpChoice> opBindings;
+
+private:
+  struct FileHelpers {
+    std::vector<Helper*> inOrder;
+    llvm::StringMap<Helper*> byName;
+  };
+
+  FileHelpers& fileHelpers(const ast::File& file);
+  std::vector<const ast::File*> visibleFiles(const ast::File& file) const;
+
+  const Imports& imports_;
+  std::deque<Helper> helpers_;
+  std::map<const ast::File*, FileHelpers> files_;
+  std::vector<const Helper*> visiting_;
+};
+
+/// The local names at one point of an item. Later ones hide earlier ones.
+class Scope {
+public:
+  Scope(Checker& checker, const ast::File& file) : checker(checker), file(file) {}
+
+  /// Binds the name to a new local. `_` gets one too, but binds nothing.
+  LocalId declare(llvm::StringRef name, Type type, Span span);
+  void bind(LocalId local) { locals_.push_back(local); }
+  std::optional<LocalId> find(llvm::StringRef name) const;
+  llvm::ArrayRef<LocalId> locals() const { return locals_; }
+
+  /// Notes that an optional is not `none` from here on.
+  void narrow(LocalId local) { narrowed_.push_back(local); }
+  bool isNarrowed(LocalId local) const;
+
+  struct Mark {
+    size_t locals = 0;
+    size_t narrowed = 0;
+  };
+  Mark mark() const { return {locals_.size(), narrowed_.size()}; }
+  /// Forgets all since `mark`, and warns of the names that were never used.
+  void leave(Mark mark);
+
+  Checker& checker;
+  const ast::File& file;
+
+private:
+  std::vector<LocalId> locals_;
+  std::vector<LocalId> narrowed_;
+};
+
+} // namespace rulec::check

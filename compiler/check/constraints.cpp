@@ -1,0 +1,263 @@
+// The parts of a pattern that are not structure: types, literals, lists and named arguments.
+#include "compiler/check/expressions.h"
+#include "compiler/check/patterns.h"
+#include "runtime/ir/dialect.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/Support/SaveAndRestore.h>
+
+namespace rulec::check {
+namespace {
+
+constexpr double defaultTolerance = 1e-4;
+
+bool holdsTensor(const Type& type) { return type.is(Type::Value) || type.is(Type::Tensor); }
+
+bool isWildcard(const ast::Expr& syntax) {
+  return syntax.is<ast::NameExpr>() && syntax.as<ast::NameExpr>()->name == "_";
+}
+
+const ast::CallExpr* asApprox(const ast::Expr& syntax) {
+  const auto* call = syntax.as<ast::CallExpr>();
+  return call && call->callees.front().text == "approx" ? call : nullptr;
+}
+
+/// For `_(x, axis = a)`: the parameter of that name in the first op that has one.
+const Parameter* anyParameterNamed(const Dialect& dialect, Name name) {
+  for (const llvm::StringRef op : dialect.opNames())
+    if (const Parameter* parameter = OpSignature{{}, dialect.versionsOf(Name(op)).vec()}.find(name))
+      return parameter;
+  return nullptr;
+}
+
+} // namespace
+
+void PatternChecker::require(Expr condition) {
+  variant_.steps.push_back({std::nullopt, std::move(condition)});
+}
+
+Expr PatternChecker::same(Expr a, Expr b, Span span) {
+  if (a.type.is(Type::Optional) && b.type.is(Type::Optional))
+    return ifThenElse(build_.call("$isNone", {a}, span), build_.call("$isNone", {b}, span),
+                      same(build_.call("$unwrap", {a}, span), build_.call("$unwrap", {b}, span), span));
+  if (a.type.is(Type::Tensor) || b.type.is(Type::Tensor))
+    return build_.call("$sameTensor", exprs(std::move(a), std::move(b)), span);
+  return build_.condition(build_.equal(std::move(a), std::move(b), span));
+}
+
+void PatternChecker::bind(llvm::StringRef name, Expr value, Span span, Names& names) {
+  if (name == "_")
+    return;
+  if (const std::optional<LocalId> earlier = names.scope.find(name)) {
+    checker_.program.locals[*earlier].isUsed = true;
+    require(same(build_.read(*earlier, span), std::move(value), span));
+    return;
+  }
+  if (!cannotBind_.empty())
+    diagnostics_.error(span, "'{}' cannot be bound {}; bind it earlier in the pattern, or write '_'", name,
+                       cannotBind_);
+  const LocalId local = declare(name, cannotBind_.empty() ? value.type : Type::Error, span, names);
+  if (cannotBind_.empty())
+    variant_.steps.push_back({local, std::move(value)});
+}
+
+Expr PatternChecker::testsOf(llvm::StringRef reason, Span span, llvm::function_ref<void()> add) {
+  const llvm::SaveAndRestore forbidBinding(cannotBind_, reason);
+  const size_t first = variant_.steps.size();
+  add();
+  Expr all = boolConstant(true, span);
+  for (; variant_.steps.size() > first; variant_.steps.pop_back())
+    all = all.kind == Expr::Constant ? std::move(variant_.steps.back().value)
+                                     : both(std::move(variant_.steps.back().value), std::move(all));
+  return all;
+}
+
+void PatternChecker::constrain(const ast::Expr& written, const Subject& subject, Names& names) {
+  const ast::Expr& syntax = chooseAlternative(written);
+  const auto* optional = syntax.as<ast::OptionalExpr>();
+  if (const auto* name = syntax.as<ast::NameExpr>()) {
+    bind(name->name, subject.value, syntax.span, names);
+  } else if (const auto* typed = syntax.as<ast::TypedExpr>()) {
+    constrain(*typed->operand, subject, names);
+    constrainType(typed->type, subject, names);
+  } else if (const auto* list = syntax.as<ast::ListExpr>()) {
+    constrainList(list->elements, syntax.span, subject, names);
+  } else if (const ast::CallExpr* approx = asApprox(syntax)) {
+    constrainNear(*approx, syntax.span, subject, names);
+  } else if (optional) {
+    if (!subject.value.isError())
+      diagnostics_.error(syntax.span, "only a whole operand, result or named argument can be optional");
+    constrain(*optional->operand, subject, names);
+  } else if (!subject.value.isError()) {
+    constrainEqual(syntax, subject, names);
+  }
+}
+
+/// What `x?: type` or `literal?` asks of an optional that is present. The caller binds the name.
+void PatternChecker::constrainOptional(const ast::Expr& syntax, const Subject& subject, Names& names) {
+  const auto* typed = syntax.as<ast::TypedExpr>();
+  const ast::Expr& inner = *(typed ? *typed->operand : syntax).as<ast::OptionalExpr>()->operand;
+  if (!typed && inner.is<ast::NameExpr>())
+    return;
+  if (inner.is<ast::CallExpr>() && !asApprox(inner)) {
+    diagnostics_.error(syntax.span, "an op cannot be optional; write alternatives with '|'");
+    return;
+  }
+  const Subject present{build_.call("$unwrap", {subject.value}, syntax.span), subject.description,
+                        subject.round};
+  Expr fits = testsOf("under '?'", syntax.span, [&] {
+    if (!coreName(inner))
+      constrain(inner, present, names);
+    else if (const auto* innerType = inner.as<ast::TypedExpr>())
+      constrainType(innerType->type, present, names);
+    if (typed)
+      constrainType(typed->type, present, names);
+  });
+  require(either(build_.call("$isNone", {subject.value}, syntax.span), std::move(fits)));
+}
+
+void PatternChecker::constrainType(const ast::ValueType& type, const Subject& subject, Names& names) {
+  Expr value = subject.value;
+  if (!holdsTensor(value.type) && !value.isError()) {
+    diagnostics_.error(type.span, "{} is {}, so it takes no type after ':'", subject.description, value.type);
+    value = errorExpr(type.span);
+  }
+  if (type.isConst && value.type.is(Type::Value))
+    require(build_.call("is_const", {value}, type.span));
+  if (type.dtype)
+    constrain(*type.dtype, {build_.call(".dtype", {value}, type.dtype->span), "a dtype", nullptr}, names);
+  if (type.dims)
+    constrainList(*type.dims, type.span, {build_.call(".shape", {value}, type.span), "a shape", nullptr},
+                  names);
+}
+
+void PatternChecker::constrainList(llvm::ArrayRef<ast::Expr> elements, Span span, Subject subject,
+                                   Names& names) {
+  if (holdsTensor(subject.value.type)) {
+    const Expr tensor = build_.convert(subject.value, Type::Tensor);
+    const bool hasFloats = llvm::any_of(elements, [](const ast::Expr& element) {
+      return element.is<ast::FloatLiteral>() || asApprox(element);
+    });
+    require(build_.equal(build_.call(".rank", {tensor}, span), intConstant(1, span), span));
+    subject.value = build_.call(hasFloats ? "floats" : "ints", {tensor}, span);
+    subject.round = [this, tensor, span](Expr number) {
+      return build_.call("$asElementOf", exprs(tensor, std::move(number)), span);
+    };
+  }
+  if (!subject.value.type.is(Type::List) && !subject.value.isError()) {
+    diagnostics_.error(span, "{} must be {}, not a list", subject.description, subject.value.type);
+    subject.value = errorExpr(span);
+  }
+
+  std::optional<size_t> star;
+  for (const auto& [index, element] : llvm::enumerate(elements))
+    if (element.is<ast::StarExpr>() && std::exchange(star, index))
+      diagnostics_.error(element.span, "a list in a pattern can have only one star");
+
+  // Steps here cannot bind under `?`, so each part computes the list again, and the plan shares that.
+  std::vector<Step> setUp;
+  std::vector<Expr> parts =
+      ExpressionChecker(names.scope).unpack(subject.value, elements.size(), star, setUp);
+  require(afterSteps(setUp, boolConstant(true, span)));
+  setUp.resize(std::min<size_t>(setUp.size(), 1));
+  for (auto [element, part] : llvm::zip(elements, parts)) {
+    const auto* starred = element.as<ast::StarExpr>();
+    const std::string description = starred ? subject.description : "an element of " + subject.description;
+    constrain(starred ? *starred->operand : element,
+              {afterSteps(setUp, std::move(part)), description, subject.round}, names);
+  }
+}
+
+void PatternChecker::constrainNear(const ast::CallExpr& approx, Span span, const Subject& subject,
+                                   Names& names) {
+  const llvm::ArrayRef<ast::Argument> arguments = approx.arguments;
+  if (arguments.empty() || arguments.size() > 2 || arguments[0].name ||
+      (arguments.back().name && arguments.back().name->text != "tolerance")) {
+    diagnostics_.error(
+        span, "'approx' takes a number and perhaps a tolerance, as in 'approx(0.7071, tolerance = 1e-4)'");
+    return;
+  }
+  ExpressionChecker expressions(names.scope);
+  Expr number = expressions.check(*arguments[0].value, Type::Float, "the argument of 'approx'");
+  Expr tolerance = arguments.size() == 2
+                       ? expressions.check(*arguments[1].value, Type::Float, "the tolerance")
+                       : constant(Type::Float, defaultTolerance, span);
+  if (holdsTensor(subject.value.type))
+    require(build_.call("$isFilledWithNearly", exprs(subject.value, std::move(number), std::move(tolerance)),
+                        span));
+  else if (conversionCost(subject.value.type, Type::Float))
+    require(build_.call("$isClose", exprs(subject.value, std::move(number), std::move(tolerance)), span));
+  else
+    diagnostics_.error(span, "{} must be {}, not a number", subject.description, subject.value.type);
+}
+
+void PatternChecker::constrainEqual(const ast::Expr& syntax, const Subject& subject, Names& names) {
+  const Span span = syntax.span;
+  const Type& type = subject.value.type;
+  if (syntax.is<ast::NoneLiteral>() || syntax.is<ast::StarExpr>()) {
+    diagnostics_.error(span, "{}",
+                       syntax.is<ast::StarExpr>()
+                           ? "a star belongs among operands, results or the elements of a list"
+                           : "to match an absence, bind a name with '?' and test it with 'is none'");
+    return;
+  }
+  Expr wanted = ExpressionChecker(names.scope).infer(syntax, type);
+  if (wanted.type.is(Type::Bool) && (holdsTensor(type) || type.is(Type::Int)))
+    wanted = build_.call("int", exprs(std::move(wanted)), span);
+
+  if (holdsTensor(type)) {
+    if (conversionCost(wanted.type, Type::Float))
+      require(build_.call("$isFilledWith", exprs(subject.value, std::move(wanted)), span));
+    else
+      diagnostics_.error(span, "{} must be a name, an op, a number or a list of numbers, not {}",
+                         subject.description, wanted.type);
+  } else if (type.is(Type::Bool) && wanted.type.is(Type::Int)) {
+    require(build_.equal(build_.call("int", {subject.value}, span), std::move(wanted), span));
+  } else {
+    wanted = build_.expect(std::move(wanted), type, subject.description);
+    require(same(subject.value,
+                 type.is(Type::Float) && subject.round ? subject.round(std::move(wanted)) : std::move(wanted),
+                 span));
+  }
+}
+
+void PatternChecker::matchArgument(const ast::Argument& argument, const OpChoice& ops, const Expr& node,
+                                   Names& names) {
+  const ast::Identifier& name = *argument.name;
+  const ast::Expr& pattern = chooseAlternative(*argument.value);
+  const Span span = name.span.through(pattern.span);
+  const Expr key = nameConstant(Name(name.text), name.span);
+  const Parameter* parameter = ops.empty() ? anyParameterNamed(checker_.dialect, Name(name.text))
+                                           : findParameter(ops, name, diagnostics_);
+  if (!parameter && ops.empty())
+    diagnostics_.error(name.span, "no op has an argument '{}'", name.text);
+  if (!parameter)
+    return constrain(pattern, {errorExpr(span), "", nullptr}, names);
+  if (isWildcard(pattern))
+    return require(build_.call("$isGivenOrHasDefault", {node, key}, span));
+
+  const bool isPlainOperand =
+      parameter->storage == Storage::Operand && parameter->kind == ArgumentKind::Tensor;
+  Subject subject;
+  subject.value =
+      isPlainOperand
+          ? build_.call("$constantArgument", {node, key}, span)
+          : build_.call("$argument", {node, key, constant(Type::ArgumentKind, parameter->kind, span)}, span,
+                        Type::of(parameter->kind));
+  subject.description = fmt::format("'{}'", name.text);
+  subject.round = [&](Expr number) {
+    return build_.call("$asStored", exprs(node, key, std::move(number)), span);
+  };
+  if (!isOptionalPattern(pattern))
+    return constrain(pattern, subject, names);
+
+  const Type optional = Type::optional(subject.value.type);
+  subject.value = ifThenElse(build_.call("$isGiven", {node, key}, span),
+                             build_.convert(std::move(subject.value), optional),
+                             build_.convert(noneConstant(span), optional));
+  if (const ast::NameExpr* bound = coreName(pattern))
+    bind(bound->name, subject.value, pattern.span, names);
+  constrainOptional(pattern, subject, names);
+}
+
+} // namespace rulec::check

@@ -1,0 +1,14 @@
+// `fn` and `op` items. Each function returns null if it has reported an error.
+#pragma once
+
+#include "compiler/check/checker.h"
+
+namespace rulec::check {
+
+const Function* checkFunction(Checker& checker, const ast::File& file, const ast::Function& syntax);
+const OpSchema* checkOpDeclaration(Checker& checker, const ast::File& file, const ast::OpDeclaration& syntax);
+
+/// Whether the expression, or a function that it invokes, reads `.uses`.
+bool countsUses(const Expr& expr);
+
+} // namespace rulec::check

@@ -1,0 +1,281 @@
+#include "compiler/check/expr_builder.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+namespace rulec::check {
+
+Expr makeExpr(Expr::Kind kind, Type type, Span span, std::vector<Expr> operands) {
+  Expr expr;
+  expr.kind = kind;
+  expr.type = std::move(type);
+  expr.span = span;
+  expr.operands = std::move(operands);
+  return expr;
+}
+
+Expr sequence(std::vector<Expr> parts, Span span) {
+  Type type = parts.empty() ? Type::Unit : parts.back().type;
+  return makeExpr(Expr::Sequence, std::move(type), span, std::move(parts));
+}
+
+Expr ifThenElse(Expr condition, Expr then, Expr otherwise) {
+  const Span span = condition.span;
+  Type type = condition.isError() || otherwise.isError() ? Type::Error : then.type;
+  return makeExpr(Expr::If, std::move(type), span,
+                  exprs(std::move(condition), std::move(then), std::move(otherwise)));
+}
+
+Expr ifThen(Expr condition, Expr action) {
+  Expr nothing = sequence({}, action.span);
+  return ifThenElse(std::move(condition), std::move(action), std::move(nothing));
+}
+
+Expr both(Expr a, Expr b) {
+  Expr no = boolConstant(false, a.span);
+  return ifThenElse(std::move(a), std::move(b), std::move(no));
+}
+
+Expr either(Expr a, Expr b) {
+  Expr yes = boolConstant(true, a.span);
+  return ifThenElse(std::move(a), std::move(yes), std::move(b));
+}
+
+Expr let(LocalId local, Expr value, Expr body) {
+  Expr expr = makeExpr(Expr::Let, body.type, body.span);
+  expr.operands = exprs(std::move(value), std::move(body));
+  expr.local = local;
+  return expr;
+}
+
+Expr afterSteps(std::vector<Step> steps, Expr body) {
+  for (Step& step : llvm::reverse(steps)) {
+    const Span span = step.value.span;
+    if (step.local)
+      body = let(*step.local, std::move(step.value), std::move(body));
+    else
+      body = sequence(
+          exprs(makeExpr(Expr::Require, Type::Unit, span, exprs(std::move(step.value))), std::move(body)),
+          span);
+  }
+  return body;
+}
+
+Expr yield(Expr element) {
+  const Span span = element.span;
+  return makeExpr(Expr::Yield, Type::Unit, span, exprs(std::move(element)));
+}
+
+Expr listOf(Type element, std::vector<Expr> elements, Span span) {
+  for (Expr& each : elements)
+    each = yield(std::move(each));
+  return makeExpr(Expr::Collect, Type::list(std::move(element)), span,
+                  exprs(sequence(std::move(elements), span)));
+}
+
+LocalId ExprBuilder::addLocal(Type type, Span span, std::string name) {
+  program_.locals.push_back({std::move(name), std::move(type), span});
+  return program_.locals.size() - 1;
+}
+
+Expr ExprBuilder::read(LocalId local, Span span) const {
+  Expr expr = makeExpr(Expr::Local, program_.locals[local].type, span);
+  expr.local = local;
+  return expr;
+}
+
+Expr ExprBuilder::share(Expr value, Body body) {
+  if (value.kind == Expr::Local || value.kind == Expr::Constant)
+    return body(std::move(value));
+  const LocalId local = addLocal(value.type, value.span);
+  Expr result = body(read(local, value.span));
+  return let(local, std::move(value), std::move(result));
+}
+
+Expr ExprBuilder::forEach(Expr list, Body body) {
+  Expr loop = makeExpr(Expr::For, Type::Unit, list.span);
+  loop.local = addLocal(list.type.element(), list.span);
+  loop.operands = exprs(std::move(list), body(read(loop.local, loop.span)));
+  return loop;
+}
+
+void ExprBuilder::mapYields(Expr& body, Body map) {
+  if (body.kind == Expr::Yield)
+    body.operands[0] = map(std::move(body.operands[0]));
+  else if (body.type.is(Type::Unit))
+    for (Expr& operand : body.operands)
+      mapYields(operand, map);
+}
+
+Expr ExprBuilder::collected(Expr list) {
+  if (list.kind == Expr::Collect)
+    return list;
+  Expr collect = makeExpr(Expr::Collect, list.type, list.span);
+  collect.operands = exprs(forEach(std::move(list), yield));
+  return collect;
+}
+
+Expr ExprBuilder::convert(Expr value, const Type& type) {
+  const Span span = value.span;
+  if (value.type == type)
+    return value;
+  if (value.isError() || type.mentions(Type::Error))
+    return errorExpr(span);
+  if (value.type.is(Type::Never) || (value.type.is(type.kind()) && value.type.element().is(Type::Never))) {
+    // Such a type has at most one value, but computing it may still decline.
+    Expr only = makeExpr(Expr::Constant, type, span);
+    return value.kind == Expr::Constant ? only : sequence(exprs(std::move(value), std::move(only)), span);
+  }
+  // Converting the branches spares a round trip through their common type.
+  if (value.kind == Expr::If || value.kind == Expr::Let) {
+    for (Expr& branch : llvm::drop_begin(value.operands))
+      branch = convert(std::move(branch), type);
+    value.type = type;
+    return value;
+  }
+  if (type.is(Type::List))
+    return convertList(std::move(value), type);
+  if (!type.is(Type::Optional))
+    return convertScalar(std::move(value), type);
+  if (!value.type.is(Type::Optional))
+    return call("$some", exprs(convert(std::move(value), type.element())), span);
+  return share(std::move(value), [&](const Expr& optional) {
+    return ifThenElse(call("$isNone", {optional}, span), convert(noneConstant(span), type),
+                      convert(call("$unwrap", {optional}, span), type));
+  });
+}
+
+Expr ExprBuilder::convertList(Expr list, const Type& type) {
+  Expr collect = collected(std::move(list));
+  mapYields(collect.operands[0], [&](Expr element) { return convert(std::move(element), type.element()); });
+  collect.type = type;
+  return collect;
+}
+
+Expr ExprBuilder::convertScalar(Expr value, const Type& type) {
+  const Span span = value.span;
+  const bool undoesConversion = value.calls("$toValue") || (value.calls("$toDim") && !type.is(Type::Dim));
+  if (undoesConversion)
+    return convert(std::move(value.operands[0]), type);
+
+  auto via = [&](llvm::StringRef primitive, const Type& from) {
+    return call(primitive, exprs(convert(std::move(value), from)), span);
+  };
+  const Type from = value.type;
+  switch (type.kind()) {
+  case Type::Bool:
+    return via("$toBool", from);
+  case Type::Int:
+    return via("$toInt", from);
+  case Type::Dim:
+    return via("$toDim", Type::Int);
+  case Type::Float:
+    if (value.kind == Expr::Constant && from.is(Type::Int))
+      return constant(Type::Float, static_cast<double>(fromWord<int64_t>(value.word)), span);
+    return via("$toFloat", from.is(Type::Dim) ? Type::Int : from);
+  case Type::Value:
+    return via("$toValue", Type::Tensor);
+  default:
+    if (from.isListOf(Type::Dim) || from.isListOf(Type::Never))
+      return via("$toTensor", Type::list(Type::Int));
+    if (from.isListOf(Type::Item))
+      return via("$toTensor", Type::list(Type::Float));
+    return via("$toTensor", from.is(Type::Dim) ? Type::Int : from);
+  }
+}
+
+bool ExprBuilder::rejectOptional(const Expr& value) {
+  if (!value.type.is(Type::Optional))
+    return false;
+  if (value.type.element().is(Type::Never))
+    diagnostics_.error(value.span, "'none' cannot be used here");
+  else
+    diagnostics_.error(value.span,
+                       "'{}' may be none; give it a default with '?\?', or test it with 'is not none'",
+                       value.span.text());
+  return true;
+}
+
+Expr ExprBuilder::expect(Expr value, const Type& type, llvm::StringRef what) {
+  if (conversionCost(value.type, type))
+    return convert(std::move(value), type);
+  const bool fitsIfPresent = value.type.is(Type::Optional) && conversionCost(value.type.element(), type);
+  if (!fitsIfPresent || !rejectOptional(value))
+    diagnostics_.error(value.span, "{} must be {}, not {}", what, type, value.type);
+  return errorExpr(value.span);
+}
+
+Expr ExprBuilder::condition(Expr value) {
+  const Span span = value.span;
+  if (value.type.is(Type::Tensor))
+    return call("$toBool", exprs(std::move(value)), span);
+  if (rejectOptional(value))
+    return errorExpr(span);
+  return expect(std::move(value), Type::Bool, "a condition");
+}
+
+Expr ExprBuilder::negate(Expr condition) {
+  const Span span = condition.span;
+  return condition.calls("$not") ? std::move(condition.operands[0])
+                                 : call("$not", exprs(std::move(condition)), span);
+}
+
+Expr ExprBuilder::any(Expr list, Span span) {
+  Expr search = collected(std::move(list));
+  mapYields(search.operands[0], [&](Expr element) { return condition(std::move(element)); });
+  return makeExpr(Expr::Any, Type::Bool, span, std::move(search.operands));
+}
+
+Expr ExprBuilder::all(Expr list, Span span) {
+  Expr search = any(std::move(list), span);
+  mapYields(search.operands[0], [&](Expr element) { return negate(std::move(element)); });
+  return negate(std::move(search));
+}
+
+Expr ExprBuilder::equal(Expr a, Expr b, Span span) {
+  if (a.isError() || b.isError())
+    return errorExpr(span);
+  if (a.type.is(Type::List) && b.type.is(Type::List) && commonType(a.type, b.type))
+    return equalLists(std::move(a), std::move(b), span);
+  if (a.type.is(Type::Tuple) && a.type == b.type)
+    return equalTuples(std::move(a), std::move(b), span);
+  return call("==", exprs(std::move(a), std::move(b)), span);
+}
+
+Expr ExprBuilder::equalLists(Expr a, Expr b, Span span) {
+  const Type common = *commonType(a.type, b.type);
+  const bool hasPrimitive = llvm::any_of(primitivesNamed("$equalLists"), [&](const Primitive& primitive) {
+    return primitive.parameters[0] == common;
+  });
+  if (hasPrimitive)
+    return call("$equalLists", exprs(convert(std::move(a), common), convert(std::move(b), common)), span);
+
+  return share(std::move(a), [&](const Expr& left) {
+    return share(std::move(b), [&](const Expr& right) {
+      Expr sameLength = equal(call("len", {left}, span), call("len", {right}, span), span);
+      if (left.type.isListOf(Type::Never) || right.type.isListOf(Type::Never))
+        return sameLength;
+      Expr pairs = forEach(call("zip", {left, right}, span), [&](const Expr& pair) {
+        return yield(equal(call("$field", {pair, intConstant(0, span)}, span, left.type.element()),
+                           call("$field", {pair, intConstant(1, span)}, span, right.type.element()), span));
+      });
+      return both(std::move(sameLength),
+                  all(makeExpr(Expr::Collect, Type::list(Type::Bool), span, exprs(std::move(pairs))), span));
+    });
+  });
+}
+
+Expr ExprBuilder::equalTuples(Expr a, Expr b, Span span) {
+  return share(std::move(a), [&](const Expr& left) {
+    return share(std::move(b), [&](const Expr& right) {
+      std::vector<Expr> fields;
+      for (const auto& [index, type] : llvm::enumerate(left.type.parts())) {
+        const Expr position = intConstant(static_cast<int64_t>(index), span);
+        fields.push_back(equal(call("$field", {left, position}, span, type),
+                               call("$field", {right, position}, span, type), span));
+      }
+      return all(listOf(Type::Bool, std::move(fields), span), span);
+    });
+  });
+}
+
+} // namespace rulec::check

@@ -1,0 +1,293 @@
+// Literals, names, lists and what takes them apart.
+#include "compiler/check/expressions.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringSwitch.h>
+
+namespace rulec::check {
+namespace {
+
+Type elementHint(const Type& hint) {
+  const Type& present = hint.is(Type::Optional) ? hint.element() : hint;
+  return present.is(Type::List) ? present.element() : Type();
+}
+
+/// Why a form that the grammar allows cannot stand in an expression.
+llvm::StringRef misplacement(const ast::Expr& syntax) {
+  if (syntax.is<ast::StarExpr>())
+    return "a star belongs in a list or among the arguments of an op";
+  if (syntax.is<ast::OptionalExpr>())
+    return "'?' belongs in 'before'; here an optional is used by its plain name";
+  if (syntax.is<ast::TypedExpr>())
+    return "a type after ':' belongs in 'before'; here, compare '.dtype' and '.shape'";
+  return "a subgraph can be written only in a test or a '.graph' file";
+}
+
+} // namespace
+
+Expr ExpressionChecker::infer(const ast::Expr& syntax, const Type& hint) {
+  const Span span = syntax.span;
+  Expr result = std::visit(
+      [&]<typename Node>(const Node& node) {
+        if constexpr (std::is_same_v<Node, ast::IntLiteral>) {
+          return intConstant(node.value, span);
+        } else if constexpr (std::is_same_v<Node, ast::FloatLiteral>) {
+          return constant(Type::Float, node.value, span);
+        } else if constexpr (std::is_same_v<Node, ast::BoolLiteral>) {
+          return boolConstant(node.value, span);
+        } else if constexpr (std::is_same_v<Node, ast::DTypeLiteral>) {
+          return constant(Type::DType, node.value, span);
+        } else if constexpr (std::is_same_v<Node, ast::NoneLiteral>) {
+          return noneConstant(span);
+        } else if constexpr (std::is_same_v<Node, ast::StringLiteral>) {
+          Expr string = makeExpr(Expr::Constant, Type::Str, span);
+          string.text = node.value;
+          return string;
+        } else if constexpr (llvm::is_one_of<Node, ast::ErrorExpr, ast::StarExpr, ast::OptionalExpr,
+                                             ast::TypedExpr, ast::GraphExpr>()) {
+          if (!syntax.is<ast::ErrorExpr>())
+            diagnostics_.error(span, "{}", misplacement(syntax));
+          return errorExpr(span);
+        } else {
+          return visit(node, span, hint);
+        }
+      },
+      syntax.node);
+  result.span = span;
+  return result;
+}
+
+Expr ExpressionChecker::check(const ast::Expr& syntax, const Type& type, llvm::StringRef what) {
+  return build_.expect(infer(syntax, type), type, what);
+}
+
+Expr ExpressionChecker::condition(const ast::Expr& syntax) { return build_.condition(infer(syntax)); }
+
+Expr ExpressionChecker::inferAssuming(const ast::Expr& condition, bool outcome, const ast::Expr& syntax,
+                                      const Type& hint) {
+  const Scope::Mark mark = scope_.mark();
+  assume(condition, outcome);
+  Expr result = infer(syntax, hint);
+  scope_.leave(mark);
+  return result;
+}
+
+Expr ExpressionChecker::visit(const ast::NameExpr& name, Span span, const Type& /*hint*/) {
+  const std::optional<LocalId> local = scope_.find(name.name);
+  if (!local)
+    return globalName(name.name, span);
+  checker_.program.locals[*local].isUsed = true;
+  Expr value = build_.read(*local, span);
+  if (value.type.is(Type::Optional) && scope_.isNarrowed(*local))
+    return build_.call("$unwrap", exprs(std::move(value)), span);
+  return value;
+}
+
+Expr ExpressionChecker::globalName(llvm::StringRef name, Span span) {
+  if (name == "opset")
+    return build_.call("$opset", {}, span);
+
+  const Helper* helper = checker_.findHelper(scope_.file, name);
+  if (checker_.namesOps(scope_.file, name)) {
+    const std::optional<OpChoice> ops = checker_.resolveOps(scope_.file, ast::Identifier{name.str(), span});
+    if (!ops)
+      return errorExpr(span);
+    std::vector<Expr> members;
+    for (const OpSignature& op : *ops)
+      members.push_back(nameConstant(op.name, span));
+    return helper && helper->as<ast::OpSet>() ? listOf(Type::Op, std::move(members), span)
+                                              : std::move(members.front());
+  }
+
+  const llvm::StringRef keyword = llvm::StringSwitch<llvm::StringRef>(name)
+                                      .Case("True", "true")
+                                      .Case("False", "false")
+                                      .Cases({"None", "null"}, "none")
+                                      .Default("");
+  if (name == "_") {
+    diagnostics_.error(span, "'_' has no value; give it a name where it is bound");
+  } else if (!keyword.empty()) {
+    diagnostics_.error(span, "unknown name '{}'; did you mean '{}'?", name, keyword);
+  } else if (helper) {
+    diagnostics_.error(span, "'{}' is a {}; it needs arguments in parentheses", name,
+                       helper->as<ast::Function>() ? "function" : "pattern");
+  } else {
+    std::vector<llvm::StringRef> known{"opset"};
+    for (const LocalId local : scope_.locals())
+      known.emplace_back(checker_.program.locals[local].name);
+    for (const DType dtype : allDTypes())
+      known.push_back(spelling(dtype));
+    diagnostics_.error(span, "unknown name '{}'{}", name, didYouMean(name, known));
+  }
+  return errorExpr(span);
+}
+
+Type ExpressionChecker::unify(const Type& a, const Expr& b, const Type& hint, llvm::StringRef what) {
+  const bool hasItem = a.mentions(Type::Item) || b.type.mentions(Type::Item);
+  if (hasItem && !hint.is(Type::Error) && conversionCost(a, hint) && conversionCost(b.type, hint))
+    return hint;
+  if (std::optional<Type> common = commonType(a, b.type))
+    return std::move(*common);
+  diagnostics_.error(b.span, "{} must have one type, but this is {} and not {}", what, b.type, a);
+  return Type::Error;
+}
+
+Expr ExpressionChecker::iterable(const ast::Expr& syntax, const Type& hint) {
+  Expr list = infer(syntax, hint);
+  if (list.type.is(Type::List))
+    return list;
+  if (!list.isError() && !build_.rejectOptional(list)) {
+    const bool isTensor = list.type.is(Type::Tensor) || list.type.is(Type::Value);
+    diagnostics_.error(list.span, "expected a list, not {}{}", list.type,
+                       isTensor ? "; 'ints' and 'floats' list the elements of a constant" : "");
+  }
+  return makeExpr(Expr::Constant, Type::list(Type::Error), list.span);
+}
+
+Expr ExpressionChecker::visit(const ast::ListExpr& list, Span span, const Type& hint) {
+  const Type wanted = elementHint(hint);
+  Type element = Type::Never;
+  auto add = [&](Expr value) {
+    element = unify(element, value, wanted, "the elements of a list");
+    return yield(std::move(value));
+  };
+  std::vector<Expr> parts;
+  for (const ast::Expr& syntax : list.elements) {
+    const auto* star = syntax.as<ast::StarExpr>();
+    parts.push_back(star && !star->isDouble ? build_.forEach(iterable(*star->operand, hint), add)
+                                            : add(infer(syntax, wanted)));
+  }
+  if (parts.empty())
+    return makeExpr(Expr::Constant, Type::list(Type::Never), span);
+  Expr body = sequence(std::move(parts), span);
+  ExprBuilder::mapYields(body, [&](Expr value) { return build_.convert(std::move(value), element); });
+  return makeExpr(Expr::Collect, Type::list(element), span, exprs(std::move(body)));
+}
+
+Expr ExpressionChecker::visit(const ast::ComprehensionExpr& comprehension, Span span, const Type& hint) {
+  const Scope::Mark mark = scope_.mark();
+  Type element;
+  Expr body = clauses(comprehension, 0, elementHint(hint), element);
+  scope_.leave(mark);
+  return makeExpr(Expr::Collect, Type::list(element), span, exprs(std::move(body)));
+}
+
+/// The loops from clause `index` inwards.
+Expr ExpressionChecker::clauses(const ast::ComprehensionExpr& comprehension, size_t index, const Type& hint,
+                                Type& element) {
+  if (index == comprehension.clauses.size()) {
+    Expr value = infer(*comprehension.element, hint);
+    element = value.type;
+    return yield(std::move(value));
+  }
+  const ast::ComprehensionExpr::Clause& clause = comprehension.clauses[index];
+  return build_.forEach(iterable(*clause.iterable), [&](Expr each) {
+    std::vector<Step> steps;
+    std::vector<Expr> values = clause.targets.size() == 1
+                                   ? exprs(std::move(each))
+                                   : unpack(std::move(each), clause.targets.size(), std::nullopt, steps);
+    for (auto [target, value] : llvm::zip(clause.targets, values))
+      steps.push_back({scope_.declare(target.text, value.type, target.span), std::move(value)});
+
+    std::vector<Expr> conditions;
+    for (const ast::Expr& filter : clause.conditions) {
+      conditions.push_back(condition(filter));
+      assume(filter, true);
+    }
+    Expr body = clauses(comprehension, index + 1, hint, element);
+    for (Expr& filter : llvm::reverse(conditions))
+      body = ifThen(std::move(filter), std::move(body));
+    return afterSteps(std::move(steps), std::move(body));
+  });
+}
+
+std::vector<Expr> ExpressionChecker::unpack(Expr value, size_t count, std::optional<size_t> star,
+                                            std::vector<Step>& steps) {
+  const Span span = value.span;
+  const Type type = value.type;
+  const bool fits = type.is(Type::List) || (type.is(Type::Tuple) && type.parts().size() == count && !star);
+  if (!fits) {
+    if (!value.isError() && !build_.rejectOptional(value))
+      diagnostics_.error(span, "cannot unpack {} into {} names", type, count);
+    return {count, errorExpr(span)};
+  }
+
+  const LocalId local = build_.addLocal(type, span);
+  steps.push_back({local, std::move(value)});
+  const Expr whole = build_.read(local, span);
+  auto number = [&](size_t plus, size_t minus = 0) {
+    return intConstant(static_cast<int64_t>(plus - minus), span);
+  };
+  if (type.is(Type::List))
+    steps.push_back(
+        {std::nullopt, build_.call(star ? "<=" : "==",
+                                   {number(count, star ? 1 : 0), build_.call("len", {whole}, span)}, span)});
+
+  std::vector<Expr> parts;
+  for (size_t i = 0; i < count; ++i) {
+    if (type.is(Type::Tuple))
+      parts.push_back(build_.call("$field", {whole, number(i)}, span, type.parts()[i]));
+    else if (i == star)
+      parts.push_back(build_.call(
+          "$slice", {whole, number(i), i + 1 < count ? number(i + 1, count) : noneConstant(span), number(1)},
+          span));
+    else
+      parts.push_back(build_.call("[]", {whole, number(i, star && i > *star ? count : 0)}, span));
+  }
+  return parts;
+}
+
+Expr ExpressionChecker::visit(const ast::ConditionalExpr& conditional, Span /*span*/, const Type& hint) {
+  Expr test = condition(*conditional.condition);
+  Expr then = inferAssuming(*conditional.condition, true, *conditional.then, hint);
+  Expr otherwise = inferAssuming(*conditional.condition, false, *conditional.otherwise, hint);
+  const Type type = unify(then.type, otherwise, hint, "both branches");
+  return ifThenElse(std::move(test), build_.convert(std::move(then), type),
+                    build_.convert(std::move(otherwise), type));
+}
+
+Expr ExpressionChecker::visit(const ast::MemberExpr& member, Span span, const Type& /*hint*/) {
+  // An op of another domain, used as a value.
+  if (checker_.findHelper(scope_.file, span.text()))
+    return globalName(span.text(), span);
+
+  Expr base = infer(*member.base);
+  const std::string property = "." + member.member.text;
+  if (!primitivesNamed(property).empty())
+    return build_.call(property, exprs(std::move(base)), member.member.span);
+  if (!base.isError())
+    diagnostics_.error(member.member.span, "{} has no property '{}'{}", base.type, member.member.text,
+                       didYouMean(member.member.text, primitiveNames(".")));
+  return errorExpr(span);
+}
+
+Expr ExpressionChecker::visit(const ast::IndexExpr& index, Span span, const Type& /*hint*/) {
+  Expr base = infer(*index.base);
+  if (!base.type.is(Type::Tuple))
+    return build_.call("[]", exprs(std::move(base), check(*index.index, Type::Int, "an index")), span);
+
+  const auto* literal = index.index->as<ast::IntLiteral>();
+  const auto size = static_cast<int64_t>(base.type.parts().size());
+  if (!literal || literal->value < -size || literal->value >= size) {
+    diagnostics_.error(index.index->span, "an index into {} must be a number from 0 to {}", base.type,
+                       size - 1);
+    return errorExpr(span);
+  }
+  const int64_t position = (literal->value + size) % size;
+  const Type type = base.type.parts()[position];
+  return build_.call("$field", exprs(std::move(base), intConstant(position, span)), span, type);
+}
+
+Expr ExpressionChecker::visit(const ast::SliceExpr& slice, Span span, const Type& hint) {
+  auto bound = [&](const ast::ExprPtr& syntax) {
+    return syntax ? check(*syntax, Type::optional(Type::Int), "a bound of a slice") : noneConstant(span);
+  };
+  std::vector<Expr> arguments = exprs(iterable(*slice.base, hint));
+  arguments.push_back(bound(slice.start));
+  arguments.push_back(bound(slice.stop));
+  arguments.push_back(slice.step ? check(*slice.step, Type::Int, "the step of a slice")
+                                 : intConstant(1, span));
+  return build_.call("$slice", std::move(arguments), span);
+}
+
+} // namespace rulec::check

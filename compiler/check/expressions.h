@@ -1,0 +1,94 @@
+// Checks the expressions of `let`, `when`, `after` and `fn`.
+#pragma once
+
+#include "compiler/check/checker.h"
+
+namespace rulec::check {
+
+/// What is known of the results of an op that `after` builds.
+struct ResultShape {
+  /// Without it, the op has one result and the expression is that value; else it is the list of results.
+  std::optional<Expr> count;
+  /// For the check against the schema.
+  size_t writtenCount = 1;
+  bool hasStar = false;
+  /// The value that the first result replaces.
+  std::optional<Expr> replaced;
+};
+
+class ExpressionChecker {
+public:
+  explicit ExpressionChecker(Scope& scope)
+      : scope_(scope), checker_(scope.checker), build_(scope.checker.build),
+        diagnostics_(scope.checker.diagnostics) {}
+
+  /// `hint` is the type that the context would like, if any. It only settles what `item` means.
+  Expr infer(const ast::Expr& syntax, const Type& hint = {});
+  /// `what` names the place for an error: "the index".
+  Expr check(const ast::Expr& syntax, const Type& type, llvm::StringRef what);
+  Expr condition(const ast::Expr& syntax);
+  /// Narrows the optionals that cannot be `none` if the condition has that outcome.
+  void assume(const ast::Expr& condition, bool outcome);
+
+  /// Whether the call builds an op, as opposed to calling a function.
+  bool buildsOp(const ast::CallExpr& call);
+  Expr buildOp(const ast::CallExpr& call, Span span, ResultShape results);
+
+  /// One part of `value` for each of `count` targets, of which the one at `star`, if any, takes a list.
+  /// `steps` gets what must run first.
+  std::vector<Expr> unpack(Expr value, size_t count, std::optional<size_t> star, std::vector<Step>& steps);
+
+  /// Functions that are not in the table of primitives, since they decide how their arguments are evaluated.
+  static constexpr llvm::StringRef specialFunctions[] = {"all", "any", "surely"};
+
+private:
+  // expressions.cpp
+  Expr visit(const ast::NameExpr& name, Span span, const Type& hint);
+  Expr visit(const ast::ListExpr& list, Span span, const Type& hint);
+  Expr visit(const ast::ComprehensionExpr& comprehension, Span span, const Type& hint);
+  Expr visit(const ast::ConditionalExpr& conditional, Span span, const Type& hint);
+  Expr visit(const ast::MemberExpr& member, Span span, const Type& hint);
+  Expr visit(const ast::IndexExpr& index, Span span, const Type& hint);
+  Expr visit(const ast::SliceExpr& slice, Span span, const Type& hint);
+  Expr inferAssuming(const ast::Expr& condition, bool outcome, const ast::Expr& syntax, const Type& hint);
+  Expr iterable(const ast::Expr& syntax, const Type& hint = {});
+  Expr clauses(const ast::ComprehensionExpr& comprehension, size_t index, const Type& hint, Type& element);
+  Expr globalName(llvm::StringRef name, Span span);
+  /// The type that takes in both; reports it if there is none. `what` is plural: "the branches".
+  Type unify(const Type& a, const Expr& b, const Type& hint, llvm::StringRef what);
+
+  // operators.cpp
+  Expr visit(const ast::UnaryExpr& unary, Span span, const Type& hint);
+  Expr visit(const ast::BinaryExpr& binary, Span span, const Type& hint);
+  Expr visit(const ast::ComparisonExpr& comparison, Span span, const Type& hint);
+  Expr number(const ast::Expr& syntax, const Type& hint);
+  Expr optional(const ast::Expr& syntax, const Type& hint);
+  Expr isNone(const ast::Expr& syntax, Span span);
+  Expr coalesce(const ast::BinaryExpr& binary, Span span, const Type& hint);
+  Expr comparisons(const ast::ComparisonExpr& comparison, size_t index, Expr left);
+  Expr compare(ast::BinaryOperator op, Expr left, Expr right, Span span);
+  Expr contains(Expr container, Expr element, Span span);
+
+  // calls.cpp
+  Expr visit(const ast::CallExpr& call, Span span, const Type& hint);
+  Expr invoke(const Function& function, const ast::CallExpr& call, Span span);
+  Expr callBuiltin(const ast::Identifier& name, const ast::CallExpr& call, Span span, const Type& hint);
+  Expr callSpecial(llvm::StringRef name, const ast::CallExpr& call, Span span);
+  std::optional<std::vector<const ast::Expr*>> arrange(const ast::CallExpr& call,
+                                                       llvm::ArrayRef<llvm::StringRef> names, Span span);
+  Expr unknownFunction(const ast::Identifier& name, const ast::CallExpr& call);
+  /// Checks the arguments of a call that is in error, for the mistakes and the uses of names in them.
+  Expr abandon(const ast::CallExpr& call, Span span);
+
+  // op_calls.cpp
+  Expr addOperand(const Expr& builder, Expr operand);
+  Expr setArgument(const Expr& builder, const OpChoice& ops, const ast::Argument& argument);
+  Expr setArgument(const Expr& builder, const ast::Identifier& name, const Parameter* parameter, Expr value);
+
+  Scope& scope_;
+  Checker& checker_;
+  ExprBuilder& build_;
+  Diagnostics& diagnostics_;
+};
+
+} // namespace rulec::check

@@ -1,0 +1,148 @@
+// Calls that build an op. Each becomes a run of calls on a `NodeBuilder`.
+#include "compiler/check/expressions.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+namespace rulec::check {
+namespace {
+
+/// Whether a constant can stand for an argument of that kind.
+bool takesTensor(ArgumentKind kind) { return conversionCost(Type::of(kind), Type::Tensor).has_value(); }
+
+/// What to pass `given` as, for a parameter of type `wanted`. The builder makes the last, exact conversion.
+Type passedAs(const Type& given, const Type& wanted) {
+  const bool isFlag =
+      (given.is(Type::Bool) && wanted.is(Type::Int)) || (given.is(Type::Int) && wanted.is(Type::Bool));
+  const bool keepsPrecision = given.is(Type::Int) && wanted.is(Type::Float);
+  return isFlag || keepsPrecision ? given : wanted;
+}
+
+/// For an op that is not known until the rule runs.
+Type naturalArgumentType(const Type& given) {
+  if (given.is(Type::List))
+    return Type::list(naturalArgumentType(given.element()));
+  return given.is(Type::Dim) || given.is(Type::Never) ? Type::Int
+         : given.is(Type::Item)                       ? Type::Float
+                                                      : given;
+}
+
+} // namespace
+
+Expr ExpressionChecker::buildOp(const ast::CallExpr& call, Span span, ResultShape results) {
+  const ast::Identifier& callee = call.callees.front();
+  Expr op = infer({callee.span, ast::NameExpr{callee.text}});
+  if (op.type.is(Type::List))
+    diagnostics_.error(
+        callee.span, "'{0}' is a set of ops; bind the one that matched with 'f@{0}(...)' and build 'f(...)'",
+        callee.text);
+  if (!op.type.is(Type::Op))
+    return abandon(call, span);
+  const OpChoice ops =
+      op.kind == Expr::Local ? checker_.opBindings[op.local] : *checker_.resolveOps(scope_.file, callee);
+
+  OpUse use;
+  use.span = callee.span;
+  use.resultCount = results.writtenCount;
+  use.hasResultStar = results.hasStar;
+  const LocalId local = build_.addLocal(Type::NodeBuilder, span);
+  const Expr builder = build_.read(local, span);
+  // Named arguments come last, so that they override forwarded attributes.
+  std::vector<Expr> actions;
+  std::vector<Expr> namedActions;
+  const size_t errorsBefore = diagnostics_.errorCount();
+  for (const ast::Argument& argument : call.arguments) {
+    const auto* star = argument.value->as<ast::StarExpr>();
+    if (argument.name) {
+      if (llvm::any_of(use.named,
+                       [&](const ast::Identifier* other) { return other->text == argument.name->text; }))
+        diagnostics_.error(argument.name->span, "'{}' is given twice", argument.name->text);
+      use.named.push_back(&*argument.name);
+      namedActions.push_back(setArgument(builder, ops, argument));
+    } else if (star && star->isDouble) {
+      use.hasAttributeStar = true;
+      Expr attributes = check(*star->operand, Type::list(Type::Attribute), "what follows '**'");
+      actions.push_back(
+          build_.call("$forwardAttributes", exprs(builder, std::move(attributes)), argument.value->span));
+    } else if (star) {
+      use.hasOperandStar = true;
+      actions.push_back(build_.forEach(iterable(*star->operand),
+                                       [&](Expr each) { return addOperand(builder, std::move(each)); }));
+    } else {
+      ++use.operandCount;
+      actions.push_back(addOperand(builder, infer(*argument.value)));
+    }
+  }
+  if (diagnostics_.errorCount() == errorsBefore)
+    for (const OpSignature& signature : ops)
+      signature.check(use, diagnostics_);
+
+  llvm::move(namedActions, std::back_inserter(actions));
+  if (results.replaced)
+    actions.push_back(build_.call(
+        "$expectDType", {builder, build_.call("$expectedDTypeOf", {*results.replaced}, span)}, span));
+  actions.push_back(results.count ? build_.call("$finishNodeWith", {builder, *results.count}, span)
+                                  : build_.call("$finishNode", {builder}, span));
+  return let(local, build_.call("$startNode", exprs(std::move(op)), callee.span),
+             sequence(std::move(actions), span));
+}
+
+Expr ExpressionChecker::addOperand(const Expr& builder, Expr operand) {
+  const Span span = operand.span;
+  if (operand.type.is(Type::Optional)) {
+    Expr skip = build_.call("$skipOperand", {builder}, span);
+    if (operand.type.element().is(Type::Never))
+      return skip;
+    return build_.share(std::move(operand), [&](const Expr& maybe) {
+      return ifThenElse(build_.call("$isNone", {maybe}, span), std::move(skip),
+                        addOperand(builder, build_.call("$unwrap", {maybe}, span)));
+    });
+  }
+  if (operand.type.is(Type::Value))
+    return build_.call("$addOperand", exprs(builder, std::move(operand)), span);
+  if (conversionCost(operand.type, Type::Tensor))
+    return build_.call("$addTensorOperand", exprs(builder, std::move(operand)), span);
+  diagnostics_.error(span, "an operand must be a value, a tensor, a number or a list of numbers, not {}{}",
+                     operand.type,
+                     operand.type.isListOf(Type::Value) ? "; write '*' before a list of operands" : "");
+  return errorExpr(span);
+}
+
+Expr ExpressionChecker::setArgument(const Expr& builder, const OpChoice& ops, const ast::Argument& argument) {
+  const Parameter* parameter = findParameter(ops, *argument.name, diagnostics_);
+  Expr value = infer(*argument.value, parameter ? Type::of(parameter->kind) : Type());
+  if (value.isError() || (!parameter && !ops.empty()))
+    return errorExpr(value.span);
+  return setArgument(builder, *argument.name, parameter, std::move(value));
+}
+
+Expr ExpressionChecker::setArgument(const Expr& builder, const ast::Identifier& name,
+                                    const Parameter* parameter, Expr value) {
+  const Span span = value.span;
+  if (value.type == Type::optional(Type::Never))
+    return sequence({}, span);
+  if (value.type.is(Type::Optional))
+    return build_.share(std::move(value), [&](const Expr& maybe) {
+      return ifThen(build_.negate(build_.call("$isNone", {maybe}, span)),
+                    setArgument(builder, name, parameter, build_.call("$unwrap", {maybe}, span)));
+    });
+
+  const Expr key = nameConstant(Name(name.text), name.span);
+  const bool acceptsTensor = !parameter || takesTensor(parameter->kind);
+  if (value.type.is(Type::Value) && acceptsTensor)
+    return build_.call("$setOperandArgument", exprs(builder, key, std::move(value)), span);
+
+  const Type type = value.type.is(Type::Tensor) && acceptsTensor ? Type::Tensor
+                    : parameter ? passedAs(value.type, Type::of(parameter->kind))
+                                : naturalArgumentType(value.type);
+  const std::optional<ArgumentKind> kind = type.argumentKind();
+  if (!kind) {
+    diagnostics_.error(span, "an argument of an op cannot be {}", value.type);
+    return errorExpr(span);
+  }
+  Expr converted = build_.expect(std::move(value), type, fmt::format("'{}'", name.text));
+  return build_.call("$setArgument",
+                     exprs(builder, key, constant(Type::ArgumentKind, *kind, span), std::move(converted)),
+                     span);
+}
+
+} // namespace rulec::check

@@ -1,0 +1,102 @@
+// Checks `before`. The syntax is walked once for each combination of alternatives, and each walk gives a
+// `Variant`: slots that spell the structure, and steps that test all the rest.
+#pragma once
+
+#include "compiler/check/checker.h"
+
+#include <functional>
+
+namespace rulec::check {
+
+/// How many combinations of alternatives a pattern may have, and how many ops each.
+inline constexpr size_t maxVariants = 1024;
+inline constexpr size_t maxPatternOps = 256;
+
+class PatternChecker {
+public:
+  explicit PatternChecker(Checker& checker)
+      : checker_(checker), build_(checker.build), diagnostics_(checker.diagnostics) {}
+
+  /// Binds in `scope` the names that the pattern binds. No variants if it has an error.
+  std::vector<Variant> checkBefore(const ast::Section& before, Scope& scope);
+  /// Finds the mistakes of a `pattern` item, even if no rule uses it.
+  void checkItem(const Helper& helper);
+
+private:
+  /// The names of the rule, or of one use of a `pattern` item.
+  struct Names {
+    Names(Checker& checker, const ast::File& file, bool belongToRule)
+        : scope(checker, file), belongToRule(belongToRule) {}
+
+    Scope scope;
+    bool belongToRule;
+    /// Each `f@...`, found ahead so that `f(...)` may come first.
+    llvm::StringMap<const ast::CallExpr*> opBinders;
+  };
+
+  /// What a pattern other than an op is matched against.
+  struct Subject {
+    Expr value;
+    /// How the error messages call it.
+    std::string description;
+    /// Rounds a float literal as the subject stores its numbers.
+    std::function<Expr(Expr)> round;
+  };
+
+  /// One `|` that the current walk has passed.
+  struct Choice {
+    size_t taken;
+    size_t count;
+    Span span;
+  };
+
+  // patterns.cpp
+  void forEachVariant(Span span, llvm::function_ref<void()> walk);
+  const ast::Expr& chooseAlternative(const ast::Expr& syntax);
+  void checkStatement(const ast::Statement& statement, Names& names);
+  bool bindSameNames(const Scope& first, const Scope& other);
+  Slot slot(const ast::Expr& syntax, Names& names);
+  void match(const ast::Expr& syntax, llvm::ArrayRef<Slot> results, Names& names);
+  void matchOp(const ast::CallExpr& call, Span span, llvm::ArrayRef<Slot> results, Names& names);
+  void matchStoredConstant(const ast::Section& before, Names& names);
+  void expand(const Helper& helper, const ast::CallExpr* call, llvm::ArrayRef<Slot> results, Names& caller);
+  std::optional<OpChoice> opsOf(const ast::CallExpr& call, const Expr& node, Names& names);
+  LocalId declare(llvm::StringRef name, const Type& type, Span span, Names& names);
+  void nameSlot(llvm::StringRef name, const Slot& slot, Names& names);
+  LocalId representative(LocalId local) const;
+
+  // constraints.cpp
+  void require(Expr condition);
+  void bind(llvm::StringRef name, Expr value, Span span, Names& names);
+  Expr same(Expr a, Expr b, Span span);
+  /// The conjunction of what `add` requires. It may not bind names; `reason` says why.
+  Expr testsOf(llvm::StringRef reason, Span span, llvm::function_ref<void()> add);
+  void constrain(const ast::Expr& syntax, const Subject& subject, Names& names);
+  void constrainOptional(const ast::Expr& syntax, const Subject& subject, Names& names);
+  void constrainType(const ast::ValueType& type, const Subject& subject, Names& names);
+  void constrainList(llvm::ArrayRef<ast::Expr> elements, Span span, Subject subject, Names& names);
+  void constrainNear(const ast::CallExpr& approx, Span span, const Subject& subject, Names& names);
+  void constrainEqual(const ast::Expr& syntax, const Subject& subject, Names& names);
+  void matchArgument(const ast::Argument& argument, const OpChoice& ops, const Expr& node, Names& names);
+
+  Checker& checker_;
+  ExprBuilder& build_;
+  Diagnostics& diagnostics_;
+
+  /// A name has one local in all variants, so that the rest of the rule is checked once.
+  llvm::StringMap<LocalId> ruleLocals_;
+  std::vector<Choice> choices_;
+  size_t nextChoice_ = 0;
+  Variant variant_;
+  /// Inside a `shared` use of a `pattern` item.
+  bool isShared_ = false;
+  /// Set inside `testsOf`.
+  llvm::StringRef cannotBind_;
+};
+
+/// A name, or `_`, under any `?` and `: type`; null for another form.
+const ast::NameExpr* coreName(const ast::Expr& syntax);
+/// Whether it is `x?` or `x?: type`.
+bool isOptionalPattern(const ast::Expr& syntax);
+
+} // namespace rulec::check

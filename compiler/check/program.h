@@ -1,0 +1,165 @@
+// What the checker makes of rule files: names resolved, types known, conversions spelled out, and every
+// convenience of the syntax reduced to a few forms.
+#pragma once
+
+#include "compiler/check/primitive.h"
+#include "compiler/source/diagnostics.h"
+#include "runtime/driver/rule_set.h"
+
+#include <llvm/ADT/DenseMap.h>
+#include <llvm/ADT/STLFunctionalExtras.h>
+
+#include <deque>
+
+namespace rulec::check {
+
+struct Function;
+
+/// An index into `Program::locals`.
+using LocalId = uint32_t;
+
+/// A name that is bound once. Those that the compiler makes up have no spelling.
+struct Local {
+  std::string name;
+  Type type;
+  Span span;
+  bool isUsed = false;
+};
+
+struct Expr {
+  enum Kind : uint8_t {
+    /// `word`, or `text` for a string. A list is empty and an optional is `none`.
+    Constant,
+    Local,
+    /// `primitive(operands...)`
+    Call,
+    /// `function(operands...)`
+    Invoke,
+    /// Operands: condition, then, else.
+    If,
+    /// Binds `local` to the first operand within the second.
+    Let,
+    /// Evaluates the operands in turn and gives the last.
+    Sequence,
+    /// Declines unless the operand is true.
+    Require,
+    /// The operand, or false where it would decline.
+    Surely,
+    /// The list of all that the operand yields.
+    Collect,
+    /// Whether the operand yields a true; it stops there.
+    Any,
+    /// Evaluates the second operand with `local` bound to each element of the first.
+    For,
+    /// Hands the operand to the nearest `Collect` or `Any`.
+    Yield,
+  };
+
+  Kind kind = Constant;
+  Type type;
+  Span span;
+  std::vector<Expr> operands;
+
+  Word word{};
+  std::string text;
+  LocalId local = 0;
+  const Primitive* primitive = nullptr;
+  const Function* function = nullptr;
+
+  bool isError() const { return type.mentions(Type::Error); }
+  bool calls(llvm::StringRef name) const { return kind == Call && primitive->name == name; }
+
+  /// Visits this and everything in it, but not the bodies of the functions it invokes.
+  void walk(llvm::function_ref<void(const Expr&)> visit) const {
+    visit(*this);
+    for (const Expr& operand : operands)
+      operand.walk(visit);
+  }
+};
+
+/// Binds `local` to the value or, without one, goes on only if the value is true.
+struct Step {
+  std::optional<LocalId> local;
+  Expr value;
+};
+
+struct Function {
+  std::string name;
+  Span span;
+  std::vector<LocalId> parameters;
+  /// By parameter.
+  std::vector<std::optional<Expr>> defaults;
+  Expr body;
+  bool countsUses = false;
+};
+
+/// A place in a list of operands or results.
+struct Slot {
+  enum Kind : uint8_t { One, Optional, Star };
+  Kind kind = One;
+  /// A `value`, a `value?` or a `[value]`. Slots with the same local must hold the same.
+  LocalId local = 0;
+  Span span;
+};
+
+/// One node of a pattern.
+struct OpPattern {
+  Span span;
+  /// Bound to the node, for steps to refer to.
+  LocalId node = 0;
+  /// Empty for any op.
+  std::vector<Name> ops;
+  bool mayCommute = false;
+  bool isShared = false;
+  std::vector<Slot> operands;
+  std::vector<Slot> results;
+  /// The arguments that the pattern mentions by name.
+  std::vector<Name> named;
+};
+
+/// A pattern with one choice made at each `|`. It has no order: a match may start at any of its roots.
+struct Variant {
+  /// Each comes before the ops that it reads.
+  std::vector<OpPattern> ops;
+  /// Indices of the ops whose results no other op of the pattern reads.
+  std::vector<unsigned> roots;
+  /// All that is not structure: types, literals, named arguments. Each can run once its locals are bound.
+  std::vector<Step> steps;
+  /// Locals that are other names for the local of a slot.
+  llvm::DenseMap<LocalId, LocalId> aliases;
+
+  LocalId resolve(LocalId local) const { return aliases.lookup_or(local, local); }
+  /// The index of the op that has `local` as a result.
+  std::optional<unsigned> producerOf(LocalId local) const;
+  /// Whether an op of the pattern has `local` as an operand.
+  bool reads(LocalId local) const;
+};
+
+struct Rule {
+  RuleInfo info;
+  /// The whole item.
+  Span span;
+  /// In the order in which they are tried.
+  std::vector<Variant> variants;
+  /// The names that every variant binds.
+  std::vector<LocalId> bindings;
+  /// Bound to the list of the matched nodes.
+  LocalId matched = 0;
+  /// `let`, `when` and `after`. The last step commits the rewrite.
+  std::vector<Step> body;
+};
+
+/// The rules of one dialect.
+struct Program {
+  std::string dialect;
+  std::vector<Local> locals;
+  std::deque<Function> functions;
+  /// In order of file path and line.
+  std::vector<Rule> rules;
+  std::vector<PassInfo> passes;
+  std::deque<OpSchema> declaredOps;
+  /// Holds the defaults of `declaredOps`.
+  std::shared_ptr<Arena> arena = std::make_shared<Arena>();
+};
+
+} // namespace rulec::check

@@ -1,0 +1,271 @@
+// Checks one rule: its pattern, then `let`, `when` and `after` as one list of steps.
+#include "compiler/check/rules.h"
+
+#include "compiler/check/declarations.h"
+#include "compiler/check/exclusivity.h"
+#include "compiler/check/expressions.h"
+#include "compiler/check/patterns.h"
+#include "compiler/check/variant.h"
+
+#include <llvm/ADT/MapVector.h>
+#include <llvm/ADT/STLExtras.h>
+
+namespace rulec::check {
+namespace {
+
+using SectionKind = ast::Section::Kind;
+
+/// A name on the left of `=`.
+struct Target {
+  llvm::StringRef name;
+  Span span;
+  bool isStar = false;
+  /// The result of a matched op that it replaces.
+  std::optional<LocalId> replaced;
+};
+
+class RuleChecker {
+public:
+  RuleChecker(Checker& checker, const ast::File& file, const ast::Rule& syntax)
+      : checker_(checker), build_(checker.build), diagnostics_(checker.diagnostics), syntax_(syntax),
+        scope_(checker, file), expressions_(scope_) {}
+
+  std::optional<Rule> run() {
+    const size_t errorsBefore = diagnostics_.errorCount();
+    if (!checkSectionOrder())
+      return std::nullopt;
+    describe();
+    rule_.matched = build_.addLocal(Type::list(Type::Node), syntax_.name.span, "matched");
+    rule_.variants = PatternChecker(checker_).checkBefore(syntax_.sections.front(), scope_);
+    rule_.bindings = scope_.locals().vec();
+    for (const ast::Section& section : llvm::drop_begin(syntax_.sections))
+      for (const ast::Statement& statement : section.statements)
+        section.kind == SectionKind::When ? checkCondition(statement)
+                                          : checkAssignment(statement, section.kind == SectionKind::After);
+
+    const bool usesBrokenHelper =
+        llvm::any_of(rule_.body, [](const Step& step) { return hasError(step.value); });
+    if (diagnostics_.errorCount() > errorsBefore || usesBrokenHelper)
+      return std::nullopt;
+    if (replacements_.empty()) {
+      diagnostics_.error(
+          syntax_.sections.back().keyword,
+          "'after' replaces nothing; assign to a name that 'before' binds to the result of an op");
+      return std::nullopt;
+    }
+    scope_.leave({});
+    addExclusivityTests(rule_, replacements_.getArrayRef(), build_);
+    commit(syntax_.sections.back().keyword);
+    summarize();
+    return std::move(rule_);
+  }
+
+private:
+  static bool hasError(const Expr& expr) {
+    bool found = false;
+    expr.walk([&](const Expr& part) { found |= part.isError(); });
+    return found;
+  }
+
+  bool checkSectionOrder() {
+    const llvm::ArrayRef<ast::Section> sections = syntax_.sections;
+    for (const auto& [kind, word] :
+         {std::pair(SectionKind::Before, "before"), std::pair(SectionKind::After, "after")}) {
+      const auto isKind = [kind = kind](const ast::Section& section) { return section.kind == kind; };
+      const auto* first = llvm::find_if(sections, isKind);
+      const auto* second = first == sections.end() ? first : std::find_if(first + 1, sections.end(), isKind);
+      if (first == sections.end())
+        diagnostics_.error(syntax_.name.span, "rule '{}' has no '{}'", syntax_.name.text, word);
+      else if (second != sections.end())
+        diagnostics_.error(second->keyword, "a rule has one '{}'; put several statements in braces", word);
+      else if (first != (kind == SectionKind::Before ? &sections.front() : &sections.back()))
+        diagnostics_.error(first->keyword, "'{}' must come {} in a rule", word,
+                           kind == SectionKind::Before ? "first" : "last");
+      else
+        continue;
+      return false;
+    }
+    return true;
+  }
+
+  void describe() {
+    const Location location = diagnostics_.sources().locate(syntax_.name.span);
+    rule_.span = syntax_.span;
+    rule_.info.name = syntax_.name.text;
+    rule_.info.documentation = syntax_.documentation;
+    rule_.info.file = location.file->path;
+    rule_.info.line = location.line;
+    rule_.info.column = location.column;
+    rule_.info.priority = syntax_.priority.value_or(0);
+    for (const ast::Identifier& change : syntax_.changes) {
+      if (change.text == "rounding")
+        rule_.info.changesRounding = true;
+      else
+        diagnostics_.error(change.span, "expected 'rounding' after 'changes'");
+    }
+  }
+
+  void summarize() {
+    auto stepCountsUses = [](const Step& step) { return countsUses(step.value); };
+    rule_.info.countsUses = llvm::any_of(rule_.body, stepCountsUses);
+    for (const Variant& variant : rule_.variants) {
+      rule_.info.opCount = std::max<unsigned>(rule_.info.opCount, variant.ops.size());
+      rule_.info.countsUses |= llvm::any_of(variant.steps, stepCountsUses);
+      addTriggers(variant, rule_.info.triggers);
+    }
+  }
+
+  void checkCondition(const ast::Statement& statement) {
+    if (statement.kind != ast::Statement::Kind::Bare) {
+      diagnostics_.error(statement.span,
+                         "'when' takes a condition; use '==' to compare, or 'let' to bind a name");
+      return;
+    }
+    rule_.body.push_back({std::nullopt, expressions_.condition(*statement.value)});
+    expressions_.assume(*statement.value, true);
+  }
+
+  /// The matched result that assigning to `name` replaces, if any.
+  std::optional<LocalId> replacedBy(llvm::StringRef name, Span span) {
+    const auto binding = llvm::find_if(
+        rule_.bindings, [&](LocalId local) { return checker_.program.locals[local].name == name; });
+    if (binding == rule_.bindings.end())
+      return std::nullopt;
+    const size_t asResult = llvm::count_if(rule_.variants, [&](const Variant& variant) {
+      return variant.producerOf(variant.resolve(*binding)).has_value();
+    });
+    if (asResult > 0 && asResult < rule_.variants.size())
+      diagnostics_.error(
+          span, "'{}' cannot be replaced, since it is the result of an op in only some alternatives", name);
+    if (asResult == 0)
+      return std::nullopt;
+    checker_.program.locals[*binding].isUsed = true;
+    return *binding;
+  }
+
+  std::vector<Target> targetsOf(const ast::Statement& statement, bool isAfter) {
+    std::vector<Target> targets;
+    for (const ast::Expr& syntax : statement.targets) {
+      const auto* star = syntax.as<ast::StarExpr>();
+      const ast::Expr& inner = star ? *star->operand : syntax;
+      const ast::NameExpr* name = coreName(inner);
+      if (!inner.is<ast::NameExpr>())
+        diagnostics_.error(inner.span, "expected a plain name on the left of '='");
+      else if (star && llvm::any_of(targets, std::mem_fn(&Target::isStar)))
+        diagnostics_.error(syntax.span, "only one name on the left of '=' can have a star");
+      Target& target = targets.emplace_back(
+          Target{name ? llvm::StringRef(name->name) : "_", inner.span, star != nullptr, {}});
+      if (isAfter)
+        target.replaced = replacedBy(target.name, target.span);
+    }
+    return targets;
+  }
+
+  /// An op has as many results as there are targets, where a star counts as many as it matched.
+  ResultShape resultShape(llvm::ArrayRef<Target> targets, Span span) {
+    ResultShape shape;
+    const Target* star = llvm::find_if(targets, std::mem_fn(&Target::isStar));
+    shape.hasStar = star != targets.end();
+    shape.writtenCount = targets.size() - (shape.hasStar ? 1 : 0);
+    if (shape.hasStar || targets.size() > 1)
+      shape.count = intConstant(static_cast<int64_t>(shape.writtenCount), span);
+    if (shape.hasStar && star->replaced && checker_.program.locals[*star->replaced].type.is(Type::List))
+      shape.count = build_.call(
+          "+", {*shape.count, build_.call("len", {build_.read(*star->replaced, span)}, span)}, span);
+    else if (shape.hasStar && !rule_.variants.empty())
+      diagnostics_.error(
+          star->span,
+          "the number of results is not known here; a star can only replace the results that a star matched");
+    if (const std::optional<LocalId> first = targets.front().replaced;
+        first && checker_.program.locals[*first].type.is(Type::Value))
+      shape.replaced = build_.read(*first, span);
+    return shape;
+  }
+
+  void checkAssignment(const ast::Statement& statement, bool isAfter) {
+    if (statement.kind != ast::Statement::Kind::Assign) {
+      diagnostics_.error(statement.span, "expected 'NAME = ...' in '{}'", isAfter ? "after" : "let");
+      return;
+    }
+    const std::vector<Target> targets = targetsOf(statement, isAfter);
+    const ast::Expr& source = *statement.value;
+    const auto* call = source.as<ast::CallExpr>();
+    const bool isPlainOp = call && !call->isShared && !call->opBinding && call->callees.size() == 1 &&
+                           expressions_.buildsOp(*call);
+    Expr value = isPlainOp ? expressions_.buildOp(*call, source.span, resultShape(targets, source.span))
+                           : expressions_.infer(source);
+
+    if (targets.size() == 1) {
+      assign(targets.front(), std::move(value));
+      return;
+    }
+    const auto star = llvm::find_if(targets, std::mem_fn(&Target::isStar));
+    std::vector<Expr> parts = expressions_.unpack(
+        std::move(value), targets.size(),
+        star == targets.end() ? std::nullopt : std::optional<size_t>(star - targets.begin()), rule_.body);
+    for (auto [target, part] : llvm::zip(targets, parts))
+      assign(target, std::move(part));
+  }
+
+  void assign(const Target& target, Expr value) {
+    if (target.replaced) {
+      const bool isList = checker_.program.locals[*target.replaced].type.is(Type::List);
+      value = build_.expect(std::move(value), isList ? Type::list(Type::Value) : Type::Value,
+                            fmt::format("the replacement of '{}'", target.name));
+    }
+    const LocalId local = scope_.declare(target.name, value.type, target.span);
+    rule_.body.push_back({local, std::move(value)});
+    if (target.replaced) {
+      checker_.program.locals[local].isUsed = true;
+      replacements_[*target.replaced] = local;
+    }
+  }
+
+  void commit(Span span) {
+    std::vector<Expr> olds;
+    std::vector<Expr> substitutes;
+    for (const auto& [oldLocal, newLocal] : replacements_) {
+      Expr old = build_.read(oldLocal, span);
+      Expr substitute = build_.read(newLocal, span);
+      if (old.type.is(Type::List)) {
+        rule_.body.push_back({std::nullopt, build_.equal(build_.call("len", {old}, span),
+                                                         build_.call("len", {substitute}, span), span)});
+        olds.push_back(build_.forEach(std::move(old), yield));
+        substitutes.push_back(build_.forEach(std::move(substitute), yield));
+      } else if (old.type.is(Type::Optional)) {
+        const Expr isPresent = build_.negate(build_.call("$isNone", {old}, span));
+        olds.push_back(ifThen(isPresent, yield(build_.call("$unwrap", {old}, span))));
+        substitutes.push_back(ifThen(isPresent, yield(std::move(substitute))));
+      } else {
+        olds.push_back(yield(std::move(old)));
+        substitutes.push_back(yield(std::move(substitute)));
+      }
+    }
+    auto collect = [&](std::vector<Expr> parts) {
+      return makeExpr(Expr::Collect, Type::list(Type::Value), span, exprs(sequence(std::move(parts), span)));
+    };
+    rule_.body.push_back(
+        {std::nullopt, build_.call("$replace",
+                                   exprs(build_.read(rule_.matched, span), collect(std::move(olds)),
+                                         collect(std::move(substitutes))),
+                                   span)});
+  }
+
+  Checker& checker_;
+  ExprBuilder& build_;
+  Diagnostics& diagnostics_;
+  const ast::Rule& syntax_;
+  Scope scope_;
+  ExpressionChecker expressions_;
+  Rule rule_;
+  /// From a matched result to what replaces it.
+  llvm::MapVector<LocalId, LocalId> replacements_;
+};
+
+} // namespace
+
+std::optional<Rule> checkRule(Checker& checker, const ast::File& file, const ast::Rule& syntax) {
+  return syntax.isBroken ? std::nullopt : RuleChecker(checker, file, syntax).run();
+}
+
+} // namespace rulec::check

@@ -1,0 +1,165 @@
+#include "compiler/check/type.h"
+
+#include <fmt/ranges.h>
+#include <llvm/ADT/STLExtras.h>
+
+namespace rulec::check {
+namespace {
+
+struct NamedType {
+  llvm::StringRef name;
+  Type::Kind kind;
+};
+
+constexpr NamedType namedTypes[] = {
+    {"bool", Type::Bool},      {"int", Type::Int}, {"float", Type::Float},   {"str", Type::Str},
+    {"dtype", Type::DType},    {"dim", Type::Dim}, {"tensor", Type::Tensor}, {"value", Type::Value},
+    {"type", Type::ValueType}, {"op", Type::Op},
+};
+
+constexpr std::pair<ArgumentKind, Type::Kind> scalarArguments[] = {
+    {ArgumentKind::Bool, Type::Bool},   {ArgumentKind::Int, Type::Int},
+    {ArgumentKind::Float, Type::Float}, {ArgumentKind::Str, Type::Str},
+    {ArgumentKind::DType, Type::DType}, {ArgumentKind::Tensor, Type::Tensor},
+    {ArgumentKind::Graph, Type::Graph},
+};
+
+struct ScalarConversion {
+  Type::Kind from;
+  Type::Kind to;
+  unsigned cost;
+};
+
+// The costs make `size - 1` a dim, `item(t) * 2` a float, and `item(t) == size` a comparison of dims.
+constexpr ScalarConversion scalarConversions[] = {
+    {Type::Int, Type::Dim, 2},   {Type::Int, Type::Float, 3},  {Type::Dim, Type::Int, 5},
+    {Type::Dim, Type::Float, 7}, {Type::Item, Type::Float, 1}, {Type::Item, Type::Dim, 4},
+    {Type::Item, Type::Int, 6},  {Type::Item, Type::Bool, 9},  {Type::Value, Type::Tensor, 2},
+};
+constexpr unsigned toTensorCost = 12;
+constexpr unsigned toValueCost = 30;
+
+bool isNumber(const Type& type) {
+  return llvm::is_contained({Type::Bool, Type::Int, Type::Float, Type::Dim, Type::Item}, type.kind());
+}
+
+bool makesTensor(const Type& type) {
+  return isNumber(type) ||
+         (type.is(Type::List) && (isNumber(type.element()) || type.element().is(Type::Never)));
+}
+
+} // namespace
+
+Type Type::variable(unsigned index) {
+  Type type(Variable);
+  type.variableIndex_ = index;
+  return type;
+}
+
+Type Type::of(rulec::ArgumentKind kind) {
+  if (isList(kind))
+    return list(of(elementKind(kind)));
+  for (const auto& [argument, type] : scalarArguments)
+    if (argument == kind)
+      return type;
+  return Str;
+}
+
+std::optional<ArgumentKind> Type::argumentKind() const {
+  const Kind scalar = is(List) ? element().kind() : kind_;
+  for (const auto& [argument, type] : scalarArguments)
+    if (type == scalar)
+      return is(List) ? listKind(argument) : argument;
+  return std::nullopt;
+}
+
+std::optional<Type> Type::named(llvm::StringRef name) {
+  for (const NamedType& type : namedTypes)
+    if (type.name == name)
+      return type.kind;
+  return std::nullopt;
+}
+
+std::vector<llvm::StringRef> Type::names() {
+  std::vector<llvm::StringRef> names;
+  for (const NamedType& type : namedTypes)
+    names.push_back(type.name);
+  return names;
+}
+
+bool Type::mentions(Kind kind) const {
+  return is(kind) || llvm::any_of(parts(), [&](const Type& part) { return part.mentions(kind); });
+}
+
+bool Type::operator==(const Type& other) const {
+  return kind_ == other.kind_ && variableIndex_ == other.variableIndex_ && parts() == other.parts();
+}
+
+std::string Type::str() const {
+  for (const NamedType& type : namedTypes)
+    if (type.kind == kind_)
+      return type.name.str();
+  switch (kind_) {
+  case List:
+    return element().is(Attribute) ? "attributes" : fmt::format("[{}]", element());
+  case Optional:
+    return element().is(Never) ? "none" : fmt::format("{}?", element());
+  case Tuple:
+    return fmt::format("({})", fmt::join(parts(), ", "));
+  case Variable:
+    return {static_cast<char>('T' + variableIndex_)};
+  case Item:
+    return "number";
+  case Attribute:
+    return "attribute";
+  case Graph:
+    return "graph";
+  default:
+    return "";
+  }
+}
+
+std::optional<unsigned> conversionCost(const Type& from, const Type& to) {
+  if (from == to || from.is(Type::Never) || from.is(Type::Error) || to.is(Type::Error))
+    return 0;
+  if (to.is(Type::Optional)) {
+    const bool wraps = !from.is(Type::Optional);
+    const std::optional<unsigned> cost = conversionCost(wraps ? from : from.element(), to.element());
+    return cost ? std::optional(*cost + (wraps ? 1 : 0)) : std::nullopt;
+  }
+  if (from.is(Type::List) && to.is(Type::List))
+    return conversionCost(from.element(), to.element());
+  for (const ScalarConversion& conversion : scalarConversions)
+    if (from.is(conversion.from) && to.is(conversion.to))
+      return conversion.cost;
+  if (to.is(Type::Tensor) && makesTensor(from))
+    return toTensorCost;
+  if (to.is(Type::Value) && (from.is(Type::Tensor) || makesTensor(from)))
+    return toValueCost;
+  return std::nullopt;
+}
+
+std::optional<Type> commonType(const Type& a, const Type& b) {
+  if (a == b || b.is(Type::Never) || a.is(Type::Error))
+    return a;
+  if (a.is(Type::Never) || b.is(Type::Error))
+    return b;
+  if (a.is(Type::Optional) || b.is(Type::Optional)) {
+    const std::optional<Type> element =
+        commonType(a.is(Type::Optional) ? a.element() : a, b.is(Type::Optional) ? b.element() : b);
+    return element ? std::optional(Type::optional(*element)) : std::nullopt;
+  }
+  if (a.is(Type::List) && b.is(Type::List)) {
+    const std::optional<Type> element = commonType(a.element(), b.element());
+    return element ? std::optional(Type::list(*element)) : std::nullopt;
+  }
+  // From the most general down, since a conversion to the more special one could decline.
+  for (const Type::Kind kind : {Type::Value, Type::Tensor, Type::Float, Type::Dim})
+    if (a.is(kind) || b.is(kind))
+      return conversionCost(a, kind) && conversionCost(b, kind) ? std::optional<Type>(kind) : std::nullopt;
+  if (a.is(Type::Item) || b.is(Type::Item))
+    return commonType(a.is(Type::Item) ? b : a, Type::Float);
+  return std::nullopt;
+}
+
+} // namespace rulec::check

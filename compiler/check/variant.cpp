@@ -1,0 +1,123 @@
+#include "compiler/check/variant.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+namespace rulec::check {
+namespace {
+
+bool holds(llvm::ArrayRef<Slot> slots, LocalId local) {
+  return llvm::any_of(slots, [&](const Slot& slot) { return slot.local == local; });
+}
+
+bool overlap(llvm::ArrayRef<Slot> a, llvm::ArrayRef<Slot> b) {
+  return llvm::any_of(a, [&](const Slot& slot) { return holds(b, slot.local); });
+}
+
+bool isReadBy(const OpPattern& op, llvm::ArrayRef<OpPattern> readers) {
+  return llvm::any_of(readers, [&](const OpPattern& reader) { return overlap(op.results, reader.operands); });
+}
+
+bool checkDefinedOnce(const Variant& variant, const Program& program, Diagnostics& diagnostics) {
+  std::vector<Slot> defined;
+  for (const OpPattern& op : variant.ops) {
+    for (const Slot& result : op.results) {
+      if (holds(defined, result.local)) {
+        diagnostics.error(result.span, "'{}' is already a result in this pattern",
+                          program.locals[result.local].name);
+        return false;
+      }
+      defined.push_back(result);
+    }
+  }
+  return true;
+}
+
+/// Puts readers first, and otherwise keeps the written order.
+bool sortOps(Variant& variant, Diagnostics& diagnostics) {
+  for (auto next = variant.ops.begin(); next != variant.ops.end(); ++next) {
+    const llvm::ArrayRef<OpPattern> unsorted(&*next, variant.ops.end() - next);
+    const auto unread =
+        std::find_if(next, variant.ops.end(), [&](const OpPattern& op) { return !isReadBy(op, unsorted); });
+    if (unread == variant.ops.end()) {
+      diagnostics.error(next->span, "this op reads its own result, which no graph can match");
+      return false;
+    }
+    std::rotate(next, unread, unread + 1);
+  }
+  return true;
+}
+
+bool checkConnected(const Variant& variant, Diagnostics& diagnostics) {
+  std::vector<const OpPattern*> reached{&variant.ops.front()};
+  for (size_t i = 0; i < reached.size(); ++i)
+    for (const OpPattern& op : variant.ops)
+      if (!llvm::is_contained(reached, &op) &&
+          (overlap(op.operands, reached[i]->operands) || overlap(op.operands, reached[i]->results) ||
+           overlap(op.results, reached[i]->operands)))
+        reached.push_back(&op);
+  for (const OpPattern& op : variant.ops) {
+    if (llvm::is_contained(reached, &op))
+      continue;
+    diagnostics.error(op.span, "this op is not connected to the rest of the pattern; they must share a value")
+        .note(variant.ops.front().span, "the rest is here");
+    return false;
+  }
+  return true;
+}
+
+/// A statement such as `z: const` or `z = 1` says something of a value, but cannot find one.
+bool checkAllBound(const Variant& variant, const Program& program, Diagnostics& diagnostics) {
+  for (const LocalId alias : llvm::make_second_range(variant.aliases)) {
+    const bool isComputed = llvm::any_of(
+        variant.steps, [&](const Step& step) { return step.local && variant.resolve(*step.local) == alias; });
+    if (!isComputed && !variant.reads(alias) && !variant.producerOf(alias)) {
+      diagnostics.error(program.locals[alias].span, "'{}' is not connected to any op of the pattern",
+                        program.locals[alias].name);
+      return false;
+    }
+  }
+  return true;
+}
+
+} // namespace
+
+std::optional<unsigned> Variant::producerOf(LocalId local) const {
+  const auto found = llvm::find_if(ops, [&](const OpPattern& op) { return holds(op.results, local); });
+  return found == ops.end() ? std::nullopt : std::optional<unsigned>(found - ops.begin());
+}
+
+bool Variant::reads(LocalId local) const {
+  return llvm::any_of(ops, [&](const OpPattern& op) { return holds(op.operands, local); });
+}
+
+bool finishVariant(Variant& variant, const Program& program, Diagnostics& diagnostics) {
+  for (OpPattern& op : variant.ops)
+    for (Slot& slot : llvm::concat<Slot>(op.operands, op.results))
+      slot.local = variant.resolve(slot.local);
+  if (!checkDefinedOnce(variant, program, diagnostics) || !sortOps(variant, diagnostics) ||
+      !checkConnected(variant, diagnostics) || !checkAllBound(variant, program, diagnostics))
+    return false;
+  for (const auto& [index, op] : llvm::enumerate(variant.ops))
+    if (!isReadBy(op, variant.ops))
+      variant.roots.push_back(index);
+  return true;
+}
+
+void addTriggers(const Variant& variant, std::vector<Trigger>& triggers) {
+  constexpr uint64_t deepest = uint64_t{1} << 63;
+  std::vector<uint64_t> depths(variant.ops.size());
+  for (const unsigned root : variant.roots)
+    depths[root] = 1;
+  for (const auto& [index, op] : llvm::enumerate(variant.ops)) {
+    for (const Slot& operand : op.operands)
+      if (const std::optional<unsigned> producer = variant.producerOf(operand.local))
+        depths[*producer] |= depths[index] << 1 | (depths[index] & deepest);
+
+    for (const Name name : op.ops.empty() ? std::vector<Name>{Name()} : op.ops) {
+      const auto known = llvm::find_if(triggers, [&](const Trigger& trigger) { return trigger.op == name; });
+      (known == triggers.end() ? triggers.emplace_back(Trigger{name, 0}) : *known).depths |= depths[index];
+    }
+  }
+}
+
+} // namespace rulec::check

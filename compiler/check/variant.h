@@ -1,0 +1,15 @@
+// A pattern as a graph.
+#pragma once
+
+#include "compiler/check/program.h"
+
+namespace rulec::check {
+
+/// Resolves the aliases in slots, orders the ops and finds the roots. False, and reported, if the pattern
+/// defines a value twice, is cyclic or is not connected.
+bool finishVariant(Variant& variant, const Program& program, Diagnostics& diagnostics);
+
+/// Adds where each op of the variant stands relative to the roots.
+void addTriggers(const Variant& variant, std::vector<Trigger>& triggers);
+
+} // namespace rulec::check

@@ -1,0 +1,249 @@
+// The decision tree of a pass.
+//
+// The tree does not rewrite: it narrows all the rules of a pass down to the few worth trying at a node, which
+// the driver then tries in order of priority. So it is free to order tests as it likes, and to share even the
+// loop over the two orders of a commutative op, which a tree that fired rules could not do without letting a
+// weaker rule's first order beat a stronger rule's second.
+//
+// Each way to start a match is an `Entry`: the cheap tests on its straight path, guards included. What they
+// test is interned as a `Term`, so equal tests of different rules have one id. The tree then takes, again and
+// again, the term that most entries test, and switches on it. An entry goes down one branch only, so the tree
+// is never larger than the rules together.
+#include "compiler/plan/decision_tree.h"
+
+#include "compiler/plan/function_builder.h"
+
+#include <llvm/ADT/MapVector.h>
+#include <llvm/ADT/STLExtras.h>
+
+#include <map>
+
+namespace rulec::plan {
+namespace {
+
+using TermId = uint32_t;
+
+/// Something computed from the root, which is term 0. Its variables are the ids of other terms.
+struct Term {
+  /// Null for the choice of an element of `arguments[0]`.
+  const Primitive* primitive = nullptr;
+  std::vector<Operand> arguments;
+  Type type;
+  Span span;
+};
+
+struct Test {
+  TermId term;
+  std::vector<Operand> values;
+};
+
+struct Entry {
+  unsigned rule;
+  std::vector<Test> tests;
+};
+
+class TermTable {
+public:
+  TermId intern(Term term) {
+    Key key{term.primitive, term.type.str(), {}};
+    for (const Operand& argument : term.arguments)
+      std::get<2>(key).emplace_back(argument.variable, argument.word, argument.text);
+    const auto [entry, isNew] = ids_.try_emplace(std::move(key), terms_.size());
+    if (isNew)
+      terms_.push_back(std::move(term));
+    return entry->second;
+  }
+
+  const Term& operator[](TermId id) const { return terms_[id]; }
+
+private:
+  using Key = std::tuple<const Primitive*, std::string,
+                         std::vector<std::tuple<std::optional<VariableId>, Word, std::string>>>;
+
+  std::vector<Term> terms_{Term{nullptr, {}, Type::Node, {}}};
+  std::map<Key, TermId> ids_;
+};
+
+/// Reads off the tests that every run of a block must pass.
+class TestCollector {
+public:
+  TestCollector(const Plan& plan, const Function& function, TermTable& terms, std::vector<Test>& tests)
+      : plan_(plan), function_(function), terms_(terms), tests_(tests) {}
+
+  void bind(VariableId variable, TermId term) { termOf_[variable] = term; }
+
+  void collect(const Block& block) {
+    for (const Statement& statement : block) {
+      std::optional<std::vector<Operand>> operands = translate(statement.operands);
+      if (statement.kind == Statement::Invoke && plan_.functions[statement.index].role == Function::Rewrite)
+        collectGuards(statement);
+      else if (operands && statement.kind == Statement::Expect && operands->front().variable)
+        tests_.push_back({*operands->front().variable, {operands->begin() + 1, operands->end()}});
+      else if (operands && isTerm(statement))
+        bind(statement.target, terms_.intern({statement.primitive, std::move(*operands),
+                                              function_.variables[statement.target].type, statement.span}));
+      if (statement.kind == Statement::Choose)
+        collect(statement.body);
+    }
+  }
+
+private:
+  /// Only the choice of an order gets here, since the lists of splits and of readers are not terms.
+  static bool isTerm(const Statement& statement) {
+    return statement.kind == Statement::Choose ||
+           (statement.kind == Statement::Call && statement.primitive->cost == Primitive::Cost::Cheap);
+  }
+
+  std::optional<std::vector<Operand>> translate(std::vector<Operand> operands) const {
+    for (Operand& operand : operands) {
+      if (operand.variable && !termOf_.contains(*operand.variable))
+        return std::nullopt;
+      if (operand.variable)
+        operand.variable = termOf_.at(*operand.variable);
+    }
+    return operands;
+  }
+
+  void collectGuards(const Statement& invocation) {
+    const Function& rewrite = plan_.functions[invocation.index];
+    TestCollector guards(plan_, rewrite, terms_, tests_);
+    for (const auto& [parameter, argument] : llvm::enumerate(invocation.operands))
+      if (argument.variable && termOf_.contains(*argument.variable))
+        guards.bind(parameter, termOf_.at(*argument.variable));
+    guards.collect(rewrite.body);
+  }
+
+  const Plan& plan_;
+  const Function& function_;
+  TermTable& terms_;
+  std::vector<Test>& tests_;
+  llvm::DenseMap<VariableId, TermId> termOf_;
+};
+
+class TreeBuilder {
+public:
+  TreeBuilder(const TermTable& terms, Function& tree)
+      : terms_(terms), builder_(tree), root_(builder_.addParameter(Type::Node, "root")) {}
+
+  void build(std::vector<Entry> entries) {
+    // With nothing left to share, the rule's own code is as quick, except at ruling out an op.
+    if (llvm::all_of(entries, [&](const Entry& entry) { return entry.rule == entries.front().rule; }))
+      for (Entry& entry : entries)
+        llvm::erase_if(entry.tests, [&](const Test& test) { return !testsOp(test); });
+
+    for (auto done = findFinished(entries); done != entries.end(); done = findFinished(entries)) {
+      const unsigned rule = done->rule;
+      builder_.add(Statement::Propose, {}, rule);
+      llvm::erase_if(entries, [&](const Entry& entry) { return entry.rule == rule; });
+    }
+    while (!entries.empty()) {
+      const TermId term = mostTested(entries);
+      Branches branches = takeBranches(entries, term);
+      if (entries.empty())
+        switchOn(term, std::move(branches));
+      else
+        builder_.enclose(Statement::Try, [&] { switchOn(term, std::move(branches)); });
+    }
+  }
+
+private:
+  struct Branches {
+    std::vector<std::vector<Operand>> values;
+    std::vector<std::vector<Entry>> entries;
+  };
+
+  static std::vector<Entry>::iterator findFinished(std::vector<Entry>& entries) {
+    return llvm::find_if(entries, [](const Entry& entry) { return entry.tests.empty(); });
+  }
+
+  bool testsOp(const Test& test) const { return terms_[test.term].type.is(Type::Op); }
+
+  /// Ops tell rules apart best, so an entry votes for its next op while it has one. Ties go to the earliest.
+  TermId mostTested(llvm::ArrayRef<Entry> entries) const {
+    llvm::MapVector<TermId, size_t> opVotes;
+    llvm::MapVector<TermId, size_t> otherVotes;
+    for (const Entry& entry : entries) {
+      const auto op = llvm::find_if(entry.tests, [&](const Test& test) { return testsOp(test); });
+      if (op != entry.tests.end())
+        ++opVotes[op->term];
+      else
+        for (const Test& test : entry.tests)
+          ++otherVotes[test.term];
+    }
+    return llvm::max_element(opVotes.empty() ? otherVotes : opVotes, llvm::less_second())->first;
+  }
+
+  /// Takes the entries that test `term`, but for those whose values partly overlap a branch's.
+  static Branches takeBranches(std::vector<Entry>& entries, TermId term) {
+    Branches branches;
+    std::vector<Entry> left;
+    for (Entry& entry : entries) {
+      const auto test =
+          llvm::find_if(entry.tests, [&](const Test& candidate) { return candidate.term == term; });
+      const auto overlapping = llvm::find_if(branches.values, [&](const std::vector<Operand>& values) {
+        return test != entry.tests.end() && std::ranges::find_first_of(values, test->values) != values.end();
+      });
+      const size_t branch = overlapping - branches.values.begin();
+      if (test == entry.tests.end() ||
+          (overlapping != branches.values.end() && *overlapping != test->values)) {
+        left.push_back(std::move(entry));
+        continue;
+      }
+      if (branch == branches.values.size()) {
+        branches.values.push_back(test->values);
+        branches.entries.emplace_back();
+      }
+      entry.tests.erase(test);
+      branches.entries[branch].push_back(std::move(entry));
+    }
+    entries = std::move(left);
+    return branches;
+  }
+
+  void switchOn(TermId term, Branches branches) {
+    const Operand subject = compute(term);
+    if (branches.values.size() > 1) {
+      builder_.select(subject, branches.values, terms_[term].span,
+                      [&](size_t i) { build(std::move(branches.entries[i])); });
+      return;
+    }
+    builder_.expect(subject, branches.values.front(), terms_[term].span);
+    build(std::move(branches.entries.front()));
+  }
+
+  Operand compute(TermId id) {
+    if (id == 0)
+      return root_;
+    const Term& term = terms_[id];
+    std::vector<Operand> arguments;
+    for (const Operand& argument : term.arguments)
+      arguments.push_back(argument.variable ? compute(*argument.variable) : argument);
+    return term.primitive ? builder_.call(*term.primitive, std::move(arguments), term.type, term.span)
+                          : builder_.choose(arguments.front(), term.span);
+  }
+
+  const TermTable& terms_;
+  FunctionBuilder builder_;
+  Operand root_;
+};
+
+} // namespace
+
+Function buildDecisionTree(const Plan& plan, llvm::ArrayRef<unsigned> rules) {
+  TermTable terms;
+  std::vector<Entry> entries;
+  for (const unsigned rule : rules) {
+    const Function& match = plan.functions[plan.matches[rule]];
+    for (const Statement& attempt : match.body) {
+      TestCollector collector(plan, match, terms, entries.emplace_back(Entry{rule, {}}).tests);
+      collector.bind(0, 0);
+      collector.collect(attempt.body);
+    }
+  }
+  Function tree;
+  tree.role = Function::Tree;
+  TreeBuilder(terms, tree).build(std::move(entries));
+  return tree;
+}
+
+} // namespace rulec::plan

@@ -1,0 +1,66 @@
+#pragma once
+
+#include "compiler/plan/plan.h"
+
+namespace rulec::plan {
+
+template <WordSized T> Operand constant(Type type, T value) {
+  return {std::move(type), std::nullopt, toWord(value), {}};
+}
+inline Operand boolConstant(bool value) { return constant(Type::Bool, value); }
+inline Operand intConstant(int64_t value) { return constant(Type::Int, value); }
+
+/// Appends statements to a function. What has been computed on the way to the current point is not computed
+/// again, unless it has an effect.
+class FunctionBuilder {
+public:
+  using Emit = llvm::function_ref<void()>;
+
+  explicit FunctionBuilder(Function& function) : function_(function), block_(&function.body) {}
+
+  Operand addParameter(Type type, std::string name);
+  /// Names a variable that has no name yet.
+  void suggestName(const Operand& operand, llvm::StringRef name);
+
+  Operand call(const Primitive& primitive, std::vector<Operand> arguments, const Type& result, Span span);
+  /// Calls the first overload of `name`. `result` is needed if that is generic.
+  Operand call(llvm::StringRef name, std::vector<Operand> arguments, Span span, const Type& result = {});
+  Operand invoke(unsigned function, std::vector<Operand> arguments, const Type& result, Span span);
+  Operand makeList(const Type& type, std::vector<Operand> elements, Span span);
+  Operand declare(Operand initial);
+  void assign(const Operand& variable, Operand value);
+  void expect(const Operand& subject, llvm::ArrayRef<Operand> values, Span span);
+  void add(Statement::Kind kind, std::vector<Operand> operands = {}, unsigned index = 0);
+
+  /// All that follows, to the end of the current block, runs for each element of `list` in turn. Asking
+  /// again for the same list gives the same choice.
+  Operand choose(const Operand& list, Span span);
+  void forEach(const Operand& list, Span span, llvm::function_ref<void(const Operand&)> body);
+  void branch(const Operand& condition, Emit then, Emit otherwise);
+  /// A `Try` or a `Search`.
+  void enclose(Statement::Kind kind, Emit body);
+  void select(const Operand& subject, llvm::ArrayRef<std::vector<Operand>> cases, Span span,
+              llvm::function_ref<void(size_t)> body);
+
+private:
+  /// A pure statement whose result is at hand.
+  struct Known {
+    Statement::Kind kind;
+    const Primitive* primitive;
+    std::vector<Operand> operands;
+    Operand result;
+  };
+
+  Operand addVariable(Type type);
+  Statement& append(Statement::Kind kind, Span span, std::vector<Operand> operands);
+  Operand define(Statement::Kind kind, const Primitive* primitive, std::vector<Operand> operands,
+                 const Type& type, Span span);
+  void fill(Block& block, Emit emit);
+
+  Function& function_;
+  /// Only the innermost block grows, so pointers into the others stay valid.
+  Block* block_;
+  std::vector<Known> known_;
+};
+
+} // namespace rulec::plan

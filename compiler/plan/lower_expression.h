@@ -1,0 +1,45 @@
+#pragma once
+
+#include "compiler/plan/function_builder.h"
+
+namespace rulec::plan {
+
+/// The index in the plan of each `fn`.
+using FunctionIndices = llvm::DenseMap<const check::Function*, unsigned>;
+
+/// Turns checked expressions into statements.
+class ExpressionLowering {
+public:
+  /// `variant` is the pattern whose aliases apply, if any.
+  ExpressionLowering(const check::Program& program, const FunctionIndices& functions,
+                     FunctionBuilder& builder, const check::Variant* variant = nullptr)
+      : program_(program), functions_(functions), builder_(builder), variant_(variant) {}
+
+  void bind(check::LocalId local, Operand value);
+  /// Null if it is not bound yet.
+  const Operand* find(check::LocalId local) const;
+
+  Operand lower(const check::Expr& expr);
+  /// Declines unless the condition has that outcome. What `and` joins becomes tests of their own, and a
+  /// comparison with a constant an `Expect`, since that is what decision trees can share.
+  void require(const check::Expr& condition, bool outcome = true);
+
+private:
+  using Sink = llvm::function_ref<void(const check::Expr&)>;
+
+  std::vector<Operand> lowerAll(llvm::ArrayRef<check::Expr> exprs);
+  Operand lowerIf(const check::Expr& expr);
+  Operand lowerCollect(const check::Expr& expr);
+  Operand lowerAny(const check::Expr& expr);
+  void lowerYielding(const check::Expr& body, Sink sink);
+
+  const check::Program& program_;
+  const FunctionIndices& functions_;
+  FunctionBuilder& builder_;
+  const check::Variant* variant_;
+  llvm::DenseMap<check::LocalId, Operand> locals_;
+  /// What `Yield` hands its operand to.
+  Sink sink_;
+};
+
+} // namespace rulec::plan

@@ -1,0 +1,32 @@
+// The steps that `after` is made of.
+#pragma once
+
+#include "runtime/builtins/matching.h"
+
+namespace rulec::builtins {
+
+inline NodeBuilder* startNode(MatchContext& cx, Name op) { return cx.startNode(op); }
+
+void addOperand(MatchContext& cx, NodeBuilder* builder, Value* value);
+inline void addTensorOperand(NodeBuilder* builder, const Tensor* tensor) { builder->addOperand(*tensor); }
+inline void skipOperand(NodeBuilder* builder) { builder->addOperand(nullptr); }
+
+template <typename T> void setArgument(NodeBuilder* builder, Name name, ArgumentKind kind, T value) {
+  builder->setArgument(name, kind, toWord(value));
+}
+void setOperandArgument(MatchContext& cx, NodeBuilder* builder, Name name, Value* value);
+void forwardAttributes(NodeBuilder* builder, Attributes attributes);
+
+/// The dtype of a value that is being replaced, which may be unknown.
+inline DType expectedDTypeOf(Value* value) { return value->type.dtype; }
+inline void expectDType(NodeBuilder* builder, DType dtype) { builder->expectDType(dtype); }
+
+std::optional<Value*> finishNode(MatchContext& cx, NodeBuilder* builder);
+std::optional<List<Value*>> finishNodeWith(MatchContext& cx, NodeBuilder* builder, int64_t resultCount);
+
+/// A loose tensor stays loose, and gets its dtype from the place where the constant is used.
+inline Value* tensorToValue(MatchContext& cx, const Tensor* tensor) { return cx.stageConstant(*tensor); }
+
+bool replace(MatchContext& cx, List<Node*> matched, List<Value*> olds, List<Value*> substitutes);
+
+} // namespace rulec::builtins

@@ -1,0 +1,74 @@
+#include "runtime/builtins/generated.h"
+
+namespace rulec {
+
+NameTable::NameTable(std::initializer_list<std::string_view> spellings) {
+  for (const std::string_view spelling : spellings) {
+    const Name name(spelling);
+    indices_.resize(std::max<size_t>(indices_.size(), name.id() + 1), absent);
+    indices_[name.id()] = names_.size();
+    names_.push_back(name);
+  }
+}
+
+void RuleSetDescription::addPass(std::string_view name, bool isOptional, Names after, Names before,
+                                 Names with) {
+  auto strings = [](Names names) { return std::vector<std::string>(names.begin(), names.end()); };
+  passes.push_back({std::string(name), isOptional, strings(after), strings(before), strings(with)});
+}
+
+void RuleSetDescription::addRule(const RuleRow& row, std::initializer_list<TriggerRow> triggers) {
+  RuleInfo& rule = rules.emplace_back();
+  rule.name = row.name;
+  rule.documentation = row.documentation;
+  rule.file = row.file;
+  rule.line = row.line;
+  rule.column = row.column;
+  rule.pass = row.pass;
+  rule.priority = row.priority;
+  rule.opCount = row.opCount;
+  rule.changesRounding = row.changesRounding;
+  rule.countsUses = row.countsUses;
+  for (const TriggerRow& trigger : triggers)
+    rule.triggers.push_back({Name(trigger.op), trigger.depths});
+}
+
+void RuleSetDescription::addOp(std::string_view name, std::string_view domain,
+                               std::string_view documentation) {
+  OpSchema& schema = declaredOps.emplace_back();
+  schema.name = Name(name);
+  schema.domain = Name(domain);
+  schema.documentation = documentation;
+  schema.isDeclared = true;
+}
+
+void RuleSetDescription::addOperand(std::string_view name, Presence presence, uint8_t dtypeGroup) {
+  OpSchema& schema = declaredOps.back();
+  Parameter& operand = schema.parameters.emplace_back();
+  operand.name = Name(name);
+  operand.presence = presence;
+  operand.dtypeGroup = dtypeGroup;
+  operand.position = schema.operandCount++;
+}
+
+void RuleSetDescription::addAttribute(std::string_view name, Presence presence, ArgumentKind kind,
+                                      std::optional<Word> fallback) {
+  Parameter& attribute = declaredOps.back().parameters.emplace_back();
+  attribute.name = Name(name);
+  attribute.storage = Storage::Attribute;
+  attribute.presence = presence;
+  attribute.kind = kind;
+  attribute.fixedDefault = fallback;
+}
+
+void RuleSetDescription::addResult(std::optional<uint32_t> dtypeOfOperand,
+                                   std::optional<uint32_t> shapeOfOperand, DType fixedDType) {
+  OpSchema& schema = declaredOps.back();
+  ResultSchema& result = schema.results.emplace_back();
+  result.dtypeOfOperand = dtypeOfOperand;
+  result.shapeOfOperand = shapeOfOperand;
+  result.fixedDType = fixedDType;
+  result.dtypeGroup = dtypeOfOperand ? schema.parameters[*dtypeOfOperand].dtypeGroup : 0;
+}
+
+} // namespace rulec

@@ -1,0 +1,73 @@
+// What generated matchers need besides the built-in functions.
+#pragma once
+
+#include "runtime/driver/rule_set.h"
+
+#include <string_view>
+
+namespace rulec {
+
+/// The names that a matcher mentions. It gives each a fixed index, which `switch` needs and interned ids are
+/// not.
+class NameTable {
+public:
+  NameTable(std::initializer_list<std::string_view> spellings);
+
+  Name operator[](unsigned index) const { return names_[index]; }
+  /// For any other name, a number that is no index.
+  unsigned indexOf(Name name) const { return name.id() < indices_.size() ? indices_[name.id()] : absent; }
+
+private:
+  static constexpr unsigned absent = ~0U;
+
+  std::vector<Name> names_;
+  std::vector<unsigned> indices_;
+};
+
+/// Fills in a rule set from plain constants, which compile much faster than its containers would.
+class RuleSetDescription : public RuleSet {
+protected:
+  using Names = std::initializer_list<std::string_view>;
+
+  struct RuleRow {
+    std::string_view name;
+    std::string_view documentation;
+    std::string_view file;
+    unsigned line;
+    unsigned column;
+    unsigned pass;
+    int64_t priority;
+    unsigned opCount;
+    bool changesRounding;
+    bool countsUses;
+  };
+  struct TriggerRow {
+    std::string_view op;
+    uint64_t depths;
+  };
+
+  void addPass(std::string_view name, bool isOptional, Names after, Names before, Names with);
+  void addRule(const RuleRow& row, std::initializer_list<TriggerRow> triggers);
+
+  /// Starts a declared op, which the calls that follow describe.
+  void addOp(std::string_view name, std::string_view domain, std::string_view documentation);
+  void addOperand(std::string_view name, Presence presence, uint8_t dtypeGroup);
+  void addAttribute(std::string_view name, Presence presence, ArgumentKind kind,
+                    std::optional<Word> fallback);
+  void addResult(std::optional<uint32_t> dtypeOfOperand, std::optional<uint32_t> shapeOfOperand,
+                 DType fixedDType);
+  Word textWord(std::string_view text) { return toWord(Text::copy(constants_, text)); }
+  Word listWord(std::initializer_list<Word> elements) {
+    return toWord(List<Word>::copy(constants_, elements));
+  }
+
+private:
+  Arena constants_;
+};
+
+template <typename GeneratedMatcher> class GeneratedRuleSet : public RuleSetDescription {
+public:
+  std::unique_ptr<Matcher> createMatcher() const final { return std::make_unique<GeneratedMatcher>(); }
+};
+
+} // namespace rulec

@@ -1,0 +1,170 @@
+#include "runtime/builtins/lists.h"
+
+#include "runtime/builtins/dims.h"
+#include "runtime/builtins/scalars.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+#include <algorithm>
+
+namespace rulec::builtins {
+namespace {
+
+/// Combines `start` with each element in turn.
+template <auto Combine, typename T> std::optional<T> fold(MatchContext& cx, T start, List<T> list) {
+  std::optional<T> total = start;
+  for (size_t i = 0; total && i < list.size(); ++i) {
+    if constexpr (std::is_invocable_v<decltype(Combine), T, T>)
+      total = Combine(*total, list[i]);
+    else
+      total = Combine(cx, *total, list[i]);
+  }
+  return total;
+}
+
+/// Likewise, starting from the first element.
+template <auto Combine, typename T> std::optional<T> reduce(MatchContext& cx, List<T> list) {
+  return list.empty() ? std::nullopt : fold<Combine>(cx, list[0], list);
+}
+
+template <typename T, typename Less> List<T> sorted(MatchContext& cx, List<T> list, Less isLess) {
+  llvm::SmallVector<T, 16> elements(list.array());
+  llvm::sort(elements, isLess);
+  return List<T>::copy(cx.scratch(), elements);
+}
+
+/// How many steps fit from `start` up to but not including `stop`. Unsigned, so that nothing overflows.
+uint64_t stepCount(int64_t start, int64_t stop, int64_t step) {
+  if (step > 0 ? start >= stop : start <= stop)
+    return 0;
+  const uint64_t distance = static_cast<uint64_t>(std::max(start, stop)) - std::min(start, stop);
+  const uint64_t stride = step > 0 ? step : -static_cast<uint64_t>(step);
+  return (distance - 1) / stride + 1;
+}
+
+} // namespace
+
+bool untyped::append(MatchContext& cx, ListBuffer& buffer, Word element) {
+  if (buffer.size == buffer.capacity) {
+    if (buffer.size >= maxListLength)
+      return false;
+    buffer.capacity = std::max<size_t>(8, 2 * buffer.capacity);
+    Word* grown = cx.scratch().Allocate<Word>(buffer.capacity);
+    std::copy_n(buffer.cells, buffer.size, grown);
+    buffer.cells = grown;
+  }
+  buffer.cells[buffer.size++] = element;
+  return true;
+}
+
+List<Word> untyped::reversed(MatchContext& cx, List<Word> list) {
+  return List<Word>::generate(cx.scratch(), list.size(), [&](size_t i) { return list[list.size() - 1 - i]; });
+}
+
+List<Word> untyped::zip(MatchContext& cx, std::initializer_list<List<Word>> lists) {
+  size_t shortest = SIZE_MAX;
+  for (const List<Word> list : lists)
+    shortest = std::min(shortest, list.size());
+  return List<Word>::generate(cx.scratch(), shortest, [&](size_t row) {
+    return toWord(
+        List<Word>::generate(cx.scratch(), lists.size(), [&](size_t i) { return lists.begin()[i][row]; }));
+  });
+}
+
+std::optional<List<Word>> untyped::joinLists(MatchContext& cx, List<Word> a, List<Word> b) {
+  if (a.size() + b.size() > maxListLength)
+    return std::nullopt;
+  return List<Word>::generate(cx.scratch(), a.size() + b.size(),
+                              [&](size_t i) { return i < a.size() ? a[i] : b[i - a.size()]; });
+}
+
+std::optional<List<Word>> untyped::repeat(MatchContext& cx, List<Word> list, int64_t count) {
+  if (count <= 0 || list.empty())
+    return List<Word>();
+  if (static_cast<size_t>(count) > maxListLength / list.size())
+    return std::nullopt;
+  return List<Word>::generate(cx.scratch(), list.size() * count,
+                              [&](size_t i) { return list[i % list.size()]; });
+}
+
+std::optional<List<Word>> untyped::slice(MatchContext& cx, List<Word> list, Opt<int64_t> start,
+                                         Opt<int64_t> stop, int64_t step) {
+  if (step == 0)
+    return std::nullopt;
+  const int64_t size = length(list);
+  const int64_t lowest = step > 0 ? 0 : -1;
+  const int64_t highest = size + lowest;
+  auto resolve = [&](Opt<int64_t> bound, int64_t otherwise) {
+    const std::optional<int64_t> index = unwrap(bound);
+    return index ? std::clamp(*index < 0 ? *index + size : *index, lowest, highest) : otherwise;
+  };
+  const int64_t first = resolve(start, step > 0 ? lowest : highest);
+  const int64_t last = resolve(stop, step > 0 ? highest : lowest);
+  return List<Word>::generate(cx.scratch(), stepCount(first, last, step),
+                              [&](size_t i) { return list[first + i * step]; });
+}
+
+std::optional<List<int64_t>> rangeBy(MatchContext& cx, int64_t start, int64_t stop, int64_t step) {
+  if (step == 0 || stepCount(start, stop, step) > maxListLength)
+    return std::nullopt;
+  return List<int64_t>::generate(cx.scratch(), stepCount(start, stop, step),
+                                 [&](size_t i) { return static_cast<int64_t>(start + i * step); });
+}
+
+bool lessInts(List<int64_t> a, List<int64_t> b) {
+  return std::ranges::lexicographical_compare(a.array(), b.array());
+}
+
+std::optional<int64_t> indexOf(List<int64_t> list, int64_t element) {
+  const int64_t index = llvm::find(list.array(), element) - list.array().begin();
+  return index < length(list) ? std::optional(index) : std::nullopt;
+}
+
+List<int64_t> sortedInts(MatchContext& cx, List<int64_t> list) { return sorted(cx, list, std::less<>()); }
+
+std::optional<List<double>> sortedFloats(MatchContext& cx, List<double> list) {
+  if (llvm::any_of(list.array(), [](double element) { return std::isnan(element); }))
+    return std::nullopt;
+  return sorted(cx, list, std::less<>());
+}
+
+List<Text> sortedStrings(MatchContext& cx, List<Text> list) {
+  return sorted(cx, list, [](Text a, Text b) { return a.str() < b.str(); });
+}
+
+int64_t countTrue(List<bool> list) { return std::count(list.begin(), list.end(), true); }
+
+std::optional<int64_t> sumInts(MatchContext& cx, List<int64_t> list) {
+  return fold<addInts>(cx, int64_t{0}, list);
+}
+std::optional<double> sumFloats(MatchContext& cx, List<double> list) {
+  return fold<addFloats>(cx, 0.0, list);
+}
+std::optional<Dim> sumDims(MatchContext& cx, List<Dim> list) {
+  return fold<addDims>(cx, Dim::number(0), list);
+}
+std::optional<int64_t> productInts(MatchContext& cx, List<int64_t> list) {
+  return fold<multiplyInts>(cx, int64_t{1}, list);
+}
+std::optional<double> productFloats(MatchContext& cx, List<double> list) {
+  return fold<multiplyFloats>(cx, 1.0, list);
+}
+std::optional<Dim> productDims(MatchContext& cx, List<Dim> list) {
+  return fold<multiplyDims>(cx, Dim::number(1), list);
+}
+std::optional<int64_t> minInts(MatchContext& cx, List<int64_t> list) {
+  return reduce<lesser<int64_t>>(cx, list);
+}
+std::optional<double> minFloats(MatchContext& cx, List<double> list) {
+  return reduce<lesser<double>>(cx, list);
+}
+std::optional<Dim> minDims(MatchContext& cx, List<Dim> list) { return reduce<lesserDim>(cx, list); }
+std::optional<int64_t> maxInts(MatchContext& cx, List<int64_t> list) {
+  return reduce<greater<int64_t>>(cx, list);
+}
+std::optional<double> maxFloats(MatchContext& cx, List<double> list) {
+  return reduce<greater<double>>(cx, list);
+}
+std::optional<Dim> maxDims(MatchContext& cx, List<Dim> list) { return reduce<greaterDim>(cx, list); }
+
+} // namespace rulec::builtins

@@ -1,0 +1,167 @@
+#include "runtime/builtins/matching.h"
+
+#include "runtime/builtins/lists.h"
+#include "runtime/eval/elements.h"
+#include "runtime/ir/arguments.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+namespace rulec::builtins {
+namespace {
+
+const Parameter* parameterOf(const Node& node, Name name) {
+  return node.schema ? node.schema->find(name) : nullptr;
+}
+
+const Parameter* operandParameter(const Node& node, size_t position) {
+  return node.schema ? node.schema->operandAt(position) : nullptr;
+}
+
+bool isNamed(const Parameter* parameter, List<Name> named) {
+  return parameter &&
+         llvm::any_of(named, [&](Name name) { return name == parameter->name || name == parameter->alias; });
+}
+
+bool isNamed(const Node& node, const Attribute& attribute, List<Name> named) {
+  return llvm::is_contained(named, attribute.name) || isNamed(parameterOf(node, attribute.name), named);
+}
+
+Value* namedOperand(const Node& node, Name name) {
+  const Parameter* parameter = parameterOf(node, name);
+  return parameter && parameter->storage == Storage::Operand ? node.operand(parameter->position) : nullptr;
+}
+
+/// What the node has or would have for a parameter, as a constant.
+std::optional<Value*> stageDefault(MatchContext& cx, Node& node, const Parameter& parameter) {
+  const auto tensor = readArgumentAs<const Tensor*>(node, parameter.name, ArgumentKind::Tensor, cx.scratch());
+  return tensor ? std::optional(cx.stageConstant(**tensor)) : std::nullopt;
+}
+
+} // namespace
+
+List<Node*> readersOf(MatchContext& cx, Value* value) {
+  ListBuffer readers;
+  for (const Use& use : value->uses())
+    if (use.user()->isOp() && use.user()->graph() == &cx.graph())
+      append(cx, &readers, use.user());
+  return finishList<List<Node*>>(cx, &readers);
+}
+
+bool isReadOnlyBy(Value* value, List<Node*> nodes) {
+  return value->constant || llvm::all_of(value->uses(), [&](const Use& use) {
+           return llvm::is_contained(nodes.array(), use.user());
+         });
+}
+
+List<int64_t> operandOrders(MatchContext& cx, Node* node) {
+  const bool canSwap = node->schema && node->schema->isCommutative && operandCount(node) == 2 &&
+                       node->operand(0) != node->operand(1);
+  return List<int64_t>::generate(cx.scratch(), canSwap ? 2 : 1,
+                                 [](size_t order) { return static_cast<int64_t>(order); });
+}
+
+std::optional<Value*> defaultOperand(MatchContext& cx, Node* node, int64_t position) {
+  const Parameter* parameter = operandParameter(*node, position);
+  return parameter && parameter->hasDefault() ? stageDefault(cx, *node, *parameter) : std::nullopt;
+}
+
+Opt<Value*> optionalOperandAt(MatchContext& cx, Node* node, int64_t position, int64_t order) {
+  Value* operand = node->operand(position ^ order);
+  return operand ? some(cx, operand) : Opt<Value*>();
+}
+
+List<Value*> operandsBetween(MatchContext& cx, Node* node, int64_t begin, int64_t end, int64_t order,
+                             List<Name> named) {
+  auto unnamedOperand = [&](int64_t position) {
+    return isNamed(operandParameter(*node, position), named) ? nullptr : node->operand(position ^ order);
+  };
+  if (end >= operandCount(node))
+    while (end > begin && !unnamedOperand(end - 1))
+      --end;
+  return List<Value*>::generate(cx.scratch(), end - begin, [&](size_t i) {
+    Value* operand = unnamedOperand(begin + static_cast<int64_t>(i));
+    return operand ? operand : cx.gap();
+  });
+}
+
+Opt<Value*> optionalResultAt(MatchContext& cx, Node* node, int64_t position) {
+  const std::optional<Value*> result = resultAt(node, position);
+  return result && !(*result)->isOmitted ? some(cx, *result) : Opt<Value*>();
+}
+
+List<Value*> resultsBetween(MatchContext& cx, Node* node, int64_t begin, int64_t end) {
+  return List<Value*>::generate(cx.scratch(), end - begin, [&](size_t i) { return node->result(begin + i); });
+}
+
+List<int64_t> starEnds(MatchContext& cx, int64_t begin, int64_t count, int64_t reserved) {
+  return rangeFrom(cx, begin, count - reserved + 1).value_or(List<int64_t>());
+}
+
+std::optional<Word> untyped::argument(MatchContext& cx, Node* node, Name name, ArgumentKind kind) {
+  return readArgument(*node, name, kind, cx.scratch());
+}
+
+bool isGiven(Node* node, Name name) { return hasArgument(*node, name); }
+
+bool isGivenOrHasDefault(Node* node, Name name) {
+  const Parameter* parameter = parameterOf(*node, name);
+  return hasArgument(*node, name) || (parameter && parameter->hasDefault());
+}
+
+std::optional<Value*> constantArgument(MatchContext& cx, Node* node, Name name) {
+  if (Value* operand = namedOperand(*node, name))
+    return operand->constant ? std::optional(operand) : std::nullopt;
+  const Parameter* parameter = parameterOf(*node, name);
+  return parameter ? stageDefault(cx, *node, *parameter) : std::nullopt;
+}
+
+double asStored(MatchContext& cx, Node* node, Name name, double number) {
+  const Value* operand = namedOperand(*node, name);
+  return operand && operand->constant ? asElementOf(operand->constant, number)
+                                      : cx.model().dialect().roundAttribute(number);
+}
+
+double asElementOf(const Tensor* tensor, double number) {
+  return isFloat(tensor->dtype()) ? eval::roundTo(number, tensor->dtype()) : number;
+}
+
+bool otherOperandsAreDefault(MatchContext& cx, Node* node, int64_t begin, List<Name> named) {
+  for (int64_t position = begin; position < operandCount(node); ++position) {
+    const Parameter* parameter = operandParameter(*node, position);
+    if (!node->operand(position) || isNamed(parameter, named))
+      continue;
+    if (!parameter || !parameter->hasDefault() || !isAtDefault(*node, *parameter, cx.scratch()))
+      return false;
+  }
+  return true;
+}
+
+bool otherAttributesAreDefault(MatchContext& cx, Node* node, List<Name> named) {
+  return llvm::all_of(node->attributes(), [&](const Attribute& attribute) {
+    const Parameter* parameter = parameterOf(*node, attribute.name);
+    return isNamed(*node, attribute, named) || (parameter && parameter->storage == Storage::Attribute &&
+                                                isAtDefault(*node, *parameter, cx.scratch()));
+  });
+}
+
+Attributes otherAttributes(MatchContext& cx, Node* node, List<Name> named) {
+  ListBuffer others;
+  for (const Attribute& attribute : node->attributes())
+    if (!isNamed(*node, attribute, named))
+      append(cx, &others, &attribute);
+  return finishList<Attributes>(cx, &others);
+}
+
+bool equalAttributes(Attributes a, Attributes b) {
+  return std::ranges::is_permutation(a.array(), b.array(), [](const Attribute* x, const Attribute* y) {
+    return x->name == y->name && x->kind == y->kind && sameArgument(x->kind, x->value, y->value);
+  });
+}
+
+bool isFilledWithInt(const Tensor* tensor, int64_t number) { return eval::allEqual(*tensor, number); }
+bool isFilledWithFloat(const Tensor* tensor, double number) { return eval::allEqual(*tensor, number); }
+bool isFilledWithNearly(const Tensor* tensor, double number, double tolerance) {
+  return eval::allClose(*tensor, number, tolerance);
+}
+
+} // namespace rulec::builtins

@@ -1,0 +1,93 @@
+#include "runtime/builtins/values.h"
+
+#include "runtime/builtins/dims.h"
+#include "runtime/builtins/lists.h"
+#include "runtime/builtins/tensors.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+namespace rulec::builtins {
+namespace {
+
+std::optional<std::vector<Tensor>> evaluateNode(const Node& node) {
+  const bool readsOnlyConstants =
+      llvm::all_of(node.operands(), [](const Use& use) { return !use.value() || use.value()->constant; });
+  if (!node.isOp() || !node.schema || !node.schema->isDeterministic || !readsOnlyConstants)
+    return std::nullopt;
+  auto results = node.graph()->model().dialect().evaluate(node, maxEvaluatedBytes);
+  if (results && results->size() != node.results().size())
+    return std::nullopt;
+  return results;
+}
+
+} // namespace
+
+std::optional<bool> equalTypes(MatchContext& cx, const Type* a, const Type* b) {
+  if (a->dtype == DType::Unknown || b->dtype == DType::Unknown)
+    return std::nullopt;
+  if (a->dtype != b->dtype)
+    return false;
+  return a->hasRank && b->hasRank ? equalShapes(cx, a->shape, b->shape) : std::nullopt;
+}
+
+List<Dim> shapeOfTensor(MatchContext& cx, const Tensor* tensor) {
+  return List<Dim>::generate(cx.scratch(), tensor->rank(),
+                             [&](size_t i) { return Dim::number(tensor->shape()[i]); });
+}
+
+std::optional<const Tensor*> tensorAt(MatchContext& cx, const Tensor* tensor, int64_t index) {
+  const std::optional<const Tensor*> row = takeTensor(cx, tensor, makeList(cx, {index}), 0);
+  return row ? std::optional(cx.keep((*row)->withShape(tensor->shape().drop_front()))) : std::nullopt;
+}
+
+std::optional<const Tensor*> concatFirstAxis(MatchContext& cx, List<const Tensor*> tensors) {
+  return concatTensors(cx, tensors, 0);
+}
+
+std::optional<List<const Tensor*>> evaluateValues(MatchContext& cx, List<Value*> values) {
+  llvm::SmallVector<const Tensor*> tensors;
+  const Node* evaluated = nullptr;
+  std::optional<std::vector<Tensor>> results;
+  for (const Value* value : values) {
+    if (value->constant) {
+      tensors.push_back(value->constant);
+      continue;
+    }
+    if (value == cx.gap())
+      return std::nullopt;
+    if (std::exchange(evaluated, value->producer()) != value->producer())
+      results = evaluateNode(*evaluated);
+    if (!results)
+      return std::nullopt;
+    tensors.push_back(cx.keep((*results)[value->position()]));
+  }
+  return List<const Tensor*>::copy(cx.scratch(), tensors);
+}
+
+std::optional<const Tensor*> evaluateValue(MatchContext& cx, Value* value) {
+  const std::optional<List<const Tensor*>> tensors = evaluateValues(cx, makeList(cx, {value}));
+  return tensors ? at(*tensors, 0) : std::nullopt;
+}
+
+std::optional<List<Value*>> duplicatesOf(MatchContext& cx, List<Value*> values) {
+  llvm::SmallVector<Value*> duplicates;
+  const Node* original = nullptr;
+  const Node* duplicate = nullptr;
+  for (Value* value : values) {
+    if (value == cx.gap() || !value->producer()->isLive())
+      return std::nullopt;
+    if (std::exchange(original, value->producer()) != value->producer())
+      duplicate = cx.duplicateOf(*value->producer());
+    if (!duplicate)
+      return std::nullopt;
+    duplicates.push_back(duplicate->result(value->position()));
+  }
+  return List<Value*>::copy(cx.scratch(), duplicates);
+}
+
+std::optional<Value*> duplicateOf(MatchContext& cx, Value* value) {
+  const std::optional<List<Value*>> duplicates = duplicatesOf(cx, makeList(cx, {value}));
+  return duplicates ? at(*duplicates, 0) : std::nullopt;
+}
+
+} // namespace rulec::builtins

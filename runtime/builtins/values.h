@@ -1,0 +1,52 @@
+// What a rule can ask about a value, a tensor or the model.
+#pragma once
+
+#include "runtime/rewrite/match_context.h"
+
+namespace rulec::builtins {
+
+/// `evaluate` declines rather than compute more than this.
+inline constexpr size_t maxEvaluatedBytes = size_t{1} << 31;
+
+inline std::optional<List<Dim>> shapeOfType(const Type* type) {
+  return type->hasRank ? std::optional(type->shape) : std::nullopt;
+}
+inline std::optional<int64_t> rankOfType(const Type* type) {
+  return type->hasRank ? std::optional<int64_t>(type->shape.size()) : std::nullopt;
+}
+inline std::optional<DType> dtypeOfType(const Type* type) {
+  const bool isKnown = type->dtype != DType::Unknown && type->dtype != DType::Opaque;
+  return isKnown ? std::optional(type->dtype) : std::nullopt;
+}
+std::optional<bool> equalTypes(MatchContext& cx, const Type* a, const Type* b);
+
+inline const Type* typeOf(Value* value) { return &value->type; }
+inline std::optional<List<Dim>> shapeOf(Value* value) { return shapeOfType(&value->type); }
+inline std::optional<int64_t> rankOf(Value* value) { return rankOfType(&value->type); }
+inline std::optional<DType> dtypeOf(Value* value) { return dtypeOfType(&value->type); }
+inline int64_t useCountOf(Value* value) { return static_cast<int64_t>(value->useCount()); }
+inline bool equalValues(Value* a, Value* b) { return sameValue(a, b); }
+inline bool isConstant(Value* value) { return value->constant != nullptr; }
+inline std::optional<const Tensor*> constantOf(Value* value) {
+  return value->constant ? std::optional(value->constant) : std::nullopt;
+}
+
+List<Dim> shapeOfTensor(MatchContext& cx, const Tensor* tensor);
+inline int64_t rankOfTensor(const Tensor* tensor) { return static_cast<int64_t>(tensor->rank()); }
+inline DType dtypeOfTensor(const Tensor* tensor) { return tensor->dtype(); }
+inline bool sameTensor(const Tensor* a, const Tensor* b) { return *a == *b; }
+/// The slice at `index` of the first axis.
+std::optional<const Tensor*> tensorAt(MatchContext& cx, const Tensor* tensor, int64_t index);
+std::optional<const Tensor*> concatFirstAxis(MatchContext& cx, List<const Tensor*> tensors);
+
+inline std::optional<int64_t> opsetOf(MatchContext& cx) { return cx.graph().opsets().versionOf(Name()); }
+
+/// What values hold, if their ops read only constants and the dialect can compute them.
+std::optional<List<const Tensor*>> evaluateValues(MatchContext& cx, List<Value*> values);
+std::optional<const Tensor*> evaluateValue(MatchContext& cx, Value* value);
+
+/// The same results of another node that is sure to compute the same.
+std::optional<List<Value*>> duplicatesOf(MatchContext& cx, List<Value*> values);
+std::optional<Value*> duplicateOf(MatchContext& cx, Value* value);
+
+} // namespace rulec::builtins

@@ -1,0 +1,109 @@
+#include "runtime/interpreter/interpreter.h"
+
+#include "runtime/rewrite/match_context.h"
+
+#include <algorithm>
+
+namespace rulec {
+namespace {
+
+using namespace bytecode;
+
+class Interpreter final : public Matcher {
+public:
+  explicit Interpreter(const Program& program) : program_(program), registers_(program.registers) {}
+
+  void findCandidates(MatchContext& context, unsigned pass, Node& root, Candidates& candidates) override {
+    candidates_ = &candidates;
+    enter(context, program_.trees[pass], root);
+  }
+
+  bool apply(MatchContext& context, unsigned rule, Node& root) override {
+    return enter(context, program_.rules[rule], root);
+  }
+
+private:
+  bool enter(MatchContext& cx, Entry entry, Node& root) {
+    registers_[entry.root] = toWord(&root);
+    Word ignored{};
+    return run(cx, entry.address, ignored);
+  }
+
+  Address select(const Instruction& instruction) const {
+    const llvm::ArrayRef<Case> cases = llvm::ArrayRef(program_.cases).slice(instruction.b, instruction.c);
+    const Word subject = registers_[instruction.a];
+    const Case* found = std::ranges::lower_bound(cases, subject, {}, &Case::value);
+    return found != cases.end() && found->value == subject ? found->target : instruction.target;
+  }
+
+  /// False if the function declines.
+  bool run(MatchContext& cx, Address next, Word& result) {
+    Word* registers = registers_.data();
+    const Instruction* code = program_.code.data();
+    const Register* operands = program_.operands.data();
+    while (true) {
+      const Instruction& instruction = code[next++];
+      const auto& [opcode, a, b, c, target, thunk] = instruction;
+      switch (opcode) {
+      case Opcode::Call:
+        if (!thunk(cx, registers, operands + b, registers[a]))
+          next = target;
+        break;
+      case Opcode::Invoke:
+        if (!run(cx, b, registers[a]))
+          next = target;
+        break;
+      case Opcode::Copy:
+        registers[a] = registers[b];
+        break;
+      case Opcode::MakeList: {
+        const Register* elements = operands + b;
+        registers[a] =
+            toWord(List<Word>::generate(cx.scratch(), c, [&](size_t i) { return registers[elements[i]]; }));
+        break;
+      }
+      case Opcode::Jump:
+        next = target;
+        break;
+      case Opcode::JumpUnlessEqual:
+        if (registers[a] != registers[b])
+          next = target;
+        break;
+      case Opcode::Switch:
+        next = select(instruction);
+        break;
+      case Opcode::Next: {
+        const auto list = fromWord<List<Word>>(registers[b]);
+        const auto index = fromWord<size_t>(registers[c]);
+        if (index == list.size()) {
+          next = target;
+          break;
+        }
+        registers[a] = list[index];
+        registers[c] = toWord(index + 1);
+        break;
+      }
+      case Opcode::Propose:
+        candidates_->push_back(a);
+        break;
+      case Opcode::Return:
+        result = registers[a];
+        return true;
+      case Opcode::Decline:
+        return false;
+      }
+    }
+  }
+
+  const Program& program_;
+  std::vector<Word> registers_;
+  Candidates* candidates_ = nullptr;
+};
+
+} // namespace
+
+std::unique_ptr<Matcher> InterpretedRuleSet::createMatcher() const {
+  return std::make_unique<Interpreter>(program_);
+}
+
+} // namespace rulec

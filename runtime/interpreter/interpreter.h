@@ -1,0 +1,18 @@
+#pragma once
+
+#include "runtime/driver/rule_set.h"
+#include "runtime/interpreter/bytecode.h"
+
+namespace rulec {
+
+class InterpretedRuleSet final : public RuleSet {
+public:
+  explicit InterpretedRuleSet(bytecode::Program program) : program_(std::move(program)) {}
+
+  std::unique_ptr<Matcher> createMatcher() const override;
+
+private:
+  bytecode::Program program_;
+};
+
+} // namespace rulec
