@@ -12,9 +12,13 @@ maps = Path("/proc/self/maps").read_text().splitlines()
 (libstdcxx,) = {Path(line.split(maxsplit=5)[-1]) for line in maps if "/libstdc++.so" in line}
 assert ".deps" not in libstdcxx.parts, libstdcxx
 
-proto = modules["onnx"].load(model)
-modules["onnx"].checker.check_model(proto, full_check=True)
-image = modules["torch"].ones(1, 3, 16, 16).numpy()
-(logits,) = modules["onnxruntime"].InferenceSession(model).run(None, {"image": image})
-assert logits.shape == (1, 10)
-assert modules["rulec_probe"].count_nodes(model) == len(proto.graph.node)
+original = Path(model).read_bytes()
+optimized = modules["rulec_probe"].optimize(original)
+before, after = (modules["onnx"].load_from_string(data) for data in (original, optimized))
+modules["onnx"].checker.check_model(after, full_check=True)
+assert len(after.graph.node) < len(before.graph.node)
+
+torch = modules["torch"]
+feed = {"image": torch.ones(1, 3, 16, 16).numpy()}
+expected, actual = (modules["onnxruntime"].InferenceSession(data).run(None, feed)[0] for data in (original, optimized))
+torch.testing.assert_close(actual, expected)
