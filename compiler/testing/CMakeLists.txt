@@ -1,0 +1,1 @@
+rulec_library(rulec_testing compare.cpp compare_data.cpp rule_tests.cpp LINK rulec_driver rulec_graph_text)

@@ -1,0 +1,189 @@
+#include "compiler/command/inputs.h"
+#include "compiler/command/messages.h"
+#include "compiler/command/modes.h"
+#include "compiler/command/run_log.h"
+#include "compiler/command/statistics.h"
+#include "compiler/registry/registry.h"
+#include "runtime/format/files.h"
+#include "runtime/ir/inference.h"
+
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/Path.h>
+
+namespace rulec::command {
+namespace {
+
+namespace fs = llvm::sys::fs;
+
+/// `NAME.opt.EXT`, with the extension as the input spells it.
+std::string defaultOutput(llvm::StringRef input, const Format& format) {
+  const size_t length = format.extension().size();
+  return fmt::format("{}.opt{}", input.drop_back(length), input.take_back(length));
+}
+
+llvm::StringRef folderOf(llvm::StringRef path) {
+  return llvm::sys::path::has_parent_path(path) ? llvm::sys::path::parent_path(path) : ".";
+}
+
+/// Also for a file that does not exist yet.
+bool isSameFile(llvm::StringRef a, llvm::StringRef b) {
+  return fs::equivalent(a, b) || (llvm::sys::path::filename(a) == llvm::sys::path::filename(b) &&
+                                  fs::equivalent(folderOf(a), folderOf(b)));
+}
+
+/// The statistics are written last, when it is too late to leave the model's output as it was.
+llvm::Error checkWritable(llvm::StringRef path) {
+  if (fs::exists(path) && !fs::is_regular_file(path))
+    return failure("cannot write it: it is not a regular file");
+  if (const std::error_code cause = fs::access(folderOf(path) + "/.", fs::AccessMode::Write))
+    return failure("cannot write it: {}", cause.message());
+  return llvm::Error::success();
+}
+
+/// One run of `--apply`. Each step reports its own failure.
+class Application {
+public:
+  Application(const Options& options, const Environment& environment)
+      : options_(options), environment_(environment), inputPath_(options.models.front()) {}
+  Application(const Application&) = delete;
+  Application& operator=(const Application&) = delete;
+  ~Application() { discard(std::move(input_.model), environment_); }
+
+  ExitStatus run() {
+    for (const auto step : {&Application::chooseOutput, &Application::read, &Application::loadRules,
+                            &Application::checkSwitches, &Application::rewrite, &Application::write})
+      if (const ExitStatus status = (this->*step)(); status != ExitStatus::Success)
+        return status;
+    statistics_.printTable(environment_.out, outputPath_);
+    return ExitStatus::Success;
+  }
+
+private:
+  ExitStatus chooseOutput() {
+    const llvm::StringRef named = options_.output.empty() ? inputPath_ : options_.output;
+    llvm::Expected<const Format*> format = findFormat(named);
+    if (!format) {
+      fail(environment_, named, format.takeError());
+      return options_.output.empty() ? ExitStatus::Failure : ExitStatus::WrongUsage;
+    }
+    outputFormat_ = *format;
+    outputPath_ = options_.output.empty() ? defaultOutput(inputPath_, *outputFormat_) : named.str();
+
+    if (options_.stats.empty())
+      return ExitStatus::Success;
+    if (isSameFile(options_.stats, inputPath_) || isSameFile(options_.stats, outputPath_))
+      return wrongUsage(environment_, fmt::format("--stats would overwrite the model '{}'", options_.stats));
+    if (llvm::Error error = checkWritable(options_.stats))
+      return fail(environment_, options_.stats, std::move(error));
+    return ExitStatus::Success;
+  }
+
+  ExitStatus read() {
+    input_ = readModelFile(inputPath_, environment_);
+    if (!input_.model)
+      return ExitStatus::Failure;
+    statistics_.before = {model().opCount(), input_.format->sizeOnDisk(model(), inputPath_)};
+    statistics_.endPhase("read");
+    return ExitStatus::Success;
+  }
+
+  ExitStatus loadRules() {
+    for (const llvm::StringRef rules : options_.rules) {
+      const size_t countBefore = ruleSets_.size();
+      if (const ExitStatus status = rules == builtinWord ? loadBuiltin() : compile(rules);
+          status != ExitStatus::Success)
+        return status;
+      if (ruleSets_.size() == countBefore || ruleSets_.back()->rules.empty())
+        report(environment_, rules, Severity::Warning,
+               fmt::format("it has no rules for the model's dialect, {}", model().dialect().name()));
+    }
+    statistics_.endPhase("compile");
+    return ExitStatus::Success;
+  }
+
+  ExitStatus loadBuiltin() {
+    const ExitStatus status = requireBuiltin(environment_);
+    if (status == ExitStatus::Success)
+      if (const RuleSet* ruleSet = environment_.builtin(model().dialect().name()))
+        ruleSets_.push_back(ruleSet);
+    return status;
+  }
+
+  ExitStatus compile(llvm::StringRef path) {
+    Compilation& compilation =
+        compilations_.emplace_back(CompileOptions{.dialect = &model().dialect(), .parseTests = false});
+    const ExitStatus status = compileRules(compilation, path, environment_);
+    for (const CompiledRules& compiled : compilation.results())
+      ruleSets_.push_back(compiled.ruleSet.get());
+    return status;
+  }
+
+  /// The driver would pass over a misspelled name in silence.
+  ExitStatus checkSwitches() {
+    std::vector<llvm::StringRef> known;
+    for (const RuleSet* ruleSet : ruleSets_) {
+      for (const RuleInfo& rule : ruleSet->rules)
+        known.emplace_back(rule.name);
+      for (const PassInfo& pass : ruleSet->passes)
+        known.emplace_back(pass.name);
+    }
+    for (const llvm::StringRef name :
+         llvm::concat<const llvm::StringRef>(options_.enable, options_.disable)) {
+      if (llvm::is_contained(known, name))
+        continue;
+      const std::string hint = didYouMean(name, known);
+      return wrongUsage(environment_, fmt::format("no rule or pass is called '{}'{}", name,
+                                                  hint.empty() ? "; --list shows them" : hint));
+    }
+    return ExitStatus::Success;
+  }
+
+  ExitStatus rewrite() {
+    inferTypes(model());
+    statistics_.endPhase("infer");
+
+    RunOptions run;
+    run.enable = {options_.enable.begin(), options_.enable.end()};
+    run.disable = {options_.disable.begin(), options_.disable.end()};
+    run.observer = &log_;
+    if (llvm::Error error = applyRules(model(), ruleSets_, run))
+      return fail(environment_, programName, std::move(error));
+    log_.warnOfRejections(environment_);
+    statistics_.rewrites = log_.rewritesByName();
+    statistics_.endPhase("rewrite");
+    return ExitStatus::Success;
+  }
+
+  ExitStatus write() {
+    if (llvm::Error error = outputFormat_->write(model(), outputPath_))
+      return fail(environment_, outputPath_, std::move(error));
+    statistics_.after = {model().opCount(), outputFormat_->sizeOnDisk(model(), outputPath_)};
+    statistics_.endPhase("write");
+    if (!options_.stats.empty())
+      if (llvm::Error error = writeFile(options_.stats, statistics_.json()))
+        return fail(environment_, options_.stats, std::move(error));
+    return ExitStatus::Success;
+  }
+
+  Model& model() const { return *input_.model; }
+
+  const Options& options_;
+  const Environment& environment_;
+  llvm::StringRef inputPath_;
+  std::string outputPath_;
+  const Format* outputFormat_ = nullptr;
+
+  std::deque<Compilation> compilations_;
+  std::vector<const RuleSet*> ruleSets_;
+  ModelFile input_;
+  RunLog log_;
+  Statistics statistics_;
+};
+
+} // namespace
+
+ExitStatus runApply(const Options& options, const Environment& environment) {
+  return Application(options, environment).run();
+}
+
+} // namespace rulec::command

@@ -1,0 +1,19 @@
+#include "compiler/command/inputs.h"
+#include "compiler/command/messages.h"
+#include "compiler/command/modes.h"
+
+namespace rulec::command {
+
+ExitStatus runCheck(const Options& options, const Environment& environment) {
+  Compilation compilation;
+  const ExitStatus status = compileRules(compilation, options.rules, environment);
+  if (status != ExitStatus::Success)
+    return status;
+  size_t rules = 0;
+  for (const CompiledRules& compiled : compilation.results())
+    rules += compiled.ruleSet->rules.size();
+  environment.out << counted(rules, "rule") << ", no errors\n";
+  return status;
+}
+
+} // namespace rulec::command

@@ -1,0 +1,42 @@
+#include "compiler/command/inputs.h"
+
+#include "compiler/command/messages.h"
+#include "compiler/registry/registry.h"
+
+#include <llvm/Support/BuryPointer.h>
+
+namespace rulec::command {
+
+ExitStatus compileRules(Compilation& compilation, llvm::ArrayRef<llvm::StringRef> paths,
+                        const Environment& environment) {
+  if (llvm::is_contained(paths, builtinWord))
+    return wrongUsage(environment, "'builtin' is already compiled, so only --apply and --list take it; "
+                                   "write ./builtin for a path of that name");
+  for (const llvm::StringRef path : paths)
+    if (llvm::Error error = compilation.addPath(path))
+      return fail(environment, programName, std::move(error));
+  const bool isSound = compilation.run();
+  compilation.diagnostics().print(environment.err);
+  return isSound ? ExitStatus::Success : ExitStatus::Failure;
+}
+
+ExitStatus requireBuiltin(const Environment& environment) {
+  return environment.builtin ? ExitStatus::Success
+                             : wrongUsage(environment, "this program was built without 'builtin'");
+}
+
+ModelFile readModelFile(llvm::StringRef path, const Environment& environment) {
+  llvm::Expected<const Format*> format = findFormat(path);
+  llvm::Expected<std::unique_ptr<Model>> model = format ? (*format)->read(path) : format.takeError();
+  if (model)
+    return {*format, std::move(*model)};
+  fail(environment, path, model.takeError());
+  return {};
+}
+
+void discard(std::unique_ptr<Model> model, const Environment& environment) {
+  if (environment.exitsAfterwards)
+    llvm::BuryPointer(std::move(model));
+}
+
+} // namespace rulec::command

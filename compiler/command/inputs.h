@@ -1,0 +1,29 @@
+// From the words RULES and MODEL to what they name. Each function reports its own failure.
+#pragma once
+
+#include "compiler/command/command.h"
+#include "compiler/compile.h"
+#include "runtime/format/format.h"
+
+namespace rulec::command {
+
+inline constexpr llvm::StringRef builtinWord = "builtin";
+
+/// Adds `paths` to `compilation`, runs it and prints its diagnostics. `builtin` is wrong usage here.
+ExitStatus compileRules(Compilation& compilation, llvm::ArrayRef<llvm::StringRef> paths,
+                        const Environment& environment);
+
+/// Fails in the program that has no built-in rules.
+ExitStatus requireBuiltin(const Environment& environment);
+
+struct ModelFile {
+  const Format* format = nullptr;
+  /// Null on failure. Its types are as the file declares them.
+  std::unique_ptr<Model> model;
+};
+ModelFile readModelFile(llvm::StringRef path, const Environment& environment);
+
+/// Frees the model, unless the process is about to end.
+void discard(std::unique_ptr<Model> model, const Environment& environment);
+
+} // namespace rulec::command

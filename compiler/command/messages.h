@@ -1,0 +1,23 @@
+// What the command says on standard error. A message is one line, and shows control codes as text.
+#pragma once
+
+#include "compiler/command/command.h"
+#include "compiler/source/diagnostics.h"
+
+namespace rulec::command {
+
+/// The place of a message that is about no file.
+inline constexpr llvm::StringRef programName = "rulec";
+
+/// `place: severity: message`
+void report(const Environment& environment, llvm::StringRef place, Severity severity,
+            llvm::StringRef message);
+
+/// These report an error and return the status to exit with.
+ExitStatus fail(const Environment& environment, llvm::StringRef place, llvm::Error error);
+ExitStatus wrongUsage(const Environment& environment, llvm::StringRef message);
+
+/// `1 rule`, `2 rules`
+std::string counted(size_t count, llvm::StringRef noun);
+
+} // namespace rulec::command

@@ -1,0 +1,141 @@
+#include "compiler/command/options.h"
+
+#include "compiler/source/diagnostics.h"
+
+#include <llvm/ADT/StringExtras.h>
+
+namespace rulec::command {
+namespace {
+
+template <typename Row> const Row* findRow(llvm::ArrayRef<Row> table, llvm::StringRef flag) {
+  const Row* row = llvm::find_if(table, [&](const Row& candidate) { return candidate.flag == flag; });
+  return row == table.end() ? nullptr : row;
+}
+
+bool isFlag(llvm::StringRef argument) { return argument.starts_with("-"); }
+
+llvm::Error unknownFlag(llvm::StringRef flag) {
+  // Dashes would count as letters that are right.
+  std::vector<llvm::StringRef> words;
+  for (const Mode& mode : modes())
+    words.push_back(mode.flag.ltrim('-'));
+  for (const Flag& known : flags())
+    words.push_back(known.flag.ltrim('-'));
+  const llvm::StringRef typed = flag.ltrim('-');
+  std::optional<llvm::StringRef> nearest = nearestSpelling(typed, words);
+  if (llvm::is_contained(words, typed))
+    nearest = typed;
+  if (!nearest)
+    return failure("unknown flag '{}'; see 'rulec --help'", flag);
+  return failure("unknown flag '{}'; did you mean '{}{}'?", flag, nearest->size() == 1 ? "-" : "--",
+                 *nearest);
+}
+
+class Parser {
+public:
+  explicit Parser(llvm::ArrayRef<llvm::StringRef> arguments) : rest_(arguments) {}
+
+  llvm::Expected<Options> parse() {
+    while (!rest_.empty()) {
+      const llvm::StringRef argument = rest_.consume_front();
+      if (argument == "--help" || argument == "-h") {
+        options_.mode = findRow(modes(), "--help");
+        return options_;
+      }
+      if (argument == "--")
+        llvm::append_range(operands_, std::exchange(rest_, {}));
+      else if (!isFlag(argument))
+        operands_.push_back(argument);
+      else if (llvm::Error error = parseFlag(argument))
+        return error;
+    }
+    if (llvm::Error error = finish())
+      return error;
+    return options_;
+  }
+
+private:
+  llvm::Error parseFlag(llvm::StringRef argument) {
+    const auto [spelling, after] = argument.split('=');
+    const std::optional<llvm::StringRef> attached =
+        argument.contains('=') ? std::optional(after) : std::nullopt;
+    if (const Mode* mode = findRow(modes(), spelling))
+      return setMode(*mode, attached);
+    const Flag* flag = findRow(flags(), spelling);
+    if (!flag)
+      return unknownFlag(spelling);
+
+    given_.push_back(flag);
+    const llvm::StringRef value = takeValue(attached);
+    if (value.empty())
+      return failure("{} needs {}", flag->flag, flag->value);
+    if (flag->names) {
+      for (const llvm::StringRef name : llvm::split(value, ','))
+        if (!name.trim().empty())
+          (options_.*flag->names).push_back(name.trim());
+    } else if (!std::exchange(options_.*flag->once, value).empty()) {
+      return failure("{} is given twice", flag->flag);
+    }
+    return llvm::Error::success();
+  }
+
+  llvm::Error setMode(const Mode& mode, std::optional<llvm::StringRef> attached) {
+    if (options_.mode && options_.mode != &mode)
+      return failure("{} and {} cannot be used together", options_.mode->flag, mode.flag);
+    options_.mode = &mode;
+    if (mode.operands != Operands::RulesAndModel) {
+      if (attached)
+        operands_.push_back(*attached);
+      return llvm::Error::success();
+    }
+    options_.rules.push_back(takeValue(attached));
+    return options_.rules.back().empty() ? missingOperand("RULES") : llvm::Error::success();
+  }
+
+  /// Empty if there is none.
+  llvm::StringRef takeValue(std::optional<llvm::StringRef> attached) {
+    if (attached)
+      return *attached;
+    return rest_.empty() || isFlag(rest_.front()) ? "" : rest_.consume_front();
+  }
+
+  llvm::Error finish() {
+    const Mode* mode = options_.mode;
+    if (!mode)
+      return failure("say what to do, as in 'rulec --apply builtin MODEL'; see 'rulec --help'");
+    for (const Flag* flag : given_)
+      if (!llvm::is_contained(llvm::split(mode->accepts, ' '), flag->flag))
+        return failure("{} does not go with {}", flag->flag, mode->flag);
+
+    if (mode->operands == Operands::None)
+      return operands_.empty() ? llvm::Error::success()
+                               : failure("{} takes no '{}'", mode->flag, operands_.front());
+    if (mode->operands == Operands::Rules) {
+      options_.rules = operands_;
+      return operands_.empty() ? missingOperand("RULES") : llvm::Error::success();
+    }
+    options_.models = operands_;
+    if (operands_.size() > 1)
+      return failure("{} takes one MODEL, but got '{}' and '{}'{}", mode->flag, operands_[0], operands_[1],
+                     mode->operands == Operands::Model ? ""
+                                                       : "; put --apply before each RULES and -o before OUT");
+    return operands_.empty() ? missingOperand("MODEL") : llvm::Error::success();
+  }
+
+  llvm::Error missingOperand(llvm::StringRef operand) const {
+    return failure("{} is missing: rulec {} {}", operand, options_.mode->flag, options_.mode->usage);
+  }
+
+  llvm::ArrayRef<llvm::StringRef> rest_;
+  Options options_;
+  Options::Words operands_;
+  std::vector<const Flag*> given_;
+};
+
+} // namespace
+
+llvm::Expected<Options> parseOptions(llvm::ArrayRef<llvm::StringRef> arguments) {
+  return Parser(arguments).parse();
+}
+
+} // namespace rulec::command

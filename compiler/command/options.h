@@ -1,0 +1,65 @@
+// The command line: its modes, its flags, and what they were given.
+#pragma once
+
+#include "compiler/command/command.h"
+
+#include <llvm/Support/Error.h>
+
+namespace rulec::command {
+
+struct Mode;
+
+/// Views of the arguments. A flag that was not given is empty.
+struct Options {
+  using Words = std::vector<llvm::StringRef>;
+
+  const Mode* mode = nullptr;
+  Words rules;
+  Words models;
+
+  llvm::StringRef output;
+  Words enable;
+  Words disable;
+  llvm::StringRef stats;
+  llvm::StringRef name;
+  llvm::StringRef depfile;
+};
+
+/// What a mode takes beside its flags.
+enum class Operands : uint8_t {
+  None,
+  /// `RULES...`
+  Rules,
+  /// `MODEL`
+  Model,
+  /// The mode's own flag takes RULES and may be repeated; then `MODEL`.
+  RulesAndModel,
+};
+
+struct Mode {
+  llvm::StringRef flag;
+  Operands operands;
+  /// The flags that it accepts, separated by spaces.
+  llvm::StringRef accepts;
+  llvm::StringRef usage;
+  llvm::StringRef help;
+  ExitStatus (*run)(const Options& options, const Environment& environment);
+};
+
+/// A flag and its value. It sets `once`, or else may be repeated and adds comma-separated `names`.
+struct Flag {
+  llvm::StringRef flag;
+  llvm::StringRef value;
+  llvm::StringRef help;
+  llvm::StringRef Options::* once = nullptr;
+  Options::Words Options::* names = nullptr;
+};
+
+/// In the order of `--help`.
+llvm::ArrayRef<Mode> modes();
+llvm::ArrayRef<Flag> flags();
+
+/// Fails for wrong usage.
+llvm::Expected<Options> parseOptions(llvm::ArrayRef<llvm::StringRef> arguments);
+
+} // namespace rulec::command

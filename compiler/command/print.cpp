@@ -1,0 +1,18 @@
+#include "compiler/command/inputs.h"
+#include "compiler/command/modes.h"
+#include "compiler/graph_text/printer.h"
+#include "runtime/ir/inference.h"
+
+namespace rulec::command {
+
+ExitStatus runPrint(const Options& options, const Environment& environment) {
+  ModelFile file = readModelFile(options.models.front(), environment);
+  if (!file.model)
+    return ExitStatus::Failure;
+  inferTypes(*file.model);
+  graph_text::printModel(environment.out, *file.model);
+  discard(std::move(file.model), environment);
+  return ExitStatus::Success;
+}
+
+} // namespace rulec::command

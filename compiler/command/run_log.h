@@ -1,0 +1,34 @@
+#pragma once
+
+#include "compiler/command/command.h"
+#include "runtime/driver/driver.h"
+
+#include <llvm/ADT/DenseSet.h>
+#include <llvm/ADT/MapVector.h>
+
+#include <map>
+
+namespace rulec::command {
+
+/// Counts the rewrites of each rule, and keeps the first few that were rejected.
+class RunLog final : public Observer {
+public:
+  void applied(const RewriteEvent& event) override { ++applied_[&event.rule]; }
+  void rejected(const RuleInfo& rule, const Node& root, llvm::StringRef reason) override;
+
+  /// Rules of the same name in several sets count together.
+  std::map<std::string, size_t> rewritesByName() const;
+  void warnOfRejections(const Environment& environment) const;
+
+private:
+  struct Rejections {
+    /// The driver may come back to a node.
+    llvm::DenseSet<uint32_t> roots;
+    std::vector<std::string> messages;
+  };
+
+  llvm::DenseMap<const RuleInfo*, size_t> applied_;
+  llvm::MapVector<const RuleInfo*, Rejections> rejections_;
+};
+
+} // namespace rulec::command

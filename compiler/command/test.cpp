@@ -1,0 +1,25 @@
+#include "compiler/command/inputs.h"
+#include "compiler/command/modes.h"
+#include "compiler/testing/rule_tests.h"
+
+namespace rulec::command {
+
+ExitStatus runTest(const Options& options, const Environment& environment) {
+  Compilation compilation;
+  if (const ExitStatus status = compileRules(compilation, options.rules, environment);
+      status != ExitStatus::Success)
+    return status;
+
+  Diagnostics failures(compilation.sources());
+  TestCounts total;
+  for (const CompiledRules& compiled : compilation.results()) {
+    const TestCounts counts = runRuleTests(compiled.files, *compiled.dialect, *compiled.ruleSet, failures);
+    total.passed += counts.passed;
+    total.failed += counts.failed;
+  }
+  failures.print(environment.err);
+  environment.out << fmt::format("{} passed, {} failed\n", total.passed, total.failed);
+  return total.failed == 0 ? ExitStatus::Success : ExitStatus::Failure;
+}
+
+} // namespace rulec::command

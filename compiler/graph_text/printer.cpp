@@ -1,0 +1,212 @@
+#include "compiler/graph_text/printer.h"
+
+#include "compiler/graph_text/read_argument.h"
+#include "compiler/graph_text/spelling.h"
+#include "runtime/ir/naming.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/Base64.h>
+
+namespace rulec::graph_text {
+namespace {
+
+class Printer {
+public:
+  Printer(llvm::raw_ostream& out, const Model& model, PrintOptions options)
+      : out_(out), model_(model), options_(options) {}
+
+  void printGraph(const Graph& graph) {
+    if (!graph.parent())
+      printOpsets(graph.opsets());
+    for (const Value* input : graph.inputs())
+      printLine(*input->producer());
+    for (const Node& node : graph.nodes())
+      if (node.kind() != NodeKind::Input)
+        printLine(node);
+    printLine(graph.outputs());
+  }
+
+  void printFunction(const Graph& graph) {
+    out_ << "\nfunction(" << quoted(graph.name, '"') << ", body = ";
+    printBlock(graph);
+    out_ << ")\n";
+  }
+
+  void printNode(const Node& node) {
+    switch (node.kind()) {
+    case NodeKind::Op:
+      return printOp(node);
+    case NodeKind::Input:
+      return printInput(node);
+    case NodeKind::Constant:
+      out_ << "const " << spellValue(*node.result()) << ": " << spellTensorType(*node.result()->constant)
+           << " = ";
+      return printElements(out_, *node.result()->constant, options_.abbreviate);
+    case NodeKind::Outputs:
+      out_ << (node.operands().empty() ? "output" : "output ");
+      llvm::ListSeparator comma;
+      return printOperands(node, comma);
+    }
+  }
+
+  void printArgument(ArgumentKind kind, Word word) {
+    switch (kind) {
+    case ArgumentKind::Bool:
+      out_ << (fromWord<bool>(word) ? "true" : "false");
+      return;
+    case ArgumentKind::Int:
+      out_ << fromWord<int64_t>(word);
+      return;
+    case ArgumentKind::Float:
+      out_ << spellFloat(fromWord<double>(word),
+                         [&](double value) { return model_.dialect().roundAttribute(value); });
+      return;
+    case ArgumentKind::Str:
+      out_ << quoted(fromWord<Text>(word).str(), '"');
+      return;
+    case ArgumentKind::DType:
+      out_ << spelling(fromWord<DType>(word));
+      return;
+    case ArgumentKind::Opaque:
+      out_ << "opaque(\"" << llvm::encodeBase64(fromWord<Text>(word).str()) << "\")";
+      return;
+    case ArgumentKind::Tensor:
+      return printTypedTensor(*fromWord<const Tensor*>(word));
+    case ArgumentKind::Graph:
+      return printBlock(*fromWord<Graph*>(word));
+    default:
+      return printList(kind, fromWord<List<Word>>(word));
+    }
+  }
+
+private:
+  llvm::raw_ostream& startLine() { return out_.indent(2 * depth_); }
+
+  void printLine(const Node& node) {
+    startLine();
+    printNode(node);
+    out_ << '\n';
+  }
+
+  void printOpsets(const Opsets& opsets) {
+    for (const Opsets::Import& import : opsets.imports) {
+      startLine() << "opset ";
+      if (import.domain)
+        out_ << spellDottedName(import.domain.str()) << ' ';
+      out_ << import.version << '\n';
+    }
+  }
+
+  void printBlock(const Graph& graph) {
+    if (options_.hideSubgraphs) {
+      out_ << "{ ... }";
+      return;
+    }
+    out_ << "{\n";
+    ++depth_;
+    printGraph(graph);
+    --depth_;
+    startLine() << '}';
+  }
+
+  void printTarget(const Value& value) {
+    if (value.isOmitted) {
+      out_ << '_';
+      return;
+    }
+    out_ << spellValue(value);
+    if (value.type.opaque)
+      out_ << ": " << quoted(value.type.opaque.str(), '`');
+    else if (value.type != Type())
+      out_ << ": " << toString(value.type, model_.dims());
+  }
+
+  void printInput(const Node& node) {
+    out_ << "input ";
+    printTarget(*node.result());
+    if (node.attributes().empty())
+      return;
+    out_ << " = ";
+    const Tensor& fallback = *node.attributes().front().as<const Tensor*>();
+    if (node.result()->type == Type::of(fallback, model_.dims()))
+      printElements(out_, fallback, options_.abbreviate);
+    else
+      printTypedTensor(fallback);
+  }
+
+  void printOp(const Node& node) {
+    llvm::interleaveComma(node.results(), out_, [&](const Value& result) { printTarget(result); });
+    out_ << (node.results().empty() ? "" : " = ") << spellDottedName(node.op().str()) << '(';
+    llvm::ListSeparator comma;
+    printOperands(node, comma);
+    for (const Attribute& attribute : node.attributes()) {
+      out_ << comma << spellDottedName(attribute.name.str()) << " = ";
+      printArgument(attribute.kind, attribute.value);
+    }
+    out_ << ')';
+  }
+
+  void printOperands(const Node& node, llvm::ListSeparator& comma) {
+    for (const Use& operand : node.operands())
+      out_ << comma << (operand.value() ? spellValue(*operand.value()) : "none");
+  }
+
+  void printTypedTensor(const Tensor& tensor) {
+    printElements(out_, tensor, options_.abbreviate);
+    out_ << ": " << spellTensorType(tensor);
+  }
+
+  void printList(ArgumentKind kind, List<Word> elements) {
+    if (elements.empty() && kind != ArgumentKind::Ints) {
+      out_ << listFunction(kind) << "([])";
+      return;
+    }
+    out_ << '[';
+    llvm::interleaveComma(elements.array(), out_, [&](Word word) { printArgument(elementKind(kind), word); });
+    out_ << ']';
+  }
+
+  llvm::raw_ostream& out_;
+  const Model& model_;
+  PrintOptions options_;
+  unsigned depth_ = 0;
+};
+
+} // namespace
+
+void printModel(llvm::raw_ostream& out, Model& model, PrintOptions options) {
+  out << "dialect " << model.dialect().name() << '\n';
+  printStatements(out, model, options);
+}
+
+void printStatements(llvm::raw_ostream& out, Model& model, PrintOptions options) {
+  assignNames(model);
+  Printer printer(out, model, options);
+  printer.printGraph(model.mainGraph());
+  for (const Graph* function : model.graphs().drop_front())
+    printer.printFunction(*function);
+}
+
+std::string spellNode(const Node& node, PrintOptions options) {
+  std::string text;
+  llvm::raw_string_ostream out(text);
+  Printer(out, node.graph()->model(), options).printNode(node);
+  return text;
+}
+
+std::string spellValue(const Value& value) {
+  if (!value.name.empty())
+    return spellName(value.name);
+  const uint32_t id = value.producer()->id();
+  return value.position() == 0 ? fmt::format("_{}", id) : fmt::format("_{}_{}", id, value.position());
+}
+
+std::string spellAttribute(const Attribute& attribute, const Model& model) {
+  std::string text;
+  llvm::raw_string_ostream out(text);
+  Printer(out, model, {.abbreviate = true, .hideSubgraphs = true})
+      .printArgument(attribute.kind, attribute.value);
+  return text;
+}
+
+} // namespace rulec::graph_text

@@ -1,0 +1,22 @@
+// Named arguments that are literals.
+#pragma once
+
+#include "compiler/syntax/ast.h"
+#include "runtime/ir/model.h"
+
+namespace rulec::graph_text {
+
+/// What makes an empty list one of `kind`, as in `floats([])`. Empty for a kind that is no list.
+llvm::StringRef listFunction(ArgumentKind kind);
+
+/// Whether `expr` is one of the calls that spell a literal and not an op.
+bool isLiteralCall(const ast::Expr& expr);
+
+/// `elements: type`
+std::optional<Tensor> readTypedTensor(const ast::TypedExpr& typed, DimTable& dims, Diagnostics& diagnostics);
+
+/// The literal, of the kind that its spelling has and without a name. What it points at lives as long as
+/// `model`. Nothing once a mistake has been reported.
+std::optional<Attribute> readLiteralArgument(const ast::Expr& expr, Model& model, Diagnostics& diagnostics);
+
+} // namespace rulec::graph_text

@@ -1,0 +1,31 @@
+// Names, strings and constants, written so that they read back exactly and hold no control codes.
+#pragma once
+
+#include "runtime/ir/tensor.h"
+
+#include <llvm/ADT/STLFunctionalExtras.h>
+#include <llvm/Support/raw_ostream.h>
+
+#include <string>
+
+namespace rulec::graph_text {
+
+/// `text` between two `quote`s, with backslash escapes.
+std::string quoted(llvm::StringRef text, char quote);
+
+/// In backquotes, unless it is a plain name.
+std::string spellName(llvm::StringRef name);
+/// Likewise for an op, a domain or an argument, where plain names may be joined by dots.
+std::string spellDottedName(llvm::StringRef name);
+
+/// The shortest decimal that `round` turns back into `value`.
+std::string spellFloat(double value, llvm::function_ref<double(double)> round);
+
+/// `f32[2, 3]`
+std::string spellTensorType(const Tensor& tensor);
+
+/// A list if the tensor is small, one element if all are the same, and otherwise its bytes in base64, for
+/// which `...` stands if `abbreviate` is set.
+void printElements(llvm::raw_ostream& out, const Tensor& tensor, bool abbreviate = false);
+
+} // namespace rulec::graph_text

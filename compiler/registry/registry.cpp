@@ -1,0 +1,50 @@
+#include "compiler/registry/registry.h"
+
+#include "compiler/graph_text/graph_format.h"
+#include "runtime/formats/onnx/onnx.h"
+
+#include <llvm/ADT/StringExtras.h>
+
+namespace rulec {
+namespace {
+
+/// In alphabetical order.
+llvm::ArrayRef<const Dialect*> dialects() {
+  static const Dialect* const all[] = {&onnx_format::dialect()};
+  return all;
+}
+
+} // namespace
+
+const Dialect* findDialect(llvm::StringRef name) {
+  for (const Dialect* dialect : dialects())
+    if (dialect->name() == name)
+      return dialect;
+  return nullptr;
+}
+
+std::vector<llvm::StringRef> dialectNames() {
+  std::vector<llvm::StringRef> names;
+  for (const Dialect* dialect : dialects())
+    names.push_back(dialect->name());
+  return names;
+}
+
+llvm::ArrayRef<const Format*> modelFormats() {
+  static const graph_text::GraphFormat graphFormat(dialects());
+  static const Format* const all[] = {&onnx_format::binaryFormat(), &onnx_format::textFormat(), &graphFormat};
+  return all;
+}
+
+std::string modelExtensions() {
+  return llvm::join(llvm::map_range(modelFormats(), std::mem_fn(&Format::extension)), ", ");
+}
+
+llvm::Expected<const Format*> findFormat(llvm::StringRef path) {
+  for (const Format* format : modelFormats())
+    if (path.ends_with_insensitive(format->extension()))
+      return format;
+  return failure("the name of a model file must end in one of {}", modelExtensions());
+}
+
+} // namespace rulec
