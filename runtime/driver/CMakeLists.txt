@@ -1,0 +1,1 @@
+rulec_library(rulec_driver budget.cpp driver.cpp pass_order.cpp rule_selection.cpp worklist.cpp LINK rulec_rewrite)

@@ -3,15 +3,13 @@
 
 #include "runtime/driver/rule_set.h"
 #include "runtime/ir/model.h"
+#include "runtime/rewrite/rewrite_listener.h"
 
 namespace rulec {
 
 /// A rewrite that has been evaluated and checked.
 struct RewriteEvent {
-  struct Replacement {
-    Value* old;
-    Value* substitute;
-  };
+  using Replacement = rulec::Replacement;
 
   const RuleInfo& rule;
   /// The root at which the match began comes first.

@@ -106,6 +106,8 @@ void Graph::insertBefore(Node& position, Node& node) {
   for (Use& use : node.operands())
     use.link();
   node.forEachSubgraph([&](Graph& subgraph) { subgraph.owner_ = &node; });
+  if (node.kind_ == NodeKind::Constant)
+    Model::tensorOf(node).setLoose(false);
 }
 
 void Graph::moveBefore(Node& position, Node& node) {
@@ -147,22 +149,24 @@ void forEachRead(const Node& node, llvm::function_ref<void(Use&)> visit) {
   for (Use& use : node.operands())
     if (use.value())
       visit(use);
-  node.forEachSubgraph([&](Graph& subgraph) {
-    const auto visitIfCaptured = [&](Use& use) {
-      if (use.value()->producer()->graph() != &subgraph)
-        visit(use);
-    };
-    for (const Node& inner : subgraph.nodes())
-      forEachRead(inner, visitIfCaptured);
-    forEachRead(subgraph.outputs(), visitIfCaptured);
-  });
+  node.forEachSubgraph([&](Graph& subgraph) { forEachCapture(subgraph, visit); });
 }
 
-Node* ancestorIn(const Graph& graph, Node& node) {
-  Node* ancestor = &node;
-  while (ancestor && ancestor->graph() != &graph)
-    ancestor = ancestor->graph()->owner();
-  return ancestor;
+void forEachCapture(const Graph& subgraph, llvm::function_ref<void(Use&)> visit) {
+  const auto visitIfCaptured = [&](Use& use) {
+    if (use.value()->producer()->graph() != &subgraph)
+      visit(use);
+  };
+  for (const Node& node : subgraph.nodes())
+    forEachRead(node, visitIfCaptured);
+  forEachRead(subgraph.outputs(), visitIfCaptured);
+}
+
+bool hasSideEffects(const Node& node) {
+  bool found = node.schema && node.schema->hasSideEffects;
+  node.forEachSubgraph(
+      [&](Graph& subgraph) { found = found || llvm::any_of(subgraph.nodes(), hasSideEffects); });
+  return found;
 }
 
 } // namespace rulec

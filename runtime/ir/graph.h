@@ -33,6 +33,7 @@ public:
 
   explicit LinkIterator(T* element = nullptr) : element_(element) {}
   T& operator*() const { return *element_; }
+  T* operator->() const { return element_; }
   LinkIterator& operator++() {
     element_ = element_->next();
     return *this;
@@ -80,6 +81,8 @@ public:
   size_t useCount() const { return useCount_; }
   /// Whether its own graph, or one nested in it, returns it.
   bool isOutput() const { return outputCount_ > 0; }
+  /// How many of its uses return it.
+  size_t outputCount() const { return outputCount_; }
 
   Type type;
   /// Empty until a writer needs one. Must live as long as the model.
@@ -263,7 +266,10 @@ void walk(const Graph& graph, llvm::function_ref<void(Node&)> visit);
 /// Operands that are left out are skipped.
 void forEachRead(const Node& node, llvm::function_ref<void(Use&)> visit);
 
-/// The node of `graph` that is `node` or has it in a subgraph; null if there is none.
-Node* ancestorIn(const Graph& graph, Node& node);
+/// Visits each use in `subgraph`, at any depth, of a value of an enclosing graph.
+void forEachCapture(const Graph& subgraph, llvm::function_ref<void(Use&)> visit);
+
+/// Whether the node, or any that is nested in it, must run even if nothing reads it.
+bool hasSideEffects(const Node& node);
 
 } // namespace rulec

@@ -49,6 +49,9 @@ void refineSubgraphInputs(const Node& node, OnRefined onRefined) {
   if (node.schema->isDeclared)
     return;
   node.forEachSubgraph([&](Graph& subgraph) {
+    // A node that would take over another's subgraph must leave no trace in it before it does.
+    if (subgraph.owner() && subgraph.owner() != &node)
+      return;
     Model& model = subgraph.model();
     llvm::SmallVector<Type, 8> types(subgraph.inputs().size());
     model.dialect().inferSubgraphInputs(node, subgraph, types);

@@ -31,7 +31,13 @@ Graph& Model::createGraph(Graph* parent, Opsets& opsets) {
 }
 
 Graph& Model::addGraph(Opsets opsets) {
-  return *topLevelGraphs_.emplace_back(&createGraph(nullptr, opsets_.emplace_back(std::move(opsets))));
+  Graph& graph = createGraph(nullptr, opsets_.emplace_back(std::move(opsets)));
+  topLevelGraphs_.push_back(&graph);
+  if (!gap_) {
+    gap_ = createNode(graph, NodeKind::Input, pseudoOp(NodeKind::Input), {}, {}, 1).result();
+    gap_->isOmitted = true;
+  }
+  return graph;
 }
 
 Graph& Model::createSubgraph(Graph& parent) { return createGraph(&parent, parent.opsets()); }
@@ -78,16 +84,19 @@ Node& Model::createOp(Graph& graph, Name op, const OpSchema* schema, llvm::Array
 
 Node& Model::createConstant(Graph& graph, Tensor tensor) {
   Node& node = createNode(graph, NodeKind::Constant, pseudoOp(NodeKind::Constant), {}, {}, 1);
-  tensor.setLoose(false);
   setConstant(*node.result(), *save(std::move(tensor)), dims_);
   return node;
 }
 
+void Model::reuseConstant(Node& node, Graph& graph, Tensor tensor) {
+  Tensor& slot = tensorOf(node) = std::move(tensor);
+  node.graph_ = &graph;
+  setConstant(*node.result(), slot, dims_);
+}
+
 void Model::releaseConstant(Node& node) {
   assert(node.kind() == NodeKind::Constant && !node.isLive());
-  // `createConstant` gave the node a tensor of its own, in `tensors_`.
-  if (const Tensor* tensor = std::exchange(node.result()->constant, nullptr))
-    *const_cast<Tensor*>(tensor) = Tensor();
+  tensorOf(node) = Tensor();
 }
 
 const Tensor* Model::intern(const Tensor& tensor) {

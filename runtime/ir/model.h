@@ -38,9 +38,14 @@ public:
   /// A node that is not live yet. The arrays are copied, but not what an attribute points at.
   Node& createOp(Graph& graph, Name op, const OpSchema* schema, llvm::ArrayRef<Value*> operands,
                  llvm::ArrayRef<Attribute> attributes, size_t resultCount);
+  /// A loose tensor stays so until the node is live.
   Node& createConstant(Graph& graph, Tensor tensor);
+  /// Like `createConstant`, in the memory of a constant node that never was live and that nothing reads.
+  void reuseConstant(Node& node, Graph& graph, Tensor tensor);
   /// Frees the elements of a constant node that is not live and never will be again.
   void releaseConstant(Node& node);
+  /// Stands for an operand that is left out where null cannot. Its producer is never live.
+  Value* gap() const { return gap_; }
   /// One more than the largest `Node::id`.
   size_t nodeIdLimit() const { return nodeIdLimit_; }
 
@@ -69,6 +74,8 @@ private:
   Node& createNode(Graph& graph, NodeKind kind, Name op, llvm::ArrayRef<Value*> operands,
                    llvm::ArrayRef<Attribute> attributes, size_t resultCount);
   Graph& createGraph(Graph* parent, Opsets& opsets);
+  /// Each constant node has a tensor of its own, which the model may change.
+  static Tensor& tensorOf(Node& constant) { return const_cast<Tensor&>(*constant.result()->constant); }
 
   const Dialect& dialect_;
   Arena arena_;
@@ -82,6 +89,7 @@ private:
   std::vector<Node*> opsWithoutSchema_;
   llvm::DenseMap<uint32_t, const OpSchema*> declaredOps_;
   llvm::DenseMap<std::pair<const Opsets*, uint32_t>, const OpSchema*> schemaCache_;
+  Value* gap_ = nullptr;
   uint32_t nodeIdLimit_ = 0;
 };
 

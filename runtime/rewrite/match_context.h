@@ -4,10 +4,21 @@
 
 namespace rulec {
 
+class DuplicateTable;
+class RewriteListener;
+
 /// All that a rule can reach while it is tried at one node: scratch memory, analyses, and the rewrite that
 /// it is putting together. Nothing changes in the graph until `commit`.
 class MatchContext {
 public:
+  explicit MatchContext(RewriteListener& listener);
+  MatchContext(const MatchContext&) = delete;
+  MatchContext& operator=(const MatchContext&) = delete;
+  ~MatchContext();
+
+  /// For the driver: drops all that the last attempt left, and starts one in `graph`.
+  void beginAttempt(Graph& graph);
+
   /// The graph of the node being tried.
   Graph& graph() const { return *graph_; }
   Model& model() const { return graph_->model(); }
@@ -17,7 +28,7 @@ public:
   Arena& scratch() { return scratch_; }
   const Tensor* keep(Tensor tensor);
   /// Stands for an operand that is left out, in a list of operands. It has no type and no readers.
-  Value* gap() const { return gap_; }
+  Value* gap() const { return model().gap(); }
 
   /// A constant that joins the graph if a committed rewrite reads it. It keeps the tensor's dtype.
   Value* stageConstant(Tensor tensor);
@@ -36,9 +47,18 @@ public:
   Node* duplicateOf(Node& node);
 
 private:
+  void endAttempt();
+
+  RewriteListener& listener_;
   Graph* graph_ = nullptr;
   Arena scratch_;
-  Value* gap_ = nullptr;
+  /// What lies in `scratch_` and needs its destructor run.
+  std::vector<Tensor*> keptTensors_;
+  std::vector<NodeBuilder*> builders_;
+  std::vector<Node*> stagedConstants_;
+  /// Staged by earlier attempts in vain. Reusing them keeps failed matches from growing the model.
+  std::vector<Node*> spareConstants_;
+  std::unique_ptr<DuplicateTable> duplicates_;
 };
 
 } // namespace rulec

@@ -11,7 +11,7 @@ class NodeBuilder {
 public:
   NodeBuilder(Graph& graph, Name op) : graph_(graph), op_(op) {}
 
-  /// The next positional operand; null leaves it out.
+  /// The next positional operand; null or `Model::gap` leaves it out.
   void addOperand(Value* value);
   /// The tensor must live until `build`.
   void addOperand(const Tensor& tensor);
@@ -39,8 +39,13 @@ public:
   /// A node with inferred types that is not live yet, like the constants made for it. Null on failure.
   /// An op without a schema takes its arguments as they are.
   Node* build(size_t resultCount, Failure& failure);
+  /// The constants that `build` made for the node.
+  llvm::ArrayRef<Node*> constants() const { return constants_; }
 
 private:
+  /// The work of one call to `build`.
+  class Assembly;
+
   struct Argument {
     Name name;
     /// Either an operand, or a word of `kind`.
@@ -54,6 +59,7 @@ private:
   DType expectedDType_ = DType::Unknown;
   llvm::SmallVector<Argument, 4> positional_;
   llvm::SmallVector<Argument, 4> named_;
+  llvm::SmallVector<Node*, 2> constants_;
 };
 
 } // namespace rulec

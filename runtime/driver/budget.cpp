@@ -1,0 +1,43 @@
+#include "runtime/driver/budget.h"
+
+#include "runtime/support/error.h"
+
+#include <llvm/ADT/StringExtras.h>
+
+namespace rulec {
+namespace {
+
+constexpr size_t baseRewrites = 10'000;
+constexpr size_t baseBuiltSize = 2'000'000;
+/// How many times over a pass may rebuild the whole model, on top of the base.
+constexpr size_t rebuilds = 32;
+
+size_t sizeOf(const Node& node) { return node.operands().size() + node.results().size(); }
+
+} // namespace
+
+Budget::Budget(const Model& model) : maxRewrites_(baseRewrites), maxBuiltSize_(baseBuiltSize) {
+  for (const Graph* graph : model.graphs())
+    walk(*graph, [&](const Node& node) {
+      maxRewrites_ += rebuilds;
+      maxBuiltSize_ += rebuilds * sizeOf(node);
+    });
+}
+
+void Budget::charge(const RuleInfo& rule, llvm::ArrayRef<Node*> built) {
+  lastRewrites_[&rule] = ++rewrites_;
+  for (const Node* node : built)
+    builtSize_ += sizeOf(*node);
+}
+
+llvm::Error Budget::explain(llvm::StringRef pass) const {
+  // On a large graph each rule of a cycle fires many times in a row, so the last few rewrites are not enough.
+  std::vector<std::string> suspects;
+  for (const auto& [rule, last] : lastRewrites_)
+    if (last >= rewrites_ - rewrites_ / 4)
+      suspects.push_back(fmt::format("'{}' ({}:{})", rule->name, rule->file, rule->line));
+  return failure("pass '{}' does not settle: after {} rewrites, {} still {}", pass, rewrites_,
+                 llvm::join(suspects, ", "), suspects.size() == 1 ? "fires" : "fire");
+}
+
+} // namespace rulec

@@ -1,0 +1,173 @@
+#include "runtime/driver/driver.h"
+
+#include "runtime/driver/budget.h"
+#include "runtime/driver/rule_selection.h"
+#include "runtime/driver/worklist.h"
+#include "runtime/ir/inference.h"
+#include "runtime/rewrite/match_context.h"
+
+#include <llvm/ADT/SetVector.h>
+
+#include <set>
+
+namespace rulec {
+namespace {
+
+/// The part of one rule set that takes part in a pass.
+struct Participant {
+  static constexpr unsigned inactive = ~0U;
+
+  std::unique_ptr<Matcher> matcher;
+  /// The passes of the set whose decision trees hold an active rule.
+  llvm::SmallSetVector<unsigned, 2> trees;
+  /// For each rule of the set: its index in `ActivePass::rules`, which is also its rank.
+  std::vector<unsigned> ranks;
+};
+
+/// One call of `applyRules`.
+class Run final : private RewriteListener {
+public:
+  Run(Model& model, llvm::ArrayRef<const RuleSet*> ruleSets, Observer& observer)
+      : model_(model), observer_(observer), context_(*this) {
+    for (const RuleSet* set : ruleSets)
+      participants_.push_back({set->createMatcher(), {}, std::vector<unsigned>(set->rules.size())});
+  }
+
+  llvm::Error runPass(const ActivePass& pass) {
+    enroll(pass.rules);
+    Worklist& worklist = worklist_.emplace(model_, pass.rules);
+    const Budget& budget = budget_.emplace(model_);
+    do {
+      while (Node* root = worklist.next()) {
+        tryRules(pass.rules, *root);
+        if (budget.isSpent())
+          return budget.explain(pass.name);
+      }
+    } while (retryBlockedRoots());
+    blockedRoots_.clear();
+    return llvm::Error::success();
+  }
+
+private:
+  void enroll(llvm::ArrayRef<ActiveRule> rules) {
+    for (Participant& participant : participants_) {
+      participant.trees.clear();
+      std::ranges::fill(participant.ranks, Participant::inactive);
+    }
+    for (unsigned rank = 0; rank < rules.size(); ++rank) {
+      Participant& participant = participants_[rules[rank].set];
+      participant.trees.insert(rules[rank].info->pass);
+      participant.ranks[rules[rank].index] = rank;
+    }
+  }
+
+  /// Leaves their ranks in `candidates_`, best first.
+  void findCandidates(Node& root) {
+    candidates_.clear();
+    for (const Participant& participant : participants_) {
+      found_.clear();
+      for (const unsigned tree : participant.trees)
+        participant.matcher->findCandidates(context_, tree, root, found_);
+      for (const unsigned rule : found_)
+        if (participant.ranks[rule] != Participant::inactive)
+          candidates_.push_back(participant.ranks[rule]);
+    }
+    llvm::sort(candidates_);
+    candidates_.erase(llvm::unique(candidates_), candidates_.end());
+  }
+
+  void tryRules(llvm::ArrayRef<ActiveRule> rules, Node& root) {
+    root_ = &root;
+    context_.beginAttempt(*root.graph());
+    findCandidates(root);
+    for (const unsigned rank : candidates_) {
+      const ActiveRule& rule = rules[rank];
+      rule_ = rule.info;
+      context_.beginAttempt(*root.graph());
+      if (participants_[rule.set].matcher->apply(context_, rule.index, root))
+        return;
+    }
+  }
+
+  /// A rewrite anywhere may have cut the path that closed a cycle, and no trigger would tell.
+  bool retryBlockedRoots() {
+    const size_t before = blockedRoots_.size();
+    blockedRoots_.remove_if([&](const auto& entry) {
+      const bool isStale = entry.second != budget_->rewrites();
+      if (isStale)
+        worklist_->retry(*entry.first);
+      return isStale;
+    });
+    return blockedRoots_.size() != before;
+  }
+
+  RewriteEvent eventFor(const RewriteSummary& rewrite) const {
+    return {*rule_, rewrite.matched, rewrite.built, rewrite.replacements};
+  }
+
+  void rejected(Fault fault, llvm::StringRef reason) override {
+    if (fault == Fault::Cycle)
+      blockedRoots_[root_] = budget_->rewrites();
+    if (reported_.emplace(rule_, root_, reason.str()).second)
+      observer_.rejected(*rule_, *root_, reason);
+  }
+
+  bool allow(const RewriteSummary& rewrite) override { return observer_.allow(eventFor(rewrite)); }
+
+  void erasing(const Node& node) override { observer_.erasing(node); }
+
+  void applied(const RewriteSummary& rewrite, const RewriteEffects& effects) override {
+    budget_->charge(*rule_, rewrite.built);
+    worklist_->noteRewrite(rewrite, effects);
+    observer_.applied(eventFor(rewrite));
+  }
+
+  Model& model_;
+  Observer& observer_;
+  std::vector<Participant> participants_;
+  MatchContext context_;
+  std::set<std::tuple<const RuleInfo*, const Node*, std::string>> reported_;
+
+  // Of the current pass.
+  std::optional<Worklist> worklist_;
+  std::optional<Budget> budget_;
+  /// Where a rewrite would have closed a cycle, with the number of rewrites made until then.
+  llvm::MapVector<Node*, size_t> blockedRoots_;
+
+  // Of the current attempt.
+  Node* root_ = nullptr;
+  const RuleInfo* rule_ = nullptr;
+  llvm::SmallVector<unsigned, 16> found_;
+  llvm::SmallVector<unsigned, 16> candidates_;
+};
+
+void declareOps(Model& model, llvm::ArrayRef<const RuleSet*> ruleSets) {
+  bool gainedSchema = false;
+  for (const RuleSet* set : ruleSets)
+    for (const OpSchema& schema : set->declaredOps)
+      gainedSchema |= model.declare(schema);
+  if (gainedSchema)
+    inferTypes(model);
+}
+
+} // namespace
+
+llvm::Error applyRules(Model& model, llvm::ArrayRef<const RuleSet*> ruleSets, const RunOptions& options) {
+  llvm::SmallVector<const RuleSet*, 4> applicable;
+  for (const RuleSet* set : ruleSets)
+    if (set->dialect == model.dialect().name())
+      applicable.push_back(set);
+  llvm::Expected<std::vector<ActivePass>> passes = selectRules(applicable, options);
+  if (!passes)
+    return passes.takeError();
+
+  declareOps(model, applicable);
+  Observer nobody;
+  Run run(model, applicable, options.observer ? *options.observer : nobody);
+  for (const ActivePass& pass : *passes)
+    if (llvm::Error error = run.runPass(pass))
+      return error;
+  return llvm::Error::success();
+}
+
+} // namespace rulec

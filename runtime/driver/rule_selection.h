@@ -1,0 +1,25 @@
+// Which rules run in which pass.
+#pragma once
+
+#include "runtime/driver/driver.h"
+
+namespace rulec {
+
+struct ActiveRule {
+  const RuleInfo* info;
+  /// Indices into the rule sets, and into the rules of that set.
+  unsigned set;
+  unsigned index;
+};
+
+struct ActivePass {
+  std::string name;
+  /// Never empty. Where several match at one node, the earlier wins.
+  std::vector<ActiveRule> rules;
+};
+
+/// The passes that have something to do under `options`, in order.
+llvm::Expected<std::vector<ActivePass>> selectRules(llvm::ArrayRef<const RuleSet*> ruleSets,
+                                                    const RunOptions& options);
+
+} // namespace rulec

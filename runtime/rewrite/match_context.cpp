@@ -1,0 +1,74 @@
+#include "runtime/rewrite/match_context.h"
+
+#include "runtime/rewrite/duplicate_table.h"
+#include "runtime/rewrite/rewrite.h"
+
+namespace rulec {
+
+MatchContext::MatchContext(RewriteListener& listener)
+    : listener_(listener), duplicates_(std::make_unique<DuplicateTable>()) {}
+
+MatchContext::~MatchContext() { endAttempt(); }
+
+void MatchContext::beginAttempt(Graph& graph) {
+  endAttempt();
+  graph_ = &graph;
+}
+
+void MatchContext::endAttempt() {
+  for (Node* constant : stagedConstants_) {
+    if (constant->isLive())
+      continue;
+    model().releaseConstant(*constant);
+    spareConstants_.push_back(constant);
+  }
+  stagedConstants_.clear();
+
+  for (Tensor* tensor : keptTensors_)
+    std::destroy_at(tensor);
+  keptTensors_.clear();
+  for (NodeBuilder* builder : builders_)
+    std::destroy_at(builder);
+  builders_.clear();
+  scratch_.Reset();
+}
+
+const Tensor* MatchContext::keep(Tensor tensor) {
+  return keptTensors_.emplace_back(new (scratch_) Tensor(std::move(tensor)));
+}
+
+Value* MatchContext::stageConstant(Tensor tensor) {
+  if (spareConstants_.empty())
+    return stagedConstants_.emplace_back(&model().createConstant(*graph_, std::move(tensor)))->result();
+  Node* spare = stagedConstants_.emplace_back(spareConstants_.back());
+  spareConstants_.pop_back();
+  model().reuseConstant(*spare, *graph_, std::move(tensor));
+  return spare->result();
+}
+
+NodeBuilder* MatchContext::startNode(Name op) {
+  return builders_.emplace_back(new (scratch_) NodeBuilder(*graph_, op));
+}
+
+Node* MatchContext::stageNode(NodeBuilder& builder, size_t resultCount) {
+  NodeBuilder::Failure failure;
+  Node* node = builder.build(resultCount, failure);
+  if (node)
+    stagedConstants_.insert(stagedConstants_.end(), builder.constants().begin(), builder.constants().end());
+  else if (failure.kind == NodeBuilder::Failure::Kind::Invalid)
+    listener_.rejected(RewriteListener::Fault::InvalidNode, failure.message);
+  return node;
+}
+
+bool MatchContext::commit(llvm::ArrayRef<Node*> matched, llvm::ArrayRef<Value*> olds,
+                          llvm::ArrayRef<Value*> substitutes) {
+  Rewrite rewrite(*this, listener_, matched);
+  if (!rewrite.plan(olds, substitutes) || !listener_.allow(rewrite.summary()))
+    return false;
+  rewrite.apply();
+  return true;
+}
+
+Node* MatchContext::duplicateOf(Node& node) { return duplicates_->find(node, scratch_); }
+
+} // namespace rulec

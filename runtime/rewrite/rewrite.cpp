@@ -1,0 +1,106 @@
+#include "runtime/rewrite/rewrite.h"
+
+#include "runtime/support/error.h"
+
+namespace rulec {
+namespace {
+
+bool readsOmittedResult(const Node* node) {
+  return llvm::any_of(node->operands(), [](const Use& use) { return use.value() && use.value()->isOmitted; });
+}
+
+/// A function's imports must be the model's too, at the same version.
+void importDomain(Graph& graph, Name domain) {
+  Opsets& modelOpsets = graph.model().mainGraph().opsets();
+  const int64_t version = modelOpsets.versionOf(domain).value_or(1);
+  for (Opsets* opsets : {&modelOpsets, &graph.opsets()})
+    if (!opsets->versionOf(domain))
+      opsets->imports.push_back({domain, version});
+}
+
+} // namespace
+
+Value* Rewrite::valueAfter(const Use& use) const {
+  const auto fate = fates_.find(use.value());
+  if (fate == fates_.end() || !use.user()->isLive())
+    return use.value();
+  return use.user()->kind() == NodeKind::Outputs ? fate->second.returned : fate->second.substitute;
+}
+
+bool Rewrite::movesReaders(const Value& old) const {
+  return old.useCount() > (fates_.at(&old).returned == &old ? old.outputCount() : 0);
+}
+
+bool Rewrite::addReplacement(Value& old, Value& substitute) {
+  const Node& producer = *old.producer();
+  if (&substitute == context_.gap() || !producer.isLive() || producer.graph() != &graph_ ||
+      producer.kind() == NodeKind::Input)
+    return false;
+  const auto [fate, isNew] = fates_.try_emplace(&old, Fate{&substitute, &substitute});
+  if (!isNew)
+    return fate->second.substitute == &substitute;
+  replacements_.push_back({&old, &substitute});
+  if (old.isOmitted)
+    return true;
+
+  DimTable& dims = context_.dims();
+  if (provablyDiffer(old.type, substitute.type, dims)) {
+    listener_.rejected(RewriteListener::Fault::TypeDiffers,
+                       fmt::format("the replacement is {}, but the value it replaces is {}",
+                                   toString(substitute.type, dims), toString(old.type, dims)));
+    return false;
+  }
+  return isStaged(substitute) ||
+         (!substitute.isOmitted && context_.model().dialect().recordsAgree(old, substitute));
+}
+
+bool Rewrite::plan(llvm::ArrayRef<Value*> olds, llvm::ArrayRef<Value*> substitutes) {
+  for (const auto& [old, substitute] : llvm::zip_equal(olds, substitutes))
+    if (old != substitute && !addReplacement(*old, *substitute))
+      return false;
+  if (replacements_.empty() || !chooseHeirs() || !schedule() || !adoptSubgraphs())
+    return false;
+
+  findDeadNodes();
+  // A subgraph has one owner.
+  for (const auto& [subgraph, _] : adopters_)
+    if (subgraph->owner() && !dead_.contains(subgraph->owner()))
+      return false;
+  for (Node* node : schedule_)
+    if (!node->isLive() && !dead_.contains(node))
+      built_.push_back(node);
+  return llvm::none_of(built_, readsOmittedResult) && makesProgress();
+}
+
+void Rewrite::apply() {
+  // These go by what is live, so they come before the staged nodes are.
+  llvm::SmallVector<Value*, 4> refined;
+  inheritValues(refined);
+  inheritNodes();
+  llvm::SmallVector<Use*, 8> movedUses;
+  llvm::SmallVector<Value*, 8> targets;
+  for (const auto& [old, _] : replacements_)
+    for (Use& use : old->uses())
+      if (Value* target = valueAfter(use); target != old && !dead_.contains(use.user())) {
+        movedUses.push_back(&use);
+        targets.push_back(target);
+      }
+
+  placeNodes();
+  for (const auto& [use, target] : llvm::zip_equal(movedUses, targets))
+    use->set(target);
+  for (const Node* node : built_)
+    if (node->schema && node->schema->isDeclared && node->schema->domain)
+      importDomain(graph_, node->schema->domain);
+  llvm::SmallVector<Node*, 8> erasedConstants;
+  eraseDeadNodes(erasedConstants);
+
+  Model& model = context_.model();
+  model.isModified = true;
+  const auto recounted = llvm::to_vector<16>(llvm::make_first_range(useCountChanges_));
+  listener_.applied(summary(), {movedUses, recounted, refined});
+  for (Node* constant : erasedConstants)
+    model.releaseConstant(*constant);
+}
+
+} // namespace rulec

@@ -1,0 +1,88 @@
+// One rewrite, from what a rule asks for to the changed graph. Private to this folder.
+#pragma once
+
+#include "runtime/rewrite/match_context.h"
+#include "runtime/rewrite/rewrite_listener.h"
+
+#include <llvm/ADT/MapVector.h>
+#include <llvm/ADT/SetVector.h>
+
+namespace rulec {
+
+/// `plan` works out all that will happen without touching the graph or the staged nodes, which a rule may
+/// offer again in another rewrite. `apply` then cannot fail.
+///
+/// Substitution is simultaneous: each use that is live now moves at most once, and staged nodes keep the
+/// operands they were given, old values included.
+class Rewrite {
+public:
+  Rewrite(MatchContext& context, RewriteListener& listener, llvm::ArrayRef<Node*> matched)
+      : context_(context), graph_(context.graph()), listener_(listener), matched_(matched) {}
+
+  /// Whether the rewrite is sound and changes something.
+  bool plan(llvm::ArrayRef<Value*> olds, llvm::ArrayRef<Value*> substitutes);
+  RewriteSummary summary() const { return {matched_, built_, replacements_}; }
+  void apply();
+
+private:
+  /// What becomes of an old value.
+  struct Fate {
+    Value* substitute = nullptr;
+    /// What the graphs that return the old value return from now on: the substitute, a bridge to it, or
+    /// still the old value.
+    Value* returned = nullptr;
+    /// The value that takes over the name, if any.
+    Value* heir = nullptr;
+  };
+
+  static bool isStaged(const Value& value) { return !value.producer()->isLive(); }
+  Value* valueAfter(const Use& use) const;
+  bool movesReaders(const Value& old) const;
+
+  // rewrite.cpp
+  bool addReplacement(Value& old, Value& substitute);
+
+  // rewrite_names.cpp
+  bool chooseHeirs();
+  Value* stageBridge(Value& substitute);
+  void inheritValues(llvm::SmallVectorImpl<Value*>& refined);
+  void inheritNodes();
+
+  // rewrite_order.cpp
+  bool schedule();
+  void placeNodes();
+
+  // rewrite_dead_nodes.cpp
+  bool adoptSubgraphs();
+  void findDeadNodes();
+  bool isUnreadAfter(const Value& value) const;
+  bool areAllResultsUnreadAfter(const Value& value) const;
+  bool mayErase(const Node& node) const;
+  void eraseDeadNodes(llvm::SmallVectorImpl<Node*>& erasedConstants);
+
+  // rewrite_progress.cpp
+  bool makesProgress() const;
+
+  MatchContext& context_;
+  Graph& graph_;
+  RewriteListener& listener_;
+  llvm::ArrayRef<Node*> matched_;
+
+  llvm::SmallVector<Replacement, 4> replacements_;
+  llvm::SmallDenseMap<const Value*, Fate, 4> fates_;
+
+  /// The earliest producer of an old value, and the nodes, staged or live, that go where it stands.
+  Node* anchor_ = nullptr;
+  llvm::SmallVector<Node*, 8> schedule_;
+  /// The staged nodes that join the graph.
+  llvm::SmallVector<Node*, 8> built_;
+
+  /// The staged node that each forwarded subgraph moves to.
+  llvm::SmallDenseMap<const Graph*, const Node*, 2> adopters_;
+  /// By how much the number of uses of a value changes.
+  llvm::SmallMapVector<Value*, int64_t, 16> useCountChanges_;
+  /// Staged or live, each before the nodes that it reads.
+  llvm::SmallSetVector<Node*, 8> dead_;
+};
+
+} // namespace rulec

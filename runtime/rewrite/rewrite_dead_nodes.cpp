@@ -1,0 +1,104 @@
+// What a rewrite leaves unread. It is worked out beforehand, by counting uses, since whether the rewrite is
+// allowed and worth making depends on it.
+#include "runtime/rewrite/rewrite.h"
+
+namespace rulec {
+
+bool Rewrite::adoptSubgraphs() {
+  bool isSound = true;
+  for (const Node* node : schedule_)
+    if (!node->isLive())
+      node->forEachSubgraph([&](const Graph& subgraph) {
+        isSound &= subgraph.parent() == &graph_ && adopters_.try_emplace(&subgraph, node).second;
+      });
+  return isSound;
+}
+
+bool Rewrite::isUnreadAfter(const Value& value) const {
+  return static_cast<int64_t>(value.useCount()) + useCountChanges_.lookup(const_cast<Value*>(&value)) == 0;
+}
+
+/// Looks outwards from `value`, so that a node whose n results lose their readers one by one costs
+/// O(n log n) in all.
+bool Rewrite::areAllResultsUnreadAfter(const Value& value) const {
+  const llvm::ArrayRef<Value> results = value.producer()->results();
+  const size_t center = value.position();
+  for (size_t distance = 0; distance <= center || center + distance < results.size(); ++distance) {
+    if (distance <= center && !isUnreadAfter(results[center - distance]))
+      return false;
+    if (center + distance < results.size() && !isUnreadAfter(results[center + distance]))
+      return false;
+  }
+  return true;
+}
+
+bool Rewrite::mayErase(const Node& node) const {
+  if (node.kind() == NodeKind::Input)
+    return false;
+  // By replacing all that a node gives, a rule answers for its side effects too.
+  return !hasSideEffects(node) || llvm::all_of(node.results(), [&](const Value& result) {
+    return result.isOmitted || fates_.contains(&result);
+  });
+}
+
+void Rewrite::findDeadNodes() {
+  llvm::SmallVector<const Value*, 16> suspects;
+  const auto moveUses = [&](Value* from, Value* to, size_t count) {
+    if (count == 0 || from == to)
+      return;
+    useCountChanges_[from] -= static_cast<int64_t>(count);
+    useCountChanges_[to] += static_cast<int64_t>(count);
+  };
+  for (const auto& [old, substitute] : replacements_) {
+    moveUses(old, substitute, old->useCount() - old->outputCount());
+    moveUses(old, fates_.at(old).returned, old->outputCount());
+    suspects.push_back(old);
+  }
+  for (const Node* node : schedule_) {
+    if (node->isLive())
+      continue;
+    for (const Use& use : node->operands())
+      if (use.value())
+        ++useCountChanges_[use.value()];
+    suspects.push_back(node->result());
+  }
+
+  const auto dropUse = [&](const Use& use) {
+    if (Value* value = valueAfter(use)) {
+      --useCountChanges_[value];
+      suspects.push_back(value);
+    }
+  };
+  while (!suspects.empty()) {
+    const Value& suspect = *suspects.pop_back_val();
+    Node* node = suspect.producer();
+    if (dead_.contains(node) || !areAllResultsUnreadAfter(suspect) || !mayErase(*node))
+      continue;
+    dead_.insert(node);
+    llvm::for_each(node->operands(), dropUse);
+    node->forEachSubgraph([&](const Graph& subgraph) {
+      if (adopters_.lookup_or(&subgraph, node) == node)
+        forEachCapture(subgraph, dropUse);
+    });
+  }
+}
+
+void Rewrite::eraseDeadNodes(llvm::SmallVectorImpl<Node*>& erasedConstants) {
+  const auto noteConstant = [&](Node& node) {
+    if (node.kind() == NodeKind::Constant)
+      erasedConstants.push_back(&node);
+  };
+  for (Node* node : dead_) {
+    if (!node->isLive())
+      continue;
+    listener_.erasing(*node);
+    noteConstant(*node);
+    node->forEachSubgraph([&](const Graph& subgraph) {
+      if (subgraph.owner() == node)
+        walk(subgraph, noteConstant);
+    });
+    node->graph()->erase(*node);
+  }
+}
+
+} // namespace rulec

@@ -1,0 +1,61 @@
+// Tells the rewrites that change a graph from those that would fire forever without doing so.
+#include "runtime/rewrite/rewrite.h"
+
+#include "runtime/ir/arguments.h"
+
+#include <llvm/ADT/DenseSet.h>
+
+namespace rulec {
+namespace {
+
+/// Compares staged nodes with live ones. A pair of nodes is visited once, however many results link them.
+class RebuildTest {
+public:
+  explicit RebuildTest(Arena& scratch) : scratch_(scratch) {}
+
+  /// Whether the two may be the same, which `holds` then settles.
+  bool assume(const Value& live, const Value& staged) {
+    if (staged.producer()->isLive() || live.position() != staged.position())
+      return false;
+    if (const NodePair pair(live.producer(), staged.producer()); seen_.insert(pair).second)
+      pending_.push_back(pair);
+    return true;
+  }
+
+  bool holds() {
+    const auto sameOperand = [&](const Value* live, const Value* staged) {
+      return sameValue(live, staged) || assume(*live, *staged);
+    };
+    while (!pending_.empty()) {
+      const auto [live, staged] = pending_.pop_back_val();
+      if (!sameOperation(*live, *staged, scratch_, sameOperand))
+        return false;
+    }
+    return true;
+  }
+
+private:
+  using NodePair = std::pair<const Node*, const Node*>;
+
+  Arena& scratch_;
+  llvm::SmallVector<NodePair, 8> pending_;
+  llvm::SmallDenseSet<NodePair, 8> seen_;
+};
+
+} // namespace
+
+bool Rewrite::makesProgress() const {
+  RebuildTest rebuild(context_.scratch());
+  for (const auto& [old, substitute] : replacements_) {
+    if (!movesReaders(*old) && !dead_.contains(old->producer()))
+      continue;
+    // Where constants are written as ops, the writer would put back the very op that was replaced.
+    if (!graph_.storesConstants && isStaged(*substitute) && sameValue(old, substitute))
+      continue;
+    if (!rebuild.assume(*old, *substitute))
+      return true;
+  }
+  return !rebuild.holds();
+}
+
+} // namespace rulec
