@@ -1,0 +1,1 @@
+rulec_gtest(engine_test driver_test.cpp graph_test.cpp rewrite_test.cpp toy_dialect.cpp LINK rulec_driver)
