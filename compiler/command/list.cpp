@@ -1,6 +1,10 @@
 #include "compiler/command/inputs.h"
+#include "compiler/command/messages.h"
 #include "compiler/command/modes.h"
 #include "compiler/registry/registry.h"
+#include "runtime/driver/pass_order.h"
+
+#include <llvm/ADT/StringMap.h>
 
 namespace rulec::command {
 namespace {
@@ -13,15 +17,19 @@ std::string summaryOf(llvm::StringRef documentation) {
   return stop == std::string::npos ? text : text.substr(0, stop + 1);
 }
 
-void list(const RuleSet& ruleSet, llvm::raw_ostream& out) {
+llvm::Error list(const RuleSet& ruleSet, llvm::raw_ostream& out) {
+  llvm::Expected<std::vector<PassInfo>> passes = orderPasses(ruleSet.passes);
+  if (!passes)
+    return passes.takeError();
   size_t width = 0;
-  std::vector<std::vector<const RuleInfo*>> rulesByPass(ruleSet.passes.size());
+  llvm::StringMap<std::vector<const RuleInfo*>> rulesByPass;
   for (const RuleInfo& rule : ruleSet.rules) {
     width = std::max(width, rule.name.size());
-    rulesByPass[rule.pass].push_back(&rule);
+    rulesByPass[ruleSet.passes[rule.pass].name].push_back(&rule);
   }
 
-  for (const auto& [pass, rules] : llvm::zip_equal(ruleSet.passes, rulesByPass)) {
+  for (const PassInfo& pass : *passes) {
+    const std::vector<const RuleInfo*>& rules = rulesByPass[pass.name];
     if (rules.empty())
       continue;
     out << printable(
@@ -32,6 +40,7 @@ void list(const RuleSet& ruleSet, llvm::raw_ostream& out) {
       out << printable(llvm::StringRef(line).rtrim()) << '\n';
     }
   }
+  return llvm::Error::success();
 }
 
 } // namespace
@@ -48,12 +57,16 @@ ExitStatus runList(const Options& options, const Environment& environment) {
   if (status != ExitStatus::Success)
     return status;
 
+  std::vector<const RuleSet*> ruleSets;
   if (listsBuiltin)
     for (const llvm::StringRef dialect : dialectNames())
       if (const RuleSet* ruleSet = environment.builtin(dialect))
-        list(*ruleSet, environment.out);
+        ruleSets.push_back(ruleSet);
   for (const CompiledRules& compiled : compilation.results())
-    list(*compiled.ruleSet, environment.out);
+    ruleSets.push_back(compiled.ruleSet.get());
+  for (const RuleSet* ruleSet : ruleSets)
+    if (llvm::Error error = list(*ruleSet, environment.out))
+      return fail(environment, programName, std::move(error));
   return status;
 }
 

@@ -48,9 +48,14 @@ std::string Statistics::json() const {
         json.attribute(llvm::json::isUTF8(rule) ? rule : llvm::json::fixUTF8(rule), count);
     });
     json.attributeObject("seconds", [&] {
+      const auto time = [&](llvm::StringRef phase, double seconds) {
+        json.attributeBegin(phase);
+        json.rawValue(fmt::format("{:.6f}", seconds));
+        json.attributeEnd();
+      };
       for (const auto& [phase, seconds] : phaseSeconds_)
-        json.attribute(phase, seconds);
-      json.attribute("total", totalSeconds());
+        time(phase, seconds);
+      time("total", totalSeconds());
     });
   });
   return text + "\n";

@@ -10,6 +10,16 @@
 namespace rulec::graph_text {
 namespace {
 
+/// That is the order in which they read back.
+llvm::SmallVector<Attribute, 8> attributesInSchemaOrder(const Node& node) {
+  llvm::SmallVector<Attribute, 8> attributes(node.attributes());
+  if (const OpSchema* schema = node.schema)
+    llvm::stable_sort(attributes, [&](const Attribute& a, const Attribute& b) {
+      return std::less<>()(schema->find(a.name), schema->find(b.name));
+    });
+  return attributes;
+}
+
 class Printer {
 public:
   Printer(llvm::raw_ostream& out, const Model& model, PrintOptions options)
@@ -71,7 +81,7 @@ public:
       out_ << "opaque(\"" << llvm::encodeBase64(fromWord<Text>(word).str()) << "\")";
       return;
     case ArgumentKind::Tensor:
-      return printTypedTensor(*fromWord<const Tensor*>(word));
+      return printTypedElements(out_, *fromWord<const Tensor*>(word), options_.abbreviate);
     case ArgumentKind::Graph:
       return printBlock(*fromWord<Graph*>(word));
     default:
@@ -131,7 +141,7 @@ private:
     if (node.result()->type == Type::of(fallback, model_.dims()))
       printElements(out_, fallback, options_.abbreviate);
     else
-      printTypedTensor(fallback);
+      printTypedElements(out_, fallback, options_.abbreviate);
   }
 
   void printOp(const Node& node) {
@@ -139,7 +149,7 @@ private:
     out_ << (node.results().empty() ? "" : " = ") << spellDottedName(node.op().str()) << '(';
     llvm::ListSeparator comma;
     printOperands(node, comma);
-    for (const Attribute& attribute : node.attributes()) {
+    for (const Attribute& attribute : attributesInSchemaOrder(node)) {
       out_ << comma << spellDottedName(attribute.name.str()) << " = ";
       printArgument(attribute.kind, attribute.value);
     }
@@ -149,11 +159,6 @@ private:
   void printOperands(const Node& node, llvm::ListSeparator& comma) {
     for (const Use& operand : node.operands())
       out_ << comma << (operand.value() ? spellValue(*operand.value()) : "none");
-  }
-
-  void printTypedTensor(const Tensor& tensor) {
-    printElements(out_, tensor, options_.abbreviate);
-    out_ << ": " << spellTensorType(tensor);
   }
 
   void printList(ArgumentKind kind, List<Word> elements) {

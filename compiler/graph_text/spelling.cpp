@@ -15,7 +15,7 @@
 namespace rulec::graph_text {
 namespace {
 
-constexpr size_t maxListedElements = 64;
+bool isSmall(const Tensor& tensor) { return tensor.elementCount() <= 64; }
 
 bool isPlainName(llvm::StringRef name) {
   static constexpr llvm::StringLiteral reserved[] = {"_",  "if",  "else", "for",   "in",   "is",  "and",
@@ -66,6 +66,17 @@ std::optional<std::vector<std::string>> spellFiller(const Tensor& tensor) {
   if (width == 0 || bytes.size() > maxFilledBytes || bytes.drop_front(width) != bytes.drop_back(width))
     return std::nullopt;
   return spellNumbers(Tensor::view(tensor.dtype(), {}, bytes.take_front(width)));
+}
+
+void printEveryElement(llvm::raw_ostream& out, const Tensor& tensor, bool abbreviate) {
+  if (abbreviate && !isSmall(tensor))
+    out << "...";
+  else if (tensor.dtype() == DType::String)
+    out << '[' << llvm::join(spellStrings(tensor), ", ") << ']';
+  else if (const auto numbers = isSmall(tensor) ? spellNumbers(tensor) : std::nullopt)
+    out << '[' << llvm::join(*numbers, ", ") << ']';
+  else
+    out << "base64(\"" << llvm::encodeBase64(tensor.bytes()) << "\")";
 }
 
 } // namespace
@@ -120,19 +131,16 @@ std::string spellTensorType(const Tensor& tensor) {
 }
 
 void printElements(llvm::raw_ostream& out, const Tensor& tensor, bool abbreviate) {
-  const bool isSmall = tensor.elementCount() <= maxListedElements;
-  const std::optional<std::vector<std::string>> elements = tensor.dtype() == DType::String
-                                                               ? spellStrings(tensor)
-                                                           : isSmall ? spellNumbers(tensor)
-                                                                     : spellFiller(tensor);
-  if (elements && elements->size() == 1 && !isSmall)
-    out << elements->front();
-  else if (abbreviate && !isSmall)
-    out << "...";
-  else if (elements)
-    out << '[' << llvm::join(*elements, ", ") << ']';
+  const auto filler = isSmall(tensor) ? std::nullopt : spellFiller(tensor);
+  if (filler)
+    out << filler->front();
   else
-    out << "base64(\"" << llvm::encodeBase64(tensor.bytes()) << "\")";
+    printEveryElement(out, tensor, abbreviate);
+}
+
+void printTypedElements(llvm::raw_ostream& out, const Tensor& tensor, bool abbreviate) {
+  printEveryElement(out, tensor, abbreviate);
+  out << ": " << spellTensorType(tensor);
 }
 
 } // namespace rulec::graph_text
