@@ -438,8 +438,7 @@ void PatternChecker::matchOp(const ast::CallExpr& call, Span span, llvm::ArrayRe
     signature.check(use, diagnostics_);
     op.ops.push_back(signature.name);
   }
-  const bool hasOrder =
-      use.operandCount > 0 && countOf(op.operands, Slot::Star) <= 1 && op.operands.size() > 1;
+  const bool hasOrder = use.operandCount > 0 && op.operands.size() > 1;
   op.mayCommute = hasOrder && (ops->empty() || llvm::any_of(*ops, std::mem_fn(&OpSignature::mayCommute)));
   variant_.ops.push_back(std::move(op));
 }

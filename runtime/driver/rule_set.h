@@ -36,6 +36,8 @@ struct RuleInfo {
   /// How many ops the pattern has; more win over fewer.
   unsigned opCount = 0;
   bool changesRounding = false;
+  /// It may replace the inputs and outputs of a graph.
+  bool changesInterface = false;
 
   std::vector<Trigger> triggers;
   /// The rule reads `.uses`, so a change in the number of readers of any value that it binds matters.

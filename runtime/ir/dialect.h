@@ -1,6 +1,7 @@
 #pragma once
 
 #include "runtime/ir/graph.h"
+#include "runtime/ir/properties.h"
 
 #include <llvm/Support/Error.h>
 
@@ -25,6 +26,12 @@ public:
   /// The op that passes its operand on unchanged; empty if the dialect has none.
   virtual Name identityOp() const = 0;
 
+  /// What a value has besides its type, such as a layout or quantization. Rules read these as `x.name` and
+  /// set them on the values that they build. Each has a name, a kind, and perhaps a fixed default.
+  virtual llvm::ArrayRef<Parameter> valueProperties() const { return {}; }
+  /// The enumerations that its parameters and properties use.
+  virtual llvm::ArrayRef<const Enumeration*> enumerations() const { return {}; }
+
   /// Fills in what follows for the results of `node`, one type each, from its operands, its attributes and
   /// the outputs of its subgraphs. The node has one of this dialect's schemas, and need not be live.
   /// Fails if the node cannot be valid.
@@ -45,8 +52,11 @@ public:
   /// A float attribute as the format will store it.
   virtual double roundAttribute(double value) const { return static_cast<float>(value); }
 
-  /// Whether the readers of `old` may read the existing value `substitute`, as far as their records go.
-  virtual bool recordsAgree(const Value& /*old*/, const Value& /*substitute*/) const { return true; }
+  /// Whether the readers of `old` may read the existing value `substitute`, as far as their properties and
+  /// records go.
+  virtual bool recordsAgree(const Value& old, const Value& substitute) const {
+    return sameProperties(old, substitute);
+  }
 };
 
 } // namespace rulec

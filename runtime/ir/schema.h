@@ -20,6 +20,14 @@ enum class Storage : uint8_t {
   Missing,
 };
 
+/// A closed set of names. A member is stored as a `Str` that holds its name, and only the format knows the
+/// number behind it. A number that the format has no name for is stored as its digits.
+struct Enumeration {
+  llvm::StringRef name;
+  std::vector<llvm::StringRef> members;
+};
+
+/// An operand or attribute of an op, or a property of values.
 struct Parameter {
   /// A default that depends on the node, of the parameter's kind; nothing if it cannot be known.
   using ComputedDefault = std::optional<Word> (*)(const Node& node, Arena& arena);
@@ -30,6 +38,8 @@ struct Parameter {
   Storage storage = Storage::Operand;
   /// How rules see it as a named argument. An operand that has no simpler reading is a `Tensor`.
   ArgumentKind kind = ArgumentKind::Tensor;
+  /// For a `Str` or `Strs` whose strings are members of an enumeration.
+  const Enumeration* enumeration = nullptr;
   Presence presence = Presence::Required;
 
   std::optional<Word> fixedDefault;

@@ -12,21 +12,27 @@ class Tensor;
 struct Type {
   DType dtype = DType::Unknown;
   bool hasRank = false;
+  bool hasElements = false;
   /// For `DType::Opaque`: the dialect's own description of the type.
   Name opaque;
   /// From `DimTable::shape`. Empty without `hasRank`.
   List<Dim> shape;
+  /// With `hasElements`: what a small tensor of integers or bools holds, as far as that follows from sizes, in
+  /// row-major order. Also from `DimTable::shape`.
+  List<Dim> elements;
 
-  static Type unranked(DType dtype) { return {dtype, false, {}, {}}; }
+  static Type unranked(DType dtype) { return {dtype, false, false, {}, {}, {}}; }
+  static Type described(Name opaque) { return {DType::Opaque, false, false, opaque, {}, {}}; }
   static Type ranked(DType dtype, llvm::ArrayRef<Dim> dims, DimTable& table) {
-    return {dtype, true, {}, table.shape(dims)};
+    return {dtype, true, false, {}, table.shape(dims), {}};
   }
   static Type of(const Tensor& tensor, DimTable& table);
 
   /// The same knowledge, which does not make unknown parts equal.
   bool operator==(const Type& other) const {
     return dtype == other.dtype && hasRank == other.hasRank && opaque == other.opaque &&
-           (!hasRank || shape.isSameAs(other.shape));
+           (!hasRank || shape.isSameAs(other.shape)) && hasElements == other.hasElements &&
+           (!hasElements || elements.isSameAs(other.elements));
   }
 };
 

@@ -91,8 +91,10 @@ void Rewrite::inheritValues(llvm::SmallVectorImpl<Value*>& refined) {
     names.emplace_back(heir, old->name);
     if (!dead_.contains(old->producer()))
       old->name = {};
-    if (isStaged(*heir))
+    if (isStaged(*heir)) {
       heir->record = old->record;
+      inheritProperties(*heir, *old);
+    }
     const Type type = combine(heir->type, old->type, context_.dims());
     if (std::exchange(heir->type, type) != type)
       refined.push_back(heir);

@@ -15,7 +15,8 @@ public:
 
   /// Whether the two may be the same, which `holds` then settles.
   bool assume(const Value& live, const Value& staged) {
-    if (staged.producer()->isLive() || live.position() != staged.position())
+    if (staged.producer()->isLive() || live.position() != staged.position() ||
+        !setsOnlyWhatItInherits(staged, live))
       return false;
     if (const NodePair pair(live.producer(), staged.producer()); seen_.insert(pair).second)
       pending_.push_back(pair);

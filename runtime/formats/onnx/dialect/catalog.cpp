@@ -5,6 +5,7 @@
 
 #include <llvm/ADT/StringMap.h>
 
+#include <list>
 #include <mutex>
 
 // ONNX's headers declare these classes too, but with inline code for every schema that is slow to compile.
@@ -49,60 +50,75 @@ std::string domainOf(const Definition& definition) {
   return definition.build().domain();
 }
 
-/// All versions of one op. They are built together, since each lists the parameters of the others.
+/// One version of an op.
+class Version {
+public:
+  explicit Version(const Definition& definition) : definition_(definition) {}
+
+  int64_t sinceOpset() const { return definition_.version; }
+
+  /// Null if the version only says that the op is deprecated.
+  const OpSchema* schema(Name name) {
+    std::call_once(isBuilt_, [&] { build(name); });
+    return built_ ? &built_->schema : nullptr;
+  }
+
+private:
+  struct Built {
+    Arena arena;
+    NativeSchema native;
+    OpSchema schema;
+  };
+
+  void build(Name name) {
+    const onnx::OpSchema native = definition_.build();
+    if (native.deprecated())
+      return;
+    built_ = std::make_unique<Built>();
+    OpSchema& schema = built_->schema = convertSchema(native, name, built_->arena);
+    completeSchema(schema, built_->arena);
+    built_->native = {native.GetTypeAndShapeInferenceFunction(), guardOf(name.str()), shapeFixesOf(schema)};
+    schema.native = &built_->native;
+  }
+
+  const Definition& definition_;
+  std::once_flag isBuilt_;
+  std::unique_ptr<Built> built_;
+};
+
 class Op {
 public:
-  void add(const Definition& definition) {
-    if (definition.set == OperatorSet::Onnx && definition.version <= oldestOpset)
-      definitions_.clear();
-    definitions_.push_back(&definition);
+  void add(const Definition& definition, Name domain) {
+    domain_ = domain;
+    if (!domain && definition.version <= oldestOpset)
+      versions_.clear();
+    versions_.emplace_back(definition);
   }
 
-  llvm::ArrayRef<const OpSchema*> versions(Name name) {
-    std::call_once(isBuilt_, [&] { build(name); });
-    return versions_;
+  llvm::ArrayRef<const OpSchema*> schemas(Name name) {
+    std::call_once(areListed_, [&] {
+      for (Version& version : versions_)
+        if (const OpSchema* schema = version.schema(name))
+          schemas_.push_back(schema);
+    });
+    return schemas_;
   }
 
-  const OpSchema* at(Name name, const Opsets& opsets) {
-    for (const OpSchema* schema : llvm::reverse(versions(name))) {
-      const std::optional<int64_t> opset = opsets.versionOf(schema->domain);
-      if (!opset || !supportedOpsets(schema->domain)->contains(*opset))
-        return nullptr;
-      if (schema->sinceOpset == newestVersionUpTo(*opset))
-        return schema;
-    }
+  const OpSchema* schemaAt(Name name, const Opsets& opsets) {
+    const std::optional<int64_t> opset = opsets.versionOf(domain_);
+    if (!opset || !supportedOpsets(domain_)->contains(*opset))
+      return nullptr;
+    for (Version& version : llvm::reverse(versions_))
+      if (version.sinceOpset() <= *opset)
+        return version.schema(name);
     return nullptr;
   }
 
 private:
-  int64_t newestVersionUpTo(int64_t opset) const {
-    for (const Definition* definition : llvm::reverse(definitions_))
-      if (definition->version <= opset)
-        return definition->version;
-    return 0;
-  }
-
-  void build(Name name) {
-    // Nothing may move once a schema points at it.
-    natives_.reserve(definitions_.size());
-    for (const Definition* definition : definitions_) {
-      const onnx::OpSchema native = definition->build();
-      if (native.deprecated())
-        continue;
-      OpSchema& schema = schemas_.emplace_back(convertSchema(native, name, arena_));
-      schema.native = &natives_.emplace_back(native.GetTypeAndShapeInferenceFunction(), shapeFixesOf(schema));
-    }
-    completeSchemas(schemas_, arena_);
-    for (const OpSchema& schema : schemas_)
-      versions_.push_back(&schema);
-  }
-
-  llvm::SmallVector<const Definition*, 8> definitions_;
-  std::once_flag isBuilt_;
-  Arena arena_;
-  std::vector<NativeSchema> natives_;
-  std::vector<OpSchema> schemas_;
-  std::vector<const OpSchema*> versions_;
+  Name domain_;
+  std::list<Version> versions_;
+  std::once_flag areListed_;
+  std::vector<const OpSchema*> schemas_;
 };
 
 using Ops = llvm::StringMap<Op>;
@@ -112,8 +128,8 @@ Ops listOps(bool inDefaultDomain) {
   for (const Definition& definition : definitions) {
     if ((definition.set == OperatorSet::Onnx) != inDefaultDomain)
       continue;
-    const std::string prefix = inDefaultDomain ? "" : domainOf(definition) + ".";
-    ops[prefix + definition.type.str()].add(definition);
+    const std::string domain = domainOf(definition);
+    ops[domain + (domain.empty() ? "" : ".") + definition.type.str()].add(definition, Name(domain));
   }
   return ops;
 }
@@ -158,12 +174,12 @@ bool isStandardOp(Name op) { return findOp(op) != nullptr; }
 
 llvm::ArrayRef<const OpSchema*> standardVersionsOf(Name op) {
   Op* found = findOp(op);
-  return found ? found->versions(op) : llvm::ArrayRef<const OpSchema*>();
+  return found ? found->schemas(op) : llvm::ArrayRef<const OpSchema*>();
 }
 
 const OpSchema* standardSchemaAt(Name op, const Opsets& opsets) {
   Op* found = findOp(op);
-  return found ? found->at(op, opsets) : nullptr;
+  return found ? found->schemaAt(op, opsets) : nullptr;
 }
 
 } // namespace rulec::onnx_format

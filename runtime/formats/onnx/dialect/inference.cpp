@@ -4,7 +4,7 @@
 #include "runtime/formats/onnx/dialect/node_facts.h"
 #include "runtime/formats/onnx/dtypes.h"
 #include "runtime/formats/onnx/wire/fields.h"
-#include "runtime/ir/model.h"
+#include "runtime/ir/inference.h"
 #include "runtime/support/error.h"
 
 #include <deque>
@@ -61,7 +61,7 @@ Dim fromProto(const onnx::TensorShapeProto::Dimension& proto) {
 Type fromProto(const onnx::TypeProto& proto, DimTable& dims) {
   if (!proto.has_tensor_type()) {
     const Name description = proto.value_case() == onnx::TypeProto::VALUE_NOT_SET ? Name() : describe(proto);
-    return description ? Type{DType::Opaque, false, description, {}} : Type();
+    return description ? Type::described(description) : Type();
   }
   const DType dtype = dtypeFromCode(proto.tensor_type().elem_type()).value_or(DType::Unknown);
   if (!proto.tensor_type().has_shape())
@@ -255,27 +255,20 @@ bool isReference(const Attribute& attribute) {
 
 /// ONNX's functions take for granted what its checker has verified.
 llvm::Error checkForm(const Node& node) {
-  const OpSchema& schema = *node.schema;
-  if (node.results().empty())
-    return failure("it has no results");
-  for (size_t position = 0; position < std::max<size_t>(node.operands().size(), schema.operandCount);
-       ++position) {
-    const Parameter* parameter = schema.operandAt(position);
-    if (!parameter)
-      return failure("it has too many operands");
-    const bool mayBeEmpty =
-        parameter->presence == Presence::Variadic && position >= node.operands().size() && position > 0;
-    if (!node.operand(position) && parameter->presence != Presence::Optional && !mayBeEmpty)
-      return failure("its operand '{}' is missing", parameter->name);
-  }
-  for (const Parameter& parameter : schema.parameters) {
-    const Attribute* attribute = node.attribute(parameter.name);
-    if (!attribute && parameter.storage == Storage::Attribute && parameter.presence == Presence::Required)
-      return failure("its attribute '{}' is missing", parameter.name);
-    if (attribute && parameter.storage != Storage::Attribute)
-      return failure("it has no attribute '{}' in this opset", parameter.name);
-    if (attribute && attribute->kind != parameter.kind && !isReference(*attribute))
-      return failure("its attribute '{}' has the wrong type", parameter.name);
+  if (llvm::Error error = checkSignature(node))
+    return error;
+  if (node.results().empty() || (node.operands().empty() && node.schema->operandCount == 1 &&
+                                 node.schema->operands().front().presence == Presence::Variadic))
+    return failure("{} needs at least one {}", node.op(), node.results().empty() ? "result" : "operand");
+  for (const Use& use : node.operands())
+    if (!use.value() && node.schema->operandAt(use.position())->presence != Presence::Optional)
+      return failure("operand {} of {} cannot be left out", use.position() + 1, node.op());
+  for (const Attribute& attribute : node.attributes()) {
+    const Parameter* parameter = node.schema->find(attribute.name);
+    if (parameter && (parameter->storage != Storage::Attribute || parameter->name != attribute.name))
+      return failure("{} has no attribute '{}' in this opset", node.op(), attribute.name);
+    if (parameter && attribute.kind != parameter->kind && !isReference(attribute))
+      return failure("the attribute '{}' of {} has the wrong type", attribute.name, node.op());
   }
   return llvm::Error::success();
 }
@@ -285,8 +278,8 @@ llvm::Error inferWithOnnx(const Node& node, const NativeSchema& native, llvm::Mu
   const auto isGraph = [](const Attribute& attribute) { return attribute.kind == ArgumentKind::Graph; };
   if (llvm::any_of(node.attributes(), isGraph) || !context.bind(node))
     return llvm::Error::success();
-  if (native.fixes.guard)
-    if (llvm::Error error = native.fixes.guard(node))
+  if (native.guard)
+    if (llvm::Error error = native.guard(node))
       return error;
 
   try {

@@ -1,6 +1,7 @@
 // ONNX's own schemas. Few files should include this, since ONNX's headers are slow to compile.
 #pragma once
 
+#include "runtime/formats/onnx/dialect/guards.h"
 #include "runtime/formats/onnx/dialect/shape_fixes.h"
 #include "runtime/ir/schema.h"
 
@@ -11,10 +12,11 @@ namespace rulec::onnx_format {
 /// What `OpSchema::native` points at.
 struct NativeSchema {
   onnx::InferenceFunction infer;
+  Guard guard;
   ShapeFixes fixes;
 };
 
-/// `native` as it stands. `completeSchemas` adds what ONNX does not say.
+/// `native` as it stands. `completeSchema` adds what ONNX does not say.
 OpSchema convertSchema(const onnx::OpSchema& native, Name name, Arena& arena);
 
 } // namespace rulec::onnx_format

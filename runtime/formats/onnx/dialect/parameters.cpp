@@ -1,6 +1,7 @@
 #include "runtime/formats/onnx/dialect/parameters.h"
 
 #include "runtime/formats/onnx/dialect/defaults.h"
+#include "runtime/formats/onnx/dialect/missing.h"
 #include "runtime/formats/onnx/dialect/op_pattern.h"
 
 namespace rulec::onnx_format {
@@ -65,47 +66,18 @@ void describe(Parameter& parameter, llvm::StringRef op) {
   parameter.isOneElementVector = op == "TopK" && name == "K";
 }
 
-/// As a rule, a parameter comes with the default that keeps the op as it was. These did not.
-void correctMissingDefault(Parameter& missing, llvm::StringRef op, Arena& arena) {
-  const llvm::StringRef name = missing.name.str();
-  if (op == "Resize" && isAmong(name, "coordinate_transformation_mode nearest_mode"))
-    missing.fixedDefault.reset();
-  if (op == "RoiAlign" && name == "coordinate_transformation_mode")
-    missing.fixedDefault = toWord(Text::copy(arena, "output_half_pixel"));
-}
-
-void addMissingParameters(OpSchema& schema, const OpSchema& other, Arena& arena) {
-  for (const Parameter& parameter : other.parameters) {
-    if (parameter.storage == Storage::Missing || schema.find(parameter.name))
-      continue;
-    Parameter& missing = schema.parameters.emplace_back();
-    missing.name = parameter.name;
-    missing.storage = Storage::Missing;
-    missing.kind = parameter.kind;
-    missing.presence = Presence::Optional;
-    missing.fixedDefault = parameter.fixedDefault;
-    missing.computedDefault = parameter.computedDefault;
-    correctMissingDefault(missing, schema.name.str(), arena);
-  }
-}
-
 } // namespace
 
-void completeSchemas(llvm::MutableArrayRef<OpSchema> versions, Arena& arena) {
-  for (OpSchema& schema : versions) {
-    const llvm::StringRef op = schema.name.str();
-    schema.isCommutative = isAmong(op, commutativeOps);
-    schema.isDeterministic = !isAmong(op, randomOps);
-    for (Parameter& parameter : schema.parameters) {
-      describe(parameter, op);
-      if (parameter.presence == Presence::Optional && !parameter.hasDefault())
-        addDocumentedDefault(parameter, op);
-    }
+void completeSchema(OpSchema& schema, Arena& arena) {
+  const llvm::StringRef op = schema.name.str();
+  schema.isCommutative = isAmong(op, commutativeOps);
+  schema.isDeterministic = !isAmong(op, randomOps);
+  addMissingParameters(schema, arena);
+  for (Parameter& parameter : schema.parameters) {
+    describe(parameter, op);
+    if (parameter.presence == Presence::Optional && !parameter.hasDefault())
+      addDocumentedDefault(parameter, op);
   }
-  for (OpSchema& schema : versions)
-    for (const OpSchema& other : versions)
-      if (&other != &schema)
-        addMissingParameters(schema, other, arena);
 }
 
 } // namespace rulec::onnx_format

@@ -5,8 +5,8 @@
 
 namespace rulec::onnx_format {
 
-/// Takes the versions of one op, oldest first. Gives them their properties, the kinds of named operands,
-/// aliases, defaults, and each other's parameters.
-void completeSchemas(llvm::MutableArrayRef<OpSchema> versions, Arena& arena);
+/// Gives a schema its properties, the kinds of named operands, aliases, defaults, and the parameters that
+/// only other versions of the op have.
+void completeSchema(OpSchema& schema, Arena& arena);
 
 } // namespace rulec::onnx_format

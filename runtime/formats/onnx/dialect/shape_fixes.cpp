@@ -143,6 +143,11 @@ void amendSqueeze(const Node& node, Types types) {
     types.front() = Type::unranked(types.front().dtype);
 }
 
+/// ONNX computes with a size that it does not know as if it were 0.
+void forgetZeroSizes(const Node& node, Types types) {
+  forgetSizesWhere(node, types, [](size_t, Dim size) { return size == Dim::number(0); });
+}
+
 struct Row {
   llvm::StringLiteral ops;
   ShapeFixes fixes;
@@ -159,6 +164,7 @@ constexpr Row rows[] = {
     {"AveragePool MaxPool LpPool Conv ConvInteger QLinearConv", {.amend = amendWindows}},
     {"ConvTranspose", {.amend = amendConvTranspose}},
     {"Resize Upsample", {.amend = amendResize}},
+    {"Attention", {.amend = forgetZeroSizes}},
     {"Range", {.amend = amendRange}},
     {"Slice", {.amend = amendSlice}},
     {"Squeeze", {.amend = amendSqueeze}},

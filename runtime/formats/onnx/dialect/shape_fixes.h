@@ -1,4 +1,4 @@
-// Where ONNX's inference is missing, unsafe, or more certain than runtimes warrant.
+// Where ONNX's inference is missing, or more certain than runtimes warrant.
 #pragma once
 
 #include "runtime/ir/graph.h"
@@ -11,8 +11,7 @@ namespace rulec::onnx_format {
 struct ShapeFixes {
   /// Stands in for ONNX's inference.
   llvm::Error (*replace)(const Node& node, llvm::MutableArrayRef<Type> types) = nullptr;
-  /// Rejects invalid nodes that ONNX's inference would divide by zero or read out of bounds on.
-  llvm::Error (*guard)(const Node& node) = nullptr;
+
   /// Corrects what ONNX's inference gave.
   void (*amend)(const Node& node, llvm::MutableArrayRef<Type> types) = nullptr;
 };

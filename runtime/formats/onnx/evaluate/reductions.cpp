@@ -54,7 +54,7 @@ template <const eval::Reduction& reduction> MaybeTensor plain(const Formula& f, 
 
 MaybeTensor mean(const Formula& f, const Tensor& x, Ints axes) {
   const int64_t count = eval::product(eval::permuted(x.shape(), axes));
-  return count == 0 ? std::nullopt : f(ops::divide, f(bySum, x, axes), eval::fromInts({}, count));
+  return f(ops::divide, f(bySum, x, axes), eval::fromInts({}, count));
 }
 
 MaybeTensor sumSquare(const Formula& f, const Tensor& x, Ints axes) {
@@ -72,7 +72,8 @@ MaybeTensor logSumExp(const Formula& f, const Tensor& x, Ints axes) {
 MaybeTensor reduceWith(Reducer reducer, Call& call) {
   const Tensor& x = call[0];
   std::optional<Shape> axes = eval::resolveAxes(call.integers("axes"), x.rank());
-  if (!axes)
+  // ONNX Runtime gives some reductions of an empty tensor another shape than the specification does.
+  if (!axes || x.elementCount() == 0)
     return std::nullopt;
   const bool reducesNothing = axes->empty() && call.flag("noop_with_empty_axes");
   if (axes->empty() && !reducesNothing)

@@ -34,7 +34,7 @@ Type readDeclaredType(llvm::StringRef valueInfo, Trust trust, DimTable& dims) {
   const std::optional<Field> tensor = findField(type, TypeField::Tensor);
   if (!tensor) {
     const Name description = describeType(type);
-    return description ? Type{DType::Opaque, false, description, {}} : Type();
+    return description ? Type::described(description) : Type();
   }
 
   const DType dtype = readDType(tensor->bytes, TensorTypeField::ElementType);

@@ -6,7 +6,7 @@
 #include <fmt/ranges.h>
 #include <onnx/defs/printer.h>
 
-#include <limits>
+#include <locale>
 #include <sstream>
 
 namespace rulec::onnx_format {
@@ -69,7 +69,7 @@ private:
 
   void visit(onnx::AttributeProto& attribute) {
     attribute.clear_doc_string();
-    if (attribute.i() == 0)
+    if (attribute.i() == 0 || attribute.type() == onnx::AttributeProto::FLOAT)
       attribute.clear_i();
     if (llvm::bit_cast<uint32_t>(attribute.f()) == 0)
       attribute.clear_f();
@@ -168,10 +168,28 @@ std::string fillEllipses(llvm::StringRef text, llvm::ArrayRef<const onnx::Tensor
   return filled.append(text);
 }
 
-template <typename Proto> std::string print(const Proto& proto, int precision) {
+/// Prints a float in the fewest digits that read back the same, and never like an integer, for which ONNX's
+/// parser would make an attribute that its checker rejects.
+class ExactFloats final : public std::num_put<char> {
+public:
+  /// A stream widens every float, so it cannot tell which numbers need the digits of a double.
+  explicit ExactFloats(bool hasDoubles) : hasDoubles_(hasDoubles) {}
+
+private:
+  using std::num_put<char>::do_put;
+  iter_type do_put(iter_type out, std::ios_base&, char, double value) const override {
+    std::string digits = hasDoubles_ ? fmt::to_string(value) : fmt::to_string(static_cast<float>(value));
+    if (digits.find_first_not_of("-0123456789") == std::string::npos)
+      digits += ".0";
+    return llvm::copy(digits, out);
+  }
+
+  bool hasDoubles_;
+};
+
+template <typename Proto> std::string print(const Proto& proto, const std::locale& locale) {
   std::ostringstream stream;
-  stream.imbue(std::locale::classic());
-  stream.precision(precision);
+  stream.imbue(locale);
   stream << proto;
   return std::move(stream).str();
 }
@@ -181,14 +199,13 @@ std::string printModel(onnx::ModelProto model) {
   const bool hasDoubles = llvm::any_of(normalized.tensors(), [](const onnx::TensorProto* tensor) {
     return tensor->data_type() == onnx::TensorProto::DOUBLE;
   });
-  const int precision =
-      hasDoubles ? std::numeric_limits<double>::max_digits10 : std::numeric_limits<float>::max_digits10;
+  const std::locale locale(std::locale::classic(), new ExactFloats(hasDoubles));
   // The printer skips a function's attributes that have defaults, but copies the names of the others as they
   // are.
   for (onnx::FunctionProto& function : *model.mutable_functions())
     for (const onnx::AttributeProto& attribute : function.attribute_proto())
-      function.add_attribute(print(attribute, precision));
-  return fillEllipses(print(model, precision), normalized.tensors()) + "\n";
+      function.add_attribute(print(attribute, locale));
+  return fillEllipses(print(model, locale), normalized.tensors()) + "\n";
 }
 
 /// The first element of `before` that `after` does not have in its place.

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "runtime/ir/graph.h"
+
+#include <llvm/Support/Error.h>
+
+namespace rulec::onnx_format {
+
+/// Rejects the invalid nodes on which ONNX's inference would divide by zero or read out of bounds.
+using Guard = llvm::Error (*)(const Node& node);
+
+/// Null for most ops.
+Guard guardOf(llvm::StringRef op);
+
+} // namespace rulec::onnx_format
