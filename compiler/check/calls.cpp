@@ -50,7 +50,9 @@ Expr ExpressionChecker::visit(const ast::CallExpr& call, Span span, const Type& 
   }
   if (Helper* helper = checker_.findHelper(scope_.file, name.text)) {
     if (helper->as<ast::Pattern>())
-      diagnostics_.error(name.span, "'{}' is a pattern, which belongs in 'before'", name.text);
+      diagnostics_.error(name.span,
+                         "'{}' is a pattern, which can stand only for an op or an operand in 'before'",
+                         name.text);
     else
       checker_.require(*helper, name.span);
     return helper->function ? invoke(*helper->function, call, span) : abandon(call, span);
@@ -188,13 +190,10 @@ Expr ExpressionChecker::callBuiltin(const ast::Identifier& identifier, const ast
                                                              : Type()));
   }
 
-  if ((name == "min" || name == "max") && arguments.size() > 1) {
-    Expr extreme = std::move(arguments.front());
-    for (Expr& next : llvm::drop_begin(arguments))
-      extreme = build_.call(name == "min" ? "minimum" : "maximum", exprs(std::move(extreme), std::move(next)),
-                            span);
-    return extreme;
-  }
+  if ((name == "min" || name == "max") && arguments.size() > 1)
+    return combineEvenly(arguments, [&](Expr a, Expr b) {
+      return build_.call(name == "min" ? "minimum" : "maximum", exprs(std::move(a), std::move(b)), span);
+    });
   return build_.call(name, std::move(arguments), span);
 }
 

@@ -22,6 +22,8 @@ const ast::CallExpr* asApprox(const ast::Expr& syntax) {
   return call && call->callees.front().text == "approx" ? call : nullptr;
 }
 
+bool isFloatPattern(const ast::Expr& syntax) { return syntax.is<ast::FloatLiteral>() || asApprox(syntax); }
+
 /// For `_(x, axis = a)`: the parameter of that name in the first op that has one.
 const Parameter* anyParameterNamed(const Dialect& dialect, Name name) {
   for (const llvm::StringRef op : dialect.opNames())
@@ -45,38 +47,39 @@ Expr PatternChecker::same(Expr a, Expr b, Span span) {
   return build_.condition(build_.equal(std::move(a), std::move(b), span));
 }
 
-void PatternChecker::bind(llvm::StringRef name, Expr value, Span span, Names& names) {
+void PatternChecker::bind(llvm::StringRef name, const Subject& subject, Span span, Names& names) {
   if (name == "_")
     return;
   if (const std::optional<LocalId> earlier = names.scope.find(name)) {
     checker_.program.locals[*earlier].isUsed = true;
-    require(same(build_.read(*earlier, span), std::move(value), span));
+    require(same(build_.read(*earlier, span), subject.value, span));
     return;
   }
   if (!cannotBind_.empty())
     diagnostics_.error(span, "'{}' cannot be bound {}; bind it earlier in the pattern, or write '_'", name,
                        cannotBind_);
-  const LocalId local = declare(name, cannotBind_.empty() ? value.type : Type::Error, span, names);
+  const LocalId local = declare(name, cannotBind_.empty() ? subject.value.type : Type::Error, span, names);
+  roundings_[local] = subject.round;
   if (cannotBind_.empty())
-    variant_.steps.push_back({local, std::move(value)});
+    variant_.steps.push_back({local, subject.value});
 }
 
 Expr PatternChecker::testsOf(llvm::StringRef reason, Span span, llvm::function_ref<void()> add) {
   const llvm::SaveAndRestore forbidBinding(cannotBind_, reason);
   const size_t first = variant_.steps.size();
   add();
-  Expr all = boolConstant(true, span);
-  for (; variant_.steps.size() > first; variant_.steps.pop_back())
-    all = all.kind == Expr::Constant ? std::move(variant_.steps.back().value)
-                                     : both(std::move(variant_.steps.back().value), std::move(all));
-  return all;
+  std::vector<Expr> tests;
+  for (Step& step : llvm::drop_begin(variant_.steps, first))
+    tests.push_back(std::move(step.value));
+  variant_.steps.resize(first);
+  return tests.empty() ? boolConstant(true, span) : combineEvenly(tests, both);
 }
 
 void PatternChecker::constrain(const ast::Expr& written, const Subject& subject, Names& names) {
   const ast::Expr& syntax = chooseAlternative(written);
   const auto* optional = syntax.as<ast::OptionalExpr>();
   if (const auto* name = syntax.as<ast::NameExpr>()) {
-    bind(name->name, subject.value, syntax.span, names);
+    bind(name->name, subject, syntax.span, names);
   } else if (const auto* typed = syntax.as<ast::TypedExpr>()) {
     constrain(*typed->operand, subject, names);
     constrainType(typed->type, subject, names);
@@ -118,13 +121,19 @@ void PatternChecker::constrainOptional(const ast::Expr& syntax, const Subject& s
 
 void PatternChecker::constrainType(const ast::ValueType& type, const Subject& subject, Names& names) {
   Expr value = subject.value;
-  if (!holdsTensor(value.type) && !value.isError()) {
+  // A named argument that is no tensor is always constant, so a bare `const` is true of it.
+  if (!holdsTensor(value.type) && !value.isError() && (type.dtype || type.dims)) {
     diagnostics_.error(type.span, "{} is {}, so it takes no type after ':'", subject.description, value.type);
     value = errorExpr(type.span);
   }
   if (type.isConst && value.type.is(Type::Value))
     require(build_.call("is_const", {value}, type.span));
-  if (type.dtype)
+  // A new name here would bind the dtype, and so match them all.
+  const auto* name = type.dtype ? type.dtype->as<ast::NameExpr>() : nullptr;
+  if (const std::optional<DType> meant = name ? dtypeMeantBy(name->name) : std::nullopt)
+    diagnostics_.error(type.dtype->span, "unknown dtype '{}'; did you mean '{}'?", name->name,
+                       spelling(*meant));
+  else if (type.dtype)
     constrain(*type.dtype, {build_.call(".dtype", {value}, type.dtype->span), "a dtype", nullptr}, names);
   if (type.dims)
     constrainList(*type.dims, type.span, {build_.call(".shape", {value}, type.span), "a shape", nullptr},
@@ -133,15 +142,15 @@ void PatternChecker::constrainType(const ast::ValueType& type, const Subject& su
 
 void PatternChecker::constrainList(llvm::ArrayRef<ast::Expr> elements, Span span, Subject subject,
                                    Names& names) {
+  // Of a tensor it is the indices that are unpacked, so that only elements that get a name must convert.
+  std::optional<Expr> tensor;
   if (holdsTensor(subject.value.type)) {
-    const Expr tensor = build_.convert(subject.value, Type::Tensor);
-    const bool hasFloats = llvm::any_of(elements, [](const ast::Expr& element) {
-      return element.is<ast::FloatLiteral>() || asApprox(element);
-    });
-    require(build_.equal(build_.call(".rank", {tensor}, span), intConstant(1, span), span));
-    subject.value = build_.call(hasFloats ? "floats" : "ints", {tensor}, span);
+    tensor = build_.convert(subject.value, Type::Tensor);
+    require(build_.equal(build_.call(".rank", {*tensor}, span), intConstant(1, span), span));
+    Expr length = build_.call("[]", {build_.call(".shape", {*tensor}, span), intConstant(0, span)}, span);
+    subject.value = build_.call("range", exprs(std::move(length)), span);
     subject.round = [this, tensor, span](Expr number) {
-      return build_.call("$asElementOf", exprs(tensor, std::move(number)), span);
+      return build_.call("$asElementOf", exprs(*tensor, std::move(number)), span);
     };
   }
   if (!subject.value.type.is(Type::List) && !subject.value.isError()) {
@@ -160,11 +169,20 @@ void PatternChecker::constrainList(llvm::ArrayRef<ast::Expr> elements, Span span
       ExpressionChecker(names.scope).unpack(subject.value, elements.size(), star, setUp);
   require(afterSteps(setUp, boolConstant(true, span)));
   setUp.resize(std::min<size_t>(setUp.size(), 1));
+  const llvm::StringRef numbers = llvm::any_of(elements, isFloatPattern) ? "floats" : "ints";
   for (auto [element, part] : llvm::zip(elements, parts)) {
     const auto* starred = element.as<ast::StarExpr>();
+    const ast::Expr& pattern = chooseAlternative(starred ? *starred->operand : element);
+    Expr value = afterSteps(setUp, std::move(part));
+    if (tensor && starred) {
+      value = build_.call(numbers, {build_.call("take", {*tensor, value, intConstant(0, span)}, span)}, span);
+    } else if (tensor) {
+      value = build_.call("[]", {*tensor, value}, span);
+      if (coreName(pattern) || pattern.is<ast::ListExpr>())
+        value = build_.call("[]", {build_.call(numbers, {value}, span), intConstant(0, span)}, span);
+    }
     const std::string description = starred ? subject.description : "an element of " + subject.description;
-    constrain(starred ? *starred->operand : element,
-              {afterSteps(setUp, std::move(part)), description, subject.round}, names);
+    constrain(pattern, {std::move(value), description, subject.round}, names);
   }
 }
 
@@ -245,7 +263,7 @@ void PatternChecker::matchArgument(const ast::Argument& argument, const OpChoice
           : build_.call("$argument", {node, key, constant(Type::ArgumentKind, parameter->kind, span)}, span,
                         Type::of(parameter->kind));
   subject.description = fmt::format("'{}'", name.text);
-  subject.round = [&](Expr number) {
+  subject.round = [this, node, key, span](Expr number) {
     return build_.call("$asStored", exprs(node, key, std::move(number)), span);
   };
   if (!isOptionalPattern(pattern))
@@ -256,7 +274,7 @@ void PatternChecker::matchArgument(const ast::Argument& argument, const OpChoice
                              build_.convert(std::move(subject.value), optional),
                              build_.convert(noneConstant(span), optional));
   if (const ast::NameExpr* bound = coreName(pattern))
-    bind(bound->name, subject.value, pattern.span, names);
+    bind(bound->name, subject, pattern.span, names);
   constrainOptional(pattern, subject, names);
 }
 

@@ -19,13 +19,6 @@ Type resolveType(const ast::TypeExpr& syntax, Diagnostics& diagnostics) {
   return Type::Error;
 }
 
-void checkParameterNames(llvm::ArrayRef<ast::Parameter> parameters, Diagnostics& diagnostics) {
-  for (const auto& [index, parameter] : llvm::enumerate(parameters))
-    for (const ast::Parameter& earlier : parameters.take_front(index))
-      if (earlier.name.text == parameter.name.text && parameter.name.text != "_")
-        diagnostics.error(parameter.name.span, "there is already a parameter '{}'", parameter.name.text);
-}
-
 /// The word for a literal or a list of literals.
 std::optional<Word> literalWord(const Expr& expr, Arena& arena) {
   if (expr.kind == Expr::Sequence && expr.type.is(Type::List))
@@ -182,6 +175,13 @@ bool sameSchema(const OpSchema& a, const OpSchema& b) {
 }
 
 } // namespace
+
+void checkParameterNames(llvm::ArrayRef<ast::Parameter> parameters, Diagnostics& diagnostics) {
+  for (const auto& [index, parameter] : llvm::enumerate(parameters))
+    for (const ast::Parameter& earlier : parameters.take_front(index))
+      if (earlier.name.text == parameter.name.text && parameter.name.text != "_")
+        diagnostics.error(parameter.name.span, "there is already a parameter '{}'", parameter.name.text);
+}
 
 bool countsUses(const Expr& expr) {
   bool found = false;

@@ -8,6 +8,9 @@ namespace rulec::check {
 const Function* checkFunction(Checker& checker, const ast::File& file, const ast::Function& syntax);
 const OpSchema* checkOpDeclaration(Checker& checker, const ast::File& file, const ast::OpDeclaration& syntax);
 
+/// Reports each name that is repeated.
+void checkParameterNames(llvm::ArrayRef<ast::Parameter> parameters, Diagnostics& diagnostics);
+
 /// Whether the expression, or a function that it invokes, reads `.uses`.
 bool countsUses(const Expr& expr);
 

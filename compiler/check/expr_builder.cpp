@@ -40,6 +40,13 @@ Expr either(Expr a, Expr b) {
   return ifThenElse(std::move(a), std::move(yes), std::move(b));
 }
 
+Expr combineEvenly(llvm::MutableArrayRef<Expr> parts, llvm::function_ref<Expr(Expr, Expr)> combine) {
+  if (parts.size() == 1)
+    return std::move(parts.front());
+  Expr left = combineEvenly(parts.take_front(parts.size() / 2), combine);
+  return combine(std::move(left), combineEvenly(parts.drop_front(parts.size() / 2), combine));
+}
+
 Expr let(LocalId local, Expr value, Expr body) {
   Expr expr = makeExpr(Expr::Let, body.type, body.span);
   expr.operands = exprs(std::move(value), std::move(body));

@@ -32,6 +32,8 @@ Expr ifThenElse(Expr condition, Expr then, Expr otherwise);
 Expr ifThen(Expr condition, Expr action);
 Expr both(Expr a, Expr b);
 Expr either(Expr a, Expr b);
+/// Folds one or more parts with an associative operation, as a balanced tree: later stages recurse on depth.
+Expr combineEvenly(llvm::MutableArrayRef<Expr> parts, llvm::function_ref<Expr(Expr, Expr)> combine);
 Expr let(LocalId local, Expr value, Expr body);
 /// `body`, after the steps.
 Expr afterSteps(std::vector<Step> steps, Expr body);

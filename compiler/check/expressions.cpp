@@ -108,9 +108,11 @@ Expr ExpressionChecker::globalName(llvm::StringRef name, Span span) {
     diagnostics_.error(span, "'_' has no value; give it a name where it is bound");
   } else if (!keyword.empty()) {
     diagnostics_.error(span, "unknown name '{}'; did you mean '{}'?", name, keyword);
-  } else if (helper) {
+  } else if (const std::optional<DType> dtype = dtypeMeantBy(name)) {
+    diagnostics_.error(span, "unknown name '{}'; did you mean '{}'?", name, spelling(*dtype));
+  } else if (helper || llvm::is_contained(primitiveNames(), name)) {
     diagnostics_.error(span, "'{}' is a {}; it needs arguments in parentheses", name,
-                       helper->as<ast::Function>() ? "function" : "pattern");
+                       helper && helper->as<ast::Pattern>() ? "pattern" : "function");
   } else {
     std::vector<llvm::StringRef> known{"opset"};
     for (const LocalId local : scope_.locals())
@@ -195,8 +197,8 @@ Expr ExpressionChecker::clauses(const ast::ComprehensionExpr& comprehension, siz
       assume(filter, true);
     }
     Expr body = clauses(comprehension, index + 1, hint, element);
-    for (Expr& filter : llvm::reverse(conditions))
-      body = ifThen(std::move(filter), std::move(body));
+    if (!conditions.empty())
+      body = ifThen(combineEvenly(conditions, both), std::move(body));
     return afterSteps(std::move(steps), std::move(body));
   });
 }

@@ -1,6 +1,8 @@
 // Operators, and what conditions tell about optionals.
 #include "compiler/check/expressions.h"
 
+#include <llvm/ADT/STLExtras.h>
+
 namespace rulec::check {
 
 using ast::BinaryOperator;
@@ -124,7 +126,7 @@ Expr ExpressionChecker::comparisons(const ast::ComparisonExpr& comparison, size_
 
 Expr ExpressionChecker::compare(BinaryOperator op, Expr left, Expr right, Span span) {
   const bool isEquality = op == BinaryOperator::Equal || op == BinaryOperator::NotEqual;
-  if (isEquality && right.type == Type::optional(Type::Never)) {
+  if (isEquality && llvm::is_contained({left.type, right.type}, Type::optional(Type::Never))) {
     diagnostics_.error(span, "write 'is {}none' to test an optional",
                        op == BinaryOperator::Equal ? "" : "not ");
     return errorExpr(span);

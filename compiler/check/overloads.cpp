@@ -117,6 +117,9 @@ void ExprBuilder::reportNoOverload(llvm::StringRef name, llvm::ArrayRef<Expr> ar
   } else if (name == "[]") {
     diagnostics_.error(span, "{} cannot be indexed", given[0]);
   } else if (llvm::is_contained({"==", "!=", "<", "<="}, name)) {
+    // `a > b` has become `b < a`.
+    if (arguments.back().span.end <= arguments.front().span.begin)
+      std::ranges::reverse(given);
     diagnostics_.error(span, "cannot compare {}", fmt::join(given, " with "));
   } else if (!isFunctionName(name)) {
     diagnostics_.error(span, "cannot apply '{}' to {}", name, fmt::join(given, " and "));

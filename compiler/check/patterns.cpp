@@ -1,6 +1,7 @@
 // The structure of a pattern: ops, their slots, and the names that join them.
 #include "compiler/check/patterns.h"
 
+#include "compiler/check/declarations.h"
 #include "compiler/check/variant.h"
 #include "runtime/ir/graph.h"
 
@@ -38,10 +39,44 @@ void findOpBinders(const ast::Expr& syntax, llvm::StringMap<const ast::CallExpr*
   }
 }
 
-/// Calls that stand for a number, such as `approx(0.7)` and `sqrt(2)`.
-bool callsFunction(const ast::CallExpr& call, const Helper* helper) {
+/// Whether the call starts with a name that only an op could bind.
+bool startsWithNewName(const ast::CallExpr& call, const Scope& scope) {
+  if (call.arguments.empty())
+    return false;
+  const ast::Expr& first = *call.arguments.front().value;
+  if (const auto* inner = first.as<ast::CallExpr>())
+    return startsWithNewName(*inner, scope);
+  const ast::NameExpr* name = coreName(first);
+  return name && name->name != "opset" && !scope.find(name->name);
+}
+
+/// Calls that stand for a number, such as `approx(0.7)` and `sqrt(2)`. `sqrt(x)` is a slip for an op.
+bool callsFunction(const ast::CallExpr& call, const Helper* helper, const Scope& scope) {
   const std::string& name = call.callees.front().text;
-  return helper ? helper->as<ast::Function>() != nullptr : name == "approx" || !primitivesNamed(name).empty();
+  if (helper)
+    return helper->as<ast::Function>() != nullptr;
+  return name == "approx" || (!primitivesNamed(name).empty() && !startsWithNewName(call, scope));
+}
+
+/// `pattern Zero = 0` is used by its bare name, unless a local hides it.
+const Helper* itemWithoutParameters(const ast::Expr& syntax, const Scope& scope) {
+  const auto* name = syntax.as<ast::NameExpr>();
+  const Helper* helper =
+      name && !scope.find(name->name) ? scope.checker.findHelper(scope.file, name->name) : nullptr;
+  const auto* item = helper ? helper->as<ast::Pattern>() : nullptr;
+  return item && item->parameters.empty() ? helper : nullptr;
+}
+
+/// Past the end, and reported, if the item has no such parameter.
+size_t positionOf(const ast::Identifier& name, const ast::Pattern& item, Diagnostics& diagnostics) {
+  std::vector<llvm::StringRef> known;
+  for (const ast::Parameter& parameter : item.parameters)
+    known.emplace_back(parameter.name.text);
+  const size_t position = llvm::find(known, name.text) - known.begin();
+  if (position == known.size())
+    diagnostics.error(name.span, "'{}' has no parameter '{}'{}", item.name.text, name.text,
+                      didYouMean(name.text, known));
+  return position;
 }
 
 size_t countOf(llvm::ArrayRef<Slot> slots, Slot::Kind kind) {
@@ -75,6 +110,7 @@ void PatternChecker::forEachVariant(Span span, llvm::function_ref<void()> walk) 
   for (size_t count = 0; count < maxVariants; ++count) {
     variant_ = Variant();
     nextChoice_ = 0;
+    itemUses_ = 0;
     walk();
     while (!choices_.empty() && ++choices_.back().taken == choices_.back().count)
       choices_.pop_back();
@@ -148,6 +184,7 @@ bool PatternChecker::bindSameNames(const Scope& first, const Scope& other) {
 
 void PatternChecker::checkItem(const Helper& helper) {
   const auto& syntax = *helper.as<ast::Pattern>();
+  checkParameterNames(syntax.parameters, diagnostics_);
   for (const ast::Parameter& parameter : syntax.parameters)
     if (parameter.type || parameter.defaultValue)
       diagnostics_.error(parameter.name.span,
@@ -174,12 +211,10 @@ void PatternChecker::checkStatement(const ast::Statement& statement, Names& name
     const auto* star = target.as<ast::StarExpr>();
     if (!coreName(star ? *star->operand : target))
       diagnostics_.error(target.span, "expected a name for a result");
-    else
-      results.push_back(slot(target, names));
+    results.push_back(slot(target, names));
   }
   checkSlotOrder(results, diagnostics_);
-  if (results.size() == statement.targets.size())
-    match(*statement.value, results, names);
+  match(*statement.value, results, names);
 }
 
 /// `before c: const` has no op, and matches each constant that the graph stores.
@@ -253,6 +288,9 @@ Slot PatternChecker::slot(const ast::Expr& syntax, Names& names) {
     constrainOptional(syntax, {build_.read(many.local, span), "an operand", nullptr}, names);
   } else if (!name || isOptionalPattern(inner)) {
     diagnostics_.error(inner.span, "expected a name after '*'");
+    // This binds the names in it, which spares errors where they are used.
+    if (!name)
+      slot(inner, names);
   } else if (const auto* typed = inner.as<ast::TypedExpr>()) {
     Expr tests = build_.forEach(build_.read(many.local, span), [&](const Expr& each) {
       Expr fits = testsOf("under a star", span,
@@ -266,13 +304,18 @@ Slot PatternChecker::slot(const ast::Expr& syntax, Names& names) {
 
 void PatternChecker::match(const ast::Expr& written, llvm::ArrayRef<Slot> results, Names& names) {
   const ast::Expr& syntax = chooseAlternative(written);
+  if (const Helper* item = itemWithoutParameters(syntax, names.scope)) {
+    ast::CallExpr use;
+    use.callees.push_back({item->item().name.text, syntax.span});
+    return expand(*item, &use, results, names);
+  }
   const auto* call = syntax.as<ast::CallExpr>();
   const bool isOpName = call && names.opBinders.contains(call->callees.front().text);
   const Helper* helper =
       call && !isOpName ? checker_.findHelper(names.scope.file, call->callees.front().text) : nullptr;
   if (helper && helper->as<ast::Pattern>() && call->callees.size() == 1 && !call->opBinding)
     return expand(*helper, call, results, names);
-  if (call && (isOpName || !callsFunction(*call, helper)))
+  if (call && (isOpName || !callsFunction(*call, helper, names.scope)))
     return matchOp(*call, syntax.span, results, names);
 
   Slot result = results.front();
@@ -301,11 +344,10 @@ void PatternChecker::expand(const Helper& helper, const ast::CallExpr* call, llv
   const Span span = call ? call->callees.front().span : syntax.name.span;
   Names names(checker_, *helper.file, false);
   const size_t errorsBefore = diagnostics_.errorCount();
-  if (syntax.isBroken) {
+  if (itemUses_++ == maxItemUses) {
+    diagnostics_.error(span, "a pattern cannot use 'pattern' items more than {} times in all", maxItemUses);
+  } else if (syntax.isBroken || itemUses_ > maxItemUses) {
     diagnostics_.noteEarlierError();
-  } else if (variant_.ops.size() > maxPatternOps) {
-    diagnostics_.error(span, "a pattern cannot have more than {} ops", maxPatternOps);
-    return;
   } else if (const Checker::Visit visit(checker_, helper, span); visit) {
     const llvm::SaveAndRestore shared(isShared_, isShared_ || (call && call->isShared));
     findOpBinders(*syntax.body, names.opBinders);
@@ -330,21 +372,19 @@ void PatternChecker::expand(const Helper& helper, const ast::CallExpr* call, llv
     diagnostics_.error(span, "'{}' takes {} argument{}, but is given {}", syntax.name.text, parameters.size(),
                        parameters.size() == 1 ? "" : "s", call->arguments.size());
 
+  std::vector<bool> isGiven(parameters.size());
   for (const auto& [index, argument] : llvm::enumerate(call->arguments)) {
-    auto isNamed = [&, &argument = argument](const ast::Parameter& parameter) {
-      return parameter.name.text == argument.name->text;
-    };
-    const size_t position =
-        argument.name ? llvm::find_if(syntax.parameters, isNamed) - syntax.parameters.begin() : index;
-    if (argument.name && position == parameters.size())
-      diagnostics_.error(argument.name->span, "'{}' has no parameter '{}'", syntax.name.text,
-                         argument.name->text);
+    const size_t position = argument.name ? positionOf(*argument.name, syntax, diagnostics_) : index;
+    if (position < isGiven.size() && isGiven[position])
+      diagnostics_.error(argument.value->span, "'{}' is given twice", syntax.parameters[position].name.text);
+    else if (position < isGiven.size())
+      isGiven[position] = true;
     const auto* star = argument.value->as<ast::StarExpr>();
     const ast::Expr& pattern = star ? *star->operand : *argument.value;
     const bool isBound = position < parameters.size() && parameters[position];
     const Subject subject{isBound ? build_.read(*parameters[position], pattern.span)
                                   : errorExpr(pattern.span),
-                          "this argument", nullptr};
+                          "this argument", isBound ? roundings_[*parameters[position]] : nullptr};
 
     const Type& type = subject.value.type;
     if (type.is(Type::Value))
@@ -370,7 +410,8 @@ std::optional<OpChoice> PatternChecker::opsOf(const ast::CallExpr& call, const E
     return ops;
 
   const ast::Identifier& name = binder ? callee : *call.opBinding;
-  bind(name.text, ops ? build_.call("$op", {node}, name.span) : errorExpr(name.span), name.span, names);
+  bind(name.text, {ops ? build_.call("$op", {node}, name.span) : errorExpr(name.span), "", nullptr},
+       name.span, names);
   if (ops)
     llvm::append_range(checker_.opBindings[*names.scope.find(name.text)], *ops);
   return ops;
@@ -427,8 +468,8 @@ void PatternChecker::matchOp(const ast::CallExpr& call, Span span, llvm::ArrayRe
     require(build_.call("$otherOperandsAreDefault",
                         {node, intConstant(static_cast<int64_t>(use.operandCount), span), named}, span));
   if (rest)
-    bind(rest->as<ast::NameExpr>()->name, build_.call("$otherAttributes", {node, named}, rest->span),
-         rest->span, names);
+    bind(rest->as<ast::NameExpr>()->name,
+         {build_.call("$otherAttributes", {node, named}, rest->span), "", nullptr}, rest->span, names);
   else
     require(build_.call("$otherAttributesAreDefault", {node, named}, span));
 
@@ -440,6 +481,8 @@ void PatternChecker::matchOp(const ast::CallExpr& call, Span span, llvm::ArrayRe
   }
   const bool hasOrder = use.operandCount > 0 && op.operands.size() > 1;
   op.mayCommute = hasOrder && (ops->empty() || llvm::any_of(*ops, std::mem_fn(&OpSignature::mayCommute)));
+  if (variant_.ops.size() == maxPatternOps)
+    diagnostics_.error(span, "a pattern cannot have more than {} ops", maxPatternOps);
   variant_.ops.push_back(std::move(op));
 }
 

@@ -11,6 +11,8 @@ namespace rulec::check {
 /// How many combinations of alternatives a pattern may have, and how many ops each.
 inline constexpr size_t maxVariants = 1024;
 inline constexpr size_t maxPatternOps = 256;
+/// In one pattern, counting the items that other items use.
+inline constexpr size_t maxItemUses = 1024;
 
 class PatternChecker {
 public:
@@ -67,7 +69,7 @@ private:
 
   // constraints.cpp
   void require(Expr condition);
-  void bind(llvm::StringRef name, Expr value, Span span, Names& names);
+  void bind(llvm::StringRef name, const Subject& subject, Span span, Names& names);
   Expr same(Expr a, Expr b, Span span);
   /// The conjunction of what `add` requires. It may not bind names; `reason` says why.
   Expr testsOf(llvm::StringRef reason, Span span, llvm::function_ref<void()> add);
@@ -88,6 +90,9 @@ private:
   std::vector<Choice> choices_;
   size_t nextChoice_ = 0;
   Variant variant_;
+  size_t itemUses_ = 0;
+  /// The `round` of what each local was bound to, for the arguments of a `pattern` item.
+  std::map<LocalId, std::function<Expr(Expr)>> roundings_;
   /// Inside a `shared` use of a `pattern` item.
   bool isShared_ = false;
   /// Set inside `testsOf`.

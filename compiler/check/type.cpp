@@ -2,6 +2,7 @@
 
 #include <fmt/ranges.h>
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/Twine.h>
 
 namespace rulec::check {
 namespace {
@@ -160,6 +161,24 @@ std::optional<Type> commonType(const Type& a, const Type& b) {
   if (a.is(Type::Item) || b.is(Type::Item))
     return commonType(a.is(Type::Item) ? b : a, Type::Float);
   return std::nullopt;
+}
+
+std::optional<DType> dtypeMeantBy(llvm::StringRef name) {
+  constexpr std::pair<llvm::StringRef, llvm::StringRef> prefixes[] = {
+      {"float", "f"}, {"fp", "f"}, {"bfloat", "bf"}, {"int", "i"}, {"uint", "u"}, {"complex", "c"}};
+  constexpr std::pair<llvm::StringRef, DType> words[] = {{"half", DType::F16},
+                                                         {"float", DType::F32},
+                                                         {"double", DType::F64},
+                                                         {"int", DType::I64},
+                                                         {"long", DType::I64}};
+  const std::string lower = name.lower();
+  for (const auto& [word, dtype] : words)
+    if (lower == word)
+      return dtype;
+  for (const auto& [theirs, ours] : prefixes)
+    if (llvm::StringRef width = lower; width.consume_front(theirs))
+      return parseDType((ours + width).str());
+  return parseDType(lower);
 }
 
 } // namespace rulec::check

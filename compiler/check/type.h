@@ -95,6 +95,9 @@ std::optional<unsigned> conversionCost(const Type& from, const Type& to);
 /// The nearest type that both convert to.
 std::optional<Type> commonType(const Type& a, const Type& b);
 
+/// The dtype that NumPy, PyTorch or C would mean by `name`, such as `f32` by `float32`.
+std::optional<DType> dtypeMeantBy(llvm::StringRef name);
+
 } // namespace rulec::check
 
 template <> struct fmt::formatter<rulec::check::Type> : fmt::formatter<std::string_view> {

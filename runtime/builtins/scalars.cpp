@@ -60,15 +60,20 @@ std::optional<double> divideFloats(double a, double b) {
 }
 
 std::optional<double> floorDivideFloats(double a, double b) {
-  const std::optional<double> remainder = moduloFloats(a, b);
-  return remainder ? checked(std::round((a - *remainder) / b), a, b) : std::nullopt;
+  if (b == 0)
+    return std::nullopt;
+  const double remainder = std::fmod(a, b);
+  const bool roundedUp = remainder != 0 && (remainder < 0) != (b < 0);
+  return checked(std::round((a - remainder) / b) - (roundedUp ? 1 : 0), a, b);
 }
 
 std::optional<double> moduloFloats(double a, double b) {
   if (b == 0)
     return std::nullopt;
   const double remainder = std::fmod(a, b);
-  return remainder != 0 && (remainder < 0) != (b < 0) ? remainder + b : remainder;
+  if (remainder == 0)
+    return std::copysign(0.0, b);
+  return (remainder < 0) != (b < 0) ? remainder + b : remainder;
 }
 
 std::optional<double> powerFloats(double base, double exponent) {

@@ -13,8 +13,9 @@ namespace rulec::builtins {
 template <typename T> bool equal(T a, T b) { return a == b; }
 template <typename T> bool less(T a, T b) { return a < b; }
 template <typename T> bool lessEqual(T a, T b) { return a <= b; }
-template <typename T> T lesser(T a, T b) { return b < a ? b : a; }
-template <typename T> T greater(T a, T b) { return b > a ? b : a; }
+/// As with tensors, a NaN on either side is the result.
+template <typename T> T lesser(T a, T b) { return b < a || std::isnan(b) ? b : a; }
+template <typename T> T greater(T a, T b) { return b > a || std::isnan(b) ? b : a; }
 template <typename T> T identity(T value) { return value; }
 template <typename T> T bitAnd(T a, T b) { return a & b; }
 template <typename T> T bitOr(T a, T b) { return a | b; }
