@@ -1,6 +1,7 @@
 add_subdirectory(support)
 add_subdirectory(ir)
 add_subdirectory(format)
+add_subdirectory(flatbuffer)
 add_subdirectory(eval)
 add_subdirectory(rewrite)
 add_subdirectory(driver)

@@ -1,0 +1,1 @@
+"""Scripts that write the tables of model formats, from the packages that their makers publish."""
