@@ -2,6 +2,8 @@
 #pragma once
 
 #include "runtime/ir/attribute.h"
+#include "runtime/ir/dtype.h"
+#include "runtime/ir/dtype.h"
 #include "runtime/support/error.h"
 
 #include <memory>
