@@ -108,6 +108,20 @@ void Checker::require(Helper& helper, Span use) {
   helper.isChecked = true;
 }
 
+const Enumeration* Checker::findEnumeration(llvm::StringRef name) const {
+  for (const Enumeration* enumeration : dialect.enumerations())
+    if (enumeration->name == name)
+      return enumeration;
+  return nullptr;
+}
+
+std::vector<llvm::StringRef> Checker::propertyNames() const {
+  std::vector<llvm::StringRef> names = primitiveNames(".");
+  for (const Parameter& property : dialect.valueProperties())
+    names.push_back(property.name.str());
+  return names;
+}
+
 bool Checker::namesOps(const ast::File& file, llvm::StringRef name) {
   if (const Helper* helper = findHelper(file, name))
     return helper->as<ast::OpSet>() || helper->as<ast::OpDeclaration>();

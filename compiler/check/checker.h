@@ -62,6 +62,9 @@ public:
     Checker* checker_ = nullptr;
   };
 
+  const Enumeration* findEnumeration(llvm::StringRef name) const;
+  std::vector<llvm::StringRef> propertyNames() const;
+
   bool namesOps(const ast::File& file, llvm::StringRef name);
   /// The ops that `names`, each an op or a set, stand for together. Nothing, and reported, on a mistake.
   std::optional<OpChoice> resolveOps(const ast::File& file, llvm::ArrayRef<ast::Identifier> names);

@@ -4,6 +4,7 @@
 #include "runtime/ir/dialect.h"
 
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/SaveAndRestore.h>
 
 namespace rulec::check {
@@ -23,6 +24,13 @@ const ast::CallExpr* asApprox(const ast::Expr& syntax) {
 }
 
 bool isFloatPattern(const ast::Expr& syntax) { return syntax.is<ast::FloatLiteral>() || asApprox(syntax); }
+
+/// A name in capitals counts too, so that a misspelled member is an error and does not match anything.
+bool isMember(llvm::StringRef name, const Type& type) {
+  const Enumeration* enumeration = type.enumeration();
+  return enumeration &&
+         (llvm::is_contained(enumeration->members, name) || (name.size() > 1 && llvm::isUpper(name[0])));
+}
 
 /// For `_(x, axis = a)`: the parameter of that name in the first op that has one.
 const Parameter* anyParameterNamed(const Dialect& dialect, Name name) {
@@ -78,7 +86,7 @@ Expr PatternChecker::testsOf(llvm::StringRef reason, Span span, llvm::function_r
 void PatternChecker::constrain(const ast::Expr& written, const Subject& subject, Names& names) {
   const ast::Expr& syntax = chooseAlternative(written);
   const auto* optional = syntax.as<ast::OptionalExpr>();
-  if (const auto* name = syntax.as<ast::NameExpr>()) {
+  if (const auto* name = syntax.as<ast::NameExpr>(); name && !isMember(name->name, subject.value.type)) {
     bind(name->name, subject, syntax.span, names);
   } else if (const auto* typed = syntax.as<ast::TypedExpr>()) {
     constrain(*typed->operand, subject, names);
@@ -261,7 +269,7 @@ void PatternChecker::matchArgument(const ast::Argument& argument, const OpChoice
       isPlainOperand
           ? build_.call("$constantArgument", {node, key}, span)
           : build_.call("$argument", {node, key, constant(Type::ArgumentKind, parameter->kind, span)}, span,
-                        Type::of(parameter->kind));
+                        Type::of(*parameter));
   subject.description = fmt::format("'{}'", name.text);
   subject.round = [this, node, key, span](Expr number) {
     return build_.call("$asStored", exprs(node, key, std::move(number)), span);

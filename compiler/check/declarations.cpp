@@ -8,14 +8,17 @@
 namespace rulec::check {
 namespace {
 
-Type resolveType(const ast::TypeExpr& syntax, Diagnostics& diagnostics) {
+Type resolveType(const ast::TypeExpr& syntax, Checker& checker) {
   if (syntax.kind == ast::TypeExpr::Kind::List)
-    return Type::list(resolveType(*syntax.element, diagnostics));
+    return Type::list(resolveType(*syntax.element, checker));
   if (syntax.kind == ast::TypeExpr::Kind::Optional)
-    return Type::optional(resolveType(*syntax.element, diagnostics));
+    return Type::optional(resolveType(*syntax.element, checker));
   if (const std::optional<Type> type = Type::named(syntax.name))
     return *type;
-  diagnostics.error(syntax.span, "unknown type '{}'{}", syntax.name, didYouMean(syntax.name, Type::names()));
+  if (const Enumeration* enumeration = checker.findEnumeration(syntax.name))
+    return Type::of(*enumeration);
+  checker.diagnostics.error(syntax.span, "unknown type '{}'{}", syntax.name,
+                            didYouMean(syntax.name, Type::names()));
   return Type::Error;
 }
 
@@ -26,7 +29,7 @@ std::optional<Word> literalWord(const Expr& expr, Arena& arena) {
   if (expr.kind == Expr::Constant && expr.type.is(Type::List))
     return toWord(List<Word>());
   if (expr.kind == Expr::Constant)
-    return expr.type.is(Type::Str) ? toWord(Text::copy(arena, expr.text)) : expr.word;
+    return expr.type.isText() ? toWord(Text::copy(arena, expr.text)) : expr.word;
   if (expr.kind != Expr::Collect || expr.operands[0].kind != Expr::Sequence)
     return std::nullopt;
   std::vector<Word> elements;
@@ -62,7 +65,7 @@ public:
 
 private:
   void addParameter(const ast::Parameter& syntax) {
-    Type type = syntax.type ? resolveType(*syntax.type, checker_.diagnostics) : Type::Value;
+    Type type = syntax.type ? resolveType(*syntax.type, checker_) : Type::Value;
     const bool isOptional = syntax.isOptional || syntax.defaultValue || type.is(Type::Optional);
     if (type.is(Type::Optional))
       type = Type(type.element());
@@ -205,7 +208,7 @@ const Function* checkFunction(Checker& checker, const ast::File& file, const ast
     else if (!parameter.type)
       checker.diagnostics.error(parameter.name.span, "parameter '{0}' needs a type, as in '{0}: int'",
                                 parameter.name.text);
-    Type type = parameter.type ? resolveType(*parameter.type, checker.diagnostics) : Type::Error;
+    Type type = parameter.type ? resolveType(*parameter.type, checker) : Type::Error;
     type = parameter.isOptional ? Type::optional(type) : type;
 
     Scope noParameters(checker, file);
@@ -216,10 +219,9 @@ const Function* checkFunction(Checker& checker, const ast::File& file, const ast
   }
 
   ExpressionChecker expressions(scope);
-  function.body =
-      syntax.result
-          ? expressions.check(*syntax.body, resolveType(*syntax.result, checker.diagnostics), "the result")
-          : expressions.infer(*syntax.body);
+  function.body = syntax.result
+                      ? expressions.check(*syntax.body, resolveType(*syntax.result, checker), "the result")
+                      : expressions.infer(*syntax.body);
   if (checker.diagnostics.errorCount() > errorsBefore || function.body.isError())
     return nullptr;
   scope.leave({});

@@ -52,6 +52,9 @@ void addExclusivityTests(Rule& rule, llvm::ArrayRef<std::pair<LocalId, LocalId>>
                           [&](LocalId old) { return variant.resolve(old) == local; });
     };
 
+    for (const EachPattern& each : variant.eachPatterns)
+      variant.steps.push_back({std::nullopt, isReadOnlyBy(build.read(each.innerResults, each.span),
+                                                          build.read(rule.matched, each.span), build)});
     // Readers come first, so it is known by then whether one that stays reads the op.
     for (const OpPattern& op : variant.ops) {
       const bool stays =

@@ -13,6 +13,12 @@ Expr makeExpr(Expr::Kind kind, Type type, Span span, std::vector<Expr> operands)
   return expr;
 }
 
+Expr stringConstant(std::string text, Span span) {
+  Expr string = makeExpr(Expr::Constant, Type::Str, span);
+  string.text = std::move(text);
+  return string;
+}
+
 Expr sequence(std::vector<Expr> parts, Span span) {
   Type type = parts.empty() ? Type::Unit : parts.back().type;
   return makeExpr(Expr::Sequence, std::move(type), span, std::move(parts));
@@ -127,6 +133,8 @@ Expr ExprBuilder::convert(Expr value, const Type& type) {
     return value;
   if (value.isError() || type.mentions(Type::Error))
     return errorExpr(span);
+  if (value.type.isText() && type.isText())
+    return convertText(std::move(value), type);
   if (value.type.is(Type::Never) || (value.type.is(type.kind()) && value.type.element().is(Type::Never))) {
     // Such a type has at most one value, but computing it may still decline.
     Expr only = makeExpr(Expr::Constant, type, span);
@@ -149,6 +157,15 @@ Expr ExprBuilder::convert(Expr value, const Type& type) {
     return ifThenElse(call("$isNone", {optional}, span), convert(noneConstant(span), type),
                       convert(call("$unwrap", {optional}, span), type));
   });
+}
+
+Expr ExprBuilder::convertText(Expr text, const Type& type) {
+  const Enumeration* enumeration = type.enumeration();
+  if (enumeration && text.kind == Expr::Constant && !llvm::is_contained(enumeration->members, text.text))
+    diagnostics_.error(text.span, "{} has no member '{}'{}", type, text.text,
+                       didYouMean(text.text, enumeration->members));
+  text.type = type;
+  return text;
 }
 
 Expr ExprBuilder::convertList(Expr list, const Type& type) {
@@ -243,6 +260,8 @@ Expr ExprBuilder::equal(Expr a, Expr b, Span span) {
     return errorExpr(span);
   if (a.type.is(Type::List) && b.type.is(Type::List) && commonType(a.type, b.type))
     return equalLists(std::move(a), std::move(b), span);
+  if (a.type.is(Type::Enum) && b.type.isText())
+    b = expect(std::move(b), a.type, "the other side");
   if (a.type.is(Type::Tuple) && a.type == b.type)
     return equalTuples(std::move(a), std::move(b), span);
   return call("==", exprs(std::move(a), std::move(b)), span);

@@ -26,6 +26,8 @@ inline Expr intConstant(int64_t value, Span span) { return constant(Type::Int, v
 inline Expr nameConstant(Name name, Span span) { return constant(Type::Op, name, span); }
 inline Expr noneConstant(Span span) { return makeExpr(Expr::Constant, Type::optional(Type::Never), span); }
 
+Expr stringConstant(std::string text, Span span);
+
 Expr sequence(std::vector<Expr> parts, Span span);
 /// The branches must have one type.
 Expr ifThenElse(Expr condition, Expr then, Expr otherwise);
@@ -79,6 +81,7 @@ public:
   static void mapYields(Expr& body, Body map);
 
 private:
+  Expr convertText(Expr text, const Type& type);
   Expr convertList(Expr list, const Type& type);
   Expr convertScalar(Expr value, const Type& type);
   Expr equalLists(Expr a, Expr b, Span span);

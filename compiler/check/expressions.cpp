@@ -1,6 +1,8 @@
 // Literals, names, lists and what takes them apart.
 #include "compiler/check/expressions.h"
 
+#include "runtime/ir/dialect.h"
+
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringSwitch.h>
 
@@ -40,9 +42,7 @@ Expr ExpressionChecker::infer(const ast::Expr& syntax, const Type& hint) {
         } else if constexpr (std::is_same_v<Node, ast::NoneLiteral>) {
           return noneConstant(span);
         } else if constexpr (std::is_same_v<Node, ast::StringLiteral>) {
-          Expr string = makeExpr(Expr::Constant, Type::Str, span);
-          string.text = node.value;
-          return string;
+          return stringConstant(node.value, span);
         } else if constexpr (llvm::is_one_of<Node, ast::ErrorExpr, ast::StarExpr, ast::OptionalExpr,
                                              ast::TypedExpr, ast::GraphExpr>()) {
           if (!syntax.is<ast::ErrorExpr>())
@@ -72,8 +72,10 @@ Expr ExpressionChecker::inferAssuming(const ast::Expr& condition, bool outcome, 
   return result;
 }
 
-Expr ExpressionChecker::visit(const ast::NameExpr& name, Span span, const Type& /*hint*/) {
+Expr ExpressionChecker::visit(const ast::NameExpr& name, Span span, const Type& hint) {
   const std::optional<LocalId> local = scope_.find(name.name);
+  if (const Type& wanted = hint.is(Type::Optional) ? hint.element() : hint; !local && wanted.is(Type::Enum))
+    return build_.convert(stringConstant(name.name, span), wanted);
   if (!local)
     return globalName(name.name, span);
   checker_.program.locals[*local].isUsed = true;
@@ -98,6 +100,11 @@ Expr ExpressionChecker::globalName(llvm::StringRef name, Span span) {
     return helper && helper->as<ast::OpSet>() ? listOf(Type::Op, std::move(members), span)
                                               : std::move(members.front());
   }
+
+  // Several enumerations may have a member of this name, so it stays a string until it is used as one.
+  if (llvm::any_of(checker_.dialect.enumerations(),
+                   [&](const Enumeration* each) { return llvm::is_contained(each->members, name); }))
+    return stringConstant(name.str(), span);
 
   const llvm::StringRef keyword = llvm::StringSwitch<llvm::StringRef>(name)
                                       .Case("True", "true")
@@ -253,13 +260,23 @@ Expr ExpressionChecker::visit(const ast::MemberExpr& member, Span span, const Ty
   if (checker_.findHelper(scope_.file, span.text()))
     return globalName(span.text(), span);
 
+  if (const auto* name = member.base->as<ast::NameExpr>(); name && !scope_.find(name->name))
+    if (const Enumeration* enumeration = checker_.findEnumeration(name->name))
+      return build_.convert(stringConstant(member.member.text, member.member.span), Type::of(*enumeration));
+
   Expr base = infer(*member.base);
+  const Name name(member.member.text);
+  if (const Parameter* parameter = findProperty(checker_.dialect, name))
+    return build_.call("$property",
+                       exprs(build_.expect(std::move(base), Type::Value, fmt::format("what has '{}'", name)),
+                             nameConstant(name, span)),
+                       span, Type::of(*parameter));
   const std::string property = "." + member.member.text;
   if (!primitivesNamed(property).empty())
     return build_.call(property, exprs(std::move(base)), member.member.span);
   if (!base.isError())
     diagnostics_.error(member.member.span, "{} has no property '{}'{}", base.type, member.member.text,
-                       didYouMean(member.member.text, primitiveNames(".")));
+                       didYouMean(member.member.text, checker_.propertyNames()));
   return errorExpr(span);
 }
 

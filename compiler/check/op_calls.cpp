@@ -109,7 +109,7 @@ Expr ExpressionChecker::addOperand(const Expr& builder, Expr operand) {
 
 Expr ExpressionChecker::setArgument(const Expr& builder, const OpChoice& ops, const ast::Argument& argument) {
   const Parameter* parameter = findParameter(ops, *argument.name, diagnostics_);
-  Expr value = infer(*argument.value, parameter ? Type::of(parameter->kind) : Type());
+  Expr value = infer(*argument.value, parameter ? Type::of(*parameter) : Type());
   if (value.isError() || (!parameter && !ops.empty()))
     return errorExpr(value.span);
   return setArgument(builder, *argument.name, parameter, std::move(value));
@@ -132,8 +132,8 @@ Expr ExpressionChecker::setArgument(const Expr& builder, const ast::Identifier& 
     return build_.call("$setOperandArgument", exprs(builder, key, std::move(value)), span);
 
   const Type type = value.type.is(Type::Tensor) && acceptsTensor ? Type::Tensor
-                    : parameter ? passedAs(value.type, Type::of(parameter->kind))
-                                : naturalArgumentType(value.type);
+                    : parameter                                  ? passedAs(value.type, Type::of(*parameter))
+                                                                 : naturalArgumentType(value.type);
   const std::optional<ArgumentKind> kind = type.argumentKind();
   if (!kind) {
     diagnostics_.error(span, "an argument of an op cannot be {}", value.type);

@@ -120,9 +120,9 @@ const Parameter* findParameter(const OpChoice& ops, const ast::Identifier& name,
                         didYouMean(name.text, known));
       return nullptr;
     }
-    if (first && first->kind != parameter->kind) {
-      diagnostics.error(name.span, "'{}' is {} in '{}' but {} in '{}'", name.text, Type::of(first->kind),
-                        ops.front().name, Type::of(parameter->kind), op.name);
+    if (first && Type::of(*first) != Type::of(*parameter)) {
+      diagnostics.error(name.span, "'{}' is {} in '{}' but {} in '{}'", name.text, Type::of(*first),
+                        ops.front().name, Type::of(*parameter), op.name);
       return nullptr;
     }
     first = first ? first : parameter;

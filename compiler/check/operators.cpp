@@ -114,7 +114,10 @@ Expr ExpressionChecker::visit(const ast::ComparisonExpr& comparison, Span /*span
 /// The chain from operator `index` on, whose left operand has been checked.
 Expr ExpressionChecker::comparisons(const ast::ComparisonExpr& comparison, size_t index, Expr left) {
   const BinaryOperator op = comparison.operators[index];
-  Expr right = infer(comparison.operands[index + 1]);
+  // Next to a member of an enumeration, a bare name is another member.
+  const bool isSearch = op == BinaryOperator::In || op == BinaryOperator::NotIn;
+  const Type hint = !left.type.mentions(Type::Enum) ? Type() : isSearch ? Type::list(left.type) : left.type;
+  Expr right = infer(comparison.operands[index + 1], hint);
   const Span span = comparison.operands[index].span.through(right.span);
   if (index + 1 == comparison.operators.size())
     return compare(op, std::move(left), std::move(right), span);

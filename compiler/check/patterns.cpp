@@ -134,21 +134,55 @@ const ast::Expr& PatternChecker::chooseAlternative(const ast::Expr& syntax) {
 }
 
 std::vector<Variant> PatternChecker::checkBefore(const ast::Section& before, Scope& scope) {
-  const size_t errorsBefore = diagnostics_.errorCount();
-  std::vector<Variant> variants;
-  std::optional<Scope> first;
-  bool namesAgree = true;
-  forEachVariant(before.keyword, [&] {
-    const size_t errorsBeforeVariant = diagnostics_.errorCount();
-    Names names(checker_, scope.file, true);
+  return collectVariants(before.keyword, scope, [&](Names& names) {
+    const size_t errorsBefore = diagnostics_.errorCount();
     for (const ast::Statement& statement : before.statements)
       if (statement.value)
         findOpBinders(*statement.value, names.opBinders);
     for (const ast::Statement& statement : before.statements)
       checkStatement(statement, names);
-    if (diagnostics_.errorCount() == errorsBeforeVariant && variant_.ops.empty())
+    if (diagnostics_.errorCount() == errorsBefore && variant_.ops.empty())
       matchStoredConstant(before, names);
+  });
+}
 
+/// The inner pattern has names and alternatives of its own, and each of its names binds a list out here.
+void PatternChecker::matchEach(const ast::Expr& syntax, const Slot& star, Names& names) {
+  EachPattern each;
+  each.span = syntax.span;
+  each.list = star.local;
+  each.nodes = build_.addLocal(Type::list(Type::Node), syntax.span);
+  each.innerResults = build_.addLocal(Type::list(Type::Value), syntax.span);
+
+  PatternChecker inner(checker_);
+  inner.isShared_ = isShared_;
+  Scope innerScope(checker_, names.scope.file);
+  each.variants = inner.collectVariants(syntax.span, innerScope, [&](Names& innerNames) {
+    const LocalId element = build_.addLocal(Type::Value, syntax.span);
+    inner.variant_.subject = element;
+    findOpBinders(syntax, innerNames.opBinders);
+    inner.match(syntax, Slot{Slot::One, element, syntax.span}, innerNames);
+  });
+  for (const LocalId id : innerScope.locals()) {
+    const Local local = checker_.program.locals[id];
+    const LocalId list = build_.addLocal(Type::list(local.type), local.span);
+    each.gathered.emplace_back(id, list);
+    bind(local.name, {build_.read(list, local.span), "", nullptr}, local.span, names);
+    checker_.program.locals[*names.scope.find(local.name)].isUsed |= local.isUsed;
+  }
+  variant_.eachPatterns.push_back(std::move(each));
+}
+
+std::vector<Variant> PatternChecker::collectVariants(Span span, Scope& scope,
+                                                     llvm::function_ref<void(Names&)> walk) {
+  const size_t errorsBefore = diagnostics_.errorCount();
+  std::vector<Variant> variants;
+  std::optional<Scope> first;
+  bool namesAgree = true;
+  forEachVariant(span, [&] {
+    const size_t errorsBeforeVariant = diagnostics_.errorCount();
+    Names names(checker_, scope.file, true);
+    walk(names);
     for (const LocalId local : names.scope.locals())
       if (!llvm::is_contained(scope.locals(), local))
         scope.bind(local);
@@ -286,11 +320,10 @@ Slot PatternChecker::slot(const ast::Expr& syntax, Names& names) {
     nameSlot(name->name, many, names);
   if (!star) {
     constrainOptional(syntax, {build_.read(many.local, span), "an operand", nullptr}, names);
+  } else if (inner.is<ast::CallExpr>() || asChoice(inner)) {
+    matchEach(inner, many, names);
   } else if (!name || isOptionalPattern(inner)) {
-    diagnostics_.error(inner.span, "expected a name after '*'");
-    // This binds the names in it, which spares errors where they are used.
-    if (!name)
-      slot(inner, names);
+    diagnostics_.error(inner.span, "expected a name or an op after '*'");
   } else if (const auto* typed = inner.as<ast::TypedExpr>()) {
     Expr tests = build_.forEach(build_.read(many.local, span), [&](const Expr& each) {
       Expr fits = testsOf("under a star", span,

@@ -55,6 +55,8 @@ private:
   // patterns.cpp
   void forEachVariant(Span span, llvm::function_ref<void()> walk);
   const ast::Expr& chooseAlternative(const ast::Expr& syntax);
+  std::vector<Variant> collectVariants(Span span, Scope& scope, llvm::function_ref<void(Names&)> walk);
+  void matchEach(const ast::Expr& syntax, const Slot& star, Names& names);
   void checkStatement(const ast::Statement& statement, Names& names);
   bool bindSameNames(const Scope& first, const Scope& other);
   Slot slot(const ast::Expr& syntax, Names& names);

@@ -117,6 +117,22 @@ struct OpPattern {
   std::vector<Name> named;
 };
 
+struct Variant;
+
+/// `*Op(xs)`: a pattern that each value of a star must match, in the first way that it can.
+struct EachPattern {
+  Span span;
+  /// The local of the star's slot.
+  LocalId list = 0;
+  /// Each has `Variant::subject` set.
+  std::vector<Variant> variants;
+  /// A local of the variants, and the list that gathers what it is for each element.
+  std::vector<std::pair<LocalId, LocalId>> gathered;
+  /// Bound to the lists of all the matched nodes, and of all their results that are not `shared`.
+  LocalId nodes = 0;
+  LocalId innerResults = 0;
+};
+
 /// A pattern with one choice made at each `|`. It has no order: a match may start at any of its roots.
 struct Variant {
   /// Each comes before the ops that it reads.
@@ -125,6 +141,9 @@ struct Variant {
   std::vector<unsigned> roots;
   /// All that is not structure: types, literals, named arguments. Each can run once its locals are bound.
   std::vector<Step> steps;
+  std::vector<EachPattern> eachPatterns;
+  /// In an `EachPattern`: the element, from which a match starts.
+  std::optional<LocalId> subject;
   /// Locals that are other names for the local of a slot.
   llvm::DenseMap<LocalId, LocalId> aliases;
 

@@ -7,6 +7,8 @@
 #include "compiler/check/patterns.h"
 #include "compiler/check/variant.h"
 
+#include "runtime/ir/dialect.h"
+
 #include <llvm/ADT/MapVector.h>
 #include <llvm/ADT/STLExtras.h>
 
@@ -187,6 +189,9 @@ private:
       diagnostics_.error(statement.span, "expected 'NAME = ...' in '{}'", isAfter ? "after" : "let");
       return;
     }
+    if (const auto* member = statement.targets.front().as<ast::MemberExpr>();
+        member && isAfter && statement.targets.size() == 1)
+      return checkSetProperty(*member, *statement.value, statement.span);
     const std::vector<Target> targets = targetsOf(statement, isAfter);
     const ast::Expr& source = *statement.value;
     const auto* call = source.as<ast::CallExpr>();
@@ -207,7 +212,51 @@ private:
       assign(target, std::move(part));
   }
 
+  /// `t.mode = RGBA`
+  void checkSetProperty(const ast::MemberExpr& target, const ast::Expr& source, Span span) {
+    const auto* name = target.base->as<ast::NameExpr>();
+    Expr value = expressions_.check(*target.base, Type::Value, "what has properties");
+    if (name && !value.isError() && llvm::is_contained(rule_.bindings, *scope_.find(name->name)))
+      diagnostics_.error(
+          target.base->span,
+          "'{}' is a matched value, which never changes; set properties on what 'after' builds", name->name);
+    // A tensor becomes a constant here, and its name goes on to mean that constant.
+    if (name && value.kind != Expr::Local) {
+      const LocalId local = scope_.declare(name->name, value.type, target.base->span);
+      checker_.program.locals[local].isUsed = true;
+      rule_.body.push_back({local, std::exchange(value, build_.read(local, span))});
+    }
+
+    const Name property(target.member.text);
+    auto set = [&](llvm::StringRef primitive, std::vector<Expr> arguments, const Type& type) {
+      arguments.insert(arguments.begin(), std::move(value));
+      arguments.push_back(expressions_.check(source, type, fmt::format("'{}'", property)));
+      rule_.body.push_back({std::nullopt, build_.call(primitive, std::move(arguments), span)});
+    };
+    if (const Parameter* parameter = findProperty(checker_.dialect, property))
+      set("$setProperty", {nameConstant(property, span), constant(Type::ArgumentKind, parameter->kind, span)},
+          Type::of(*parameter));
+    else if (property.str() == "type")
+      set("$setType", {}, Type::ValueType);
+    else if (property.str() == "shape")
+      set("$setShape", {}, Type::list(Type::Dim));
+    else
+      diagnostics_.error(target.member.span, "a value has no property '{}' that can be set", property);
+  }
+
+  /// `y = none` removes a result that nothing reads.
+  Expr nothingFor(Expr old) {
+    const Span span = old.span;
+    if (!old.type.is(Type::List))
+      return build_.call("$nothing", exprs(std::move(old)), span);
+    Expr each =
+        build_.forEach(std::move(old), [&](Expr element) { return yield(nothingFor(std::move(element))); });
+    return makeExpr(Expr::Collect, Type::list(Type::Value), span, exprs(std::move(each)));
+  }
+
   void assign(const Target& target, Expr value) {
+    if (target.replaced && value.type == Type::optional(Type::Never))
+      value = nothingFor(build_.read(*target.replaced, value.span));
     if (target.replaced) {
       const bool isList = checker_.program.locals[*target.replaced].type.is(Type::List);
       value = build_.expect(std::move(value), isList ? Type::list(Type::Value) : Type::Value,

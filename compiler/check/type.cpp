@@ -36,6 +36,7 @@ constexpr ScalarConversion scalarConversions[] = {
     {Type::Int, Type::Dim, 2},   {Type::Int, Type::Float, 3},  {Type::Dim, Type::Int, 5},
     {Type::Dim, Type::Float, 7}, {Type::Item, Type::Float, 1}, {Type::Item, Type::Dim, 4},
     {Type::Item, Type::Int, 6},  {Type::Item, Type::Bool, 9},  {Type::Value, Type::Tensor, 2},
+    {Type::Enum, Type::Str, 1},  {Type::Str, Type::Enum, 1},
 };
 constexpr unsigned toTensorCost = 12;
 constexpr unsigned toValueCost = 30;
@@ -66,8 +67,21 @@ Type Type::of(rulec::ArgumentKind kind) {
   return Str;
 }
 
+Type Type::of(const Enumeration& enumeration) {
+  Type type(Enum);
+  type.enumeration_ = &enumeration;
+  return type;
+}
+
+Type Type::of(const Parameter& parameter) {
+  if (!parameter.enumeration)
+    return of(parameter.kind);
+  return isList(parameter.kind) ? list(of(*parameter.enumeration)) : of(*parameter.enumeration);
+}
+
 std::optional<ArgumentKind> Type::argumentKind() const {
-  const Kind scalar = is(List) ? element().kind() : kind_;
+  const Type& held = is(List) ? element() : *this;
+  const Kind scalar = held.isText() ? Str : held.kind();
   for (const auto& [argument, type] : scalarArguments)
     if (type == scalar)
       return is(List) ? listKind(argument) : argument;
@@ -93,7 +107,8 @@ bool Type::mentions(Kind kind) const {
 }
 
 bool Type::operator==(const Type& other) const {
-  return kind_ == other.kind_ && variableIndex_ == other.variableIndex_ && parts() == other.parts();
+  return kind_ == other.kind_ && variableIndex_ == other.variableIndex_ &&
+         enumeration_ == other.enumeration_ && parts() == other.parts();
 }
 
 std::string Type::str() const {
@@ -109,6 +124,8 @@ std::string Type::str() const {
     return fmt::format("({})", fmt::join(parts(), ", "));
   case Variable:
     return {static_cast<char>('T' + variableIndex_)};
+  case Enum:
+    return enumeration_->name.str();
   case Item:
     return "number";
   case Attribute:
@@ -155,7 +172,7 @@ std::optional<Type> commonType(const Type& a, const Type& b) {
     return element ? std::optional(Type::list(*element)) : std::nullopt;
   }
   // From the most general down, since a conversion to the more special one could decline.
-  for (const Type::Kind kind : {Type::Value, Type::Tensor, Type::Float, Type::Dim})
+  for (const Type::Kind kind : {Type::Value, Type::Tensor, Type::Float, Type::Dim, Type::Str})
     if (a.is(kind) || b.is(kind))
       return conversionCost(a, kind) && conversionCost(b, kind) ? std::optional<Type>(kind) : std::nullopt;
   if (a.is(Type::Item) || b.is(Type::Item))

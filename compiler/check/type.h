@@ -1,9 +1,7 @@
 // The static types of the rule language.
 #pragma once
 
-#include "runtime/ir/attribute.h"
-#include "runtime/ir/dtype.h"
-#include "runtime/ir/dtype.h"
+#include "runtime/ir/schema.h"
 #include "runtime/support/error.h"
 
 #include <memory>
@@ -28,6 +26,8 @@ public:
     Dim,
     Tensor,
     Value,
+    /// A member of `enumeration()`. It is held as its name, and converts to and from `str`.
+    Enum,
     /// `x.type`
     ValueType,
     /// `item(t)`, until its context says which scalar it is.
@@ -60,6 +60,8 @@ public:
   static Type tuple(std::vector<Type> fields) { return Type(Tuple, std::move(fields)); }
   static Type variable(unsigned index);
   static Type of(rulec::ArgumentKind kind);
+  static Type of(const Enumeration& enumeration);
+  static Type of(const Parameter& parameter);
   /// A type that `fn` parameters can name.
   static std::optional<Type> named(llvm::StringRef name);
   static std::vector<llvm::StringRef> names();
@@ -69,9 +71,11 @@ public:
   llvm::ArrayRef<Type> parts() const { return parts_ ? llvm::ArrayRef(*parts_) : llvm::ArrayRef<Type>(); }
   /// Of a list or an optional.
   const Type& element() const { return parts().front(); }
+  const Enumeration* enumeration() const { return enumeration_; }
   unsigned variableIndex() const { return variableIndex_; }
   Type withParts(std::vector<Type> parts) const { return Type(kind_, std::move(parts)); }
 
+  bool isText() const { return is(Str) || is(Enum); }
   bool isListOf(Kind kind) const { return is(List) && element().is(kind); }
   /// Whether it, or any type inside it, is of that kind.
   bool mentions(Kind kind) const;
@@ -88,6 +92,7 @@ private:
 
   Kind kind_;
   uint8_t variableIndex_ = 0;
+  const Enumeration* enumeration_ = nullptr;
   std::shared_ptr<const std::vector<Type>> parts_;
 };
 

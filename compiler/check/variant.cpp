@@ -48,6 +48,8 @@ bool sortOps(Variant& variant, Diagnostics& diagnostics) {
 }
 
 bool checkConnected(const Variant& variant, Diagnostics& diagnostics) {
+  if (variant.subject)
+    return true;
   std::vector<const OpPattern*> reached{&variant.ops.front()};
   for (size_t i = 0; i < reached.size(); ++i)
     for (const OpPattern& op : variant.ops)
@@ -70,7 +72,7 @@ bool checkAllBound(const Variant& variant, const Program& program, Diagnostics& 
   for (const LocalId alias : llvm::make_second_range(variant.aliases)) {
     const bool isComputed = llvm::any_of(
         variant.steps, [&](const Step& step) { return step.local && variant.resolve(*step.local) == alias; });
-    if (!isComputed && !variant.reads(alias) && !variant.producerOf(alias)) {
+    if (!isComputed && alias != variant.subject && !variant.reads(alias) && !variant.producerOf(alias)) {
       diagnostics.error(program.locals[alias].span, "'{}' is not connected to any op of the pattern",
                         program.locals[alias].name);
       return false;
@@ -94,6 +96,8 @@ bool finishVariant(Variant& variant, const Program& program, Diagnostics& diagno
   for (OpPattern& op : variant.ops)
     for (Slot& slot : llvm::concat<Slot>(op.operands, op.results))
       slot.local = variant.resolve(slot.local);
+  if (variant.subject)
+    variant.subject = variant.resolve(*variant.subject);
   if (!checkDefinedOnce(variant, program, diagnostics) || !sortOps(variant, diagnostics) ||
       !checkConnected(variant, diagnostics) || !checkAllBound(variant, program, diagnostics))
     return false;
@@ -103,15 +107,20 @@ bool finishVariant(Variant& variant, const Program& program, Diagnostics& diagno
   return true;
 }
 
-void addTriggers(const Variant& variant, std::vector<Trigger>& triggers) {
+void addTriggers(const Variant& variant, std::vector<Trigger>& triggers, uint64_t rootDepths) {
   constexpr uint64_t deepest = uint64_t{1} << 63;
   std::vector<uint64_t> depths(variant.ops.size());
   for (const unsigned root : variant.roots)
-    depths[root] = 1;
+    depths[root] = rootDepths;
   for (const auto& [index, op] : llvm::enumerate(variant.ops)) {
+    const uint64_t above = depths[index] << 1 | (depths[index] & deepest);
     for (const Slot& operand : op.operands)
       if (const std::optional<unsigned> producer = variant.producerOf(operand.local))
-        depths[*producer] |= depths[index] << 1 | (depths[index] & deepest);
+        depths[*producer] |= above;
+    for (const EachPattern& each : variant.eachPatterns)
+      if (holds(op.operands, each.list))
+        for (const Variant& inner : each.variants)
+          addTriggers(inner, triggers, above);
 
     for (const Name name : op.ops.empty() ? std::vector<Name>{Name()} : op.ops) {
       const auto known = llvm::find_if(triggers, [&](const Trigger& trigger) { return trigger.op == name; });

@@ -10,6 +10,6 @@ namespace rulec::check {
 bool finishVariant(Variant& variant, const Program& program, Diagnostics& diagnostics);
 
 /// Adds where each op of the variant stands relative to the roots.
-void addTriggers(const Variant& variant, std::vector<Trigger>& triggers);
+void addTriggers(const Variant& variant, std::vector<Trigger>& triggers, uint64_t rootDepths = 1);
 
 } // namespace rulec::check

@@ -55,7 +55,7 @@ private:
   Register registerOf(const Operand& operand) {
     if (operand.variable)
       return variable(*operand.variable);
-    if (operand.type.is(Type::Str))
+    if (operand.type.isText())
       return newRegister(toWord(Text::copy(*program_.arena, operand.text)));
     return newRegister(operand.type.is(Type::List) ? toWord(List<Word>()) : operand.word);
   }

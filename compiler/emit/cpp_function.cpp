@@ -92,6 +92,7 @@ private:
     case Type::Float:
       return floatLiteral(fromWord<double>(operand.word));
     case Type::Str:
+    case Type::Enum:
       return fmt::format("text(cx, {})", stringLiteral(operand.text));
     case Type::DType:
       return dtypeLiteral(fromWord<DType>(operand.word));

@@ -92,6 +92,7 @@ std::string cppType(const Type& type) {
   case Type::Float:
     return "double";
   case Type::Str:
+  case Type::Enum:
     return "Text";
   case Type::DType:
     return "DType";

@@ -43,6 +43,7 @@ private:
   void readInput(const ast::Statement& statement);
   void readConstant(const ast::Statement& statement);
   void readAssignment(const ast::Statement& statement);
+  void readProperty(const ast::MemberExpr& target, const ast::Expr& expr);
   void readBare(const ast::Expr& expr);
   void readFunction(const ast::Expr& expr);
   std::vector<Value*> readOutputs(llvm::ArrayRef<const ast::Statement*> lines);

@@ -96,6 +96,29 @@ private:
     startLine();
     printNode(node);
     out_ << '\n';
+    for (const Value& result : node.results())
+      for (const Parameter& property : model_.dialect().valueProperties())
+        printProperty(result, property);
+  }
+
+  void printProperty(const Value& value, const Parameter& property) {
+    const std::optional<Word> word = readProperty(value, property.name);
+    if (!word || value.isOmitted ||
+        (property.fixedDefault && sameArgument(property.kind, *word, *property.fixedDefault)))
+      return;
+    startLine() << spellValue(value) << '.' << property.name.str() << " = ";
+    printParameter(&property, property.kind, *word);
+    out_ << '\n';
+  }
+
+  /// Members of an enumeration need no quotes.
+  void printParameter(const Parameter* parameter, ArgumentKind kind, Word word) {
+    const Enumeration* enumeration = parameter ? parameter->enumeration : nullptr;
+    if (enumeration && kind == ArgumentKind::Str &&
+        llvm::is_contained(enumeration->members, fromWord<Text>(word).str()))
+      out_ << spellName(fromWord<Text>(word).str());
+    else
+      printArgument(kind, word);
   }
 
   void printOpsets(const Opsets& opsets) {
@@ -151,7 +174,8 @@ private:
     printOperands(node, comma);
     for (const Attribute& attribute : attributesInSchemaOrder(node)) {
       out_ << comma << spellDottedName(attribute.name.str()) << " = ";
-      printArgument(attribute.kind, attribute.value);
+      printParameter(node.schema ? node.schema->find(attribute.name) : nullptr, attribute.kind,
+                     attribute.value);
     }
     out_ << ')';
   }

@@ -98,4 +98,31 @@ std::optional<Attribute> readLiteralArgument(const ast::Expr& expr, Model& model
   return readElement(expr, model, diagnostics);
 }
 
+std::optional<Attribute> readMembers(const ast::Expr& expr, const Enumeration& enumeration, Model& model,
+                                     Diagnostics& diagnostics) {
+  if (const auto* list = expr.as<ast::ListExpr>()) {
+    llvm::SmallVector<Word> members;
+    for (const ast::Expr& element : list->elements)
+      if (const std::optional<Attribute> member = readMembers(element, enumeration, model, diagnostics);
+          member && member->kind == ArgumentKind::Str)
+        members.push_back(member->value);
+    return members.size() == list->elements.size()
+               ? std::optional(literal(ArgumentKind::Strs, List<Word>::copy(model.arena(), members)))
+               : std::nullopt;
+  }
+  const auto* string = expr.as<ast::StringLiteral>();
+  const auto* qualified = expr.as<ast::MemberExpr>();
+  const auto* bare = expr.as<ast::NameExpr>();
+  const llvm::StringRef name = string      ? llvm::StringRef(string->value)
+                               : qualified ? llvm::StringRef(qualified->member.text)
+                               : bare      ? llvm::StringRef(bare->name)
+                                           : expr.span.text();
+  int64_t unnamed = 0;
+  if (llvm::is_contained(enumeration.members, name) || (string && !name.getAsInteger(10, unnamed)))
+    return literal(ArgumentKind::Str, Text::copy(model.arena(), name));
+  diagnostics.error(expr.span, "{} has no member '{}'{}", enumeration.name, name,
+                    didYouMean(name, enumeration.members));
+  return std::nullopt;
+}
+
 } // namespace rulec::graph_text

@@ -19,4 +19,8 @@ std::optional<Tensor> readTypedTensor(const ast::TypedExpr& typed, DimTable& dim
 /// `model`. Nothing once a mistake has been reported.
 std::optional<Attribute> readLiteralArgument(const ast::Expr& expr, Model& model, Diagnostics& diagnostics);
 
+/// A member of `enumeration`, or a list of them, written bare, qualified or as a string.
+std::optional<Attribute> readMembers(const ast::Expr& expr, const Enumeration& enumeration, Model& model,
+                                     Diagnostics& diagnostics);
+
 } // namespace rulec::graph_text

@@ -136,8 +136,11 @@ bool GraphReader::addNamedArgument(NodeBuilder& builder, const OpSchema* schema,
     return GraphReader(subgraph, this, diagnostics_, options_)
         .read(llvm::to_vector(llvm::make_pointer_range(body->statements)));
   }
-  if (!isOpOrName(expr)) {
-    const std::optional<Attribute> literal = readLiteralArgument(expr, model_, diagnostics_);
+  const Enumeration* enumeration = schema ? schema->find(name)->enumeration : nullptr;
+  if (enumeration || !isOpOrName(expr)) {
+    const std::optional<Attribute> literal = enumeration
+                                                 ? readMembers(expr, *enumeration, model_, diagnostics_)
+                                                 : readLiteralArgument(expr, model_, diagnostics_);
     if (literal)
       builder.setArgument(name, literal->kind, literal->value);
     return literal.has_value();

@@ -1,7 +1,9 @@
 #include "compiler/graph_text/graph_reader.h"
 
+#include "compiler/graph_text/read_argument.h"
 #include "compiler/graph_text/read_tensor.h"
 #include "compiler/graph_text/read_type.h"
+#include "runtime/ir/arguments.h"
 #include "runtime/ir/inference.h"
 
 #include <llvm/ADT/StringSet.h>
@@ -20,8 +22,16 @@ llvm::StringRef nameOf(const ast::Expr& target) {
 
 Name domainOf(const ast::Statement& opset) { return opset.domain ? Name(opset.domain->text) : Name(); }
 
-/// `own`, after what it takes from `inherited`.
-Statements withInherited(llvm::ArrayRef<ast::Statement> own, llvm::ArrayRef<ast::Statement> inherited) {
+/// The left side of `x.mode = RGBA`.
+const ast::MemberExpr* propertyTarget(const ast::Statement& statement) {
+  return statement.kind == Kind::Assign && statement.targets.size() == 1
+             ? statement.targets.front().as<ast::MemberExpr>()
+             : nullptr;
+}
+
+/// `own`, with what it takes from `inherited`, whose `outputs` pass on their properties too.
+Statements withInherited(llvm::ArrayRef<ast::Statement> own, llvm::ArrayRef<ast::Statement> inherited,
+                         llvm::ArrayRef<llvm::StringRef> outputs = {}) {
   llvm::StringSet<> names;
   llvm::StringSet<> domains;
   for (const ast::Statement& statement : inherited.empty() ? inherited : own) {
@@ -39,7 +49,25 @@ Statements withInherited(llvm::ArrayRef<ast::Statement> own, llvm::ArrayRef<ast:
         (statement.kind == Kind::Opset && !domains.contains(domainOf(statement).str())))
       statements.push_back(&statement);
   }
+  llvm::StringSet<> heirs;
+  for (const ast::Statement* statement : statements)
+    if (statement->kind != Kind::Opset)
+      heirs.insert(nameOf(statement->targets.front()));
+  for (const llvm::StringRef output : outputs)
+    if (names.contains(output))
+      heirs.insert(output);
+
   llvm::append_range(statements, llvm::make_pointer_range(own));
+  for (const ast::Statement& statement : inherited) {
+    const ast::MemberExpr* property = propertyTarget(statement);
+    auto overrides = [&](const ast::Statement& other) {
+      const ast::MemberExpr* target = propertyTarget(other);
+      return target && nameOf(*target->base) == nameOf(*property->base) &&
+             target->member.text == property->member.text;
+    };
+    if (property && heirs.contains(nameOf(*property->base)) && llvm::none_of(own, overrides))
+      statements.push_back(&statement);
+  }
   return statements;
 }
 
@@ -210,7 +238,32 @@ Value* GraphReader::addConstant(Tensor tensor) {
   return node.result();
 }
 
+void GraphReader::readProperty(const ast::MemberExpr& target, const ast::Expr& expr) {
+  const Parameter* property = findProperty(model_.dialect(), Name(target.member.text));
+  if (!property) {
+    diagnostics_.error(target.member.span,
+                       "values of dialect '{}' have no property '{}'; a name with dots goes in backquotes",
+                       model_.dialect().name(), target.member.text);
+    return;
+  }
+  Value* value = lookUp(nameOf(*target.base), target.base->span);
+  const std::optional<Attribute> literal =
+      property->enumeration ? readMembers(expr, *property->enumeration, model_, diagnostics_)
+                            : readLiteralArgument(expr, model_, diagnostics_);
+  if (!value || !literal)
+    return;
+  if (const std::optional<Word> word =
+          convertArgument(literal->kind, literal->value, property->kind, model_, model_.arena()))
+    setProperty(*value, property->name, property->kind,
+                roundAttribute(property->kind, *word, model_, model_.arena()));
+  else
+    diagnostics_.error(expr.span, "this is not the kind of value that '{}' holds", property->name);
+}
+
 void GraphReader::readAssignment(const ast::Statement& statement) {
+  if (const ast::MemberExpr* property = propertyTarget(statement);
+      property && !model_.dialect().valueProperties().empty())
+    return readProperty(*property, *statement.value);
   llvm::SmallVector<Target, 2> targets;
   for (const ast::Expr& target : statement.targets)
     targets.push_back(readTarget(target));
@@ -307,7 +360,7 @@ std::unique_ptr<Model> readModel(const Dialect& dialect, llvm::ArrayRef<ast::Sta
                                  Diagnostics& diagnostics, const ReadOptions& options) {
   const size_t errorsBefore = diagnostics.errorCount();
   auto model = std::make_unique<Model>(dialect);
-  const Statements all = withInherited(statements, options.inherited);
+  const Statements all = withInherited(statements, options.inherited, options.inheritedOutputs);
   Graph& graph = model->addGraph(readOpsets(all, dialect.defaultOpsets(), diagnostics));
   if (options.declaredOps)
     for (const OpSchema& schema : *options.declaredOps)

@@ -27,6 +27,14 @@ public:
   Operand call(llvm::StringRef name, std::vector<Operand> arguments, Span span, const Type& result = {});
   Operand invoke(unsigned function, std::vector<Operand> arguments, const Type& result, Span span);
   Operand makeList(const Type& type, std::vector<Operand> elements, Span span);
+  /// A list to `appendTo`, and then to `finishList`.
+  Operand startList(Span span) { return call("$startList", {}, span); }
+  void appendTo(const Operand& buffer, Operand element, Span span) {
+    expect(call("$append", {buffer, std::move(element)}, span), boolConstant(true), span);
+  }
+  Operand finishList(const Operand& buffer, const Type& type, Span span) {
+    return call("$finishList", {buffer}, span, type);
+  }
   Operand declare(Operand initial);
   void assign(const Operand& variable, Operand value);
   void expect(const Operand& subject, llvm::ArrayRef<Operand> values, Span span);

@@ -110,12 +110,9 @@ Operand ExpressionLowering::lowerCollect(const Expr& expr) {
     lowerYielding(body, [&](const Expr& element) { elements.push_back(lower(element)); });
     return builder_.makeList(expr.type, std::move(elements), expr.span);
   }
-  const Operand buffer = builder_.call("$startList", {}, expr.span);
-  lowerYielding(body, [&](const Expr& element) {
-    builder_.expect(builder_.call("$append", {buffer, lower(element)}, element.span), boolConstant(true),
-                    expr.span);
-  });
-  return builder_.call("$finishList", {buffer}, expr.span, expr.type);
+  const Operand buffer = builder_.startList(expr.span);
+  lowerYielding(body, [&](const Expr& element) { builder_.appendTo(buffer, lower(element), expr.span); });
+  return builder_.finishList(buffer, expr.type, expr.span);
 }
 
 Operand ExpressionLowering::lowerAny(const Expr& expr) {

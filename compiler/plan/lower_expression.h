@@ -15,6 +15,12 @@ public:
                      FunctionBuilder& builder, const check::Variant* variant = nullptr)
       : program_(program), functions_(functions), builder_(builder), variant_(variant) {}
 
+  /// For a pattern inside this one, which has locals of its own.
+  ExpressionLowering nested(const check::Variant& variant) const {
+    return {program_, functions_, builder_, &variant};
+  }
+  const Type& typeOf(check::LocalId local) const { return program_.locals[local].type; }
+
   void bind(check::LocalId local, Operand value);
   /// Null if it is not bound yet.
   const Operand* find(check::LocalId local) const;

@@ -3,6 +3,7 @@
 // locals it reads are bound, so that a choice is given up early.
 #include "compiler/plan/lower_pattern.h"
 
+#include <llvm/ADT/MapVector.h>
 #include <llvm/ADT/STLExtras.h>
 
 #include <functional>
@@ -66,11 +67,66 @@ public:
     for (const auto& [index, op] : llvm::enumerate(variant_.ops))
       if (index != anchor)
         matched.push_back(*locals_.find(op.node));
-    locals_.bind(rule.matched, builder_.makeList(Type::list(Type::Node), std::move(matched), rule.span));
+    Operand all = builder_.makeList(Type::list(Type::Node), std::move(matched), rule.span);
+    if (!variant_.eachPatterns.empty()) {
+      const Operand buffer = builder_.startList(rule.span);
+      appendAll(buffer, all, rule.span);
+      for (const check::EachPattern& each : variant_.eachPatterns)
+        appendAll(buffer, *locals_.find(each.nodes), rule.span);
+      all = builder_.finishList(buffer, all.type, rule.span);
+    }
+    locals_.bind(rule.matched, all);
     runReadySteps();
   }
 
 private:
+  void appendAll(const Operand& buffer, const Operand& list, Span span) {
+    builder_.forEach(list, span, [&](const Operand& element) { builder_.appendTo(buffer, element, span); });
+  }
+
+  /// Matches the variant against one element of a star, and adds what it matched to the two buffers.
+  void matchElement(const Operand& element, const Operand& nodes, const Operand& innerResults, Span span) {
+    locals_.bind(*variant_.subject, element);
+    matchProducer({Slot::One, *variant_.subject, span});
+    runReadySteps();
+    bindStars();
+    for (const OpPattern& op : variant_.ops) {
+      builder_.appendTo(nodes, *locals_.find(op.node), span);
+      if (!op.isShared)
+        builder_.appendTo(innerResults, *locals_.find(op.results.front().local), span);
+    }
+    for (const check::EachPattern& each : variant_.eachPatterns) {
+      appendAll(nodes, *locals_.find(each.nodes), span);
+      appendAll(innerResults, *locals_.find(each.innerResults), span);
+    }
+  }
+
+  void matchEach(const check::EachPattern& each) {
+    const Span span = each.span;
+    llvm::MapVector<LocalId, Operand> buffers;
+    for (const LocalId list : llvm::make_second_range(each.gathered))
+      buffers[list] = builder_.startList(span);
+    for (const LocalId list : {each.nodes, each.innerResults})
+      buffers[list] = builder_.startList(span);
+
+    auto tryVariant = [&](const check::Variant& variant, const Operand& element) {
+      ExpressionLowering inner = locals_.nested(variant);
+      PatternLowering(variant, builder_, inner)
+          .matchElement(element, buffers[each.nodes], buffers[each.innerResults], span);
+      for (const auto& [local, list] : each.gathered)
+        builder_.appendTo(buffers[list], *inner.find(local), span);
+      builder_.add(Statement::Leave);
+    };
+    builder_.forEach(Operand(*locals_.find(each.list)), span, [&](const Operand& element) {
+      builder_.enclose(Statement::Search, [&] {
+        for (const check::Variant& variant : each.variants)
+          builder_.enclose(Statement::Try, [&] { tryVariant(variant, element); });
+        builder_.expect(boolConstant(false), boolConstant(true), span);
+      });
+    });
+    for (const auto& [list, buffer] : buffers)
+      locals_.bind(list, builder_.finishList(buffer, locals_.typeOf(list), span));
+  }
   void matchOp(unsigned index, const Operand& node, bool resultIsBound) {
     const OpPattern& op = variant_.ops[index];
     testOp(op, node);
@@ -153,6 +209,9 @@ private:
       }
       bind(slot.local, builder_.call(list.between, std::move(arguments), slot.span), slot.span);
       matchProducer(slot);
+      for (const check::EachPattern& each : variant_.eachPatterns)
+        if (each.list == slot.local)
+          matchEach(each);
     });
     return end;
   }

@@ -152,9 +152,24 @@ private:
       if (wanted.isOmitted != found.isOmitted)
         return fmt::format("result {} of the {} for {} is {}omitted", found.position() + 1, actual.op(),
                            describe(actual), found.isOmitted ? "" : "not ");
+      if (Difference difference = compareProperties(wanted, found))
+        return difference;
       const auto stated = statedTypes_.find(&wanted);
       if (stated != statedTypes_.end() && !isKnownOf(stated->second, found.type))
         return typeDifference(stated->second, found);
+    }
+    return std::nullopt;
+  }
+
+  Difference compareProperties(const Value& wanted, const Value& found) const {
+    for (const Parameter& property : actual_.dialect().valueProperties()) {
+      const std::optional<Word> a = readProperty(wanted, property.name);
+      const std::optional<Word> b = readProperty(found, property.name);
+      auto spell = [&](std::optional<Word> word) {
+        return word ? graph_text::spellAttribute({property.name, property.kind, *word}, actual_) : "not set";
+      };
+      if (a && b ? !argumentsAgree(property.kind, *a, *b) : a != b)
+        return fmt::format("'{}.{}' is {}, not {}", spellValue(found), property.name, spell(b), spell(a));
     }
     return std::nullopt;
   }
@@ -229,6 +244,8 @@ private:
       difference = tensorDifference(*wanted->constant, *found->constant);
     else
       difference = pairProducers(*wanted, *found);
+    if (!difference && wanted->producer()->kind() == NodeKind::Constant)
+      return compareProperties(*wanted, *found);
     return difference ? Difference(describeSlot(actual, position) + " " + *difference) : std::nullopt;
   }
 

@@ -1,14 +1,19 @@
 #include "runtime/builtins/building.h"
 
 #include "runtime/eval/elements.h"
+#include "runtime/rewrite/persist.h"
 
 namespace rulec::builtins {
 namespace {
 
 /// The tensor of a constant that a rule has just computed, which has yet to get its final dtype.
 const Tensor* computedTensor(const Value* value) {
-  return value->constant && !value->producer()->isLive() && !value->producer()->isOp() ? value->constant
-                                                                                       : nullptr;
+  const bool isPlain = !value->producer()->isOp() && value->properties.empty();
+  return isPlain && !value->producer()->isLive() ? value->constant : nullptr;
+}
+
+bool isBuilt(MatchContext& cx, const Value* value) {
+  return value != cx.gap() && !value->producer()->isLive();
 }
 
 } // namespace
@@ -40,6 +45,34 @@ std::optional<Value*> finishNode(MatchContext& cx, NodeBuilder* builder) {
 std::optional<List<Value*>> finishNodeWith(MatchContext& cx, NodeBuilder* builder, int64_t resultCount) {
   Node* node = resultCount > 0 ? cx.stageNode(*builder, resultCount) : nullptr;
   return node ? std::optional(resultsBetween(cx, node, 0, resultCount)) : std::nullopt;
+}
+
+bool untyped::setProperty(MatchContext& cx, Value* value, Name name, ArgumentKind kind, Word word) {
+  if (!isBuilt(cx, value))
+    return false;
+  rulec::setProperty(*value, name, kind, persist(kind, word, cx.model()));
+  return true;
+}
+
+bool setType(MatchContext& cx, Value* value, const Type* type) {
+  if (!isBuilt(cx, value) || provablyDiffer(value->type, *type, cx.dims()))
+    return false;
+  Type withoutElements = *type;
+  withoutElements.hasElements = false;
+  value->type = combine(value->type, withoutElements, cx.dims());
+  return true;
+}
+
+bool setShape(MatchContext& cx, Value* value, List<Dim> shape) {
+  const Type type = Type::ranked(value->type.dtype, shape.array(), cx.dims());
+  return setType(cx, value, &type);
+}
+
+std::optional<Value*> nothingFor(MatchContext& cx, Value* value) {
+  if (value->useCount() > 0)
+    return std::nullopt;
+  // Nothing will read this node, so it never joins the graph.
+  return cx.model().createOp(cx.graph(), Name(), nullptr, {}, {}, 1).result();
 }
 
 bool replace(MatchContext& cx, List<Node*> matched, List<Value*> olds, List<Value*> substitutes) {

@@ -31,6 +31,11 @@ inline std::optional<const Tensor*> constantOf(Value* value) {
   return value->constant ? std::optional(value->constant) : std::nullopt;
 }
 
+template <typename Result> std::optional<Result> property(Value* value, Name name) {
+  const std::optional<Word> word = readProperty(*value, name);
+  return word ? std::optional(fromWord<Result>(*word)) : std::nullopt;
+}
+
 List<Dim> shapeOfTensor(MatchContext& cx, const Tensor* tensor);
 inline int64_t rankOfTensor(const Tensor* tensor) { return static_cast<int64_t>(tensor->rank()); }
 inline DType dtypeOfTensor(const Tensor* tensor) { return tensor->dtype(); }

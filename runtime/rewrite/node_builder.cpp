@@ -4,6 +4,7 @@
 #include "runtime/ir/arguments.h"
 #include "runtime/ir/inference.h"
 #include "runtime/rewrite/constant_dtype.h"
+#include "runtime/rewrite/persist.h"
 #include "runtime/support/error.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -22,18 +23,6 @@ llvm::StringRef describe(Kind kind) {
                                                   "[str]",  "[dtype]", "[tensor]", "[graph]", "opaque"};
   static_assert(std::size(spellings) == static_cast<size_t>(Kind::Opaque) + 1);
   return spellings[static_cast<size_t>(kind)];
-}
-
-/// A copy that lives as long as the model.
-Word persist(Kind kind, Word word, Model& model) {
-  if (isList(kind)) {
-    const auto list = fromWord<List<Word>>(word);
-    return toWord(List<Word>::generate(model.arena(), list.size(),
-                                       [&](size_t i) { return persist(elementKind(kind), list[i], model); }));
-  }
-  if (kind == Kind::Str || kind == Kind::Opaque)
-    return toWord(Text::copy(model.arena(), fromWord<Text>(word).str()));
-  return kind == Kind::Tensor ? toWord(model.save(*fromWord<const Tensor*>(word))) : word;
 }
 
 size_t countInfinities(Kind kind, Word word) {
