@@ -79,6 +79,9 @@ void inferScanInputs(const Node& scan, Types types) {
     return;
   for (auto [position, type] : llvm::enumerate(types)) {
     type = operandType(scan, position);
+    // A state keeps its shape from one iteration to the next, but not its elements.
+    type.hasElements = false;
+    type.elements = {};
     if (position < *states || !type.hasRank)
       continue;
     llvm::SmallVector<Dim> shape(type.shape.array());

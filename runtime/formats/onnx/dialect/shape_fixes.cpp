@@ -32,6 +32,11 @@ void forgetSizes(const Node& node, Types types) {
   forgetSizesWhere(node, types, [](size_t, Dim) { return true; });
 }
 
+void forgetShapes(const Node& /*node*/, Types types) {
+  for (Type& type : types)
+    type = Type::unranked(type.dtype);
+}
+
 void forgetSpatialSizes(const Node& node, Types types) {
   forgetSizesWhere(node, types, [](size_t axis, Dim) { return axis >= 2; });
 }
@@ -121,18 +126,33 @@ void amendRange(const Node& node, Types types) {
     forgetSizes(node, types);
 }
 
-/// Going backwards, ONNX Runtime reads the largest integer as "to the front", and ONNX as "to the back".
+/// Before opset 11, ONNX keeps a symbol on a sliced axis and overlooks negative axes. And going backwards, it
+/// reads the largest integer as "to the back", where ONNX Runtime reads "to the front".
 void amendSlice(const Node& node, Types types) {
-  if (!node.operand(4))
-    return;
   Arena arena;
+  const std::optional<List<int64_t>> axes = intsOf(node, "axes", arena);
   const std::optional<List<int64_t>> steps = intsOf(node, "steps", arena);
   const std::optional<List<int64_t>> ends = intsOf(node, "ends", arena);
-  if (!steps || !ends)
+  if (!axes || !steps || !ends)
+    return forgetSizes(node, types);
+  for (const auto [axis, step, end] : llvm::zip(axes->array(), steps->array(), ends->array())) {
+    const std::optional<size_t> sliced = axisIndex(axis, types.front().shape.size());
+    const bool isDisputed =
+        (axis < 0 && node.schema->sinceOpset < 11) || (step < 0 && (end == INT32_MAX || end == INT64_MAX));
+    forgetSizesWhere(node, types, [&](size_t index, Dim size) {
+      return index == sliced && (isDisputed || size.isExpression());
+    });
+  }
+}
+
+/// Before opset 11 ONNX overlooks negative axes, which runtimes accept.
+void amendOldAxes(const Node& node, Types types) {
+  if (node.schema->sinceOpset >= 11)
     return;
-  for (const auto [step, end] : llvm::zip(steps->array(), ends->array()))
-    if (step < 0 && (end == INT32_MAX || end == INT64_MAX))
-      forgetSizes(node, types);
+  Arena arena;
+  const List<int64_t> axes = intsOf(node, "axes", arena).value_or(List<int64_t>());
+  if (intOf(node, "axis", arena).value_or(0) < 0 || llvm::any_of(axes, [](int64_t axis) { return axis < 0; }))
+    forgetShapes(node, types);
 }
 
 /// ONNX Runtime takes an empty list of axes for an absent one, and ONNX for no axes.
@@ -140,12 +160,8 @@ void amendSqueeze(const Node& node, Types types) {
   Arena arena;
   const std::optional<List<int64_t>> axes = intsOf(node, "axes", arena);
   if (!axes || (axes->empty() && gives(node, "axes")))
-    types.front() = Type::unranked(types.front().dtype);
-}
-
-/// ONNX computes with a size that it does not know as if it were 0.
-void forgetZeroSizes(const Node& node, Types types) {
-  forgetSizesWhere(node, types, [](size_t, Dim size) { return size == Dim::number(0); });
+    forgetShapes(node, types);
+  amendOldAxes(node, types);
 }
 
 struct Row {
@@ -164,7 +180,9 @@ constexpr Row rows[] = {
     {"AveragePool MaxPool LpPool Conv ConvInteger QLinearConv", {.amend = amendWindows}},
     {"ConvTranspose", {.amend = amendConvTranspose}},
     {"Resize Upsample", {.amend = amendResize}},
-    {"Attention", {.amend = forgetZeroSizes}},
+    {"Unsqueeze Split Flatten", {.amend = amendOldAxes}},
+    // ONNX computes with the sizes and ranks that it does not know as if they were 0.
+    {"Attention", {.amend = forgetShapes}},
     {"Range", {.amend = amendRange}},
     {"Slice", {.amend = amendSlice}},
     {"Squeeze", {.amend = amendSqueeze}},
