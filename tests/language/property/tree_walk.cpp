@@ -1,0 +1,110 @@
+#include "tests/language/property/tree_walk.h"
+
+#include "runtime/rewrite/match_context.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+namespace rulec::property {
+
+using check::Expr;
+
+bool TreeWalk::run(llvm::ArrayRef<check::Step> steps) {
+  return llvm::all_of(steps, [&](const check::Step& step) {
+    Yielded none;
+    const std::optional<Word> value = evaluate(step.value, none);
+    if (value && step.local)
+      bind(*step.local, *value);
+    return value && (step.local || fromWord<bool>(*value));
+  });
+}
+
+std::optional<Word> TreeWalk::evaluate(const Expr& expr, Yielded& yielded) {
+  const auto operand = [&](size_t index) { return evaluate(expr.operands[index], yielded); };
+  std::optional<Word> result = Word{};
+  switch (expr.kind) {
+  case Expr::Constant:
+    return constant(expr);
+  case Expr::Local:
+    return locals_.at(variant_.resolve(expr.local));
+  case Expr::Call:
+  case Expr::Invoke:
+    return call(expr, yielded);
+  case Expr::Collect:
+  case Expr::Any:
+    return gather(expr);
+  case Expr::Surely:
+    return operand(0).value_or(toWord(false));
+  case Expr::Sequence:
+    for (size_t index = 0; index < expr.operands.size() && result && !yielded.hasStopped(); ++index)
+      result = operand(index);
+    return result;
+  default:
+    break;
+  }
+
+  // The other kinds need the value of their first operand.
+  const std::optional<Word> first = operand(0);
+  if (!first)
+    return std::nullopt;
+  switch (expr.kind) {
+  case Expr::If:
+    return operand(fromWord<bool>(*first) ? 1 : 2);
+  case Expr::Let:
+    bind(expr.local, *first);
+    return operand(1);
+  case Expr::Require:
+    return fromWord<bool>(*first) ? result : std::nullopt;
+  case Expr::For:
+    for (const Word element : fromWord<List<Word>>(*first)) {
+      bind(expr.local, element);
+      result = operand(1);
+      if (!result || yielded.hasStopped())
+        break;
+    }
+    return result;
+  case Expr::Yield:
+    yielded.words.push_back(*first);
+    return result;
+  default:
+    llvm_unreachable("every kind is in one of the two switches");
+  }
+}
+
+Word TreeWalk::constant(const Expr& expr) {
+  if (expr.type.is(check::Type::Str))
+    return toWord(Text::copy(context_.scratch(), expr.text));
+  return expr.type.is(check::Type::List) ? toWord(List<Word>()) : expr.word;
+}
+
+std::optional<Word> TreeWalk::call(const Expr& expr, Yielded& yielded) {
+  llvm::SmallVector<Word> arguments;
+  llvm::SmallVector<bytecode::Register> positions;
+  for (const Expr& operand : expr.operands) {
+    const std::optional<Word> argument = evaluate(operand, yielded);
+    if (!argument)
+      return std::nullopt;
+    positions.push_back(arguments.size());
+    arguments.push_back(*argument);
+  }
+
+  if (expr.kind == Expr::Invoke) {
+    for (const auto& [parameter, argument] : llvm::zip_equal(expr.function->parameters, arguments))
+      bind(parameter, argument);
+    return evaluate(expr.function->body, yielded);
+  }
+  Word result{};
+  if (!expr.primitive->thunk(context_, arguments.data(), positions.data(), result))
+    return std::nullopt;
+  return result;
+}
+
+std::optional<Word> TreeWalk::gather(const Expr& expr) {
+  Yielded yielded{expr.kind == Expr::Any, {}};
+  if (!evaluate(expr.operands[0], yielded))
+    return std::nullopt;
+  if (yielded.stopsAtTrue)
+    return toWord(yielded.hasStopped());
+  return toWord(List<Word>::copy(context_.scratch(), yielded.words));
+}
+
+} // namespace rulec::property

@@ -1,0 +1,37 @@
+// Evaluates checked expressions as they stand, without a plan.
+#pragma once
+
+#include "compiler/check/program.h"
+
+namespace rulec::property {
+
+class TreeWalk {
+public:
+  TreeWalk(MatchContext& context, const check::Variant& variant) : context_(context), variant_(variant) {}
+
+  void bind(check::LocalId local, Word value) { locals_[variant_.resolve(local)] = value; }
+
+  /// Runs the steps in turn. False as soon as one declines or does not hold.
+  bool run(llvm::ArrayRef<check::Step> steps);
+
+private:
+  /// What the nearest `Collect` or `Any` has been handed.
+  struct Yielded {
+    bool stopsAtTrue = false;
+    std::vector<Word> words;
+
+    bool hasStopped() const { return stopsAtTrue && !words.empty() && fromWord<bool>(words.back()); }
+  };
+
+  /// Nothing if the expression declines.
+  std::optional<Word> evaluate(const check::Expr& expr, Yielded& yielded);
+  Word constant(const check::Expr& expr);
+  std::optional<Word> call(const check::Expr& expr, Yielded& yielded);
+  std::optional<Word> gather(const check::Expr& expr);
+
+  MatchContext& context_;
+  const check::Variant& variant_;
+  llvm::DenseMap<check::LocalId, Word> locals_;
+};
+
+} // namespace rulec::property
