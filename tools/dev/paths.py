@@ -3,7 +3,8 @@
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
-DEPS = ROOT / ".deps"
+# Resolved, so that checkouts which share it through a link agree that it is made.
+DEPS = (ROOT / ".deps").resolve()
 CONDA_PREFIX = DEPS / "env"
 ONNX_PREFIX = DEPS / "onnx"
 BUILD = ROOT / "build"
