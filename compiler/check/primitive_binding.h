@@ -26,6 +26,7 @@ inline Type typeOf(Tag<const rulec::Type*>) { return Type::ValueType; }
 inline Type typeOf(Tag<builtins::Item>) { return Type::Item; }
 inline Type typeOf(Tag<Name>) { return Type::Op; }
 inline Type typeOf(Tag<const Attribute*>) { return Type::Attribute; }
+inline Type typeOf(Tag<Graph*>) { return Type::Graph; }
 inline Type typeOf(Tag<Node*>) { return Type::Node; }
 inline Type typeOf(Tag<NodeBuilder*>) { return Type::NodeBuilder; }
 inline Type typeOf(Tag<builtins::ListBuffer*>) { return Type::ListBuffer; }

@@ -2,6 +2,7 @@
 
 #include "compiler/graph_text/read_argument.h"
 #include "compiler/graph_text/spelling.h"
+#include "runtime/ir/functions.h"
 #include "runtime/ir/naming.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -213,7 +214,8 @@ void printStatements(llvm::raw_ostream& out, Model& model, PrintOptions options)
   Printer printer(out, model, options);
   printer.printGraph(model.mainGraph());
   for (const Graph* function : model.graphs().drop_front())
-    printer.printFunction(*function);
+    if (!isDropped(*function))
+      printer.printFunction(*function);
 }
 
 std::string spellNode(const Node& node, PrintOptions options) {

@@ -3,6 +3,7 @@
 #include "compiler/graph_text/printer.h"
 #include "compiler/testing/compare_data.h"
 #include "runtime/ir/arguments.h"
+#include "runtime/ir/functions.h"
 
 #include <llvm/ADT/DenseMap.h>
 
@@ -65,10 +66,13 @@ public:
   }
 
   Difference run() {
-    if (expected_.graphs().size() != actual_.graphs().size())
-      return fmt::format("the number of functions is {}, not {}", actual_.graphs().size() - 1,
+    std::vector<Graph*> graphs = actual_.graphs().vec();
+    llvm::erase_if(graphs,
+                   [&](const Graph* graph) { return graph != &actual_.mainGraph() && isDropped(*graph); });
+    if (expected_.graphs().size() != graphs.size())
+      return fmt::format("the number of functions is {}, not {}", graphs.size() - 1,
                          expected_.graphs().size() - 1);
-    for (const auto [expected, actual] : llvm::zip_equal(expected_.graphs(), actual_.graphs()))
+    for (const auto [expected, actual] : llvm::zip_equal(expected_.graphs(), graphs))
       pair(expected->outputs(), actual->outputs());
     if (Difference difference = comparePending())
       return difference;

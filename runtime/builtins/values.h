@@ -46,6 +46,9 @@ std::optional<const Tensor*> concatFirstAxis(MatchContext& cx, List<const Tensor
 
 inline std::optional<int64_t> opsetOf(MatchContext& cx) { return cx.graph().opsets().versionOf(Name()); }
 
+inline int64_t originalBytes(MatchContext& cx) { return cx.originalBytes(); }
+inline int64_t addedBytes(MatchContext& cx) { return cx.addedBytes(); }
+
 /// What values hold, if their ops read only constants and the dialect can compute them.
 std::optional<List<const Tensor*>> evaluateValues(MatchContext& cx, List<Value*> values);
 std::optional<const Tensor*> evaluateValue(MatchContext& cx, Value* value);

@@ -3,6 +3,7 @@
 #include "runtime/driver/budget.h"
 #include "runtime/driver/rule_selection.h"
 #include "runtime/driver/worklist.h"
+#include "runtime/ir/functions.h"
 #include "runtime/ir/inference.h"
 #include "runtime/rewrite/match_context.h"
 
@@ -141,6 +142,17 @@ private:
   llvm::SmallVector<unsigned, 16> candidates_;
 };
 
+/// Clears those of `functions` that rewrites have left without a call.
+void dropUncalled(llvm::ArrayRef<Graph*> functions, const Model& model) {
+  llvm::DenseSet<const Graph*> called;
+  for (const Graph* graph : model.graphs())
+    if (!llvm::is_contained(functions, graph))
+      called.insert_range(functionsCalledBy(*graph));
+  for (Graph* function : functions)
+    if (!called.contains(function))
+      clearGraph(*function);
+}
+
 void declareOps(Model& model, llvm::ArrayRef<const RuleSet*> ruleSets) {
   bool gainedSchema = false;
   for (const RuleSet* set : ruleSets)
@@ -164,9 +176,12 @@ llvm::Error applyRules(Model& model, llvm::ArrayRef<const RuleSet*> ruleSets, co
   declareOps(model, applicable);
   Observer nobody;
   Run run(model, applicable, options.observer ? *options.observer : nobody);
-  for (const ActivePass& pass : *passes)
+  for (const ActivePass& pass : *passes) {
+    const std::vector<Graph*> functions = functionsCalledBy(model.mainGraph());
     if (llvm::Error error = run.runPass(pass))
       return error;
+    dropUncalled(functions, model);
+  }
   return llvm::Error::success();
 }
 

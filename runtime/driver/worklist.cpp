@@ -75,9 +75,12 @@ void Worklist::tellReaders(const Value& value, News news) {
 
 void Worklist::noteRewrite(const RewriteSummary& rewrite, const RewriteEffects& effects) {
   for (Node* node : rewrite.built) {
-    // The builder inferred the node, but not the inputs of subgraphs that were another's until now.
+    // The builder inferred the node, but not its subgraphs, which are new or were another's until now.
     bool hasSubgraph = false;
-    node->forEachSubgraph([&](Graph&) { hasSubgraph = true; });
+    node->forEachSubgraph([&](const Graph& subgraph) {
+      hasSubgraph = true;
+      walk(subgraph, [&](Node& inner) { enqueue(inner, depths_[inner], inner.isOp()); });
+    });
     enqueue(*node, depths_[*node], hasSubgraph);
   }
   for (Node* node : rewrite.matched)

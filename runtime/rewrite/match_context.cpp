@@ -1,9 +1,24 @@
 #include "runtime/rewrite/match_context.h"
 
+#include "runtime/ir/functions.h"
 #include "runtime/rewrite/duplicate_table.h"
 #include "runtime/rewrite/rewrite.h"
 
 namespace rulec {
+namespace {
+
+/// Of the constant that the node holds, or of those in its subgraphs.
+int64_t storedBytes(const Node& node) {
+  const Tensor* tensor = node.results().size() == 1 ? node.result()->constant : nullptr;
+  auto bytes = static_cast<int64_t>(tensor ? tensor->bytes().size() : 0);
+  node.forEachSubgraph([&](const Graph& subgraph) {
+    for (const Node& inner : subgraph.nodes())
+      bytes += storedBytes(inner);
+  });
+  return bytes;
+}
+
+} // namespace
 
 MatchContext::MatchContext(RewriteListener& listener)
     : listener_(listener), duplicates_(std::make_unique<DuplicateTable>()) {}
@@ -16,6 +31,10 @@ void MatchContext::beginAttempt(Graph& graph) {
 }
 
 void MatchContext::endAttempt() {
+  for (Graph* subgraph : llvm::reverse(stagedSubgraphs_))
+    if (!subgraph->owner() && subgraph->outputs().isLive())
+      clearGraph(*subgraph);
+  stagedSubgraphs_.clear();
   for (Node* constant : stagedConstants_) {
     if (constant->isLive())
       continue;
@@ -44,6 +63,22 @@ Value* MatchContext::stageConstant(Tensor tensor) {
   spareConstants_.pop_back();
   model().reuseConstant(*spare, *graph_, std::move(tensor));
   return spare->result();
+}
+
+Graph& MatchContext::stageSubgraph() {
+  return *stagedSubgraphs_.emplace_back(&model().createSubgraph(*graph_));
+}
+
+void MatchContext::countBytes(const Node& node, int sign) { addedBytes_ += sign * storedBytes(node); }
+
+int64_t MatchContext::originalBytes() {
+  if (!originalBytes_) {
+    originalBytes_ = -addedBytes_;
+    for (const Graph* graph : model().graphs())
+      for (const Node& node : graph->nodes())
+        *originalBytes_ += storedBytes(node);
+  }
+  return *originalBytes_;
 }
 
 NodeBuilder* MatchContext::startNode(Name op) {

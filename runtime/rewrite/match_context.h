@@ -32,6 +32,8 @@ public:
 
   /// A constant that joins the graph if a committed rewrite reads it. It keeps the tensor's dtype.
   Value* stageConstant(Tensor tensor);
+  /// An empty subgraph for a staged node. Its nodes are live, and are erased if it ends up without an owner.
+  Graph& stageSubgraph();
   /// A builder in scratch memory.
   NodeBuilder* startNode(Name op);
   /// Likewise for a node; null if it cannot be built, and the observer hears of it if the rule is at fault.
@@ -46,6 +48,12 @@ public:
   /// every pair.
   Node* duplicateOf(Node& node);
 
+  /// The size of the model's constants when the run began, and how much the rewrites have added to it.
+  int64_t originalBytes();
+  int64_t addedBytes() const { return addedBytes_; }
+  /// For a rewrite: a node has joined (+1) or left (-1) the graph.
+  void countBytes(const Node& node, int sign);
+
 private:
   void endAttempt();
 
@@ -58,7 +66,10 @@ private:
   std::vector<Node*> stagedConstants_;
   /// Staged by earlier attempts in vain. Reusing them keeps failed matches from growing the model.
   std::vector<Node*> spareConstants_;
+  std::vector<Graph*> stagedSubgraphs_;
   std::unique_ptr<DuplicateTable> duplicates_;
+  std::optional<int64_t> originalBytes_;
+  int64_t addedBytes_ = 0;
 };
 
 } // namespace rulec

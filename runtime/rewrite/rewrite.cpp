@@ -89,9 +89,11 @@ void Rewrite::apply() {
   placeNodes();
   for (const auto& [use, target] : llvm::zip_equal(movedUses, targets))
     use->set(target);
-  for (const Node* node : built_)
+  for (const Node* node : built_) {
+    context_.countBytes(*node, +1);
     if (node->schema && node->schema->isDeclared && node->schema->domain)
       importDomain(graph_, node->schema->domain);
+  }
   llvm::SmallVector<Node*, 8> erasedConstants;
   eraseDeadNodes(erasedConstants);
 

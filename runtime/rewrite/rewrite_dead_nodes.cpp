@@ -92,6 +92,7 @@ void Rewrite::eraseDeadNodes(llvm::SmallVectorImpl<Node*>& erasedConstants) {
     if (!node->isLive())
       continue;
     listener_.erasing(*node);
+    context_.countBytes(*node, -1);
     noteConstant(*node);
     node->forEachSubgraph([&](const Graph& subgraph) {
       if (subgraph.owner() == node)

@@ -4,7 +4,7 @@
 #pragma once
 
 #include "runtime/formats/onnx/op_identity.h"
-#include "runtime/ir/model.h"
+#include "runtime/ir/functions.h"
 
 #include <llvm/ADT/StringMap.h>
 #include <llvm/Support/MemoryBuffer.h>
@@ -49,7 +49,8 @@ struct GraphRecord {
   std::vector<Initializer> quantizationParameters;
 };
 
-struct ModelRecord final : FormatRecord {
+struct ModelRecord final : FormatRecord, FunctionBinder {
+  Binding bind(Attribute& attribute, const OpSchema* schema, const Node& call, const Graph& body) override;
   /// The `ModelProto`.
   std::unique_ptr<llvm::MemoryBuffer> bytes;
   /// The file that was parsed into `bytes`, if it was text.

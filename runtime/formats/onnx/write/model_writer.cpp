@@ -51,7 +51,8 @@ void ModelWriter::encodeModel() {
     if (field.number > ModelField::OpsetImport && field.number != ModelField::Function)
       out_.raw(field.encoded);
   for (const Graph* body : model_.graphs().drop_front())
-    out_.message(ModelField::Function, [&] { encodeFunction(*body); });
+    if (!isDropped(*body))
+      out_.message(ModelField::Function, [&] { encodeFunction(*body); });
 }
 
 void ModelWriter::encodeOpsets(uint32_t number, const Opsets& opsets, llvm::StringRef original) {

@@ -1,0 +1,15 @@
+// `inline`: copies of the nodes of a subgraph or a function, staged in the graph being rewritten.
+#pragma once
+
+#include "runtime/rewrite/match_context.h"
+
+namespace rulec::builtins {
+
+/// The outputs of a subgraph without inputs, such as a branch, of a node in this graph.
+std::optional<List<Value*>> inlineSubgraph(MatchContext& cx, Graph* subgraph);
+
+/// What the results of a call are in terms of its function's body. Declines in a function, for a function
+/// that calls itself, and where an op of the body would mean something else under this graph's opsets.
+std::optional<List<Value*>> inlineCall(MatchContext& cx, List<Value*> results);
+
+} // namespace rulec::builtins
