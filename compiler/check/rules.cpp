@@ -49,7 +49,7 @@ public:
         llvm::any_of(rule_.body, [](const Step& step) { return hasError(step.value); });
     if (diagnostics_.errorCount() > errorsBefore || usesBrokenHelper)
       return std::nullopt;
-    if (replacements_.empty()) {
+    if (replacements_.empty() && !isCommitted_) {
       diagnostics_.error(
           syntax_.sections.back().keyword,
           "'after' replaces nothing; assign to a name that 'before' binds to the result of an op");
@@ -57,7 +57,8 @@ public:
     }
     scope_.leave({});
     addExclusivityTests(rule_, replacements_.getArrayRef(), build_);
-    commit(syntax_.sections.back().keyword);
+    if (!isCommitted_)
+      commit(syntax_.sections.back().keyword);
     summarize();
     return std::move(rule_);
   }
@@ -102,8 +103,10 @@ private:
     for (const ast::Identifier& change : syntax_.changes) {
       if (change.text == "rounding")
         rule_.info.changesRounding = true;
+      else if (change.text == "interface")
+        rule_.info.changesInterface = true;
       else
-        diagnostics_.error(change.span, "expected 'rounding' after 'changes'");
+        diagnostics_.error(change.span, "expected 'rounding' or 'interface' after 'changes'");
     }
   }
 
@@ -185,6 +188,11 @@ private:
   }
 
   void checkAssignment(const ast::Statement& statement, bool isAfter) {
+    const auto* bareCall =
+        statement.kind == ast::Statement::Kind::Bare ? statement.value->as<ast::CallExpr>() : nullptr;
+    if (bareCall && isAfter &&
+        llvm::is_contained({"replace_input", "replace_output"}, bareCall->callees.front().text))
+      return checkInterfaceChange(*bareCall, statement);
     if (statement.kind != ast::Statement::Kind::Assign) {
       diagnostics_.error(statement.span, "expected 'NAME = ...' in '{}'", isAfter ? "after" : "let");
       return;
@@ -210,6 +218,26 @@ private:
         star == targets.end() ? std::nullopt : std::optional<size_t>(star - targets.begin()), rule_.body);
     for (auto [target, part] : llvm::zip(targets, parts))
       assign(target, std::move(part));
+  }
+
+  /// `replace_input(x, y)` or `replace_output(y, x)`, which commits the rewrite by itself.
+  void checkInterfaceChange(const ast::CallExpr& call, const ast::Statement& statement) {
+    const ast::Identifier& name = call.callees.front();
+    if (!rule_.info.changesInterface)
+      diagnostics_.error(name.span, "'{}' needs the line 'changes interface' in its rule", name.text);
+    else if (!replacements_.empty() || &statement != &syntax_.sections.back().statements.back())
+      diagnostics_.error(name.span, "'{}' must end an 'after' that replaces nothing else", name.text);
+    else if (call.arguments.size() != 2)
+      diagnostics_.error(name.span, "'{}' takes 2 arguments, but is given {}", name.text,
+                         call.arguments.size());
+    std::vector<Expr> arguments = exprs(build_.read(rule_.matched, name.span));
+    for (const ast::Argument& argument : call.arguments)
+      arguments.push_back(
+          expressions_.check(*argument.value, Type::Value, fmt::format("an argument of '{}'", name.text)));
+    if (arguments.size() == 3)
+      rule_.body.push_back(
+          {std::nullopt, build_.call("$" + name.text, std::move(arguments), statement.span)});
+    isCommitted_ = true;
   }
 
   /// `t.mode = RGBA`
@@ -309,6 +337,7 @@ private:
   Rule rule_;
   /// From a matched result to what replaces it.
   llvm::MapVector<LocalId, LocalId> replacements_;
+  bool isCommitted_ = false;
 };
 
 } // namespace

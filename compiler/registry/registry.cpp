@@ -2,6 +2,7 @@
 
 #include "compiler/graph_text/graph_format.h"
 #include "runtime/formats/onnx/onnx.h"
+#include "runtime/formats/webdnn/webdnn.h"
 
 #include <llvm/ADT/StringExtras.h>
 
@@ -10,7 +11,7 @@ namespace {
 
 /// In alphabetical order.
 llvm::ArrayRef<const Dialect*> dialects() {
-  static const Dialect* const all[] = {&onnx_format::dialect()};
+  static const Dialect* const all[] = {&onnx_format::dialect(), &webdnn::dialect()};
   return all;
 }
 

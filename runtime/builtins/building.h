@@ -44,4 +44,11 @@ std::optional<Value*> nothingFor(MatchContext& cx, Value* value);
 
 bool replace(MatchContext& cx, List<Node*> matched, List<Value*> olds, List<Value*> substitutes);
 
+inline bool replaceInput(MatchContext& cx, List<Node*> matched, Value* input, Value* result) {
+  return cx.commitInput(matched.array(), *input, *result);
+}
+inline bool replaceOutput(MatchContext& cx, List<Node*> matched, Value* old, Value* substitute) {
+  return cx.commitOutput(matched.array(), *old, *substitute);
+}
+
 } // namespace rulec::builtins

@@ -28,6 +28,7 @@ void RuleSetDescription::addRule(const RuleRow& row, std::initializer_list<Trigg
   rule.priority = row.priority;
   rule.opCount = row.opCount;
   rule.changesRounding = row.changesRounding;
+  rule.changesInterface = row.changesInterface;
   rule.countsUses = row.countsUses;
   for (const TriggerRow& trigger : triggers)
     rule.triggers.push_back({Name(trigger.op), trigger.depths});

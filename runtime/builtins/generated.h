@@ -39,6 +39,7 @@ protected:
     int64_t priority;
     unsigned opCount;
     bool changesRounding;
+    bool changesInterface;
     bool countsUses;
   };
   struct TriggerRow {

@@ -26,6 +26,8 @@ inline std::optional<int64_t> rankOf(Value* value) { return rankOfType(&value->t
 inline std::optional<DType> dtypeOf(Value* value) { return dtypeOfType(&value->type); }
 inline int64_t useCountOf(Value* value) { return static_cast<int64_t>(value->useCount()); }
 inline bool equalValues(Value* a, Value* b) { return sameValue(a, b); }
+inline bool isInput(Value* value) { return value->producer()->kind() == NodeKind::Input; }
+inline bool isOutput(Value* value) { return value->isOutput(); }
 inline bool isConstant(Value* value) { return value->constant != nullptr; }
 inline std::optional<const Tensor*> constantOf(Value* value) {
   return value->constant ? std::optional(value->constant) : std::nullopt;

@@ -98,7 +98,21 @@ Node* MatchContext::stageNode(NodeBuilder& builder, size_t resultCount) {
 bool MatchContext::commit(llvm::ArrayRef<Node*> matched, llvm::ArrayRef<Value*> olds,
                           llvm::ArrayRef<Value*> substitutes) {
   Rewrite rewrite(*this, listener_, matched);
-  if (!rewrite.plan(olds, substitutes) || !listener_.allow(rewrite.summary()))
+  return rewrite.plan(olds, substitutes) && applyIfAllowed(rewrite);
+}
+
+bool MatchContext::commitInput(llvm::ArrayRef<Node*> matched, Value& input, Value& result) {
+  Rewrite rewrite(*this, listener_, matched);
+  return rewrite.planInput(input, result) && applyIfAllowed(rewrite);
+}
+
+bool MatchContext::commitOutput(llvm::ArrayRef<Node*> matched, Value& old, Value& substitute) {
+  Rewrite rewrite(*this, listener_, matched);
+  return rewrite.planOutput(old, substitute) && applyIfAllowed(rewrite);
+}
+
+bool MatchContext::applyIfAllowed(Rewrite& rewrite) {
+  if (!listener_.allow(rewrite.summary()))
     return false;
   rewrite.apply();
   return true;

@@ -5,6 +5,7 @@
 namespace rulec {
 
 class DuplicateTable;
+class Rewrite;
 class RewriteListener;
 
 /// All that a rule can reach while it is tried at one node: scratch memory, analyses, and the rewrite that
@@ -43,6 +44,12 @@ public:
   /// `substitutes[i]` instead, and applies it if it is sound and changes something.
   bool commit(llvm::ArrayRef<Node*> matched, llvm::ArrayRef<Value*> olds, llvm::ArrayRef<Value*> substitutes);
 
+  /// Likewise for the rewrite in which the graph input `input` stands for `result`, whose op is its only
+  /// reader.
+  bool commitInput(llvm::ArrayRef<Node*> matched, Value& input, Value& result);
+  /// Likewise for the one in which the graph returns `substitute` instead of `old`, whose other readers stay.
+  bool commitOutput(llvm::ArrayRef<Node*> matched, Value& old, Value& substitute);
+
   /// Another live node of the same graph that is sure to compute the same results, or a constant node with
   /// an equal tensor. Only nodes that were asked about earlier are found, which is enough to find one of
   /// every pair.
@@ -56,6 +63,7 @@ public:
 
 private:
   void endAttempt();
+  bool applyIfAllowed(Rewrite& rewrite);
 
   RewriteListener& listener_;
   Graph* graph_ = nullptr;

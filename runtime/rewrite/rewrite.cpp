@@ -58,7 +58,34 @@ bool Rewrite::plan(llvm::ArrayRef<Value*> olds, llvm::ArrayRef<Value*> substitut
   for (const auto& [old, substitute] : llvm::zip_equal(olds, substitutes))
     if (old != substitute && !addReplacement(*old, *substitute))
       return false;
-  if (replacements_.empty() || !chooseHeirs() || !schedule() || !adoptSubgraphs())
+  return !replacements_.empty() && chooseHeirs() && finishPlan();
+}
+
+bool Rewrite::planInput(Value& input, Value& result) {
+  const bool isOnlyReader = input.useCount() == 1 && input.uses().begin()->user() == result.producer();
+  // A default would no longer fit the input.
+  if (&graph_ != &context_.model().mainGraph() || input.producer()->kind() != NodeKind::Input ||
+      !input.producer()->attributes().empty() || !isOnlyReader || result.producer()->results().size() != 1 ||
+      result.isOutput())
+    return false;
+  fates_[&result] = {&input, &input};
+  replacements_.push_back({&result, &input});
+  retypesInput_ = true;
+  return finishPlan();
+}
+
+bool Rewrite::planOutput(Value& old, Value& substitute) {
+  if (&graph_ != &context_.model().mainGraph() || isStaged(old) || !old.isOutput() ||
+      old.producer()->kind() == NodeKind::Input || &substitute == context_.gap() ||
+      substitute.producer()->kind() == NodeKind::Input || substitute.isOutput())
+    return false;
+  fates_[&old] = {&old, &substitute, &substitute};
+  replacements_.push_back({&old, &old});
+  return finishPlan();
+}
+
+bool Rewrite::finishPlan() {
+  if (!schedule() || !adoptSubgraphs())
     return false;
 
   findDeadNodes();
@@ -75,6 +102,10 @@ bool Rewrite::plan(llvm::ArrayRef<Value*> olds, llvm::ArrayRef<Value*> substitut
 void Rewrite::apply() {
   // These go by what is live, so they come before the staged nodes are.
   llvm::SmallVector<Value*, 4> refined;
+  if (const auto [old, input] = replacements_.front(); retypesInput_) {
+    input->type = old->type;
+    input->properties = old->properties;
+  }
   inheritValues(refined);
   inheritNodes();
   llvm::SmallVector<Use*, 8> movedUses;

@@ -21,6 +21,9 @@ public:
 
   /// Whether the rewrite is sound and changes something.
   bool plan(llvm::ArrayRef<Value*> olds, llvm::ArrayRef<Value*> substitutes);
+  /// Likewise for the two rewrites that change the interface of a main graph.
+  bool planInput(Value& input, Value& result);
+  bool planOutput(Value& old, Value& substitute);
   RewriteSummary summary() const { return {matched_, built_, replacements_}; }
   void apply();
 
@@ -41,6 +44,7 @@ private:
 
   // rewrite.cpp
   bool addReplacement(Value& old, Value& substitute);
+  bool finishPlan();
 
   // rewrite_names.cpp
   bool chooseHeirs();
@@ -70,6 +74,9 @@ private:
 
   llvm::SmallVector<Replacement, 4> replacements_;
   llvm::SmallDenseMap<const Value*, Fate, 4> fates_;
+
+  /// The only substitute is an input that takes on the type and properties of what it replaces.
+  bool retypesInput_ = false;
 
   /// The earliest producer of an old value, and the nodes, staged or live, that go where it stands.
   Node* anchor_ = nullptr;

@@ -20,6 +20,11 @@ def torch() -> Path:
     return _ensure("torch", Path(sys.executable).resolve(), versions.TORCH)
 
 
+def webdnn() -> Path:
+    """The package whose rules ours are compared with."""
+    return _ensure("webdnn", tool("python"), versions.WEBDNN)
+
+
 def _ensure(name: str, base: Path, requirements: list[str]) -> Path:
     conda.ensure()
     folder = DEPS / name

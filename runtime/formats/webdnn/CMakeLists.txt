@@ -1,0 +1,1 @@
+rulec_library(rulec_webdnn webdnn.cpp LINK rulec_ir)

@@ -1,0 +1,170 @@
+#include "runtime/formats/webdnn/webdnn.h"
+
+#include "runtime/ir/model.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/ADT/StringMap.h>
+
+namespace rulec::webdnn {
+namespace {
+
+using Kind = ArgumentKind;
+using Attributes = std::vector<std::pair<llvm::StringRef, Kind>>;
+
+/// Ops with one signature. In the lists of operands and results, `*` marks any number.
+struct Family {
+  llvm::StringRef ops;
+  llvm::StringRef operands;
+  Attributes attributes = {};
+  llvm::StringRef results = "y";
+};
+
+/// These have the extents of their operand, in whatever order their result has.
+constexpr llvm::StringRef keepExtents = "ConvertRtoRGBA ConvertRGBAtoR Transpose Abs Acos Acosh Asin Asinh "
+                                        "Atan Atanh Cos Cosh Elu Exp HardSigmoid Log "
+                                        "Relu Rsqrt Sigmoid Sin Sinh Softsign Sqrt Tan Tanh";
+
+std::vector<Family> families() {
+  const Attributes window{
+      {"ksize", Kind::Ints}, {"stride", Kind::Ints}, {"padding", Kind::Ints}, {"dilation_rate", Kind::Ints}};
+  const Attributes undilated(window.begin(), window.end() - 1);
+  return {
+      {keepExtents, "x0"},
+      {"ElementwiseAdd ElementwiseMul ElementwiseDiv ElementwisePow Greater GreaterEqual", "x0 x1"},
+      {"Select", "x0 x1 x2"},
+      {"ScalarAdd ScalarMul ScalarPow", "x0", {{"value", Kind::Float}}},
+      {"ScalarAffine", "x0", {{"scale", Kind::Float}, {"bias", Kind::Float}}},
+      {"ClippedRelu", "x0", {{"cap", Kind::Float}}},
+      {"LeakyRelu", "x0", {{"slope", Kind::Float}}},
+      {"Softplus", "x0", {{"beta", Kind::Float}}},
+      {"ThresholdRelu", "x0", {{"threshold", Kind::Float}}},
+      {"Broadcast Reshape ReinterpretAxis", "x"},
+      {"Softmax Sum Prod Min Max ArgMin ArgMax", "x", {{"axis", Kind::Str}}},
+      {"Normalize", "x", {{"axis", Kind::Str}, {"eps", Kind::Float}}},
+      {"Concat", "*xs", {{"axis", Kind::Str}}},
+      {"SplitAxis", "x", {{"sections", Kind::Ints}, {"axis", Kind::Str}}, "*ys"},
+      {"Depth2Space Space2Depth", "x", {{"r", Kind::Int}}},
+      {"ZeroPadding1D ZeroPadding2D", "x", {{"padding", Kind::Ints}}},
+      {"Tensordot", "A B", {{"axes_a", Kind::Strs}, {"axes_b", Kind::Strs}}, "C"},
+      {"Linear Embedding", "x w"},
+      {"Im2Col", "im", window, "col"},
+      {"Col2Im", "col", undilated, "im"},
+      {"Convolution2D", "x w", window},
+      {"Deconvolution2D", "x w", undilated},
+      {"MaxPooling2D AveragePooling2D Unpooling2D", "x", undilated},
+  };
+}
+
+Presence takePresence(llvm::StringRef& name) {
+  return name.consume_front("*") ? Presence::Variadic : Presence::Required;
+}
+
+OpSchema makeSchema(llvm::StringRef op, const Family& family) {
+  OpSchema schema;
+  schema.name = Name(op);
+  schema.isCommutative = op == "ElementwiseAdd" || op == "ElementwiseMul";
+  for (llvm::StringRef name : llvm::split(family.operands, ' ')) {
+    Parameter& operand = schema.parameters.emplace_back();
+    operand.presence = takePresence(name);
+    operand.name = Name(name);
+    operand.position = schema.operandCount++;
+    operand.dtypes = {DType::F32};
+  }
+  for (const auto& [name, kind] : family.attributes) {
+    Parameter& attribute = schema.parameters.emplace_back();
+    attribute.name = Name(name);
+    attribute.storage = Storage::Attribute;
+    attribute.kind = kind;
+    attribute.presence = Presence::Optional;
+  }
+  llvm::StringRef name = family.results;
+  ResultSchema& result = schema.results.emplace_back();
+  result.presence = takePresence(name);
+  result.name = Name(name);
+  return schema;
+}
+
+class WebDnnDialect final : public Dialect {
+public:
+  WebDnnDialect() {
+    for (const Family& family : families()) {
+      for (const llvm::StringRef op : llvm::split(family.ops, ' ')) {
+        Op& entry = ops_[op];
+        entry.schema = makeSchema(op, family);
+        entry.onlyVersion = &entry.schema;
+        entry.keepsExtents = family.ops == keepExtents;
+        names_.push_back(op);
+      }
+    }
+    properties_[0].name = Name("mode");
+    properties_[0].kind = Kind::Str;
+    properties_[0].enumeration = &mode_;
+    properties_[0].fixedDefault = toWord(Text::copy(arena_, "R"));
+    properties_[1].name = order_;
+    properties_[1].kind = Kind::Strs;
+    properties_[1].fixedDefault = toWord(List<Text>());
+  }
+
+  llvm::StringRef name() const override { return "webdnn"; }
+  std::vector<llvm::StringRef> opNames() const override { return names_; }
+  llvm::ArrayRef<const OpSchema*> versionsOf(Name op) const override {
+    const auto found = ops_.find(op.str());
+    return found == ops_.end() ? llvm::ArrayRef<const OpSchema*>()
+                               : llvm::ArrayRef(found->second.onlyVersion);
+  }
+  const OpSchema* schemaAt(Name op, const Opsets& /*opsets*/) const override {
+    const llvm::ArrayRef<const OpSchema*> versions = versionsOf(op);
+    return versions.empty() ? nullptr : versions.front();
+  }
+  Opsets defaultOpsets() const override { return {}; }
+  /// Between equal orders, a Transpose copies.
+  Name identityOp() const override { return identity_; }
+  llvm::ArrayRef<Parameter> valueProperties() const override { return properties_; }
+  llvm::ArrayRef<const Enumeration*> enumerations() const override { return enumerations_; }
+
+  llvm::Error inferResultTypes(const Node& node, llvm::MutableArrayRef<Type> types) const override {
+    llvm::fill(types, Type::unranked(DType::F32));
+    if (ops_.at(node.op().str()).keepsExtents)
+      types[0] = reordered(*node.operand(0), *node.result(), node.graph()->model().dims());
+    return llvm::Error::success();
+  }
+
+private:
+  struct Op {
+    OpSchema schema;
+    const OpSchema* onlyVersion = nullptr;
+    bool keepsExtents = false;
+  };
+
+  /// Extents belong to axes, so a shape follows from an order. Until a result has one, its shape is open.
+  Type reordered(const Value& from, const Value& to, DimTable& dims) const {
+    const auto fromAxes = fromWord<List<Text>>(*readProperty(from, order_)).array();
+    const auto toAxes = fromWord<List<Text>>(*readProperty(to, order_)).array();
+    if (toAxes.empty() || fromAxes.size() != from.type.shape.size() ||
+        !std::ranges::is_permutation(fromAxes, toAxes))
+      return Type::unranked(DType::F32);
+    llvm::SmallVector<Dim> shape;
+    for (const Text axis : toAxes)
+      shape.push_back(from.type.shape[llvm::find(fromAxes, axis) - fromAxes.begin()]);
+    return Type::ranked(DType::F32, shape, dims);
+  }
+
+  Arena arena_;
+  llvm::StringMap<Op> ops_;
+  std::vector<llvm::StringRef> names_;
+  Name identity_{"Transpose"};
+  Name order_{"order"};
+  Enumeration mode_{"Mode", {"R", "RGBA"}};
+  std::array<const Enumeration*, 1> enumerations_{&mode_};
+  std::array<Parameter, 2> properties_;
+};
+
+} // namespace
+
+const Dialect& dialect() {
+  static const WebDnnDialect instance;
+  return instance;
+}
+
+} // namespace rulec::webdnn
