@@ -5,6 +5,7 @@ add_subdirectory(plan)
 add_subdirectory(emit)
 add_subdirectory(graph_text)
 add_subdirectory(registry)
+add_subdirectory(execute)
 add_subdirectory(testing)
 add_subdirectory(command)
 

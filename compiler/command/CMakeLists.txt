@@ -15,3 +15,9 @@ rulec_add_rules(rulec_builtin NAME builtin FILES ${builtin_rules})
 add_executable(rulec main.cpp)
 rulec_configure_target(rulec)
 target_link_libraries(rulec PRIVATE rulec_command rulec_builtin)
+
+# ONNX Runtime may need a newer libstdc++ than the system's, and gets its own only if the process has loaded
+# none. The shared library of UndefinedBehaviorSanitizer would load one.
+foreach(program rulec rulec-bootstrap)
+  target_link_options(${program} PRIVATE -static-libstdc++ $<$<CXX_COMPILER_ID:GNU>:-static-libubsan>)
+endforeach()

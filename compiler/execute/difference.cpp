@@ -1,0 +1,62 @@
+#include "compiler/execute/difference.h"
+
+#include "runtime/eval/reader.h"
+
+#include <cmath>
+#include <limits>
+
+namespace rulec::execute {
+namespace {
+
+constexpr double infinity = std::numeric_limits<double>::infinity();
+
+void record(Difference& difference, size_t index, double distance, bool isTolerated) {
+  const bool isFirstFailure = difference.withinTolerance && !isTolerated;
+  const bool competes = isTolerated == difference.withinTolerance;
+  if (isFirstFailure || (competes && distance > difference.largest))
+    difference = {.typesAgree = true, .withinTolerance = isTolerated, .largest = distance, .index = index};
+}
+
+double distanceBetween(double expected, double actual) {
+  if (expected == actual || (std::isnan(expected) && std::isnan(actual)))
+    return 0;
+  return std::isfinite(expected) && std::isfinite(actual) ? std::abs(expected - actual) : infinity;
+}
+
+/// Doubles cannot tell all 64-bit integers apart.
+bool wideIntegersDiffer(const Tensor& expected, const Tensor& actual, size_t index) {
+  const auto bytesOf = [&](const Tensor& tensor) { return tensor.bytes().substr(index * 8, 8); };
+  return bitWidth(expected.dtype()) == 64 && bytesOf(expected) != bytesOf(actual);
+}
+
+} // namespace
+
+Difference compareTensors(const Tensor& expected, const Tensor& actual, Tolerance tolerance) {
+  if (expected.dtype() != actual.dtype() || expected.shape() != actual.shape())
+    return {};
+  Difference difference{.typesAgree = true, .withinTolerance = true};
+  if (expected.bytes() == actual.bytes())
+    return difference;
+
+  const size_t total = expected.elementCount();
+  double wanted[eval::blockSize];
+  double found[eval::blockSize];
+  for (size_t start = 0; start < total; start += eval::blockSize) {
+    const eval::Run run{static_cast<int64_t>(start), std::min(eval::blockSize, total - start)};
+    if (!eval::load(expected, run, wanted) || !eval::load(actual, run, found))
+      return {.typesAgree = true, .largest = infinity};
+    for (size_t i = 0; i < run.count; ++i) {
+      const double distance = distanceBetween(wanted[i], found[i]);
+      if (!isFloat(expected.dtype())) {
+        if (distance > 0 || wideIntegersDiffer(expected, actual, start + i))
+          record(difference, start + i, std::max(distance, 1.0), false);
+      } else if (distance > 0) {
+        const double allowed = tolerance.absolute + tolerance.relative * std::abs(wanted[i]);
+        record(difference, start + i, distance, distance < infinity && distance <= allowed);
+      }
+    }
+  }
+  return difference;
+}
+
+} // namespace rulec::execute

@@ -1,0 +1,40 @@
+// Runs models in their format's own runtime, which is the judge of what they compute.
+#pragma once
+
+#include "runtime/ir/model.h"
+
+#include <llvm/Support/Error.h>
+
+#include <string>
+#include <utility>
+#include <vector>
+
+namespace rulec::execute {
+
+/// Values for a model's inputs, by name.
+using Feed = std::vector<std::pair<std::string, Tensor>>;
+
+/// A model that is ready to run. It no longer depends on the `Model` that it was loaded from.
+class Session {
+public:
+  virtual ~Session() = default;
+
+  /// The outputs, in order.
+  virtual llvm::Expected<std::vector<Tensor>> run(const Feed& feed) = 0;
+};
+
+/// Any number of threads may use one. It serializes a model as a writer would, so values gain names.
+class Executor {
+public:
+  virtual ~Executor() = default;
+
+  /// The format's own checker, with shape inference.
+  virtual llvm::Error validate(Model& model) const = 0;
+  /// The session does not optimize, runs on the calling thread, and prints nothing.
+  virtual llvm::Expected<std::unique_ptr<Session>> load(Model& model) const = 0;
+};
+
+/// Null for a dialect with no runtime here; an error if the runtime cannot be loaded.
+llvm::Expected<const Executor*> executorFor(const Dialect& dialect);
+
+} // namespace rulec::execute

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "compiler/execute/executor.h"
+
+namespace rulec::execute {
+
+/// The first call loads the library that `RULEC_ONNXRUNTIME` names, or else the one that the build found.
+llvm::Expected<const Executor*> onnxRuntime();
+
+} // namespace rulec::execute

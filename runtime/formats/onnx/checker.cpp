@@ -1,0 +1,25 @@
+#include "runtime/formats/onnx/checker.h"
+
+#include "runtime/formats/onnx/onnx.h"
+#include "runtime/support/error.h"
+
+#include <onnx/checker.h>
+
+namespace rulec::onnx_format {
+
+llvm::Error checkModel(Model& model) {
+  llvm::Expected<std::string> bytes = writeBytes(model);
+  if (!bytes)
+    return bytes.takeError();
+  onnx::ModelProto proto;
+  if (!proto.ParseFromString(*bytes))
+    return failure("protobuf cannot parse the model");
+  try {
+    onnx::checker::check_model(proto, /*full_check=*/true);
+  } catch (const std::exception& exception) {
+    return failure("{}", llvm::StringRef(exception.what()).trim());
+  }
+  return llvm::Error::success();
+}
+
+} // namespace rulec::onnx_format
