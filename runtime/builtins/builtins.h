@@ -12,6 +12,7 @@
 #include "runtime/builtins/matching.h"
 #include "runtime/builtins/optionals.h"
 #include "runtime/builtins/scalars.h"
+#include "runtime/builtins/sizes.h"
 #include "runtime/builtins/strings.h"
 #include "runtime/builtins/tensors.h"
 #include "runtime/builtins/values.h"

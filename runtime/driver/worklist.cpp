@@ -11,6 +11,8 @@ constexpr size_t manyReaders = 16;
 
 uint64_t oneReaderDown(uint64_t depths) { return (depths >> 1) | (depths & unboundedDepth); }
 
+bool hasUnknownSize(const Value& value) { return llvm::is_contained(value.type.shape.array(), Dim()); }
+
 } // namespace
 
 void Worklist::DepthTable::add(llvm::ArrayRef<Trigger> triggers) {
@@ -76,12 +78,13 @@ void Worklist::tellReaders(const Value& value, News news) {
 void Worklist::noteRewrite(const RewriteSummary& rewrite, const RewriteEffects& effects) {
   for (Node* node : rewrite.built) {
     // The builder inferred the node, but not its subgraphs, which are new or were another's until now.
+    // And only the sizes of live nodes get symbols of their own.
     bool hasSubgraph = false;
     node->forEachSubgraph([&](const Graph& subgraph) {
       hasSubgraph = true;
       walk(subgraph, [&](Node& inner) { enqueue(inner, depths_[inner], inner.isOp()); });
     });
-    enqueue(*node, depths_[*node], hasSubgraph);
+    enqueue(*node, depths_[*node], hasSubgraph || llvm::any_of(node->results(), hasUnknownSize));
   }
   for (Node* node : rewrite.matched)
     noteChanged(*node);

@@ -2,5 +2,6 @@
 rulec_library(rulec_tensor dtype.cpp tensor.cpp LINK rulec_support)
 
 rulec_library(rulec_ir
-  arguments.cpp attribute.cpp dim.cpp dim_polynomial.cpp functions.cpp graph.cpp inference.cpp model.cpp naming.cpp properties.cpp node_order.cpp type.cpp
+  arguments.cpp attribute.cpp dim.cpp dim_polynomial.cpp functions.cpp graph.cpp inference.cpp model.cpp naming.cpp
+  node_order.cpp properties.cpp symbolic_elements.cpp type.cpp
   LINK rulec_support rulec_tensor rulec_eval)

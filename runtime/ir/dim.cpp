@@ -8,6 +8,7 @@
 #include <llvm/ADT/StringMap.h>
 #include <llvm/Support/Unicode.h>
 
+#include <array>
 #include <deque>
 #include <numeric>
 
@@ -53,6 +54,19 @@ llvm::StringRef bytesOf(llvm::ArrayRef<Dim> dims) {
   return {reinterpret_cast<const char*>(dims.data()), dims.size() * sizeof(Dim)};
 }
 
+/// Whether `size` is sure to be 1 whenever `other` is.
+bool isOneWith(const Polynomial& size, const Polynomial& other) {
+  const Atom* atom = other.asAtom();
+  if (!atom)
+    return false;
+  if (atom->kind == Atom::Kind::Broadcast)
+    return llvm::any_of(std::array{&atom->left, &atom->right}, [&](const Polynomial* part) {
+      return (*part - size).asConstant() == 0 || isOneWith(size, *part);
+    });
+  const Interval bounds = size.boundsGiven(*atom, 1);
+  return bounds.isPoint() && bounds.low() == 1;
+}
+
 } // namespace
 
 struct DimTable::Impl {
@@ -75,7 +89,49 @@ struct DimTable::Impl {
 
   Polynomial intern(Atom atom) {
     const std::string text = atom.text;
-    return Polynomial(atoms.try_emplace(text, std::move(atom)).first->second);
+    const Interval bounds = atom.bounds;
+    atom.isAnonymous |=
+        atom.kind == Atom::Kind::Broadcast || atom.left.isAnonymous() || atom.right.isAnonymous();
+    Atom& stored = atoms.try_emplace(text, std::move(atom)).first->second;
+    // An assumption may have narrowed its operands since it was stored.
+    if (bounds.low() <= stored.bounds.high())
+      stored.bounds = stored.bounds.intersect(bounds);
+    return Polynomial(stored);
+  }
+
+  Dim makeSymbol(llvm::StringRef name, std::string text) {
+    Atom atom;
+    atom.name = name;
+    atom.text = std::move(text);
+    atom.bounds = Interval(0, maxSymbolSize);
+    atom.isAnonymous = name.empty();
+    return intern(intern(std::move(atom)));
+  }
+
+  /// Learns only from a multiple of a product of atoms plus a constant.
+  void assumeAtLeast(const Polynomial& polynomial, Interval::Bound least) {
+    const llvm::ArrayRef<Term> terms = polynomial.terms();
+    const int64_t constant = polynomial.constantTerm();
+    if (terms.size() != (constant == 0 ? 1U : 2U) || terms.front().coefficient < 0 || least <= constant)
+      return;
+    const Term& term = terms.front();
+    if (const Atom* atom = term.soleFactor())
+      return assumeAtLeast(*atom, (least - constant - 1) / term.coefficient + 1);
+    for (const Atom* factor : term.factors)
+      if (factor->bounds.low() >= 0)
+        assumeAtLeast(*factor, 1);
+  }
+
+  void assumeAtLeast(const Atom& atom, Interval::Bound least) {
+    if (least <= atom.bounds.low() || least > std::min<Interval::Bound>(atom.bounds.high(), maxSymbolSize))
+      return;
+    atoms.find(atom.text)->second.bounds = Interval(least, atom.bounds.high());
+    ++assumptionCount;
+    if (const std::optional<int64_t> divisor = atom.constantDivisor())
+      assumeAtLeast(atom.left, least * *divisor);
+    if (atom.kind == Atom::Kind::Min || atom.kind == Atom::Kind::Broadcast)
+      for (const Polynomial* part : {&atom.left, &atom.right})
+        assumeAtLeast(*part, atom.kind == Atom::Kind::Min ? least : 1);
   }
 
   Polynomial apply(Atom::Kind kind, const char* function, const Polynomial& left, const Polynomial& right,
@@ -88,15 +144,19 @@ struct DimTable::Impl {
     return intern(Atom{kind, left, right, "", std::move(text), 1 + left.weight() + right.weight(), bounds});
   }
 
-  /// Neither may be known to be the smaller.
-  Dim extremum(Atom::Kind kind, Dim a, Dim b) {
+  /// An atom whose operands may come in either order. It must not be known which of them it equals.
+  Dim choice(Atom::Kind kind, Dim a, Dim b) {
     Polynomial left = expand(a);
     Polynomial right = expand(b);
     if (std::pair(b.isNumber(), right.str()) < std::pair(a.isNumber(), left.str()))
       std::swap(left, right);
     if (kind == Atom::Kind::Min)
       return intern(apply(kind, "min", left, right, left.bounds().min(right.bounds())));
-    return intern(apply(kind, "max", left, right, left.bounds().max(right.bounds())));
+    const Interval larger = left.bounds().max(right.bounds());
+    if (kind == Atom::Kind::Max)
+      return intern(apply(kind, "max", left, right, larger));
+    const Interval either(left.bounds().min(right.bounds()).low(), larger.high());
+    return intern(apply(kind, "broadcast", left, right, either));
   }
 
   Polynomial floorDivide(const Polynomial& dividend, const Polynomial& divisor) {
@@ -151,6 +211,7 @@ struct DimTable::Impl {
   llvm::StringMap<uint32_t> expressionIds;
   std::deque<Polynomial> expressions;
   llvm::StringMap<Dim> symbols;
+  size_t assumptionCount = 0;
 
   Arena arena;
   /// Each key is the bytes of its list.
@@ -164,25 +225,33 @@ Dim DimTable::symbol(llvm::StringRef name) {
   if (name.empty())
     return {};
   Dim& dim = impl_->symbols[name];
-  if (dim.isUnknown()) {
-    Atom atom;
-    atom.name = name;
-    atom.text = spellSymbol(name);
-    atom.bounds = Interval(0, maxSymbolSize);
-    dim = impl_->intern(impl_->intern(std::move(atom)));
-  }
+  if (dim.isUnknown())
+    dim = impl_->makeSymbol(name, spellSymbol(name));
   return dim;
 }
 
 std::optional<llvm::StringRef> DimTable::symbolName(Dim dim) const {
   if (!dim.isExpression())
     return std::nullopt;
-  const llvm::ArrayRef<Term> terms = impl_->expressions[dim.id() - 1].terms();
-  const Atom* atom = terms.front().soleFactor();
-  if (terms.size() != 1 || terms.front().coefficient != 1 || !atom || atom->kind != Atom::Kind::Symbol)
+  const Atom* atom = impl_->expressions[dim.id() - 1].asAtom();
+  if (!atom || atom->name.empty())
     return std::nullopt;
   return atom->name;
 }
+
+// A named symbol that looks like this is spelled in backquotes.
+Dim DimTable::anonymousSymbol() { return impl_->makeSymbol("", "?" + std::to_string(impl_->atoms.size())); }
+
+bool DimTable::isAnonymous(Dim dim) const {
+  return dim.isExpression() ? impl_->expressions[dim.id() - 1].isAnonymous() : dim.isUnknown();
+}
+
+void DimTable::assumePositive(Dim dim) {
+  if (dim.isExpression())
+    impl_->assumeAtLeast(impl_->expressions[dim.id() - 1], 1);
+}
+
+size_t DimTable::assumptionCount() const { return impl_->assumptionCount; }
 
 Dim DimTable::add(Dim a, Dim b) {
   if (int64_t sum = 0; a.isNumber() && b.isNumber())
@@ -221,13 +290,32 @@ Dim DimTable::modulo(Dim a, Dim b) { return subtract(a, multiply(b, floorDivide(
 Dim DimTable::min(Dim a, Dim b) {
   if (less(b, a) == false)
     return a;
-  return less(a, b) == false ? b : impl_->extremum(Atom::Kind::Min, a, b);
+  return less(a, b) == false ? b : impl_->choice(Atom::Kind::Min, a, b);
 }
 
 Dim DimTable::max(Dim a, Dim b) {
   if (less(a, b) == false)
     return a;
-  return less(b, a) == false ? b : impl_->extremum(Atom::Kind::Max, a, b);
+  return less(b, a) == false ? b : impl_->choice(Atom::Kind::Max, a, b);
+}
+
+Dim DimTable::broadcast(Dim a, Dim b) {
+  const Dim one = Dim::number(1);
+  if (a == b || b == one)
+    return a;
+  if (a == one || b.isNumber())
+    return b;
+  if (equal(a, one) == false)
+    return a;
+  if (equal(b, one) == false)
+    return b;
+  if (a.isUnknown() || b.isUnknown())
+    return {};
+  const Polynomial left = impl_->expand(a);
+  const Polynomial right = impl_->expand(b);
+  if (isOneWith(right, left))
+    return a;
+  return isOneWith(left, right) ? b : impl_->choice(Atom::Kind::Broadcast, a, b);
 }
 
 std::optional<bool> DimTable::equal(Dim a, Dim b) {
@@ -260,6 +348,8 @@ std::optional<bool> DimTable::less(Dim a, Dim b) {
 }
 
 std::string DimTable::str(Dim dim) const {
+  if (isAnonymous(dim))
+    return "_";
   return dim.isNumber() ? std::to_string(dim.value()) : impl_->expand(dim).str();
 }
 

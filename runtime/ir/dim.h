@@ -51,8 +51,17 @@ public:
   ~DimTable();
 
   Dim symbol(llvm::StringRef name);
-  /// The name, if `dim` is just a symbol.
+  /// The name, if `dim` is just a symbol that has one.
   std::optional<llvm::StringRef> symbolName(Dim dim) const;
+  /// A new symbol, for a size of which all that is known is that it equals itself.
+  Dim anonymousSymbol();
+  /// Whether `dim` is unknown, or means nothing outside this table. Either way it is written as unknown.
+  bool isAnonymous(Dim dim) const;
+
+  /// Narrows the sizes that symbols stand for, because the model cannot run unless `dim` is at least 1.
+  void assumePositive(Dim dim);
+  /// Grows whenever an assumption tells something new.
+  size_t assumptionCount() const;
 
   Dim add(Dim a, Dim b);
   Dim subtract(Dim a, Dim b);
@@ -65,6 +74,8 @@ public:
   Dim modulo(Dim a, Dim b);
   Dim min(Dim a, Dim b);
   Dim max(Dim a, Dim b);
+  /// Whichever is not 1, given that the two are equal otherwise. It is not the larger, since 0 beats 1.
+  Dim broadcast(Dim a, Dim b);
 
   /// Comparisons have an answer only if it is the same for every size of every symbol.
   std::optional<bool> equal(Dim a, Dim b);

@@ -39,12 +39,12 @@ std::optional<Term> divideTerm(const Term& dividend, const Term& divisor) {
 }
 
 /// Sound, but blind to what terms have in common: `h - 2 * div(h, 2)` seems to be anything.
-Interval termwiseBounds(const Polynomial& polynomial) {
+template <typename Fn> Interval termwiseBounds(const Polynomial& polynomial, Fn boundsOfAtom) {
   Interval sum(0);
   for (const Term& term : polynomial.terms()) {
     Interval product(term.coefficient);
     for (const Atom* factor : term.factors)
-      product = product * factor->bounds;
+      product = product * boundsOfAtom(*factor);
     sum = sum + product;
   }
   return sum;
@@ -70,7 +70,7 @@ Interval expandedBounds(const Polynomial& rest, int64_t scale, const Atom& atom,
 Interval boundsOf(const Polynomial& polynomial, int expansions) {
   if (polynomial.isUnknown())
     return {};
-  const Interval bounds = termwiseBounds(polynomial);
+  const Interval bounds = termwiseBounds(polynomial, [](const Atom& atom) { return atom.bounds; });
   if (expansions == 0)
     return bounds;
   for (const Term& term : polynomial.terms()) {
@@ -124,6 +124,10 @@ int64_t Polynomial::constantTerm() const {
   return !terms_.empty() && terms_.back().factors.empty() ? terms_.back().coefficient : 0;
 }
 
+const Atom* Polynomial::asAtom() const {
+  return terms_.size() == 1 && terms_.front().coefficient == 1 ? terms_.front().soleFactor() : nullptr;
+}
+
 int64_t Polynomial::content() const {
   int64_t divisor = 0;
   for (const Term& term : terms_)
@@ -138,6 +142,12 @@ size_t Polynomial::weight() const {
     for (const Atom* factor : term.factors)
       sum += factor->weight;
   return sum;
+}
+
+bool Polynomial::isAnonymous() const {
+  return isUnknown_ || llvm::any_of(terms_, [](const Term& term) {
+           return llvm::any_of(term.factors, [](const Atom* factor) { return factor->isAnonymous; });
+         });
 }
 
 Polynomial Polynomial::operator+(const Polynomial& other) const {
@@ -193,6 +203,20 @@ Polynomial Polynomial::divideExactly(const Polynomial& divisor) const {
 }
 
 Interval Polynomial::bounds() const { return boundsOf(*this, maxExpansions); }
+
+Interval Polynomial::boundsGiven(const Atom& atom, int64_t value) const {
+  return termwiseBounds(*this, [&](const Atom& factor) {
+    if (&factor == &atom)
+      return Interval(value);
+    if (factor.kind == Atom::Kind::Symbol || factor.kind == Atom::Kind::Broadcast)
+      return factor.bounds;
+    const Interval left = factor.left.boundsGiven(atom, value);
+    if (factor.kind == Atom::Kind::FloorDivide)
+      return factor.constantDivisor() ? left.floorDivide(factor.right.bounds()) : factor.bounds;
+    const Interval right = factor.right.boundsGiven(atom, value);
+    return factor.kind == Atom::Kind::Min ? left.min(right) : left.max(right);
+  });
+}
 
 std::string Polynomial::str() const {
   if (terms_.empty())

@@ -39,10 +39,13 @@ public:
   llvm::ArrayRef<Term> terms() const { return terms_; }
   std::optional<int64_t> asConstant() const;
   int64_t constantTerm() const;
+  /// The atom, if the polynomial is nothing else.
+  const Atom* asAtom() const;
   /// The greatest common divisor of the coefficients other than the constant; 0 if there are none.
   int64_t content() const;
   /// How many atoms it takes to write.
   size_t weight() const;
+  bool isAnonymous() const;
 
   Polynomial operator+(const Polynomial& other) const;
   Polynomial operator-(const Polynomial& other) const { return *this + other * -1; }
@@ -56,6 +59,8 @@ public:
   Polynomial divideExactly(const Polynomial& divisor) const;
 
   Interval bounds() const;
+  /// The bounds while one atom has a given value.
+  Interval boundsGiven(const Atom& atom, int64_t value) const;
   /// In the syntax of rules. Distinct polynomials have distinct text.
   std::string str() const;
 
@@ -66,7 +71,7 @@ private:
 
 /// What a polynomial cannot express: a symbol, or a function of two polynomials. Each exists once.
 struct Atom {
-  enum class Kind : uint8_t { Symbol, FloorDivide, Min, Max };
+  enum class Kind : uint8_t { Symbol, FloorDivide, Min, Max, Broadcast };
 
   Kind kind = Kind::Symbol;
   /// A divisor is always positive.
@@ -77,6 +82,7 @@ struct Atom {
   /// More than that of any atom inside it.
   size_t weight = 1;
   Interval bounds;
+  bool isAnonymous = false;
 
   std::optional<int64_t> constantDivisor() const {
     return kind == Kind::FloorDivide ? right.asConstant() : std::nullopt;

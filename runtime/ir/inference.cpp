@@ -148,8 +148,15 @@ llvm::Error inferNode(Node& node, OnRefined onRefined) {
 }
 
 void inferTypes(Model& model) {
-  for (const Graph* graph : model.graphs())
-    inferGraph(*graph);
+  // What a node tells about a symbol also holds for the nodes before it.
+  constexpr int maxRounds = 3;
+  for (int round = 0; round < maxRounds; ++round) {
+    const size_t assumptions = model.dims().assumptionCount();
+    for (const Graph* graph : model.graphs())
+      inferGraph(*graph);
+    if (model.dims().assumptionCount() == assumptions)
+      return;
+  }
 }
 
 } // namespace rulec

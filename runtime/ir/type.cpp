@@ -13,6 +13,15 @@ Dim combine(Dim preferred, Dim other) {
   return otherKnowsMore ? other : preferred;
 }
 
+List<Dim> combine(List<Dim> preferred, List<Dim> other, DimTable& table) {
+  if (preferred.isSameAs(other) || preferred.size() != other.size())
+    return preferred;
+  llvm::SmallVector<Dim, 8> dims;
+  for (size_t i = 0; i < preferred.size(); ++i)
+    dims.push_back(combine(preferred[i], other[i]));
+  return table.shape(dims);
+}
+
 } // namespace
 
 Type Type::of(const Tensor& tensor, DimTable& table) {
@@ -44,15 +53,12 @@ Type combine(const Type& preferred, const Type& other, DimTable& table) {
     type.opaque = other.opaque;
   if (!other.hasRank)
     return type;
-  if (!type.hasRank) {
-    type.hasRank = true;
-    type.shape = other.shape;
+  type.shape = type.hasRank ? combine(type.shape, other.shape, table) : other.shape;
+  type.hasRank = true;
+  if (!other.hasElements)
     return type;
-  }
-  llvm::SmallVector<Dim, 8> dims;
-  for (size_t axis = 0; axis < type.shape.size(); ++axis)
-    dims.push_back(combine(type.shape[axis], other.shape[axis]));
-  type.shape = table.shape(dims);
+  type.elements = type.hasElements ? combine(type.elements, other.elements, table) : other.elements;
+  type.hasElements = true;
   return type;
 }
 

@@ -3,6 +3,7 @@
 #include "runtime/ir/functions.h"
 #include "runtime/rewrite/duplicate_table.h"
 #include "runtime/rewrite/rewrite.h"
+#include "runtime/rewrite/size_table.h"
 
 namespace rulec {
 namespace {
@@ -21,7 +22,8 @@ int64_t storedBytes(const Node& node) {
 } // namespace
 
 MatchContext::MatchContext(RewriteListener& listener)
-    : listener_(listener), duplicates_(std::make_unique<DuplicateTable>()) {}
+    : listener_(listener), duplicates_(std::make_unique<DuplicateTable>()),
+      sizes_(std::make_unique<SizeTable>()) {}
 
 MatchContext::~MatchContext() { endAttempt(); }
 

@@ -7,6 +7,7 @@ namespace rulec {
 class DuplicateTable;
 class Rewrite;
 class RewriteListener;
+class SizeTable;
 
 /// All that a rule can reach while it is tried at one node: scratch memory, analyses, and the rewrite that
 /// it is putting together. Nothing changes in the graph until `commit`.
@@ -54,6 +55,7 @@ public:
   /// an equal tensor. Only nodes that were asked about earlier are found, which is enough to find one of
   /// every pair.
   Node* duplicateOf(Node& node);
+  SizeTable& sizes() { return *sizes_; }
 
   /// The size of the model's constants when the run began, and how much the rewrites have added to it.
   int64_t originalBytes();
@@ -78,6 +80,7 @@ private:
   std::unique_ptr<DuplicateTable> duplicates_;
   std::optional<int64_t> originalBytes_;
   int64_t addedBytes_ = 0;
+  std::unique_ptr<SizeTable> sizes_;
 };
 
 } // namespace rulec

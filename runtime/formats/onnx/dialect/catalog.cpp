@@ -77,7 +77,8 @@ private:
     built_ = std::make_unique<Built>();
     OpSchema& schema = built_->schema = convertSchema(native, name, built_->arena);
     completeSchema(schema, built_->arena);
-    built_->native = {native.GetTypeAndShapeInferenceFunction(), guardOf(name.str()), shapeFixesOf(schema)};
+    built_->native = {native.GetTypeAndShapeInferenceFunction(), guardOf(name.str()), shapeFixesOf(schema),
+                      shapeFunctionOf(schema)};
     schema.native = &built_->native;
   }
 

@@ -310,9 +310,10 @@ llvm::Error inferStandardOp(const Node& node, llvm::MutableArrayRef<Type> types)
     return error;
   if (llvm::none_of(node.attributes(), isReference)) {
     const auto& native = *static_cast<const NativeSchema*>(node.schema->native);
-    if (llvm::Error error =
-            native.fixes.replace ? native.fixes.replace(node, types) : inferWithOnnx(node, native, types))
-      return error;
+    if (!native.symbolic || !inferSymbolically(native.symbolic, node, types))
+      if (llvm::Error error =
+              native.fixes.replace ? native.fixes.replace(node, types) : inferWithOnnx(node, native, types))
+        return error;
   }
 
   const llvm::ArrayRef<ResultSchema> results = node.schema->results;
@@ -321,6 +322,7 @@ llvm::Error inferStandardOp(const Node& node, llvm::MutableArrayRef<Type> types)
       if (const DType implied = impliedDType(node, results[std::min(position, results.size() - 1)]);
           implied != DType::Opaque)
         type.dtype = implied;
+  completeTypes(node, types);
   return llvm::Error::success();
 }
 

@@ -3,6 +3,7 @@
 
 #include "runtime/formats/onnx/dialect/guards.h"
 #include "runtime/formats/onnx/dialect/shape_fixes.h"
+#include "runtime/formats/onnx/shapes/shapes.h"
 #include "runtime/ir/schema.h"
 
 #include <onnx/defs/schema.h>
@@ -14,6 +15,8 @@ struct NativeSchema {
   onnx::InferenceFunction infer;
   Guard guard;
   ShapeFixes fixes;
+  /// Comes before all of the above.
+  ShapeFunction symbolic;
 };
 
 /// `native` as it stands. `completeSchema` adds what ONNX does not say.

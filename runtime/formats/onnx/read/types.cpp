@@ -18,7 +18,7 @@ Dim readDim(llvm::StringRef proto, DimTable& dims) {
       dim =
           field.bytes.empty() || field.bytes == "?" || field.bytes == "-1" ? Dim() : dims.symbol(field.bytes);
   }
-  return dim;
+  return dim.isUnknown() ? dims.anonymousSymbol() : dim;
 }
 
 DType readDType(llvm::StringRef message, uint32_t number) {

@@ -174,13 +174,18 @@ void ModelWriter::encodeOutputs(const Graph& graph) {
 }
 
 void ModelWriter::encodeValueInfos(uint32_t number, const Graph& graph) {
+  const bool isFunction = !graph.parent() && &graph != &model_.mainGraph();
+  const bool writesInferredTypes = model_.isModified && !isFunction;
+  const auto isWorthWriting = [](const Value& value) {
+    return !value.isOutput() && !value.constant && value.type.dtype != DType::Unknown;
+  };
   std::vector<const Value*> values;
   for (const Node& node : graph.nodes()) {
     // In a model from another format, nothing else would tell a reader the results of an unknown op.
-    const bool needsTypes = !record_ && node.isOp() && (!node.schema || node.schema->isDeclared);
+    const bool isUnknownOp = !node.schema || node.schema->isDeclared;
+    const bool needsTypes = node.isOp() && (record_ ? writesInferredTypes : isUnknownOp);
     for (const Value& result : node.results())
-      if (!result.name.empty() && (!recordFor(result).info.empty() ||
-                                   (needsTypes && !result.isOutput() && result.type.dtype != DType::Unknown)))
+      if (!result.name.empty() && (!recordFor(result).info.empty() || (needsTypes && isWorthWriting(result))))
         values.push_back(&result);
   }
   sortAsInFile(values, [&](const Value* value) { return recordFor(*value).info; });

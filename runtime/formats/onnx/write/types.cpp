@@ -12,7 +12,7 @@ void encodeDim(Encoder& out, Dim dim, const DimTable& dims) {
     out.integer(DimField::Value, dim.value());
   else if (const std::optional<llvm::StringRef> symbol = dims.symbolName(dim))
     out.bytes(DimField::Param, *symbol);
-  else if (dim.isExpression())
+  else if (!dims.isAnonymous(dim))
     out.bytes(DimField::Param, dims.str(dim));
 }
 

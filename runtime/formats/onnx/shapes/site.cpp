@@ -1,0 +1,131 @@
+#include "runtime/formats/onnx/shapes/site.h"
+
+#include <llvm/ADT/SmallBitVector.h>
+#include <llvm/ADT/SmallVectorExtras.h>
+
+namespace rulec::onnx_format {
+
+std::optional<Dims> Site::shape(size_t operand) const {
+  const std::optional<List<Dim>> shape = shapeOf(node, operand);
+  return shape ? std::optional(Dims(shape->array())) : std::nullopt;
+}
+
+std::optional<Dims> Site::elements(size_t operand) const {
+  return node.operand(operand) ? elementsOf(*node.operand(operand)) : std::nullopt;
+}
+
+std::optional<List<double>> Site::reals(llvm::StringRef name) {
+  return readArgumentAs<List<double>>(node, Name(name), ArgumentKind::Floats, arena_);
+}
+
+std::optional<Dims> Site::list(llvm::StringRef name) {
+  const Parameter* parameter = node.schema->find(Name(name));
+  if (parameter && parameter->storage == Storage::Operand && node.operand(parameter->position))
+    return node.operand(parameter->position)->type.shape.size() == 1 ? elements(parameter->position)
+                                                                     : std::nullopt;
+  const std::optional<List<int64_t>> numbers = intsOf(node, name, arena_);
+  return numbers ? std::optional(llvm::map_to_vector<8>(numbers->array(), Dim::number)) : std::nullopt;
+}
+
+std::optional<Numbers> Site::numbers(llvm::StringRef name) {
+  const std::optional<Dims> elements = list(name);
+  if (!elements || !llvm::all_of(*elements, std::mem_fn(&Dim::isNumber)))
+    return std::nullopt;
+  return llvm::map_to_vector<8>(*elements, [](Dim element) { return element.value(); });
+}
+
+std::optional<Axes> Site::axes(size_t rank, llvm::StringRef name) {
+  const std::optional<Numbers> given = numbers(name);
+  if (!given)
+    return std::nullopt;
+  Axes axes;
+  llvm::SmallBitVector isTaken(rank);
+  for (const int64_t number : *given) {
+    const std::optional<size_t> axis = axisIndex(number, rank);
+    if (!axis || isTaken.test(*axis))
+      return std::nullopt;
+    isTaken.set(axes.emplace_back(*axis));
+  }
+  return axes;
+}
+
+Dim Site::product(llvm::ArrayRef<Dim> factors) const {
+  Dim product = Dim::number(1);
+  for (const Dim factor : factors)
+    product = dims.multiply(product, factor);
+  return product;
+}
+
+Dim Site::ceilDivide(Dim dividend, int64_t divisor) const {
+  if (divisor == 1)
+    return dividend;
+  return dims.floorDivide(dims.add(dividend, Dim::number(divisor - 1)), Dim::number(divisor));
+}
+
+std::optional<Dims> Site::broadcast(llvm::ArrayRef<Dim> a, llvm::ArrayRef<Dim> b) const {
+  const Dim one = Dim::number(1);
+  Dims shape(std::max(a.size(), b.size()) - a.size(), one);
+  shape.append(a.begin(), a.end());
+  for (auto [size, other] : llvm::zip(llvm::reverse(shape), llvm::reverse(b))) {
+    if (size.isNumber() && other.isNumber() && size != other && size != one && other != one)
+      return std::nullopt;
+    size = dims.broadcast(size, other);
+  }
+  return shape;
+}
+
+void Site::requirePositive(Dim size) const {
+  if (node.isLive() && node.graph() == &node.graph()->model().mainGraph() && node.result()->useCount() > 0)
+    dims.assumePositive(size);
+}
+
+bool Site::yield(llvm::ArrayRef<Dim> shape, const std::optional<Dims>& elements, size_t result) {
+  if (llvm::any_of(shape, [](Dim size) { return size.isNumber() && size.value() < 0; }))
+    return false;
+  Type& type = types_[result] = Type::ranked(types_[result].dtype, shape, dims);
+  if (elements && smallCount(shape) == elements->size()) {
+    type.hasElements = true;
+    type.elements = dims.shape(*elements);
+  }
+  return true;
+}
+
+Numbers stridesOf(llvm::ArrayRef<Dim> shape) {
+  Numbers strides(shape.size(), 1);
+  for (size_t axis = shape.size(); axis > 1; --axis)
+    strides[axis - 2] = strides[axis - 1] * shape[axis - 1].value();
+  return strides;
+}
+
+std::optional<Dims> viewOf(llvm::ArrayRef<Dim> source, llvm::ArrayRef<Dim> shape, int64_t offset,
+                           llvm::ArrayRef<int64_t> strides) {
+  const std::optional<size_t> count = smallCount(shape);
+  if (!count)
+    return std::nullopt;
+  Dims elements;
+  while (elements.size() < *count) {
+    int64_t position = offset;
+    int64_t rest = std::ssize(elements);
+    for (const auto [size, stride] : llvm::zip_equal(llvm::reverse(shape), llvm::reverse(strides))) {
+      position += rest % size.value() * stride;
+      rest /= size.value();
+    }
+    if (position < 0 || position >= std::ssize(source))
+      return std::nullopt;
+    elements.push_back(source[position]);
+  }
+  return elements;
+}
+
+std::optional<Dims> broadcastElements(const Site& site, size_t operand, llvm::ArrayRef<Dim> shape) {
+  const std::optional<Dims> elements = site.elements(operand);
+  if (!elements || elements->empty())
+    return std::nullopt;
+  const Dims own = *site.shape(operand);
+  Numbers strides(shape.size() - own.size(), 0);
+  for (const auto [size, stride] : llvm::zip_equal(own, stridesOf(own)))
+    strides.push_back(size == Dim::number(1) ? 0 : stride);
+  return viewOf(*elements, shape, 0, strides);
+}
+
+} // namespace rulec::onnx_format

@@ -1,0 +1,80 @@
+// What the shape function of an op sees of its node, and the tables that list those functions.
+#pragma once
+
+#include "runtime/formats/onnx/dialect/node_facts.h"
+#include "runtime/formats/onnx/shapes/shapes.h"
+#include "runtime/ir/model.h"
+#include "runtime/ir/symbolic_elements.h"
+
+namespace rulec::onnx_format {
+
+using Dims = llvm::SmallVector<Dim, 8>;
+using Numbers = llvm::SmallVector<int64_t, 8>;
+using Axes = llvm::SmallVector<size_t, 8>;
+
+/// A node whose form has been checked. Arguments are read by name, wherever the op's version keeps them.
+class Site {
+public:
+  Site(const Node& node, llvm::MutableArrayRef<Type> types)
+      : node(node), dims(node.graph()->model().dims()), types_(types) {}
+
+  const Node& node;
+  DimTable& dims;
+
+  std::optional<Dims> shape(size_t operand = 0) const;
+  /// Nothing unless the operand is a small tensor of integers or bools. Any element may be unknown.
+  std::optional<Dims> elements(size_t operand = 0) const;
+
+  bool has(llvm::StringRef name) const { return gives(node, name); }
+  std::optional<int64_t> integer(llvm::StringRef name) { return intOf(node, name, arena_); }
+  llvm::StringRef text(llvm::StringRef name) { return stringOf(node, name, arena_); }
+  std::optional<List<double>> reals(llvm::StringRef name);
+  /// A list of known length, which may be computed.
+  std::optional<Dims> list(llvm::StringRef name);
+  /// Likewise, if all of it is known.
+  std::optional<Numbers> numbers(llvm::StringRef name);
+  std::optional<size_t> axis(size_t rank) { return axisIndex(integer("axis"), rank); }
+  /// Nothing if one is out of range or repeated.
+  std::optional<Axes> axes(size_t rank, llvm::StringRef name = "axes");
+
+  bool isPositive(Dim dim) const { return dims.less(Dim::number(0), dim) == true; }
+  bool isNonNegative(Dim dim) const { return dims.less(dim, Dim::number(0)) == false; }
+  Dim product(llvm::ArrayRef<Dim> factors) const;
+  Dim ceilDivide(Dim dividend, int64_t divisor) const;
+  /// Nothing if two numbers clash.
+  std::optional<Dims> broadcast(llvm::ArrayRef<Dim> a, llvm::ArrayRef<Dim> b) const;
+
+  /// For a size without which the node fails. That tells something about every run only if the node always
+  /// runs.
+  void requirePositive(Dim size) const;
+
+  void setDType(DType dtype) { types_.front().dtype = dtype; }
+  /// Elements that do not fill the shape are dropped. False if a size is negative.
+  bool yield(llvm::ArrayRef<Dim> shape, const std::optional<Dims>& elements = std::nullopt,
+             size_t result = 0);
+
+private:
+  llvm::MutableArrayRef<Type> types_;
+  Arena arena_;
+};
+
+/// The distances between neighbours along each axis of a small tensor.
+Numbers stridesOf(llvm::ArrayRef<Dim> shape);
+/// The elements of a tensor of `shape` that lie in `source` from `offset` on, `strides` apart. Nothing unless
+/// it is small.
+std::optional<Dims> viewOf(llvm::ArrayRef<Dim> source, llvm::ArrayRef<Dim> shape, int64_t offset,
+                           llvm::ArrayRef<int64_t> strides);
+/// The elements of an operand, broadcast to `shape`.
+std::optional<Dims> broadcastElements(const Site& site, size_t operand, llvm::ArrayRef<Dim> shape);
+
+struct ShapeRow {
+  llvm::StringLiteral ops;
+  ShapeFunction function;
+};
+
+llvm::ArrayRef<ShapeRow> elementwiseShapes();
+llvm::ArrayRef<ShapeRow> indexingShapes();
+llvm::ArrayRef<ShapeRow> layerShapes();
+llvm::ArrayRef<ShapeRow> reshapingShapes();
+
+} // namespace rulec::onnx_format
