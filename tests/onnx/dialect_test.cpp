@@ -171,6 +171,16 @@ TEST(OnnxInference, GivesSoundTypes) {
       {13, "float[N,2,3,4] x", "y = MeanVarianceNormalization(x)", "f32[N, 2, 3, 4]"},
       {21, "float[2] x, int64 i", "s = SequenceConstruct(x) t = Identity(s) y = SequenceAt(t, i)", "f32"},
       {21, "", "o = Optional<type = int32[2]>() y = OptionalGetElement(o)", "i32"},
+      // Sizes that are computed.
+      {21, "float[N,M] x", "y = Concat<axis = 1>(x, x)", "f32[N, 2 * M]"},
+      {21, "float[N,M] x", "s = Constant<value_ints = [-1]>() y = Reshape(x, s)", "f32[M * N]"},
+      {21, "float[N,M] x, float[M,N] z", "s = Shape(z) y = Reshape<allowzero = 1>(x, s)", "f32[M, N]"},
+      {21, "float[N,M] x, float[M,N] z", "s = Shape(z) y = Reshape(x, s)", "f32[_, _]"},
+      {21, "float[N,M] x", "f = Flatten<axis = 2>(x) s = Shape(x) y = Reshape(f, s)", "f32[N, _]"},
+      {21, "float[N,M] x", "f = Flatten<axis = 2>(x) s = Shape(x) y = Reshape(f, s) "
+       "t = Constant<value_ints = [0, -1]>() r = Reshape(x, t) u = Neg(r)", "f32[N, M]"},
+      {21, "float[1,1,H] x, float[1,1,3] w", "y = Conv<strides = [2], pads = [1, 1]>(x, w)", "f32[1, 1, div(H + 1, 2)]"},
+      {21, "float[N] x, float[64] w", "a = Constant<value_ints = [0]>() s = Shape(x) t = Slice(w, a, s) y = Add(t, x)", "f32[N]"},
       // An operand of unknown dtype.
       {21, "float[2] x", "u = mine.Op(x) y = Cast<to = 7>(u)", "i64"},
       {21, "float[2] x", "u = mine.Op(x) s = Constant<value_ints = [2, 1]>() y = Reshape(u, s)", "_[2, 1]"},

@@ -172,7 +172,9 @@ class RandomGraph:
             lambda: op("Cast", op("NonZero", x), to=1),
             lambda: op("Cast", op("Range", pick([0, 3]), op("Squeeze", self.size()), pick([1, 2, -2])), to=1),
             lambda: op("MatMul", x, op("ConstantOfShape", op("Gather", op("Shape", x), [-1, -1]))),
-            lambda: op(pick(["Conv", "ConvTranspose"]), "z", weights(), **window),
+            lambda: op("Conv", "z", weights(), **window),
+            # ONNX Runtime crashes on an empty signal here.
+            lambda: op("ConvTranspose", op("Pad", "z", [0, 0, 0, 0, 0, 1]), weights(), **window),
             lambda: op("MaxPool", x, kernel_shape=[pick([2, 3])], **window),
             lambda: op("Resize", "z", "", self.constant([1, 1, pick([0.5, 1.5, 2])], np.float32)),
         ])()  # fmt: skip
