@@ -6,6 +6,7 @@
 #include "runtime/ir/functions.h"
 #include "runtime/ir/inference.h"
 #include "runtime/rewrite/match_context.h"
+#include "runtime/rewrite/size_table.h"
 
 #include <llvm/ADT/SetVector.h>
 
@@ -41,6 +42,9 @@ public:
     do {
       while (Node* root = worklist.next()) {
         tryRules(pass.rules, *root);
+        for (Node* node : context_.sizes().takeOvertaken())
+          if (node->isOp())
+            worklist.retry(*node);
         if (budget.isSpent())
           return budget.explain(pass.name);
       }

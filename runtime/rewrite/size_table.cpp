@@ -50,6 +50,7 @@ Value* SizeTable::findEqual(Value& value) {
     forEachRead(*other->producer(), [&](const Use& use) { canMoveUp = canMoveUp && isReady(use); });
     if (canMoveUp || precedes(*other, value))
       return other;
+    overtaken_.push_back(other->producer());
   }
   other = &value;
   return nullptr;
@@ -63,10 +64,26 @@ void SizeTable::addHolder(Value& value, const Graph* scope) {
     llvm::erase_if(holders, [](const Value* holder) { return !holder->producer()->isLive(); });
     auto* twin = llvm::find_if(
         holders, [&](const Value* holder) { return holder->type.shape.isSameAs(value.type.shape); });
-    if (twin == holders.end() && holders.size() < maxHoldersPerSize)
+    if (twin == holders.end() ? holders.size() == maxHoldersPerSize : !precedes(value, **twin))
+      continue;
+    for (const Value* holder : holders)
+      if (precedes(value, *holder))
+        overtakeMeasurers(*holder);
+    if (twin == holders.end())
       holders.push_back(&value);
-    else if (twin != holders.end() && precedes(value, **twin))
+    else
       *twin = &value;
+  }
+}
+
+void SizeTable::overtakeMeasurers(const Value& holder) {
+  for (const Use& use : holder.uses()) {
+    Node& reader = *use.user();
+    if (reader.results().empty() || !reader.result()->type.hasElements)
+      continue;
+    overtaken_.push_back(&reader);
+    for (const Use& pick : reader.result()->uses())
+      overtaken_.push_back(pick.user());
   }
 }
 

@@ -19,13 +19,18 @@ public:
   /// other would give it a reader that might stand in the way of a fusion.
   Value* findHolder(llvm::ArrayRef<Dim> sizes, const Value& at);
 
+  /// The nodes for which an answer may have changed since they asked, because an earlier value turned up.
+  std::vector<Node*> takeOvertaken() { return std::exchange(overtaken_, {}); }
+
 private:
   void addHolder(Value& value, const Graph* scope);
+  void overtakeMeasurers(const Value& holder);
 
   /// By graph, dtype, shape and elements. The lists are interned.
   llvm::DenseMap<std::tuple<const Graph*, unsigned, const Dim*, const Dim*>, Value*> byElements_;
   /// By the graph that may read them, which is null for the model's inputs, and the id of one of their sizes.
   llvm::DenseMap<std::pair<const Graph*, uint32_t>, llvm::SmallVector<Value*, 2>> holders_;
+  std::vector<Node*> overtaken_;
   bool hasInputs_ = false;
 };
 

@@ -274,5 +274,44 @@ TEST(Dim, AgreesWithSubstitutedSizes) {
   EXPECT_GT(answers, 500);
 }
 
+TEST(Dim, AnAnonymousSymbolEqualsOnlyItself) {
+  DimTable table;
+  const Dim first = table.anonymousSymbol();
+  EXPECT_EQ(table.equal(first, first), true);
+  EXPECT_EQ(table.equal(first, table.anonymousSymbol()), std::nullopt);
+  EXPECT_EQ(table.equal(first, table.symbol("?0")), std::nullopt);
+  EXPECT_EQ(table.symbolName(first), std::nullopt);
+  EXPECT_EQ(table.str(table.add(first, table.symbol("n"))), "_");
+}
+
+TEST(Dim, Broadcasts) {
+  DimTable table;
+  const auto parse = [&](llvm::StringRef text) { return DimParser::parse(table, text); };
+  for (const auto& [a, b, expected] : {std::array{"n", "1", "n"},
+                                       {"n", "0", "0"},
+                                       {"_", "3", "3"},
+                                       {"m", "n + 2", "n + 2"},
+                                       {"min(n, 64)", "n", "n"},
+                                       {"div(n, 2)", "n", "_"},
+                                       {"m", "n", "_"}}) {
+    EXPECT_EQ(table.str(table.broadcast(parse(a), parse(b))), expected) << a << " and " << b;
+    EXPECT_EQ(table.broadcast(parse(a), parse(b)), table.broadcast(parse(b), parse(a))) << a << " and " << b;
+  }
+  const Dim both = table.broadcast(parse("m"), parse("n"));
+  EXPECT_EQ(table.broadcast(parse("m"), both), both);
+  EXPECT_EQ(table.less(both, parse("m")), std::nullopt);
+}
+
+TEST(Dim, AssumptionsNarrowSymbols) {
+  DimTable table;
+  const auto parse = [&](llvm::StringRef text) { return DimParser::parse(table, text); };
+  for (const char* size : {"div(h - 3, 2)", "a * b", "c + d"})
+    table.assumePositive(parse(size));
+  EXPECT_EQ(table.less(parse("h"), parse("5")), false);
+  EXPECT_EQ(table.less(parse("h"), parse("6")), std::nullopt);
+  EXPECT_EQ(table.equal(parse("a"), parse("0")), false);
+  EXPECT_EQ(table.equal(parse("c"), parse("0")), std::nullopt);
+}
+
 } // namespace
 } // namespace rulec

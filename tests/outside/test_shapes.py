@@ -212,7 +212,9 @@ def model(request):
 def test_inferred_shapes_are_those_of_every_run(model, tmp_path):
     rules = tmp_path / "one.rules"
     rules.write_text("dialect onnx\nrule r {\nbefore y = Identity(Identity(x))\nafter y = Identity(x)\n}\n")
-    claims = {info.name: info.type.tensor_type.shape for info in apply(rules, model, tmp_path).graph.value_info}
+    claims = {
+        info.name: info.type.tensor_type.shape for info in apply(rules, model, tmp_path).graph.value_info
+    }
     exposed = onnx.ModelProto()
     exposed.CopyFrom(model)
     exposed.graph.output.extend(helper.make_empty_tensor_value_info(name) for name in claims)
