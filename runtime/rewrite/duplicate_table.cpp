@@ -24,6 +24,11 @@ bool mayHaveDuplicates(const Node& node) {
   return node.schema && node.schema->isDeterministic && !node.schema->hasSideEffects && !hasSubgraph;
 }
 
+/// Equal bytes stand for other numbers under another quantization.
+bool sameOperand(const Value* a, const Value* b) {
+  return sameValue(a, b) && (a == b || sameProperties(*a, *b));
+}
+
 bool areDuplicates(const Node& a, const Node& b, Arena& scratch) {
   if (a.graph() != b.graph() || a.op() != b.op())
     return false;
@@ -31,10 +36,10 @@ bool areDuplicates(const Node& a, const Node& b, Arena& scratch) {
     return sameValue(a.result(), b.result());
   if (!std::ranges::equal(a.results(), b.results(), {}, &Value::isOmitted, &Value::isOmitted))
     return false;
-  const bool isSwapped = isCommutative(a) && isCommutative(b) && sameValue(a.operand(0), b.operand(1)) &&
-                         sameValue(a.operand(1), b.operand(0));
+  const bool isSwapped = isCommutative(a) && isCommutative(b) && sameOperand(a.operand(0), b.operand(1)) &&
+                         sameOperand(a.operand(1), b.operand(0));
   return sameOperation(a, b, scratch,
-                       [&](const Value* x, const Value* y) { return isSwapped || sameValue(x, y); });
+                       [&](const Value* x, const Value* y) { return isSwapped || sameOperand(x, y); });
 }
 
 /// A sum, since attributes come in any order. One at its default counts as absent.
@@ -79,7 +84,12 @@ uint64_t DuplicateTable::contentKey(const Value& constant) {
 }
 
 uint64_t DuplicateTable::operandKey(const Value& value) {
-  return value.constant ? contentKey(value) : static_cast<uint64_t>(llvm::hash_value(&value));
+  if (!value.constant)
+    return llvm::hash_value(&value);
+  uint64_t key = contentKey(value);
+  for (const Attribute* property : value.properties)
+    key += hashArgument(property->kind, property->value);
+  return key;
 }
 
 uint64_t DuplicateTable::keyOf(const Node& node, Arena& scratch) {
