@@ -20,6 +20,11 @@ def torch() -> Path:
     return _ensure("torch", Path(sys.executable).resolve(), versions.TORCH)
 
 
+def litert() -> Path:
+    """The runtime of TFLite, and the makers' bindings for its files and for Circle's."""
+    return _ensure("litert", tool("python"), versions.LITERT)
+
+
 def webdnn() -> Path:
     """The package whose rules ours are compared with."""
     return _ensure("webdnn", tool("python"), versions.WEBDNN)
