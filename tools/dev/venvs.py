@@ -25,6 +25,11 @@ def litert() -> Path:
     return _ensure("litert", tool("python"), versions.LITERT)
 
 
+def hub() -> Path:
+    """The client that downloads published models."""
+    return _ensure("hub", tool("python"), versions.HUB)
+
+
 def webdnn() -> Path:
     """The package whose rules ours are compared with."""
     return _ensure("webdnn", tool("python"), versions.WEBDNN)
