@@ -29,13 +29,13 @@ def apply(rules, model, out):
 
 @each_back_end
 @pytest.mark.parametrize(
-    "folder",
-    [TRAPS, EXAMPLE_MODELS, pytest.param(CORPUS, marks=needs_corpus)],
+    "arguments",
+    [[TRAPS], [EXAMPLE_MODELS], pytest.param([CORPUS, "--max-ratio", "0.80"], marks=needs_corpus)],
     ids=["traps", "examples", "corpus"],
 )
-def test_judge_holds(rules, folder):
+def test_judge_holds(rules, arguments):
     command = shlex.join([str(RULEC), "--apply", rules, "{in}", "-o", "{out}"])
-    subprocess.run([sys.executable, judge_onnx.__file__, command, folder], check=True)
+    subprocess.run([sys.executable, judge_onnx.__file__, command, *arguments], check=True)
 
 
 @each_model
