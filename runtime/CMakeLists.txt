@@ -8,6 +8,7 @@ add_subdirectory(driver)
 add_subdirectory(builtins)
 add_subdirectory(interpreter)
 add_subdirectory(formats/onnx)
+add_subdirectory(formats/tflite)
 add_subdirectory(formats/webdnn)
 
 # All that a generated matcher needs. Formats are linked one by one.

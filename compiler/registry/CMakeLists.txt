@@ -1,1 +1,1 @@
-rulec_library(rulec_registry registry.cpp LINK rulec_format PRIVATE rulec_graph_text rulec_onnx rulec_webdnn)
+rulec_library(rulec_registry registry.cpp LINK rulec_format PRIVATE rulec_graph_text rulec_onnx rulec_tflite rulec_webdnn)

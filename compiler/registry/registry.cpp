@@ -2,6 +2,7 @@
 
 #include "compiler/graph_text/graph_format.h"
 #include "runtime/formats/onnx/onnx.h"
+#include "runtime/formats/tflite/tflite.h"
 #include "runtime/formats/webdnn/webdnn.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -11,7 +12,12 @@ namespace {
 
 /// In alphabetical order.
 llvm::ArrayRef<const Dialect*> dialects() {
-  static const Dialect* const all[] = {&onnx_format::dialect(), &webdnn::dialect()};
+  static const Dialect* const all[] = {
+      &tflite_format::dialect(tflite_format::Flavor::Circle),
+      &onnx_format::dialect(),
+      &tflite_format::dialect(tflite_format::Flavor::TFLite),
+      &webdnn::dialect(),
+  };
   return all;
 }
 
@@ -33,7 +39,9 @@ std::vector<llvm::StringRef> dialectNames() {
 
 llvm::ArrayRef<const Format*> modelFormats() {
   static const graph_text::GraphFormat graphFormat(dialects());
-  static const Format* const all[] = {&onnx_format::binaryFormat(), &onnx_format::textFormat(), &graphFormat};
+  static const Format* const all[] = {&onnx_format::binaryFormat(), &onnx_format::textFormat(), &graphFormat,
+                                      &tflite_format::format(tflite_format::Flavor::TFLite),
+                                      &tflite_format::format(tflite_format::Flavor::Circle)};
   return all;
 }
 

@@ -1,0 +1,359 @@
+#include "runtime/formats/tflite/inference.h"
+
+#include "runtime/eval/elements.h"
+#include "runtime/ir/arguments.h"
+
+#include <llvm/ADT/StringExtras.h>
+
+namespace rulec::tflite_format {
+namespace {
+
+using Shape = llvm::SmallVector<Dim>;
+using Ints = llvm::SmallVector<int64_t>;
+using Inferred = std::optional<Shape>;
+
+const Dim one = Dim::number(1);
+
+std::optional<size_t> normalizeAxis(int64_t axis, size_t rank) {
+  const int64_t normalized = axis < 0 ? axis + static_cast<int64_t>(rank) : axis;
+  return static_cast<size_t>(normalized) < rank ? std::optional<size_t>(normalized) : std::nullopt;
+}
+
+/// Each rule gives the shape that all results of its ops have. `input_` is that of the first operand.
+class ShapeRules {
+public:
+  explicit ShapeRules(const Node& node)
+      : node_(node), model_(node.graph()->model()), dims_(model_.dims()),
+        input_(shapeOf(0).value_or(Shape())) {}
+
+  Inferred same() { return input_; }
+  Inferred shape() { return Shape{Dim::number(static_cast<int64_t>(input_.size()))}; }
+
+  Inferred broadcast() {
+    Shape result = input_;
+    for (size_t i = 1; i < node_.operands().size(); ++i) {
+      const Inferred other = shapeOf(i);
+      if (!other)
+        return std::nullopt;
+      result.insert(result.begin(), other->size() - std::min(other->size(), result.size()), one);
+      for (const auto [size, with] : llvm::zip(llvm::reverse(result), llvm::reverse(*other))) {
+        if (size == one || (with.isNumber() && with != one))
+          size = with;
+        else if (with != one && !size.isNumber() && size != with)
+          size = Dim();
+      }
+    }
+    return result;
+  }
+
+  /// A second operand counts only if it is a vector of i32.
+  Inferred reshape() {
+    const Value* operand = node_.operand(1);
+    if (operand && (!operand->constant || operand->constant->rank() != 1))
+      return std::nullopt;
+    const std::optional<Ints> target = operand ? constant(1) : listOption("new_shape");
+    if (!target || (!operand && *target == Ints{0}))
+      return std::nullopt;
+    Shape result;
+    Dim stated = one;
+    for (const int64_t size : *target) {
+      result.push_back(size < 0 ? Dim() : Dim::number(size));
+      stated = size < 0 ? stated : dims_.multiply(stated, result.back());
+    }
+    if (llvm::count(result, Dim()) == 1 && shapeOf(0) && stated != Dim::number(0))
+      *llvm::find(result, Dim()) = dims_.divideExactly(product(input_), stated);
+    return result;
+  }
+
+  Inferred transpose() {
+    const std::optional<Ints> perm = constant(1);
+    if (!perm || perm->size() != input_.size())
+      return std::nullopt;
+    Shape result;
+    for (const int64_t axis : *perm) {
+      const std::optional<size_t> source = normalizeAxis(axis, input_.size());
+      if (!source)
+        return std::nullopt;
+      result.push_back(input_[*source]);
+    }
+    return result;
+  }
+
+  Inferred squeeze() {
+    if (const std::optional<Ints> axes = listOption("squeeze_dims"); axes && !axes->empty())
+      return reduced(*axes, false);
+    if (!llvm::all_of(input_, std::mem_fn(&Dim::isNumber)))
+      return std::nullopt;
+    llvm::erase(input_, one);
+    return input_;
+  }
+
+  Inferred expandDims() {
+    const std::optional<Ints> axis = constant(1);
+    return axis && axis->size() == 1 ? inserted(axis->front(), one) : std::nullopt;
+  }
+
+  Inferred pack() {
+    return inserted(option("axis"), Dim::number(static_cast<int64_t>(node_.operands().size())));
+  }
+  Inferred unpack() { return reduced({option("axis")}, false); }
+
+  Inferred reduce() {
+    const std::optional<Ints> axes = constant(1);
+    return axes ? reduced(*axes, option("keep_dims") != 0) : std::nullopt;
+  }
+
+  Inferred concatenation() {
+    const std::optional<size_t> axis = normalizeAxis(option("axis"), input_.size());
+    if (!axis)
+      return std::nullopt;
+    for (size_t i = 1; i < node_.operands().size(); ++i) {
+      const Inferred part = shapeOf(i);
+      input_[*axis] =
+          dims_.add(input_[*axis], part && part->size() == input_.size() ? (*part)[*axis] : Dim());
+    }
+    return input_;
+  }
+
+  Inferred pad() {
+    const std::optional<Ints> amounts = constant(1);
+    if (!amounts || amounts->size() != 2 * input_.size())
+      return std::nullopt;
+    for (const auto [axis, size] : llvm::enumerate(input_))
+      size = dims_.add(size, Dim::number((*amounts)[2 * axis] + (*amounts)[2 * axis + 1]));
+    return input_;
+  }
+
+  Inferred tile() {
+    const std::optional<Ints> multiples = constant(1);
+    if (!multiples || multiples->size() != input_.size())
+      return std::nullopt;
+    for (const auto [size, multiple] : llvm::zip_equal(input_, *multiples))
+      size = dims_.multiply(size, Dim::number(multiple));
+    return input_;
+  }
+
+  Inferred slice() {
+    const std::optional<Ints> begins = constant(1);
+    const std::optional<Ints> lengths = constant(2);
+    if (!begins || !lengths || begins->size() != input_.size() || lengths->size() != input_.size())
+      return std::nullopt;
+    for (const auto [size, begin, length] : llvm::zip_equal(input_, *begins, *lengths))
+      size = length < 0 ? dims_.subtract(size, Dim::number(begin)) : Dim::number(length);
+    return input_;
+  }
+
+  /// Axes beyond the index vectors are taken whole.
+  Inferred stridedSlice() {
+    const std::optional<Ints> begins = constant(1);
+    const std::optional<Ints> ends = constant(2);
+    const std::optional<Ints> strides = constant(3);
+    if (!begins || !ends || !strides || begins->size() != ends->size() || begins->size() != strides->size() ||
+        begins->size() > input_.size() || option("ellipsis_mask") || option("new_axis_mask") ||
+        option("offset"))
+      return std::nullopt;
+    Shape result;
+    for (const auto [axis, size] : llvm::enumerate(input_)) {
+      const auto has = [&](const char* mask) { return axis < 32 && (option(mask) >> axis & 1) != 0; };
+      if (axis >= begins->size() && has("shrink_axis_mask"))
+        return std::nullopt;
+      if (axis >= begins->size())
+        result.push_back(size);
+      else if (!has("shrink_axis_mask"))
+        result.push_back(stridedLength(has("begin_mask") ? Dim::number(0) : clampIndex((*begins)[axis], size),
+                                       has("end_mask") ? size : clampIndex((*ends)[axis], size),
+                                       (*strides)[axis]));
+    }
+    return result;
+  }
+
+  Inferred conv() { return convolved(0); }
+  Inferred depthwiseConv() { return convolved(3); }
+
+  Inferred pool() {
+    if (input_.size() != 4)
+      return std::nullopt;
+    return Shape{
+        input_[0], windowCount(input_[1], Dim::number(option("filter_height")), option("stride_h"), 1),
+        windowCount(input_[2], Dim::number(option("filter_width")), option("stride_w"), 1), input_[3]};
+  }
+
+  Inferred fullyConnected() {
+    const Inferred weights = shapeOf(1);
+    if (!weights || weights->size() != 2 || input_.empty() || node_.results().size() != 1)
+      return std::nullopt;
+    if (option("keep_num_dims")) {
+      input_.back() = weights->front();
+      return input_;
+    }
+    const Dim depth = weights->back();
+    const bool hasDepth = depth.isNumber() && depth.value() > 0;
+    return Shape{hasDepth ? dims_.divideExactly(product(input_), depth) : Dim(), weights->front()};
+  }
+
+  Inferred shapeOf(size_t position) const {
+    const Value* operand = node_.operand(position);
+    return operand && operand->type.hasRank ? Inferred(Shape(operand->type.shape.array())) : std::nullopt;
+  }
+
+private:
+  std::optional<Ints> constant(size_t position) {
+    const Value* operand = node_.operand(position);
+    const auto numbers =
+        operand && operand->constant ? eval::toInts(*operand->constant, scratch_) : std::nullopt;
+    return numbers ? std::optional(Ints(numbers->array())) : std::nullopt;
+  }
+
+  int64_t option(llvm::StringRef name) {
+    return fromWord<int64_t>(readArgument(node_, Name(name), ArgumentKind::Int, scratch_).value_or(Word{}));
+  }
+
+  std::optional<Ints> listOption(llvm::StringRef name) {
+    const std::optional<Word> list = readArgument(node_, Name(name), ArgumentKind::Ints, scratch_);
+    return list ? std::optional(Ints(fromWord<List<int64_t>>(*list).array())) : std::nullopt;
+  }
+
+  Dim product(const Shape& sizes) {
+    Dim total = one;
+    for (const Dim size : sizes)
+      total = dims_.multiply(total, size);
+    return total;
+  }
+
+  Inferred inserted(int64_t axis, Dim size) {
+    const std::optional<size_t> position = normalizeAxis(axis, input_.size() + 1);
+    if (!position)
+      return std::nullopt;
+    input_.insert(input_.begin() + *position, size);
+    return input_;
+  }
+
+  Inferred reduced(llvm::ArrayRef<int64_t> axes, bool keepsAxes) {
+    llvm::SmallVector<bool> isReduced(input_.size());
+    for (const int64_t axis : axes) {
+      const std::optional<size_t> position = normalizeAxis(axis, input_.size());
+      if (!position)
+        return std::nullopt;
+      isReduced[*position] = true;
+    }
+    Shape result;
+    for (const auto [size, goes] : llvm::zip_equal(input_, isReduced))
+      if (!goes || keepsAxes)
+        result.push_back(goes ? one : size);
+    return result;
+  }
+
+  Dim clampIndex(int64_t index, Dim size) {
+    return index < 0 ? dims_.max(dims_.add(size, Dim::number(index)), Dim::number(0))
+                     : dims_.min(Dim::number(index), size);
+  }
+
+  /// Unknown unless the stride is positive.
+  Dim stridedLength(Dim begin, Dim end, int64_t stride) {
+    if (stride <= 0)
+      return {};
+    const Dim span = dims_.max(dims_.subtract(end, begin), Dim::number(0));
+    return dims_.floorDivide(dims_.add(span, Dim::number(stride - 1)), Dim::number(stride));
+  }
+
+  Dim windowCount(Dim size, Dim window, int64_t stride, int64_t dilation) {
+    const std::optional<Word> padding = readArgument(node_, Name("padding"), ArgumentKind::Str, scratch_);
+    const bool isPadded = padding && fromWord<Text>(*padding).str() == "SAME";
+    const Dim reach = dims_.multiply(dims_.subtract(window, one), Dim::number(dilation));
+    return stridedLength(isPadded ? Dim::number(0) : reach, size, stride);
+  }
+
+  Inferred convolved(size_t channelAxis) {
+    const Inferred filter = shapeOf(1);
+    if (input_.size() != 4 || !filter || filter->size() != 4)
+      return std::nullopt;
+    return Shape{input_[0],
+                 windowCount(input_[1], (*filter)[1], option("stride_h"), option("dilation_h_factor")),
+                 windowCount(input_[2], (*filter)[2], option("stride_w"), option("dilation_w_factor")),
+                 (*filter)[channelAxis]};
+  }
+
+  const Node& node_;
+  Model& model_;
+  DimTable& dims_;
+  Shape input_;
+  Arena scratch_;
+};
+
+struct OpRule {
+  llvm::StringRef ops;
+  Inferred (ShapeRules::*shape)();
+  /// For ops whose result is not tied to an operand. `Opaque` stands for the dtype of the first operand.
+  DType dtype = DType::Unknown;
+};
+
+const OpRule opRules[] = {
+    {"ABS ADD_N CAST CEIL COS CUMSUM ELU EXP FAKE_QUANT FLOOR GELU HARD_SWISH INSTANCE_NORM L2_NORMALIZATION "
+     "LEAKY_RELU LOCAL_RESPONSE_NORMALIZATION LOG LOGICAL_NOT LOGISTIC LOG_SOFTMAX NEG QUANTIZE RELU RELU6 "
+     "RELU_0_TO_1 RELU_N1_TO_1 REVERSE_V2 RMS_NORM ROUND RSQRT SIGN SIN SOFTMAX SQRT SQUARE TANH ZEROS_LIKE",
+     &ShapeRules::same},
+    {"DEQUANTIZE", &ShapeRules::same, DType::F32},
+    {"ADD DIV FLOOR_DIV FLOOR_MOD LOGICAL_AND LOGICAL_OR MAXIMUM MINIMUM MUL POW PRELU SELECT_V2 "
+     "SQUARED_DIFFERENCE SUB",
+     &ShapeRules::broadcast},
+    {"EQUAL GREATER GREATER_EQUAL LESS LESS_EQUAL NOT_EQUAL", &ShapeRules::broadcast, DType::Bool},
+    {"MEAN REDUCE_ALL REDUCE_ANY REDUCE_MAX REDUCE_MIN REDUCE_PROD SUM", &ShapeRules::reduce},
+    {"MIRROR_PAD PAD PADV2", &ShapeRules::pad},
+    {"AVERAGE_POOL_2D L2_POOL_2D MAX_POOL_2D", &ShapeRules::pool},
+    {"CONCATENATION", &ShapeRules::concatenation},
+    {"CONV_2D", &ShapeRules::conv, DType::Opaque},
+    {"DEPTHWISE_CONV_2D", &ShapeRules::depthwiseConv, DType::Opaque},
+    {"EXPAND_DIMS", &ShapeRules::expandDims},
+    {"FULLY_CONNECTED", &ShapeRules::fullyConnected, DType::Opaque},
+    {"PACK", &ShapeRules::pack},
+    {"RESHAPE", &ShapeRules::reshape},
+    {"SHAPE", &ShapeRules::shape},
+    {"SLICE", &ShapeRules::slice},
+    {"SQUEEZE", &ShapeRules::squeeze},
+    {"STRIDED_SLICE", &ShapeRules::stridedSlice},
+    {"TILE", &ShapeRules::tile},
+    {"TRANSPOSE", &ShapeRules::transpose},
+    {"UNPACK", &ShapeRules::unpack},
+};
+
+const OpRule* ruleFor(Name op) {
+  static const auto rules = [] {
+    llvm::DenseMap<uint32_t, const OpRule*> byOp;
+    for (const OpRule& rule : opRules)
+      for (const llvm::StringRef name : llvm::split(rule.ops, ' '))
+        byOp[Name(name).id()] = &rule;
+    return byOp;
+  }();
+  return rules.lookup(op.id());
+}
+
+DType usualDType(const Node& node, const Value& result, const OpRule* rule) {
+  if (rule && rule->dtype != DType::Unknown)
+    return rule->dtype == DType::Opaque ? node.operand(0)->type.dtype : rule->dtype;
+  if (node.schema->resultAt(result.position())->dtypeGroup != 0)
+    for (const Use& use : node.operands())
+      if (use.value() && node.schema->operandAt(use.position())->dtypeGroup != 0)
+        return use.value()->type.dtype;
+  return DType::Unknown;
+}
+
+} // namespace
+
+void inferResults(const Node& node, llvm::MutableArrayRef<Type> types) {
+  const OpRule* rule = ruleFor(node.op());
+  Inferred shape;
+  if (ShapeRules rules(node); rule && (rules.shapeOf(0) || rule->shape == &ShapeRules::reshape))
+    shape = (rules.*rule->shape)();
+  if (shape && llvm::any_of(*shape, [](Dim size) { return size.isNumber() && size.value() < 0; }))
+    shape.reset();
+
+  for (const auto [result, type] : llvm::zip_equal(node.results(), types)) {
+    // Quantized kernels may widen or narrow, so a dtype that is stated stands.
+    const DType dtype =
+        result.type.dtype != DType::Unknown ? result.type.dtype : usualDType(node, result, rule);
+    if (dtype != DType::Opaque)
+      type = shape ? Type::ranked(dtype, *shape, node.graph()->model().dims()) : Type::unranked(dtype);
+  }
+}
+
+} // namespace rulec::tflite_format

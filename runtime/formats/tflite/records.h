@@ -1,0 +1,73 @@
+// What is kept of a file beyond the IR.
+#pragma once
+
+#include "runtime/formats/tflite/catalog.h"
+
+#include <llvm/Support/MemoryBuffer.h>
+
+namespace rulec::tflite_format {
+
+struct TensorRecord {
+  const Table* table = nullptr;
+  /// Its position in its subgraph.
+  size_t index = 0;
+  /// What its buffer holds.
+  llvm::StringRef data;
+  /// The file lists it as an input. The IR has more inputs: state, and stored tensors that rules cannot read.
+  bool isInput = false;
+  /// Something other than an operand names it by its index, or nothing names it at all.
+  bool mustStay = false;
+};
+
+struct OpRecord {
+  const Table* table = nullptr;
+  size_t index = 0;
+  const Table* code = nullptr;
+};
+
+struct GraphRecord {
+  const Table* table = nullptr;
+  std::vector<TensorRecord> tensors;
+  std::vector<OpRecord> ops;
+};
+
+struct FileRecord : FormatRecord {
+  std::string path;
+  std::unique_ptr<llvm::MemoryBuffer> file;
+  const Table* root = nullptr;
+  /// What each buffer holds, inside the FlatBuffer or after it.
+  std::vector<llvm::StringRef> buffers;
+  /// Where the last thing that the model refers to ends.
+  size_t end = 0;
+  std::deque<GraphRecord> graphs;
+};
+
+/// Each is null for what a rule built or a `.graph` file gave.
+inline const TensorRecord* recordOf(const Value& value) {
+  return static_cast<const TensorRecord*>(value.record);
+}
+inline const OpRecord* recordOf(const Node& node) { return static_cast<const OpRecord*>(node.record); }
+inline const GraphRecord* recordOf(const Graph& graph) {
+  return static_cast<const GraphRecord*>(graph.record);
+}
+
+/// The fields of a table that say where bytes lie after the FlatBuffer. An offset up to 1 means that none do.
+struct TrailingFields {
+  const char* offset;
+  const char* size;
+
+  bool areSet(const Table& table) const { return static_cast<uint64_t>(table.integer(offset)) > 1; }
+};
+inline constexpr TrailingFields trailingData = {"offset", "size"};
+inline constexpr TrailingFields trailingOptions = {"large_custom_options_offset",
+                                                   "large_custom_options_size"};
+
+/// The fields of a tensor's quantization details that hold the indices of other tensors, or -1.
+inline constexpr const char* detailTensorFields[] = {"scales", "zero_points"};
+
+inline const Table* quantizationDetails(const Table& tensor) {
+  const Table* quantization = tensor.table("quantization");
+  return quantization ? quantization->table("details") : nullptr;
+}
+
+} // namespace rulec::tflite_format

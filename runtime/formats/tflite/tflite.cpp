@@ -1,0 +1,84 @@
+#include "runtime/formats/tflite/tflite.h"
+
+#include "runtime/formats/tflite/inference.h"
+#include "runtime/formats/tflite/quantization.h"
+#include "runtime/formats/tflite/reader.h"
+#include "runtime/formats/tflite/writer.h"
+
+namespace rulec::tflite_format {
+namespace {
+
+/// The catalog is built on first use, so that a run on another format does not pay for it.
+class TFLiteDialect final : public Dialect {
+public:
+  explicit TFLiteDialect(Flavor flavor) : flavor_(flavor) {}
+
+  llvm::StringRef name() const override { return nameOf(flavor_); }
+
+  std::vector<llvm::StringRef> opNames() const override {
+    std::vector<llvm::StringRef> names;
+    for (const BuiltinOp& op : catalog().ops())
+      names.push_back(op.schema.name.str());
+    return names;
+  }
+
+  /// The versions of an op differ in what they accept, not in what they mean. The writer picks one.
+  llvm::ArrayRef<const OpSchema*> versionsOf(Name op) const override { return catalog().versionsOf(op); }
+  const OpSchema* schemaAt(Name op, const Opsets& /*opsets*/) const override {
+    const BuiltinOp* builtin = catalog().find(op);
+    return builtin ? &builtin->schema : nullptr;
+  }
+  Opsets defaultOpsets() const override { return {}; }
+  Name identityOp() const override { return {}; }
+
+  llvm::ArrayRef<Parameter> valueProperties() const override { return quantizationProperties(); }
+  llvm::ArrayRef<const Enumeration*> enumerations() const override { return catalog().enumerations(); }
+
+  llvm::Error inferResultTypes(const Node& node, llvm::MutableArrayRef<Type> types) const override {
+    inferResults(node, types);
+    return llvm::Error::success();
+  }
+
+  bool recordsAgree(const Value& old, const Value& substitute) const override {
+    return sameProperties(old, substitute) && !hasOpaqueQuantization(old);
+  }
+
+private:
+  const Catalog& catalog() const { return Catalog::of(flavor_); }
+
+  Flavor flavor_;
+};
+
+class TFLiteFormat final : public Format {
+public:
+  explicit TFLiteFormat(Flavor flavor) : flavor_(flavor) {}
+
+  llvm::StringRef extension() const override { return flavor_ == Flavor::TFLite ? ".tflite" : ".circle"; }
+
+  llvm::Expected<std::unique_ptr<Model>> read(llvm::StringRef path) const override {
+    return readModel(Catalog::of(flavor_), path);
+  }
+
+  llvm::Error write(Model& model, llvm::StringRef path) const override {
+    return writeModel(Catalog::of(flavor_), model, path);
+  }
+
+private:
+  Flavor flavor_;
+};
+
+} // namespace
+
+const Dialect& dialect(Flavor flavor) {
+  static const TFLiteDialect tflite(Flavor::TFLite);
+  static const TFLiteDialect circle(Flavor::Circle);
+  return flavor == Flavor::TFLite ? tflite : circle;
+}
+
+const Format& format(Flavor flavor) {
+  static const TFLiteFormat tflite(Flavor::TFLite);
+  static const TFLiteFormat circle(Flavor::Circle);
+  return flavor == Flavor::TFLite ? tflite : circle;
+}
+
+} // namespace rulec::tflite_format
