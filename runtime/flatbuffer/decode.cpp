@@ -10,6 +10,8 @@ using llvm::support::endian::read16le;
 using llvm::support::endian::read32le;
 
 constexpr size_t maxDepth = 64;
+/// Tables may share a vector, but a reader pays for each reference. This bounds them all, in file sizes.
+constexpr size_t maxSharing = 64;
 
 /// Stops at the first fault. The path to it is put together on the way out.
 class Decoder {
@@ -70,6 +72,9 @@ private:
     const uint64_t size = uint64_t{read32le(at(position))} * width;
     if (!covers(position + 4, size))
       return false;
+    vectorBytes_ += size;
+    if (vectorBytes_ > maxSharing * bytes_.size())
+      return fail("the file is damaged: its tables refer to the same vectors too often");
     elements = {at(position + 4), size};
     return true;
   }
@@ -192,6 +197,7 @@ private:
   llvm::StringRef bytes_;
   Arena& arena_;
   size_t budget_;
+  size_t vectorBytes_ = 0;
   size_t end_ = 0;
   std::string fault_;
   std::string path_;

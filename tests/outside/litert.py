@@ -63,6 +63,11 @@ def run_all_here(models, dynamic_size=1):
     return [{key: run_here(model, inputs, key) for key, inputs in cases.items()} for model in models]
 
 
+def run_groups_here(groups, dynamic_size=1):
+    """`run_all_here` for each list of models, at the cost of one process."""
+    return [run_all_here(models, dynamic_size) for models in groups]
+
+
 def _random_cases(model, dynamic_size):
     generator = np.random.default_rng(0)
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import sys
 from pathlib import Path
 
-from . import conda, stamp, versions
+from . import conda, debian, stamp, versions
 from .paths import DEPS, tool
 from .process import output, prepare
 
@@ -28,6 +28,11 @@ def litert() -> Path:
 def hub() -> Path:
     """The client that downloads published models."""
     return _ensure("hub", tool("python"), versions.HUB)
+
+
+def pyarmnn() -> Path:
+    """Debian's Python, for which the module in `debian.armnn` is built."""
+    return _ensure("pyarmnn", debian.PYTHON, versions.PYARMNN)
 
 
 def webdnn() -> Path:

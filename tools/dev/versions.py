@@ -44,3 +44,8 @@ TOOLS = [*_ONNX_WHEELS, "numpy==2.4.*", "onnxslim==0.1.96", "pytest==9.1.*", "my
 HUB = ["huggingface_hub==2.8.*"]
 WEBDNN = ["webdnn==1.2.11", "numpy==2.4.*"]
 LITERT = ["ai-edge-litert==2.3.0", "circle-schema==0.10.1", "onert==0.1.0", "numpy==2.4.*"]
+
+# The release fixes the versions of its packages: Arm NN is 20.08.
+DEBIAN = "12"
+ARMNN = ["python3-pyarmnn", "libarmnn22", "libarmnntfliteparser22", "libarmnn-cpuref-backend22", "libflatbuffers2"]
+PYARMNN = ["numpy==2.4.*"]

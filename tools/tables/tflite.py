@@ -1,4 +1,4 @@
-"""Writes the layouts of TFLite and Circle files: `python -m tools.tables.tflite`.
+"""Writes the layouts of TFLite and Circle files: `python -m tools.tables.tflite runtime/formats/tflite`.
 
 It needs the packages of `LITERT` in tools/dev/versions.py.
 """
@@ -6,13 +6,12 @@ It needs the packages of `LITERT` in tools/dev/versions.py.
 from __future__ import annotations
 
 import re
+import sys
 from importlib.metadata import distribution
 from pathlib import Path
 
 from .bindings import read_bindings, snake_case
 from .layout import Field, Layout
-
-FOLDER = Path(__file__).resolve().parents[2] / "runtime" / "formats" / "tflite"
 
 SOURCES = {
     "tflite": ("ai-edge-litert", "ai_edge_litert/schema_py_generated.py"),
@@ -71,4 +70,4 @@ def describe(dialect: str) -> str:
 
 if __name__ == "__main__":
     for dialect in SOURCES:
-        (FOLDER / f"{dialect}_layout.inc").write_text(describe(dialect), "utf-8")
+        Path(sys.argv[1], f"{dialect}_layout.inc").write_text(describe(dialect), "utf-8")

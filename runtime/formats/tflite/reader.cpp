@@ -118,8 +118,9 @@ private:
   }
 
   /// `shape` holds a 1 where `shape_signature` holds a -1. Each such size gets a symbol of its own, which
-  /// claims nothing, but lets inference follow it through later ops.
-  Type typeOf(const TensorRecord& record) const {
+  /// claims nothing, but lets inference follow it through later ops. Some tools add tensors with no signature
+  /// to a dynamic model, so after a dynamic operand a mere 1 is left for inference to confirm.
+  Type typeOf(const TensorRecord& record, bool hasDynamicOperand = false) const {
     const Table& tensor = *record.table;
     const Type element = catalog_.typeOf(tensor.integer("type"));
     const flatbuffer::Scalars signature = tensor.scalars("shape_signature");
@@ -127,10 +128,12 @@ private:
     if (element.dtype == DType::Opaque || (sizes.empty() && !tensor.integer("has_rank")))
       return element;
     llvm::SmallVector<Dim> dims;
-    for (size_t axis = 0; axis < sizes.size(); ++axis)
-      dims.push_back(sizes[axis] >= 0 ? Dim::number(sizes[axis])
-                                      : model_.dims().symbol(fmt::format("g{}t{}d{}", file_.graphs.size() - 1,
-                                                                         record.index, axis)));
+    for (const auto [axis, size] : llvm::enumerate(sizes.integers())) {
+      const bool isDynamic = size < 0 || (size == 1 && signature.empty() && hasDynamicOperand);
+      dims.push_back(
+          isDynamic ? model_.dims().symbol(fmt::format("g{}t{}d{}", file_.graphs.size() - 1, record.index, axis))
+                    : Dim::number(size));
+    }
     return Type::ranked(element.dtype, dims, model_.dims());
   }
 
@@ -279,10 +282,13 @@ private:
     Node& node = createOp(record, operands, attributes, results.size());
     node.record = &record;
     graph_.append(node);
+    const bool hasDynamicOperand = llvm::any_of(operands, [](const Value* operand) {
+      return operand && !llvm::all_of(operand->type.shape.array(), std::mem_fn(&Dim::isNumber));
+    });
     for (const auto [result, index] : llvm::zip_equal(node.results(), results)) {
       if (values_[index])
         return failure("it writes tensor {}, which is an input or has been read or written already", index);
-      result.type = typeOf(record_.tensors[index]);
+      result.type = typeOf(record_.tensors[index], hasDynamicOperand);
       bind(result, record_.tensors[index]);
     }
     return llvm::Error::success();

@@ -150,10 +150,17 @@ private:
     if (value.producer()->kind() == NodeKind::Input && !value.producer()->attributes().empty())
       return failure("an input cannot have a default");
 
-    if (!record || (value.constant && !keepsData))
+    if (!record || (value.constant && !keepsData) || (record->isInput && contradicts(value.type, tensor)))
       if (llvm::Error error = writeType(value.type, tensor))
         return error;
     return writeQuantization(value, tensor, arena_);
+  }
+
+  /// A rule that changes the interface can give an input another type.
+  bool contradicts(const Type& type, const Table& tensor) const {
+    const auto fits = [](Dim dim, int64_t size) { return !dim.isNumber() || dim.value() == size; };
+    return catalog_.typeOf(tensor.integer("type")).dtype != type.dtype ||
+           (type.hasRank && !std::ranges::equal(type.shape.array(), tensor.scalars("shape").integers(), fits));
   }
 
   llvm::Error writeType(const Type& type, Table& tensor) {

@@ -1,0 +1,187 @@
+"""TFLite and Circle files, judged by their makers' bindings and runtimes, and by Arm NN."""
+
+import itertools
+import json
+import re
+import shutil
+import subprocess
+import zipfile
+from pathlib import Path
+
+import litert
+import numpy as np
+import pytest
+from tflite_fields import fields_of
+
+from tools.dev import debian, venvs
+from tools.dev.paths import ROOT, RULEC, SHARED
+
+HERE = Path(__file__).parent
+RULES = ROOT / "rules"
+TRANSPOSE_RULE = RULES / "tflite" / "transpose_as_reshape.rules"
+SLICE_RULE = RULES / "tflite" / "strided_slice_as_reshape.rules"
+EXAMPLES = ROOT / "examples" / "tflite"
+CORPUS = SHARED / "models"
+MODELS = [
+    model
+    for suffix in ("tflite", "circle")
+    for folder in (EXAMPLES, CORPUS / suffix)
+    for model in sorted(folder.glob(f"*.{suffix}"))
+]
+CANNOT_RUN = {
+    "audio_preprocessor_int8": "needs custom ops",
+    "sparse_tensor": "needs a custom op",
+    "while_000": "needs a custom op",
+    "blockwise_quantized": "crashes LiteRT",
+}
+
+needs_corpus = pytest.mark.skipif(not CORPUS.is_dir(), reason=f"there is no model corpus in {CORPUS}")
+each_model = pytest.mark.parametrize("model", MODELS, ids=lambda model: model.stem)
+
+
+def apply(rules, model, out, *flags):
+    """How often each rule fired."""
+    stats = out.with_suffix(".json")
+    command = [RULEC, "--apply", rules, model, "-o", out, "--stats", stats, *flags]
+    assert not subprocess.run(command, check=True, stderr=subprocess.PIPE).stderr
+    return json.loads(stats.read_text())["rewrites"]
+
+
+def convert(statements, out):
+    """Graph text as a model file."""
+    source = out.with_suffix(".graph")
+    source.write_text(f"dialect {out.suffix[1:]}\n{statements}")
+    assert not apply("builtin", source, out, "--disable", "default")
+    return out
+
+
+def assert_same_outputs(before, after, tolerance=0, name=""):
+    assert before.keys() == after.keys()
+    for signature, outputs in before.items():
+        assert outputs
+        assert outputs.keys() == after[signature].keys()
+        for key, expected in outputs.items():
+            np.testing.assert_allclose(
+                after[signature][key], expected, tolerance, tolerance, err_msg=name, strict=True
+            )
+
+
+@each_model
+def test_comes_back_byte_for_byte(model, tmp_path):
+    assert not apply(RULES, model, tmp_path / model.name, "--disable", "default")
+    assert (tmp_path / model.name).read_bytes() == model.read_bytes()
+
+
+@each_model
+def test_a_rule_and_its_inverse_keep_every_field(model, tmp_path):
+    marked, restored = (tmp_path / f"{name}{model.suffix}" for name in ("marked", "restored"))
+    marks = apply(HERE / "tflite" / "mark.rules", model, marked)["mark"]
+    assert apply(HERE / "tflite" / "unmark.rules", marked, restored) == {"unmark": marks}
+    before, after = litert.call(fields_of, model, restored)
+    assert after == before
+
+
+@each_model
+def test_back_ends_agree_and_a_second_run_changes_nothing(model, tmp_path):
+    once, compiled, twice = (tmp_path / f"{name}{model.suffix}" for name in ("once", "compiled", "twice"))
+    apply(RULES, model, once)
+    apply("builtin", model, compiled)
+    assert not apply("builtin", once, twice)
+    assert once.read_bytes() == compiled.read_bytes() == twice.read_bytes()
+
+
+@each_model
+def test_outputs_stay_the_same(model, tmp_path):
+    if model.stem in CANNOT_RUN:
+        pytest.skip(f"the original {CANNOT_RUN[model.stem]}")
+    fired = apply(RULES, model, tmp_path / model.name)
+    outputs = litert.call(litert.run_all_here, [model, tmp_path / model.name])
+    assert_same_outputs(*outputs, tolerance_after(fired))
+
+
+def tolerance_after(rules):
+    return 1e-4 if any(rule.startswith(("fold_scale", "fold_shift")) for rule in rules) else 0
+
+
+def test_rule_tests_hold_in_litert(tmp_path):
+    """The `given` of each test that fires computes the same before and after its rule."""
+    pattern = r"^test (\w+)[^\n]*\n  given \{\n(.*?)^  \}\n  expect (?!unchanged)"
+    cases = []
+    for file in sorted((RULES / "tflite").glob("*.rules")):
+        for test in re.split(r"\n(?=test )", file.read_text()):
+            if match := re.match(pattern, test, re.DOTALL | re.MULTILINE):
+                rule, given = match.groups()
+                before = convert(given, tmp_path / f"{rule}_{len(cases)}.tflite")
+                after = before.with_suffix(".opt.tflite")
+                assert rule in apply(file, before, after, "--disable", "default", "--enable", rule)
+                cases.append((rule, [before, after]))
+    rules = re.findall(r"^rule (\w+)", "".join(map(Path.read_text, RULES.glob("tflite/*"))), re.MULTILINE)
+    assert {rule for rule, _ in cases} == set(rules)
+    results = litert.call(litert.run_groups_here, [pair for _, pair in cases], 2)
+    for (rule, pair), outputs in zip(cases, results):
+        assert_same_outputs(*outputs, tolerance_after([rule]), pair[0].name)
+
+
+@pytest.mark.parametrize(
+    ("rules", "model", "count", "batches"),
+    [
+        (TRANSPOSE_RULE, EXAMPLES / "transpose.tflite", 1, [1, 2]),
+        (SLICE_RULE, EXAMPLES / "strided_slice.circle", 1, [1]),
+        pytest.param(TRANSPOSE_RULE, CORPUS / "tflite/basic_pitch_nmp.tflite", 25, [1, 2], marks=needs_corpus),
+        pytest.param(SLICE_RULE, CORPUS / "tflite/dynamic_shapes.tflite", 2, [1], marks=needs_corpus),
+    ],
+    ids=["transpose", "strided_slice", "basic_pitch_nmp", "dynamic_shapes"],
+)
+def test_one_pass_alone(rules, model, count, batches, tmp_path):
+    assert apply(rules, model, tmp_path / model.name) == {rules.stem: count}
+    for batch in batches:
+        assert_same_outputs(*litert.call(litert.run_all_here, [model, tmp_path / model.name], batch))
+
+
+@needs_corpus
+def test_transposes_of_dynamic_shapes_stay(tmp_path):
+    apply(RULES, CORPUS / "tflite/dynamic_shapes.tflite", tmp_path / "out.tflite")
+    assert subprocess.check_output([RULEC, "--print", tmp_path / "out.tflite"]).count(b"= TRANSPOSE(") == 2
+
+
+def test_an_appended_zip_survives(tmp_path):
+    model = Path(shutil.copy(EXAMPLES / "transpose.tflite", tmp_path))
+    with zipfile.ZipFile(model, "a") as archive:
+        archive.writestr("labels.txt", "cat\ndog\n")
+    assert apply("builtin", model, tmp_path / "out.tflite")
+    with zipfile.ZipFile(tmp_path / "out.tflite") as archive:
+        assert archive.read("labels.txt") == b"cat\ndog\n"
+
+
+@pytest.mark.skipif(not debian.is_available(), reason="Arm NN 20.08 needs Debian 12 with apt and Python")
+def test_arm_nn_removes_the_same_transposes(tmp_path):
+    cases = [
+        (list(shape), list(perm))
+        for rank in range(1, 5)
+        for shape in itertools.product([1, 2], repeat=rank)
+        for perm in itertools.permutations(range(rank))
+    ]
+    lines = (f"input x{i}: f32{shape}\ny{i} = TRANSPOSE(x{i}, {perm})\n" for i, (shape, perm) in enumerate(cases))
+    model = convert("".join(lines), tmp_path / "in.tflite")
+    apply(TRANSPOSE_RULE, model, tmp_path / "out.graph")
+    ours = set(re.findall(r"^y(\d+)\b.* = RESHAPE", (tmp_path / "out.graph").read_text(), re.MULTILINE))
+
+    (libraries,) = debian.armnn().glob("usr/lib/*-linux-gnu*")
+    environment = {"LD_LIBRARY_PATH": libraries, "PYTHONPATH": libraries.parent / "python3/dist-packages"}
+    oracle = [venvs.pyarmnn(), HERE / "armnn_oracle.py", libraries / "armnn22", model, tmp_path / "out.dot"]
+    subprocess.run(oracle, env=environment, check=True)
+    theirs = set(re.findall(r"as_reshape-Transpose:0:(\d+)", (tmp_path / "out.dot").read_text()))
+    assert 0 < len(theirs) < len(cases)
+    assert ours == theirs
+
+
+@pytest.mark.parametrize(
+    ("script", "folder"),
+    [(["-m", "tools.tables.tflite"], ROOT / "runtime/formats/tflite"), ([EXAMPLES / "make_models.py"], EXAMPLES)],
+    ids=["layouts", "examples"],
+)
+def test_generated_files_are_current(script, folder, tmp_path):
+    subprocess.run([venvs.litert(), *script, tmp_path], cwd=ROOT, check=True)
+    first, second = tmp_path.iterdir()
+    for made in (first, second):
+        assert made.read_bytes() == (folder / made.name).read_bytes()
