@@ -40,6 +40,11 @@ def webdnn() -> Path:
     return _ensure("webdnn", tool("python"), versions.WEBDNN)
 
 
+def mnn() -> Path:
+    """MNN's runtime and converter."""
+    return _ensure("mnn", tool("python"), versions.MNN)
+
+
 def _ensure(name: str, base: Path, requirements: list[str]) -> Path:
     conda.ensure()
     folder = DEPS / name

@@ -49,3 +49,4 @@ LITERT = ["ai-edge-litert==2.3.0", "circle-schema==0.10.1", "onert==0.1.0", "num
 DEBIAN = "12"
 ARMNN = ["python3-pyarmnn", "libarmnn22", "libarmnntfliteparser22", "libarmnn-cpuref-backend22", "libflatbuffers2"]
 PYARMNN = ["numpy==2.4.*"]
+MNN = ["mnn==3.6.1", "numpy==2.2.*"]

@@ -1,0 +1,134 @@
+#include "runtime/formats/mnn/inference.h"
+
+#include "runtime/formats/mnn/properties.h"
+#include "runtime/ir/arguments.h"
+
+#include <llvm/ADT/StringSwitch.h>
+
+namespace rulec::mnn_format {
+namespace {
+
+using Dims = llvm::SmallVector<Dim>;
+
+/// How a result follows from the first operand.
+enum class Effect : uint8_t { Unknown, Keeps, Joins, Convolves, Pools, Converts, Reshapes, Transposes };
+
+Effect effectOf(Name op) {
+  return llvm::StringSwitch<Effect>(op.str())
+      .Cases({"ELU", "Identity", "PReLU", "ReLU", "ReLU6", "Scale", "Sigmoid", "Softmax", "TanH", "UnaryOp"},
+             Effect::Keeps)
+      .Cases({"Concat", "Eltwise"}, Effect::Joins)
+      .Cases({"Convolution", "ConvolutionDepthwise", "Deconvolution", "DeconvolutionDepthwise"},
+             Effect::Convolves)
+      .Case("Pooling", Effect::Pools)
+      .Case("ConvertTensor", Effect::Converts)
+      .Case("Reshape", Effect::Reshapes)
+      .Cases({"Permute", "Transpose"}, Effect::Transposes)
+      .Default(Effect::Unknown);
+}
+
+class Inference {
+public:
+  Inference(const Node& node, const Value& input)
+      : node_(node), input_(input), dims_(input.type.shape.array()), effect_(effectOf(node.op())) {}
+
+  Type run() {
+    if (effect_ == Effect::Unknown)
+      return {};
+    if (formatOf(*node_.result()).empty())
+      setFormat(*node_.result(), format());
+    const DType dtype = input_.type.dtype;
+    return inferDims() ? Type::ranked(dtype, dims_, node_.graph()->model().dims()) : Type::unranked(dtype);
+  }
+
+private:
+  template <typename T> std::optional<T> argument(llvm::StringRef name, ArgumentKind kind) {
+    return readArgumentAs<T>(node_, Name(name), kind, scratch_);
+  }
+
+  llvm::StringRef format() {
+    if (effect_ == Effect::Converts)
+      return argument<Text>("dest", ArgumentKind::Str).value_or(Text()).str();
+    const bool isMixed = effect_ == Effect::Joins && llvm::any_of(node_.operands(), [&](const Use& use) {
+                           return !use.value() || formatOf(*use.value()) != formatOf(input_);
+                         });
+    return isMixed ? "" : formatOf(input_);
+  }
+
+  /// False if not even the rank is known.
+  bool inferDims() {
+    if (effect_ == Effect::Reshapes)
+      return reshape();
+    if (!input_.type.hasRank || effect_ == Effect::Joins)
+      return false;
+    if (effect_ == Effect::Transposes)
+      return transpose();
+    if (effect_ == Effect::Converts)
+      convert();
+    return (effect_ != Effect::Convolves && effect_ != Effect::Pools) || slide();
+  }
+
+  /// Of all formats, only NHWC lists the channels last.
+  void convert() {
+    const auto isPlanar = [](llvm::StringRef name) { return name == "NCHW" || name == "NC4HW4"; };
+    const llvm::StringRef from = formatOf(input_);
+    const llvm::StringRef to = format();
+    if (dims_.size() <= 2 || from == to || (isPlanar(from) && isPlanar(to)))
+      return;
+    if (isPlanar(from) && to == "NHWC")
+      std::rotate(dims_.begin() + 1, dims_.begin() + 2, dims_.end());
+    else if (from == "NHWC" && isPlanar(to))
+      std::rotate(dims_.begin() + 1, dims_.end() - 1, dims_.end());
+    else
+      std::fill(dims_.begin() + 1, dims_.end(), Dim());
+  }
+
+  /// Leaves the height and width open.
+  bool slide() {
+    if (dims_.size() != 4)
+      return false;
+    const int64_t count = argument<int64_t>("common.outputCount", ArgumentKind::Int).value_or(0);
+    const bool hasOwnWeights = count > 0 && node_.operands().size() == 1;
+    const Dim channels = effect_ == Effect::Pools ? dims_[1] : hasOwnWeights ? Dim::number(count) : Dim();
+    dims_ = {dims_[0], formatOf(input_) == "NC4HW4" ? channels : Dim(), Dim(), Dim()};
+    return true;
+  }
+
+  /// What a second operand means depends on formats, so only `dims` is read.
+  bool reshape() {
+    const auto sizes = argument<List<int64_t>>("dims", ArgumentKind::Ints);
+    if (!sizes || node_.operand(1))
+      return false;
+    dims_.resize(sizes->size());
+    for (size_t i = 0; i < dims_.size(); ++i)
+      if (const int64_t size = (*sizes)[i]; size != 0)
+        dims_[i] = size > 0 ? Dim::number(size) : Dim();
+    return true;
+  }
+
+  bool transpose() {
+    const auto perm =
+        argument<List<int64_t>>(node_.op().str() == "Permute" ? "dims" : "perm", ArgumentKind::Ints);
+    if (!perm || perm->size() != dims_.size())
+      return false;
+    for (size_t i = 0; i < dims_.size(); ++i) {
+      const auto axis = static_cast<size_t>((*perm)[i]);
+      dims_[i] = axis < dims_.size() ? input_.type.shape[axis] : Dim();
+    }
+    return true;
+  }
+
+  const Node& node_;
+  const Value& input_;
+  Dims dims_;
+  Effect effect_;
+  Arena scratch_;
+};
+
+} // namespace
+
+Type inferResult(const Node& node) {
+  return node.operand(0) ? Inference(node, *node.operand(0)).run() : Type();
+}
+
+} // namespace rulec::mnn_format

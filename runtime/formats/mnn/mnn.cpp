@@ -1,0 +1,67 @@
+#include "runtime/formats/mnn/mnn.h"
+
+#include "runtime/formats/mnn/inference.h"
+#include "runtime/formats/mnn/properties.h"
+#include "runtime/formats/mnn/reader.h"
+#include "runtime/formats/mnn/records.h"
+#include "runtime/formats/mnn/writer.h"
+
+namespace rulec::mnn_format {
+namespace {
+
+class MnnDialect final : public Dialect {
+public:
+  llvm::StringRef name() const override { return "mnn"; }
+
+  std::vector<llvm::StringRef> opNames() const override { return choices("OpType").names.members; }
+  llvm::ArrayRef<const OpSchema*> versionsOf(Name op) const override {
+    const OpType* type = findOp(op);
+    return type ? llvm::ArrayRef(type->onlyVersion) : llvm::ArrayRef<const OpSchema*>();
+  }
+  const OpSchema* schemaAt(Name op, const Opsets& /*opsets*/) const override {
+    const OpType* type = findOp(op);
+    return type ? &type->schema : nullptr;
+  }
+  Opsets defaultOpsets() const override { return {}; }
+  /// Older runtimes know the number of Identity as another op.
+  Name identityOp() const override { return {}; }
+
+  llvm::ArrayRef<Parameter> valueProperties() const override { return properties(); }
+  llvm::ArrayRef<const Enumeration*> enumerations() const override { return parameterEnumerations(); }
+
+  llvm::Error inferResultTypes(const Node& node, llvm::MutableArrayRef<Type> types) const override {
+    if (types.size() == 1)
+      types[0] = inferResult(node);
+    return llvm::Error::success();
+  }
+
+  bool recordsAgree(const Value& old, const Value& substitute) const override {
+    return propertiesAgree(old, substitute);
+  }
+};
+
+class MnnFormat final : public Format {
+public:
+  llvm::StringRef extension() const override { return ".mnn"; }
+  llvm::Expected<std::unique_ptr<Model>> read(llvm::StringRef path) const override { return readModel(path); }
+  llvm::Error write(Model& model, llvm::StringRef path) const override { return writeModel(model, path); }
+
+  uint64_t sizeOnDisk(const Model& model, llvm::StringRef path) const override {
+    const FileRecord* file = recordOf(model);
+    return Format::sizeOnDisk(model, path) + (file ? file->sideFile.bytes().size() : 0);
+  }
+};
+
+} // namespace
+
+const Dialect& dialect() {
+  static const MnnDialect instance;
+  return instance;
+}
+
+const Format& format() {
+  static const MnnFormat instance;
+  return instance;
+}
+
+} // namespace rulec::mnn_format

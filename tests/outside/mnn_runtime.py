@@ -1,0 +1,114 @@
+"""MNN's own runtime and converter, for checks. Each call runs in a process of MNN's environment.
+
+A model that MNN cannot run, or a crash in there, is a `CalledProcessError` here.
+"""
+
+import functools
+import os
+import pickle
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import numpy as np
+
+from tools.dev import venvs
+from tools.dev.paths import ROOT
+
+DTYPES = {"DT_FLOAT": np.float32, "DT_INT32": np.int32, "DT_INT8": np.int8, "DT_UINT8": np.uint8}
+
+
+def in_mnn(function):
+    """MNN prints to standard output, so arguments and results go through a file."""
+
+    @functools.wraps(function)
+    def call(*arguments):
+        with tempfile.TemporaryDirectory() as folder:
+            exchange = Path(folder) / "call.pickle"
+            exchange.write_bytes(pickle.dumps((function.__name__, arguments)))
+            command = [venvs.mnn(), __file__, exchange]
+            subprocess.run(command, env=os.environ | {"PYTHONPATH": str(ROOT)}, check=True, timeout=120)
+            return pickle.loads(exchange.read_bytes())
+
+    return function if __name__ == "__main__" else call
+
+
+@in_mnn
+def fields(model):
+    """All that the file sets, as JSON. Floats lose digits."""
+    from tools import mnn_library
+
+    return mnn_library.to_json(model)
+
+
+@in_mnn
+def save(net, model):
+    from tools import mnn_library
+
+    mnn_library.from_json(net, model)
+
+
+@in_mnn
+def repack(model, output, *options):
+    """Unpacks and packs again, so that equal fields give equal bytes. Returns those, without the new UUID."""
+    from tools import mnn_library
+
+    mnn_library.convert(model, output, "--framework", "MNN", "--optimizeLevel", "0", *options)
+    return output.read_bytes().replace(fields(output)["mnn_uuid"].encode(), b"")
+
+
+def declared_inputs(net):
+    ops = [op for op in net["oplists"] if op.get("type") == "Input"]
+    defaults = {"dims": [], "dtype": "DT_FLOAT", "dformat": "NC4HW4"}
+    return {net["tensorName"][op["outputIndexes"][0]]: defaults | op["main"] for op in ops}
+
+
+def output_names(net):
+    """A file that names none has those that nothing reads."""
+    read = {index for op in net["oplists"] for index in op.get("inputIndexes", [])}
+    made = [index for op in net["oplists"] if op.get("type") != "Input" for index in op["outputIndexes"]]
+    return net.get("outputName") or [net["tensorName"][index] for index in made if index not in read]
+
+
+@in_mnn
+def random_inputs(model, seed=0):
+    """An array for each input, with 1 for a size that is open."""
+    random = np.random.default_rng(seed)
+    return {
+        name: random.uniform(-8, 8, [max(size, 1) for size in spec["dims"]]).astype(DTYPES[spec["dtype"]])
+        for name, spec in declared_inputs(fields(model)).items()
+    }
+
+
+@in_mnn
+def run(model, inputs):
+    """Takes and gives arrays by name. Channels come last in an NHWC tensor, and second in any other."""
+    from MNN import expr, nn
+
+    net = fields(model)
+    declared = declared_inputs(net)
+    dtypes = {"float32": expr.float, "int32": expr.int, "int8": expr.int8, "uint8": expr.uint8}
+
+    def to_variable(name, array):
+        layout = declared[name]["dformat"]
+        plain = expr.NHWC if layout == "NHWC" else expr.NCHW
+        variable = expr.const(array.copy(order="C"), list(array.shape), plain, dtypes[array.dtype.name])
+        return expr.convert(variable, expr.NC4HW4) if layout == "NC4HW4" else variable
+
+    def to_array(variable):
+        plain = expr.convert(variable, expr.NCHW) if variable.data_format == expr.NC4HW4 else variable
+        return np.array(plain.read())
+
+    names = output_names(net)
+    module = nn.load_module_from_file(str(model), list(inputs), names)
+    results = module.forward([to_variable(name, array) for name, array in inputs.items()])
+    if len(results) != len(names):
+        sys.exit(f"MNN cannot run {model}")
+    return {name: to_array(result) for name, result in zip(names, results)}
+
+
+if __name__ == "__main__":
+    exchange = Path(sys.argv[1])
+    name, arguments = pickle.loads(exchange.read_bytes())
+    exchange.write_bytes(pickle.dumps(globals()[name](*arguments)))
