@@ -1,4 +1,4 @@
-# One target for each third-party library: rulec_llvm, rulec_fmt, rulec_antlr and rulec_libonnx.
+# One target for each third-party library: rulec_llvm, rulec_fmt, rulec_zlib, rulec_antlr and rulec_libonnx.
 # All are linked statically where an archive exists; docs/building.md says why.
 
 find_package(Threads REQUIRED)
@@ -14,6 +14,13 @@ add_library(rulec_llvm INTERFACE)
 target_include_directories(rulec_llvm SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS})
 target_link_libraries(rulec_llvm INTERFACE $<TARGET_FILE:LLVMSupport> $<TARGET_FILE:LLVMDemangle>
                                            Threads::Threads ${CMAKE_DL_LIBS})
+
+# For the checksums of zip archives.
+find_path(ZLIB_HEADER_DIR zlib.h REQUIRED)
+find_library(ZLIB_ARCHIVE NAMES libz.a z REQUIRED)
+add_library(rulec_zlib INTERFACE)
+target_include_directories(rulec_zlib SYSTEM INTERFACE "${ZLIB_HEADER_DIR}")
+target_link_libraries(rulec_zlib INTERFACE "${ZLIB_ARCHIVE}")
 
 # Not every package of ANTLR's runtime has a CMake file.
 find_path(ANTLR_INCLUDE_DIR antlr4-runtime.h PATH_SUFFIXES antlr4-runtime REQUIRED)

@@ -10,6 +10,7 @@ add_subdirectory(interpreter)
 add_subdirectory(formats/mnn)
 add_subdirectory(formats/onnx)
 add_subdirectory(formats/tflite)
+add_subdirectory(formats/pnnx)
 add_subdirectory(formats/webdnn)
 
 # All that a generated matcher needs. Formats are linked one by one.

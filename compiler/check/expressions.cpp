@@ -142,7 +142,10 @@ Type ExpressionChecker::unify(const Type& a, const Expr& b, const Type& hint, ll
 }
 
 Expr ExpressionChecker::iterable(const ast::Expr& syntax, const Type& hint) {
-  Expr list = infer(syntax, hint);
+  return requireList(infer(syntax, hint));
+}
+
+Expr ExpressionChecker::requireList(Expr list) {
   if (list.type.is(Type::List))
     return list;
   if (!list.isError() && !build_.rejectOptional(list)) {
@@ -256,8 +259,8 @@ Expr ExpressionChecker::visit(const ast::ConditionalExpr& conditional, Span /*sp
 }
 
 Expr ExpressionChecker::visit(const ast::MemberExpr& member, Span span, const Type& /*hint*/) {
-  // An op of another domain, used as a value.
-  if (checker_.findHelper(scope_.file, span.text()))
+  // An op with dots in its name, used as a value.
+  if (checker_.namesOps(scope_.file, span.text()))
     return globalName(span.text(), span);
 
   if (const auto* name = member.base->as<ast::NameExpr>(); name && !scope_.find(name->name))
@@ -301,7 +304,8 @@ Expr ExpressionChecker::visit(const ast::SliceExpr& slice, Span span, const Type
   auto bound = [&](const ast::ExprPtr& syntax) {
     return syntax ? check(*syntax, Type::optional(Type::Int), "a bound of a slice") : noneConstant(span);
   };
-  std::vector<Expr> arguments = exprs(iterable(*slice.base, hint));
+  Expr base = infer(*slice.base, hint);
+  std::vector<Expr> arguments = exprs(base.type.is(Type::Str) ? std::move(base) : requireList(std::move(base)));
   arguments.push_back(bound(slice.start));
   arguments.push_back(bound(slice.stop));
   arguments.push_back(slice.step ? check(*slice.step, Type::Int, "the step of a slice")

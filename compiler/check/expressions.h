@@ -52,6 +52,7 @@ private:
   Expr visit(const ast::SliceExpr& slice, Span span, const Type& hint);
   Expr inferAssuming(const ast::Expr& condition, bool outcome, const ast::Expr& syntax, const Type& hint);
   Expr iterable(const ast::Expr& syntax, const Type& hint = {});
+  Expr requireList(Expr list);
   Expr clauses(const ast::ComprehensionExpr& comprehension, size_t index, const Type& hint, Type& element);
   Expr globalName(llvm::StringRef name, Span span);
   /// The type that takes in both; reports it if there is none. `what` is plural: "the branches".

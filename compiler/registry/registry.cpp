@@ -1,7 +1,9 @@
 #include "compiler/registry/registry.h"
 
 #include "compiler/graph_text/graph_format.h"
+#include "runtime/formats/mnn/mnn.h"
 #include "runtime/formats/onnx/onnx.h"
+#include "runtime/formats/pnnx/pnnx.h"
 #include "runtime/formats/tflite/tflite.h"
 #include "runtime/formats/webdnn/webdnn.h"
 
@@ -14,7 +16,9 @@ namespace {
 llvm::ArrayRef<const Dialect*> dialects() {
   static const Dialect* const all[] = {
       &tflite_format::dialect(tflite_format::Flavor::Circle),
+      &mnn_format::dialect(),
       &onnx_format::dialect(),
+      &pnnx::dialect(),
       &tflite_format::dialect(tflite_format::Flavor::TFLite),
       &webdnn::dialect(),
   };
@@ -39,9 +43,15 @@ std::vector<llvm::StringRef> dialectNames() {
 
 llvm::ArrayRef<const Format*> modelFormats() {
   static const graph_text::GraphFormat graphFormat(dialects());
-  static const Format* const all[] = {&onnx_format::binaryFormat(), &onnx_format::textFormat(), &graphFormat,
-                                      &tflite_format::format(tflite_format::Flavor::TFLite),
-                                      &tflite_format::format(tflite_format::Flavor::Circle)};
+  static const Format* const all[] = {
+      &onnx_format::binaryFormat(),
+      &onnx_format::textFormat(),
+      &tflite_format::format(tflite_format::Flavor::TFLite),
+      &tflite_format::format(tflite_format::Flavor::Circle),
+      &mnn_format::format(),
+      &pnnx::format(),
+      &graphFormat,
+  };
   return all;
 }
 

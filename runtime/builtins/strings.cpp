@@ -5,11 +5,54 @@
 #include <fmt/ranges.h>
 #include <llvm/ADT/STLExtras.h>
 
-namespace rulec::builtins {
+#include <charconv>
 
-int64_t stringLength(Text string) {
-  return llvm::count_if(string.str(), [](char byte) { return (byte & 0xC0) != 0x80; });
+namespace rulec::builtins {
+namespace {
+
+bool startsCharacter(char byte) { return (byte & 0xC0) != 0x80; }
+
+List<Text> charactersOf(MatchContext& cx, Text string) {
+  llvm::StringRef rest = string.str().drop_until(startsCharacter);
+  return List<Text>::generate(cx.scratch(), stringLength(string), [&](size_t /*index*/) {
+    const llvm::StringRef character = rest.take_front(rest.find_if(startsCharacter, 1));
+    rest = rest.drop_front(character.size());
+    return text(cx, character);
+  });
 }
+
+template <typename Number> std::optional<Number> parseNumber(llvm::StringRef digits) {
+  Number number{};
+  const auto [end, error] = std::from_chars(digits.begin(), digits.end(), number);
+  return error == std::errc() && end == digits.end() ? std::optional(number) : std::nullopt;
+}
+
+} // namespace
+
+int64_t stringLength(Text string) { return llvm::count_if(string.str(), startsCharacter); }
+
+std::optional<Text> characterAt(MatchContext& cx, Text string, int64_t index) {
+  return at(charactersOf(cx, string), index);
+}
+
+std::optional<Text> sliceString(MatchContext& cx, Text string, Opt<int64_t> start, Opt<int64_t> stop,
+                                int64_t step) {
+  const std::optional<List<Text>> characters = slice(cx, charactersOf(cx, string), start, stop, step);
+  return characters ? joinStrings(cx, *characters, Text()) : std::nullopt;
+}
+
+std::optional<List<Text>> splitString(MatchContext& cx, Text string, Text separator) {
+  if (separator.str().empty())
+    return std::nullopt;
+  llvm::SmallVector<llvm::StringRef> parts;
+  string.str().split(parts, separator.str());
+  if (parts.size() > maxListLength)
+    return std::nullopt;
+  return List<Text>::generate(cx.scratch(), parts.size(), [&](size_t i) { return text(cx, parts[i]); });
+}
+
+std::optional<int64_t> parseInt(Text string) { return parseNumber<int64_t>(string.str()); }
+std::optional<double> parseFloat(Text string) { return parseNumber<double>(string.str()); }
 
 std::optional<Text> addStrings(MatchContext& cx, Text a, Text b) {
   return joinStrings(cx, makeList(cx, {a, b}), Text());

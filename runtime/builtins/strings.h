@@ -1,6 +1,6 @@
 #pragma once
 
-#include "runtime/rewrite/match_context.h"
+#include "runtime/builtins/optionals.h"
 
 namespace rulec::builtins {
 
@@ -11,6 +11,17 @@ int64_t stringLength(Text string);
 inline bool lessStrings(Text a, Text b) { return a.str() < b.str(); }
 inline bool lessEqualStrings(Text a, Text b) { return a.str() <= b.str(); }
 inline bool isSubstring(Text part, Text whole) { return whole.str().contains(part.str()); }
+
+/// These count in characters too.
+std::optional<Text> characterAt(MatchContext& cx, Text string, int64_t index);
+std::optional<Text> sliceString(MatchContext& cx, Text string, Opt<int64_t> start, Opt<int64_t> stop,
+                                int64_t step);
+/// Declines for an empty separator.
+std::optional<List<Text>> splitString(MatchContext& cx, Text string, Text separator);
+
+/// These decline unless all of the string is a decimal number that fits.
+std::optional<int64_t> parseInt(Text string);
+std::optional<double> parseFloat(Text string);
 
 /// These decline if the result would be longer than a list may be.
 std::optional<Text> addStrings(MatchContext& cx, Text a, Text b);

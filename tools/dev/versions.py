@@ -41,6 +41,7 @@ SOURCE_BUILD_CONSTRAINT = "setuptools<80"
 
 _ONNX_WHEELS = [f"onnx=={ONNX}", f"onnxruntime=={ONNX_RUNTIME}"]
 TOOLS = [*_ONNX_WHEELS, "numpy==2.4.*", "onnxslim==0.1.96", "pytest==9.1.*", "mypy==2.3.*"]
+TORCH = [*_ONNX_WHEELS, "torch==2.10.0", "pnnx==20261020"]
 HUB = ["huggingface_hub==2.8.*"]
 WEBDNN = ["webdnn==1.2.11", "numpy==2.4.*"]
 LITERT = ["ai-edge-litert==2.3.0", "circle-schema==0.10.1", "onert==0.1.0", "numpy==2.4.*"]

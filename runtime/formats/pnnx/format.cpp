@@ -1,0 +1,78 @@
+#include "runtime/format/files.h"
+#include "runtime/formats/pnnx/pnnx.h"
+#include "runtime/formats/pnnx/reader.h"
+#include "runtime/formats/pnnx/writer.h"
+#include "runtime/support/error.h"
+
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/Path.h>
+
+namespace rulec::pnnx {
+namespace {
+
+namespace fs = llvm::sys::fs;
+using llvm::sys::path::filename;
+
+/// In the case of the file that is there, or else in that of `.param`.
+std::string binPathFor(llvm::StringRef paramPath) {
+  const llvm::StringRef stem = paramPath.rsplit('.').first;
+  const bool isUpper = paramPath.ends_with("PARAM");
+  const std::string usual = fmt::format("{}.{}", stem, isUpper ? "BIN" : "bin");
+  const std::string other = fmt::format("{}.{}", stem, isUpper ? "bin" : "BIN");
+  return !fs::exists(usual) && fs::exists(other) ? other : usual;
+}
+
+llvm::Error readWeights(ModelRecord& record) {
+  if (llvm::Error error = mapFile(record.binPath).moveInto(record.bin))
+    return error;
+  return readArchive(record.bin->getBuffer()).moveInto(record.archive);
+}
+
+class PnnxFormat final : public Format {
+public:
+  llvm::StringRef extension() const override { return ".pnnx.param"; }
+
+  llvm::Expected<std::unique_ptr<Model>> read(llvm::StringRef path) const override {
+    auto record = std::make_unique<ModelRecord>();
+    record->paramPath = path.str();
+    record->binPath = binPathFor(path);
+    if (llvm::Error error = mapFile(path).moveInto(record->param))
+      return error;
+    if (llvm::Error error = parseListing(record->param->getBuffer()).moveInto(record->listing))
+      return error;
+    if (llvm::Error error = readWeights(*record))
+      return failure("cannot read its weights, {:?}: {}", filename(record->binPath), toString(std::move(error)));
+    return readModel(std::move(record));
+  }
+
+  llvm::Error write(Model& model, llvm::StringRef path) const override {
+    if (&model.dialect() != &dialect())
+      return failure("a PNNX file cannot hold a model of the dialect {}", model.dialect().name());
+    const ModelRecord* record = recordOf(model);
+    const std::string binPath = binPathFor(path);
+    if (record && fs::equivalent(binPath, record->binPath) && !fs::equivalent(path, record->paramPath))
+      return failure("cannot write {:?}: it holds the weights of the input", filename(binPath));
+
+    if (record && !model.isModified)
+      return writeFiles({{binPath, [&](llvm::raw_ostream& out) { out << record->bin->getBuffer(); }},
+                         {path.str(), [&](llvm::raw_ostream& out) { out << record->param->getBuffer(); }}});
+    llvm::Expected<Contents> contents = layOut(model);
+    if (!contents)
+      return contents.takeError();
+    return writeFiles({{binPath, [&](llvm::raw_ostream& out) { writeArchive(contents->archive, out); }},
+                       {path.str(), [&](llvm::raw_ostream& out) { printListing(contents->listing, out); }}});
+  }
+
+  uint64_t sizeOnDisk(const Model& model, llvm::StringRef path) const override {
+    return Format::sizeOnDisk(model, path) + Format::sizeOnDisk(model, binPathFor(path));
+  }
+};
+
+} // namespace
+
+const Format& format() {
+  static const PnnxFormat instance;
+  return instance;
+}
+
+} // namespace rulec::pnnx

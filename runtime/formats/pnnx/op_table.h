@@ -1,0 +1,50 @@
+// The ops of PNNX. They are PyTorch's modules and functions, under PyTorch's names for their arguments.
+#pragma once
+
+#include "runtime/ir/schema.h"
+
+namespace rulec::pnnx {
+
+/// What the type of an op's result follows from.
+enum class Inference : uint8_t { None, Elementwise, Permute, Transpose, Reshape };
+
+/// Ops with one signature. In `ops`, `#` stands for 1, 2 and 3. The words of `signature`, operands first:
+///
+///   input, *tensors   an operand; any number of them
+///   @weight           a weight. In its name, `#` stands for each layer and direction of a recurrent op.
+///   dim:int           a parameter: bool, int, float or str, or a list such as ints
+///   -> a b?           the results, if there is not just one
+///
+/// A word that ends in `?` may be absent. One that ends in `=TEXT` may too, and files then say `name=TEXT`.
+struct Family {
+  llvm::StringRef ops;
+  llvm::StringRef signature;
+  Inference inference = Inference::None;
+};
+
+llvm::ArrayRef<Family> families();
+
+/// How files spell a parameter of a schema.
+struct Spelling {
+  /// The parameter's name, except for an operand that stands in for a parameter and so needs another.
+  llvm::StringRef key;
+  /// The value that says it is absent; empty if it is just left out.
+  llvm::StringRef whenAbsent;
+
+  /// For a weight: a parameter with the same key tells whether it is there.
+  bool hasFlag = false;
+};
+
+/// What the `native` of each of the dialect's schemas points at.
+struct NativeOp {
+  /// One for each parameter.
+  std::vector<Spelling> spellings;
+  Inference inference = Inference::None;
+};
+
+/// `schema` must be the dialect's, and `parameter` one of its own.
+inline const Spelling& spellingOf(const OpSchema& schema, const Parameter& parameter) {
+  return static_cast<const NativeOp*>(schema.native)->spellings[&parameter - schema.parameters.data()];
+}
+
+} // namespace rulec::pnnx

@@ -1,0 +1,37 @@
+// What is kept of the two files beyond the IR.
+#pragma once
+
+#include "runtime/formats/pnnx/archive.h"
+#include "runtime/formats/pnnx/lines.h"
+#include "runtime/ir/model.h"
+
+#include <llvm/ADT/DenseSet.h>
+#include <llvm/Support/MemoryBuffer.h>
+
+namespace rulec::pnnx {
+
+struct ValueRecord {
+  /// As the file states it. The text is empty if it does not.
+  Type type;
+  llvm::StringRef typeText;
+};
+
+struct ModelRecord final : FormatRecord {
+  std::string paramPath;
+  std::string binPath;
+  std::unique_ptr<llvm::MemoryBuffer> param;
+  std::unique_ptr<llvm::MemoryBuffer> bin;
+  Listing listing;
+  Archive archive;
+  /// The entries of the archive that some line refers to.
+  llvm::DenseSet<llvm::StringRef> weightNames;
+};
+
+/// Null for a model from another format.
+inline ModelRecord* recordOf(const Model& model) { return dynamic_cast<ModelRecord*>(model.record.get()); }
+inline const Line* recordOf(const Node& node) { return static_cast<const Line*>(node.record); }
+inline const ValueRecord* recordOf(const Value& value) {
+  return static_cast<const ValueRecord*>(value.record);
+}
+
+} // namespace rulec::pnnx

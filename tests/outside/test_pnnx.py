@@ -1,0 +1,204 @@
+"""PNNX files and rules, beside what pnnx itself writes and what PyTorch computes."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from tests.outside.pnnx_file import bin_of, load, value_of
+from tools.dev.paths import ROOT, RULEC, SHARED
+
+HERE = Path(__file__).parent
+EXAMPLE = ROOT / "examples/pnnx/indexing.pnnx.param"
+CORPUS = SHARED / "models/pnnx"
+CONVERTED = ["indexing", "layers", "zoo"]
+SAMPLES = ["simple_ops", "simple_ops2", "test_linear"]
+
+needs_corpus = pytest.mark.skipif(not CORPUS.is_dir(), reason=f"there are no models in {CORPUS}")
+
+# Rebuilds each op behind a mark, whose unknown rank keeps the rule from firing again, and negates weights.
+MARK = """dialect pnnx
+op check.Mark(x) -> _
+ops Layer = nn.Conv1d | nn.Conv2d | nn.Linear
+"""
+THERE = """
+rule any_op {
+  before *ys = f@_(x, *xs, **rest)
+  when   f != check.Mark and x.rank >= 0
+  after  *ys = f(check.Mark(x), *xs, **rest)
+}
+rule layer {
+  priority 1
+  before y = f@Layer(x, weight = w, **rest)
+  when   x.rank >= 0
+  after  y = f(check.Mark(x), weight = -w, **rest)
+}
+"""
+BACK = """
+rule any_op {
+  before *ys = f@_(check.Mark(x), *xs, **rest)
+  after  *ys = f(x, *xs, **rest)
+}
+rule layer {
+  priority 1
+  before y = f@Layer(check.Mark(x), weight = w, **rest)
+  after  y = f(x, weight = -w, **rest)
+}
+"""
+
+
+def with_torch(script, *arguments):
+    command = [os.environ["DEV_PYTHON"], ROOT / "dev", "torch", HERE / script, *arguments]
+    return subprocess.check_output(command, text=True)
+
+
+@pytest.fixture(scope="module")
+def conversion(tmp_path_factory):
+    """The folder of the converted models, and the converter."""
+    folder = tmp_path_factory.mktemp("pnnx")
+    return folder, Path(with_torch("pnnx_models.py", folder).splitlines()[-1])
+
+
+@pytest.fixture(params=["example", *CONVERTED, *(pytest.param(name, marks=needs_corpus) for name in SAMPLES)])
+def model(request):
+    if request.param == "example":
+        return EXAMPLE
+    folder = CORPUS if request.param in SAMPLES else request.getfixturevalue("conversion")[0]
+    return folder / f"{request.param}.pnnx.param"
+
+
+def apply(rules, model, out):
+    """The rules that fired, and how often."""
+    stats = out.with_suffix(".json")
+    command = [RULEC, "--apply", rules, model, "-o", out, "--stats", stats]
+    result = subprocess.run(command, capture_output=True, text=True, check=False)
+    assert (result.returncode, result.stderr) == (0, "")
+    return json.loads(stats.read_text())["rewrites"]
+
+
+def rule_file(folder, text):
+    (folder / "check.rules").write_text(MARK + text)
+    return folder / "check.rules"
+
+
+def contents(param):
+    return param.read_text(), bin_of(param).read_bytes()
+
+
+def expect_same_results(*pairs):
+    with_torch("pnnx_run.py", *(path for pair in pairs for path in pair))
+
+
+def test_comes_back_unchanged_if_no_rule_fires(model, tmp_path):
+    out = tmp_path / "out.pnnx.param"
+    assert not apply(rule_file(tmp_path, BACK), model, out)
+    assert (out.read_bytes(), bin_of(out).read_bytes()) == (model.read_bytes(), bin_of(model).read_bytes())
+
+
+@needs_corpus
+def test_a_model_without_its_weights_is_refused(tmp_path):
+    command = [RULEC, "--apply", "builtin", CORPUS / "resnet18_batch1.pnnx.param", "-o", "out.pnnx.param"]
+    result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=False)
+    assert result.returncode == 1
+    assert '"resnet18_batch1.pnnx.bin": No such file' in result.stderr
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_rule_and_its_inverse_give_the_bytes_that_pnnx_wrote(model, tmp_path):
+    there, back = tmp_path / "there.pnnx.param", tmp_path / "back.pnnx.param"
+    fired = apply(rule_file(tmp_path, THERE), model, there)
+    ops = [op for op in load(model) if op.inputs and op.type != "pnnx.Output"]
+    assert sum(fired.values()) == len(ops)
+    marked = {op.name: op for op in load(there)}
+    for op in ops:
+        if op.type in ("nn.Conv1d", "nn.Conv2d", "nn.Linear"):
+            old, new = (np.frombuffer(each.weights["weight"][1], "<f4") for each in (op, marked[op.name]))
+            assert np.array_equal(new, -old)
+
+    assert apply(rule_file(tmp_path, BACK), there, back) == fired
+    assert load(back) == load(model)
+    # The example's archive is Python's, which fills in more of the headers.
+    assert model == EXAMPLE or contents(back) == contents(model)
+
+
+def test_lines_written_from_scratch_say_the_same(model, tmp_path):
+    """Graph text keeps no spellings and no names of ops, and takes only the arguments that the dialect knows."""
+    text, out = tmp_path / "model.graph", tmp_path / "out.pnnx.param"
+    apply(rule_file(tmp_path, BACK), model, text)
+    apply(rule_file(tmp_path, BACK), text, out)
+    for old, new in zip(load(model), load(out), strict=True):
+        assert (old.type, old.inputs, old.outputs, old.weights) == (new.type, new.inputs, new.outputs, new.weights)
+        assert old.types == new.types
+        assert old.type.startswith("nn.") or old.roles.items() <= new.roles.items()
+        for key, spelling in old.parameters.items():
+            ours, theirs = value_of(new.parameters.get(key, "None")), value_of(spelling)
+            assert ours == theirs or (key == "dim" and ours == (theirs,)), (old.name, key)
+
+
+def test_back_ends_agree_and_a_second_run_changes_nothing(model, tmp_path):
+    interpreted, compiled, twice = (tmp_path / f"{name}.pnnx.param" for name in "abc")
+    apply(ROOT / "rules", model, interpreted)
+    apply("builtin", model, compiled)
+    assert not apply("builtin", compiled, twice)
+    assert contents(interpreted) == contents(compiled) == contents(twice)
+
+
+def test_fused_indices_are_the_text_that_pnnx_writes(conversion, tmp_path):
+    out = tmp_path / "out.pnnx.param"
+    assert apply(ROOT / "rules/pnnx/fuse_index_expression.rules", EXAMPLE, out) == {"fuse_index_expression": 4}
+    assert {op.type for op in load(out)} == {"pnnx.Input", "Tensor.index", "pnnx.Output"}
+
+    def indexings(param):
+        ops = (op for op in load(param) if op.type == "Tensor.index")
+        return [(len(op.inputs), op.parameters, list(op.types.values())) for op in ops]
+
+    assert indexings(out) == indexings(conversion[0] / "indexing.pnnx.param")
+
+
+def test_rewritten_models_compute_what_pytorch_does(conversion, tmp_path):
+    folder = conversion[0]
+    indexing, layers = tmp_path / "indexing.pnnx.param", tmp_path / "layers.pnnx.param"
+    fired = apply("builtin", EXAMPLE, indexing) | apply("builtin", folder / "layers.pnnx.param", layers)
+    files = (ROOT / "rules/pnnx").iterdir()
+    assert set(fired) == {name for file in files for name in re.findall(r"^rule (\w+)", file.read_text(), re.M)}
+    expect_same_results(
+        (folder / "indexing.io", EXAMPLE),
+        (folder / "indexing.io", indexing),
+        (folder / "layers.io", folder / "layers.pnnx.param"),
+        (folder / "layers.io", layers),
+    )
+
+
+@needs_corpus
+def test_rewritten_samples_compute_the_same(tmp_path):
+    pairs = [(CORPUS / f"{name}.pnnx.param", tmp_path / f"{name}.pnnx.param") for name in SAMPLES]
+    for before, after in pairs:
+        apply("builtin", before, after)
+    expect_same_results(*pairs)
+
+
+def test_rules_can_name_the_ops_and_arguments_in_the_converters_own_patterns(conversion, tmp_path):
+    line = rb"\n((?:nn|F|torch|Tensor|torchvision|torchaudio)\.[\w.]+) +\S+ +\d+ \d+ ([^\n\0]*)"
+    arguments = {}
+    for op, rest in re.findall(line, conversion[1].read_bytes()):
+        arguments.setdefault(op.decode(), set()).update(re.findall(r" [@$]?([\w.]+)=", rest.decode()))
+    # A misspelling in a pattern that is only ever replaced.
+    del arguments["F.batchnorm"]
+    assert len(arguments) > 150
+    rules = (
+        f"rule r{number} {{ before *ys = {op}(*_, {''.join(f'{key} = _, ' for key in keys)}**_); after *ys = ys }}"
+        for number, (op, keys) in enumerate(arguments.items())
+    )
+    subprocess.run([RULEC, "--check", rule_file(tmp_path, "\n".join(rules))], check=True)
+
+
+def test_the_example_is_what_its_script_writes(tmp_path):
+    script = shutil.copy(EXAMPLE.with_name("indexing.py"), tmp_path)
+    subprocess.run([sys.executable, script], check=True)
+    assert load(tmp_path / EXAMPLE.name) == load(EXAMPLE)
