@@ -24,17 +24,27 @@ function(rulec_add_rules target)
 
   set(folder "${CMAKE_CURRENT_BINARY_DIR}/${target}.generated")
   set(base "${folder}/${arg_NAME}")
+  # Many rule files make several sources, which compile side by side and of which an edit changes few.
+  set(sources "${base}.cpp")
+  list(LENGTH arg_FILES file_count)
+  if(file_count GREATER 4)
+    foreach(part RANGE 1 6)
+      list(APPEND sources "${base}.${part}.cpp")
+    endforeach()
+  endif()
+  list(LENGTH sources part_count)
+
   add_custom_command(
-    OUTPUT "${base}.cpp" "${base}.h"
+    OUTPUT ${sources} "${base}.h"
     COMMAND rulec-bootstrap --emit-cpp -o "${folder}" --name "${arg_NAME}" --depfile "${base}.d"
-            -- ${relative_files}
+            --parts ${part_count} -- ${relative_files}
     DEPENDS rulec-bootstrap ${absolute_files}
     DEPFILE "${base}.d"
     WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}"
     COMMENT "Compiling the rules of ${target}"
     VERBATIM)
 
-  add_library(${target} STATIC "${base}.cpp" "${base}.h")
+  add_library(${target} STATIC ${sources} "${base}.h")
   target_include_directories(${target} PUBLIC "$<BUILD_INTERFACE:${folder}>")
   target_link_libraries(${target} PUBLIC rulec::runtime)
 endfunction()

@@ -168,11 +168,11 @@ std::vector<std::string> Compilation::parsedPaths() const {
   return paths;
 }
 
-Compilation::GeneratedCode Compilation::emitCpp(llvm::StringRef name) const {
+Compilation::GeneratedCode Compilation::emitCpp(llvm::StringRef name, unsigned partCount) const {
   std::vector<emit::PlannedRules> dialects;
   for (const CompiledRules& rules : results_)
     dialects.push_back({*rules.program, *rules.plan});
-  return {emit::emitCppHeader(name), emit::emitCppSource(name, dialects)};
+  return {emit::emitCppHeader(name), emit::emitCppSources(name, dialects, partCount)};
 }
 
 } // namespace rulec

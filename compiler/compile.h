@@ -56,13 +56,14 @@ public:
   /// Every file that was parsed, imports included.
   std::vector<std::string> parsedPaths() const;
 
-  /// Writes a matcher for each dialect as the text of `NAME.h` and `NAME.cpp`. The header declares
-  /// `const rulec::RuleSet* rulec::rules::NAME(llvm::StringRef dialect)`, which is null for other dialects.
+  /// Writes a matcher for each dialect as the text of `NAME.h` and of `partCount` sources. The header
+  /// declares `const rulec::RuleSet* rulec::rules::NAME(llvm::StringRef dialect)`, which is null for other
+  /// dialects.
   struct GeneratedCode {
     std::string header;
-    std::string source;
+    std::vector<std::string> sources;
   };
-  GeneratedCode emitCpp(llvm::StringRef name) const;
+  GeneratedCode emitCpp(llvm::StringRef name, unsigned partCount = 1) const;
 
 private:
   CompileOptions options_;

@@ -10,6 +10,8 @@
 namespace rulec::command {
 namespace {
 
+constexpr unsigned maxParts = 256;
+
 /// C++'s keywords, and the names in lower case that compilers define as macros.
 constexpr llvm::StringRef reservedWords =
     "alignas alignof and and_eq asm assert auto bitand bitor bool break case catch char char16_t char32_t "
@@ -74,16 +76,22 @@ ExitStatus runEmitCpp(const Options& options, const Environment& environment) {
     return wrongUsage(
         environment, fmt::format("'{}' cannot name a C++ function; try --name {}", name, toIdentifier(name)));
 
+  unsigned partCount = 1;
+  if (!options.parts.empty() &&
+      (options.parts.getAsInteger(10, partCount) || partCount < 1 || partCount > maxParts))
+    return wrongUsage(environment, fmt::format("--parts needs a number from 1 to {}", maxParts));
+
   Compilation compilation({.parseTests = false});
   if (const ExitStatus status = compileRules(compilation, options.rules, environment);
       status != ExitStatus::Success)
     return status;
-  Compilation::GeneratedCode code = compilation.emitCpp(name);
+  Compilation::GeneratedCode code = compilation.emitCpp(name, partCount);
 
   const std::string base = fmt::format("{}/{}", options.output, name);
   std::vector<OutputFile> files;
   addIfChanged(files, base + ".h", std::move(code.header));
-  addIfChanged(files, base + ".cpp", std::move(code.source));
+  for (auto [part, source] : llvm::enumerate(code.sources))
+    addIfChanged(files, part == 0 ? base + ".cpp" : fmt::format("{}.{}.cpp", base, part), std::move(source));
   if (!options.depfile.empty())
     addIfChanged(files, options.depfile.str(), dependencies(base + ".cpp", compilation.parsedPaths()));
 

@@ -9,7 +9,7 @@ llvm::ArrayRef<Mode> modes() {
       {"--check", Operands::Rules, "", "RULES...", "report mistakes in rules", runCheck},
       {"--test", Operands::Rules, "", "RULES...", "run the tests in rule files", runTest},
       {"--list", Operands::Rules, "", "RULES...", "show rules by pass", runList},
-      {"--emit-cpp", Operands::Rules, "-o --name --depfile", "RULES... -o DIR",
+      {"--emit-cpp", Operands::Rules, "-o --name --parts --depfile", "RULES... -o DIR",
        "compile rules to a C++ matcher", runEmitCpp},
       {"--print", Operands::Model, "", "MODEL", "show a model as .graph text", runPrint},
       {"--help", Operands::None, "", "", "show this page", runHelp},
@@ -25,6 +25,7 @@ llvm::ArrayRef<Flag> flags() {
       {"--disable", "NAME,...", "turn off rules or passes", nullptr, &Options::disable},
       {"--stats", "FILE", "write counts and times as JSON", &Options::stats},
       {"--name", "NAME", "call the generated files NAME.h and NAME.cpp", &Options::name},
+      {"--parts", "N", "spread the code over NAME.cpp, NAME.1.cpp and so on", &Options::parts},
       {"--depfile", "FILE", "list the rule files that were read, for make or ninja", &Options::depfile},
   };
   return table;

@@ -23,6 +23,7 @@ struct Options {
   llvm::StringRef stats;
   llvm::StringRef name;
   llvm::StringRef depfile;
+  llvm::StringRef parts;
 };
 
 /// What a mode takes beside its flags.

@@ -2,9 +2,14 @@
 #include "compiler/emit/cpp.h"
 
 #include "compiler/emit/cpp_function.h"
+#include "compiler/plan/excerpt.h"
 
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/Sequence.h>
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/xxhash.h>
+
+#include <map>
 
 namespace rulec::emit {
 namespace {
@@ -85,36 +90,19 @@ void printRuleSet(const check::Program& program, CodeWriter& out) {
       "};");
 }
 
-void printDispatch(const plan::Plan& plan, CodeWriter& out) {
-  out.block(
-      "void findCandidates(MatchContext& cx, unsigned pass, Node& root, Candidates& candidates) override",
-      [&] {
-        out.block("switch (pass)", [&] {
-          for (const auto& [pass, tree] : llvm::enumerate(plan.trees))
-            out.line("case {}: return {}(cx, &root, candidates);", pass, cppFunctionName(plan, tree));
-        });
-      });
-  out.blankLine();
-  out.block("bool apply(MatchContext& cx, unsigned rule, Node& root) override", [&] {
-    out.block("switch (rule)", [&] {
-      for (const auto& [rule, match] : llvm::enumerate(plan.matches))
-        out.line("case {}: return {}(cx, &root);", rule, cppFunctionName(plan, match));
-    });
-    out.line("return false;");
-  });
-}
-
-void printMatcher(const PlannedRules& rules, CodeWriter& out) {
+/// Prints `head { ... }` with the functions of `plan`, the names that they mention, and then `members`.
+void printClass(llvm::StringRef head, const check::Program& program, const plan::Plan& plan, CodeWriter& out,
+                llvm::function_ref<void()> members) {
   // The functions come first, since printing them is what finds the names.
   NameEnumerators names;
   CodeWriter functions(1);
-  for (unsigned index = 0; index < rules.plan.functions.size(); ++index) {
+  for (unsigned index = 0; index < plan.functions.size(); ++index) {
     functions.blankLine();
-    printFunction(rules.program, rules.plan, index, names, functions);
+    printFunction(program, plan, index, names, functions);
   }
 
   out.block(
-      "struct RulesMatcher final : Matcher",
+      head,
       [&] {
         out.block(
             "enum : unsigned",
@@ -131,14 +119,81 @@ void printMatcher(const PlannedRules& rules, CodeWriter& out) {
             },
             "};");
         out.blankLine();
-        printDispatch(rules.plan, out);
+        members();
         out.paste(functions.text());
       },
       "};");
+  out.blankLine();
 }
 
-std::string namespaceOf(const PlannedRules& rules) {
-  return identifierStem(rules.program.dialect) + "_rules";
+std::string partSignature(unsigned part) {
+  return fmt::format("bool applyPart{}(MatchContext& cx, unsigned rule, Node& root)", part);
+}
+
+/// The rules of one dialect, by the part that holds their code.
+using Parts = std::map<unsigned, std::vector<unsigned>>;
+
+/// Rules stay with their file, and a file's part depends on its name alone.
+Parts assignParts(const check::Program& program, unsigned partCount) {
+  Parts parts;
+  for (const auto& [index, rule] : llvm::enumerate(program.rules))
+    parts[partCount == 1 ? 0 : 1 + llvm::xxh3_64bits(rule.info.file) % (partCount - 1)].push_back(index);
+  return parts;
+}
+
+void printPart(const PlannedRules& rules, unsigned part, llvm::ArrayRef<unsigned> members, CodeWriter& out) {
+  const plan::Plan plan = plan::excerpt(rules.plan, {}, members);
+  out.line("namespace {{\n");
+  printClass("struct Part", rules.program, plan, out, [] {});
+  out.line("}} // namespace\n");
+  out.block(partSignature(part), [&] {
+    out.line("static const Part part;");
+    out.block("switch (rule)", [&] {
+      for (const auto& [rule, match] : llvm::enumerate(plan.matches))
+        out.line("case {}: return part.{}(cx, &root);", rule, cppFunctionName(plan, match));
+    });
+    out.line("return false;");
+  });
+}
+
+void printMatcher(const PlannedRules& rules, const Parts& parts, CodeWriter& out) {
+  const plan::Plan plan =
+      plan::excerpt(rules.plan, llvm::to_vector(llvm::seq<unsigned>(rules.plan.trees.size())), {});
+  for (const unsigned part : llvm::make_first_range(parts))
+    out.line("{};", partSignature(part));
+  out.line("\nnamespace {{\n");
+  printClass("struct RulesMatcher final : Matcher", rules.program, plan, out, [&] {
+    out.block(
+        "void findCandidates(MatchContext& cx, unsigned pass, Node& root, Candidates& candidates) override",
+        [&] {
+          out.block("switch (pass)", [&] {
+            for (const auto& [pass, tree] : llvm::enumerate(plan.trees))
+              out.line("case {}: return {}(cx, &root, candidates);", pass, cppFunctionName(plan, tree));
+          });
+        });
+    out.blankLine();
+    out.block("bool apply(MatchContext& cx, unsigned rule, Node& root) override", [&] {
+      out.block("switch (rule)", [&] {
+        for (const auto& [part, members] : parts)
+          for (const auto& [position, rule] : llvm::enumerate(members))
+            out.line("case {}: return applyPart{}(cx, {}, root);", rule, part, position);
+      });
+      out.line("return false;");
+    });
+  });
+  printRuleSet(rules.program, out);
+  out.line("\n}} // namespace");
+}
+
+/// It has the name of the rule set in it, so that several link into one program.
+std::string namespaceOf(llvm::StringRef name, const PlannedRules& rules) {
+  return fmt::format("rulec::builtins::{}_rules::set_{}", identifierStem(rules.program.dialect), name);
+}
+
+void printInNamespace(llvm::StringRef space, CodeWriter& out, llvm::function_ref<void()> body) {
+  out.line("\nnamespace {} {{\n", space);
+  body();
+  out.line("\n}} // namespace {}", space);
 }
 
 } // namespace
@@ -159,43 +214,46 @@ const RuleSet* {}(llvm::StringRef dialect);
                      banner, name);
 }
 
-std::string emitCppSource(llvm::StringRef name, llvm::ArrayRef<PlannedRules> dialects) {
-  auto hasRules = [](const PlannedRules& rules) { return !rules.program.rules.empty(); };
-  CodeWriter out;
-  out.paste(fmt::format(R"({}
+std::vector<std::string> emitCppSources(llvm::StringRef name, llvm::ArrayRef<PlannedRules> dialects,
+                                        unsigned partCount) {
+  std::vector<CodeWriter> files(partCount);
+  for (CodeWriter& file : files)
+    file.line(R"({}
 #include "{}.h"
 
 #include "runtime/builtins/builtins.h"
 #include "runtime/builtins/generated.h"
 
-namespace rulec::builtins {{
-namespace {{
+using namespace std::string_view_literals;)",
+              banner, name);
 
-using namespace std::string_view_literals;
-)",
-                        banner, name));
-  for (const PlannedRules& rules : llvm::make_filter_range(dialects, hasRules)) {
-    out.line("\nnamespace {} {{\n", namespaceOf(rules));
-    printMatcher(rules, out);
-    out.blankLine();
-    printRuleSet(rules.program, out);
-    out.line("\n}} // namespace {}", namespaceOf(rules));
+  CodeWriter& main = files.front();
+  const auto used = llvm::make_filter_range(
+      dialects, [](const PlannedRules& rules) { return !rules.program.rules.empty(); });
+  for (const PlannedRules& rules : used) {
+    const Parts parts = assignParts(rules.program, partCount);
+    printInNamespace(namespaceOf(name, rules), main, [&] { printMatcher(rules, parts, main); });
+    for (const auto& part : parts)
+      printInNamespace(namespaceOf(name, rules), files[part.first],
+                       [&] { printPart(rules, part.first, part.second, files[part.first]); });
   }
-  out.line("}} // namespace\n}} // namespace rulec::builtins\n");
 
-  out.block(
+  main.blankLine();
+  main.block(
       fmt::format("const rulec::RuleSet* rulec::rules::{}([[maybe_unused]] llvm::StringRef dialect)", name),
       [&] {
-        out.line("using namespace std::string_view_literals;");
-        for (const PlannedRules& rules : llvm::make_filter_range(dialects, hasRules))
-          out.block(fmt::format("if (dialect == llvm::StringRef({}))", stringLiteral(rules.program.dialect)),
-                    [&] {
-                      out.line("static const rulec::builtins::{}::Rules instance;", namespaceOf(rules));
-                      out.line("return &instance;");
-                    });
-        out.line("return nullptr;");
+        for (const PlannedRules& rules : used)
+          main.block(fmt::format("if (dialect == llvm::StringRef({}))", stringLiteral(rules.program.dialect)),
+                     [&] {
+                       main.line("static const {}::Rules instance;", namespaceOf(name, rules));
+                       main.line("return &instance;");
+                     });
+        main.line("return nullptr;");
       });
-  return out.text();
+  std::vector<std::string> texts;
+  for (const CodeWriter& file : files)
+    texts.push_back(file.text());
+  return texts;
 }
 
 } // namespace rulec::emit

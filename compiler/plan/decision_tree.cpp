@@ -16,7 +16,7 @@
 #include <llvm/ADT/MapVector.h>
 #include <llvm/ADT/STLExtras.h>
 
-#include <map>
+#include <unordered_map>
 
 namespace rulec::plan {
 namespace {
@@ -45,23 +45,22 @@ struct Entry {
 class TermTable {
 public:
   TermId intern(Term term) {
-    Key key{term.primitive, term.type.str(), {}};
+    llvm::hash_code hash = llvm::hash_value(term.primitive);
     for (const Operand& argument : term.arguments)
-      std::get<2>(key).emplace_back(argument.variable, argument.word, argument.text);
-    const auto [entry, isNew] = ids_.try_emplace(std::move(key), terms_.size());
-    if (isNew)
-      terms_.push_back(std::move(term));
-    return entry->second;
+      hash = llvm::hash_combine(hash, argument.variable.value_or(0), argument.word);
+    for (const TermId id : llvm::make_second_range(llvm::make_range(ids_.equal_range(hash))))
+      if (terms_[id].primitive == term.primitive && terms_[id].type == term.type &&
+          terms_[id].arguments == term.arguments)
+        return id;
+    terms_.push_back(std::move(term));
+    return ids_.emplace(hash, terms_.size() - 1)->second;
   }
 
   const Term& operator[](TermId id) const { return terms_[id]; }
 
 private:
-  using Key = std::tuple<const Primitive*, std::string,
-                         std::vector<std::tuple<std::optional<VariableId>, Word, std::string>>>;
-
   std::vector<Term> terms_{Term{nullptr, {}, Type::Node, {}}};
-  std::map<Key, TermId> ids_;
+  std::unordered_multimap<size_t, TermId> ids_;
 };
 
 /// Reads off the tests that every run of a block must pass.
@@ -74,13 +73,13 @@ public:
 
   void collect(const Block& block) {
     for (const Statement& statement : block) {
-      std::optional<std::vector<Operand>> operands = translate(statement.operands);
+      const std::vector<Operand>& operands = statement.operands;
       if (statement.kind == Statement::Invoke && plan_.functions[statement.index].role == Function::Rewrite)
         collectGuards(statement);
-      else if (operands && statement.kind == Statement::Expect && operands->front().variable)
-        tests_.push_back({*operands->front().variable, {operands->begin() + 1, operands->end()}});
-      else if (operands && isTerm(statement))
-        bind(statement.target, terms_.intern({statement.primitive, std::move(*operands),
+      else if (statement.kind == Statement::Expect && operands.front().variable && readsOnlyTerms(statement))
+        tests_.push_back({termOf_.at(*operands.front().variable), {operands.begin() + 1, operands.end()}});
+      else if (isTerm(statement) && readsOnlyTerms(statement))
+        bind(statement.target, terms_.intern({statement.primitive, translate(operands),
                                               function_.variables[statement.target].type, statement.span}));
       if (statement.kind == Statement::Choose)
         collect(statement.body);
@@ -94,13 +93,16 @@ private:
            (statement.kind == Statement::Call && statement.primitive->cost == Primitive::Cost::Cheap);
   }
 
-  std::optional<std::vector<Operand>> translate(std::vector<Operand> operands) const {
-    for (Operand& operand : operands) {
-      if (operand.variable && !termOf_.contains(*operand.variable))
-        return std::nullopt;
+  bool readsOnlyTerms(const Statement& statement) const {
+    return llvm::all_of(statement.operands, [&](const Operand& operand) {
+      return !operand.variable || termOf_.contains(*operand.variable);
+    });
+  }
+
+  std::vector<Operand> translate(std::vector<Operand> operands) const {
+    for (Operand& operand : operands)
       if (operand.variable)
         operand.variable = termOf_.at(*operand.variable);
-    }
     return operands;
   }
 

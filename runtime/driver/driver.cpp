@@ -77,7 +77,7 @@ private:
         if (participant.ranks[rule] != Participant::inactive)
           candidates_.push_back(participant.ranks[rule]);
     }
-    llvm::sort(candidates_);
+    std::ranges::sort(candidates_);
     candidates_.erase(llvm::unique(candidates_), candidates_.end());
   }
 

@@ -24,6 +24,8 @@ namespace {
 /// Well short of INT64_MAX, so that a slice from `size - INT64_MAX` is seen to start before the beginning.
 constexpr int64_t maxSymbolSize = int64_t{1} << 62;
 
+enum class Question : uint8_t { Add, Subtract, Multiply, FloorDivide, DivideExactly, Broadcast, Equal, Less };
+
 bool isPlainName(llvm::StringRef name) {
   static constexpr llvm::StringLiteral reserved[] = {"_",  "if",  "else", "for",   "in",   "is",  "and",
                                                      "or", "not", "true", "false", "none", "inf", "nan"};
@@ -127,6 +129,7 @@ struct DimTable::Impl {
       return;
     atoms.find(atom.text)->second.bounds = Interval(least, atom.bounds.high());
     ++assumptionCount;
+    answers.shrink_and_clear();
     if (const std::optional<int64_t> divisor = atom.constantDivisor())
       assumeAtLeast(atom.left, least * *divisor);
     if (atom.kind == Atom::Kind::Min || atom.kind == Atom::Kind::Broadcast)
@@ -206,16 +209,56 @@ struct DimTable::Impl {
     return difference.isUnknown() ? bounds(a) + -bounds(b) : difference.bounds();
   }
 
+  /// The layers of a model ask the same questions, and algebra is slow. An assumption may change any answer.
+  template <typename Compute> Dim remember(Question question, Dim a, Dim b, Compute compute) {
+    const std::tuple key(static_cast<unsigned>(question), a.value(), b.value());
+    if (const auto found = answers.find(key); found != answers.end())
+      return found->second;
+    const Dim answer = compute();
+    return answers[key] = answer;
+  }
+
+  template <typename Compute>
+  std::optional<bool> rememberTruth(Question question, Dim a, Dim b, Compute compute) {
+    const Dim answer = remember(question, a, b, [&] {
+      const std::optional<bool> truth = compute();
+      return truth ? Dim::number(*truth) : Dim();
+    });
+    return answer.isNumber() ? std::optional(answer.value() != 0) : std::nullopt;
+  }
+
+  std::optional<bool> equal(Dim a, Dim b) const {
+    const Interval bounds = differenceBounds(a, b);
+    if (!bounds.containsZero() || bounds.isPoint())
+      return bounds.containsZero();
+
+    // 2 * h is never 1.
+    const Polynomial difference = expand(a) - expand(b);
+    if (const int64_t step = difference.content(); step != 0 && difference.constantTerm() % step != 0)
+      return false;
+    return std::nullopt;
+  }
+
+  std::optional<bool> less(Dim a, Dim b) const {
+    const Interval bounds = differenceBounds(a, b);
+    if (bounds.high() < 0 || bounds.low() >= 0)
+      return bounds.high() < 0;
+    return std::nullopt;
+  }
+
   /// By their text. Entries never move.
   llvm::StringMap<Atom> atoms;
   llvm::StringMap<uint32_t> expressionIds;
   std::deque<Polynomial> expressions;
   llvm::StringMap<Dim> symbols;
   size_t assumptionCount = 0;
+  llvm::DenseMap<std::tuple<unsigned, int64_t, int64_t>, Dim> answers;
 
   Arena arena;
   /// Each key is the bytes of its list.
   llvm::DenseMap<llvm::StringRef, List<Dim>> shapes;
+  /// The next op often has it too.
+  List<Dim> lastShape;
 };
 
 DimTable::DimTable() : impl_(std::make_unique<Impl>()) {}
@@ -256,24 +299,29 @@ size_t DimTable::assumptionCount() const { return impl_->assumptionCount; }
 Dim DimTable::add(Dim a, Dim b) {
   if (int64_t sum = 0; a.isNumber() && b.isNumber())
     return llvm::AddOverflow(a.value(), b.value(), sum) ? Dim() : Dim::number(sum);
-  return impl_->intern(impl_->expand(a) + impl_->expand(b));
+  return impl_->remember(Question::Add, a, b,
+                         [&] { return impl_->intern(impl_->expand(a) + impl_->expand(b)); });
 }
 
 Dim DimTable::subtract(Dim a, Dim b) {
   if (int64_t difference = 0; a.isNumber() && b.isNumber())
     return llvm::SubOverflow(a.value(), b.value(), difference) ? Dim() : Dim::number(difference);
-  return impl_->intern(impl_->expand(a) - impl_->expand(b));
+  return impl_->remember(Question::Subtract, a, b,
+                         [&] { return impl_->intern(impl_->expand(a) - impl_->expand(b)); });
 }
 
 Dim DimTable::multiply(Dim a, Dim b) {
   if (int64_t product = 0; a.isNumber() && b.isNumber())
     return llvm::MulOverflow(a.value(), b.value(), product) ? Dim() : Dim::number(product);
-  return impl_->intern(impl_->expand(a) * impl_->expand(b));
+  return impl_->remember(Question::Multiply, a, b,
+                         [&] { return impl_->intern(impl_->expand(a) * impl_->expand(b)); });
 }
 
 Dim DimTable::floorDivide(Dim a, Dim b) {
   if (!a.isNumber() || !b.isNumber())
-    return impl_->intern(impl_->floorDivide(impl_->expand(a), impl_->expand(b)));
+    return impl_->remember(Question::FloorDivide, a, b, [&] {
+      return impl_->intern(impl_->floorDivide(impl_->expand(a), impl_->expand(b)));
+    });
   if (b.value() == 0 || llvm::divideSignedWouldOverflow(a.value(), b.value()))
     return {};
   return Dim::number(llvm::divideFloorSigned(a.value(), b.value()));
@@ -282,7 +330,8 @@ Dim DimTable::floorDivide(Dim a, Dim b) {
 Dim DimTable::divideExactly(Dim a, Dim b) {
   if (a.isNumber() && b.isNumber())
     return modulo(a, b) == Dim::number(0) ? floorDivide(a, b) : Dim();
-  return impl_->intern(impl_->expand(a).divideExactly(impl_->expand(b)));
+  return impl_->remember(Question::DivideExactly, a, b,
+                         [&] { return impl_->intern(impl_->expand(a).divideExactly(impl_->expand(b))); });
 }
 
 Dim DimTable::modulo(Dim a, Dim b) { return subtract(a, multiply(b, floorDivide(a, b))); }
@@ -311,11 +360,13 @@ Dim DimTable::broadcast(Dim a, Dim b) {
     return b;
   if (a.isUnknown() || b.isUnknown())
     return {};
-  const Polynomial left = impl_->expand(a);
-  const Polynomial right = impl_->expand(b);
-  if (isOneWith(right, left))
-    return a;
-  return isOneWith(left, right) ? b : impl_->choice(Atom::Kind::Broadcast, a, b);
+  return impl_->remember(Question::Broadcast, a, b, [&] {
+    const Polynomial left = impl_->expand(a);
+    const Polynomial right = impl_->expand(b);
+    if (isOneWith(right, left))
+      return a;
+    return isOneWith(left, right) ? b : impl_->choice(Atom::Kind::Broadcast, a, b);
+  });
 }
 
 std::optional<bool> DimTable::equal(Dim a, Dim b) {
@@ -323,15 +374,7 @@ std::optional<bool> DimTable::equal(Dim a, Dim b) {
     return std::nullopt;
   if (a == b || (a.isNumber() && b.isNumber()))
     return a == b;
-  const Interval bounds = impl_->differenceBounds(a, b);
-  if (!bounds.containsZero() || bounds.isPoint())
-    return bounds.containsZero();
-
-  // 2 * h is never 1.
-  const Polynomial difference = impl_->expand(a) - impl_->expand(b);
-  if (const int64_t step = difference.content(); step != 0 && difference.constantTerm() % step != 0)
-    return false;
-  return std::nullopt;
+  return impl_->rememberTruth(Question::Equal, a, b, [&] { return impl_->equal(a, b); });
 }
 
 std::optional<bool> DimTable::less(Dim a, Dim b) {
@@ -341,10 +384,7 @@ std::optional<bool> DimTable::less(Dim a, Dim b) {
     return a.value() < b.value();
   if (a == b || a == Dim::number(INT64_MAX) || b == Dim::number(INT64_MIN))
     return false;
-  const Interval bounds = impl_->differenceBounds(a, b);
-  if (bounds.high() < 0 || bounds.low() >= 0)
-    return bounds.high() < 0;
-  return std::nullopt;
+  return impl_->rememberTruth(Question::Less, a, b, [&] { return impl_->less(a, b); });
 }
 
 std::string DimTable::str(Dim dim) const {
@@ -356,11 +396,13 @@ std::string DimTable::str(Dim dim) const {
 List<Dim> DimTable::shape(llvm::ArrayRef<Dim> dims) {
   if (dims.empty())
     return {};
+  if (dims == impl_->lastShape.array())
+    return impl_->lastShape;
   if (const auto found = impl_->shapes.find(bytesOf(dims)); found != impl_->shapes.end())
-    return found->second;
+    return impl_->lastShape = found->second;
   const auto list = List<Dim>::copy(impl_->arena, dims);
   impl_->shapes.try_emplace(bytesOf(list.array()), list);
-  return list;
+  return impl_->lastShape = list;
 }
 
 } // namespace rulec

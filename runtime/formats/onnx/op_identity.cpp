@@ -12,7 +12,14 @@ bool OpTable::addFunction(OpIdentity function) {
   return names_.size() > known;
 }
 
-Name OpTable::nameOf(OpIdentity op) { return add(op, /*isFunction=*/false); }
+Name OpTable::nameOf(OpIdentity op) {
+  if (!op.domain.empty() || !op.overload.empty())
+    return add(op, /*isFunction=*/false);
+  Name& name = plainNames_[op.type];
+  if (!name)
+    name = add(op, /*isFunction=*/false);
+  return name;
+}
 
 Name OpTable::add(OpIdentity op, bool isFunction) {
   op.domain = canonicalDomain(op.domain);

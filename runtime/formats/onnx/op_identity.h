@@ -5,6 +5,7 @@
 
 #include <llvm/ADT/DenseMap.h>
 #include <llvm/ADT/DenseSet.h>
+#include <llvm/ADT/StringMap.h>
 
 #include <tuple>
 
@@ -36,6 +37,8 @@ private:
   Name add(OpIdentity op, bool isFunction);
 
   llvm::DenseMap<std::tuple<llvm::StringRef, llvm::StringRef, llvm::StringRef>, Name> names_;
+  /// A shortcut for the ops that have only a type.
+  llvm::StringMap<Name> plainNames_;
   llvm::DenseMap<uint32_t, OpIdentity> identities_;
   llvm::DenseSet<uint32_t> hidden_;
 };

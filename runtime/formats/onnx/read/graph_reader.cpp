@@ -2,6 +2,7 @@
 
 #include "runtime/formats/onnx/dialect/catalog.h"
 #include "runtime/formats/onnx/read/attributes.h"
+#include "runtime/formats/onnx/read/scope.h"
 #include "runtime/formats/onnx/read/tensors.h"
 #include "runtime/formats/onnx/read/types.h"
 #include "runtime/formats/onnx/wire/encoder.h"
@@ -48,13 +49,6 @@ public:
   }
 
 private:
-  struct Definition {
-    /// Null until the node that gives it has been read.
-    Value* value = nullptr;
-    /// The index of that node in the file.
-    size_t node = 0;
-  };
-
   enum class Progress : uint8_t { Unread, Waiting, Read };
 
   template <typename Record> Record* save(const Record& record) {
@@ -62,16 +56,16 @@ private:
   }
 
   Value* find(llvm::StringRef name) const {
-    if (const auto found = scope_.find(name); found != scope_.end())
-      return found->second.value;
-    return outer_ ? outer_->find(name) : nullptr;
+    if (Value* value = scope_.find(name))
+      return value;
+    return outer_ && !producers_.contains(name) ? outer_->find(name) : nullptr;
   }
 
   llvm::Error define(llvm::StringRef name, Value& value) {
     if (name.empty())
       return failure("an input or an initializer of the graph {:?} has no name", graph_.name);
     value.name = name;
-    return scope_.try_emplace(name, Definition{&value}).second ? llvm::Error::success() : definedTwice(name);
+    return scope_.insert(value) ? llvm::Error::success() : definedTwice(name);
   }
 
   /// A function may be called with any types. Elsewhere sizes are believed only where nothing else can tell
@@ -155,18 +149,43 @@ private:
     return fmt::format("node {} of the graph {:?}", index + 1, graph_.name);
   }
 
+  llvm::Error definedTwiceBy(llvm::StringRef name, size_t index) const {
+    return failure("the value {:?} is defined twice, the second time by {}", name, describeNode(index));
+  }
+
+  /// Files are nearly always sorted, and need no index of producers. A subgraph does, since a name that it
+  /// has yet to define may also be an outer one.
   llvm::Error readNodes() {
-    for (const auto [index, proto] : llvm::enumerate(outline_.nodes))
-      for (const Field& field : Fields(proto))
-        if (field.number == NodeField::Output && !field.bytes.empty() &&
-            !scope_.try_emplace(field.bytes, Definition{nullptr, index}).second)
-          return failure("the value {:?} is defined twice, the second time by {}", field.bytes,
-                         describeNode(index));
+    size_t index = 0;
+    for (; !outer_ && index < outline_.nodes.size(); ++index) {
+      const NodeOutline node(outline_.nodes[index]);
+      if (!llvm::all_of(node.reads(), [&](llvm::StringRef name) { return name.empty() || find(name); }))
+        break;
+      if (llvm::Error error = readNodeAt(index, node))
+        return error;
+    }
+    return readUnsortedNodes(index);
+  }
+
+  llvm::Error readUnsortedNodes(size_t first) {
+    for (size_t index = first; index < outline_.nodes.size(); ++index)
+      for (const llvm::StringRef name : NodeOutline(outline_.nodes[index]).outputs)
+        if (!name.empty() && (scope_.find(name) || !producers_.try_emplace(name, index).second))
+          return definedTwiceBy(name, index);
 
     progress_.assign(outline_.nodes.size(), Progress::Unread);
-    for (size_t index = 0; index < outline_.nodes.size(); ++index)
+    for (size_t index = first; index < outline_.nodes.size(); ++index)
       if (llvm::Error error = readWithProducers(index))
         return error;
+    return llvm::Error::success();
+  }
+
+  llvm::Error readNodeAt(size_t index, const NodeOutline& outline) {
+    if (llvm::Error error = readNode(outline, outline_.nodes[index]))
+      return failure("{}: {}", describeNode(index), llvm::toString(std::move(error)));
+    for (Value& result : graph_.outputs().previous()->results())
+      if (!result.isOmitted && !scope_.insert(result))
+        return definedTwiceBy(result.name, index);
     return llvm::Error::success();
   }
 
@@ -185,18 +204,18 @@ private:
       const size_t height = stack.size();
       const llvm::SmallVector<llvm::StringRef, 4> reads = node.reads();
       for (const llvm::StringRef name : llvm::reverse(reads)) {
-        const auto found = scope_.find(name);
-        if (found == scope_.end() || found->second.value)
+        const auto found = producers_.find(name);
+        if (found == producers_.end() || progress_[found->second] == Progress::Read)
           continue;
-        if (progress_[found->second.node] == Progress::Waiting)
+        if (progress_[found->second] == Progress::Waiting)
           return failure("the graph has a cycle: {} reads {:?}, which depends on it", describeNode(index),
                          name);
-        stack.push_back(found->second.node);
+        stack.push_back(found->second);
       }
       if (stack.size() > height)
         continue;
-      if (llvm::Error error = readNode(node, outline_.nodes[index]))
-        return failure("{}: {}", describeNode(index), llvm::toString(std::move(error)));
+      if (llvm::Error error = readNodeAt(index, node))
+        return error;
       progress_[index] = Progress::Read;
     }
     return llvm::Error::success();
@@ -261,8 +280,6 @@ private:
     for (auto [result, name] : llvm::zip(node.results(), outline.outputs)) {
       result.name = name;
       result.isOmitted = name.empty();
-      if (!name.empty())
-        scope_[name].value = &result;
     }
     graph_.append(node);
     return llvm::Error::success();
@@ -291,7 +308,7 @@ private:
   /// `value_info` and quantization annotations. Those of values that the graph does not define say nothing.
   llvm::Error readAnnotations() {
     for (const Named& info : outline_.valueInfos) {
-      if (Value* value = scope_.lookup(info.name).value) {
+      if (Value* value = scope_.find(info.name)) {
         recordFor(*value).info = info.proto;
         declare(*value, info.proto);
       }
@@ -299,7 +316,7 @@ private:
 
     llvm::DenseSet<llvm::StringRef> parameters;
     for (const Named& annotation : outline_.annotations) {
-      Value* value = scope_.lookup(annotation.name).value;
+      Value* value = scope_.find(annotation.name);
       if (!value)
         continue;
       ValueRecord& record = recordFor(*value);
@@ -334,7 +351,9 @@ private:
   const GraphReader* outer_;
   const bool isMain_;
   const bool isInFunction_;
-  llvm::DenseMap<llvm::StringRef, Definition> scope_;
+  Scope scope_;
+  /// Where nodes are not read in the order of the file: the index of the one that gives each name.
+  llvm::DenseMap<llvm::StringRef, size_t> producers_;
   std::vector<Progress> progress_;
 };
 

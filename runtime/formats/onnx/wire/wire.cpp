@@ -2,7 +2,7 @@
 
 namespace rulec::onnx_format {
 
-Decoded takeField(llvm::StringRef& rest, Field& field) {
+Decoded takeAnyField(llvm::StringRef& rest, Field& field) {
   llvm::StringRef cursor = rest;
   uint64_t tag = 0;
   if (const Decoded status = takeVarint(cursor, tag); status != Decoded::Whole)

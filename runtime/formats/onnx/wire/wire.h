@@ -25,6 +25,11 @@ struct Field {
 enum class Decoded : uint8_t { Whole, CutShort, Malformed };
 
 inline Decoded takeVarint(llvm::StringRef& rest, uint64_t& value) {
+  if (!rest.empty() && rest.bytes().begin()[0] < 0x80) {
+    value = rest.bytes().begin()[0];
+    rest = rest.drop_front();
+    return Decoded::Whole;
+  }
   unsigned length = 0;
   const char* error = nullptr;
   value = llvm::decodeULEB128(rest.bytes_begin(), &length, rest.bytes_end(), &error);
@@ -34,8 +39,24 @@ inline Decoded takeVarint(llvm::StringRef& rest, uint64_t& value) {
   return Decoded::Whole;
 }
 
+Decoded takeAnyField(llvm::StringRef& rest, Field& field);
+
 /// Moves `rest` past its first field, if that is whole.
-Decoded takeField(llvm::StringRef& rest, Field& field);
+inline Decoded takeField(llvm::StringRef& rest, Field& field) {
+  // Most fields are short strings, whose tag and length take a byte each.
+  const uint8_t* bytes = rest.bytes_begin();
+  if (rest.size() < 2 || (bytes[0] & 0x87) != static_cast<uint8_t>(WireType::Bytes) || bytes[0] >> 3 == 0 ||
+      bytes[1] >= 0x80 || bytes[1] > rest.size() - 2)
+    return takeAnyField(rest, field);
+  const size_t length = bytes[1];
+  field = {static_cast<uint32_t>(bytes[0] >> 3),
+           WireType::Bytes,
+           0,
+           {rest.data() + 2, length},
+           {rest.data(), 2 + length}};
+  rest = rest.drop_front(2 + length);
+  return Decoded::Whole;
+}
 
 /// The fields of a message, as a range. It ends early at a malformed one, which `validateModel` rules out.
 class Fields {

@@ -1,0 +1,102 @@
+"""Models that are large in nodes, in weights, and in external data."""
+
+from __future__ import annotations
+
+import shutil
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import onnx
+
+from tools.dev import venvs
+from tools.dev.paths import BUILD, EXAMPLE_MODELS, SHARED
+
+from . import measure
+from .measure import Command, Effort
+from .table import print_table
+
+EXPORTER = SHARED / "tools" / "export_corpus.py"
+EXPORTED = BUILD / "bench-models"
+
+
+def run(effort: Effort) -> None:
+    rows = [
+        _many_nodes(_model("llama_deep", effort), effort),
+        *_many_weights(_model("bert_base", effort), effort),
+        _external_data(effort),
+    ]
+    print_table("Large models, with builtin", ["model", "rulec", "against", "ratio"], rows)
+
+
+def _model(name: str, effort: Effort) -> Path:
+    if effort.is_small or not EXPORTER.exists():
+        print(f"tiny_net stands in for {name}, which {EXPORTER} makes for a full run")
+        return EXAMPLE_MODELS / "tiny_net.onnx"
+    path = EXPORTED / f"{name}.onnx"
+    if not path.exists():
+        measure.run([venvs.exporters(), EXPORTER, EXPORTED, name])
+    return path
+
+
+def _many_nodes(model: Path, effort: Effort) -> list[str]:
+    out = effort.scratch / "out.onnx"
+    ours = measure.medians({"": partial(measure.seconds, measure.apply("builtin", model, out))}, effort.runs)[""]
+    # Once each, since they take a minute.
+    peers = {name: measure.seconds(command) for name, command in peer_commands(model, out).items()}
+    fastest = min(peers, key=peers.__getitem__)
+    others = ", ".join(f"{name} {time:.1f} s" for name, time in peers.items())
+    return [model.stem, f"{ours:.3f} s", others, f"{peers[fastest] / ours:.0f}x faster than {fastest}"]
+
+
+def _many_weights(model: Path, effort: Effort) -> list[list[str]]:
+    out = effort.scratch / "out.onnx"
+
+    def into_new_file(command: Command) -> float:
+        out.unlink(missing_ok=True)
+        return measure.seconds(command)
+
+    commands = {
+        "cp": ["cp", "--reflink=never", model, out],
+        "all rules": measure.apply("builtin", model, out),
+    }
+    times = measure.medians({name: partial(into_new_file, c) for name, c in commands.items()}, effort.runs)
+    copy = times.pop("cp")
+    return [
+        [f"{model.stem}, {name}", f"{time:.3f} s", f"cp {copy:.3f} s", f"{time / copy:.2f}x the time"]
+        for name, time in times.items()
+    ]
+
+
+def _external_data(effort: Effort) -> list[str]:
+    folder = effort.scratch / "external"
+    model, size = _write_stack_of_matmuls(folder, width=64 if effort.is_small else 4096, depth=34)
+    peak = measure.peak_anonymous_bytes(measure.apply("builtin", model, effort.scratch / "stack.onnx"))
+    shutil.rmtree(folder)
+    return ["external data", f"{peak / 1e6:.0f} MB anonymous", f"{size / 1e6:.0f} MB", f"{peak / size:.3f} of it"]
+
+
+def _write_stack_of_matmuls(folder: Path, *, width: int, depth: int) -> tuple[Path, int]:
+    """Each has an Identity to drop. One reads its weight through a Transpose, so that a weight is rewritten."""
+    folder.mkdir()
+    weight = np.random.default_rng(0).standard_normal((width, width), dtype=np.float32)
+    nodes, weights = [onnx.helper.make_node("Transpose", ["w0"], ["turned"])], []
+    with (folder / "weights.data").open("wb") as data:
+        for layer in range(depth):
+            stored = onnx.TensorProto(name=f"w{layer}", dims=weight.shape, data_type=onnx.TensorProto.FLOAT)
+            stored.data_location = onnx.TensorProto.EXTERNAL
+            for key, value in (("location", "weights.data"), ("offset", data.tell()), ("length", weight.nbytes)):
+                stored.external_data.add(key=key, value=str(value))
+            (weight + layer).tofile(data)
+            weights.append(stored)
+            operands = [f"x{layer}", stored.name if layer else "turned"]
+            nodes.append(onnx.helper.make_node("MatMul", operands, [f"y{layer}"]))
+            nodes.append(onnx.helper.make_node("Identity", [f"y{layer}"], [f"x{layer + 1}"]))
+    first, last = (
+        [onnx.helper.make_tensor_value_info(f"x{layer}", onnx.TensorProto.FLOAT, ["batch", width])]
+        for layer in (0, depth)
+    )
+    graph = onnx.helper.make_graph(nodes, "stack", first, last, weights)
+    path = folder / "stack.onnx"
+    onnx.save(onnx.helper.make_model(graph, opset_imports=[onnx.helper.make_opsetid("", 21)]), path)
+    return path, depth * weight.nbytes

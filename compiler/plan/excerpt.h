@@ -1,0 +1,11 @@
+#pragma once
+
+#include "compiler/plan/plan.h"
+
+namespace rulec::plan {
+
+/// A plan with the trees of `passes`, the matches of `rules`, and what those invoke. Its functions are
+/// numbered afresh, so it says nothing of what else `whole` has.
+Plan excerpt(const Plan& whole, llvm::ArrayRef<unsigned> passes, llvm::ArrayRef<unsigned> rules);
+
+} // namespace rulec::plan
