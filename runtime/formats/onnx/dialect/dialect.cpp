@@ -1,5 +1,6 @@
 #include "runtime/formats/onnx/dialect/catalog.h"
 #include "runtime/formats/onnx/dialect/control_flow.h"
+#include "runtime/formats/onnx/dialect/definitions.h"
 #include "runtime/formats/onnx/dialect/inference.h"
 #include "runtime/formats/onnx/evaluate/evaluate.h"
 #include "runtime/formats/onnx/onnx.h"
@@ -83,7 +84,7 @@ public:
   }
 
   std::optional<std::vector<Tensor>> evaluate(const Node& node, size_t maxBytes) const override {
-    return onnx_format::evaluate(node, maxBytes);
+    return hasKernel(node.op().str()) ? onnx_format::evaluate(node, maxBytes) : evaluateDefinition(node, maxBytes);
   }
 
   bool recordsAgree(const Value& old, const Value& substitute) const override {

@@ -1,6 +1,7 @@
 #include "runtime/formats/onnx/dialect/guards.h"
 
 #include "runtime/eval/elements.h"
+#include "runtime/eval/shapes.h"
 #include "runtime/formats/onnx/dialect/node_facts.h"
 #include "runtime/support/error.h"
 
@@ -25,6 +26,15 @@ llvm::Error guardBatchDims(const Node& node) { return checkRange(node, "batch_di
 llvm::Error guardAxis(const Node& node) {
   const std::optional<List<Dim>> shape = shapeOf(node, 0);
   return shape ? checkRange(node, "axis", -std::ssize(*shape), std::ssize(*shape)) : llvm::Error::success();
+}
+
+llvm::Error guardNewAxes(const Node& node) {
+  Arena arena;
+  const std::optional<List<int64_t>> axes = intsOf(node, "axes", arena);
+  const std::optional<List<Dim>> shape = shapeOf(node, 0);
+  if (axes && shape && !eval::resolveAxes(axes->array(), shape->size() + axes->size()))
+    return failure("'axes' must be distinct axes of the result");
+  return llvm::Error::success();
 }
 
 llvm::Error guardDepth(const Node& node) {
@@ -68,6 +78,7 @@ Guard guardOf(llvm::StringRef op) {
       .Case("LayerNormalization", guardAxis)
       .Case("OneHot", guardDepth)
       .Case("SplitToSequence", guardChunkSize)
+      .Case("Unsqueeze", guardNewAxes)
       .Default(nullptr);
 }
 

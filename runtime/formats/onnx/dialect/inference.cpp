@@ -2,6 +2,7 @@
 
 #include "runtime/formats/onnx/dialect/native_schema.h"
 #include "runtime/formats/onnx/dialect/node_facts.h"
+#include "runtime/formats/onnx/dialect/protos.h"
 #include "runtime/formats/onnx/dtypes.h"
 #include "runtime/formats/onnx/wire/fields.h"
 #include "runtime/ir/inference.h"
@@ -44,7 +45,7 @@ const onnx::TypeProto* describedType(Name description) {
 }
 
 /// An expression travels through ONNX as a `dim_param` that is its id.
-void toProto(Dim dim, onnx::TensorShapeProto::Dimension& proto) {
+void setDim(Dim dim, onnx::TensorShapeProto::Dimension& proto) {
   if (dim.isNumber())
     proto.set_dim_value(dim.value());
   else if (dim.isExpression())
@@ -70,56 +71,6 @@ Type fromProto(const onnx::TypeProto& proto, DimTable& dims) {
   for (const auto& dim : proto.tensor_type().shape().dim())
     shape.push_back(fromProto(dim));
   return Type::ranked(dtype, shape, dims);
-}
-
-/// Inference reads the elements only of sizes, axes and the like.
-bool isWorthPassing(const Tensor& tensor) {
-  return tensor.dtype() != DType::String && tensor.elementCount() <= longestShapeList;
-}
-
-void toProto(const Tensor& tensor, onnx::TensorProto& proto) {
-  proto.Clear();
-  proto.set_data_type(codeOf(tensor.dtype()));
-  proto.mutable_dims()->Add(tensor.shape().begin(), tensor.shape().end());
-  if (isWorthPassing(tensor))
-    proto.set_raw_data(tensor.bytes().data(), tensor.bytes().size());
-}
-
-void toProto(const Attribute& attribute, onnx::AttributeProto& proto) {
-  switch (attribute.kind) {
-  case ArgumentKind::Int:
-    proto.set_type(onnx::AttributeProto::INT);
-    return proto.set_i(attribute.as<int64_t>());
-  case ArgumentKind::DType:
-    proto.set_type(onnx::AttributeProto::INT);
-    return proto.set_i(codeOf(attribute.as<DType>()));
-  case ArgumentKind::Float:
-    proto.set_type(onnx::AttributeProto::FLOAT);
-    return proto.set_f(static_cast<float>(attribute.as<double>()));
-  case ArgumentKind::Str:
-    proto.set_type(onnx::AttributeProto::STRING);
-    return proto.set_s(attribute.as<Text>().str().str());
-  case ArgumentKind::Tensor:
-    proto.set_type(onnx::AttributeProto::TENSOR);
-    return toProto(*attribute.as<const Tensor*>(), *proto.mutable_t());
-  case ArgumentKind::Ints:
-    for (const int64_t element : attribute.as<List<int64_t>>())
-      proto.add_ints(element);
-    return proto.set_type(onnx::AttributeProto::INTS);
-  case ArgumentKind::Floats:
-    for (const double element : attribute.as<List<double>>())
-      proto.add_floats(static_cast<float>(element));
-    return proto.set_type(onnx::AttributeProto::FLOATS);
-  case ArgumentKind::Strs:
-    for (const Text element : attribute.as<List<Text>>())
-      proto.add_strings(element.str().str());
-    return proto.set_type(onnx::AttributeProto::STRINGS);
-  case ArgumentKind::Opaque:
-    proto.ParseFromString(attribute.as<Text>().str().str());
-    return;
-  default:
-    return;
-  }
 }
 
 std::optional<DType> onlyMember(DTypeSet dtypes) {
@@ -234,7 +185,7 @@ private:
     } else if (type.hasRank) {
       onnx::TensorShapeProto& shape = *tensor.mutable_shape();
       for (const Dim dim : type.shape)
-        toProto(dim, *shape.add_dim());
+        setDim(dim, *shape.add_dim());
     }
     return tensor.elem_type() != onnx::TensorProto::UNDEFINED;
   }

@@ -17,6 +17,8 @@ struct NativeSchema {
   ShapeFixes fixes;
   /// Comes before all of the above.
   ShapeFunction symbolic;
+  /// Builds ONNX's schema again. Null unless that defines the op as a function of others.
+  onnx::OpSchema (*definition)();
 };
 
 /// `native` as it stands. `completeSchema` adds what ONNX does not say.

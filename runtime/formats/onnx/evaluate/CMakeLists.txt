@@ -1,3 +1,3 @@
 rulec_library(rulec_onnx_evaluate
-  call.cpp elementwise.cpp evaluate.cpp generators.cpp movement.cpp reductions.cpp
+  call.cpp einsum.cpp elementwise.cpp evaluate.cpp generators.cpp movement.cpp reductions.cpp selection.cpp
   LINK rulec_eval rulec_ir)

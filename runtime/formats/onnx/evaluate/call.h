@@ -72,8 +72,12 @@ llvm::ArrayRef<Kernel> elementwiseKernels();
 llvm::ArrayRef<Kernel> generatorKernels();
 llvm::ArrayRef<Kernel> movementKernels();
 llvm::ArrayRef<Kernel> reductionKernels();
+llvm::ArrayRef<Kernel> selectionKernels();
 
-/// The one op with several results.
+MaybeTensor einsum(Call& call);
+
+// The ops with several results.
 std::optional<std::vector<Tensor>> split(Call& call);
+std::optional<std::vector<Tensor>> topK(Call& call);
 
 } // namespace rulec::onnx_format

@@ -82,6 +82,15 @@ MaybeTensor castTo(DType dtype, Call& call) {
   return isTooNarrow ? std::nullopt : eval::cast(call[0], dtype, eval::Conversion::Wrapping, call.limits());
 }
 
+MaybeTensor bitCast(Call& call) {
+  const DType dtype = call.dtype("to");
+  // Most bytes are no bool.
+  if (dtype == DType::Bool || bitWidth(dtype) != bitWidth(call[0].dtype()) ||
+      Tensor::byteSize(dtype, call[0].shape()) != call[0].bytes().size())
+    return std::nullopt;
+  return Tensor::copy(dtype, call[0].shape(), call[0].bytes());
+}
+
 MaybeTensor clip(Call& call) {
   MaybeTensor result = call[0];
   const auto bound = [&](const eval::BinaryOp& op, llvm::StringRef name, size_t position, double absent) {
@@ -208,6 +217,7 @@ constexpr Kernel kernels[] = {
     {"BitShift", bitShift},
 
     {"Cast", [](Call& call) { return castTo(call.dtype("to"), call); }},
+    {"BitCast", bitCast},
     {"CastLike", [](Call& call) { return castTo(call[1].dtype(), call); }},
 
     {"Neg", unary<ops::negate>},

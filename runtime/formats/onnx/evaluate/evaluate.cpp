@@ -12,11 +12,12 @@ namespace {
 constexpr int64_t firstOpset = 7;
 constexpr llvm::StringLiteral constantOp = "Constant";
 constexpr llvm::StringLiteral splitOp = "Split";
+constexpr llvm::StringLiteral topKOp = "TopK";
 
 const llvm::DenseMap<llvm::StringRef, const Kernel*>& kernelsByOp() {
   static const auto byOp = [] {
     llvm::DenseMap<llvm::StringRef, const Kernel*> map;
-    for (const auto table : {elementwiseKernels(), generatorKernels(), movementKernels(), reductionKernels()})
+    for (const auto table : {elementwiseKernels(), generatorKernels(), movementKernels(), reductionKernels(), selectionKernels()})
       for (const Kernel& kernel : table)
         map[kernel.op] = &kernel;
     return map;
@@ -53,6 +54,8 @@ std::optional<std::vector<Tensor>> compute(Call& call) {
   const Node& node = call.node();
   if (node.op().str() == splitOp)
     return hasValidOperands(node, Accepts::Any) ? split(call) : std::nullopt;
+  if (node.op().str() == topKOp)
+    return node.results().size() == 2 && hasValidOperands(node, Accepts::NoNaN) ? topK(call) : std::nullopt;
   const Kernel* kernel = kernelsByOp().lookup(node.op().str());
   if (!kernel || node.results().size() != 1 || !hasValidOperands(node, kernel->accepts))
     return std::nullopt;
@@ -81,11 +84,8 @@ std::optional<std::vector<Tensor>> evaluate(const Node& node, size_t maxBytes) {
   return bytes <= maxBytes ? std::move(results) : std::nullopt;
 }
 
-std::vector<llvm::StringRef> evaluatedOps() {
-  std::vector<llvm::StringRef> ops{constantOp, splitOp};
-  llvm::append_range(ops, llvm::make_first_range(kernelsByOp()));
-  llvm::sort(ops);
-  return ops;
+bool hasKernel(llvm::StringRef op) {
+  return op == constantOp || op == splitOp || op == topKOp || kernelsByOp().contains(op);
 }
 
 } // namespace rulec::onnx_format

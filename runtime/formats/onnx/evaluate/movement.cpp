@@ -72,6 +72,46 @@ MaybeTensor transpose(Call& call) {
                           : eval::reverseAxes(call[0], call.limits());
 }
 
+/// Cuts the axes into `pieces`, permutes those, and joins them to `shape`.
+MaybeTensor rearrange(Call& call, Ints pieces, Ints perm, Ints shape) {
+  MaybeTensor result = eval::reshape(call[0], pieces);
+  if (result)
+    result = eval::transpose(*result, perm, call.limits());
+  return result ? eval::reshape(*result, shape) : std::nullopt;
+}
+
+/// Nothing unless the operand is an image that has elements, so that no product of sizes overflows.
+std::optional<int64_t> blockSizeOf(Call& call) {
+  const int64_t size = call.integer("blocksize");
+  const bool isValid = call[0].rank() == 4 && call[0].elementCount() > 0 && size > 0 && size <= INT16_MAX;
+  return isValid ? std::optional(size) : std::nullopt;
+}
+
+MaybeTensor depthToSpace(Call& call) {
+  const std::optional<int64_t> block = blockSizeOf(call);
+  if (!block)
+    return std::nullopt;
+  const Ints in = call[0].shape();
+  const int64_t depth = in[1] / (*block * *block);
+  const Shape out{in[0], depth, in[2] * *block, in[3] * *block};
+  const llvm::StringRef mode = call.text("mode", "DCR");
+  if (mode == "DCR")
+    return rearrange(call, {in[0], *block, *block, depth, in[2], in[3]}, {0, 3, 4, 1, 5, 2}, out);
+  return mode == "CRD" ? rearrange(call, {in[0], depth, *block, *block, in[2], in[3]}, {0, 1, 4, 2, 5, 3}, out)
+                       : std::nullopt;
+}
+
+MaybeTensor spaceToDepth(Call& call) {
+  const std::optional<int64_t> block = blockSizeOf(call);
+  if (!block)
+    return std::nullopt;
+  const Ints in = call[0].shape();
+  const int64_t height = in[2] / *block;
+  const int64_t width = in[3] / *block;
+  return rearrange(call, {in[0], in[1], height, *block, width, *block}, {0, 3, 5, 1, 2, 4},
+                   {in[0], in[1] * *block * *block, height, width});
+}
+
 MaybeTensor expand(Call& call) {
   const std::optional<Shape> shape = eval::broadcastShapes(call[0].shape(), call.integers("shape"));
   return shape ? eval::broadcastTo(call[0], *shape, call.limits()) : std::nullopt;
@@ -193,6 +233,8 @@ constexpr Kernel kernels[] = {
     {"Squeeze", squeeze},
     {"Unsqueeze", unsqueeze},
     {"Transpose", transpose},
+    {"DepthToSpace", depthToSpace},
+    {"SpaceToDepth", spaceToDepth},
     {"Expand", expand},
     {"Tile", [](Call& call) { return eval::tile(call[0], call.integers("repeats"), call.limits()); }},
     {"Concat", [](Call& call) { return eval::concat(call.operands(), call.integer("axis"), call.limits()); }},

@@ -95,6 +95,13 @@ MaybeTensor reduceWith(Reducer reducer, Call& call) {
 
 template <Reducer reducer> MaybeTensor reduce(Call& call) { return reduceWith(reducer, call); }
 
+template <Reducer reducer> MaybeTensor globalPool(Call& call) {
+  if (call[0].rank() < 3 || call[0].elementCount() == 0)
+    return std::nullopt;
+  const Formula f(call);
+  return f.result(reducer(f, call[0], eval::axesFrom(2, call[0].rank())));
+}
+
 template <eval::Extremum first, eval::Extremum last> MaybeTensor argExtremum(Call& call) {
   return eval::findExtremum(call.flag("select_last_index") ? last : first, call[0], call.integer("axis"),
                             call.flag("keepdims", true), call.limits());
@@ -133,6 +140,22 @@ MaybeTensor gemm(Call& call) {
   return result && result->shape() == product->shape() ? f.result(result) : std::nullopt;
 }
 
+MaybeTensor matMulInteger(Call& call) {
+  const Formula f(call);
+  // The zero points of a matrix's rows come as a vector, which would broadcast along its columns.
+  const Tensor* leftZero = call.optionalOperand(2);
+  if (leftZero && leftZero->elementCount() != 1)
+    return std::nullopt;
+  const auto centred = [&](size_t position) {
+    const Tensor* zero = call.optionalOperand(position + 2);
+    const MaybeTensor result = f(ops::subtract, call[position], zero ? *zero : eval::fromInts({}, 0));
+    return result && result->shape() == call[position].shape() ? result : std::nullopt;
+  };
+  const MaybeTensor a = centred(0);
+  const MaybeTensor b = centred(1);
+  return a && b ? eval::matmul(*a, *b, DType::I32, call.limits()) : std::nullopt;
+}
+
 constexpr Kernel kernels[] = {
     {"ReduceSum", reduce<plain<bySum>>},
     {"ReduceProd", reduce<plain<byProduct>>},
@@ -144,6 +167,8 @@ constexpr Kernel kernels[] = {
     {"ReduceL2", reduce<l2>},
     {"ReduceLogSum", reduce<logSum>},
     {"ReduceLogSumExp", reduce<logSumExp>, Accepts::Finite},
+    {"GlobalAveragePool", globalPool<mean>},
+    {"GlobalMaxPool", globalPool<plain<byMax>>, Accepts::NoNaN},
     {"ArgMin", argExtremum<eval::Extremum::FirstMin, eval::Extremum::LastMin>},
     {"ArgMax", argExtremum<eval::Extremum::FirstMax, eval::Extremum::LastMax>},
     {"CumSum", cumulative<bySum>},
@@ -151,7 +176,9 @@ constexpr Kernel kernels[] = {
     {"Softmax", softmax<false>, Accepts::Finite},
     {"LogSoftmax", softmax<true>, Accepts::Finite},
     {"MatMul", [](Call& call) { return eval::matmul(call[0], call[1], call[0].dtype(), call.limits()); }},
+    {"MatMulInteger", matMulInteger},
     {"Gemm", gemm, Accepts::Finite},
+    {"Einsum", einsum, Accepts::Finite},
 };
 
 } // namespace

@@ -1,0 +1,99 @@
+// Einsum, as the sum of a broadcast product.
+#include "runtime/eval/movement.h"
+#include "runtime/eval/ops.h"
+#include "runtime/eval/reduction.h"
+#include "runtime/formats/onnx/evaluate/call.h"
+
+#include <llvm/ADT/StringExtras.h>
+
+#include <map>
+
+namespace rulec::onnx_format {
+namespace {
+
+using eval::Shape;
+
+/// A letter, or a negative number for an axis under the ellipsis, of which -1 is the last.
+using Labels = llvm::SmallVector<int64_t, 8>;
+
+/// The product has an element for each combination of all labels.
+constexpr eval::Limits productLimits{.maxBytes = size_t{1} << 27};
+
+std::optional<Labels> labelsOf(llvm::StringRef term, int64_t unnamedAxes) {
+  const auto [head, tail] = term.split("...");
+  if (!llvm::all_of(head, llvm::isAlpha) || !llvm::all_of(tail, llvm::isAlpha) || unnamedAxes < 0 ||
+      (unnamedAxes > 0 && !term.contains('.')))
+    return std::nullopt;
+  Labels labels(head.begin(), head.end());
+  for (int64_t label = -unnamedAxes; label < 0; ++label)
+    labels.push_back(label);
+  llvm::append_range(labels, tail);
+  return labels;
+}
+
+/// A view of `operand` with an axis for each of `order`. A label that it repeats picks a diagonal.
+MaybeTensor align(const Tensor& operand, const Labels& labels, const Labels& order) {
+  Shape shape(order.size(), 1);
+  Shape strides(order.size(), 0);
+  for (const auto [label, size, stride] : llvm::zip_equal(labels, operand.shape(), eval::stridesOf(operand.shape()))) {
+    const size_t axis = llvm::find(order, label) - order.begin();
+    if (strides[axis] != 0 && shape[axis] != size)
+      return std::nullopt;
+    shape[axis] = size;
+    strides[axis] += stride;
+  }
+  std::optional<eval::Writer> writer = eval::Writer::create(operand.dtype(), shape, productLimits);
+  if (!writer)
+    return std::nullopt;
+  writer->fill(operand, eval::Cursor(shape, strides));
+  return writer->finish();
+}
+
+} // namespace
+
+MaybeTensor einsum(Call& call) {
+  std::string equation = call.text("equation", "").str();
+  std::erase(equation, ' ');
+  const auto [left, right] = llvm::StringRef(equation).split("->");
+  const llvm::SmallVector<Tensor, 4> operands = call.operands();
+  llvm::SmallVector<llvm::StringRef> terms;
+  left.split(terms, ',');
+  if (terms.size() != operands.size())
+    return std::nullopt;
+
+  llvm::SmallVector<Labels> labels;
+  std::map<int64_t, int> counts;
+  for (const auto [term, operand] : llvm::zip_equal(terms, operands)) {
+    const auto own = labelsOf(term, std::ssize(operand.shape()) - llvm::count_if(term, llvm::isAlpha));
+    if (!own || operand.elementCount() == 0)
+      return std::nullopt;
+    for (const int64_t label : labels.emplace_back(*own))
+      ++counts[label];
+  }
+
+  // The labels of the result come first. Unless they are given, they are those that occur once.
+  std::optional<Labels> order = Labels();
+  if (left.size() < equation.size())
+    order = labelsOf(right, counts.empty() ? 0 : std::max<int64_t>(-counts.begin()->first, 0));
+  else
+    for (const auto& [label, count] : counts)
+      if (label < 0 || count == 1)
+        order->push_back(label);
+  if (!order || !llvm::all_of(*order, [&](int64_t label) { return counts.erase(label) == 1; }))
+    return std::nullopt;
+  const size_t rank = order->size();
+  llvm::append_range(*order, llvm::make_first_range(counts));
+
+  const DType wide = isFloat(call[0].dtype()) ? DType::F64 : DType::I64;
+  MaybeTensor product;
+  for (const auto [operand, own] : llvm::zip_equal(operands, labels)) {
+    const MaybeTensor factor = align(operand, own, *order);
+    product = factor && product ? eval::apply(eval::ops::multiply, *product, *factor, wide, productLimits) : factor;
+    if (!product)
+      return std::nullopt;
+  }
+  return eval::reduce({eval::ops::add, 0}, *product, eval::axesFrom(rank, order->size()), /*keepAxes=*/false,
+                      call[0].dtype(), call.limits());
+}
+
+} // namespace rulec::onnx_format
