@@ -45,6 +45,11 @@ def mnn() -> Path:
     return _ensure("mnn", tool("python"), versions.MNN)
 
 
+def peers() -> Path:
+    """The other ONNX optimizers, which the benchmarks run."""
+    return _ensure("peers", tool("python"), versions.PEERS)
+
+
 def _ensure(name: str, base: Path, requirements: list[str]) -> Path:
     conda.ensure()
     folder = DEPS / name

@@ -51,3 +51,4 @@ DEBIAN = "12"
 ARMNN = ["python3-pyarmnn", "libarmnn22", "libarmnntfliteparser22", "libarmnn-cpuref-backend22", "libflatbuffers2"]
 PYARMNN = ["numpy==2.4.*"]
 MNN = ["mnn==3.6.1", "numpy==2.2.*"]
+PEERS = [*_ONNX_WHEELS, "numpy==2.4.*", "onnxsim==0.8.1", "onnxslim==0.1.98", "onnxscript==0.7.2"]

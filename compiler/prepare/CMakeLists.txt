@@ -1,0 +1,1 @@
+rulec_library(rulec_prepare prepare.cpp sizes.cpp LINK rulec_ir PRIVATE rulec_onnx rulec_source)

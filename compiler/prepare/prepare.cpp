@@ -1,0 +1,70 @@
+#include "compiler/prepare/prepare.h"
+
+#include "runtime/formats/onnx/convert/convert.h"
+#include "runtime/formats/onnx/onnx.h"
+#include "runtime/support/error.h"
+
+namespace rulec::prepare {
+namespace {
+
+llvm::Error fixSizes(Model& model, const Sizes& sizes) {
+  llvm::Expected<ResolvedSizes> resolved = resolveSizes(model, sizes);
+  if (!resolved)
+    return resolved.takeError();
+  for (const auto& [input, type] : llvm::zip_equal(model.mainGraph().inputs(), resolved->inputTypes))
+    input->type = type;
+  // Nothing infers the results of an unknown op, so they must follow by name.
+  for (const Node& node : model.mainGraph().nodes())
+    for (Value& result : node.results())
+      result.type = resolved->substitute(result.type, model.dims());
+  onnx_format::declareFixedSizes(model, resolved->dims);
+  model.isModified = true;
+  return llvm::Error::success();
+}
+
+void freeze(Graph& graph) {
+  for (Value* input : graph.inputs().vec()) {
+    Node& old = *input->producer();
+    if (old.attributes().empty())
+      continue;
+    Node& constant = graph.model().createConstant(graph, *old.attributes().front().as<const Tensor*>());
+    constant.record = old.record;
+    constant.result()->name = input->name;
+    constant.result()->record = input->record;
+    graph.insertBefore(old, constant);
+    while (input->useCount() > 0)
+      input->uses().begin()->set(constant.result());
+    graph.erase(old);
+    graph.model().isModified = true;
+  }
+}
+
+} // namespace
+
+llvm::Error checkPreparation(const Model& model, const Preparation& preparation) {
+  if (preparation.empty())
+    return llvm::Error::success();
+  if (&model.dialect() != &onnx_format::dialect())
+    return failure("only an ONNX model can be frozen, converted or given sizes, and this one is {}",
+                   model.dialect().name());
+  if (preparation.opset)
+    if (llvm::Error error = onnx_format::checkOpsetExists(*preparation.opset))
+      return error;
+  return resolveSizes(model, preparation.sizes).takeError();
+}
+
+llvm::Error prepareModel(std::unique_ptr<Model>& model, const Preparation& preparation) {
+  if (llvm::Error error = checkPreparation(*model, preparation))
+    return error;
+  if (preparation.opset)
+    if (llvm::Error error = onnx_format::convertOpset(model, *preparation.opset))
+      return error;
+  if (!preparation.sizes.empty())
+    if (llvm::Error error = fixSizes(*model, preparation.sizes))
+      return error;
+  if (preparation.freezes)
+    freeze(model->mainGraph());
+  return llvm::Error::success();
+}
+
+} // namespace rulec::prepare

@@ -1,0 +1,25 @@
+// What a user may change about an ONNX model before any rule sees it.
+#pragma once
+
+#include "compiler/prepare/sizes.h"
+
+namespace rulec::prepare {
+
+struct Preparation {
+  /// Converts the ops of the default domain.
+  std::optional<int64_t> opset;
+  /// Inputs that have a default become constants.
+  bool freezes = false;
+  Sizes sizes;
+
+  bool empty() const { return !opset && !freezes && sizes.empty(); }
+};
+
+/// Finds the faults that lie in the request: unknown names, sizes that cannot be, no such opset.
+llvm::Error checkPreparation(const Model& model, const Preparation& preparation);
+
+/// Takes a model as it was read, and leaves it, or another in its place, ready for `inferTypes`.
+/// After a failure it is of no further use.
+llvm::Error prepareModel(std::unique_ptr<Model>& model, const Preparation& preparation);
+
+} // namespace rulec::prepare

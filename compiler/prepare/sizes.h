@@ -1,0 +1,37 @@
+// Numbers for the sizes that a model's inputs leave open.
+#pragma once
+
+#include "runtime/ir/model.h"
+
+#include <llvm/ADT/StringMap.h>
+
+namespace rulec::prepare {
+
+struct Sizes {
+  /// An extent that stays as the model has it.
+  static constexpr int64_t open = -1;
+
+  /// By the name of a dim.
+  std::vector<std::pair<std::string, int64_t>> dims;
+  /// By the name of an input. A named dim that this fixes is fixed in the other inputs too.
+  std::vector<std::pair<std::string, Tensor::Shape>> shapes;
+
+  bool empty() const { return dims.empty() && shapes.empty(); }
+};
+
+struct ResolvedSizes {
+  /// For each input of the main graph.
+  std::vector<Type> inputTypes;
+  llvm::StringMap<int64_t> dims;
+
+  /// `type` with numbers for the named dims that have one.
+  Type substitute(const Type& type, DimTable& table) const;
+};
+
+/// Fails for a name that the inputs lack, and for sizes that contradict the model or each other.
+llvm::Expected<ResolvedSizes> resolveSizes(const Model& model, const Sizes& sizes);
+
+/// The position of an input of the main graph. The error suggests another name.
+llvm::Expected<size_t> findInput(const Model& model, llvm::StringRef name);
+
+} // namespace rulec::prepare
