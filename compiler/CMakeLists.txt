@@ -7,6 +7,7 @@ add_subdirectory(graph_text)
 add_subdirectory(registry)
 add_subdirectory(execute)
 add_subdirectory(testing)
+add_subdirectory(verify)
 add_subdirectory(command)
 
 rulec_library(rulec_compiler compile.cpp LINK rulec_emit rulec_registry)

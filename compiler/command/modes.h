@@ -8,6 +8,7 @@ namespace rulec::command {
 ExitStatus runApply(const Options& options, const Environment& environment);
 ExitStatus runCheck(const Options& options, const Environment& environment);
 ExitStatus runTest(const Options& options, const Environment& environment);
+ExitStatus runVerify(const Options& options, const Environment& environment);
 ExitStatus runList(const Options& options, const Environment& environment);
 ExitStatus runEmitCpp(const Options& options, const Environment& environment);
 ExitStatus runPrint(const Options& options, const Environment& environment);

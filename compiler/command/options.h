@@ -21,6 +21,9 @@ struct Options {
   Words enable;
   Words disable;
   llvm::StringRef stats;
+  Words only;
+  llvm::StringRef seed;
+  llvm::StringRef effort;
   llvm::StringRef name;
   llvm::StringRef depfile;
   llvm::StringRef parts;

@@ -8,6 +8,7 @@ rulec_library(rulec_onnx
   dialect/catalog.cpp dialect/control_flow.cpp dialect/defaults.cpp dialect/dialect.cpp dialect/inference.cpp
   dialect/guards.cpp dialect/missing.cpp dialect/native_schema.cpp dialect/parameters.cpp dialect/shape_fixes.cpp
   dialect/definitions.cpp dialect/protos.cpp
+  guide/arithmetic.cpp guide/guide.cpp guide/movement.cpp
   read/attributes.cpp read/function_attributes.cpp read/graph_reader.cpp read/model_reader.cpp read/outline.cpp
   read/tensors.cpp read/types.cpp
   shapes/elementwise.cpp shapes/indexing.cpp shapes/layers.cpp shapes/reshaping.cpp shapes/shapes.cpp shapes/site.cpp

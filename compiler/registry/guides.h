@@ -1,0 +1,12 @@
+#pragma once
+
+#include "runtime/format/op_guide.h"
+
+namespace rulec {
+
+class Dialect;
+
+/// For a dialect that has none, a guide that leaves all to its schemas.
+const OpGuide& guideFor(const Dialect& dialect);
+
+} // namespace rulec

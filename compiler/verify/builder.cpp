@@ -1,0 +1,189 @@
+#include "compiler/verify/builder.h"
+
+#include "runtime/ir/inference.h"
+
+#include <llvm/ADT/Hashing.h>
+#include <llvm/ADT/ScopeExit.h>
+
+namespace rulec::verify {
+namespace {
+
+bool isTooLarge(const Value& value) {
+  Shape shape;
+  for (const Dim dim : value.type.shape)
+    shape.push_back(dim.isNumber() ? dim.value() : 1);
+  return !countElements(shape);
+}
+
+} // namespace
+
+Builder::Builder(const Instance& instance, const Subject& subject, View view)
+    : instance_(instance), subject_(subject), view_(view), model_(std::make_unique<Model>(subject.dialect)) {
+  model_->addGraph(instance.opsets);
+}
+
+Type Builder::declaredType(const Datum& datum) const {
+  if (datum.hidesRank)
+    return Type::unranked(datum.dtype);
+  llvm::SmallVector<Dim, 8> dims;
+  for (const auto [axis, extent] : llvm::enumerate(datum.shape)) {
+    const char letter = axis < datum.axes.size() ? datum.axes[axis] : Datum::fixedAxis;
+    dims.push_back(letter == Datum::fixedAxis ? Dim::number(extent)
+                   : letter == Datum::unknownAxis
+                       ? Dim()
+                       : model_->dims().symbol(fmt::format("{}{}", letter, extent)));
+  }
+  return Type::ranked(datum.dtype, dims, model_->dims());
+}
+
+Value* Builder::valueOf(ValueId id, Graph& graph) {
+  const Datum& datum = instance_.values[id];
+  if (values_[id] || !datum.isLeaf() || !datum.data)
+    return values_[id];
+  if (datum.role == Datum::Role::Constant || (view_ == View::Actual && !graph.parent())) {
+    Node& constant = model_->createConstant(graph, *datum.data);
+    graph.append(constant);
+    values_[id] = constant.result();
+  } else {
+    const Tensor* fallback =
+        datum.role == Datum::Role::InputWithDefault ? model_->save(*datum.data) : nullptr;
+    values_[id] = graph.addInput(model_->save(fmt::format("x{}", id)), declaredType(datum), fallback);
+  }
+  values_[id]->properties = datum.properties;
+  return values_[id];
+}
+
+Graph* Builder::add(const Block& block, Graph& parent) {
+  Graph& graph = model_->createSubgraph(parent);
+  for (const ValueId leaf : block.leaves)
+    valueOf(leaf, graph);
+  for (const Step& step : block.steps)
+    if (!add(step, graph))
+      return nullptr;
+  llvm::SmallVector<Value*, 4> outputs;
+  for (const ValueId output : block.outputs)
+    if (!outputs.emplace_back(valueOf(output, model_->mainGraph())))
+      return nullptr;
+  graph.setOutputs(outputs);
+  return &graph;
+}
+
+Node* Builder::add(const Step& step, Graph& graph) {
+  const OpSchema* schema = subject_.schemaOf(step.op, instance_.opsets);
+  if (!schema)
+    return nullptr;
+  if (schema->isDeclared && schema->domain && !graph.opsets().versionOf(schema->domain))
+    graph.opsets().imports.push_back({schema->domain, 1});
+
+  // A step that fails may be drafted again, with other data in the leaves that it was the first to read.
+  values_.resize(instance_.values.size());
+  llvm::scope_exit undo([&, before = llvm::SmallVector<Value*, 32>(llvm::ArrayRef(values_))] {
+    llvm::copy(before, values_.begin());
+  });
+  llvm::SmallVector<Value*, 8> operands;
+  for (const auto [position, id] : llvm::enumerate(step.operands)) {
+    operands.push_back(id == noValue ? nullptr : valueOf(id, model_->mainGraph()));
+    const Parameter* parameter = schema->operandAt(position);
+    if (!operands.back() && (id != noValue || (parameter && parameter->presence == Presence::Variadic)))
+      return nullptr;
+  }
+  llvm::SmallVector<Attribute, 8> attributes(step.attributes.begin(), step.attributes.end());
+  for (const Block& block : step.blocks) {
+    Graph* subgraph = add(block, graph);
+    if (!subgraph)
+      return nullptr;
+    attributes.push_back({block.attribute, ArgumentKind::Graph, toWord(subgraph)});
+  }
+
+  Node& node = model_->createOp(graph, step.op, schema, operands, attributes, step.results.size());
+  for (const auto [id, result] : llvm::zip_equal(step.results, node.results())) {
+    result.isOmitted = instance_.values[id].exposure == Datum::Exposure::Omitted;
+    result.properties = instance_.values[id].properties;
+    values_[id] = result.isOmitted ? nullptr : &result;
+  }
+  if (llvm::errorToBool(inferNode(node)) || llvm::errorToBool(checkResultDTypes(node)))
+    return nullptr;
+  if (view_ == View::Actual &&
+      (llvm::any_of(node.results(), isTooLarge) || llvm::errorToBool(subject_.guide.check(node))))
+    return nullptr;
+  undo.release();
+  graph.append(node);
+  if (view_ == View::Actual)
+    foldSizes(step, node);
+  return &node;
+}
+
+/// Integers that are computed may decide the shapes of later steps.
+void Builder::foldSizes(const Step& step, const Node& node) {
+  const auto isKnown = [](const Use& use) { return !use.value() || use.value()->constant; };
+  if (node.results().size() != 1 || !isInteger(node.result()->type.dtype) || node.schema->isDeclared ||
+      !llvm::all_of(node.operands(), isKnown))
+    return;
+  if (std::optional<std::vector<Tensor>> results = subject_.dialect.evaluate(node, /*maxBytes=*/128)) {
+    Node& constant = model_->createConstant(*node.graph(), std::move(results->front()));
+    node.graph()->append(constant);
+    values_[step.results.front()] = constant.result();
+  }
+}
+
+std::optional<Builder::Built> Builder::finish() && {
+  const std::vector<unsigned> reads = instance_.countReads();
+  llvm::SmallVector<Value*, 4> outputs;
+  for (const Step& step : instance_.steps) {
+    if (!add(step))
+      return std::nullopt;
+    for (const ValueId id : step.results) {
+      const Datum::Exposure exposure = instance_.values[id].exposure;
+      if (exposure == Datum::Exposure::Always || (exposure == Datum::Exposure::IfUnread && reads[id] == 0)) {
+        values_[id]->name = model_->save(outputs.empty() ? "y" : fmt::format("y{}", outputs.size()));
+        outputs.push_back(values_[id]);
+      }
+    }
+  }
+  if (outputs.empty())
+    return std::nullopt;
+  model_->mainGraph().setOutputs(outputs);
+  Built built{std::move(model_), llvm::DenseMap<const Value*, ValueId>()};
+  for (const auto [id, value] : llvm::enumerate(values_))
+    if (value)
+      built.ids[value] = id;
+  return built;
+}
+
+uint64_t fingerprint(const Model& model) {
+  llvm::hash_code hash(0);
+  const auto hashOf = [](const Attribute& attribute) -> size_t {
+    const bool isPlain = attribute.kind != ArgumentKind::Graph;
+    return llvm::hash_combine(attribute.name.id(),
+                              isPlain ? hashArgument(attribute.kind, attribute.value) : 0);
+  };
+  const auto visit = [&](const Node& node) {
+    // A sum, since their order means nothing.
+    size_t attributes = node.attributes().size();
+    if (node.isOp())
+      for (const Attribute& attribute : node.attributes())
+        attributes += hashOf(attribute);
+    hash = llvm::hash_combine(hash, node.op().id(), node.schema, attributes);
+    for (const Use& use : node.operands()) {
+      const Value* value = use.value();
+      if (!value)
+        continue;
+      const Parameter* parameter = node.schema ? node.schema->operandAt(use.position()) : nullptr;
+      const bool isArgument = value->constant && parameter && parameter->kind != ArgumentKind::Tensor;
+      hash = llvm::hash_combine(hash, use.position(), value->producer()->id(), value->position(),
+                                isArgument ? value->constant->hash() : 0);
+    }
+    for (const Value& result : node.results()) {
+      hash = llvm::hash_combine(hash, result.type.dtype, result.type.hasRank, result.type.shape.size());
+      for (const Dim dim : result.type.shape)
+        hash = llvm::hash_combine(hash, dim.value());
+      for (const Attribute* property : result.properties)
+        hash = llvm::hash_combine(hash, hashOf(*property));
+    }
+  };
+  walk(model.mainGraph(), visit);
+  visit(model.mainGraph().outputs());
+  return hash;
+}
+
+} // namespace rulec::verify

@@ -1,0 +1,235 @@
+#include "compiler/verify/instance.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+namespace rulec::verify {
+namespace {
+
+void countReadsIn(llvm::ArrayRef<Step> steps, std::vector<unsigned>& reads) {
+  for (const Step& step : steps) {
+    for (const ValueId operand : step.operands)
+      if (operand != noValue)
+        ++reads[operand];
+    for (const Block& block : step.blocks) {
+      countReadsIn(block.steps, reads);
+      for (const ValueId output : block.outputs)
+        ++reads[output];
+    }
+  }
+}
+
+bool isReadAsArgument(const Value& value) {
+  return llvm::any_of(value.uses(), [](const Use& use) {
+    const OpSchema* schema = use.user()->schema;
+    const Parameter* parameter = schema ? schema->operandAt(use.position()) : nullptr;
+    return parameter && parameter->kind != ArgumentKind::Tensor && parameter->kind != ArgumentKind::Float;
+  });
+}
+
+class Importer {
+public:
+  Importer(const Subject& subject, Random& random) : subject_(subject), random_(random) {}
+
+  Instance run(const Graph& graph) {
+    instance_.opsets = graph.opsets();
+    Block main = import(graph, {});
+    instance_.steps = std::move(main.steps);
+    const std::vector<unsigned> reads = instance_.countReads();
+    for (auto [id, datum] : llvm::enumerate(instance_.values)) {
+      if (llvm::is_contained(main.outputs, id))
+        datum.exposure = reads[id] > 0 ? Datum::Exposure::Always : Datum::Exposure::IfUnread;
+      else if (reads[id] == 0 && datum.exposure == Datum::Exposure::IfUnread)
+        datum.exposure = Datum::Exposure::Never;
+    }
+    if (!main.leaves.empty()) {
+      instance_.usualDType = instance_.values[main.leaves.front()].dtype;
+      instance_.usualShape = instance_.values[main.leaves.front()].shape;
+    }
+    return std::move(instance_);
+  }
+
+private:
+  Block import(const Graph& graph, Name attribute) {
+    Block block;
+    block.attribute = attribute;
+    for (const Node& node : graph.nodes()) {
+      if (node.isOp())
+        block.steps.push_back(importOp(node));
+      else
+        block.leaves.push_back(node.kind() == NodeKind::Input ? importInput(node) : importConstant(node));
+    }
+    for (const Use& output : graph.outputs().operands())
+      block.outputs.push_back(ids_.at(output.value()));
+    return block;
+  }
+
+  ValueId add(const Value& value, Datum::Role role) {
+    const ValueId id = ids_[&value] = instance_.add(role);
+    Datum& datum = instance_.values[id];
+    datum.properties = value.properties;
+    datum.isArgument = isReadAsArgument(value);
+    if (value.isOmitted)
+      datum.exposure = Datum::Exposure::Omitted;
+    return id;
+  }
+
+  ValueId importConstant(const Node& node) {
+    const ValueId id = add(*node.result(), Datum::Role::Constant);
+    instance_.values[id].hold(*node.result()->constant);
+    return id;
+  }
+
+  ValueId importInput(const Node& node) {
+    const bool hasDefault = !node.attributes().empty();
+    const ValueId id = add(*node.result(), hasDefault ? Datum::Role::InputWithDefault : Datum::Role::Input);
+    Datum& datum = instance_.values[id];
+    if (hasDefault) {
+      datum.hold(*node.attributes().front().as<const Tensor*>());
+      return id;
+    }
+    const Type& type = node.result()->type;
+    datum.hidesRank = !type.hasRank;
+    Shape shape(type.hasRank ? 0 : random_.between(1, 3), 2);
+    for (const Dim dim : type.shape) {
+      datum.axes.push_back(dim.isNumber()    ? Datum::fixedAxis
+                           : dim.isUnknown() ? Datum::unknownAxis
+                                             : static_cast<char>('a' + dim.id() % 26));
+      const int64_t drawn = subject_.drawExtent(random_);
+      shape.push_back(dim.isNumber()    ? dim.value()
+                      : dim.isUnknown() ? drawn
+                                        : sizes_.try_emplace(dim.id(), drawn).first->second);
+    }
+    const DType dtype = type.dtype == DType::Unknown ? DType::F32 : type.dtype;
+    // Integers may well be indices or sizes.
+    if (isInteger(dtype))
+      datum.range = random_.oneOf<ElementRange>({{}, {0, 1}, {1, 4}});
+    datum.hold(subject_.palette.draw(dtype, shape, datum.range, Palette::Style::Plain, random_));
+    return id;
+  }
+
+  Step importOp(const Node& node) {
+    Step step;
+    step.op = node.op();
+    for (const Use& operand : node.operands())
+      step.operands.push_back(operand.value() ? ids_.at(operand.value()) : noValue);
+    for (const Attribute& attribute : node.attributes()) {
+      if (attribute.kind == ArgumentKind::Graph)
+        step.blocks.push_back(import(*attribute.as<Graph*>(), attribute.name));
+      else if (attribute.kind != ArgumentKind::Graphs)
+        step.attributes.push_back(attribute);
+    }
+    for (const Value& result : node.results())
+      step.results.push_back(add(result, Datum::Role::Result));
+    return step;
+  }
+
+  const Subject& subject_;
+  Random& random_;
+  Instance instance_;
+  llvm::DenseMap<const Value*, ValueId> ids_;
+  /// By the id of a symbolic dim.
+  llvm::DenseMap<uint32_t, int64_t> sizes_;
+};
+
+} // namespace
+
+bool Datum::hold(std::optional<Tensor> tensor) {
+  if (!tensor)
+    return false;
+  dtype = tensor->dtype();
+  shape.assign(tensor->shape().begin(), tensor->shape().end());
+  data = std::move(tensor);
+  return true;
+}
+
+const Attribute* Step::attribute(Name name) const {
+  const auto* found = llvm::find_if(attributes, [&](const Attribute& each) { return each.name == name; });
+  return found == attributes.end() ? nullptr : found;
+}
+
+void Step::setOperand(size_t position, ValueId value) {
+  operands.resize(std::max(operands.size(), position + 1), noValue);
+  operands[position] = value;
+}
+
+void Step::setAttribute(Attribute attribute) {
+  llvm::erase_if(attributes, [&](const Attribute& each) { return each.name == attribute.name; });
+  attributes.push_back(attribute);
+}
+
+void Step::leaveOut(const Parameter& parameter) {
+  llvm::erase_if(attributes, [&](const Attribute& each) { return each.name == parameter.name; });
+  if (parameter.storage == Storage::Operand && parameter.position < operands.size())
+    operands[parameter.position] = noValue;
+  while (!operands.empty() && operands.back() == noValue)
+    operands.pop_back();
+}
+
+ValueId Instance::add(Datum::Role role) {
+  values.emplace_back().role = role;
+  return values.size() - 1;
+}
+
+std::vector<unsigned> Instance::countReads() const {
+  std::vector<unsigned> reads(values.size());
+  countReadsIn(steps, reads);
+  return reads;
+}
+
+std::vector<ValueId> Instance::leaves() const {
+  std::vector<ValueId> found;
+  for (const auto [id, reads] : llvm::enumerate(countReads()))
+    if (reads > 0 && values[id].isLeaf() && values[id].data)
+      found.push_back(id);
+  return found;
+}
+
+Step* Instance::producerOf(ValueId value) {
+  const auto found =
+      llvm::find_if(steps, [&](const Step& step) { return llvm::is_contained(step.results, value); });
+  return found == steps.end() ? nullptr : &*found;
+}
+
+std::optional<Numbers> Instance::argument(const Step& step, const Parameter& parameter) const {
+  if (parameter.storage != Storage::Operand) {
+    const Attribute* attribute = step.attribute(parameter.name);
+    return attribute ? std::optional(numbersOf(attribute->kind, attribute->value)) : std::nullopt;
+  }
+  const ValueId id = step.operand(parameter.position);
+  return id != noValue && values[id].data ? std::optional(numbersOf(*values[id].data)) : std::nullopt;
+}
+
+void Instance::setArgument(Step& step, const Parameter& parameter, llvm::ArrayRef<double> numbers,
+                           const Subject& subject, Random& random) {
+  if (parameter.storage == Storage::Attribute)
+    if (const std::optional<Word> word = makeArgument(parameter.kind, numbers, subject.storage->arena()))
+      step.setAttribute({parameter.name, parameter.kind, *word});
+  if (parameter.storage != Storage::Operand)
+    return;
+
+  if (step.operand(parameter.position) == noValue)
+    step.setOperand(parameter.position, add(Datum::Role::Constant));
+  Datum& datum = values[step.operand(parameter.position)];
+  if (!datum.isLeaf())
+    return;
+  const bool isReal = parameter.kind == ArgumentKind::Float || parameter.kind == ArgumentKind::Floats;
+  DType dtype = datum.data ? datum.dtype : isReal ? DType::F32 : DType::I64;
+  for (const auto [position, id] : llvm::enumerate(step.operands)) {
+    const Parameter* other = subject.schemaOf(step.op, opsets)->operandAt(position);
+    if (id != noValue && other && other != &parameter && parameter.dtypeGroup != 0 &&
+        other->dtypeGroup == parameter.dtypeGroup && values[id].dtype != DType::Unknown) {
+      dtype = values[id].dtype;
+      break;
+    }
+  }
+  const bool isVector = isList(parameter.kind) || parameter.isOneElementVector || numbers.size() != 1;
+  datum.isArgument = parameter.kind != ArgumentKind::Float;
+  datum.hold(makeTensor(subject.drawDType(parameter.dtypes, dtype, random),
+                        isVector ? Shape{std::ssize(numbers)} : Shape(), numbers));
+}
+
+Instance instanceOf(const Model& model, const Subject& subject, Random& random) {
+  return Importer(subject, random).run(model.mainGraph());
+}
+
+} // namespace rulec::verify

@@ -1,0 +1,111 @@
+#include "compiler/verify/search.h"
+
+#include "compiler/verify/editor.h"
+#include "compiler/verify/settle.h"
+#include "compiler/verify/skeleton.h"
+
+namespace rulec::verify {
+namespace {
+
+constexpr size_t keptPerPath = 24;
+constexpr size_t maxExtraSteps = 3;
+
+bool isEmpty(const Instance& instance) {
+  return llvm::any_of(instance.leaves(), [&](ValueId id) {
+    return !instance.values[id].isArgument && llvm::is_contained(instance.values[id].shape, 0);
+  });
+}
+
+} // namespace
+
+std::optional<Find> Search::evaluate(Instance instance) {
+  ++attempts_;
+  if (!settle(instance, subject_, random_))
+    return std::nullopt;
+  const std::optional<Builder::Built> built = buildModel(instance, subject_);
+  if (!built)
+    return std::nullopt;
+  Probe result = probe(*built, subject_);
+  const uint64_t hash = result.fires ? fingerprint(*built->model) : 0;
+  return Find{std::move(instance), std::move(result), hash};
+}
+
+Instance Search::start() {
+  const auto& examples = subject_.examples;
+  if (examplesUsed_ < examples.size())
+    return instanceOf(*examples[examplesUsed_++], subject_, random_);
+  if (examples.empty() || random_.chance(75))
+    return drawSkeleton(subject_, random_);
+  Instance instance = instanceOf(*random_.pick(examples), subject_, random_);
+  if (!instance.steps.empty())
+    Editor(instance, subject_, random_).mutate();
+  return instance;
+}
+
+/// The last tests are the ones that made an attempt fail.
+void Search::follow(Instance& instance, const Probe& probe) {
+  Editor editor(instance, subject_, random_);
+  if (probe.hints.empty() || random_.chance(35))
+    return editor.mutate();
+  size_t index = probe.hints.size() - 1;
+  while (index > 0 && random_.chance(40))
+    --index;
+  editor.follow(probe.hints[index]);
+}
+
+std::optional<Find> Search::climb() {
+  std::optional<Find> best;
+  unsigned patience = kept_.empty() ? 40 : 10;
+  if (kept_.empty() || examplesUsed_ < subject_.examples.size() || random_.chance(25)) {
+    best = evaluate(start());
+  } else {
+    const Find& parent = random_.pick((kept_.begin() + random_.below(kept_.size()))->second);
+    Instance instance = parent.instance;
+    Editor editor(instance, subject_, random_);
+    if (!parent.probe.hints.empty() && random_.chance(15))
+      editor.follow(random_.pick(parent.probe.hints));
+    do
+      editor.mutate();
+    while (random_.chance(45));
+    best = evaluate(std::move(instance));
+    patience = 2;
+  }
+
+  for (unsigned idle = 0; best && !best->probe.fires && idle < patience; ++idle) {
+    Instance instance = best->instance;
+    follow(instance, best->probe);
+    std::optional<Find> next = evaluate(std::move(instance));
+    if (!next || next->probe.progress < best->probe.progress)
+      continue;
+    if (next->probe.progress > best->probe.progress)
+      idle = 0;
+    best = std::move(next);
+  }
+  return best && best->probe.fires ? best : std::nullopt;
+}
+
+void Search::keep(Find find) {
+  // Left to drift, instances would grow, and end up without elements, where little can go wrong.
+  size_t usualSteps = subject_.info().opCount;
+  for (const std::unique_ptr<Model>& example : subject_.examples)
+    usualSteps = std::max(usualSteps, example->opCount());
+  const bool isOdd = find.instance.steps.size() > usualSteps + maxExtraSteps || isEmpty(find.instance);
+  if (isOdd && !kept_.empty() && random_.chance(90))
+    return;
+  std::vector<Find>& finds = kept_[find.probe.path >> 2];
+  if (finds.size() < keptPerPath)
+    finds.push_back(std::move(find));
+  else
+    random_.pick(finds) = std::move(find);
+}
+
+std::optional<Find> Search::simplify(const Instance& instance) {
+  Instance simpler = instance;
+  do
+    Editor(simpler, subject_, random_).simplify();
+  while (random_.chance(30));
+  std::optional<Find> find = evaluate(std::move(simpler));
+  return find && find->probe.fires ? find : std::nullopt;
+}
+
+} // namespace rulec::verify

@@ -1,0 +1,44 @@
+// Finds instances on which a rule fires.
+#pragma once
+
+#include "compiler/verify/probe.h"
+
+#include <llvm/ADT/MapVector.h>
+
+namespace rulec::verify {
+
+/// An instance on which the rule fires.
+struct Find {
+  Instance instance;
+  Probe probe;
+  uint64_t fingerprint = 0;
+};
+
+/// Starts from the pattern, from an example or from an earlier find, and climbs through the rule's tests.
+class Search {
+public:
+  Search(const Subject& subject, uint64_t seed) : subject_(subject), random_(seed) {}
+
+  std::optional<Find> climb();
+  /// Makes a find one to start from.
+  void keep(Find find);
+  /// One attempt at a simpler instance that fires too.
+  std::optional<Find> simplify(const Instance& instance);
+
+  /// How many instances have been tried, which is the measure of effort.
+  size_t attempts() const { return attempts_; }
+
+private:
+  std::optional<Find> evaluate(Instance instance);
+  Instance start();
+  void follow(Instance& instance, const Probe& probe);
+
+  const Subject& subject_;
+  Random random_;
+  size_t attempts_ = 0;
+  size_t examplesUsed_ = 0;
+  /// By the way through the rule, so that a rare way gets as much attention as a common one.
+  llvm::MapVector<uint64_t, std::vector<Find>> kept_;
+};
+
+} // namespace rulec::verify

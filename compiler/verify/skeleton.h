@@ -1,0 +1,14 @@
+#pragma once
+
+#include "compiler/verify/instance.h"
+
+namespace rulec::verify {
+
+/// The ops of one variant of the rule's pattern, joined as it says, with blank leaves. `settle` does the
+/// rest.
+Instance drawSkeleton(const Subject& subject, Random& random);
+
+/// A step that has yet to be drafted, with as many results as the op needs.
+Step blankStep(Name op, llvm::ArrayRef<ValueId> operands, Instance& instance, const Subject& subject);
+
+} // namespace rulec::verify

@@ -1,0 +1,125 @@
+#include "compiler/verify/subject.h"
+
+#include "compiler/check/program.h"
+#include "compiler/graph_text/reader.h"
+
+#include <llvm/ADT/SmallPtrSet.h>
+
+namespace rulec::verify {
+namespace {
+
+using enum DType;
+
+/// Weighted by how much they show, and by how many kernels take them.
+constexpr DType usualDTypes[] = {F32, F32, F32, F32, F32, F32, F32, F32, F32, F32, F32, F32, F32, F32, F64,
+                                 F64, F16, F16, I64, I64, I64, I32, I32, I32, I8,  U8,  I16, U32, Bool};
+
+template <typename T> void addOnce(std::vector<T>& list, const T& element) {
+  if (!llvm::is_contained(list, element))
+    list.push_back(element);
+}
+
+void mineLiterals(const check::Expr& root, Subject& subject,
+                  llvm::SmallPtrSetImpl<const check::Function*>& seen) {
+  root.walk([&](const check::Expr& expr) {
+    if (expr.kind == check::Expr::Invoke && seen.insert(expr.function).second)
+      mineLiterals(expr.function->body, subject, seen);
+    if (expr.kind != check::Expr::Constant)
+      return;
+    if (expr.type.is(check::Type::Int))
+      addOnce(subject.palette.literals, static_cast<double>(fromWord<int64_t>(expr.word)));
+    else if (expr.type.is(check::Type::Float))
+      addOnce(subject.palette.literals, fromWord<double>(expr.word));
+    else if (expr.type.is(check::Type::DType))
+      addOnce(subject.dtypes, fromWord<DType>(expr.word));
+  });
+}
+
+void minePattern(llvm::ArrayRef<check::Variant> variants, Subject& subject,
+                 llvm::SmallPtrSetImpl<const check::Function*>& seen) {
+  for (const check::Variant& variant : variants) {
+    for (const check::Step& step : variant.steps)
+      mineLiterals(step.value, subject, seen);
+    for (const check::OpPattern& op : variant.ops)
+      for (const Name name : op.ops)
+        addOnce(subject.patternOps, name);
+    for (const check::EachPattern& each : variant.eachPatterns)
+      minePattern(each.variants, subject, seen);
+  }
+}
+
+/// Mistakes in them are for `--test` to report.
+std::vector<std::unique_ptr<Model>> readExamples(const CompiledRules& rules, llvm::StringRef rule) {
+  std::vector<std::unique_ptr<Model>> examples;
+  const Sources sources;
+  Diagnostics ignored(sources);
+  graph_text::ReadOptions options;
+  options.declaredOps = &rules.ruleSet->declaredOps;
+  for (const ast::File* file : rules.files)
+    for (const ast::Test& test : file->tests)
+      if (test.name.text == rule)
+        if (auto model = graph_text::readModel(*rules.dialect, test.given, ignored, options))
+          examples.push_back(std::move(model));
+  return examples;
+}
+
+} // namespace
+
+Subject::Subject(const CompiledRules& compiled, size_t ruleIndex, const OpGuide& opGuide)
+    : rules(compiled), dialect(*compiled.dialect), index(ruleIndex), guide(opGuide),
+      examples(readExamples(compiled, info().name)), storage(std::make_unique<Model>(dialect)) {
+  const check::Rule& rule = rules.program->rules[index];
+  palette.isModerate = info().changesRounding;
+  llvm::SmallPtrSet<const check::Function*, 8> seen;
+  for (const check::Step& step : rule.body)
+    mineLiterals(step.value, *this, seen);
+  minePattern(rule.variants, *this, seen);
+  const std::vector<llvm::StringRef> common = guide.commonOps();
+  for (const llvm::StringRef name : common.empty() ? dialect.opNames() : common)
+    commonOps.emplace_back(name);
+}
+
+const OpSchema* Subject::schemaOf(Name op, const Opsets& opsets) const {
+  if (const OpSchema* schema = dialect.schemaAt(op, opsets))
+    return schema;
+  for (const OpSchema& declared : rules.ruleSet->declaredOps)
+    if (declared.name == op)
+      return &declared;
+  return nullptr;
+}
+
+DType Subject::drawDType(Random& random) const {
+  if (!dtypes.empty() && random.chance(20))
+    return random.pick(dtypes);
+  return random.chance(4) ? random.oneOf({BF16, U16, U64, F8E4M3FN, F8E5M2}) : random.pick(usualDTypes);
+}
+
+DType Subject::drawDType(DTypeSet allowed, DType preferred, Random& random) const {
+  for (int tries = 0; tries < 40 && !allowed.contains(preferred); ++tries)
+    preferred = drawDType(random);
+  if (allowed.contains(preferred))
+    return preferred;
+  for (const DType dtype : allDTypes())
+    if (allowed.contains(dtype))
+      return dtype;
+  return Unknown;
+}
+
+int64_t Subject::drawExtent(Random& random) const {
+  if (!palette.literals.empty() && random.chance(5))
+    if (const int64_t extent = saturate(random.pick(palette.literals)) + random.between(-1, 1);
+        extent > 0 && extent <= 1025)
+      return extent;
+  return random.chance(2) ? 0 : random.oneOf({1, 1, 1, 2, 2, 2, 2, 2, 3, 3, 3, 3, 4, 4, 5, 6});
+}
+
+Opsets Subject::drawOpsets(Random& random) const {
+  Opsets opsets = dialect.defaultOpsets();
+  const std::vector<int64_t> versions = guide.opsets();
+  for (Opsets::Import& import : opsets.imports)
+    if (!import.domain && !versions.empty() && random.chance(65))
+      import.version = random.pick(versions);
+  return opsets;
+}
+
+} // namespace rulec::verify

@@ -1,0 +1,40 @@
+#pragma once
+
+#include "compiler/compile.h"
+#include "compiler/verify/numbers.h"
+#include "runtime/ir/model.h"
+
+namespace rulec::verify {
+
+/// The rule under test, and what can be read off it.
+struct Subject {
+  Subject(const CompiledRules& compiled, size_t ruleIndex, const OpGuide& opGuide);
+
+  const RuleInfo& info() const { return rules.ruleSet->rules[index]; }
+  /// Null if the op does not exist at those opsets.
+  const OpSchema* schemaOf(Name op, const Opsets& opsets) const;
+
+  DType drawDType(Random& random) const;
+  /// `preferred`, if it is allowed.
+  DType drawDType(DTypeSet allowed, DType preferred, Random& random) const;
+  int64_t drawExtent(Random& random) const;
+  Opsets drawOpsets(Random& random) const;
+
+  const CompiledRules& rules;
+  const Dialect& dialect;
+  size_t index;
+  const OpGuide& guide;
+
+  Palette palette;
+  std::vector<DType> dtypes;
+
+  /// The ops that the pattern names, and those to try where it names none.
+  std::vector<Name> patternOps;
+  std::vector<Name> commonOps;
+  /// The `given` graphs of its tests.
+  std::vector<std::unique_ptr<Model>> examples;
+  /// Holds what the attributes of instances point at.
+  std::unique_ptr<Model> storage;
+};
+
+} // namespace rulec::verify

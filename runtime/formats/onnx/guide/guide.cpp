@@ -1,0 +1,194 @@
+#include "runtime/formats/onnx/guide/guide.h"
+
+#include "runtime/eval/elements.h"
+#include "runtime/eval/elementwise.h"
+#include "runtime/formats/onnx/dialect/node_facts.h"
+#include "runtime/formats/onnx/dialect/op_pattern.h"
+#include "runtime/formats/onnx/guide/proposals.h"
+#include "runtime/support/error.h"
+
+#include <cmath>
+
+namespace rulec::onnx_format {
+namespace {
+
+constexpr llvm::StringLiteral movingOps =
+    "Identity Reshape Flatten Squeeze Unsqueeze Transpose Expand Tile Concat Split Slice Pad Gather* Shape "
+    "Size "
+    "Constant* DepthToSpace SpaceToDepth Trilu Where If Sequence* SplitToSequence ConcatFromSequence Dropout";
+constexpr llvm::StringLiteral otherExactOps =
+    "Cast* Neg Abs Sign Floor Ceil Round Relu Clip Min Max MaxPool GlobalMaxPool ReduceMax ReduceMin Arg* "
+    "TopK "
+    "Equal Less* Greater* And Or Xor Not IsNaN IsInf Bit* NonZero Scatter*";
+constexpr llvm::StringLiteral roundedOps =
+    "Add Sub Mul Div Sum Mean Sqrt Reciprocal MatMul Gemm Einsum Conv ConvTranspose ReduceSum* ReduceMean "
+    "ReduceProd CumSum LeakyRelu PRelu";
+/// Besides those that move data. What the others make of NaN and infinity differs from kernel to kernel.
+constexpr llvm::StringLiteral ieeeOps = "Add Sub Mul Div Sum Sqrt Reciprocal Neg Abs Floor Ceil Exp Log "
+                                        "Equal Less* Greater* IsNaN IsInf Cast* Softmax";
+constexpr llvm::StringLiteral windowOps =
+    "Conv ConvTranspose ConvInteger QLinearConv MaxPool AveragePool LpPool";
+
+constexpr llvm::StringLiteral usualOps =
+    "Add Sub Mul Div Pow Neg Abs Sqrt Reciprocal Exp Log Erf Tanh Sigmoid Relu LeakyRelu Clip Floor Ceil "
+    "Round Sign "
+    "Min Max Sum Mod Equal Less Greater And Not Where Cast Identity Reshape Flatten Squeeze Unsqueeze "
+    "Transpose "
+    "Expand Tile Concat Split Slice Pad Gather GatherElements ScatterND Shape Size ConstantOfShape Range "
+    "Trilu "
+    "MatMul Gemm Conv MaxPool AveragePool BatchNormalization LayerNormalization Softmax ReduceSum ReduceMean "
+    "ReduceMax ReduceProd ArgMax CumSum";
+
+/// Nothing unless it is a number.
+std::optional<int64_t> extentOf(const Node& node, size_t position, size_t axis) {
+  const std::optional<List<Dim>> shape = shapeOf(node, position);
+  return shape && axis < shape->size() && (*shape)[axis].isNumber() ? std::optional((*shape)[axis].value())
+                                                                    : std::nullopt;
+}
+
+bool differ(std::optional<int64_t> a, std::optional<int64_t> b) { return a && b && *a != *b; }
+
+bool anyBelow(const Node& node, llvm::StringRef name, int64_t least) {
+  const Attribute* attribute = node.attribute(Name(name));
+  return attribute && attribute->kind == ArgumentKind::Ints &&
+         llvm::any_of(attribute->as<List<int64_t>>(), [&](int64_t each) { return each < least; });
+}
+
+bool anyAbove(const Node& node, llvm::StringRef name, int64_t most) {
+  const Attribute* attribute = node.attribute(Name(name));
+  return attribute && attribute->kind == ArgumentKind::Ints &&
+         llvm::any_of(attribute->as<List<int64_t>>(), [&](int64_t each) { return each > most; });
+}
+
+llvm::Error checkWindow(const Node& node) {
+  Arena arena;
+  if (anyBelow(node, "pads", 0) || anyBelow(node, "output_padding", 0))
+    return failure("the pads of {} cannot be negative", node.op());
+  if (anyBelow(node, "strides", 1) || anyBelow(node, "dilations", 1) || anyBelow(node, "kernel_shape", 1))
+    return failure("the strides, dilations and kernel of {} must be positive", node.op());
+  if (anyAbove(node, "pads", 0) && stringOf(node, "auto_pad", arena) != "NOTSET")
+    return failure("{} cannot have both 'pads' and 'auto_pad'", node.op());
+  if (!isAmong(node.op().str(), "Conv ConvTranspose"))
+    return llvm::Error::success();
+
+  const int64_t group = intOf(node, "group", arena).value_or(1);
+  const std::optional<int64_t> whole = extentOf(node, 1, 0);
+  std::optional<int64_t> grouped = extentOf(node, 1, 1);
+  if (group < 1 || group > INT32_MAX || (whole && *whole % group != 0))
+    return failure("{} cannot have {} groups", node.op(), group);
+  if (grouped)
+    *grouped *= group;
+  const bool isTransposed = node.op().str() == "ConvTranspose";
+  if (differ(extentOf(node, 0, 1), isTransposed ? whole : grouped) ||
+      differ(extentOf(node, 2, 0), isTransposed ? grouped : whole))
+    return failure("the operands of {} differ in their channels", node.op());
+  return llvm::Error::success();
+}
+
+std::optional<int64_t> elementCountOf(const Type& type) {
+  if (!type.hasRank || !llvm::all_of(type.shape, std::mem_fn(&Dim::isNumber)))
+    return std::nullopt;
+  uint64_t count = 1;
+  for (const Dim dim : type.shape)
+    count *= dim.value();
+  return count;
+}
+
+bool allElements(const Tensor* tensor, llvm::function_ref<bool(double)> test) {
+  return !tensor || !eval::isNumeric(tensor->dtype()) ||
+         eval::forEachBlock<double>(*tensor,
+                                    [&](llvm::ArrayRef<double> block) { return llvm::all_of(block, test); });
+}
+
+bool isCastDefined(const Tensor* x, DType to) {
+  if (!x || !isFloat(x->dtype()) || !isInteger(to))
+    return true;
+  const double end = std::ldexp(1.0, static_cast<int>(bitWidth(to)) - (isSigned(to) ? 1 : 0));
+  return allElements(x, [&](double number) { return number < end && number >= (isSigned(to) ? -end : 0); });
+}
+
+class OnnxGuide final : public OpGuide {
+public:
+  void propose(Draft& draft) const override {
+    for (const llvm::ArrayRef<Proposal> table : {movementProposals(), arithmeticProposals()})
+      for (const Proposal& proposal : table)
+        if (isAmong(draft.schema().name.str(), proposal.ops))
+          return proposal.propose(draft);
+  }
+
+  std::vector<llvm::StringRef> commonOps() const override {
+    const auto names = llvm::split(usualOps, ' ');
+    std::vector<llvm::StringRef> ops;
+    for (const llvm::StringRef name : names)
+      ops.push_back(name);
+    return ops;
+  }
+
+  /// Those at which the common ops changed, as far as ONNX Runtime has kernels for them.
+  std::vector<int64_t> opsets() const override { return {9, 10, 11, 12, 13, 14, 17, 18, 19, 20, 22, 23, 24}; }
+
+  llvm::Error check(const Node& node) const override {
+    const llvm::StringRef op = node.op().str();
+    if (isAmong(op, windowOps))
+      return checkWindow(node);
+    if (op == "Reshape" && differ(elementCountOf(node.operand(0)->type), elementCountOf(node.result()->type)))
+      return failure("Reshape cannot change the number of elements");
+    if (op == "BatchNormalization" || op == "InstanceNormalization")
+      for (size_t position = 1; position < node.operands().size(); ++position)
+        if (differ(extentOf(node, 0, 1), extentOf(node, position, 0)))
+          return failure("the operands of {} differ in their channels", op);
+    return llvm::Error::success();
+  }
+
+  Accuracy accuracyOf(Name op) const override {
+    if (isAmong(op.str(), movingOps) || isAmong(op.str(), otherExactOps))
+      return Accuracy::Exact;
+    return isAmong(op.str(), roundedOps) ? Accuracy::Rounded : Accuracy::Approximate;
+  }
+
+  bool isDefined(const Node& node, llvm::ArrayRef<const Tensor*> operands) const override {
+    const llvm::StringRef op = node.op().str();
+    if (operands.empty() || isAmong(op, movingOps))
+      return true;
+    const auto all = [&](llvm::function_ref<bool(double)> test) {
+      return llvm::all_of(operands, [&](const Tensor* operand) { return allElements(operand, test); });
+    };
+    if (op.starts_with("Cast"))
+      return isCastDefined(operands[0], node.result()->type.dtype);
+    if (!isAmong(op, ieeeOps) && !all([](double number) { return std::isfinite(number); }))
+      return false;
+
+    Arena arena;
+    // ONNX Runtime leaves dilations out of the padding that it works out.
+    if (isAmong(op, windowOps) && anyAbove(node, "dilations", 1) &&
+        stringOf(node, "auto_pad", arena).starts_with("SAME"))
+      return false;
+    // Its kernels disagree on a sum or a maximum of nothing, and some leave the result unwritten.
+    if (isAmong(op, "Reduce* Arg* MatMul* Gemm Einsum Global*") || isAmong(op, windowOps) ||
+        op.ends_with("Normalization"))
+      if (llvm::any_of(operands, [](const Tensor* operand) {
+            return operand && operand->elementCount() == 0 &&
+                   !(operand->rank() == 1 && operand->dtype() == DType::I64);
+          }))
+        return false;
+    if (!operands[0] || !isInteger(operands[0]->dtype()))
+      return true;
+
+    // It computes some integer ops in floats, which lose the low bits of large numbers.
+    if (isAmong(op, "Pow Reduce* Mod") && !all([](double number) { return std::abs(number) <= 1024; }))
+      return false;
+    if (op == "Pow")
+      return allElements(operands[1],
+                         [](double power) { return power >= 0 && power <= 3 && power == std::floor(power); });
+    return !isAmong(op, "Div Mod") || allElements(operands[1], [](double divisor) { return divisor != 0; });
+  }
+};
+
+} // namespace
+
+const OpGuide& guide() {
+  static const OnnxGuide instance;
+  return instance;
+}
+
+} // namespace rulec::onnx_format

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "runtime/format/op_guide.h"
+
+namespace rulec::onnx_format {
+
+/// For ONNX, as ONNX Runtime runs it.
+const OpGuide& guide();
+
+} // namespace rulec::onnx_format

@@ -1,0 +1,178 @@
+#!/usr/bin/env python3
+"""Measure how many small mistakes in rules `rulec --verify` finds.
+
+    mutate_rules.py rules/onnx [--sample N] [--seed N] [--jobs N] [--rulec PATH]
+
+Each mutant differs from one rule in one place. A survivor counts as missed, unless correct_mutants.txt says
+why it is a correct rule. Exits 1 if fewer than 90% of the other mutants that compile are refuted.
+"""
+
+from __future__ import annotations
+
+import argparse
+import json
+import random
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+from collections import Counter
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from pathlib import Path
+
+HERE = Path(__file__).resolve().parent
+TARGET = 0.9
+
+RULE = re.compile(r"^rule (\w+) \{$.*?^\}$", re.MULTILINE | re.DOTALL)
+OP_CALL = re.compile(r"(?<![\w.])(?:\w@)?([A-Z]\w*|[fg]|\([\w |]+\))\(")
+SUBSCRIPT = re.compile(r"(?<=[\w\])])(?<!\b_)(?<!\b[fiu]\d\d)(?<!\b[iu]8)\[")
+OPPOSITES = {"==": "!=", "!=": "==", "<": ">=", ">=": "<", ">": "<=", "<=": ">"}
+# Swapping the operands of these gives the same rule.
+COMMUTATIVE = {"Add", "Mul", "Min", "Max", "Sum", "Mean", "And", "Or", "Xor", "Equal"}
+
+# The start and end of a piece of text, and what takes its place.
+Edit = tuple[int, int, str]
+
+
+def closing(text: str, start: int, stop: str) -> int:
+    """Where the first of the characters `stop` stands outside the brackets that open after `start`."""
+    depth = 0
+    for position in range(start, len(text)):
+        if depth == 0 and text[position] in stop:
+            return position
+        depth += (text[position] in "([") - (text[position] in ")]")
+    return len(text)
+
+
+def split(text: str, start: int, end: int, separator: str) -> list[tuple[int, int]]:
+    """The parts between the separators that are outside brackets, without their margins."""
+    hidden = list(text[:end])
+    position = start
+    while (position := closing(text[:end], position, "([")) < end:
+        after = closing(text, position + 1, ")]") + 1
+        hidden[position:after] = "#" * (after - position)
+        position = after
+    parts = re.compile(rf"\s*(.*?)\s*(?:{separator}|\Z)", re.DOTALL).finditer("".join(hidden), start)
+    return [part.span(1) for part in parts if part[1]]
+
+
+def drop_guard(rule: str) -> Iterator[Edit]:
+    for when in re.finditer(r"^ *when +", rule, re.MULTILINE):
+        start, end = when.end(), closing(rule, when.end(), "\n")
+        is_conjunction = len(split(rule, start, end, r"\b(?:or|if)\b")) == 1
+        for first, last in split(rule, start, end, r"\band\b") if is_conjunction else [(start, end)]:
+            yield first, last, "true"
+
+
+def swap_operands(rule: str) -> Iterator[Edit]:
+    for call in OP_CALL.finditer(rule):
+        if set(re.findall(r"\w+", call[1])) <= COMMUTATIVE:
+            continue
+        arguments = split(rule, call.end(), closing(rule, call.end(), ")"), ",")
+        operands = [(a, b) for a, b in arguments if not re.match(r"\w+ = |\*\*", rule[a:b])]
+        for (a, b), (c, d) in zip(operands, operands[1:]):
+            if rule[a:b] != rule[c:d]:
+                yield a, d, rule[c:d] + rule[b:c] + rule[a:b]
+
+
+def flip_comparison(rule: str) -> Iterator[Edit]:
+    for comparison in re.finditer(r"(\S+) (==|!=|<=?|>=?)(?= (\S+))", rule):
+        yield comparison.start(), comparison.end(3), f"{comparison[1]} {OPPOSITES[comparison[2]]} {comparison[3]}"
+
+
+def move_index(rule: str) -> Iterator[Edit]:
+    for bracket in SUBSCRIPT.finditer(rule):
+        first = bracket.start() - len(re.split(r"[^\w.]", rule[: bracket.start()])[-1])
+        last = closing(rule, bracket.end(), "]")
+        for start, end in split(rule, bracket.end(), last, ":"):
+            index = rule[start:end]
+            moved = str(int(index) + 1) if re.fullmatch(r"-?\d+", index) else f"({index}) + 1"
+            yield first, last + 1, rule[first:start] + moved + rule[end : last + 1]
+
+
+KINDS = (drop_guard, swap_operands, flip_comparison, move_index)
+
+
+@dataclass(frozen=True)
+class Mutant:
+    path: Path
+    rule: str
+    kind: str
+    # `rule: old -> new`, with a number if the rule has that text more than once.
+    label: str
+    text: str
+
+
+def mutants_of(path: Path) -> Iterator[Mutant]:
+    text = path.read_text()
+    for rule in RULE.finditer(text):
+        seen: Counter[str] = Counter()
+        for kind in KINDS:
+            for start, end, new in kind(rule[0]):
+                label = " ".join(f"{rule[1]}: {rule[0][start:end]} -> {new}".split())
+                seen[label] += 1
+                label += f" #{seen[label]}" if seen[label] > 1 else ""
+                mutated = text[: rule.start() + start] + new + text[rule.start() + end :]
+                yield Mutant(path, rule[1], kind.__name__, label, mutated)
+
+
+def verdict_on(mutant: Mutant, rulec: Path) -> str | None:
+    """None if the mutant does not compile."""
+    with tempfile.TemporaryDirectory() as folder:
+        copy = Path(shutil.copytree(mutant.path.parent, Path(folder, "rules"))) / mutant.path.name
+        copy.write_text(mutant.text)
+        if subprocess.run([rulec, "--check", copy], capture_output=True, check=False).returncode == 1:
+            return None
+        stats = Path(folder, "stats.json")
+        command = [str(rulec), "--verify", str(copy), "--only", mutant.rule, "--stats", str(stats)]
+        run = subprocess.run(command, capture_output=True, text=True, errors="replace", check=False)
+        if not stats.exists():
+            sys.exit(f"rulec failed with status {run.returncode} on {mutant.label}\n{run.stderr}")
+        return str(json.loads(stats.read_text())["verdicts"][mutant.rule])
+
+
+def correct_labels() -> list[str]:
+    """Patterns for `fnmatch`, in which only `*` is special."""
+    lines = (HERE / "correct_mutants.txt").read_text().splitlines()
+    return [re.sub(r"([\[?])", r"[\1]", line.strip()) for line in lines if line.startswith(" ")]
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--sample", type=int, help="try only this many mutants")
+    parser.add_argument("--seed", type=int, default=0, help="chooses the sample")
+    parser.add_argument("--jobs", type=int, default=1)
+    parser.add_argument("--rulec", type=Path, default=HERE.parent / "build" / "bin" / "rulec")
+    options = parser.parse_args()
+
+    every = [mutant for path in sorted(options.folder.glob("*.rules")) for mutant in mutants_of(path)]
+    random.Random(options.seed).shuffle(every)
+    chosen = every[: options.sample]
+    correct = correct_labels()
+    counts: Counter[tuple[str, str]] = Counter()
+    with ThreadPoolExecutor(options.jobs) as pool:
+        for mutant, verdict in zip(chosen, pool.map(lambda each: verdict_on(each, options.rulec), chosen)):
+            is_correct = any(fnmatchcase(mutant.label, pattern) for pattern in correct)
+            fate = "refuted" if verdict == "refuted" else "correct" if is_correct else "missed"
+            fate = fate if verdict else "invalid"
+            counts.update([(mutant.kind, fate), ("all", fate)])
+            print(f"{fate:<8}{verdict or '':<12}{mutant.label}", flush=True)
+
+    fates = ("invalid", "refuted", "correct", "missed")
+    print(f"\n{len(chosen)} of {len(every)} mutants\n{'':<16}" + "".join(f"{fate:>9}" for fate in fates))
+    for kind in [*(kind.__name__ for kind in KINDS), "all"]:
+        print(f"{kind:<16}" + "".join(f"{counts[kind, fate]:>9}" for fate in fates))
+    refuted, missed = counts["all", "refuted"], counts["all", "missed"]
+    if refuted + missed == 0:
+        sys.exit("no mutant was tried that compiles and may be wrong")
+    print(f"\n{refuted / (refuted + missed):.1%} refuted, of those not shown to be correct")
+    return int(refuted < TARGET * (refuted + missed))
+
+
+if __name__ == "__main__":
+    sys.exit(main())
