@@ -11,7 +11,10 @@ target_include_directories(rulec_fmt SYSTEM PUBLIC $<TARGET_PROPERTY:fmt::fmt,IN
 # libraries, for compression code that rulec never calls.
 find_package(LLVM CONFIG REQUIRED)
 add_library(rulec_llvm INTERFACE)
-target_include_directories(rulec_llvm SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS})
+# LLVM's own variable has links resolved, which would make two copies of the source differ for ccache.
+find_path(RULEC_LLVM_INCLUDE_DIR llvm/ADT/StringRef.h HINTS "${LLVM_DIR}/../../../include" ${LLVM_INCLUDE_DIRS}
+          NO_DEFAULT_PATH REQUIRED)
+target_include_directories(rulec_llvm SYSTEM INTERFACE "${RULEC_LLVM_INCLUDE_DIR}")
 target_link_libraries(rulec_llvm INTERFACE $<TARGET_FILE:LLVMSupport> $<TARGET_FILE:LLVMDemangle>
                                            Threads::Threads ${CMAKE_DL_LIBS})
 

@@ -11,4 +11,3 @@ add_subdirectory(verify)
 add_subdirectory(command)
 
 rulec_library(rulec_compiler compile.cpp LINK rulec_emit rulec_registry)
-add_library(rulec::compiler ALIAS rulec_compiler)

@@ -59,7 +59,7 @@ patternItem : 'pattern' name=Name signature=parameterList? '=' body=expression ;
 
 opSetItem : 'ops' name=Name '=' members=opChoice ;
 
-opItem : 'op' name=dottedName signature=parameterList ('->' results=expressionList)? ;
+opItem : 'op' name=dottedName signature=parameterList traits+=Name* ('->' results=expressionList)? ;
 
 parameterList : '(' (parameters+=parameter (',' parameters+=parameter)* LastComma?)? ')' ;
 

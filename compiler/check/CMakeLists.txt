@@ -1,5 +1,5 @@
 rulec_library(rulec_check
   calls.cpp check.cpp checker.cpp constraints.cpp declarations.cpp exclusivity.cpp expr_builder.cpp
-  expressions.cpp op_calls.cpp op_signature.cpp operators.cpp overloads.cpp patterns.cpp primitive.cpp
-  rules.cpp type.cpp variant.cpp
+  expressions.cpp host_functions.cpp op_calls.cpp op_signature.cpp operators.cpp overloads.cpp patterns.cpp
+  primitive.cpp rules.cpp type.cpp variant.cpp
   LINK rulec_syntax rulec_runtime)

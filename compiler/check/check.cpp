@@ -36,6 +36,11 @@ private:
       else
         checker_.require(*helper, helper->item().name.span);
     }
+    // An imported op counts even if no rule names it: a graph may hold it, and it may be stateful.
+    for (const ast::File* imported : checker_.visibleFiles(file))
+      for (Helper* helper : checker_.helpersOf(*imported))
+        if (helper->as<ast::OpDeclaration>())
+          checker_.require(*helper, helper->item().name.span);
   }
 
   unsigned passIndex(llvm::StringRef name) {

@@ -40,7 +40,6 @@ Checker::FileHelpers& Checker::fileHelpers(const ast::File& file) {
 
 llvm::ArrayRef<Helper*> Checker::helpersOf(const ast::File& file) { return fileHelpers(file).inOrder; }
 
-/// Nearest first.
 std::vector<const ast::File*> Checker::visibleFiles(const ast::File& file) const {
   std::vector<const ast::File*> files{&file};
   for (size_t i = 0; i < files.size(); ++i)

@@ -41,6 +41,8 @@ public:
       : dialect(dialect), program(program), diagnostics(diagnostics), build(program, diagnostics),
         imports_(imports) {}
 
+  /// `file` and all that it imports, directly or not, nearest first.
+  std::vector<const ast::File*> visibleFiles(const ast::File& file) const;
   /// The helpers that `file` itself defines.
   llvm::ArrayRef<Helper*> helpersOf(const ast::File& file);
   /// The helper that `name` means in `file`: its own, or else one that it imports, directly or not.
@@ -83,7 +85,6 @@ private:
   };
 
   FileHelpers& fileHelpers(const ast::File& file);
-  std::vector<const ast::File*> visibleFiles(const ast::File& file) const;
 
   const Imports& imports_;
   std::deque<Helper> helpers_;

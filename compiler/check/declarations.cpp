@@ -1,6 +1,7 @@
 #include "compiler/check/declarations.h"
 
 #include "compiler/check/expressions.h"
+#include "compiler/check/host_functions.h"
 #include "runtime/ir/dialect.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -56,6 +57,8 @@ public:
     schema_.documentation = llvm::StringRef(syntax.documentation).copy(*checker_.program.arena);
     for (const ast::Parameter& parameter : syntax.parameters)
       addParameter(parameter);
+    for (const ast::Identifier& trait : syntax.traits)
+      addTrait(trait);
     for (const ast::Expr& result : syntax.results)
       addResult(result);
     if (schema_.results.empty())
@@ -117,6 +120,19 @@ private:
       checker_.diagnostics.error(syntax.defaultValue->span, "the default of an attribute must be a literal");
   }
 
+  void addTrait(const ast::Identifier& trait) {
+    if (trait.text == "stateful") {
+      schema_.hasSideEffects = true;
+      schema_.isDeterministic = false;
+    } else if (trait.text != "commutative") {
+      checker_.diagnostics.error(trait.span, "expected 'commutative', 'stateful' or '->' after the parameters");
+    } else if (schema_.operandCount == 2 || schema_.operandAt(schema_.operandCount)) {
+      schema_.isCommutative = true;
+    } else {
+      checker_.diagnostics.error(trait.span, "a commutative op has two operands, or a starred one");
+    }
+  }
+
   void addResult(const ast::Expr& syntax) {
     ResultSchema& result = schema_.results.emplace_back();
     const auto* name = syntax.as<ast::NameExpr>();
@@ -173,7 +189,8 @@ bool sameSchema(const OpSchema& a, const OpSchema& b) {
     return x.dtypeOfOperand == y.dtypeOfOperand && x.shapeOfOperand == y.shapeOfOperand &&
            x.fixedDType == y.fixedDType;
   };
-  return llvm::equal(a.parameters, b.parameters, sameParameter) &&
+  return a.isCommutative == b.isCommutative && a.hasSideEffects == b.hasSideEffects &&
+         llvm::equal(a.parameters, b.parameters, sameParameter) &&
          llvm::equal(a.results, b.results, sameResult);
 }
 
@@ -220,13 +237,15 @@ const Function* checkFunction(Checker& checker, const ast::File& file, const ast
   }
 
   ExpressionChecker expressions(scope);
-  function.body = syntax.result
-                      ? expressions.check(*syntax.body, resolveType(*syntax.result, checker), "the result")
-                      : expressions.infer(*syntax.body);
+  const Type result = syntax.result ? resolveType(*syntax.result, checker) : Type::Error;
+  function.body = isHostFunction(syntax, scope) ? callHost(checker, syntax, function, result)
+                  : syntax.result               ? expressions.check(*syntax.body, result, "the result")
+                                                : expressions.infer(*syntax.body);
   if (checker.diagnostics.errorCount() > errorsBefore || function.body.isError())
     return nullptr;
   scope.leave({});
   function.countsUses = countsUses(function.body);
+  addHostFunctions(function.body, function.hostFunctions);
   return &checker.program.functions.emplace_back(std::move(function));
 }
 

@@ -91,6 +91,8 @@ struct Function {
   std::vector<std::optional<Expr>> defaults;
   Expr body;
   bool countsUses = false;
+  /// The signatures of those that it may call.
+  std::vector<Name> hostFunctions;
 };
 
 /// A place in a list of operands or results.

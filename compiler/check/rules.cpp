@@ -4,6 +4,7 @@
 #include "compiler/check/declarations.h"
 #include "compiler/check/exclusivity.h"
 #include "compiler/check/expressions.h"
+#include "compiler/check/host_functions.h"
 #include "compiler/check/patterns.h"
 #include "compiler/check/variant.h"
 
@@ -117,7 +118,10 @@ private:
       rule_.info.opCount = std::max<unsigned>(rule_.info.opCount, variant.ops.size());
       rule_.info.countsUses |= llvm::any_of(variant.steps, stepCountsUses);
       addTriggers(variant, rule_.info.triggers);
+      addHostFunctions(variant, rule_.info.hostFunctions);
     }
+    for (const Step& step : rule_.body)
+      addHostFunctions(step.value, rule_.info.hostFunctions);
   }
 
   void checkCondition(const ast::Statement& statement) {

@@ -1,7 +1,7 @@
 rulec_library(
   rulec_command
   apply.cpp check.cpp command.cpp emit_cpp.cpp help.cpp inputs.cpp list.cpp messages.cpp modes.cpp options.cpp
-  print.cpp run_log.cpp statistics.cpp test.cpp verify.cpp
+  print.cpp statistics.cpp test.cpp verify.cpp
   LINK rulec_driver PRIVATE rulec_compiler rulec_graph_text rulec_registry rulec_testing rulec_verify)
 set_source_files_properties(help.cpp PROPERTIES COMPILE_DEFINITIONS RULEC_VERSION="${rulec_VERSION}")
 

@@ -1,9 +1,9 @@
 #include "compiler/command/inputs.h"
 #include "compiler/command/messages.h"
 #include "compiler/command/modes.h"
-#include "compiler/command/run_log.h"
 #include "compiler/command/statistics.h"
 #include "compiler/registry/registry.h"
+#include "runtime/driver/run_log.h"
 #include "runtime/format/files.h"
 #include "runtime/ir/inference.h"
 
@@ -148,7 +148,8 @@ private:
     run.observer = &log_;
     if (llvm::Error error = applyRules(model(), ruleSets_, run))
       return fail(environment_, programName, std::move(error));
-    log_.warnOfRejections(environment_);
+    for (const RunLog::Message& message : log_.messages())
+      report(environment_, message.place, message.isNote ? Severity::Note : Severity::Warning, message.text);
     statistics_.rewrites = log_.rewritesByName();
     statistics_.endPhase("rewrite");
     return ExitStatus::Success;

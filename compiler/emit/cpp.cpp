@@ -41,6 +41,7 @@ llvm::StringRef presenceLiteral(Presence presence) {
 void printDeclaredOp(const OpSchema& schema, CodeWriter& out) {
   out.line("addOp({}, {}, {});", stringLiteral(schema.name.str()), stringLiteral(schema.domain.str()),
            stringLiteral(schema.documentation));
+  out.line("setTraits({}, {}, {});", schema.isCommutative, schema.isDeterministic, schema.hasSideEffects);
   for (const Parameter& parameter : schema.parameters) {
     const std::string name = stringLiteral(parameter.name.str());
     if (parameter.storage == Storage::Operand)
@@ -84,6 +85,8 @@ void printRuleSet(const check::Program& program, CodeWriter& out) {
             out.line("        {});", braced(info.triggers, [](const Trigger& trigger) {
                        return fmt::format("{{{}, {:#b}U}}", stringLiteral(trigger.op.str()), trigger.depths);
                      }));
+            for (const Name signature : info.hostFunctions)
+              out.line("addHostFunction({});", stringLiteral(signature.str()));
           }
         });
       },

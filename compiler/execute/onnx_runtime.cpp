@@ -193,8 +193,14 @@ public:
 private:
   llvm::Error open() {
     const char* chosen = std::getenv("RULEC_ONNXRUNTIME");
-    const char* path = chosen && *chosen != '\0' ? chosen : RULEC_ONNXRUNTIME_LIBRARY;
+    const bool isChosen = chosen && *chosen != '\0';
+    // A package brings its own, on the run path of its programs. A build tree has the one that CMake found.
+    const char* path = isChosen ? chosen : "librulec_onnxruntime.so";
     void* library = dlopen(path, RTLD_LAZY | RTLD_LOCAL);
+    if (!library && !isChosen) {
+      path = RULEC_ONNXRUNTIME_LIBRARY;
+      library = dlopen(path, RTLD_LAZY | RTLD_LOCAL);
+    }
     void* entry = library ? dlsym(library, "OrtGetApiBase") : nullptr;
     if (!entry)
       return failure("{}", dlerror());

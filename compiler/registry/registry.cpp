@@ -1,6 +1,7 @@
 #include "compiler/registry/registry.h"
 
 #include "compiler/graph_text/graph_format.h"
+#include "runtime/formats/custom/custom.h"
 #include "runtime/formats/mnn/mnn.h"
 #include "runtime/formats/onnx/onnx.h"
 #include "runtime/formats/pnnx/pnnx.h"
@@ -16,6 +17,7 @@ namespace {
 llvm::ArrayRef<const Dialect*> dialects() {
   static const Dialect* const all[] = {
       &tflite_format::dialect(tflite_format::Flavor::Circle),
+      &custom::dialect(),
       &mnn_format::dialect(),
       &onnx_format::dialect(),
       &pnnx::dialect(),

@@ -258,9 +258,10 @@ struct OpSet : Item {
   std::vector<Identifier> members;
 };
 
-/// `op domain.Name(parameters) -> results`, with several results separated by commas.
+/// `op domain.Name(parameters) traits -> results`, with several results separated by commas.
 struct OpDeclaration : Item {
   std::vector<Parameter> parameters;
+  std::vector<Identifier> traits;
   std::vector<Expr> results;
 };
 

@@ -164,6 +164,8 @@ private:
     ast::OpDeclaration& op = file_.opDeclarations.emplace_back();
     op.name = build_.dottedName(*context.name);
     op.parameters = parameters(*context.signature);
+    for (const antlr4::Token* trait : context.traits)
+      op.traits.push_back(build_.identifier(trait));
     if (context.results)
       op.results = build_.unpacked(*context.results);
   }

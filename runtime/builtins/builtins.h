@@ -6,6 +6,7 @@
 
 #include "runtime/builtins/building.h"
 #include "runtime/builtins/dims.h"
+#include "runtime/builtins/host_calls.h"
 #include "runtime/builtins/inlining.h"
 #include "runtime/builtins/items.h"
 #include "runtime/builtins/lists.h"

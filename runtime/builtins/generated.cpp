@@ -34,6 +34,10 @@ void RuleSetDescription::addRule(const RuleRow& row, std::initializer_list<Trigg
     rule.triggers.push_back({Name(trigger.op), trigger.depths});
 }
 
+void RuleSetDescription::addHostFunction(std::string_view signature) {
+  rules.back().hostFunctions.emplace_back(signature);
+}
+
 void RuleSetDescription::addOp(std::string_view name, std::string_view domain,
                                std::string_view documentation) {
   OpSchema& schema = declaredOps.emplace_back();
@@ -41,6 +45,13 @@ void RuleSetDescription::addOp(std::string_view name, std::string_view domain,
   schema.domain = Name(domain);
   schema.documentation = documentation;
   schema.isDeclared = true;
+}
+
+void RuleSetDescription::setTraits(bool isCommutative, bool isDeterministic, bool hasSideEffects) {
+  OpSchema& schema = declaredOps.back();
+  schema.isCommutative = isCommutative;
+  schema.isDeterministic = isDeterministic;
+  schema.hasSideEffects = hasSideEffects;
 }
 
 void RuleSetDescription::addOperand(std::string_view name, Presence presence, uint8_t dtypeGroup) {

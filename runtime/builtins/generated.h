@@ -49,9 +49,12 @@ protected:
 
   void addPass(std::string_view name, bool isOptional, Names after, Names before, Names with);
   void addRule(const RuleRow& row, std::initializer_list<TriggerRow> triggers);
+  /// To the last rule.
+  void addHostFunction(std::string_view signature);
 
   /// Starts a declared op, which the calls that follow describe.
   void addOp(std::string_view name, std::string_view domain, std::string_view documentation);
+  void setTraits(bool isCommutative, bool isDeterministic, bool hasSideEffects);
   void addOperand(std::string_view name, Presence presence, uint8_t dtypeGroup);
   void addAttribute(std::string_view name, Presence presence, ArgumentKind kind,
                     std::optional<Word> fallback);

@@ -5,8 +5,10 @@
 #include "runtime/driver/worklist.h"
 #include "runtime/ir/functions.h"
 #include "runtime/ir/inference.h"
+#include "runtime/rewrite/host.h"
 #include "runtime/rewrite/match_context.h"
 #include "runtime/rewrite/size_table.h"
+#include "runtime/support/error.h"
 
 #include <llvm/ADT/SetVector.h>
 
@@ -29,8 +31,9 @@ struct Participant {
 /// One call of `applyRules`.
 class Run final : private RewriteListener {
 public:
-  Run(Model& model, llvm::ArrayRef<const RuleSet*> ruleSets, Observer& observer)
+  Run(Model& model, llvm::ArrayRef<const RuleSet*> ruleSets, Observer& observer, Host* host)
       : model_(model), observer_(observer), context_(*this) {
+    context_.host = host;
     for (const RuleSet* set : ruleSets)
       participants_.push_back({set->createMatcher(), {}, std::vector<unsigned>(set->rules.size())});
   }
@@ -157,6 +160,18 @@ void dropUncalled(llvm::ArrayRef<Graph*> functions, const Model& model) {
       clearGraph(*function);
 }
 
+/// Up front, so that a missing function is noticed whether or not the model would lead to a call.
+llvm::Error checkHostFunctions(llvm::ArrayRef<ActivePass> passes, Host* host) {
+  for (const ActivePass& pass : passes)
+    for (const ActiveRule& rule : pass.rules)
+      for (const Name signature : rule.info->hostFunctions)
+        if (llvm::Error error = host ? host->require(signature)
+                                     : failure("which only a program that links rulec can supply"))
+          return failure("rule '{}' ({}:{}) calls the host function '{}', {}", rule.info->name, rule.info->file,
+                         rule.info->line, signature, llvm::toString(std::move(error)));
+  return llvm::Error::success();
+}
+
 void declareOps(Model& model, llvm::ArrayRef<const RuleSet*> ruleSets) {
   bool gainedSchema = false;
   for (const RuleSet* set : ruleSets)
@@ -176,10 +191,12 @@ llvm::Error applyRules(Model& model, llvm::ArrayRef<const RuleSet*> ruleSets, co
   llvm::Expected<std::vector<ActivePass>> passes = selectRules(applicable, options);
   if (!passes)
     return passes.takeError();
+  if (llvm::Error error = checkHostFunctions(*passes, options.host))
+    return error;
 
   declareOps(model, applicable);
   Observer nobody;
-  Run run(model, applicable, options.observer ? *options.observer : nobody);
+  Run run(model, applicable, options.observer ? *options.observer : nobody, options.host);
   for (const ActivePass& pass : *passes) {
     const std::vector<Graph*> functions = functionsCalledBy(model.mainGraph());
     if (llvm::Error error = run.runPass(pass))

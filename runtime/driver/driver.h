@@ -7,6 +7,8 @@
 
 namespace rulec {
 
+class Host;
+
 /// A rewrite that has been evaluated and checked.
 struct RewriteEvent {
   using Replacement = rulec::Replacement;
@@ -41,6 +43,8 @@ struct RunOptions {
   /// If set, this rule runs alone, even if its pass is optional.
   const RuleInfo* only = nullptr;
   Observer* observer = nullptr;
+  /// Needed only if a rule that takes part calls a host function.
+  Host* host = nullptr;
 };
 
 /// Runs the passes of `ruleSets` in order. The model's types must have been inferred, and the sets must

@@ -42,6 +42,8 @@ struct RuleInfo {
   std::vector<Trigger> triggers;
   /// The rule reads `.uses`, so a change in the number of readers of any value that it binds matters.
   bool countsUses = false;
+  /// The signatures of those that it may call.
+  std::vector<Name> hostFunctions;
 };
 
 /// Passes of the same name in several rule sets are one pass.

@@ -5,6 +5,7 @@
 namespace rulec {
 
 class DuplicateTable;
+class Host;
 class Rewrite;
 class RewriteListener;
 class SizeTable;
@@ -62,6 +63,9 @@ public:
   int64_t addedBytes() const { return addedBytes_; }
   /// For a rewrite: a node has joined (+1) or left (-1) the graph.
   void countBytes(const Node& node, int sign);
+
+  /// Null if the program supplies no functions.
+  Host* host = nullptr;
 
 private:
   void endAttempt();

@@ -6,7 +6,7 @@ import re
 import subprocess
 import sys
 
-from . import stamp, static_onnx
+from . import bundled, stamp, static_onnx
 from .paths import BUILD, CONDA_PREFIX, ONNX_PREFIX
 from .process import ENVIRONMENT, JOBS, prepare
 
@@ -14,8 +14,13 @@ _NINJA = ["ninja", "-C", str(BUILD), f"-j{JOBS}"]
 _IDLE_LINE = re.compile(r"ninja: (Entering directory|no work to do)|\[\d+/\d+\] Re-checking globbed")
 
 
-def configure() -> None:
+def install_dependencies() -> None:
     static_onnx.ensure()
+    bundled.ensure()
+
+
+def configure() -> None:
+    install_dependencies()
     # Packaged headers keep their old dates, so only a fresh tree is sure to notice a new version.
     recipe = [stamp.made_from(CONDA_PREFIX), stamp.made_from(ONNX_PREFIX)]
     stamp.ensure(BUILD, recipe, "configuring", lambda: prepare("cmake", "--preset", "release"))

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import argparse
 import os
+import shutil
 import subprocess
 import sys
 from collections.abc import Callable
 from pathlib import Path
 
-from . import build, lint, venvs
-from .paths import RULEC
+from . import build, lint, package, venvs
+from .paths import DIST, RULEC
 from .process import JOBS, announce, run
 
 
@@ -50,6 +51,26 @@ def _lint(arguments: list[str]) -> None:
         sys.exit("dev: lint failed")
 
 
+def _package(arguments: list[str]) -> None:
+    """[DIR]  leave a wheel and a tarball in DIR, by default a fresh dist/"""
+    parser = argparse.ArgumentParser(prog="./dev package")
+    parser.add_argument("folder", nargs="?", type=Path, metavar="DIR", help="default: a fresh dist/")
+    given = parser.parse_args(arguments).folder
+    build.build("packaged")
+    if not given:
+        shutil.rmtree(DIST, ignore_errors=True)
+    folder = (given or DIST).resolve()
+    folder.mkdir(parents=True, exist_ok=True)
+    print(package.tarball(folder))
+    print(package.wheel(folder))
+
+
+def _deps(arguments: list[str]) -> None:
+    """  install what a build needs, and build nothing"""
+    argparse.ArgumentParser(prog="./dev deps").parse_args(arguments)
+    build.install_dependencies()
+
+
 def _bench(arguments: list[str]) -> None:
     """[--runs N] [NAME...]  run the benchmarks"""
     build.refresh("rulec")
@@ -68,6 +89,8 @@ _COMMANDS: dict[str, Callable[[list[str]], None]] = {
     "test": _test,
     "check": _check,
     "lint": _lint,
+    "package": _package,
+    "deps": _deps,
     "bench": _bench,
     "torch": _torch,
 }

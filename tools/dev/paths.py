@@ -7,7 +7,9 @@ ROOT = Path(__file__).resolve().parents[2]
 DEPS = (ROOT / ".deps").resolve()
 CONDA_PREFIX = DEPS / "env"
 ONNX_PREFIX = DEPS / "onnx"
+BUNDLED = DEPS / "bundled"
 BUILD = ROOT / "build"
+DIST = ROOT / "dist"
 RULEC = BUILD / "bin" / "rulec"
 
 EXAMPLE_MODELS = ROOT / "examples" / "models"

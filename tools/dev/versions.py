@@ -40,6 +40,8 @@ PROTOBUF_SOURCE = "grpcio-tools==1.54.3"
 SOURCE_BUILD_CONSTRAINT = "setuptools<80"
 
 _ONNX_WHEELS = [f"onnx=={ONNX}", f"onnxruntime=={ONNX_RUNTIME}"]
+# What the packages hold of these is taken from their wheels. Nothing is installed.
+BUNDLED = [*_ONNX_WHEELS, "nanobind==3.1.0"]
 TOOLS = [*_ONNX_WHEELS, "numpy==2.4.*", "onnxslim==0.1.96", "pytest==9.1.*", "mypy==2.3.*"]
 TORCH = [*_ONNX_WHEELS, "torch==2.10.0", "pnnx==20261020"]
 HUB = ["huggingface_hub==2.8.*"]

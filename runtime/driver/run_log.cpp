@@ -1,8 +1,8 @@
-#include "compiler/command/run_log.h"
+#include "runtime/driver/run_log.h"
 
-#include "compiler/command/messages.h"
+#include "runtime/support/error.h"
 
-namespace rulec::command {
+namespace rulec {
 namespace {
 
 constexpr size_t maxWarningsPerRule = 3;
@@ -33,14 +33,16 @@ std::map<std::string, size_t> RunLog::rewritesByName() const {
   return counts;
 }
 
-void RunLog::warnOfRejections(const Environment& environment) const {
+std::vector<RunLog::Message> RunLog::messages() const {
+  std::vector<Message> all;
   for (const auto& [rule, rejections] : rejections_) {
     const std::string place = fmt::format("{}:{}:{}", rule->file, rule->line, rule->column);
     for (const std::string& message : rejections.messages)
-      report(environment, place, Severity::Warning, message);
+      all.push_back({place, message});
     if (const size_t others = rejections.roots.size() - rejections.messages.size())
-      report(environment, place, Severity::Note, "and likewise at " + counted(others, "more node"));
+      all.push_back({place, fmt::format("and likewise at {} more node{}", others, others == 1 ? "" : "s"), true});
   }
+  return all;
 }
 
-} // namespace rulec::command
+} // namespace rulec

@@ -1,6 +1,5 @@
 #pragma once
 
-#include "compiler/command/command.h"
 #include "runtime/driver/driver.h"
 
 #include <llvm/ADT/DenseSet.h>
@@ -8,7 +7,7 @@
 
 #include <map>
 
-namespace rulec::command {
+namespace rulec {
 
 /// Counts the rewrites of each rule, and keeps the first few that were rejected.
 class RunLog final : public Observer {
@@ -18,7 +17,16 @@ public:
 
   /// Rules of the same name in several sets count together.
   std::map<std::string, size_t> rewritesByName() const;
-  void warnOfRejections(const Environment& environment) const;
+
+  struct Message {
+    /// That of the rule.
+    std::string place;
+    std::string text;
+    /// It only counts more cases of the message before it.
+    bool isNote = false;
+  };
+  /// About the rewrites that were rejected.
+  std::vector<Message> messages() const;
 
 private:
   struct Rejections {
@@ -31,4 +39,4 @@ private:
   llvm::MapVector<const RuleInfo*, Rejections> rejections_;
 };
 
-} // namespace rulec::command
+} // namespace rulec

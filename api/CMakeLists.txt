@@ -1,0 +1,16 @@
+# rulec_public_library(NAME sources... LINK libraries...)
+#
+# The library that users link as rulec::NAME, whether rulec is installed or part of their build.
+function(rulec_public_library name)
+  rulec_library(rulec_api_${name} ${ARGN})
+  add_library(rulec::${name} ALIAS rulec_api_${name})
+  set_property(GLOBAL APPEND PROPERTY RULEC_PUBLIC_LIBRARIES ${name})
+endfunction()
+
+rulec_public_library(runtime apply.cpp arguments.cpp builder.cpp model.cpp registered_host.cpp
+                     LINK rulec_runtime PRIVATE rulec_custom)
+target_include_directories(rulec_api_runtime PUBLIC "$<BUILD_INTERFACE:${rulec_SOURCE_DIR}/include>")
+
+rulec_public_library(onnx formats/onnx.cpp LINK rulec::runtime PRIVATE rulec_onnx)
+rulec_public_library(builtin builtin.cpp LINK rulec::runtime PRIVATE rulec_builtin)
+rulec_public_library(compiler compiler.cpp LINK rulec::onnx PRIVATE rulec_compiler rulec_graph_text)

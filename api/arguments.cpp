@@ -1,0 +1,73 @@
+#include "api/state.h"
+
+namespace rulec::api::detail {
+namespace {
+
+template <typename Element, typename Convert> auto toVector(Word list, Convert convert) {
+  std::vector<decltype(convert(Element()))> elements;
+  for (const Element element : fromWord<List<Element>>(list))
+    elements.push_back(convert(element));
+  return elements;
+}
+
+Attribute describe(bool value, Arena& /*arena*/) { return {{}, ArgumentKind::Bool, toWord(value)}; }
+Attribute describe(int64_t value, Arena& /*arena*/) { return {{}, ArgumentKind::Int, toWord(value)}; }
+Attribute describe(double value, Arena& /*arena*/) { return {{}, ArgumentKind::Float, toWord(value)}; }
+Attribute describe(const std::string& value, Arena& arena) {
+  return {{}, ArgumentKind::Str, toWord(Text::copy(arena, value))};
+}
+template <typename T> Attribute describe(const std::vector<T>& values, Arena& arena) {
+  const auto list = List<Word>::generate(arena, values.size(),
+                                         [&](size_t index) { return describe(values[index], arena).value; });
+  return {{}, listKind(describe(T(), arena).kind), toWord(list)};
+}
+
+} // namespace
+
+Tensor viewOf(const rulec::Tensor& tensor) {
+  return {spelling(tensor.dtype()).str(), tensor.shape().vec(), std::as_bytes(std::span(tensor.bytes()))};
+}
+
+std::optional<Argument> toArgument(ArgumentKind kind, Word word) {
+  const auto text = [](Text value) { return value.str().str(); };
+  const auto dtype = [](DType value) { return spelling(value).str(); };
+  switch (kind) {
+  case ArgumentKind::Bool:
+    return fromWord<bool>(word);
+  case ArgumentKind::Int:
+    return fromWord<int64_t>(word);
+  case ArgumentKind::Float:
+    return fromWord<double>(word);
+  case ArgumentKind::Str:
+    return text(fromWord<Text>(word));
+  case ArgumentKind::DType:
+    return dtype(fromWord<DType>(word));
+  case ArgumentKind::Tensor:
+    return viewOf(*fromWord<const rulec::Tensor*>(word));
+  case ArgumentKind::Bools:
+    return toVector<bool>(word, [](bool value) { return int64_t{value}; });
+  case ArgumentKind::Ints:
+    return fromWord<List<int64_t>>(word).array().vec();
+  case ArgumentKind::Floats:
+    return fromWord<List<double>>(word).array().vec();
+  case ArgumentKind::Strs:
+    return toVector<Text>(word, text);
+  case ArgumentKind::DTypes:
+    return toVector<DType>(word, dtype);
+  default:
+    return std::nullopt;
+  }
+}
+
+Attribute toAttribute(const Argument& argument, Arena& arena) {
+  return std::visit(
+      [&]<typename T>(const T& value) -> Attribute {
+        if constexpr (llvm::is_one_of<T, Tensor, Value>::value)
+          llvm_unreachable("the caller handles these");
+        else
+          return describe(value, arena);
+      },
+      argument);
+}
+
+} // namespace rulec::api::detail

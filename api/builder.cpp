@@ -1,0 +1,255 @@
+#include "rulec/builder.h"
+
+#include "api/state.h"
+#include "runtime/formats/custom/custom.h"
+#include "runtime/rewrite/node_builder.h"
+
+#include <llvm/ADT/StringSet.h>
+
+namespace rulec::api {
+
+using detail::Access;
+
+/// After a mistake it goes on with stand-ins, which nobody gets to see.
+class Builder::Impl {
+public:
+  Impl(const Dialect& dialect, const Format* format) {
+    state_->model = std::make_unique<rulec::Model>(dialect);
+    state_->format = format;
+    model().addGraph(dialect.defaultOpsets());
+    if (format && !format->dialect)
+      fail("a builder needs one particular format");
+  }
+
+  void declareOps(const Rules& rules) {
+    if (const RuleSet* set = state_->use(rules))
+      for (const OpSchema& schema : set->declaredOps)
+        model().declare(schema);
+    else
+      fail("some of the builder's rules have nothing for the dialect custom");
+  }
+
+  void setOpset(int64_t version) {
+    for (Opsets::Import& import : graph().opsets().imports)
+      if (!import.domain)
+        import.version = version;
+  }
+
+  Value addInput(llvm::StringRef name, const Type& type, void* handle) {
+    subject_ = fmt::format("input '{}'", name);
+    return attach(*graph().addInput(claim(name), convert(type))->producer(), handle);
+  }
+
+  Value addConstant(const Tensor& tensor, bool copies, void* handle) {
+    subject_ = fmt::format("constant {}", constantCount_++);
+    rulec::Node& node = model().createConstant(graph(), convert(tensor, copies));
+    graph().append(node);
+    return attach(node, handle);
+  }
+
+  std::vector<Value> addOp(const Op& op) {
+    subject_ = fmt::format("op {} ({})", opCount_++, op.name);
+    std::vector<Value> results(std::max<size_t>(op.results.size(), 1));
+    rulec::Node* node = build(op);
+    if (!node)
+      return results;
+    for (const auto& [result, stated] : llvm::zip_equal(node->results(), op.results)) {
+      const rulec::Type type = convert(stated);
+      if (provablyDiffer(result.type, type, model().dims()))
+        fail("a result is {}, but is stated to be {}", toString(result.type, model().dims()),
+             toString(type, model().dims()));
+      result.type = combine(result.type, type, model().dims());
+      results[result.position()] = Access::wrap(*state_, &result);
+    }
+    attach(*node, op.handle);
+    return results;
+  }
+
+  void addOutput(Value output, llvm::StringRef name) {
+    subject_ = fmt::format("output {}", outputs_.size());
+    rulec::Value* value = unwrap(output);
+    if (!value)
+      return fail("it has no value");
+    if (value->name.empty())
+      value->name = claim(name);
+    else if (!name.empty() && name != value->name)
+      fail("its value is already called '{}'", value->name);
+    outputs_.push_back(value);
+  }
+
+  Result<Model> finish() {
+    if (error_)
+      return *error_;
+    graph().setOutputs(outputs_);
+    return Access::wrap(std::move(state_));
+  }
+
+private:
+  rulec::Model& model() const { return *state_->model; }
+  Graph& graph() const { return model().mainGraph(); }
+
+  template <typename... Args> void fail(fmt::format_string<Args...> message, Args&&... args) {
+    if (!error_)
+      error_ = {subject_ + (subject_.empty() ? "" : ": ") + fmt::format(message, std::forward<Args>(args)...)};
+  }
+
+  Value attach(rulec::Node& node, void* handle) {
+    if (handle)
+      state_->handles[&node] = handle;
+    return Access::wrap(*state_, node.result());
+  }
+
+  llvm::StringRef claim(llvm::StringRef name) {
+    if (!name.empty() && !names_.insert(name).second)
+      fail("another value is called '{}'", name);
+    return model().save(name);
+  }
+
+  rulec::Value* unwrap(Value value) {
+    if (!value || Access::stateOf(value) == state_.get())
+      return Access::unwrap(value);
+    fail("it reads a value of another model");
+    return nullptr;
+  }
+
+  DType convertDType(llvm::StringRef name) {
+    const std::optional<DType> dtype = parseDType(name);
+    if (!dtype)
+      fail("'{}' is not a dtype; they are spelled like f32, i64 and bool", name);
+    return dtype.value_or(DType::Unknown);
+  }
+
+  rulec::Type convert(const Type& type) {
+    const DType dtype = type.dtype.empty() ? DType::Unknown : convertDType(type.dtype);
+    if (!type.shape)
+      return rulec::Type::unranked(dtype);
+    llvm::SmallVector<rulec::Dim> shape;
+    for (const Dim& dim : *type.shape) {
+      const auto* number = std::get_if<int64_t>(&dim);
+      const auto* symbol = std::get_if<std::string>(&dim);
+      shape.push_back(number && *number >= 0       ? rulec::Dim::number(*number)
+                      : symbol && !symbol->empty() ? model().dims().symbol(*symbol)
+                                                   : rulec::Dim());
+    }
+    return rulec::Type::ranked(dtype, shape, model().dims());
+  }
+
+  rulec::Tensor convert(const Tensor& tensor, bool copies) {
+    const DType dtype = convertDType(tensor.dtype);
+    const llvm::StringRef bytes(reinterpret_cast<const char*>(tensor.bytes.data()), tensor.bytes.size());
+    const std::optional<size_t> size = rulec::Tensor::byteSize(dtype, tensor.shape);
+    if (size == bytes.size())
+      return (copies ? rulec::Tensor::copy : rulec::Tensor::view)(dtype, tensor.shape, bytes);
+    if (size)
+      fail("the tensor has {} bytes, but its dtype and shape need {}", bytes.size(), *size);
+    else
+      fail("a tensor needs a dtype of fixed width, and sizes that are neither negative nor huge");
+    return rulec::Tensor::view(DType::U8, {0}, {});
+  }
+
+  /// Dtypes and members of enumerations arrive as strings.
+  void resolveNames(Attribute& attribute, const Parameter& parameter, Arena& scratch) {
+    const bool wantsDTypes = parameter.kind == ArgumentKind::DType || parameter.kind == ArgumentKind::DTypes;
+    const auto resolve = [&](Text name) {
+      if (parameter.enumeration && !llvm::is_contained(parameter.enumeration->members, name.str()))
+        fail("{} has no member '{}'", parameter.enumeration->name, name.str());
+      return wantsDTypes ? toWord(convertDType(name.str())) : toWord(name);
+    };
+    const ArgumentKind element = wantsDTypes ? ArgumentKind::DType : ArgumentKind::Str;
+    if (attribute.kind == ArgumentKind::Str) {
+      attribute = {{}, element, resolve(attribute.as<Text>())};
+    } else if (attribute.kind == ArgumentKind::Strs) {
+      const auto names = attribute.as<List<Text>>();
+      const auto list = List<Word>::generate(scratch, names.size(), [&](size_t i) { return resolve(names[i]); });
+      attribute = {{}, listKind(element), toWord(list)};
+    }
+  }
+
+  void setArgument(NodeBuilder& builder, const OpSchema* schema, Name name, const Argument& argument,
+                   Arena& scratch) {
+    if (const auto* value = std::get_if<Value>(&argument))
+      return builder.setArgument(name, unwrap(*value));
+    if (const auto* tensor = std::get_if<Tensor>(&argument))
+      return builder.setArgument(name, ArgumentKind::Tensor, toWord(model().save(convert(*tensor, true))));
+    Attribute attribute = detail::toAttribute(argument, scratch);
+    if (const Parameter* parameter = schema ? schema->find(name) : nullptr)
+      resolveNames(attribute, *parameter, scratch);
+    builder.setArgument(name, attribute.kind, attribute.value);
+  }
+
+  /// In a format, an op must be known or have a domain, which is imported if need be.
+  const OpSchema* findSchema(Name op) {
+    const llvm::ArrayRef<const OpSchema*> versions = model().dialect().versionsOf(op);
+    const llvm::StringRef name = op.str();
+    const Name domain(name.contains('.') ? name.rsplit('.').first : "");
+    if (name.empty() || name.starts_with('<') || (state_->format && versions.empty() && !domain))
+      fail("the dialect {} has no such op", model().dialect().name());
+    if (state_->format && domain && !graph().opsets().versionOf(domain))
+      graph().opsets().imports.push_back({domain, versions.empty() ? 1 : versions.back()->sinceOpset});
+    return model().schemaFor(graph(), op);
+  }
+
+  rulec::Node* build(const Op& op) {
+    const Name name(op.name);
+    const OpSchema* schema = findSchema(name);
+    Arena scratch;
+    NodeBuilder builder(graph(), name);
+    for (const Value operand : op.operands)
+      builder.addOperand(unwrap(operand));
+    for (const auto& [key, argument] : op.arguments)
+      setArgument(builder, schema, Name(key), argument, scratch);
+    if (op.results.empty())
+      fail("it needs a result, even if nothing reads it");
+    if (error_)
+      return nullptr;
+
+    NodeBuilder::Failure failure;
+    rulec::Node* node = builder.build(op.results.size(), failure);
+    if (!node) {
+      fail("{}", failure.message);
+      return nullptr;
+    }
+    for (rulec::Node* constant : builder.constants())
+      graph().append(*constant);
+    graph().append(*node);
+    return node;
+  }
+
+  std::unique_ptr<detail::ModelState> state_ = std::make_unique<detail::ModelState>();
+  std::vector<rulec::Value*> outputs_;
+  llvm::StringSet<> names_;
+  size_t opCount_ = 0;
+  size_t constantCount_ = 0;
+  /// What is being added, for messages.
+  std::string subject_;
+  std::optional<Error> error_;
+};
+
+Builder::Builder(const std::vector<Rules>& rules) : impl_(std::make_unique<Impl>(custom::dialect(), nullptr)) {
+  for (const Rules& each : rules)
+    impl_->declareOps(each);
+}
+
+Builder::Builder(const Format& format, std::optional<int64_t> opset)
+    : impl_(std::make_unique<Impl>(format.dialect ? *format.dialect : custom::dialect(), &format)) {
+  if (opset)
+    impl_->setOpset(*opset);
+}
+
+Builder::Builder(Builder&&) noexcept = default;
+Builder::~Builder() = default;
+
+Value Builder::addInput(std::string_view name, const Type& type, void* handle) {
+  return impl_->addInput(name, type, handle);
+}
+Value Builder::addConstant(const Tensor& tensor, void* handle) {
+  return impl_->addConstant(tensor, /*copies=*/true, handle);
+}
+Value Builder::addConstantView(const Tensor& tensor, void* handle) {
+  return impl_->addConstant(tensor, /*copies=*/false, handle);
+}
+std::vector<Value> Builder::addOp(const Op& op) { return impl_->addOp(op); }
+void Builder::addOutput(Value value, std::string_view name) { impl_->addOutput(value, name); }
+Result<Model> Builder::finish() { return impl_->finish(); }
+
+} // namespace rulec::api

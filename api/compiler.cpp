@@ -1,0 +1,55 @@
+#include "rulec/compiler.h"
+
+#include "api/state.h"
+#include "compiler/compile.h"
+#include "compiler/graph_text/printer.h"
+#include "compiler/registry/registry.h"
+
+namespace rulec::api {
+namespace {
+
+Result<Rules> finish(Compilation& compilation) {
+  const bool isSound = compilation.run();
+  std::string printed;
+  llvm::raw_string_ostream out(printed);
+  compilation.diagnostics().print(out);
+  std::string diagnostics = llvm::StringRef(printed).rtrim().str();
+  if (!isSound)
+    return Error{std::move(diagnostics)};
+  detail::LoadedRules loaded{{}, std::move(diagnostics)};
+  for (CompiledRules& compiled : compilation.results())
+    loaded.sets.push_back(std::move(compiled.ruleSet));
+  return detail::Access::wrap(std::move(loaded));
+}
+
+} // namespace
+
+Result<Rules> loadRules(const std::vector<std::filesystem::path>& paths, std::string_view dialect) {
+  if (!dialect.empty() && !findDialect(dialect))
+    return Error{fmt::format("unknown dialect '{}'{}", dialect, didYouMean(dialect, dialectNames()))};
+  Compilation compilation({.dialect = findDialect(dialect), .parseTests = false});
+  for (const std::filesystem::path& path : paths)
+    if (llvm::Error error = compilation.addPath(path.native()))
+      return detail::toError(std::move(error));
+  return finish(compilation);
+}
+
+Result<Rules> parseRules(std::string_view text, std::string_view name) {
+  Compilation compilation({.parseTests = false});
+  compilation.addText(name, text);
+  return finish(compilation);
+}
+
+const Format& anyFormat() {
+  static const Format format{nullptr, modelFormats().vec(), onnx().readBytes, onnx().writeBytes};
+  return format;
+}
+
+std::string toText(Model& model) {
+  std::string text;
+  llvm::raw_string_ostream out(text);
+  graph_text::printModel(out, *detail::Access::stateOf(model).model);
+  return text;
+}
+
+} // namespace rulec::api

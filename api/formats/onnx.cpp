@@ -1,0 +1,9 @@
+#include "runtime/formats/onnx/onnx.h"
+
+#include "api/state.h"
+
+const rulec::api::Format& rulec::api::onnx() {
+  using namespace onnx_format;
+  static const Format format{&dialect(), {&binaryFormat(), &textFormat()}, readBytes, writeBytes};
+  return format;
+}

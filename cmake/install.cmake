@@ -1,0 +1,93 @@
+# What `cmake --install` puts where. The component `sdk` is the tarball; `python` is the inside of the wheel.
+# Folders are fixed, not those of GNUInstallDirs, because programs find ONNX Runtime by a relative path.
+
+# Prepends to the list `archives` those that linking `item` takes, each before all that it needs. Third-party
+# ones are among them, which is why CMake's own export does not serve. Shared libraries are the system's.
+function(rulec_collect_archives item)
+  string(REGEX REPLACE "^\\$<LINK_ONLY:(.*)>$" "\\1" item "${item}")
+  if(TARGET "${item}")
+    get_property(aliased TARGET ${item} PROPERTY ALIASED_TARGET)
+    if(aliased)
+      set(item ${aliased})
+    endif()
+  endif()
+  if(item IN_LIST visited)
+    return()
+  endif()
+  list(APPEND visited "${item}")
+
+  if(TARGET "${item}")
+    get_property(needs TARGET ${item} PROPERTY INTERFACE_LINK_LIBRARIES)
+    list(REVERSE needs)
+    foreach(need IN LISTS needs)
+      rulec_collect_archives("${need}")
+    endforeach()
+    get_property(type TARGET ${item} PROPERTY TYPE)
+    if(type STREQUAL "STATIC_LIBRARY")
+      list(PREPEND archives "$<TARGET_FILE:${item}>")
+    endif()
+  elseif(item MATCHES "^\\$<TARGET_FILE:|\\.a$")
+    list(PREPEND archives "${item}")
+  endif()
+  return(PROPAGATE archives visited)
+endfunction()
+
+function(rulec_install_libraries)
+  get_property(libraries GLOBAL PROPERTY RULEC_PUBLIC_LIBRARIES)
+  foreach(library IN LISTS libraries)
+    set(archives "")
+    set(visited "")
+    rulec_collect_archives(rulec::${library})
+    add_dependencies(packaged rulec::${library})
+    list(APPEND all_archives ${archives})
+    list(TRANSFORM archives REPLACE ".+" "$<PATH:GET_FILENAME,\\0>")
+    list(JOIN archives " " names)
+    string(APPEND imports "_rulec_import(${library} ${names})\n")
+  endforeach()
+  list(REMOVE_DUPLICATES all_archives)
+  install(FILES ${all_archives} DESTINATION lib/rulec)
+
+  set(folder "${rulec_BINARY_DIR}/package")
+  file(GENERATE OUTPUT "${folder}/$<CONFIG>/rulecLibraries.cmake" CONTENT "${imports}")
+  include(CMakePackageConfigHelpers)
+  write_basic_package_version_file("${folder}/rulecConfigVersion.cmake" COMPATIBILITY AnyNewerVersion)
+  install(FILES cmake/package/rulecConfig.cmake cmake/rulec_add_rules.cmake "${folder}/rulecConfigVersion.cmake"
+                "${folder}/$<CONFIG>/rulecLibraries.cmake"
+          DESTINATION lib/cmake/rulec)
+endfunction()
+
+# Generated matchers include the runtime's headers, and those include LLVM's and fmt's.
+function(rulec_install_headers)
+  install(DIRECTORY include/rulec DESTINATION include)
+  set(private include/rulec/private)
+  install(DIRECTORY runtime/builtins runtime/driver runtime/eval runtime/ir runtime/rewrite runtime/support
+          DESTINATION ${private}/runtime FILES_MATCHING PATTERN *.h)
+  set(llvm "${RULEC_LLVM_INCLUDE_DIR}")
+  install(DIRECTORY "${llvm}/llvm/ADT" "${llvm}/llvm/Config" "${llvm}/llvm/Support" DESTINATION ${private}/llvm)
+  install(DIRECTORY "${llvm}/llvm-c" DESTINATION ${private})
+  get_property(fmt TARGET fmt::fmt PROPERTY INTERFACE_INCLUDE_DIRECTORIES)
+  install(DIRECTORY "${fmt}/fmt" DESTINATION ${private})
+endfunction()
+
+# The command with all that it needs, under `prefix`.
+function(rulec_install_command prefix)
+  add_dependencies(packaged rulec)
+  install(TARGETS rulec DESTINATION ${prefix}bin)
+  install(DIRECTORY rules DESTINATION ${prefix}share/rulec FILES_MATCHING PATTERN *.rules)
+  if(EXISTS "${RULEC_BUNDLED}")
+    install(DIRECTORY "${RULEC_BUNDLED}/lib/" DESTINATION ${prefix}lib/rulec USE_SOURCE_PERMISSIONS)
+    install(DIRECTORY "${RULEC_BUNDLED}/licenses" DESTINATION ${prefix}share/rulec)
+  endif()
+endfunction()
+
+set_target_properties(rulec PROPERTIES INSTALL_RPATH "$ORIGIN/../lib/rulec" BUILD_WITH_INSTALL_RPATH ON)
+
+if(NOT SKBUILD)
+  set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME sdk)
+  rulec_install_command("")
+  rulec_install_libraries()
+  rulec_install_headers()
+  install(DIRECTORY docs DESTINATION share/rulec)
+  install(FILES README.md DESTINATION share/rulec)
+  install(FILES cmake/package/CMakeLists.txt DESTINATION . COMPONENT tarball EXCLUDE_FROM_ALL)
+endif()

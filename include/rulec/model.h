@@ -1,0 +1,138 @@
+// Models, and views of what is in them. Ops, attributes and dtypes are spelled as in rules.
+#pragma once
+
+#include "rulec/formats.h"
+#include "rulec/result.h"
+
+#include <compare>
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <map>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string_view>
+#include <vector>
+
+namespace rulec {
+class Node;
+class Value;
+} // namespace rulec
+
+namespace rulec::api {
+
+namespace detail {
+struct Access;
+struct ModelState;
+} // namespace detail
+
+/// A size: unknown, a number, or a symbol. A negative number counts as unknown.
+using Dim = std::variant<std::monostate, int64_t, std::string>;
+
+struct Type {
+  Type() = default;
+  explicit Type(std::string dtype) : dtype(std::move(dtype)) {}
+  Type(std::string dtype, std::vector<Dim> shape) : dtype(std::move(dtype)), shape(std::move(shape)) {}
+
+  /// Such as `f32`. Empty if it is not known.
+  std::string dtype;
+  /// Nothing if the rank is not known.
+  std::optional<std::vector<Dim>> shape;
+};
+
+/// A view of an array. One that a model hands out lasts until rules next change the model.
+struct Tensor {
+  std::string dtype;
+  std::vector<int64_t> shape;
+  /// Row-major, little-endian, and not always aligned.
+  std::span<const std::byte> bytes;
+};
+
+class Node;
+
+/// An edge of a graph. Like a `Node`, it is a cheap reference that stays valid as long as its model.
+class Value {
+public:
+  /// An operand that is left out. It has no producer, and nothing is known of it.
+  Value() = default;
+  explicit operator bool() const { return value_ != nullptr; }
+  auto operator<=>(const Value&) const = default;
+
+  Node producer() const;
+  /// Its place among the results of its producer.
+  size_t index() const;
+  /// Empty if it has none.
+  std::string_view name() const;
+  Type type() const;
+  std::optional<Tensor> constant() const;
+
+private:
+  friend detail::Access;
+
+  detail::ModelState* model_ = nullptr;
+  rulec::Value* value_ = nullptr;
+};
+
+/// A dtype or a member of an enumeration is its name, and a list of bools is one of ints.
+using Argument = std::variant<bool, int64_t, double, std::string, std::vector<int64_t>, std::vector<double>,
+                              std::vector<std::string>, Tensor, Value>;
+using Arguments = std::map<std::string, Argument, std::less<>>;
+
+class Node {
+public:
+  enum class Kind : uint8_t { Op, Input, Constant };
+
+  auto operator<=>(const Node&) const = default;
+
+  Kind kind() const;
+  /// Empty unless it is an op.
+  std::string_view op() const;
+  std::vector<Value> operands() const;
+  std::vector<Value> results() const;
+  /// Those that it has, and the defaults of the rest, as far as an `Argument` can hold them.
+  Arguments attributes() const;
+
+  /// The host's own pointer for this node; null until one is given. rulec never looks behind it.
+  void* handle() const;
+  void setHandle(void* handle) const;
+
+private:
+  friend detail::Access;
+  Node() = default;
+
+  detail::ModelState* model_ = nullptr;
+  rulec::Node* node_ = nullptr;
+};
+
+/// One thread at a time may use a model and what is in it.
+class Model {
+public:
+  /// The file stays mapped, so it may be replaced, as `save` does, but not overwritten in place.
+  static Result<Model> load(const std::filesystem::path& path, const Format& format);
+  /// For ONNX. The bytes are copied.
+  static Result<Model> fromBytes(std::string_view bytes, const Format& format);
+
+  Model(Model&&) noexcept;
+  Model& operator=(Model&&) noexcept;
+  ~Model();
+
+  /// Writes all of the model's files, or changes nothing on disk.
+  Result<> save(const std::filesystem::path& path);
+  /// For ONNX.
+  Result<std::string> toBytes();
+
+  std::string_view dialect() const;
+  /// Those of the main graph, inputs and constants included, in an order in which they can run.
+  std::vector<Node> nodes() const;
+  std::vector<Value> inputs() const;
+  std::vector<Value> outputs() const;
+
+private:
+  friend detail::Access;
+  explicit Model(std::unique_ptr<detail::ModelState> state);
+
+  std::unique_ptr<detail::ModelState> state_;
+};
+
+} // namespace rulec::api

@@ -1,0 +1,79 @@
+#include "python/subject.h"
+
+#include "api/state.h"
+#include "compiler/registry/registry.h"
+#include "compiler/validate/validate.h"
+
+#include <llvm/ADT/StringExtras.h>
+
+namespace rulec::python {
+namespace {
+
+void check(llvm::Error error) {
+  if (error)
+    throw Failure(api::detail::toError(std::move(error)).message);
+}
+
+template <typename T> T check(llvm::Expected<T> result) {
+  check(result.takeError());
+  return std::move(*result);
+}
+
+api::Model readPrepared(const Source& source, const prepare::Preparation& preparation) {
+  std::unique_ptr<Model> model = check(source.read());
+  if (!preparation.empty()) {
+    check(prepare::checkPreparation(*model, preparation));
+    check(prepare::prepareModel(model, preparation));
+  }
+  return api::detail::adopt(std::move(model), api::anyFormat());
+}
+
+} // namespace
+
+llvm::Expected<std::unique_ptr<Model>> Source::read() const {
+  return path.empty() ? api::onnx().readBytes(bytes) : api::detail::readFile(path, api::anyFormat());
+}
+
+Subject::Subject(Source source, prepare::Preparation preparation)
+    : source_(std::move(source)), preparation_(std::move(preparation)),
+      model_(readPrepared(source_, preparation_)) {}
+
+void Subject::validate(const std::vector<api::Rules>& rules, const api::Options& options) const {
+  std::vector<const RuleSet*> sets;
+  for (const api::Rules& each : rules)
+    if (const RuleSet* set = api::detail::Access::stateOf(model_).use(each))
+      sets.push_back(set);
+  validate::Job job{[&] { return source_.read(); }, preparation_, sets, {}};
+  job.run.enable = options.enable;
+  job.run.disable = options.disable;
+  validate::Settings settings;
+  settings.sizes = preparation_.sizes;
+
+  const validate::Validation outcome = check(validate::validateJob(job, settings));
+  if (outcome.comparison.agrees())
+    return;
+  if (!outcome.culprit)
+    throw Failure("the model computes something else once it is prepared: " + outcome.comparison.fault());
+  const RuleInfo& rule = *outcome.culprit->rule;
+  throw Failure(fmt::format("{}:{}:{}: rule '{}' changes what the model computes when it rewrites {}: {}",
+                            rule.file, rule.line, rule.column, rule.name,
+                            llvm::join(outcome.culprit->matched, ", "), outcome.comparison.fault()));
+}
+
+std::string Subject::defaultOutput() const {
+  const llvm::StringRef path = source_.path;
+  const size_t length = check(findFormat(path))->extension().size();
+  return fmt::format("{}.opt{}", path.drop_back(length), path.take_back(length));
+}
+
+Comparison compare(const Source& first, const Source& second, prepare::Sizes sizes,
+                   std::optional<double> tolerance) {
+  const validate::Comparison outcome =
+      check(validate::compareModels(check(first.read()), check(second.read()), {std::move(sizes), {}, tolerance}));
+  Comparison comparison{outcome.agrees() ? "" : outcome.fault(), outcome.tolerance, {}};
+  for (const validate::OutputComparison& output : outcome.outputs)
+    comparison.differences[output.name] = output.largest;
+  return comparison;
+}
+
+} // namespace rulec::python

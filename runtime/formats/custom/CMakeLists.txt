@@ -1,0 +1,1 @@
+rulec_library(rulec_custom custom.cpp LINK rulec_ir)

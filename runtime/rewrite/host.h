@@ -1,0 +1,26 @@
+#pragma once
+
+#include "runtime/support/list.h"
+#include "runtime/support/name.h"
+
+#include <llvm/Support/Error.h>
+
+#include <optional>
+
+namespace rulec {
+
+/// The program that runs the rules, which supplies the body of each `fn ... = host`.
+///
+/// A function goes by its whole signature, such as `fits(value, [int]) -> bool`, so one that is found has
+/// the types that the rule expects.
+class Host {
+public:
+  virtual ~Host() = default;
+
+  /// Fails unless there is such a function. The message ends a sentence that names it: "which is ...".
+  virtual llvm::Error require(Name signature) = 0;
+  /// Nothing declines the match. A list or string in the result lies in `scratch`.
+  virtual std::optional<Word> call(Name signature, llvm::ArrayRef<Word> arguments, Arena& scratch) = 0;
+};
+
+} // namespace rulec

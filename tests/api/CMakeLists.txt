@@ -1,0 +1,5 @@
+rulec_add_rules(engine_rules FILES engine.rules)
+rulec_configure_target(engine_rules)
+target_compile_options(engine_rules PRIVATE -O0)
+
+rulec_gtest(api_test files_test.cpp own_ir_test.cpp LINK engine_rules rulec::compiler)
