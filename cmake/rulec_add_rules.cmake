@@ -36,9 +36,9 @@ function(rulec_add_rules target)
 
   add_custom_command(
     OUTPUT ${sources} "${base}.h"
-    COMMAND rulec-bootstrap --emit-cpp -o "${folder}" --name "${arg_NAME}" --depfile "${base}.d"
+    COMMAND rulec::generator --emit-cpp -o "${folder}" --name "${arg_NAME}" --depfile "${base}.d"
             --parts ${part_count} -- ${relative_files}
-    DEPENDS rulec-bootstrap ${absolute_files}
+    DEPENDS rulec::generator ${absolute_files}
     DEPFILE "${base}.d"
     WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}"
     COMMENT "Compiling the rules of ${target}"

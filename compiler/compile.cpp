@@ -35,11 +35,18 @@ llvm::Expected<std::vector<std::string>> findRuleFiles(llvm::StringRef folder) {
   return paths;
 }
 
+llvm::SmallString<128> withoutDots(llvm::StringRef file) {
+  llvm::SmallString<128> plain(file);
+  path::remove_dots(plain, /*remove_dot_dot=*/true);
+  return plain;
+}
+
 /// Parses files and, once each, all that they import.
 class Loader {
 public:
-  Loader(Sources& sources, Diagnostics& diagnostics, ParseOptions options, std::deque<ast::File>& files)
-      : sources_(sources), diagnostics_(diagnostics), options_(options), files_(files) {}
+  Loader(Sources& sources, Diagnostics& diagnostics, ParseOptions options, std::deque<ast::File>& files,
+         const llvm::StringMap<const SourceFile*>& provided)
+      : sources_(sources), diagnostics_(diagnostics), options_(options), files_(files), provided_(provided) {}
 
   const ast::File& load(const SourceFile& source) {
     const ast::File& file = parse(source);
@@ -63,7 +70,9 @@ private:
       llvm::SmallString<128> target(path::is_absolute(import.text) ? ""
                                                                    : path::parent_path(file.source->path));
       path::append(target, import.text);
-      if (llvm::Expected<const SourceFile*> source = sources_.load(target))
+      if (const SourceFile* provided = provided_.lookup(withoutDots(target)))
+        imports[&file].push_back(&parse(*provided));
+      else if (llvm::Expected<const SourceFile*> source = sources_.load(target))
         imports[&file].push_back(&parse(**source));
       else
         diagnostics_.error(import.span, "{}", llvm::toString(source.takeError()));
@@ -74,6 +83,7 @@ private:
   Diagnostics& diagnostics_;
   ParseOptions options_;
   std::deque<ast::File>& files_;
+  const llvm::StringMap<const SourceFile*>& provided_;
   llvm::DenseMap<const SourceFile*, const ast::File*> parsed_;
   size_t resolvedCount_ = 0;
 };
@@ -110,9 +120,12 @@ CompiledRules::CompiledRules() = default;
 CompiledRules::CompiledRules(CompiledRules&&) noexcept = default;
 CompiledRules::~CompiledRules() = default;
 
+llvm::Expected<std::vector<std::string>> ruleFilesAt(llvm::StringRef path) {
+  return fs::is_directory(path) ? findRuleFiles(path) : std::vector<std::string>{path.str()};
+}
+
 llvm::Error Compilation::addPath(llvm::StringRef path) {
-  llvm::Expected<std::vector<std::string>> paths =
-      fs::is_directory(path) ? findRuleFiles(path) : std::vector<std::string>{path.str()};
+  llvm::Expected<std::vector<std::string>> paths = ruleFilesAt(path);
   if (!paths)
     return paths.takeError();
   for (const std::string& file : *paths) {
@@ -125,13 +138,17 @@ llvm::Error Compilation::addPath(llvm::StringRef path) {
   return llvm::Error::success();
 }
 
-void Compilation::addText(llvm::StringRef path, llvm::StringRef text) {
-  inputs_.push_back(&sources_.add(path, text));
+const SourceFile& Compilation::addText(llvm::StringRef path, llvm::StringRef text) {
+  return *inputs_.emplace_back(&provide(path, text));
+}
+
+const SourceFile& Compilation::provide(llvm::StringRef path, llvm::StringRef text) {
+  return *(provided_[withoutDots(path)] = &sources_.add(path, text));
 }
 
 bool Compilation::run() {
   llvm::stable_sort(inputs_, [](const SourceFile* a, const SourceFile* b) { return a->path < b->path; });
-  Loader loader(sources_, diagnostics_, {options_.parseTests}, files_);
+  Loader loader(sources_, diagnostics_, {options_.parseTests}, files_, provided_);
   std::map<llvm::StringRef, std::vector<const ast::File*>> filesByDialect;
   for (const SourceFile* source : inputs_) {
     if (options_.dialect && isOnlyForOthers(*source, *options_.dialect))
@@ -150,7 +167,8 @@ bool Compilation::run() {
         check::checkProgram(rules.files, loader.imports, *rules.dialect, diagnostics_));
   }
   if (diagnostics_.errorCount() > 0) {
-    results_.clear();
+    if (!options_.keepsFaultyPrograms)
+      results_.clear();
     return false;
   }
 

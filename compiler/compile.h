@@ -4,6 +4,8 @@
 #include "compiler/syntax/ast.h"
 #include "runtime/driver/rule_set.h"
 
+#include <llvm/ADT/StringMap.h>
+
 namespace rulec {
 
 class Dialect;
@@ -35,7 +37,12 @@ struct CompileOptions {
   const Dialect* dialect = nullptr;
   /// Applying rules has no need of their tests.
   bool parseTests = true;
+  /// For an editor: after errors, `results` still hold what the checker could make of the files, and no plan.
+  bool keepsFaultyPrograms = false;
 };
+
+/// The file at `path`, or the `.rules` files under that folder. Fails if there is none.
+llvm::Expected<std::vector<std::string>> ruleFilesAt(llvm::StringRef path);
 
 /// One set of rule files, compiled together.
 class Compilation {
@@ -44,7 +51,10 @@ public:
 
   /// Adds a file, or the `.rules` files under a folder. Fails if there is none or it cannot be read.
   llvm::Error addPath(llvm::StringRef path);
-  void addText(llvm::StringRef path, llvm::StringRef text);
+  /// Adds a file that need not be on disk. Importing `path` gives this text too.
+  const SourceFile& addText(llvm::StringRef path, llvm::StringRef text);
+  /// Likewise, but the file is compiled only if it is imported.
+  const SourceFile& provide(llvm::StringRef path, llvm::StringRef text);
 
   /// Compiles what was added. False, and no `results`, if `diagnostics` has errors.
   bool run();
@@ -54,6 +64,7 @@ public:
   Sources& sources() { return sources_; }
   Diagnostics& diagnostics() { return diagnostics_; }
   /// Every file that was parsed, imports included.
+  const std::deque<ast::File>& parsedFiles() const { return files_; }
   std::vector<std::string> parsedPaths() const;
 
   /// Writes a matcher for each dialect as the text of `NAME.h` and of `partCount` sources. The header
@@ -70,6 +81,7 @@ private:
   Sources sources_;
   Diagnostics diagnostics_{sources_};
   std::vector<const SourceFile*> inputs_;
+  llvm::StringMap<const SourceFile*> provided_;
   std::deque<ast::File> files_;
   std::vector<CompiledRules> results_;
 };

@@ -37,14 +37,7 @@ public:
     const size_t errorsBefore = diagnostics_.errorCount();
     if (!checkSectionOrder())
       return std::nullopt;
-    describe();
-    rule_.matched = build_.addLocal(Type::list(Type::Node), syntax_.name.span, "matched");
-    rule_.variants = PatternChecker(checker_).checkBefore(syntax_.sections.front(), scope_);
-    rule_.bindings = scope_.locals().vec();
-    for (const ast::Section& section : llvm::drop_begin(syntax_.sections))
-      for (const ast::Statement& statement : section.statements)
-        section.kind == SectionKind::When ? checkCondition(statement)
-                                          : checkAssignment(statement, section.kind == SectionKind::After);
+    checkSections();
 
     const bool usesBrokenHelper =
         llvm::any_of(rule_.body, [](const Step& step) { return hasError(step.value); });
@@ -64,7 +57,30 @@ public:
     return std::move(rule_);
   }
 
+  std::optional<Rule> runAsQuery() {
+    const size_t errorsBefore = diagnostics_.errorCount();
+    for (const ast::Section& section : llvm::drop_begin(syntax_.sections))
+      if (section.kind == SectionKind::Before || section.kind == SectionKind::After)
+        diagnostics_.error(section.keyword, "only 'let' and 'when' can follow a pattern to find");
+    if (diagnostics_.errorCount() == errorsBefore)
+      checkSections();
+    for (const LocalId local : rule_.bindings)
+      rule_.body.push_back({local, build_.read(local, syntax_.span)});
+    return diagnostics_.errorCount() == errorsBefore ? std::optional(std::move(rule_)) : std::nullopt;
+  }
+
 private:
+  void checkSections() {
+    describe();
+    rule_.matched = build_.addLocal(Type::list(Type::Node), syntax_.name.span, "matched");
+    rule_.variants = PatternChecker(checker_).checkBefore(syntax_.sections.front(), scope_);
+    rule_.bindings = scope_.locals().vec();
+    for (const ast::Section& section : llvm::drop_begin(syntax_.sections))
+      for (const ast::Statement& statement : section.statements)
+        section.kind == SectionKind::When ? checkCondition(statement)
+                                          : checkAssignment(statement, section.kind == SectionKind::After);
+  }
+
   static bool hasError(const Expr& expr) {
     bool found = false;
     expr.walk([&](const Expr& part) { found |= part.isError(); });
@@ -348,6 +364,10 @@ private:
 
 std::optional<Rule> checkRule(Checker& checker, const ast::File& file, const ast::Rule& syntax) {
   return syntax.isBroken ? std::nullopt : RuleChecker(checker, file, syntax).run();
+}
+
+std::optional<Rule> checkQuery(Checker& checker, const ast::File& file, const ast::Rule& syntax) {
+  return RuleChecker(checker, file, syntax).runAsQuery();
 }
 
 } // namespace rulec::check

@@ -1,23 +1,45 @@
 rulec_library(
   rulec_command
-  apply.cpp check.cpp command.cpp emit_cpp.cpp help.cpp inputs.cpp list.cpp messages.cpp modes.cpp options.cpp
-  print.cpp statistics.cpp test.cpp verify.cpp
-  LINK rulec_driver PRIVATE rulec_compiler rulec_graph_text rulec_registry rulec_testing rulec_verify)
+  aids.cpp apply.cpp check.cpp command.cpp draft.cpp emit_cpp.cpp find.cpp format.cpp help.cpp inputs.cpp list.cpp
+  lsp.cpp messages.cpp modes.cpp options.cpp print.cpp statistics.cpp test.cpp verify.cpp
+  LINK rulec_driver
+  PRIVATE rulec_compiler rulec_draft rulec_find rulec_formatter rulec_graph_text rulec_html_report rulec_lint
+          rulec_lsp rulec_prepare rulec_registry rulec_testing rulec_validate rulec_verify)
 set_source_files_properties(help.cpp PROPERTIES COMPILE_DEFINITIONS RULEC_VERSION="${rulec_VERSION}")
 
+function(rulec_link_command program)
+  rulec_configure_target(${program})
+  target_link_libraries(${program} PRIVATE rulec_command ${ARGN})
+  # ONNX Runtime may need a newer libstdc++ than the system's, and gets its own only if the process has loaded
+  # none. The shared library of UndefinedBehaviorSanitizer would load one.
+  target_link_options(${program} PRIVATE -static-libstdc++ $<$<CXX_COMPILER_ID:GNU>:-static-libubsan>)
+endfunction()
+
+# rulec_command_with_rules(PROGRAM LIBRARY files...)
+#
+# The rulec command, with the files compiled into LIBRARY as its rule set `builtin`.
+function(rulec_command_with_rules program library)
+  rulec_add_rules(${library} NAME builtin FILES ${ARGN})
+
+  # --explain needs the text of a built-in rule.
+  string(REPLACE "${rulec_SOURCE_DIR}/" "" paths "${ARGN}")
+  set(folder "${CMAKE_CURRENT_BINARY_DIR}/${program}.texts")
+  add_custom_command(
+    OUTPUT "${folder}/builtin_files.inc"
+    COMMAND "${CMAKE_COMMAND}" "-DOUTPUT=${folder}/builtin_files.inc" "-DFILES=${paths}" -P cmake/embed_files.cmake
+    DEPENDS ${ARGN} "${rulec_SOURCE_DIR}/cmake/embed_files.cmake"
+    WORKING_DIRECTORY "${rulec_SOURCE_DIR}"
+    VERBATIM)
+
+  add_executable(${program} "${rulec_SOURCE_DIR}/compiler/command/main.cpp" "${folder}/builtin_files.inc")
+  target_include_directories(${program} SYSTEM PRIVATE "${folder}")
+  rulec_link_command(${program} ${library})
+endfunction()
+
 add_executable(rulec-bootstrap bootstrap_main.cpp)
-rulec_configure_target(rulec-bootstrap)
-target_link_libraries(rulec-bootstrap PRIVATE rulec_command)
+rulec_link_command(rulec-bootstrap)
+add_executable(rulec::generator ALIAS rulec-bootstrap)
 
 file(GLOB_RECURSE builtin_rules CONFIGURE_DEPENDS "${rulec_SOURCE_DIR}/rules/*.rules")
-rulec_add_rules(rulec_builtin NAME builtin FILES ${builtin_rules})
-
-add_executable(rulec main.cpp)
-rulec_configure_target(rulec)
-target_link_libraries(rulec PRIVATE rulec_command rulec_builtin)
-
-# ONNX Runtime may need a newer libstdc++ than the system's, and gets its own only if the process has loaded
-# none. The shared library of UndefinedBehaviorSanitizer would load one.
-foreach(program rulec rulec-bootstrap)
-  target_link_options(${program} PRIVATE -static-libstdc++ $<$<CXX_COMPILER_ID:GNU>:-static-libubsan>)
-endforeach()
+rulec_command_with_rules(rulec rulec_builtin ${builtin_rules})
+add_executable(rulec::rulec ALIAS rulec)

@@ -1,8 +1,11 @@
+#include "compiler/command/aids.h"
 #include "compiler/command/inputs.h"
 #include "compiler/command/messages.h"
 #include "compiler/command/modes.h"
 #include "compiler/command/statistics.h"
 #include "compiler/registry/registry.h"
+#include "compiler/source/print.h"
+#include "compiler/trace/cycle.h"
 #include "runtime/driver/run_log.h"
 #include "runtime/format/files.h"
 #include "runtime/ir/inference.h"
@@ -31,7 +34,7 @@ bool isSameFile(llvm::StringRef a, llvm::StringRef b) {
                                   fs::equivalent(folderOf(a), folderOf(b)));
 }
 
-/// The statistics are written last, when it is too late to leave the model's output as it was.
+/// Statistics and reports are written last, when it is too late to leave the model's output as it was.
 llvm::Error checkWritable(llvm::StringRef path) {
   if (fs::exists(path) && !fs::is_regular_file(path))
     return failure("cannot write it: it is not a regular file");
@@ -69,12 +72,16 @@ private:
     outputFormat_ = *format;
     outputPath_ = options_.output.empty() ? defaultOutput(inputPath_, *outputFormat_) : named.str();
 
-    if (options_.stats.empty())
-      return ExitStatus::Success;
-    if (isSameFile(options_.stats, inputPath_) || isSameFile(options_.stats, outputPath_))
-      return wrongUsage(environment_, fmt::format("--stats would overwrite the model '{}'", options_.stats));
-    if (llvm::Error error = checkWritable(options_.stats))
-      return fail(environment_, options_.stats, std::move(error));
+    for (const auto& [flag, path] : {std::pair("--stats", options_.stats), std::pair("--report", options_.report)}) {
+      if (path.empty())
+        continue;
+      if (isSameFile(path, inputPath_) || isSameFile(path, outputPath_))
+        return wrongUsage(environment_, fmt::format("{} would overwrite the model '{}'", flag, path));
+      if (llvm::Error error = checkWritable(path))
+        return fail(environment_, path, std::move(error));
+    }
+    if (!options_.report.empty() && isSameFile(options_.report, options_.stats))
+      return wrongUsage(environment_, "--report and --stats name the same file");
     return ExitStatus::Success;
   }
 
@@ -146,8 +153,16 @@ private:
     run.enable = {options_.enable.begin(), options_.enable.end()};
     run.disable = {options_.disable.begin(), options_.disable.end()};
     run.observer = &log_;
-    if (llvm::Error error = applyRules(model(), ruleSets_, run))
-      return fail(environment_, programName, std::move(error));
+    if (const ExitStatus status = aids_.attach(model(), statistics_.before.bytes, ruleSets_, compilations_, run);
+        status != ExitStatus::Success)
+      return status;
+    if (llvm::Error error = applyRules(model(), ruleSets_, run)) {
+      fail(environment_, programName, std::move(error));
+      if (const std::optional<Diagnostic> cycle = trace::replayCycle(model(), ruleSets_, run))
+        printDiagnostic(environment_.err, Sources(), *cycle);
+      return ExitStatus::Failure;
+    }
+    aids_.explain(ruleSets_, run);
     for (const RunLog::Message& message : log_.messages())
       report(environment_, message.place, message.isNote ? Severity::Note : Severity::Warning, message.text);
     statistics_.rewrites = log_.rewritesByName();
@@ -163,7 +178,7 @@ private:
     if (!options_.stats.empty())
       if (llvm::Error error = writeFile(options_.stats, statistics_.json()))
         return fail(environment_, options_.stats, std::move(error));
-    return ExitStatus::Success;
+    return aids_.writeReport(model(), outputPath_, statistics_.after.bytes);
   }
 
   Model& model() const { return *input_.model; }
@@ -179,6 +194,7 @@ private:
   ModelFile input_;
   RunLog log_;
   Statistics statistics_;
+  Aids aids_{options_, environment_};
 };
 
 } // namespace

@@ -1,6 +1,7 @@
 #include "compiler/command/inputs.h"
 #include "compiler/command/messages.h"
 #include "compiler/command/modes.h"
+#include "compiler/lint/lint.h"
 
 namespace rulec::command {
 
@@ -10,8 +11,14 @@ ExitStatus runCheck(const Options& options, const Environment& environment) {
   if (status != ExitStatus::Success)
     return status;
   size_t rules = 0;
-  for (const CompiledRules& compiled : compilation.results())
+  Diagnostics findings(compilation.sources());
+  for (const CompiledRules& compiled : compilation.results()) {
     rules += compiled.ruleSet->rules.size();
+    lint::lint(compiled, findings);
+  }
+  findings.print(environment.err);
+  if (findings.errorCount() > 0)
+    return ExitStatus::Failure;
   environment.out << counted(rules, "rule") << ", no errors\n";
   return status;
 }

@@ -12,10 +12,10 @@ ExitStatus run(llvm::ArrayRef<llvm::StringRef> arguments, const Environment& env
   return options->mode->run(*options, environment);
 }
 
-int runProcess(int argc, char** argv, BuiltinRules builtin) {
+int runProcess(int argc, char** argv, BuiltinRules builtin, llvm::ArrayRef<BuiltinFile> builtinFiles) {
   llvm::raw_fd_ostream& out = llvm::outs();
   llvm::raw_fd_ostream& err = llvm::errs();
-  const Environment environment{out, err, builtin, /*exitsAfterwards=*/true};
+  const Environment environment{out, err, builtin, /*exitsAfterwards=*/true, builtinFiles};
   ExitStatus status = run(std::vector<llvm::StringRef>(argv + 1, argv + argc), environment);
 
   out.flush();

@@ -18,6 +18,12 @@ enum class ExitStatus : uint8_t {
 /// The generated rules of a dialect, or null.
 using BuiltinRules = const RuleSet* (*)(llvm::StringRef dialect);
 
+/// One of the files that they were generated from.
+struct BuiltinFile {
+  llvm::StringRef path;
+  llvm::StringRef text;
+};
+
 struct Environment {
   llvm::raw_ostream& out;
   llvm::raw_ostream& err;
@@ -25,12 +31,13 @@ struct Environment {
   BuiltinRules builtin = nullptr;
   /// The process ends with the command, so freeing a model would only waste time.
   bool exitsAfterwards = false;
+  llvm::ArrayRef<BuiltinFile> builtinFiles = {};
 };
 
 /// `arguments` do not include the program's name.
 ExitStatus run(llvm::ArrayRef<llvm::StringRef> arguments, const Environment& environment);
 
 /// All of `main`.
-int runProcess(int argc, char** argv, BuiltinRules builtin);
+int runProcess(int argc, char** argv, BuiltinRules builtin, llvm::ArrayRef<BuiltinFile> builtinFiles = {});
 
 } // namespace rulec::command

@@ -1,4 +1,10 @@
 #include "builtin.h"
 #include "compiler/command/command.h"
 
-int main(int argc, char** argv) { return rulec::command::runProcess(argc, argv, rulec::rules::builtin); }
+static constexpr rulec::command::BuiltinFile builtinFiles[] = {
+#include "builtin_files.inc"
+};
+
+int main(int argc, char** argv) {
+  return rulec::command::runProcess(argc, argv, rulec::rules::builtin, builtinFiles);
+}

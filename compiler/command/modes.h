@@ -12,6 +12,10 @@ ExitStatus runVerify(const Options& options, const Environment& environment);
 ExitStatus runList(const Options& options, const Environment& environment);
 ExitStatus runEmitCpp(const Options& options, const Environment& environment);
 ExitStatus runPrint(const Options& options, const Environment& environment);
+ExitStatus runFind(const Options& options, const Environment& environment);
+ExitStatus runDraft(const Options& options, const Environment& environment);
+ExitStatus runFormat(const Options& options, const Environment& environment);
+ExitStatus runLanguageServer(const Options& options, const Environment& environment);
 ExitStatus runHelp(const Options& options, const Environment& environment);
 ExitStatus runVersion(const Options& options, const Environment& environment);
 

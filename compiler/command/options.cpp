@@ -14,6 +14,10 @@ template <typename Row> const Row* findRow(llvm::ArrayRef<Row> table, llvm::Stri
 
 bool isFlag(llvm::StringRef argument) { return argument.starts_with("-"); }
 
+bool accepts(const Mode& mode, const Flag& flag) {
+  return llvm::is_contained(llvm::split(mode.accepts, ' '), flag.flag);
+}
+
 llvm::Error unknownFlag(llvm::StringRef flag) {
   // Dashes would count as letters that are right.
   std::vector<llvm::StringRef> words;
@@ -59,17 +63,23 @@ private:
     const auto [spelling, after] = argument.split('=');
     const std::optional<llvm::StringRef> attached =
         argument.contains('=') ? std::optional(after) : std::nullopt;
-    if (const Mode* mode = findRow(modes(), spelling))
-      return setMode(*mode, attached);
     const Flag* flag = findRow(flags(), spelling);
+    if (const Mode* mode = findRow(modes(), spelling); mode && !(flag && isAcceptedByAGivenMode(*flag)))
+      return setMode(*mode, attached);
     if (!flag)
       return unknownFlag(spelling);
 
     given_.push_back(flag);
+    if (flag->isOn) {
+      options_.*flag->isOn = true;
+      return attached ? failure("{} takes no value", flag->flag) : llvm::Error::success();
+    }
     const llvm::StringRef value = takeValue(attached);
     if (value.empty())
       return failure("{} needs {}", flag->flag, flag->value);
-    if (flag->names) {
+    if (flag->names && !flag->value.contains(',')) {
+      (options_.*flag->names).push_back(value);
+    } else if (flag->names) {
       for (const llvm::StringRef name : llvm::split(value, ','))
         if (!name.trim().empty())
           (options_.*flag->names).push_back(name.trim());
@@ -77,6 +87,13 @@ private:
       return failure("{} is given twice", flag->flag);
     }
     return llvm::Error::success();
+  }
+
+  /// `--check` is a mode, and also a flag of `--format`, which may come after it.
+  bool isAcceptedByAGivenMode(const Flag& flag) const {
+    return llvm::any_of(modes(), [&](const Mode& mode) {
+      return accepts(mode, flag) && (&mode == options_.mode || llvm::is_contained(rest_, mode.flag));
+    });
   }
 
   llvm::Error setMode(const Mode& mode, std::optional<llvm::StringRef> attached) {
@@ -104,7 +121,7 @@ private:
     if (!mode)
       return failure("say what to do, as in 'rulec --apply builtin MODEL'; see 'rulec --help'");
     for (const Flag* flag : given_)
-      if (!llvm::is_contained(llvm::split(mode->accepts, ' '), flag->flag))
+      if (!accepts(*mode, *flag))
         return failure("{} does not go with {}", flag->flag, mode->flag);
 
     if (mode->operands == Operands::None)
@@ -113,6 +130,12 @@ private:
     if (mode->operands == Operands::Rules) {
       options_.rules = operands_;
       return operands_.empty() ? missingOperand("RULES") : llvm::Error::success();
+    }
+    if (mode->operands == Operands::PatternAndModel) {
+      if (operands_.size() != 2)
+        return failure("{} takes a PATTERN in quotes, and then a MODEL", mode->flag);
+      options_.pattern = operands_.front();
+      operands_.erase(operands_.begin());
     }
     options_.models = operands_;
     if (operands_.size() > 1)

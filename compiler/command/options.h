@@ -16,10 +16,18 @@ struct Options {
   const Mode* mode = nullptr;
   Words rules;
   Words models;
+  llvm::StringRef pattern;
 
   llvm::StringRef output;
   Words enable;
   Words disable;
+  Words explain;
+  bool trace = false;
+  llvm::StringRef report;
+  bool json = false;
+  Words from;
+  Words to;
+  bool check = false;
   llvm::StringRef stats;
   Words only;
   llvm::StringRef seed;
@@ -38,6 +46,8 @@ enum class Operands : uint8_t {
   Model,
   /// The mode's own flag takes RULES and may be repeated; then `MODEL`.
   RulesAndModel,
+  /// `PATTERN MODEL`
+  PatternAndModel,
 };
 
 struct Mode {
@@ -50,13 +60,15 @@ struct Mode {
   ExitStatus (*run)(const Options& options, const Environment& environment);
 };
 
-/// A flag and its value. It sets `once`, or else may be repeated and adds comma-separated `names`.
+/// A flag and its value. It sets `once`, or may be repeated and adds `names`, or has no value and sets `isOn`.
+/// Commas separate names if `value` shows that they do.
 struct Flag {
   llvm::StringRef flag;
   llvm::StringRef value;
   llvm::StringRef help;
   llvm::StringRef Options::* once = nullptr;
   Options::Words Options::* names = nullptr;
+  bool Options::* isOn = nullptr;
 };
 
 /// In the order of `--help`.

@@ -232,11 +232,10 @@ std::string spellValue(const Value& value) {
   return value.position() == 0 ? fmt::format("_{}", id) : fmt::format("_{}_{}", id, value.position());
 }
 
-std::string spellAttribute(const Attribute& attribute, const Model& model) {
+std::string spellAttribute(const Attribute& attribute, const Model& model, PrintOptions options) {
   std::string text;
   llvm::raw_string_ostream out(text);
-  Printer(out, model, {.abbreviate = true, .hideSubgraphs = true})
-      .printArgument(attribute.kind, attribute.value);
+  Printer(out, model, options).printArgument(attribute.kind, attribute.value);
   return text;
 }
 

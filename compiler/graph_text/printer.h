@@ -25,7 +25,8 @@ void printStatements(llvm::raw_ostream& out, Model& model, PrintOptions options 
 /// called after the id of its node.
 std::string spellNode(const Node& node, PrintOptions options = {.abbreviate = true, .hideSubgraphs = true});
 std::string spellValue(const Value& value);
-/// What follows `name = `, on one line.
-std::string spellAttribute(const Attribute& attribute, const Model& model);
+/// What follows `name = `.
+std::string spellAttribute(const Attribute& attribute, const Model& model,
+                           PrintOptions options = {.abbreviate = true, .hideSubgraphs = true});
 
 } // namespace rulec::graph_text

@@ -1,6 +1,6 @@
 // Shows diagnostics on a terminal.
 
-#include "compiler/source/diagnostics.h"
+#include "compiler/source/print.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/ConvertUTF.h>
@@ -96,6 +96,8 @@ void printSeverity(llvm::raw_ostream& out, Severity severity) {
   }
 }
 
+} // namespace
+
 void printDiagnostic(llvm::raw_ostream& out, const Sources& sources, const Diagnostic& diagnostic) {
   const Location place = sources.locate(diagnostic.span);
   if (place.file)
@@ -120,8 +122,6 @@ void printDiagnostic(llvm::raw_ostream& out, const Sources& sources, const Diagn
   for (const Diagnostic& note : diagnostic.notes)
     printDiagnostic(out, sources, note);
 }
-
-} // namespace
 
 std::string printable(llvm::StringRef text) {
   std::string shown;

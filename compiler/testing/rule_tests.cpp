@@ -1,9 +1,10 @@
 #include "compiler/testing/rule_tests.h"
 
+#include "compiler/explain/misses.h"
 #include "compiler/graph_text/printer.h"
 #include "compiler/testing/compare.h"
-#include "runtime/driver/driver.h"
-#include "runtime/ir/naming.h"
+#include "compiler/testing/diff.h"
+#include "compiler/trace/cycle.h"
 
 #include <llvm/ADT/StringMap.h>
 
@@ -28,19 +29,46 @@ std::string titleOf(const ast::Test& test) {
                              : fmt::format("test {} \"{}\"", test.name.text, test.remark);
 }
 
-void showGraph(Diagnostic& diagnostic, llvm::StringRef heading, Model& model) {
-  std::string text = heading.str() + ":\n";
-  llvm::raw_string_ostream out(text);
-  graph_text::printStatements(out, model, {.abbreviate = true});
-  text.pop_back();
-  diagnostic.note({}, std::move(text));
+struct TestGraphs {
+  std::unique_ptr<Model> given;
+  /// Null for `expect unchanged`.
+  std::unique_ptr<Model> expected;
+  std::vector<graph_text::StatedType> statedTypes;
+};
+
+/// Nothing once mistakes have been reported.
+std::optional<TestGraphs> readGraphs(const ast::Test& test, const Dialect& dialect, const RuleSet& ruleSet,
+                                     Diagnostics& diagnostics) {
+  TestGraphs graphs;
+  graph_text::ReadOptions options;
+  options.declaredOps = &ruleSet.declaredOps;
+  graphs.given = graph_text::readModel(dialect, test.given, diagnostics, options);
+  if (!graphs.given)
+    return std::nullopt;
+  if (!test.expect)
+    return graphs;
+
+  std::vector<llvm::StringRef> outputs;
+  for (const Use& output : graphs.given->mainGraph().outputs().operands())
+    outputs.push_back(output.value()->name);
+  options.inherited = test.given;
+  options.inheritedOutputs = outputs;
+  options.inheritedAt = test.expectKeyword;
+  options.statedTypes = &graphs.statedTypes;
+  graphs.expected = graph_text::readModel(dialect, *test.expect, diagnostics, options);
+  return graphs.expected ? std::optional(std::move(graphs)) : std::nullopt;
+}
+
+void showDiff(Diagnostic& diagnostic, Model& expected, Model& actual) {
+  diagnostic.note({}, "- expected, + actual:\n" +
+                          comparison::diff(comparison::linesOf(expected), comparison::linesOf(actual)));
 }
 
 class TestRunner {
 public:
   TestRunner(llvm::ArrayRef<const ast::File*> files, const Dialect& dialect, const RuleSet& ruleSet,
-             Diagnostics& diagnostics)
-      : dialect_(dialect), ruleSet_(ruleSet), diagnostics_(diagnostics) {
+             Diagnostics& diagnostics, const plan::Plan* plan)
+      : dialect_(dialect), ruleSet_(ruleSet), diagnostics_(diagnostics), plan_(plan) {
     for (const RuleInfo& rule : ruleSet.rules)
       rules_[rule.name] = &rule;
     for (const ast::File* file : files)
@@ -55,30 +83,18 @@ public:
       diagnostics_.error(test.name.span, "the rule set has no rule '{}'", test.name.text);
       return;
     }
-    graph_text::ReadOptions options;
-    options.declaredOps = &ruleSet_.declaredOps;
-    const std::unique_ptr<Model> model = graph_text::readModel(dialect_, test.given, diagnostics_, options);
-    if (!model)
-      return;
-    if (!test.expect)
-      return expectUnchanged(test, *rule, *model);
-
-    std::vector<llvm::StringRef> outputs;
-    for (const Use& output : model->mainGraph().outputs().operands())
-      outputs.push_back(output.value()->name);
-    std::vector<graph_text::StatedType> statedTypes;
-    options.inherited = test.given;
-    options.inheritedOutputs = outputs;
-    options.inheritedAt = test.expectKeyword;
-    options.statedTypes = &statedTypes;
-    if (const auto expected = graph_text::readModel(dialect_, *test.expect, diagnostics_, options))
-      expectGraph(test, *rule, *model, *expected, statedTypes);
+    if (const std::optional<TestGraphs> graphs = readGraphs(test, dialect_, ruleSet_, diagnostics_))
+      graphs->expected ? expectGraph(test, *rule, *graphs->given, *graphs->expected, graphs->statedTypes)
+                       : expectUnchanged(test, *rule, *graphs->given);
   }
 
 private:
   void expectUnchanged(const ast::Test& test, const RuleInfo& rule, Model& model) {
-    if (apply(test, rule, model).value_or(0) > 0)
-      showGraph(fail(test, "the rule fired, but the graph should stay unchanged"), "actual", model);
+    if (apply(test, rule, model).value_or(0) == 0)
+      return;
+    const std::unique_ptr<Model> original = readGraphs(test, dialect_, ruleSet_, diagnostics_)->given;
+    comparison::alignNames(*original, model);
+    showDiff(fail(test, "the rule fired, but the graph should stay unchanged"), *original, model);
   }
 
   void expectGraph(const ast::Test& test, const RuleInfo& rule, Model& model, Model& expected,
@@ -87,17 +103,21 @@ private:
     if (!rewrites)
       return;
     // The message must use the names that the graphs are shown with.
-    assignNames(model);
-    std::optional<std::string> difference = comparison::findDifference(expected, model, statedTypes);
-    // Comparing cannot see some rewrites, such as the merging of equal constants.
-    if (*rewrites == 0)
-      difference = difference ? "the rule did not fire"
-                              : "the rule did not fire; if it should not, write 'expect unchanged'";
-    if (!difference)
+    if (*rewrites > 0)
+      comparison::alignNames(expected, model);
+    const std::optional<std::string> difference = comparison::findDifference(expected, model, statedTypes);
+    if (*rewrites > 0) {
+      if (difference)
+        showDiff(fail(test, *difference), expected, model);
       return;
-    Diagnostic& diagnostic = fail(test, *difference);
-    showGraph(diagnostic, "expected", expected);
-    showGraph(diagnostic, "actual", model);
+    }
+    // Comparing cannot see some rewrites, such as the merging of equal constants.
+    Diagnostic& diagnostic = fail(
+        test, difference ? "the rule did not fire" : "the rule did not fire; if it should not, write 'expect unchanged'");
+    if (plan_)
+      diagnostic.notes = explain::describeMisses(explain::tryEverywhere(*plan_, &rule - ruleSet_.rules.data(), model), 2);
+    if (difference && diagnostic.notes.empty())
+      showDiff(diagnostic, expected, model);
   }
 
   /// The number of rewrites; nothing once a fault of the rule has been reported.
@@ -107,19 +127,24 @@ private:
     options.only = &rule;
     options.observer = &recorder;
     std::optional<std::string> fault;
-    if (llvm::Error error = applyRules(model, &ruleSet_, options))
+    std::optional<Diagnostic> cycle;
+    if (llvm::Error error = applyRules(model, &ruleSet_, options)) {
       fault = llvm::toString(std::move(error));
-    else
+      cycle = trace::replayCycle(model, &ruleSet_, options);
+    } else {
       fault = recorder.rejection;
+    }
     if (!fault)
       return recorder.rewrites;
 
     const Span span = ruleSpans_.lookup(rule.name);
     const unsigned line = diagnostics_.sources().locate(test.name.span).line;
-    diagnostics_
+    Diagnostic& diagnostic = diagnostics_
         .error(span.begin ? span : test.name.span, "rule '{}' fails its test on line {}: {}", rule.name, line,
                *fault)
         .note(test.name.span, "in " + titleOf(test));
+    if (cycle)
+      diagnostic.notes.push_back(std::move(*cycle));
     return std::nullopt;
   }
 
@@ -130,6 +155,7 @@ private:
   const Dialect& dialect_;
   const RuleSet& ruleSet_;
   Diagnostics& diagnostics_;
+  const plan::Plan* plan_;
   llvm::StringMap<const RuleInfo*> rules_;
   llvm::StringMap<Span> ruleSpans_;
 };
@@ -137,8 +163,8 @@ private:
 } // namespace
 
 TestCounts runRuleTests(llvm::ArrayRef<const ast::File*> files, const Dialect& dialect,
-                        const RuleSet& ruleSet, Diagnostics& diagnostics) {
-  TestRunner runner(files, dialect, ruleSet, diagnostics);
+                        const RuleSet& ruleSet, Diagnostics& diagnostics, const plan::Plan* plan) {
+  TestRunner runner(files, dialect, ruleSet, diagnostics, plan);
   TestCounts counts;
   for (const ast::File* file : files) {
     for (const ast::Test& test : file->tests) {
@@ -148,6 +174,13 @@ TestCounts runRuleTests(llvm::ArrayRef<const ast::File*> files, const Dialect& d
     }
   }
   return counts;
+}
+
+void checkTestGraphs(llvm::ArrayRef<const ast::File*> files, const Dialect& dialect, const RuleSet& ruleSet,
+                     Diagnostics& diagnostics) {
+  for (const ast::File* file : files)
+    for (const ast::Test& test : file->tests)
+      readGraphs(test, dialect, ruleSet, diagnostics);
 }
 
 } // namespace rulec

@@ -7,14 +7,22 @@
 
 namespace rulec {
 
+namespace plan {
+struct Plan;
+}
+
 struct TestCounts {
   size_t passed = 0;
   size_t failed = 0;
 };
 
 /// Runs the tests in `files` through `ruleSet`, which may be interpreted or generated, and reports each
-/// failure as an error.
+/// failure as an error. With the set's `plan`, it also says why a rule did not fire.
 TestCounts runRuleTests(llvm::ArrayRef<const ast::File*> files, const Dialect& dialect,
-                        const RuleSet& ruleSet, Diagnostics& diagnostics);
+                        const RuleSet& ruleSet, Diagnostics& diagnostics, const plan::Plan* plan = nullptr);
+
+/// Reports the mistakes in the graphs of the tests, and runs none.
+void checkTestGraphs(llvm::ArrayRef<const ast::File*> files, const Dialect& dialect, const RuleSet& ruleSet,
+                     Diagnostics& diagnostics);
 
 } // namespace rulec

@@ -15,6 +15,11 @@ def tools() -> Path:
     return _ensure("tools", tool("python"), versions.TOOLS)
 
 
+def editor() -> Path:
+    """What plays the editor's part in the checks of the language server and of highlighting."""
+    return _ensure("editor", tool("python"), versions.EDITOR)
+
+
 def torch() -> Path:
     """PyTorch as users have it: on the system's Python, which loads the system's C++ library."""
     return _ensure("torch", Path(sys.executable).resolve(), versions.TORCH)

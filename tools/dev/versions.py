@@ -30,6 +30,13 @@ CONDA = [
     "pip 26.*",
 ]
 
+GRAPHVIZ = ["graphviz 14.1.*"]
+NEOVIM = ["nvim 0.12.*"]
+# Debian keeps only its latest builds, so these have no version.
+CHROMIUM = ["chromium-headless-shell", "chromium-common"]
+# A client of language servers, and an editor whose highlighter reads TextMate grammars.
+EDITOR = ["pygls==2.1.*", "babi==1.8.*", "pytest==9.1.*"]
+
 # Installs CONDA where there is no conda client.
 RATTLER = "py-rattler==0.30.0"
 

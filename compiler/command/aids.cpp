@@ -1,0 +1,106 @@
+#include "compiler/command/aids.h"
+
+#include "compiler/command/messages.h"
+#include "runtime/driver/rule_selection.h"
+#include "runtime/format/files.h"
+
+namespace rulec::command {
+
+ExitStatus Aids::attach(Model& model, uint64_t bytes, llvm::ArrayRef<const RuleSet*> ruleSets,
+                        std::deque<Compilation>& compilations, RunOptions& run) {
+  // A run of no rule declares the ops of the sets, which the first look at the model needs.
+  if (const RuleInfo none; !options_.explain.empty())
+    if (llvm::Error error = applyRules(model, ruleSets, {{}, {}, &none, nullptr}))
+      return fail(environment_, programName, std::move(error));
+  for (const llvm::StringRef name : options_.explain)
+    if (const ExitStatus status = follow(name, model, ruleSets, compilations); status != ExitStatus::Success)
+      return status;
+  if (options_.trace)
+    observers_.push_back(&tracer_);
+  if (!options_.report.empty()) {
+    before_ = {model, options_.models.front(), bytes};
+    observers_.push_back(&collector_);
+  }
+  if (!observers_.empty())
+    observers_.push_back(std::exchange(run.observer, static_cast<Observer*>(this)));
+  return ExitStatus::Success;
+}
+
+ExitStatus Aids::follow(llvm::StringRef name, Model& model, llvm::ArrayRef<const RuleSet*> ruleSets,
+                        std::deque<Compilation>& compilations) {
+  std::vector<llvm::StringRef> known;
+  for (const RuleSet* ruleSet : ruleSets) {
+    for (const auto& [index, rule] : llvm::enumerate(ruleSet->rules)) {
+      known.emplace_back(rule.name);
+      if (rule.name != name)
+        continue;
+      const auto interpreted = llvm::find_if(compilations, [&](Compilation& each) {
+        return !each.results().empty() && each.results().front().ruleSet.get() == ruleSet;
+      });
+      Compilation& compilation = interpreted != compilations.end() ? *interpreted : compileBuiltin(model.dialect());
+      const plan::Plan& plan = *compilation.results().front().plan;
+      explained_.push_back({&rule, &compilation.sources(), {rule, plan, static_cast<unsigned>(index), model}});
+      observers_.push_back(&explained_.back().explanation);
+    }
+  }
+  if (llvm::is_contained(known, name))
+    return ExitStatus::Success;
+  const std::string hint = didYouMean(name, known);
+  return wrongUsage(environment_, fmt::format("no rule for {} is called '{}'{}", model.dialect().name(), name,
+                                              hint.empty() ? "; --list shows them" : hint));
+}
+
+/// Generated code keeps no plan. The text that it was made from gives the same rules in the same order.
+Compilation& Aids::compileBuiltin(const Dialect& dialect) {
+  if (!builtin_) {
+    builtin_.emplace(CompileOptions{.dialect = &dialect, .parseTests = false});
+    for (const BuiltinFile& file : environment_.builtinFiles)
+      builtin_->addText(file.path, file.text);
+    builtin_->run();
+  }
+  return *builtin_;
+}
+
+void Aids::explain(llvm::ArrayRef<const RuleSet*> ruleSets, const RunOptions& run) {
+  for (Explained& each : explained_) {
+    const auto hasRule = [&](const ActivePass& pass) {
+      return llvm::any_of(pass.rules, [&](const ActiveRule& rule) { return rule.info == each.rule; });
+    };
+    each.explanation.print(environment_.out, *each.sources,
+                           llvm::any_of(llvm::cantFail(selectRules(ruleSets, run)), hasRule));
+    environment_.out << '\n';
+  }
+}
+
+ExitStatus Aids::writeReport(const Model& model, llvm::StringRef path, uint64_t bytes) {
+  if (options_.report.empty())
+    return ExitStatus::Success;
+  const html_report::Page page = html_report::makePage(before_, {model, path, bytes}, collector_.firedRules());
+  if (llvm::Error error = writeFile(options_.report, page.html))
+    return fail(environment_, options_.report, std::move(error));
+  if (!page.whyNotDrawn.empty())
+    report(environment_, options_.report, Severity::Note,
+                    "matches are shown as text, because " + page.whyNotDrawn);
+  return ExitStatus::Success;
+}
+
+bool Aids::allow(const RewriteEvent& event) {
+  return llvm::all_of(observers_, [&](Observer* each) { return each->allow(event); });
+}
+
+void Aids::applied(const RewriteEvent& event) {
+  for (Observer* each : observers_)
+    each->applied(event);
+}
+
+void Aids::erasing(const Node& node) {
+  for (Observer* each : observers_)
+    each->erasing(node);
+}
+
+void Aids::rejected(const RuleInfo& rule, const Node& root, llvm::StringRef reason) {
+  for (Observer* each : observers_)
+    each->rejected(rule, root, reason);
+}
+
+} // namespace rulec::command

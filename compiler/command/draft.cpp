@@ -1,0 +1,27 @@
+#include "compiler/draft/draft.h"
+
+#include "compiler/command/inputs.h"
+#include "compiler/command/messages.h"
+#include "compiler/command/modes.h"
+#include "runtime/ir/inference.h"
+#include "runtime/ir/naming.h"
+
+namespace rulec::command {
+
+ExitStatus runDraft(const Options& options, const Environment& environment) {
+  if (options.from.empty() || options.to.empty())
+    return wrongUsage(environment, fmt::format("{} is missing: rulec --draft {}",
+                                               options.from.empty() ? "--from" : "--to", options.mode->usage));
+  const ModelFile file = readModelFile(options.models.front(), environment);
+  if (!file.model)
+    return ExitStatus::Failure;
+  inferTypes(*file.model);
+  assignNames(*file.model);
+  llvm::Expected<std::string> text = draft::draftRule(*file.model, options.from, options.to);
+  if (!text)
+    return fail(environment, options.models.front(), text.takeError());
+  environment.out << *text;
+  return ExitStatus::Success;
+}
+
+} // namespace rulec::command

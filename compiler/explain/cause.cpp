@@ -1,0 +1,269 @@
+#include "compiler/explain/cause.h"
+
+#include "compiler/explain/facts.h"
+#include "compiler/graph_text/excerpt.h"
+#include "compiler/graph_text/printer.h"
+#include "compiler/probe/spell_word.h"
+#include "runtime/builtins/matching.h"
+#include "runtime/ir/arguments.h"
+
+#include <llvm/ADT/SetVector.h>
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/ADT/StringSwitch.h>
+
+namespace rulec::explain {
+namespace {
+
+using graph_text::describeNode;
+using plan::Statement;
+using probe::primitiveOf;
+using StaticType = check::Type;
+
+constexpr size_t maxFacts = 6;
+constexpr size_t maxReaders = 3;
+
+struct Finding {
+  std::string summary;
+  std::vector<std::string> facts;
+};
+
+std::string describeReaders(const Value& value, llvm::ArrayRef<Node*> except = {}) {
+  llvm::SetVector<const Node*> readers;
+  for (const Use& use : value.uses())
+    if (!llvm::is_contained(except, use.user()))
+      readers.insert(use.user());
+  std::vector<std::string> descriptions;
+  for (const Node* reader : readers)
+    descriptions.push_back(descriptions.size() < maxReaders ? describeNode(*reader) : "");
+  return graph_text::joinSome(descriptions, maxReaders);
+}
+
+class Examiner {
+public:
+  Examiner(const probe::Frame& frame, llvm::StringRef rejection, probe::Stepper& stepper)
+      : frame_(frame), stepper_(stepper), context_(stepper.context()), rejection_(rejection),
+        isExpectation_(frame.current->kind == Statement::Expect), test_(findTest()) {}
+
+  Finding run() {
+    using Handler = Finding (Examiner::*)();
+    const Handler handler =
+        llvm::StringSwitch<Handler>(primitiveOf(&test_))
+            .Cases({"$op", "$isOp"}, &Examiner::wrongOp)
+            .Case("$sameNode", &Examiner::noSibling)
+            .Case("$readers", &Examiner::noReader)
+            .Cases({"$resultCount", "$resultAt", "$operandAt", "$lastStarEnd", "$starEnds"},
+                   &Examiner::wrongCount)
+            .Case("$isReadOnlyBy", &Examiner::otherReader)
+            .Case("$otherOperandsAreDefault", &Examiner::otherOperand)
+            .Case("$otherAttributesAreDefault", &Examiner::otherAttribute)
+            .Cases({"$argument", "$constantArgument", "$isGivenOrHasDefault"}, &Examiner::noArgument)
+            .Cases({"$finishNode", "$finishNodeWith"}, &Examiner::cannotBuild)
+            .Cases({"$replace", "$replace_input", "$replace_output"}, &Examiner::cannotCommit)
+            .Case("$nothing", &Examiner::stillRead)
+            .Default(&Examiner::plainFailure);
+    return (this->*handler)();
+  }
+
+private:
+  /// The call that declined, or whose result was not as expected.
+  const Statement& findTest() const {
+    const Statement& current = *frame_.current;
+    const Statement* source = current.kind == Statement::Call ? nullptr : frame_.sourceOf(current.operands[0]);
+    return source && source->kind == Statement::Call ? *source : current;
+  }
+
+  template <WordSized T> T operand(size_t index) { return stepper_.readAs<T>(test_.operands[index], frame_); }
+  std::string spell(const Value& value) const {
+    return probe::spellWord(StaticType::Value, toWord(&value), context_.model());
+  }
+  bool isPattern() const { return frame_.function->role == plan::Function::Match; }
+
+  /// Of the value whose readers a loop goes through.
+  Finding noReaderOf(const Statement& readers, std::string summary) {
+    const plan::Operand& value = readers.operands[0];
+    return {std::move(summary),
+            {fmt::format("{} is read by {}", nameOf(value, frame_, "the value"),
+                         describeReaders(*stepper_.readAs<Value*>(value, frame_)))}};
+  }
+
+  Finding noReader() { return {"nothing reads the value that this op should read", {}}; }
+
+  Finding noSibling() {
+    const Statement& source = *frame_.sourceOf(test_.operands[1]);
+    const std::string summary = "there is no second op like this";
+    return source.kind == Statement::Choose ? noReaderOf(*frame_.sourceOf(source.operands[0]), summary)
+                                            : Finding{summary, {}};
+  }
+
+  Finding wrongOp() {
+    const Statement* source = frame_.sourceOf(test_.operands[0]);
+    if (!isExpectation_ || !source || frame_.current->operands[1].variable)
+      return plainFailure();
+    if (source->kind == Statement::Choose)
+      return noReaderOf(*frame_.sourceOf(source->operands[0]), "no op like this reads the value");
+    const Node& node = *operand<Node*>(0);
+    return {"the model has something else in place of this op",
+            {fmt::format("{} {} {}", nameOf(source->operands[0], frame_, "the operand"),
+                         node.isOp() ? "comes from" : "is", describeNode(node))}};
+  }
+
+  Finding wrongCount() {
+    if (!test_.operands[0].type.is(StaticType::Node))
+      return {"the op has too few operands or results to fill the places around this star", {}};
+    const Node& node = *operand<Node*>(0);
+    if (primitiveOf(&test_) == "$operandAt")
+      return {"the op lacks this operand; write '?' after its name if it is optional",
+              {fmt::format("{} has no operand {}", describeNode(node), operand<int64_t>(1) + 1)}};
+    return {"the op has another number of results",
+            {fmt::format("{} has {}", describeNode(node), node.results().size())}};
+  }
+
+  Finding otherReader() {
+    const Value& value = *operand<Value*>(0);
+    return {"an inner result is read elsewhere too; write 'shared' before its op to allow that",
+            {fmt::format("{} is also read by {}",
+                         nameOf(test_.operands[0], frame_, graph_text::spellValue(value)),
+                         describeReaders(value, operand<List<Node*>>(1).array()))}};
+  }
+
+  Finding stillRead() {
+    return {"'none' removes only what nothing reads",
+            {fmt::format("{} is read by {}", nameOf(test_.operands[0], frame_, "the value"),
+                         describeReaders(*operand<Value*>(0)))}};
+  }
+
+  bool isAtDefault(const Node& node, const Parameter* parameter) const {
+    return parameter && parameter->hasDefault() && rulec::isAtDefault(node, *parameter, context_.scratch());
+  }
+
+  Finding otherOperand() {
+    Node* node = operand<Node*>(0);
+    auto position = operand<int64_t>(1);
+    Finding finding{"the op has an operand that the pattern does not mention", {}};
+    for (const Value* value : builtins::operandsBetween(context_, node, position, builtins::operandCount(node),
+                                                        0, operand<List<Name>>(2))) {
+      const Parameter* parameter = node->schema ? node->schema->operandAt(position) : nullptr;
+      ++position;
+      if (value != context_.gap() && !isAtDefault(*node, parameter))
+        finding.facts.push_back(fmt::format("operand {}{} is {}", position,
+                                            parameter ? fmt::format(", {},", parameter->name) : "",
+                                            spell(*value)));
+    }
+    return finding;
+  }
+
+  Finding otherAttribute() {
+    Node* node = operand<Node*>(0);
+    Finding finding{"the op has an attribute that the pattern does not mention; name it, or add '**_'", {}};
+    for (const Attribute* attribute : builtins::otherAttributes(context_, node, operand<List<Name>>(1)))
+      if (!isAtDefault(*node, node->schema ? node->schema->find(attribute->name) : nullptr))
+        finding.facts.push_back(
+            fmt::format("{} is {}", attribute->name, graph_text::spellAttribute(*attribute, context_.model())));
+    return finding;
+  }
+
+  Finding noArgument() {
+    if (isExpectation_ && primitiveOf(&test_) != "$isGivenOrHasDefault")
+      return plainFailure();
+    const Node& node = *operand<Node*>(0);
+    const auto name = operand<Name>(1);
+    if (!hasArgument(node, name))
+      return {"this argument is absent and has no known default; write '?' after it if it is optional",
+              {fmt::format("{} has no {}", describeNode(node), name)}};
+    const Attribute* attribute = node.attribute(name);
+    const Parameter* parameter = node.schema ? node.schema->find(name) : nullptr;
+    const Value* value =
+        parameter && parameter->storage == Storage::Operand ? node.operand(parameter->position) : nullptr;
+    Finding finding{value && !value->constant ? "this argument is not a constant; match it by its position"
+                                              : "this argument does not convert to the type of its parameter",
+                    {}};
+    if (value || attribute)
+      finding.facts.push_back(fmt::format(
+          "{} is {}", name, value ? spell(*value) : graph_text::spellAttribute(*attribute, context_.model())));
+    return finding;
+  }
+
+  /// The engine says nothing of an op that the opset lacks, so this asks the builder again.
+  Finding cannotBuild() {
+    NodeBuilder::Failure failure;
+    const int64_t resultCount = test_.operands.size() > 1 ? operand<int64_t>(1) : 1;
+    if (resultCount > 0)
+      operand<NodeBuilder*>(0)->build(resultCount, failure);
+    return {"this op cannot be built", {resultCount > 0 ? failure.message : "it would have no result"}};
+  }
+
+  Finding cannotCommit() {
+    if (!rejection_.empty())
+      return {"the rewrite is refused", {rejection_.str()}};
+    if (primitiveOf(&test_) != "$replace")
+      return {"the interface cannot change in this way", factsAbout(test_.operands, frame_, context_.model())};
+    for (const auto [old, substitute] :
+         llvm::zip(operand<List<Value*>>(1).array(), operand<List<Value*>>(2).array()))
+      if (substitute->producer()->isLive() && !context_.model().dialect().recordsAgree(*old, *substitute))
+        return {"an existing value can replace only one with the same properties",
+                {fmt::format("{} differs from {}", graph_text::spellValue(*substitute),
+                             graph_text::spellValue(*old))}};
+    return {"the replacement is the same as what matched, or cannot take its place", {}};
+  }
+
+  Finding plainFailure() {
+    const llvm::ArrayRef<plan::Operand> inputs = frame_.current->operands;
+    return {summarize().str(), factsAbout(inputs, frame_, context_.model())};
+  }
+
+  llvm::StringRef summarize() const {
+    const llvm::StringRef primitive = primitiveOf(&test_);
+    const bool isAboutValue = !test_.operands.empty() && test_.operands[0].type.is(StaticType::Value);
+    if (isAboutValue && ((isPattern() && primitive == "is_const") || primitive == "$toTensor"))
+      return "this must be a constant";
+    if (isExpectation_)
+      return primitive.starts_with("$same") ? "this must be the same as where the name first stands"
+             : isPattern()                  ? "this does not match"
+                                            : "this condition is false";
+    const bool isAboutSize = llvm::any_of(
+        test_.operands, [](const plan::Operand& each) { return each.type.mentions(StaticType::Dim); });
+    return llvm::StringSwitch<llvm::StringRef>(primitive)
+        .Case("$producer", "this op lies in an enclosing graph")
+        .Cases({".shape", ".rank"}, "the shape is not known")
+        .Case(".dtype", "the dtype is not known")
+        .Case("$property", "the property is not set")
+        .Case("[]", "the index is out of range")
+        .Default(isAboutSize ? "this depends on a size that is not known" : "this declines");
+  }
+
+  const probe::Frame& frame_;
+  probe::Stepper& stepper_;
+  MatchContext& context_;
+  llvm::StringRef rejection_;
+  bool isExpectation_;
+  const Statement& test_;
+};
+
+/// The plan tests `not c` by expecting `c` to be false.
+Span spanOf(const probe::Frame& frame) {
+  Span span = frame.current->span;
+  const Span item = frame.function->source;
+  if (frame.current->kind == Statement::Expect && item.begin && item.begin < span.begin &&
+      span.begin < item.end)
+    if (const llvm::StringRef before = Span{item.begin, span.begin}.text().rtrim(); before.ends_with(" not"))
+      span.begin = before.end() - 3;
+  return span;
+}
+
+} // namespace
+
+Cause causeOf(const probe::Stepper::Setback& setback, probe::Stepper& stepper) {
+  const probe::Frame& outer = *setback.frames.front();
+  const probe::Frame& inner = *setback.frames.back();
+  Finding finding = Examiner(inner, setback.rejection, stepper).run();
+  std::vector<std::string> facts;
+  if (&inner != &outer)
+    facts = factsAbout(outer.current->operands, outer, stepper.context().model());
+  for (const std::string& fact : finding.facts)
+    if (!llvm::is_contained(facts, fact))
+      facts.push_back(&inner == &outer ? fact : fmt::format("in {}, {}", inner.function->name, fact));
+  return {spanOf(outer), std::move(finding.summary), llvm::join(llvm::ArrayRef(facts).take_front(maxFacts), "; "),
+          &inner == &outer ? Span() : inner.current->span};
+}
+
+} // namespace rulec::explain

@@ -1,0 +1,131 @@
+#include "compiler/lint/constant_guards.h"
+
+#include "compiler/lint/meaning.h"
+#include "compiler/plan/lower_expression.h"
+#include "compiler/probe/stepper.h"
+
+namespace rulec::lint {
+namespace {
+
+using check::Expr;
+using check::Step;
+
+enum class Outcome : uint8_t { Varies, True, False, Declines };
+
+class GuardJudge {
+public:
+  explicit GuardJudge(const CompiledRules& rules) : rules_(rules) {}
+
+  void bind(const Step& step) {
+    const Meaning meaning = meanings_.of(step.value, scope_);
+    scope_.locals[*step.local] = meaning;
+    if (!isClosed(step.value))
+      return;
+    closedLocals_.insert(*step.local);
+    closedSteps_.push_back(&step);
+  }
+
+  Outcome judge(const Expr& condition) {
+    if (isClosed(condition))
+      return evaluate(condition);
+    const llvm::ArrayRef<Expr> operands = condition.operands;
+    if (condition.calls("$not")) {
+      const Outcome inner = judge(operands[0]);
+      return inner == Outcome::True ? Outcome::False : inner == Outcome::False ? Outcome::True : inner;
+    }
+    if (condition.kind != Expr::If)
+      return comparesWithItself(condition) ? condition.calls("<") ? Outcome::False : Outcome::True
+                                           : Outcome::Varies;
+    const Outcome test = judge(operands[0]);
+    if (test != Outcome::Varies)
+      return test == Outcome::Declines ? test : judge(operands[test == Outcome::True ? 1 : 2]);
+    const Outcome then = judge(operands[1]);
+    return then == judge(operands[2]) ? then : Outcome::Varies;
+  }
+
+private:
+  /// A float differs from itself if it is `nan`, which is one way to ask for that.
+  bool comparesWithItself(const Expr& condition) {
+    return (condition.calls("==") || condition.calls("$equalLists") || condition.calls("<") || condition.calls("<=")) &&
+           !condition.operands[0].type.is(check::Type::Float) &&
+           meanings_.of(condition.operands[0], scope_) == meanings_.of(condition.operands[1], scope_);
+  }
+
+  /// Whether it reads nothing of the model. The built-ins that do so unasked are those without parameters.
+  bool isClosed(const Expr& expr, llvm::ArrayRef<check::LocalId> parameters = {}) {
+    llvm::DenseSet<check::LocalId> own(llvm::from_range, parameters);
+    bool isClosed = true;
+    expr.walk([&](const Expr& part) {
+      if (part.kind == Expr::Let || part.kind == Expr::For)
+        own.insert(part.local);
+      else if (part.kind == Expr::Local)
+        isClosed &= own.contains(part.local) || closedLocals_.contains(part.local);
+      else if (part.kind == Expr::Call)
+        isClosed &= !part.operands.empty() && !part.calls("$startNode");
+      else if (part.kind == Expr::Invoke)
+        isClosed = isClosed && isClosedFunction(*part.function);
+    });
+    return isClosed;
+  }
+
+  bool isClosedFunction(const check::Function& function) {
+    if (!closedFunctions_.contains(&function)) {
+      const bool verdict = isClosed(function.body, function.parameters);
+      closedFunctions_[&function] = verdict;
+    }
+    return closedFunctions_[&function];
+  }
+
+  Outcome evaluate(const Expr& condition) {
+    if (condition.kind == Expr::Constant)
+      return fromWord<bool>(condition.word) ? Outcome::True : Outcome::False;
+    // A plan starts with the program's functions, in their order.
+    plan::FunctionIndices indices;
+    for (const auto& [index, function] : llvm::enumerate(rules_.program->functions))
+      indices[&function] = index;
+    plan::Function function;
+    plan::FunctionBuilder builder(function);
+    plan::ExpressionLowering locals(*rules_.program, indices, builder);
+    for (const Step* step : closedSteps_)
+      locals.bind(*step->local, locals.lower(step->value));
+    builder.add(plan::Statement::Return, {locals.lower(condition)});
+
+    Model empty(*rules_.dialect);
+    Graph& graph = empty.addGraph(rules_.dialect->defaultOpsets());
+    const std::optional<Word> result = probe::Stepper(*rules_.plan).run(function, {}, graph);
+    return !result ? Outcome::Declines : fromWord<bool>(*result) ? Outcome::True : Outcome::False;
+  }
+
+  const CompiledRules& rules_;
+  Meanings meanings_;
+  Meanings::Scope scope_;
+  llvm::DenseSet<check::LocalId> closedLocals_;
+  std::vector<const Step*> closedSteps_;
+  llvm::DenseMap<const check::Function*, bool> closedFunctions_;
+};
+
+} // namespace
+
+void warnOfConstantGuards(const GuardedRule& rule, const CompiledRules& rules, Diagnostics& diagnostics) {
+  GuardJudge judge(rules);
+  for (const Step& step : rule.guards) {
+    if (step.local) {
+      judge.bind(step);
+      continue;
+    }
+    // Unpacking a list in a `let` adds a test of its length, which nobody wrote.
+    if (step.value.kind == Expr::Call && step.value.operands.size() == 2 &&
+        step.value.operands[1].calls("len") && step.value.operands[1].span.begin == step.value.span.begin)
+      continue;
+    forEachConjunct(step.value, [&](const Expr& condition) {
+      const Outcome outcome = judge.judge(condition);
+      if (outcome == Outcome::True)
+        diagnostics.warning(condition.span, "this condition is never false");
+      else if (outcome != Outcome::Varies)
+        diagnostics.warning(condition.span, "this condition {}, so the rule never fires",
+                            outcome == Outcome::False ? "is never true" : "always declines");
+    });
+  }
+}
+
+} // namespace rulec::lint

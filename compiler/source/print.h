@@ -1,0 +1,10 @@
+#pragma once
+
+#include "compiler/source/diagnostics.h"
+
+namespace rulec {
+
+/// One diagnostic and its notes, for a caller that has an order of its own.
+void printDiagnostic(llvm::raw_ostream& out, const Sources& sources, const Diagnostic& diagnostic);
+
+} // namespace rulec
