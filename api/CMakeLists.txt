@@ -11,6 +11,9 @@ rulec_public_library(runtime apply.cpp arguments.cpp builder.cpp model.cpp regis
                      LINK rulec_runtime PRIVATE rulec_custom)
 target_include_directories(rulec_api_runtime PUBLIC "$<BUILD_INTERFACE:${rulec_SOURCE_DIR}/include>")
 
-rulec_public_library(onnx formats/onnx.cpp LINK rulec::runtime PRIVATE rulec_onnx)
+foreach(format mnn onnx pnnx tflite)
+  rulec_public_library(${format} formats/${format}.cpp LINK rulec::runtime PRIVATE rulec_${format})
+endforeach()
 rulec_public_library(builtin builtin.cpp LINK rulec::runtime PRIVATE rulec_builtin)
-rulec_public_library(compiler compiler.cpp LINK rulec::onnx PRIVATE rulec_compiler rulec_graph_text)
+rulec_public_library(compiler compiler.cpp LINK rulec::mnn rulec::onnx rulec::pnnx rulec::tflite
+                     PRIVATE rulec_compiler rulec_graph_text)

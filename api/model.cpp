@@ -29,14 +29,6 @@ Error errorAt(const std::string& path, llvm::Error cause) {
   return error;
 }
 
-Model adopt(std::unique_ptr<rulec::Model> model, const Format& format) {
-  inferTypes(*model);
-  auto state = std::make_unique<ModelState>();
-  state->model = std::move(model);
-  state->format = &format;
-  return Access::wrap(std::move(state));
-}
-
 std::vector<Value> operandsOf(ModelState& state, const rulec::Node& node) {
   std::vector<Value> values;
   for (const Use& use : node.operands())
@@ -45,6 +37,22 @@ std::vector<Value> operandsOf(ModelState& state, const rulec::Node& node) {
 }
 
 } // namespace
+
+llvm::Expected<std::unique_ptr<rulec::Model>> detail::readFile(const std::string& path, const Format& format) {
+  llvm::Expected<const rulec::Format*> file = formatOf(path, &format);
+  llvm::Expected<std::unique_ptr<rulec::Model>> model = file ? (*file)->read(path) : file.takeError();
+  if (!model)
+    return failure("{}", errorAt(path, model.takeError()).message);
+  return model;
+}
+
+Model detail::adopt(std::unique_ptr<rulec::Model> model, const Format& format) {
+  inferTypes(*model);
+  auto state = std::make_unique<ModelState>();
+  state->model = std::move(model);
+  state->format = &format;
+  return Access::wrap(std::move(state));
+}
 
 Node Value::producer() const { return Access::wrap(*model_, *value_->producer()); }
 size_t Value::index() const { return value_ ? value_->position() : 0; }
@@ -118,11 +126,10 @@ Model& Model::operator=(Model&&) noexcept = default;
 Model::~Model() = default;
 
 Result<Model> Model::load(const std::filesystem::path& path, const Format& format) {
-  llvm::Expected<const rulec::Format*> file = formatOf(path.native(), &format);
-  llvm::Expected<std::unique_ptr<rulec::Model>> model = file ? (*file)->read(path.native()) : file.takeError();
+  llvm::Expected<std::unique_ptr<rulec::Model>> model = detail::readFile(path, format);
   if (!model)
-    return errorAt(path, model.takeError());
-  return adopt(std::move(*model), format);
+    return detail::toError(model.takeError());
+  return detail::adopt(std::move(*model), format);
 }
 
 Result<Model> Model::fromBytes(std::string_view bytes, const Format& format) {
@@ -131,7 +138,7 @@ Result<Model> Model::fromBytes(std::string_view bytes, const Format& format) {
   llvm::Expected<std::unique_ptr<rulec::Model>> model = format.readBytes(bytes);
   if (!model)
     return detail::toError(model.takeError());
-  return adopt(std::move(*model), format);
+  return detail::adopt(std::move(*model), format);
 }
 
 Result<> Model::save(const std::filesystem::path& path) {

@@ -72,6 +72,11 @@ struct Access {
 
 inline Error toError(llvm::Error error) { return {llvm::StringRef(toString(std::move(error))).rtrim().str()}; }
 
+/// The model has only its declared types, and an error begins with the path.
+llvm::Expected<std::unique_ptr<rulec::Model>> readFile(const std::string& path, const Format& format);
+/// Infers the types.
+Model adopt(std::unique_ptr<rulec::Model> model, const Format& format);
+
 Tensor viewOf(const rulec::Tensor& tensor);
 
 /// Nothing for the kinds that an `Argument` cannot hold.

@@ -1,4 +1,4 @@
-# One target for each third-party library: rulec_llvm, rulec_fmt, rulec_zlib, rulec_antlr and rulec_libonnx.
+# One target for each third-party library.
 # All are linked statically where an archive exists; docs/building.md says why.
 
 find_package(Threads REQUIRED)
@@ -11,12 +11,11 @@ target_include_directories(rulec_fmt SYSTEM PUBLIC $<TARGET_PROPERTY:fmt::fmt,IN
 # libraries, for compression code that rulec never calls.
 find_package(LLVM CONFIG REQUIRED)
 add_library(rulec_llvm INTERFACE)
-# LLVM's own variable has links resolved, which would make two copies of the source differ for ccache.
-find_path(RULEC_LLVM_INCLUDE_DIR llvm/ADT/StringRef.h HINTS "${LLVM_DIR}/../../../include" ${LLVM_INCLUDE_DIRS}
-          NO_DEFAULT_PATH REQUIRED)
-target_include_directories(rulec_llvm SYSTEM INTERFACE "${RULEC_LLVM_INCLUDE_DIR}")
+target_include_directories(rulec_llvm SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS})
 target_link_libraries(rulec_llvm INTERFACE $<TARGET_FILE:LLVMSupport> $<TARGET_FILE:LLVMDemangle>
                                            Threads::Threads ${CMAKE_DL_LIBS})
+add_library(rulec_llvm_lsp INTERFACE)
+target_link_libraries(rulec_llvm_lsp INTERFACE $<TARGET_FILE:LLVMSupportLSP> rulec_llvm)
 
 # For the checksums of zip archives.
 find_path(ZLIB_HEADER_DIR zlib.h REQUIRED)

@@ -62,7 +62,7 @@ function(rulec_install_headers)
   set(private include/rulec/private)
   install(DIRECTORY runtime/builtins runtime/driver runtime/eval runtime/ir runtime/rewrite runtime/support
           DESTINATION ${private}/runtime FILES_MATCHING PATTERN *.h)
-  set(llvm "${RULEC_LLVM_INCLUDE_DIR}")
+  list(GET LLVM_INCLUDE_DIRS 0 llvm)
   install(DIRECTORY "${llvm}/llvm/ADT" "${llvm}/llvm/Config" "${llvm}/llvm/Support" DESTINATION ${private}/llvm)
   install(DIRECTORY "${llvm}/llvm-c" DESTINATION ${private})
   get_property(fmt TARGET fmt::fmt PROPERTY INTERFACE_INCLUDE_DIRECTORIES)

@@ -18,10 +18,10 @@ add_link_options(LINKER:--exclude-libs,ALL)
 add_compile_options(-ffunction-sections -fdata-sections)
 add_link_options(LINKER:--gc-sections LINKER:--as-needed)
 
-# With a base directory, a copy of the source elsewhere finds the objects that this one has compiled.
 find_program(RULEC_CCACHE ccache)
 if(RULEC_CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
-  set(CMAKE_CXX_COMPILER_LAUNCHER env "CCACHE_BASEDIR=${rulec_SOURCE_DIR}" "${RULEC_CCACHE}")
+  # Without these settings it caches nothing that uses a precompiled header.
+  set(CMAKE_CXX_COMPILER_LAUNCHER "${RULEC_CCACHE}" sloppiness=pch_defines,time_macros depend_mode=true)
 endif()
 
 check_linker_flag(CXX -fuse-ld=lld RULEC_HAVE_LLD)

@@ -61,7 +61,7 @@ public:
 
   /// One for each dialect, in order of name.
   llvm::MutableArrayRef<CompiledRules> results() { return results_; }
-  Sources& sources() { return sources_; }
+  const Sources& sources() const { return sources_; }
   Diagnostics& diagnostics() { return diagnostics_; }
   /// Every file that was parsed, imports included.
   const std::deque<ast::File>& parsedFiles() const { return files_; }

@@ -2,6 +2,7 @@
 #include "compiler/command/inputs.h"
 #include "compiler/command/messages.h"
 #include "compiler/command/modes.h"
+#include "compiler/command/running.h"
 #include "compiler/command/statistics.h"
 #include "compiler/registry/registry.h"
 #include "compiler/source/print.h"
@@ -53,8 +54,8 @@ public:
   ~Application() { discard(std::move(input_.model), environment_); }
 
   ExitStatus run() {
-    for (const auto step : {&Application::chooseOutput, &Application::read, &Application::loadRules,
-                            &Application::checkSwitches, &Application::rewrite, &Application::write})
+    for (const auto step : {&Application::parseFlags, &Application::chooseOutput, &Application::read, &Application::loadRules,
+                            &Application::checkSwitches, &Application::rewrite, &Application::validate, &Application::write})
       if (const ExitStatus status = (this->*step)(); status != ExitStatus::Success)
         return status;
     statistics_.printTable(environment_.out, outputPath_);
@@ -62,6 +63,16 @@ public:
   }
 
 private:
+  ExitStatus parseFlags() {
+    if (llvm::Error error = parsePreparation(options_).moveInto(preparation_))
+      return wrongUsage(environment_, llvm::toString(std::move(error)));
+    if (!options_.validate && !(options_.inputs.empty() && options_.tolerance.empty()))
+      return wrongUsage(environment_, "--inputs and --tolerance need --validate");
+    switches_.enable = {options_.enable.begin(), options_.enable.end()};
+    switches_.disable = {options_.disable.begin(), options_.disable.end()};
+    return ExitStatus::Success;
+  }
+
   ExitStatus chooseOutput() {
     const llvm::StringRef named = options_.output.empty() ? inputPath_ : options_.output;
     llvm::Expected<const Format*> format = findFormat(named);
@@ -90,6 +101,10 @@ private:
     if (!input_.model)
       return ExitStatus::Failure;
     statistics_.before = {model().opCount(), input_.format->sizeOnDisk(model(), inputPath_)};
+    if (llvm::Error error = prepare::checkPreparation(model(), preparation_))
+      return wrongUsage(environment_, llvm::toString(std::move(error)));
+    if (llvm::Error error = prepare::prepareModel(input_.model, preparation_))
+      return fail(environment_, inputPath_, std::move(error));
     statistics_.endPhase("read");
     return ExitStatus::Success;
   }
@@ -149,9 +164,7 @@ private:
     inferTypes(model());
     statistics_.endPhase("infer");
 
-    RunOptions run;
-    run.enable = {options_.enable.begin(), options_.enable.end()};
-    run.disable = {options_.disable.begin(), options_.disable.end()};
+    RunOptions run = switches_;
     run.observer = &log_;
     if (const ExitStatus status = aids_.attach(model(), statistics_.before.bytes, ruleSets_, compilations_, run);
         status != ExitStatus::Success)
@@ -168,6 +181,15 @@ private:
     statistics_.rewrites = log_.rewritesByName();
     statistics_.endPhase("rewrite");
     return ExitStatus::Success;
+  }
+
+  ExitStatus validate() {
+    if (!options_.validate)
+      return ExitStatus::Success;
+    const validate::Job job{[&] { return input_.format->read(inputPath_); }, preparation_, ruleSets_, switches_};
+    const ExitStatus status = validateRewrites(job, inputPath_, options_, environment_);
+    statistics_.endPhase("validate");
+    return status;
   }
 
   ExitStatus write() {
@@ -188,6 +210,8 @@ private:
   llvm::StringRef inputPath_;
   std::string outputPath_;
   const Format* outputFormat_ = nullptr;
+  prepare::Preparation preparation_;
+  RunOptions switches_;
 
   std::deque<Compilation> compilations_;
   std::vector<const RuleSet*> ruleSets_;

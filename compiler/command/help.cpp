@@ -3,21 +3,38 @@
 #include "compiler/registry/registry.h"
 
 namespace rulec::command {
+namespace {
 
-ExitStatus runHelp(const Options& /*options*/, const Environment& environment) {
-  llvm::raw_ostream& out = environment.out;
-  out << "rulec rewrites machine-learning graphs with rules.\n\nModes:\n";
-  for (const Mode& mode : modes())
-    out << fmt::format("  {:<28}{}\n", fmt::format("{} {}", mode.flag, mode.usage), mode.help);
-  out << "\nFlags:\n";
-  for (const Flag& flag : flags())
-    out << fmt::format("  {:<22}{}\n", fmt::format("{} {}", flag.flag, flag.value), flag.help);
+void printOverview(llvm::raw_ostream& out) {
+  out << "rulec rewrites machine-learning graphs with rules.\n";
+  llvm::StringRef group;
+  for (const Mode& mode : modes()) {
+    if (std::exchange(group, mode.group) != mode.group)
+      out << '\n' << group << ":\n";
+    out << fmt::format("  {:<31}{}\n", fmt::format("{} {}", mode.flag, mode.usage), mode.help);
+  }
   out << "\nRULES is a .rules file, a folder of them, or 'builtin' for the shipped rules.\n"
-      << "MODEL and OUT have their format as an extension: " << modelExtensions() << ".\n"
+      << "MODEL is one of " << modelExtensions() << ".\n"
       << "\nExamples:\n"
-         "  rulec --apply builtin model.onnx\n"
-         "  rulec --apply builtin --apply mine.rules model.onnx -o small.onnx\n"
-         "  rulec --test mine.rules\n";
+         "  rulec --apply builtin model.onnx --validate\n"
+         "  rulec --apply mine.rules model.onnx -o small.onnx --explain my_rule\n"
+         "  rulec --find 'Transpose(Transpose(x))' model.onnx\n";
+}
+
+void printFlags(llvm::raw_ostream& out, const Mode& mode) {
+  out << fmt::format("rulec {} {}\n  {}\n{}", mode.flag, mode.usage, mode.help, mode.accepts.empty() ? "" : "\n");
+  for (const Flag& flag : flags())
+    if (accepts(mode, flag))
+      out << fmt::format("  {:<24}{}\n", fmt::format("{} {}", flag.flag, flag.value), flag.help);
+}
+
+} // namespace
+
+ExitStatus runHelp(const Options& options, const Environment& environment) {
+  if (options.topic)
+    printFlags(environment.out, *options.topic);
+  else
+    printOverview(environment.out);
   return ExitStatus::Success;
 }
 

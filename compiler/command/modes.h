@@ -6,6 +6,7 @@
 namespace rulec::command {
 
 ExitStatus runApply(const Options& options, const Environment& environment);
+ExitStatus runCompare(const Options& options, const Environment& environment);
 ExitStatus runCheck(const Options& options, const Environment& environment);
 ExitStatus runTest(const Options& options, const Environment& environment);
 ExitStatus runVerify(const Options& options, const Environment& environment);

@@ -14,10 +14,6 @@ template <typename Row> const Row* findRow(llvm::ArrayRef<Row> table, llvm::Stri
 
 bool isFlag(llvm::StringRef argument) { return argument.starts_with("-"); }
 
-bool accepts(const Mode& mode, const Flag& flag) {
-  return llvm::is_contained(llvm::split(mode.accepts, ' '), flag.flag);
-}
-
 llvm::Error unknownFlag(llvm::StringRef flag) {
   // Dashes would count as letters that are right.
   std::vector<llvm::StringRef> words;
@@ -40,12 +36,10 @@ public:
   explicit Parser(llvm::ArrayRef<llvm::StringRef> arguments) : rest_(arguments) {}
 
   llvm::Expected<Options> parse() {
+    if (asksForHelp())
+      return options_;
     while (!rest_.empty()) {
       const llvm::StringRef argument = rest_.consume_front();
-      if (argument == "--help" || argument == "-h") {
-        options_.mode = findRow(modes(), "--help");
-        return options_;
-      }
       if (argument == "--")
         llvm::append_range(operands_, std::exchange(rest_, {}));
       else if (!isFlag(argument))
@@ -59,6 +53,16 @@ public:
   }
 
 private:
+  /// Whatever else is wrong with the line.
+  bool asksForHelp() {
+    for (const llvm::StringRef argument : rest_.take_until([](llvm::StringRef each) { return each == "--"; }))
+      if (argument == "--help" || argument == "-h")
+        options_.mode = findRow(modes(), "--help");
+      else if (!options_.topic)
+        options_.topic = findRow(modes(), argument);
+    return options_.mode != nullptr;
+  }
+
   llvm::Error parseFlag(llvm::StringRef argument) {
     const auto [spelling, after] = argument.split('=');
     const std::optional<llvm::StringRef> attached =
@@ -77,7 +81,7 @@ private:
     const llvm::StringRef value = takeValue(attached);
     if (value.empty())
       return failure("{} needs {}", flag->flag, flag->value);
-    if (flag->names && !flag->value.contains(',')) {
+    if (flag->names && !flag->value.ends_with(",...")) {
       (options_.*flag->names).push_back(value);
     } else if (flag->names) {
       for (const llvm::StringRef name : llvm::split(value, ','))
@@ -138,6 +142,8 @@ private:
       operands_.erase(operands_.begin());
     }
     options_.models = operands_;
+    if (mode->operands == Operands::TwoModels)
+      return operands_.size() == 2 ? llvm::Error::success() : failure("{} takes two models", mode->flag);
     if (operands_.size() > 1)
       return failure("{} takes one MODEL, but got '{}' and '{}'{}", mode->flag, operands_[0], operands_[1],
                      mode->operands == Operands::Model ? ""
@@ -156,6 +162,10 @@ private:
 };
 
 } // namespace
+
+bool accepts(const Mode& mode, const Flag& flag) {
+  return llvm::is_contained(llvm::split(mode.accepts, ' '), flag.flag);
+}
 
 llvm::Expected<Options> parseOptions(llvm::ArrayRef<llvm::StringRef> arguments) {
   return Parser(arguments).parse();

@@ -14,6 +14,8 @@ struct Options {
   using Words = std::vector<llvm::StringRef>;
 
   const Mode* mode = nullptr;
+  /// For `--help`: the mode that was given beside it.
+  const Mode* topic = nullptr;
   Words rules;
   Words models;
   llvm::StringRef pattern;
@@ -21,6 +23,13 @@ struct Options {
   llvm::StringRef output;
   Words enable;
   Words disable;
+  Words dims;
+  Words inputShapes;
+  bool freeze = false;
+  llvm::StringRef opset;
+  bool validate = false;
+  llvm::StringRef inputs;
+  llvm::StringRef tolerance;
   Words explain;
   bool trace = false;
   llvm::StringRef report;
@@ -44,6 +53,8 @@ enum class Operands : uint8_t {
   Rules,
   /// `MODEL`
   Model,
+  /// `A B`
+  TwoModels,
   /// The mode's own flag takes RULES and may be repeated; then `MODEL`.
   RulesAndModel,
   /// `PATTERN MODEL`
@@ -51,6 +62,8 @@ enum class Operands : uint8_t {
 };
 
 struct Mode {
+  /// Its heading in `--help`.
+  llvm::StringRef group;
   llvm::StringRef flag;
   Operands operands;
   /// The flags that it accepts, separated by spaces.
@@ -61,7 +74,7 @@ struct Mode {
 };
 
 /// A flag and its value. It sets `once`, or may be repeated and adds `names`, or has no value and sets `isOn`.
-/// Commas separate names if `value` shows that they do.
+/// Commas separate names if `value` ends in `,...`.
 struct Flag {
   llvm::StringRef flag;
   llvm::StringRef value;
@@ -74,6 +87,8 @@ struct Flag {
 /// In the order of `--help`.
 llvm::ArrayRef<Mode> modes();
 llvm::ArrayRef<Flag> flags();
+
+bool accepts(const Mode& mode, const Flag& flag);
 
 /// Fails for wrong usage.
 llvm::Expected<Options> parseOptions(llvm::ArrayRef<llvm::StringRef> arguments);

@@ -1,0 +1,106 @@
+#include "compiler/lsp/document.h"
+
+#include "compiler/lint/lint.h"
+#include "compiler/syntax/lexer.h"
+#include "runtime/ir/dialect.h"
+
+#include <filesystem>
+
+namespace rulec::lsp {
+
+using syntax::Token;
+using syntax::TokenKind;
+
+Document::Document(const std::string& path, const OpenFiles& files) {
+  for (const auto& [other, text] : files)
+    if (other != path)
+      compilation_.provide(other, text);
+  source_ = &compilation_.addText(path, files.at(path));
+  if (compilation_.run())
+    for (const CompiledRules& rules : compilation_.results())
+      lint::lint(rules, compilation_.diagnostics());
+  diagnostics_ = compilation_.diagnostics().sorted();
+  if (!compilation_.results().empty())
+    rules_ = &compilation_.results().front();
+
+  std::vector<Span> comments;
+  tokens_ = syntax::tokenize(source_->text, comments);
+  tokens_.pop_back();
+}
+
+const SourceFile* Document::parsedFile(llvm::StringRef path) const {
+  for (const ast::File& each : compilation_.parsedFiles())
+    if (pathOf(*each.source) == path)
+      return each.source;
+  return nullptr;
+}
+
+std::vector<const ast::Item*> Document::helpers() const {
+  std::vector<const ast::Item*> items;
+  const auto add = [&](const auto& list) { llvm::append_range(items, llvm::make_pointer_range(list)); };
+  for (const ast::File& each : compilation_.parsedFiles()) {
+    add(each.functions);
+    add(each.patterns);
+    add(each.opSets);
+    add(each.opDeclarations);
+  }
+  return items;
+}
+
+std::vector<const OpSchema*> Document::versionsOf(llvm::StringRef op) const {
+  if (!rules_)
+    return {};
+  for (const OpSchema& declared : program()->declaredOps)
+    if (declared.name.str() == op)
+      return {&declared};
+  return dialect()->versionsOf(Name(op)).vec();
+}
+
+llvm::ArrayRef<Token> Document::itemAt(const char* position) const {
+  const auto startsItem = [&](const Token& token) {
+    const bool isIndented = token.begin != source_->text.begin() && token.begin[-1] != '\n' && token.begin[-1] != '\r';
+    return syntax::isItemWord(token.word) && !isIndented;
+  };
+  const Token* begin = llvm::partition_point(tokens(), [&](const Token& token) { return token.begin < position; });
+  const Token* end = std::find_if(begin, tokens().end(), startsItem);
+  while (begin != tokens().begin())
+    if (startsItem(*--begin))
+      break;
+  return {begin, end};
+}
+
+std::vector<const check::Local*> Document::localsAt(const char* position) const {
+  const llvm::ArrayRef<Token> item = itemAt(position);
+  std::vector<const check::Local*> locals;
+  if (!rules_ || item.empty())
+    return locals;
+  for (const check::Local& local : program()->locals)
+    if (!local.name.empty() && local.name != "_" && std::less_equal<>()(item.front().begin, local.span.begin) &&
+        std::less<>()(local.span.begin, item.back().end()))
+      locals.push_back(&local);
+  llvm::stable_sort(locals, [](const auto* a, const auto* b) { return a->span.begin < b->span.begin; });
+  return locals;
+}
+
+std::string pathOf(const SourceFile& file) { return std::filesystem::path(file.path).lexically_normal(); }
+
+llvm::StringRef dottedNameEnding(llvm::ArrayRef<Token> tokens) {
+  if (tokens.empty() || !tokens.back().is(TokenKind::Name))
+    return {};
+  const Span last = tokens.back().span();
+  while (tokens.size() > 2 && tokens.end()[-2].is(TokenKind::Dot) && tokens.end()[-3].is(TokenKind::Name))
+    tokens = tokens.drop_back(2);
+  return tokens.back().span().through(last).text();
+}
+
+llvm::StringRef openCallee(llvm::ArrayRef<Token> tokens) {
+  for (int depth = 0; !tokens.empty();) {
+    const Token& token = tokens.consume_back();
+    depth += syntax::isCloser(token) ? 1 : syntax::isOpener(token) ? -1 : 0;
+    if (depth < 0)
+      return token.is(TokenKind::LeftParen) ? dottedNameEnding(tokens) : "";
+  }
+  return {};
+}
+
+} // namespace rulec::lsp

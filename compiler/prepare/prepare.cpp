@@ -1,7 +1,8 @@
 #include "compiler/prepare/prepare.h"
 
-#include "runtime/formats/onnx/convert/convert.h"
 #include "runtime/formats/onnx/onnx.h"
+#include "runtime/formats/onnx/records.h"
+#include "runtime/formats/onnx/versions.h"
 #include "runtime/support/error.h"
 
 namespace rulec::prepare {
@@ -17,7 +18,8 @@ llvm::Error fixSizes(Model& model, const Sizes& sizes) {
   for (const Node& node : model.mainGraph().nodes())
     for (Value& result : node.results())
       result.type = resolved->substitute(result.type, model.dims());
-  onnx_format::declareFixedSizes(model, resolved->dims);
+  if (onnx_format::ModelRecord* record = onnx_format::recordOf(model))
+    record->hasStaleShapes = true;
   model.isModified = true;
   return llvm::Error::success();
 }

@@ -77,11 +77,15 @@ TEST_F(Modes, WrongUsageIsOneLineAndStatusTwo) {
 }
 
 TEST_F(Modes, HelpFitsAScreen) {
-  ASSERT_EQ(run("--apply r.rules --help"), 0);
-  EXPECT_THAT(out, HasSubstr("rulec --apply builtin model.onnx"));
-  EXPECT_LE(llvm::count(out, '\n'), 30);
-  for (const llvm::StringRef line : llvm::split(out, '\n'))
-    EXPECT_LE(line.size(), 80U) << line.str();
+  for (const auto& [line, text] : {std::pair("--help", "rulec --apply builtin model.onnx"),
+                                   std::pair("--apply r.rules --zzz -h", "--input-shape NAME=N,N"),
+                                   std::pair("--help --verify", "--effort N")}) {
+    ASSERT_EQ(run(line), 0);
+    EXPECT_THAT(out, HasSubstr(text));
+    EXPECT_LE(llvm::count(out, '\n'), 30);
+    for (const llvm::StringRef row : llvm::split(out, '\n'))
+      EXPECT_LE(row.size(), 80U) << row.str();
+  }
   ASSERT_EQ(run("--version"), 0);
   EXPECT_THAT(out, ContainsRegex("^rulec [0-9]+\\.[0-9]+\\.[0-9]+\n$"));
 }

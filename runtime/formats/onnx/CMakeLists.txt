@@ -4,7 +4,7 @@ include(dialect/op_list.cmake)
 rulec_write_onnx_op_list("${CMAKE_CURRENT_BINARY_DIR}/generated/onnx_op_list.inc")
 
 rulec_library(rulec_onnx
-  checker.cpp dtypes.cpp onnx.cpp op_identity.cpp
+  checker.cpp dtypes.cpp onnx.cpp op_identity.cpp versions.cpp
   dialect/catalog.cpp dialect/control_flow.cpp dialect/defaults.cpp dialect/dialect.cpp dialect/inference.cpp
   dialect/guards.cpp dialect/missing.cpp dialect/native_schema.cpp dialect/parameters.cpp dialect/shape_fixes.cpp
   dialect/definitions.cpp dialect/protos.cpp

@@ -64,6 +64,9 @@ struct ModelRecord final : FormatRecord, FunctionBinder {
   /// The size of the data files that were last read or written.
   uint64_t dataBytesOnDisk = 0;
 
+  /// The user has fixed sizes of the inputs, so what is inferred beats the shapes that the file declares.
+  bool hasStaleShapes = false;
+
   int64_t irVersion = 0;
   OpTable ops;
   std::deque<GraphRecord> graphs;

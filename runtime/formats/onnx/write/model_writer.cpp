@@ -1,27 +1,12 @@
 #include "runtime/formats/onnx/write/model_writer.h"
 
 #include "runtime/formats/onnx/read/model_reader.h"
+#include "runtime/formats/onnx/versions.h"
 #include "runtime/formats/onnx/wire/fields.h"
 #include "runtime/formats/onnx/write/types.h"
 
 namespace rulec::onnx_format {
 namespace {
-
-/// The IR version that came with the newest opset in use, since runtimes refuse one newer than they know.
-int64_t irVersionFor(const Opsets& opsets) {
-  struct Release {
-    int64_t irVersion;
-    int64_t opset;
-    int64_t mlOpset;
-  };
-  constexpr int64_t none = INT64_MAX;
-  constexpr Release releases[] = {{13, 25, none}, {12, 24, none}, {11, 23, none}, {10, 21, 5},  {9, 19, 4},
-                                  {8, 15, 3},     {7, 12, none},  {6, 11, 2},     {5, 10, none}};
-  for (const Release& release : releases)
-    if (opsets.versionOf(Name()) >= release.opset || opsets.versionOf(Name("ai.onnx.ml")) >= release.mlOpset)
-      return release.irVersion;
-  return irVersionWithPlainInitializers;
-}
 
 /// Puts what came from the file into the file's order, and what is new after it.
 template <typename T, typename Fn> void sortAsInFile(std::vector<T>& elements, Fn viewOf) {
@@ -139,6 +124,11 @@ std::vector<Initializer> ModelWriter::initializersOf(const Graph& graph) const {
   return initializers;
 }
 
+Type ModelWriter::typeToWrite(llvm::StringRef declared, const Type& known) const {
+  const bool isStale = record_ && record_->hasStaleShapes && known.hasRank;
+  return isStale || bytesField(declared, ValueInfoField::Type).empty() ? known : Type();
+}
+
 void ModelWriter::encodeInputs(const Graph& graph, llvm::ArrayRef<Initializer> initializers) {
   struct Input {
     llvm::StringRef name;
@@ -148,7 +138,7 @@ void ModelWriter::encodeInputs(const Graph& graph, llvm::ArrayRef<Initializer> i
   std::vector<Input> inputs;
   for (const Value* input : graph.inputs()) {
     const llvm::StringRef declaration = recordFor(*input->producer()).declaration;
-    inputs.push_back({input->name, declaration, declaration.empty() ? input->type : Type()});
+    inputs.push_back({input->name, declaration, input->type});
   }
   if (record_ && record_->irVersion < irVersionWithPlainInitializers) {
     for (const Initializer& stored : initializers)
@@ -158,7 +148,7 @@ void ModelWriter::encodeInputs(const Graph& graph, llvm::ArrayRef<Initializer> i
   }
   for (const Input& input : inputs)
     out_.message(GraphField::Input,
-                 [&] { encodeValueInfo(out_, input.name, input.declaration, input.type, model_.dims()); });
+                 [&] { encodeValueInfo(out_, input.name, input.declaration, typeToWrite(input.declaration, input.type), model_.dims()); });
 }
 
 void ModelWriter::encodeOutputs(const Graph& graph) {
@@ -169,7 +159,7 @@ void ModelWriter::encodeOutputs(const Graph& graph) {
     const llvm::StringRef declared =
         declarations.size() == outputs.size() ? declarations[output.position()] : "";
     out_.message(GraphField::Output,
-                 [&] { encodeValueInfo(out_, value.name, declared, value.type, model_.dims()); });
+                 [&] { encodeValueInfo(out_, value.name, declared, typeToWrite(declared, value.type), model_.dims()); });
   }
 }
 
@@ -192,7 +182,7 @@ void ModelWriter::encodeValueInfos(uint32_t number, const Graph& graph) {
   for (const Value* value : values) {
     const llvm::StringRef declared = recordFor(*value).info;
     out_.message(number, [&] {
-      encodeValueInfo(out_, value->name, declared, declared.empty() ? value->type : Type(), model_.dims());
+      encodeValueInfo(out_, value->name, declared, typeToWrite(declared, value->type), model_.dims());
     });
   }
 }

@@ -27,6 +27,8 @@ private:
   void encodeGraph(const Graph& graph, llvm::StringRef fallbackName);
   void encodeNodes(uint32_t number, const Graph& graph);
   std::vector<Initializer> initializersOf(const Graph& graph) const;
+  /// Unknown where the declared type stands.
+  Type typeToWrite(llvm::StringRef declared, const Type& known) const;
   void encodeInputs(const Graph& graph, llvm::ArrayRef<Initializer> initializers);
   void encodeOutputs(const Graph& graph);
   void encodeValueInfos(uint32_t number, const Graph& graph);

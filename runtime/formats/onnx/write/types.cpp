@@ -34,7 +34,7 @@ void encodeType(Encoder& out, const Type& type, const DimTable& dims) {
 void encodeValueInfo(Encoder& out, llvm::StringRef name, llvm::StringRef declared, const Type& type,
                      const DimTable& dims) {
   out.bytes(ValueInfoField::Name, name);
-  if (type.dtype == DType::Unknown || !bytesField(declared, ValueInfoField::Type).empty())
+  if (type.dtype == DType::Unknown)
     return out.copyExcept(declared, {ValueInfoField::Name});
   out.message(ValueInfoField::Type, [&] { encodeType(out, type, dims); });
   out.copyExcept(declared, {ValueInfoField::Name, ValueInfoField::Type});

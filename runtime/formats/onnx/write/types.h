@@ -5,8 +5,8 @@
 
 namespace rulec::onnx_format {
 
-/// The fields of a `ValueInfoProto`: those of `declared`, which may be empty, under `name`. If that has no
-/// type, what is known of `type` is filled in.
+/// The fields of a `ValueInfoProto`: those of `declared`, which may be empty, under `name`. Unless `type`
+/// is unknown, it takes the place of the declared one.
 void encodeValueInfo(Encoder& out, llvm::StringRef name, llvm::StringRef declared, const Type& type,
                      const DimTable& dims);
 

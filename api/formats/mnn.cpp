@@ -1,0 +1,8 @@
+#include "runtime/formats/mnn/mnn.h"
+
+#include "api/state.h"
+
+const rulec::api::Format& rulec::api::mnn() {
+  static const Format format{&mnn_format::dialect(), {&mnn_format::format()}};
+  return format;
+}

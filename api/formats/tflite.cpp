@@ -1,0 +1,19 @@
+#include "runtime/formats/tflite/tflite.h"
+
+#include "api/state.h"
+
+namespace rulec::api {
+
+using tflite_format::Flavor;
+
+const Format& tflite() {
+  static const Format format{&dialect(Flavor::TFLite), {&tflite_format::format(Flavor::TFLite)}};
+  return format;
+}
+
+const Format& circle() {
+  static const Format format{&dialect(Flavor::Circle), {&tflite_format::format(Flavor::Circle)}};
+  return format;
+}
+
+} // namespace rulec::api

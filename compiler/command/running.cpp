@@ -1,0 +1,124 @@
+#include "compiler/command/running.h"
+
+#include "compiler/command/messages.h"
+#include "compiler/validate/npz.h"
+
+#include <llvm/ADT/StringExtras.h>
+
+namespace rulec::command {
+namespace {
+
+std::optional<int64_t> parseSize(llvm::StringRef text) {
+  int64_t size = 0;
+  return text.trim().getAsInteger(10, size) || size < 0 ? std::nullopt : std::optional(size);
+}
+
+/// Nothing is the shape of a scalar.
+std::optional<Tensor::Shape> parseShape(llvm::StringRef text) {
+  Tensor::Shape shape;
+  if (text.empty())
+    return shape;
+  for (const llvm::StringRef part : llvm::split(text, ',')) {
+    const std::optional<int64_t> size = part.trim() == "_" ? prepare::Sizes::open : parseSize(part);
+    if (!size)
+      return std::nullopt;
+    shape.push_back(*size);
+  }
+  return shape;
+}
+
+void reportCulprit(const Environment& environment, const validate::Validation& validation) {
+  const validate::WrongRewrite& culprit = *validation.culprit;
+  const RuleInfo& rule = *culprit.rule;
+  const std::string place = fmt::format("{}:{}:{}", rule.file, rule.line, rule.column);
+  report(environment, place, Severity::Error,
+         fmt::format("rule '{}' changes what the model computes: {}", rule.name, validation.comparison.fault()));
+  report(environment, place, Severity::Note,
+         fmt::format("rewrite {} of {} matched {}, and built {}", culprit.number, validation.rewriteCount,
+                     llvm::join(culprit.matched, ", "),
+                     culprit.built.empty() ? "no op" : llvm::join(culprit.built, ", ")));
+}
+
+} // namespace
+
+llvm::Expected<prepare::Preparation> parsePreparation(const Options& options) {
+  prepare::Preparation preparation;
+  preparation.freezes = options.freeze;
+  if (!options.opset.empty()) {
+    preparation.opset = parseSize(options.opset);
+    if (!preparation.opset)
+      return failure("--opset needs a whole number, not '{}'", options.opset);
+  }
+  // A name may hold any character, so the last `=` counts.
+  for (const llvm::StringRef word : options.dims) {
+    const auto [name, text] = word.rsplit('=');
+    const std::optional<int64_t> size = parseSize(text);
+    if (!size)
+      return failure("--dim needs a name and a size, as in 'batch=1', not '{}'", word);
+    preparation.sizes.dims.emplace_back(name, *size);
+  }
+  for (const llvm::StringRef word : options.inputShapes) {
+    const auto [name, text] = word.rsplit('=');
+    const std::optional<Tensor::Shape> shape = parseShape(text);
+    if (!shape || !word.contains('='))
+      return failure("--input-shape needs a name and sizes, as in 'x=1,3,224,224', not '{}'", word);
+    preparation.sizes.shapes.emplace_back(name, *shape);
+  }
+  return preparation;
+}
+
+ExitStatus loadSettings(const Options& options, const Environment& environment, validate::Settings& settings) {
+  if (!options.tolerance.empty()) {
+    double& tolerance = settings.tolerance.emplace();
+    if (options.tolerance.getAsDouble(tolerance) || !(tolerance >= 0))
+      return wrongUsage(environment,
+                        fmt::format("--tolerance needs a number such as 1e-3, not '{}'", options.tolerance));
+  }
+  if (!options.inputs.empty())
+    if (llvm::Error error = validate::readNpz(options.inputs).moveInto(settings.inputs))
+      return fail(environment, options.inputs, std::move(error));
+  return ExitStatus::Success;
+}
+
+void printComparison(const Environment& environment, const validate::Comparison& comparison) {
+  llvm::raw_ostream& out = environment.out;
+  for (const std::string& inputs : comparison.runs)
+    out << "ran on " << printable(inputs) << '\n';
+  size_t width = llvm::StringRef("output").size();
+  for (const validate::OutputComparison& output : comparison.outputs)
+    width = std::max(width, printable(output.name).size());
+  if (!comparison.outputs.empty())
+    out << fmt::format("\n{:<{}}  largest difference\n", "output", width);
+  for (const validate::OutputComparison& output : comparison.outputs)
+    out << fmt::format("{:<{}}  {:>18.3g}{}\n", printable(output.name), width, output.largest,
+                       output.mismatch.empty() ? "" : "  differs");
+  if (comparison.agrees())
+    out << fmt::format("\nthe outputs agree within {:g}\n", comparison.tolerance);
+  out.flush();
+  if (comparison.sawNaN)
+    report(environment, programName, Severity::Warning,
+           "some outputs are NaN for these inputs, which shows little; give others with --inputs");
+}
+
+ExitStatus validateRewrites(const validate::Job& job, llvm::StringRef path, const Options& options,
+                            const Environment& environment) {
+  validate::Settings settings;
+  if (const ExitStatus status = loadSettings(options, environment, settings); status != ExitStatus::Success)
+    return status;
+  llvm::Expected<validate::Validation> validation = validate::validateJob(job, settings);
+  if (!validation)
+    return fail(environment, path, failure("cannot validate it: {}", llvm::toString(validation.takeError())));
+  printComparison(environment, validation->comparison);
+  if (validation->comparison.agrees()) {
+    environment.out << '\n';
+    return ExitStatus::Success;
+  }
+  if (validation->culprit)
+    reportCulprit(environment, *validation);
+  else
+    report(environment, path, Severity::Error, "before any rule fires, " + validation->comparison.fault());
+  report(environment, path, Severity::Note, "nothing was written");
+  return ExitStatus::Failure;
+}
+
+} // namespace rulec::command

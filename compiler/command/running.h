@@ -1,0 +1,22 @@
+// What `--compare` and `--apply` share: the flags about a model's inputs, and the outcome of running it.
+#pragma once
+
+#include "compiler/command/options.h"
+#include "compiler/validate/validate.h"
+
+namespace rulec::command {
+
+/// From `--dim`, `--input-shape`, `--freeze` and `--opset`. Fails for wrong usage.
+llvm::Expected<prepare::Preparation> parsePreparation(const Options& options);
+
+/// From `--inputs` and `--tolerance`. It reports its own failure.
+ExitStatus loadSettings(const Options& options, const Environment& environment, validate::Settings& settings);
+
+/// The inputs, and the largest difference of each output.
+void printComparison(const Environment& environment, const validate::Comparison& comparison);
+
+/// Does `job` on copies of the model at `path`, and reports the first rewrite that changes what it computes.
+ExitStatus validateRewrites(const validate::Job& job, llvm::StringRef path, const Options& options,
+                            const Environment& environment);
+
+} // namespace rulec::command

@@ -1,0 +1,60 @@
+#pragma once
+
+#include "compiler/check/program.h"
+#include "compiler/compile.h"
+#include "compiler/syntax/token.h"
+
+#include <map>
+
+namespace rulec::lsp {
+
+/// The text of each file that the editor has open, by path. It counts for more than what is on disk.
+using OpenFiles = std::map<std::string, std::string>;
+
+/// What the compiler makes of one open file, however faulty.
+class Document {
+public:
+  Document(const std::string& path, const OpenFiles& files);
+
+  const SourceFile& source() const { return *source_; }
+  const Sources& sources() const { return compilation_.sources(); }
+  /// This one or one that it imports; else null. The path has no dots.
+  const SourceFile* parsedFile(llvm::StringRef path) const;
+  llvm::ArrayRef<syntax::Token> tokens() const { return tokens_; }
+  const ast::File& file() const { return compilation_.parsedFiles().front(); }
+  /// Those of `--check`, also for the files that it imports.
+  llvm::ArrayRef<Diagnostic> diagnostics() const { return diagnostics_; }
+
+  /// The first of the file's dialects and its rules, or null.
+  const Dialect* dialect() const { return rules_ ? rules_->dialect : nullptr; }
+  const check::Program* program() const { return rules_ ? rules_->program.get() : nullptr; }
+
+  /// The `fn`, `pattern`, `ops` and `op` items in reach, the nearest first.
+  std::vector<const ast::Item*> helpers() const;
+  /// Every version of an op of the dialect, or a declared one. Oldest first.
+  std::vector<const OpSchema*> versionsOf(llvm::StringRef op) const;
+
+  /// The tokens of the item that is being written at `position`. They go by indentation, since its brackets
+  /// may not match yet.
+  llvm::ArrayRef<syntax::Token> itemAt(const char* position) const;
+  /// The names that this item binds, in order.
+  std::vector<const check::Local*> localsAt(const char* position) const;
+
+private:
+  Compilation compilation_{{.keepsFaultyPrograms = true}};
+  const SourceFile* source_;
+  const CompiledRules* rules_ = nullptr;
+  std::vector<syntax::Token> tokens_;
+  std::vector<Diagnostic> diagnostics_;
+};
+
+/// Without the dots that an import may have put into it.
+std::string pathOf(const SourceFile& file);
+
+/// The text of the names and dots with which `tokens` end: `com.example.Op`.
+llvm::StringRef dottedNameEnding(llvm::ArrayRef<syntax::Token> tokens);
+
+/// The callee of the innermost bracket that `tokens` leave open; empty if that is no call's.
+llvm::StringRef openCallee(llvm::ArrayRef<syntax::Token> tokens);
+
+} // namespace rulec::lsp

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "compiler/lsp/document.h"
+
+namespace rulec::lsp {
+
+/// What a word in a document refers to.
+struct Symbol {
+  Span word;
+  /// Markdown.
+  std::string description;
+  /// Nothing for what the language or the dialect defines.
+  std::optional<Span> definition;
+};
+
+std::optional<Symbol> symbolAt(const Document& document, const char* position);
+
+/// The parameter of any version of `op`, or null.
+const Parameter* findParameter(const Document& document, llvm::StringRef op, llvm::StringRef name);
+
+} // namespace rulec::lsp
