@@ -28,7 +28,8 @@ public:
       const auto* replacement = llvm::find_if(
           event.replacements, [&](const Replacement& each) { return each.substitute->producer() == node; });
       const rulec::Node& replaced =
-          *(replacement == event.replacements.end() ? event.replacements.front() : *replacement).old->producer();
+          *(replacement == event.replacements.end() ? event.replacements.front() : *replacement)
+               .old->producer();
       const rulec::Node* earlier = fateOf(replaced).origin;
       fateOf(*node) = {rule_, earlier ? earlier : &replaced};
     }
@@ -44,7 +45,8 @@ public:
       report.warnings.push_back(fmt::format("{}: {}", message.place, message.text));
     for (const rulec::Node& node : graph_.nodes())
       if (const Fate fate = fateOf(node); fate.origin)
-        report.added.push_back({Access::wrap(state_, node), Access::wrap(state_, *fate.origin), fate.rule->name});
+        report.added.push_back(
+            {Access::wrap(state_, node), Access::wrap(state_, *fate.origin), fate.rule->name});
     for (const rulec::Node* node : before_)
       if (const RuleInfo* rule = fateOf(*node).rule)
         report.removed.push_back({Access::wrap(state_, *node), rule->name});

@@ -90,7 +90,8 @@ private:
 
   template <typename... Args> void fail(fmt::format_string<Args...> message, Args&&... args) {
     if (!error_)
-      error_ = {subject_ + (subject_.empty() ? "" : ": ") + fmt::format(message, std::forward<Args>(args)...)};
+      error_ = {subject_ + (subject_.empty() ? "" : ": ") +
+                fmt::format(message, std::forward<Args>(args)...)};
   }
 
   Value attach(rulec::Node& node, void* handle) {
@@ -160,7 +161,8 @@ private:
       attribute = {{}, element, resolve(attribute.as<Text>())};
     } else if (attribute.kind == ArgumentKind::Strs) {
       const auto names = attribute.as<List<Text>>();
-      const auto list = List<Word>::generate(scratch, names.size(), [&](size_t i) { return resolve(names[i]); });
+      const auto list =
+          List<Word>::generate(scratch, names.size(), [&](size_t i) { return resolve(names[i]); });
       attribute = {{}, listKind(element), toWord(list)};
     }
   }
@@ -225,7 +227,8 @@ private:
   std::optional<Error> error_;
 };
 
-Builder::Builder(const std::vector<Rules>& rules) : impl_(std::make_unique<Impl>(custom::dialect(), nullptr)) {
+Builder::Builder(const std::vector<Rules>& rules)
+    : impl_(std::make_unique<Impl>(custom::dialect(), nullptr)) {
   for (const Rules& each : rules)
     impl_->declareOps(each);
 }

@@ -38,7 +38,8 @@ std::vector<Value> operandsOf(ModelState& state, const rulec::Node& node) {
 
 } // namespace
 
-llvm::Expected<std::unique_ptr<rulec::Model>> detail::readFile(const std::string& path, const Format& format) {
+llvm::Expected<std::unique_ptr<rulec::Model>> detail::readFile(const std::string& path,
+                                                               const Format& format) {
   llvm::Expected<const rulec::Format*> file = formatOf(path, &format);
   llvm::Expected<std::unique_ptr<rulec::Model>> model = file ? (*file)->read(path) : file.takeError();
   if (!model)
@@ -173,6 +174,8 @@ std::vector<Value> Model::inputs() const {
   return values;
 }
 
-std::vector<Value> Model::outputs() const { return operandsOf(*state_, state_->model->mainGraph().outputs()); }
+std::vector<Value> Model::outputs() const {
+  return operandsOf(*state_, state_->model->mainGraph().outputs());
+}
 
 } // namespace rulec::api

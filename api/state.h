@@ -70,7 +70,9 @@ struct Access {
   static const auto& entriesOf(const HostFunctions& functions) { return functions.entries_; }
 };
 
-inline Error toError(llvm::Error error) { return {llvm::StringRef(toString(std::move(error))).rtrim().str()}; }
+inline Error toError(llvm::Error error) {
+  return {llvm::StringRef(toString(std::move(error))).rtrim().str()};
+}
 
 /// The model has only its declared types, and an error begins with the path.
 llvm::Expected<std::unique_ptr<rulec::Model>> readFile(const std::string& path, const Format& format);

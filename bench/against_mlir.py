@@ -44,7 +44,9 @@ def _measure(model: Path, effort: Effort) -> dict[str, float]:
         "generated": measure.apply("builtin", model, effort.scratch / "generated.onnx", WITH_TEN_RULES),
         "interpreted": measure.apply(TEN_RULES, model, effort.scratch / "interpreted.onnx"),
     }
-    trials = {(name, ""): partial(measure.phase_seconds, command, "rewrite") for name, command in ours.items()}
+    trials = {
+        (name, ""): partial(measure.phase_seconds, command, "rewrite") for name, command in ours.items()
+    }
     if not effort.is_small:
         source = effort.scratch / "graph.mlir"
         source.write_text(_to_mlir(Graph.load(model)))
@@ -81,7 +83,12 @@ def _from_mlir(text: str) -> Graph:
     found = re.findall(r'(%\w+) = "net\.(\w+)"\((.*?)\)(?: \{perm = array<i64: (.*?)>\})?', text)
     return Graph(
         ops=[
-            Op(kind, tuple(operands.split(", ")), result, {"perm": tuple(map(int, perm.split(",")))} if perm else {})
+            Op(
+                kind,
+                tuple(operands.split(", ")),
+                result,
+                {"perm": tuple(map(int, perm.split(",")))} if perm else {},
+            )
             for result, kind, operands, perm in found
         ]
     )

@@ -19,7 +19,20 @@ PATHS = [
     ["Mul({}, _)", "Reciprocal({})", "Sqrt({})", "Abs({})"],
     ["Abs({})", "Exp({})", "MatMul({}, _)", "MatMul({}, _)"],
 ]
-ABSENT_OPS = ["Acos", "Asin", "Atan", "Ceil", "Cosh", "Floor", "Log", "Round", "Sign", "Sinh", "Softplus", "Tan"]
+ABSENT_OPS = [
+    "Acos",
+    "Asin",
+    "Atan",
+    "Ceil",
+    "Cosh",
+    "Floor",
+    "Log",
+    "Round",
+    "Sign",
+    "Sinh",
+    "Softplus",
+    "Tan",
+]
 
 
 def decoy(index: int, choices: random.Random) -> str:

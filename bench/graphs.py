@@ -61,7 +61,9 @@ class Graph:
         """Equal for graphs that differ only in names and in the order of their ops."""
         hashes: dict[str, int] = {}
         for op in self.ops:
-            hashes[op.result] = hash((op.kind, *op.attributes.values(), *(hashes.get(x, 0) for x in op.operands)))
+            hashes[op.result] = hash(
+                (op.kind, *op.attributes.values(), *(hashes.get(x, 0) for x in op.operands))
+            )
         return len(self.ops), sum(hashes.values())
 
     def save(self, path: Path) -> None:
@@ -136,7 +138,9 @@ def transformer(nodes: int) -> Graph:
         return g.op("Add", g.op("Mul", normal, weight(width)), weight(width))
 
     def gelu(x: str) -> str:
-        gate = g.op("Add", g.op("Erf", g.op("Div", x, g.constant(np.float32(2**0.5)))), g.constant(np.float32(1)))
+        gate = g.op(
+            "Add", g.op("Erf", g.op("Div", x, g.constant(np.float32(2**0.5)))), g.constant(np.float32(1))
+        )
         return g.op("Mul", g.op("Mul", x, gate), g.constant(np.float32(0.5)))
 
     while g.node_count() < nodes:

@@ -41,7 +41,9 @@ def _model(name: str, effort: Effort) -> Path:
 
 def _many_nodes(model: Path, effort: Effort) -> list[str]:
     out = effort.scratch / "out.onnx"
-    ours = measure.medians({"": partial(measure.seconds, measure.apply("builtin", model, out))}, effort.runs)[""]
+    ours = measure.medians({"": partial(measure.seconds, measure.apply("builtin", model, out))}, effort.runs)[
+        ""
+    ]
     # Once each, since they take a minute.
     peers = {name: measure.seconds(command) for name, command in peer_commands(model, out).items()}
     fastest = min(peers, key=peers.__getitem__)
@@ -73,7 +75,12 @@ def _external_data(effort: Effort) -> list[str]:
     model, size = _write_stack_of_matmuls(folder, width=64 if effort.is_small else 4096, depth=34)
     peak = measure.peak_anonymous_bytes(measure.apply("builtin", model, effort.scratch / "stack.onnx"))
     shutil.rmtree(folder)
-    return ["external data", f"{peak / 1e6:.0f} MB anonymous", f"{size / 1e6:.0f} MB", f"{peak / size:.3f} of it"]
+    return [
+        "external data",
+        f"{peak / 1e6:.0f} MB anonymous",
+        f"{size / 1e6:.0f} MB",
+        f"{peak / size:.3f} of it",
+    ]
 
 
 def _write_stack_of_matmuls(folder: Path, *, width: int, depth: int) -> tuple[Path, int]:
@@ -85,7 +92,11 @@ def _write_stack_of_matmuls(folder: Path, *, width: int, depth: int) -> tuple[Pa
         for layer in range(depth):
             stored = onnx.TensorProto(name=f"w{layer}", dims=weight.shape, data_type=onnx.TensorProto.FLOAT)
             stored.data_location = onnx.TensorProto.EXTERNAL
-            for key, value in (("location", "weights.data"), ("offset", data.tell()), ("length", weight.nbytes)):
+            for key, value in (
+                ("location", "weights.data"),
+                ("offset", data.tell()),
+                ("length", weight.nbytes),
+            ):
                 stored.external_data.add(key=key, value=str(value))
             (weight + layer).tofile(data)
             weights.append(stored)

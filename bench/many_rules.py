@@ -44,5 +44,7 @@ def run(effort: Effort) -> None:
             ten, thousand = measure.medians(trials, effort.runs).values()
             if outs[0].read_bytes() != outs[1].read_bytes():
                 sys.exit(f"a decoy fired on {model.name}")
-            rows.append([f"{graph}, {back_end}", f"{ten * 1e3:.1f}", f"{thousand * 1e3:.1f} ({thousand / ten:.1f}x)"])
+            rows.append(
+                [f"{graph}, {back_end}", f"{ten * 1e3:.1f}", f"{thousand * 1e3:.1f} ({thousand / ten:.1f}x)"]
+            )
     print_table(f"Rewriting {nodes:,} nodes, in ms", ["graph", "10 rules", "1,000 rules"], rows)

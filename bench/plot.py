@@ -21,7 +21,9 @@ class _Axis:
         return [10**exponent for exponent in range(self.low, self.high + 1)]
 
     def place(self, value: float) -> int:
-        return round(self.start + (self.end - self.start) * (math.log10(value) - self.low) / (self.high - self.low))
+        return round(
+            self.start + (self.end - self.start) * (math.log10(value) - self.low) / (self.high - self.low)
+        )
 
 
 def log_log(curves: dict[str, dict[int, float]], *, x_label: str, y_label: str) -> str:

@@ -57,7 +57,9 @@ def _report(title: str, figures: Figures, scale: float) -> None:
     mean = {name: statistics.geometric_mean(row[name] for row in figures.values()) for name in names}
 
     def cell(row: dict[str, float], name: str) -> str:
-        return f"{row[name] * scale:.1f}" + ("" if name == BASELINE else f" ({row[name] / row[BASELINE]:.1f}x)")
+        return f"{row[name] * scale:.1f}" + (
+            "" if name == BASELINE else f" ({row[name] / row[BASELINE]:.1f}x)"
+        )
 
     table = figures | {"geometric mean": mean}
     rows = [[model, *(cell(row, name) for name in names)] for model, row in table.items()]

@@ -72,10 +72,9 @@ void bindRules(nb::module_& module) {
                     const std::filesystem::path file = view(path);
                     return withoutGil([&] { return orThrow(api::loadRules({file}, dialect)); });
                   })
-      .def_static("parse",
-                  [](const std::string& text) {
-                    return withoutGil([&] { return orThrow(api::parseRules(text)); });
-                  })
+      .def_static(
+          "parse",
+          [](const std::string& text) { return withoutGil([&] { return orThrow(api::parseRules(text)); }); })
       .def_prop_ro("warnings", [](const api::Rules& rules) { return toText(rules.warnings()); });
 }
 

@@ -68,8 +68,8 @@ std::string Subject::defaultOutput() const {
 
 Comparison compare(const Source& first, const Source& second, prepare::Sizes sizes,
                    std::optional<double> tolerance) {
-  const validate::Comparison outcome =
-      check(validate::compareModels(check(first.read()), check(second.read()), {std::move(sizes), {}, tolerance}));
+  const validate::Comparison outcome = check(
+      validate::compareModels(check(first.read()), check(second.read()), {std::move(sizes), {}, tolerance}));
   Comparison comparison{outcome.agrees() ? "" : outcome.fault(), outcome.tolerance, {}};
   for (const validate::OutputComparison& output : outcome.outputs)
     comparison.differences[output.name] = output.largest;

@@ -1,4 +1,5 @@
-// A model as Python names it, by path or by bytes, and all that can be done with one. Nothing here needs the GIL.
+// A model as Python names it, by path or by bytes, and all that can be done with one. Nothing here needs the
+// GIL.
 #pragma once
 
 #include "compiler/prepare/prepare.h"

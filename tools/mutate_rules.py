@@ -81,7 +81,11 @@ def swap_operands(rule: str) -> Iterator[Edit]:
 
 def flip_comparison(rule: str) -> Iterator[Edit]:
     for comparison in re.finditer(r"(\S+) (==|!=|<=?|>=?)(?= (\S+))", rule):
-        yield comparison.start(), comparison.end(3), f"{comparison[1]} {OPPOSITES[comparison[2]]} {comparison[3]}"
+        yield (
+            comparison.start(),
+            comparison.end(3),
+            f"{comparison[1]} {OPPOSITES[comparison[2]]} {comparison[3]}",
+        )
 
 
 def move_index(rule: str) -> Iterator[Edit]:

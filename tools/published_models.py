@@ -65,7 +65,11 @@ def _piper_phonemes() -> list[Feed]:
     """The first and the last scale are those of the noise. Attention has a window of 4 to either side."""
     scales = np.array([0, 1, 0], np.float32)
     return [
-        {"input": _tokens(len(lengths), lengths[0], 100), "input_lengths": np.array(lengths), "scales": scales}
+        {
+            "input": _tokens(len(lengths), lengths[0], 100),
+            "input_lengths": np.array(lengths),
+            "scales": scales,
+        }
         for lengths in [[1], [4], [13, 7]]
     ]
 
@@ -109,7 +113,9 @@ def _nodes_left(peer: str, model: Path) -> int | None:
     with tempfile.TemporaryDirectory() as folder:
         out = Path(folder) / "out.onnx"
         done = subprocess.run([sys.executable, *_PEERS[peer], model, out], stdout=subprocess.DEVNULL)
-        return None if done.returncode else len(judge_onnx.operations(onnx.load(out, load_external_data=False)))
+        return (
+            None if done.returncode else len(judge_onnx.operations(onnx.load(out, load_external_data=False)))
+        )
 
 
 def main() -> None:

@@ -125,7 +125,8 @@ private:
       schema_.hasSideEffects = true;
       schema_.isDeterministic = false;
     } else if (trait.text != "commutative") {
-      checker_.diagnostics.error(trait.span, "expected 'commutative', 'stateful' or '->' after the parameters");
+      checker_.diagnostics.error(trait.span,
+                                 "expected 'commutative', 'stateful' or '->' after the parameters");
     } else if (schema_.operandCount == 2 || schema_.operandAt(schema_.operandCount)) {
       schema_.isCommutative = true;
     } else {

@@ -305,7 +305,8 @@ Expr ExpressionChecker::visit(const ast::SliceExpr& slice, Span span, const Type
     return syntax ? check(*syntax, Type::optional(Type::Int), "a bound of a slice") : noneConstant(span);
   };
   Expr base = infer(*slice.base, hint);
-  std::vector<Expr> arguments = exprs(base.type.is(Type::Str) ? std::move(base) : requireList(std::move(base)));
+  std::vector<Expr> arguments =
+      exprs(base.type.is(Type::Str) ? std::move(base) : requireList(std::move(base)));
   arguments.push_back(bound(slice.start));
   arguments.push_back(bound(slice.stop));
   arguments.push_back(slice.step ? check(*slice.step, Type::Int, "the step of a slice")

@@ -28,8 +28,10 @@ Expr callHost(Checker& checker, const ast::Function& syntax, const Function& fun
     local.isUsed = true;
     const Type& type = types.emplace_back(local.type);
     if (!type.mentions(Type::Error) && !isPlainData(type) && !type.is(Type::Value) && !type.is(Type::Tensor))
-      checker.diagnostics.error(local.span, "a host function takes value, tensor, {}, not {}", plainTypes, type);
-    arguments.push_back(checker.build.call("$hostArgument", exprs(checker.build.read(parameter, span)), span));
+      checker.diagnostics.error(local.span, "a host function takes value, tensor, {}, not {}", plainTypes,
+                                type);
+    arguments.push_back(
+        checker.build.call("$hostArgument", exprs(checker.build.read(parameter, span)), span));
   }
   if (!syntax.result)
     checker.diagnostics.error(span, "a host function needs its result type, as in '-> bool = host'");
@@ -37,9 +39,9 @@ Expr callHost(Checker& checker, const ast::Function& syntax, const Function& fun
     checker.diagnostics.error(syntax.result->span, "a host function gives {}, not {}", plainTypes, result);
 
   const Name signature(fmt::format("{}({}) -> {}", function.name, fmt::join(types, ", "), result));
-  return checker.build.call("$callHost",
-                            exprs(nameConstant(signature, span), listOf(Type::Int, std::move(arguments), span)),
-                            span, result);
+  return checker.build.call(
+      "$callHost", exprs(nameConstant(signature, span), listOf(Type::Int, std::move(arguments), span)), span,
+      result);
 }
 
 void addHostFunctions(const Expr& expr, std::vector<Name>& signatures) {

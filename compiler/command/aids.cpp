@@ -37,9 +37,11 @@ ExitStatus Aids::follow(llvm::StringRef name, Model& model, llvm::ArrayRef<const
       const auto interpreted = llvm::find_if(compilations, [&](Compilation& each) {
         return !each.results().empty() && each.results().front().ruleSet.get() == ruleSet;
       });
-      Compilation& compilation = interpreted != compilations.end() ? *interpreted : compileBuiltin(model.dialect());
+      Compilation& compilation =
+          interpreted != compilations.end() ? *interpreted : compileBuiltin(model.dialect());
       const plan::Plan& plan = *compilation.results().front().plan;
-      explained_.push_back({&rule, &compilation.sources(), {rule, plan, static_cast<unsigned>(index), model}});
+      explained_.push_back(
+          {&rule, &compilation.sources(), {rule, plan, static_cast<unsigned>(index), model}});
       observers_.push_back(&explained_.back().explanation);
     }
   }
@@ -75,12 +77,13 @@ void Aids::explain(llvm::ArrayRef<const RuleSet*> ruleSets, const RunOptions& ru
 ExitStatus Aids::writeReport(const Model& model, llvm::StringRef path, uint64_t bytes) {
   if (options_.report.empty())
     return ExitStatus::Success;
-  const html_report::Page page = html_report::makePage(before_, {model, path, bytes}, collector_.firedRules());
+  const html_report::Page page =
+      html_report::makePage(before_, {model, path, bytes}, collector_.firedRules());
   if (llvm::Error error = writeFile(options_.report, page.html))
     return fail(environment_, options_.report, std::move(error));
   if (!page.whyNotDrawn.empty())
     report(environment_, options_.report, Severity::Note,
-                    "matches are shown as text, because " + page.whyNotDrawn);
+           "matches are shown as text, because " + page.whyNotDrawn);
   return ExitStatus::Success;
 }
 

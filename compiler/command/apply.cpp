@@ -54,8 +54,9 @@ public:
   ~Application() { discard(std::move(input_.model), environment_); }
 
   ExitStatus run() {
-    for (const auto step : {&Application::parseFlags, &Application::chooseOutput, &Application::read, &Application::loadRules,
-                            &Application::checkSwitches, &Application::rewrite, &Application::validate, &Application::write})
+    for (const auto step :
+         {&Application::parseFlags, &Application::chooseOutput, &Application::read, &Application::loadRules,
+          &Application::checkSwitches, &Application::rewrite, &Application::validate, &Application::write})
       if (const ExitStatus status = (this->*step)(); status != ExitStatus::Success)
         return status;
     statistics_.printTable(environment_.out, outputPath_);
@@ -83,7 +84,8 @@ private:
     outputFormat_ = *format;
     outputPath_ = options_.output.empty() ? defaultOutput(inputPath_, *outputFormat_) : named.str();
 
-    for (const auto& [flag, path] : {std::pair("--stats", options_.stats), std::pair("--report", options_.report)}) {
+    for (const auto& [flag, path] :
+         {std::pair("--stats", options_.stats), std::pair("--report", options_.report)}) {
       if (path.empty())
         continue;
       if (isSameFile(path, inputPath_) || isSameFile(path, outputPath_))
@@ -166,7 +168,8 @@ private:
 
     RunOptions run = switches_;
     run.observer = &log_;
-    if (const ExitStatus status = aids_.attach(model(), statistics_.before.bytes, ruleSets_, compilations_, run);
+    if (const ExitStatus status =
+            aids_.attach(model(), statistics_.before.bytes, ruleSets_, compilations_, run);
         status != ExitStatus::Success)
       return status;
     if (llvm::Error error = applyRules(model(), ruleSets_, run)) {
@@ -186,7 +189,8 @@ private:
   ExitStatus validate() {
     if (!options_.validate)
       return ExitStatus::Success;
-    const validate::Job job{[&] { return input_.format->read(inputPath_); }, preparation_, ruleSets_, switches_};
+    const validate::Job job{[&] { return input_.format->read(inputPath_); }, preparation_, ruleSets_,
+                            switches_};
     const ExitStatus status = validateRewrites(job, inputPath_, options_, environment_);
     statistics_.endPhase("validate");
     return status;

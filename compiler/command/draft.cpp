@@ -10,8 +10,9 @@ namespace rulec::command {
 
 ExitStatus runDraft(const Options& options, const Environment& environment) {
   if (options.from.empty() || options.to.empty())
-    return wrongUsage(environment, fmt::format("{} is missing: rulec --draft {}",
-                                               options.from.empty() ? "--from" : "--to", options.mode->usage));
+    return wrongUsage(environment,
+                      fmt::format("{} is missing: rulec --draft {}", options.from.empty() ? "--from" : "--to",
+                                  options.mode->usage));
   const ModelFile file = readModelFile(options.models.front(), environment);
   if (!file.model)
     return ExitStatus::Failure;

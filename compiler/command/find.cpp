@@ -35,7 +35,8 @@ ExitStatus runFind(const Options& options, const Environment& environment) {
 
   if (!isComplete)
     report(environment, programName, Severity::Warning,
-           fmt::format("at some nodes, only the first {} ways to match were tried", find::Query::maxWaysPerNode));
+           fmt::format("at some nodes, only the first {} ways to match were tried",
+                       find::Query::maxWaysPerNode));
   if (matches == 0)
     query.printNearestMisses(environment.err, *file.model);
   discard(std::move(file.model), environment);

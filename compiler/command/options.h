@@ -73,8 +73,8 @@ struct Mode {
   ExitStatus (*run)(const Options& options, const Environment& environment);
 };
 
-/// A flag and its value. It sets `once`, or may be repeated and adds `names`, or has no value and sets `isOn`.
-/// Commas separate names if `value` ends in `,...`.
+/// A flag and its value. It sets `once`, or may be repeated and adds `names`, or has no value and sets
+/// `isOn`. Commas separate names if `value` ends in `,...`.
 struct Flag {
   llvm::StringRef flag;
   llvm::StringRef value;

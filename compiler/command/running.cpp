@@ -31,8 +31,9 @@ void reportCulprit(const Environment& environment, const validate::Validation& v
   const validate::WrongRewrite& culprit = *validation.culprit;
   const RuleInfo& rule = *culprit.rule;
   const std::string place = fmt::format("{}:{}:{}", rule.file, rule.line, rule.column);
-  report(environment, place, Severity::Error,
-         fmt::format("rule '{}' changes what the model computes: {}", rule.name, validation.comparison.fault()));
+  report(
+      environment, place, Severity::Error,
+      fmt::format("rule '{}' changes what the model computes: {}", rule.name, validation.comparison.fault()));
   report(environment, place, Severity::Note,
          fmt::format("rewrite {} of {} matched {}, and built {}", culprit.number, validation.rewriteCount,
                      llvm::join(culprit.matched, ", "),
@@ -67,7 +68,8 @@ llvm::Expected<prepare::Preparation> parsePreparation(const Options& options) {
   return preparation;
 }
 
-ExitStatus loadSettings(const Options& options, const Environment& environment, validate::Settings& settings) {
+ExitStatus loadSettings(const Options& options, const Environment& environment,
+                        validate::Settings& settings) {
   if (!options.tolerance.empty()) {
     double& tolerance = settings.tolerance.emplace();
     if (options.tolerance.getAsDouble(tolerance) || !(tolerance >= 0))

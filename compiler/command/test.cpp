@@ -13,7 +13,8 @@ ExitStatus runTest(const Options& options, const Environment& environment) {
   Diagnostics failures(compilation.sources());
   TestCounts total;
   for (const CompiledRules& compiled : compilation.results()) {
-    const TestCounts counts = runRuleTests(compiled.files, *compiled.dialect, *compiled.ruleSet, failures, compiled.plan.get());
+    const TestCounts counts =
+        runRuleTests(compiled.files, *compiled.dialect, *compiled.ruleSet, failures, compiled.plan.get());
     total.passed += counts.passed;
     total.failed += counts.failed;
   }

@@ -134,7 +134,9 @@ private:
     const Tensor* tensor = constantOf(*value);
     const Parameter* parameter = op.schema ? op.schema->operandAt(operand.position()) : nullptr;
     const bool isNew = !names_.contains(value);
-    addLeaf(*value, !tensor ? "x" : parameter && op.schema->operandCount > 2 ? stemOf(parameter->name.str()) : "c");
+    addLeaf(*value, !tensor                                    ? "x"
+                    : parameter && op.schema->operandCount > 2 ? stemOf(parameter->name.str())
+                                                               : "c");
     built.push_back(names_[value]);
     const std::optional<std::string> literal = tensor ? spellLiteral(*tensor) : std::nullopt;
     matched.push_back(literal ? *literal : names_[value] + (tensor && isNew ? ": const" : ""));
@@ -162,10 +164,11 @@ private:
     Lines parameters{"*operands"};
     for (const Attribute& attribute : op.attributes())
       if (attribute.kind != ArgumentKind::Opaque)
-        parameters.push_back(
-            fmt::format("{}: {}", graph_text::spellName(attribute.name.str()), check::Type::of(attribute.kind)));
-    declarations_ += fmt::format("op {}({}) -> {}\n\n", spellDottedName(op.op().str()), llvm::join(parameters, ", "),
-                                 llvm::join(Lines(op.results().size(), "_"), ", "));
+        parameters.push_back(fmt::format("{}: {}", graph_text::spellName(attribute.name.str()),
+                                         check::Type::of(attribute.kind)));
+    declarations_ +=
+        fmt::format("op {}({}) -> {}\n\n", spellDottedName(op.op().str()), llvm::join(parameters, ", "),
+                    llvm::join(Lines(op.results().size(), "_"), ", "));
   }
 
   void addOp(const Node& op) {
@@ -192,8 +195,10 @@ private:
     bool isShared = false;
     for (const Value& result : op.results()) {
       const bool isEnd = llvm::is_contained(ends_, &result);
-      const bool isReadOutside = llvm::any_of(result.uses(), [&](const Use& use) { return !isInside(use.user()); });
-      const bool isReadInside = llvm::any_of(result.uses(), [&](const Use& use) { return isInside(use.user()); });
+      const bool isReadOutside =
+          llvm::any_of(result.uses(), [&](const Use& use) { return !isInside(use.user()); });
+      const bool isReadInside =
+          llvm::any_of(result.uses(), [&](const Use& use) { return isInside(use.user()); });
       isShared |= isReadInside && isReadOutside && !isEnd;
       const bool hasName = isEnd || isReadInside || isReadOutside;
       if (hasName)
@@ -205,9 +210,10 @@ private:
     }
 
     const std::string callee = spellDottedName(op.op().str());
-    pattern_.push_back(fmt::format("{} = {}{}({})", llvm::join(results, ", "), isShared ? "shared " : "", callee,
-                                   llvm::join(matched, ", ")));
-    statements_.push_back(fmt::format("{} = {}({})", llvm::join(targets, ", "), callee, llvm::join(built, ", ")));
+    pattern_.push_back(fmt::format("{} = {}{}({})", llvm::join(results, ", "), isShared ? "shared " : "",
+                                   callee, llvm::join(matched, ", ")));
+    statements_.push_back(
+        fmt::format("{} = {}({})", llvm::join(targets, ", "), callee, llvm::join(built, ", ")));
     for (const Value& result : op.results())
       if (names_.contains(&result))
         addProperties(result, statements_);
@@ -253,12 +259,14 @@ llvm::Expected<std::string> draftRule(const Model& model, llvm::ArrayRef<llvm::S
   if (!ops)
     return ops.takeError();
   if (ops->size() > check::maxPatternOps)
-    return failure("there are {} ops between them, and a pattern can have {}", ops->size(), check::maxPatternOps);
+    return failure("there are {} ops between them, and a pattern can have {}", ops->size(),
+                   check::maxPatternOps);
   for (const Node* op : *ops) {
     bool hasSubgraph = false;
     op->forEachSubgraph([&](const Graph&) { hasSubgraph = true; });
     if (hasSubgraph)
-      return failure("{} lies between them, and a pattern cannot spell its subgraph", graph_text::describeNode(*op));
+      return failure("{} lies between them, and a pattern cannot spell its subgraph",
+                     graph_text::describeNode(*op));
   }
   return Drafter(model, *ops, starts.getArrayRef(), ends.getArrayRef()).run();
 }

@@ -17,7 +17,8 @@ llvm::Expected<const Value*> findValue(const Model& model, llvm::StringRef name)
         byNode = node.result();
       for (const Value& result : node.results()) {
         known.push_back(result.name);
-        if (!byValue && (result.name == name || (name.starts_with("`") && graph_text::spellValue(result) == name)))
+        if (!byValue &&
+            (result.name == name || (name.starts_with("`") && graph_text::spellValue(result) == name)))
           byValue = &result;
       }
     });

@@ -68,7 +68,8 @@ private:
   /// The call that declined, or whose result was not as expected.
   const Statement& findTest() const {
     const Statement& current = *frame_.current;
-    const Statement* source = current.kind == Statement::Call ? nullptr : frame_.sourceOf(current.operands[0]);
+    const Statement* source =
+        current.kind == Statement::Call ? nullptr : frame_.sourceOf(current.operands[0]);
     return source && source->kind == Statement::Call ? *source : current;
   }
 
@@ -140,8 +141,8 @@ private:
     Node* node = operand<Node*>(0);
     auto position = operand<int64_t>(1);
     Finding finding{"the op has an operand that the pattern does not mention", {}};
-    for (const Value* value : builtins::operandsBetween(context_, node, position, builtins::operandCount(node),
-                                                        0, operand<List<Name>>(2))) {
+    for (const Value* value : builtins::operandsBetween(
+             context_, node, position, builtins::operandCount(node), 0, operand<List<Name>>(2))) {
       const Parameter* parameter = node->schema ? node->schema->operandAt(position) : nullptr;
       ++position;
       if (value != context_.gap() && !isAtDefault(*node, parameter))
@@ -157,8 +158,8 @@ private:
     Finding finding{"the op has an attribute that the pattern does not mention; name it, or add '**_'", {}};
     for (const Attribute* attribute : builtins::otherAttributes(context_, node, operand<List<Name>>(1)))
       if (!isAtDefault(*node, node->schema ? node->schema->find(attribute->name) : nullptr))
-        finding.facts.push_back(
-            fmt::format("{} is {}", attribute->name, graph_text::spellAttribute(*attribute, context_.model())));
+        finding.facts.push_back(fmt::format("{} is {}", attribute->name,
+                                            graph_text::spellAttribute(*attribute, context_.model())));
     return finding;
   }
 
@@ -178,8 +179,9 @@ private:
                                               : "this argument does not convert to the type of its parameter",
                     {}};
     if (value || attribute)
-      finding.facts.push_back(fmt::format(
-          "{} is {}", name, value ? spell(*value) : graph_text::spellAttribute(*attribute, context_.model())));
+      finding.facts.push_back(
+          fmt::format("{} is {}", name,
+                      value ? spell(*value) : graph_text::spellAttribute(*attribute, context_.model())));
     return finding;
   }
 
@@ -196,7 +198,8 @@ private:
     if (!rejection_.empty())
       return {"the rewrite is refused", {rejection_.str()}};
     if (primitiveOf(&test_) != "$replace")
-      return {"the interface cannot change in this way", factsAbout(test_.operands, frame_, context_.model())};
+      return {"the interface cannot change in this way",
+              factsAbout(test_.operands, frame_, context_.model())};
     for (const auto [old, substitute] :
          llvm::zip(operand<List<Value*>>(1).array(), operand<List<Value*>>(2).array()))
       if (substitute->producer()->isLive() && !context_.model().dialect().recordsAgree(*old, *substitute))
@@ -262,7 +265,8 @@ Cause causeOf(const probe::Stepper::Setback& setback, probe::Stepper& stepper) {
   for (const std::string& fact : finding.facts)
     if (!llvm::is_contained(facts, fact))
       facts.push_back(&inner == &outer ? fact : fmt::format("in {}, {}", inner.function->name, fact));
-  return {spanOf(outer), std::move(finding.summary), llvm::join(llvm::ArrayRef(facts).take_front(maxFacts), "; "),
+  return {spanOf(outer), std::move(finding.summary),
+          llvm::join(llvm::ArrayRef(facts).take_front(maxFacts), "; "),
           &inner == &outer ? Span() : inner.current->span};
 }
 

@@ -37,7 +37,9 @@ std::string Explanation::describeRoots() const {
   std::vector<llvm::StringRef> ops;
   for (const Trigger& trigger : rule_.triggers)
     if (trigger.depths & 1)
-      ops.push_back(!trigger.op ? "op" : trigger.op == pseudoOp(NodeKind::Constant) ? "constant" : trigger.op.str());
+      ops.push_back(!trigger.op                                  ? "op"
+                    : trigger.op == pseudoOp(NodeKind::Constant) ? "constant"
+                                                                 : trigger.op.str());
   return llvm::join(ops, " or ");
 }
 

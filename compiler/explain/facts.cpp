@@ -194,7 +194,8 @@ std::vector<std::string> factsAbout(llvm::ArrayRef<Operand> operands, const prob
 }
 
 std::string nameOf(const Operand& operand, const probe::Frame& frame, llvm::StringRef fallback) {
-  const llvm::StringRef name = operand.variable ? llvm::StringRef(frame.function->variables[*operand.variable].name) : "";
+  const llvm::StringRef name =
+      operand.variable ? llvm::StringRef(frame.function->variables[*operand.variable].name) : "";
   return (name.empty() ? fallback : name).str();
 }
 

@@ -62,7 +62,9 @@ void printMatch(llvm::raw_ostream& out, const Match& match) {
     out << "  " << graph_text::spellNode(*node) << (node->name.empty() ? "" : " // " + printable(node->name))
         << '\n';
   for (const Binding& binding : match.bindings)
-    out << "  " << printable(fmt::format("{} is {}", binding.name, probe::spellWord(binding.type, binding.word, model)))
+    out << "  "
+        << printable(
+               fmt::format("{} is {}", binding.name, probe::spellWord(binding.type, binding.word, model)))
         << '\n';
 }
 

@@ -90,7 +90,8 @@ void Query::print(llvm::raw_ostream& out, Diagnostic diagnostic) const {
   const auto moveToTypedText = [&](Span& span) {
     if (span.begin)
       for (const char** position : {&span.begin, &span.end})
-        *position = typed_.begin() + (std::clamp(*position, embedded_.begin(), embedded_.end()) - embedded_.begin());
+        *position =
+            typed_.begin() + (std::clamp(*position, embedded_.begin(), embedded_.end()) - embedded_.begin());
   };
   moveToTypedText(diagnostic.span);
   for (Diagnostic& note : diagnostic.notes)

@@ -21,8 +21,9 @@ struct Stream {
   }
 
   bool saysTheSameAs(const Stream& other) const {
-    return std::ranges::equal(tokens, other.tokens,
-                              [](const Token& a, const Token& b) { return a.kind == b.kind && a.text() == b.text(); }) &&
+    return std::ranges::equal(
+               tokens, other.tokens,
+               [](const Token& a, const Token& b) { return a.kind == b.kind && a.text() == b.text(); }) &&
            std::ranges::equal(comments, other.comments,
                               [](Span a, Span b) { return a.text().rtrim() == b.text().rtrim(); });
   }
@@ -108,7 +109,8 @@ private:
     } else if (isCloser(token)) {
       statementLine_ = open_.pop_back_val().outerStatementLine;
     }
-    isAfterPrefix_ = token.is(Plus, Minus, Tilde, Star, StarStar) && (startsStatement() || !canEndExpression(*last_));
+    isAfterPrefix_ =
+        token.is(Plus, Minus, Tilde, Star, StarStar) && (startsStatement() || !canEndExpression(*last_));
     last_ = &token;
     position_ = token.end();
     isAfterEnd_ = false;
@@ -223,7 +225,8 @@ std::optional<std::string> formatRules(const SourceFile& source, Diagnostics& di
   // Spaces tell a few soft keywords from names.
   if (stream.saysTheSameAs(Stream(text)))
     return text;
-  diagnostics.error({source.text.begin(), source.text.begin()}, "formatting this file would change its meaning");
+  diagnostics.error({source.text.begin(), source.text.begin()},
+                    "formatting this file would change its meaning");
   return std::nullopt;
 }
 

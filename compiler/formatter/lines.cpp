@@ -64,7 +64,8 @@ std::string joinLines(llvm::MutableArrayRef<Line> lines, llvm::StringRef lineBre
       line.indent = lines[anchor->line].indent + paddings[anchor->line].width +
                     widthOf(llvm::StringRef(lines[anchor->line].text).take_front(anchor->offset));
     if (!line.text.empty())
-      text += std::string(line.indent, ' ') + std::string(line.text).insert(padding.offset, padding.width, ' ');
+      text +=
+          std::string(line.indent, ' ') + std::string(line.text).insert(padding.offset, padding.width, ' ');
     text += lineBreak;
   }
   return text;

@@ -39,14 +39,16 @@ std::string smallLine(const std::string& text) {
 
 std::string nameOf(const Edge& edge) {
   const llvm::StringRef name = edge.name;
-  return label(name.size() > 2 && name.starts_with("`") ? name.drop_front().drop_back() : name, !edge.isLiteral);
+  return label(name.size() > 2 && name.starts_with("`") ? name.drop_front().drop_back() : name,
+               !edge.isLiteral);
 }
 
 /// One graph in the language of `dot`. Its ids are numbers, so a model's names occur only in labels.
 class Picture {
 public:
   Picture(std::string& text, size_t number) : out_(text) {
-    out_ << fmt::format(R"(digraph "" {{ id="p{}" bgcolor=transparent nodesep=0.2 ranksep=0.28 ordering=in)", number)
+    out_ << fmt::format(R"(digraph "" {{ id="p{}" bgcolor=transparent nodesep=0.2 ranksep=0.28 ordering=in)",
+                        number)
          << R"( node [fontname=Helvetica fontsize=11 height=0.25 margin="0.1,0.04"])"
          << R"( edge [color="#8c959f" arrowsize=0.6])" << '\n';
   }
@@ -62,9 +64,11 @@ public:
       for (const std::string& attribute : llvm::ArrayRef(step->attributes).take_front(maxAttributes))
         text += smallLine(label(attribute));
       if (!step->name.empty())
-        text += R"(<br/><font point-size="8" color="#6e7781">)" + label(step->name, /*keepsEnd=*/true) + "</font>";
-      const size_t node = addNode(text, fmt::format(R"(shape=box style="rounded,filled" {})",
-                                                    step->stays ? R"(fillcolor="#f6f8fa" color="#8c959f")" : colors));
+        text += R"(<br/><font point-size="8" color="#6e7781">)" + label(step->name, /*keepsEnd=*/true) +
+                "</font>";
+      const size_t node =
+          addNode(text, fmt::format(R"(shape=box style="rounded,filled" {})",
+                                    step->stays ? R"(fillcolor="#f6f8fa" color="#8c959f")" : colors));
       for (const Edge& operand : step->operands)
         if (operand.id)
           addArrow(operand, node);
@@ -82,9 +86,10 @@ private:
   }
 
   size_t addValue(const Edge& edge) {
-    return addNode(R"(<font point-size="10">)" + nameOf(edge) + "</font>" +
-                       smallLine(edge.isLiteral ? "" : label(edge.isConstant ? "const " + edge.type : edge.type)),
-                   "shape=plaintext");
+    return addNode(
+        R"(<font point-size="10">)" + nameOf(edge) + "</font>" +
+            smallLine(edge.isLiteral ? "" : label(edge.isConstant ? "const " + edge.type : edge.type)),
+        "shape=plaintext");
   }
 
   void addArrow(const Edge& from, size_t to) {
@@ -102,12 +107,14 @@ void describe(const trace::Change& change, std::string& text, size_t number) {
   const auto replacements = llvm::ArrayRef(change.replacements).take_front(maxSteps);
   {
     Picture match(text, number);
-    match.addSteps(llvm::to_vector(llvm::make_pointer_range(change.before)), R"(fillcolor="#ffebe9" color="#cf222e")");
+    match.addSteps(llvm::to_vector(llvm::make_pointer_range(change.before)),
+                   R"(fillcolor="#ffebe9" color="#cf222e")");
     for (const trace::Change::Replacement& each : replacements)
       match.addResult(each.old, each.old);
   }
   Picture replacement(text, number + 1);
-  replacement.addSteps(llvm::to_vector(llvm::make_pointer_range(change.built)), R"(fillcolor="#dafbe1" color="#1a7f37")");
+  replacement.addSteps(llvm::to_vector(llvm::make_pointer_range(change.built)),
+                       R"(fillcolor="#dafbe1" color="#1a7f37")");
   for (const trace::Change::Replacement& each : replacements) {
     const bool isBuilt = llvm::any_of(change.built, [&](const Step& step) {
       return llvm::any_of(step.results, [&](const Edge& result) { return result.id == each.substitute.id; });

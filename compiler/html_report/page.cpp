@@ -95,8 +95,9 @@ std::string ruleTable(llvm::ArrayRef<const FiredRule*> rules) {
     return "<p>No rule fired.</p>";
   std::string html = R"(<table id="rules"><tr><th>rule<th>rewrites<th>)";
   for (const auto& [index, fired] : llvm::enumerate(rules))
-    html += fmt::format("\n<tr><td><a href=\"#rule{}\">{}</a><td>{}<td>{}", index, escape(fired->example.rule->name),
-                        fired->count, bar(fired->count, rules.front()->count, "after"));
+    html += fmt::format("\n<tr><td><a href=\"#rule{}\">{}</a><td>{}<td>{}", index,
+                        escape(fired->example.rule->name), fired->count,
+                        bar(fired->count, rules.front()->count, "after"));
   return html + "</table>";
 }
 
@@ -113,14 +114,15 @@ std::string ruleSection(const FiredRule& fired, size_t index, llvm::ArrayRef<std
   const trace::Change& change = fired.example;
   const RuleInfo& rule = *change.rule;
   const bool leavesNothing =
-      change.built.empty() && llvm::none_of(change.replacements, std::mem_fn(&trace::Change::Replacement::isExisting));
+      change.built.empty() &&
+      llvm::none_of(change.replacements, std::mem_fn(&trace::Change::Replacement::isExisting));
   return fmt::format(
       "<section id=\"rule{}\"><h3>{}</h3>\n<small>{} rewrite{} · {}:{}{}</small>\n{}<div class=\"columns\">\n"
       "<figure><figcaption>First match, at {}</figcaption>\n{}</figure>\n"
       "<figure><figcaption>Replacement</figcaption>\n{}</figure>\n</div></section>\n",
       index, escape(rule.name), fired.count, fired.count == 1 ? "" : "s", escape(rule.file), rule.line,
-      rule.changesRounding ? " · changes rounding" : "", renderDocumentation(rule.documentation), escape(change.place),
-      pictures.empty() ? asText(change, "- ") : pictures[2 * index],
+      rule.changesRounding ? " · changes rounding" : "", renderDocumentation(rule.documentation),
+      escape(change.place), pictures.empty() ? asText(change, "- ") : pictures[2 * index],
       leavesNothing      ? "<p>Nothing takes its place.</p>"
       : pictures.empty() ? asText(change, "+")
                          : pictures[2 * index + 1]);

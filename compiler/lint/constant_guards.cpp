@@ -46,7 +46,8 @@ public:
 private:
   /// A float differs from itself if it is `nan`, which is one way to ask for that.
   bool comparesWithItself(const Expr& condition) {
-    return (condition.calls("==") || condition.calls("$equalLists") || condition.calls("<") || condition.calls("<=")) &&
+    return (condition.calls("==") || condition.calls("$equalLists") || condition.calls("<") ||
+            condition.calls("<=")) &&
            !condition.operands[0].type.is(check::Type::Float) &&
            meanings_.of(condition.operands[0], scope_) == meanings_.of(condition.operands[1], scope_);
   }

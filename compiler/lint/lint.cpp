@@ -31,8 +31,9 @@ public:
     }
     for (const check::Rule& rule : rules.program->rules) {
       const char* after = syntaxOf(rule).sections.back().keyword.begin;
-      guarded_.push_back({&rule, llvm::ArrayRef(rule.body).take_while(
-                                     [&](const check::Step& step) { return step.value.span.begin < after; })});
+      guarded_.push_back({&rule, llvm::ArrayRef(rule.body).take_while([&](const check::Step& step) {
+                            return step.value.span.begin < after;
+                          })});
     }
   }
 
@@ -74,22 +75,24 @@ private:
       const check::Rule& rule = *guarded_[loser].rule;
       const check::Rule& other = *guarded_[*winner].rule;
       diagnostics_
-          .warning(syntaxOf(rule).name.span,
-                   "rule '{}' is pre-empted by '{}', which matches wherever it does; give it a higher 'priority'",
-                   rule.info.name, other.info.name)
+          .warning(
+              syntaxOf(rule).name.span,
+              "rule '{}' is pre-empted by '{}', which matches wherever it does; give it a higher 'priority'",
+              rule.info.name, other.info.name)
           .note(syntaxOf(other).name.span, "this rule is tried first");
     }
   }
 
-  /// An `after` may decline, as when it needs a newer opset. A test in which it does shows that the other rule
-  /// is a fallback.
+  /// An `after` may decline, as when it needs a newer opset. A test in which it does shows that the other
+  /// rule is a fallback.
   bool firesInTestsOf(unsigned rival, unsigned rule) const {
     return llvm::all_of(tests_.lookup(rules_.ruleSet->rules[rule].name), [&](const ast::Test* test) {
       Diagnostics reportedAlready(diagnostics_.sources());
       graph_text::ReadOptions reading;
       reading.declaredOps = &rules_.ruleSet->declaredOps;
-      const auto model =
-          test->expect ? graph_text::readModel(*rules_.dialect, test->given, reportedAlready, reading) : nullptr;
+      const auto model = test->expect
+                             ? graph_text::readModel(*rules_.dialect, test->given, reportedAlready, reading)
+                             : nullptr;
       if (!model)
         return true;
       Veto veto;

@@ -23,8 +23,9 @@ Meaning Meanings::of(const Expr& expr, Scope& scope) {
   if (expr.kind == Expr::For)
     scope.locals[expr.local] = intern(fmt::format("element {}", loopDepth_));
 
-  std::string key = fmt::format("{} {} {} {} {}", static_cast<int>(expr.kind), expr.type, fmt::ptr(expr.primitive),
-                                fmt::ptr(expr.function), static_cast<uint64_t>(expr.word));
+  std::string key =
+      fmt::format("{} {} {} {} {}", static_cast<int>(expr.kind), expr.type, fmt::ptr(expr.primitive),
+                  fmt::ptr(expr.function), static_cast<uint64_t>(expr.word));
   for (const Expr& operand : expr.operands)
     key += fmt::format(" {}", of(operand, scope));
   const Meaning meaning = intern(key + ":" + expr.text);

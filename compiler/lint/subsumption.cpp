@@ -63,7 +63,8 @@ private:
       if (!coversOps(op, target) || llvm::is_contained(llvm::make_second_range(images), target.node) ||
           llvm::is_contained(upper_.roots, index) != llvm::is_contained(lower_.roots, position))
         continue;
-      const bool maySwap = op.mayCommute && target.ops.size() == 1 && target.mayCommute && op.operands.size() == 2;
+      const bool maySwap =
+          op.mayCommute && target.ops.size() == 1 && target.mayCommute && op.operands.size() == 2;
       for (int order = 0; order < (maySwap ? 2 : 1) && ++placements_ < maxPlacements; ++order) {
         std::vector<Slot> operands = op.operands;
         if (order == 1)
@@ -103,7 +104,8 @@ private:
         follows &= upper.locals.try_emplace(upper.resolve(*step.local), value).second &&
                    (lower.evaluated.contains(value) || !mayDecline(step.value));
       } else {
-        forEachConjunct(step.value, [&](const Expr& part) { follows &= holding.contains(meanings.of(part, upper)); });
+        forEachConjunct(step.value,
+                        [&](const Expr& part) { follows &= holding.contains(meanings.of(part, upper)); });
       }
     }
     return follows;

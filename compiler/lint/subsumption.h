@@ -11,7 +11,8 @@ struct GuardedRule {
 };
 
 /// Whether `general` gets as far as its `after` at every node at which `special` does. It is so if the ops of
-/// the one lie among those of the other, and all that it asks of them the other asks too. False when in doubt.
+/// the one lie among those of the other, and all that it asks of them the other asks too. False when in
+/// doubt.
 bool subsumes(const GuardedRule& general, const GuardedRule& special);
 
 } // namespace rulec::lint

@@ -19,17 +19,21 @@ using Kind = llvm::lsp::CompletionItemKind;
 class Completer {
 public:
   Completer(const Document& document, const char* position) : document_(document), position_(position) {
-    before_ = document.itemAt(position).take_while([&](const Token& token) { return token.begin < position; });
+    before_ =
+        document.itemAt(position).take_while([&](const Token& token) { return token.begin < position; });
     if (!before_.empty() && before_.back().is(TokenKind::Name) && position <= before_.back().end())
       position_ = before_.consume_back().begin;
   }
 
   std::vector<CompletionItem> run() && {
-    const llvm::StringRef gap = before_.empty() ? "\n" : Span{before_.back().end(), std::max(position_, before_.back().end())}.text();
-    const bool isInComment = gap.rsplit('\n').second.contains("//") || (!gap.contains('\n') && gap.contains("//"));
+    const llvm::StringRef gap =
+        before_.empty() ? "\n" : Span{before_.back().end(), std::max(position_, before_.back().end())}.text();
+    const bool isInComment =
+        gap.rsplit('\n').second.contains("//") || (!gap.contains('\n') && gap.contains("//"));
     if (isInComment || (!before_.empty() && position_ < before_.back().end()))
       return {};
-    if (gap.contains('\n') && llvm::count_if(before_, syntax::isOpener) == llvm::count_if(before_, syntax::isCloser) &&
+    if (gap.contains('\n') &&
+        llvm::count_if(before_, syntax::isOpener) == llvm::count_if(before_, syntax::isCloser) &&
         (before_.empty() || syntax::canEndExpression(before_.back())))
       addKeywords("dialect import pass rule test fn pattern ops op");
     else if (before_.front().word == TokenKind::Dialect)

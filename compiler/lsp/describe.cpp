@@ -66,7 +66,8 @@ std::string signaturesOfBuiltin(llvm::StringRef name) {
 }
 
 std::string describeItem(const ast::Item& item) {
-  const llvm::StringRef head = item.span.text().take_until([](char byte) { return byte == '\n' || byte == '{'; });
+  const llvm::StringRef head =
+      item.span.text().take_until([](char byte) { return byte == '\n' || byte == '{'; });
   return codeBlock(head.rtrim("= \t\r")) + (item.documentation.empty() ? "" : "\n" + item.documentation);
 }
 

@@ -58,10 +58,12 @@ std::vector<const OpSchema*> Document::versionsOf(llvm::StringRef op) const {
 
 llvm::ArrayRef<Token> Document::itemAt(const char* position) const {
   const auto startsItem = [&](const Token& token) {
-    const bool isIndented = token.begin != source_->text.begin() && token.begin[-1] != '\n' && token.begin[-1] != '\r';
+    const bool isIndented =
+        token.begin != source_->text.begin() && token.begin[-1] != '\n' && token.begin[-1] != '\r';
     return syntax::isItemWord(token.word) && !isIndented;
   };
-  const Token* begin = llvm::partition_point(tokens(), [&](const Token& token) { return token.begin < position; });
+  const Token* begin =
+      llvm::partition_point(tokens(), [&](const Token& token) { return token.begin < position; });
   const Token* end = std::find_if(begin, tokens().end(), startsItem);
   while (begin != tokens().begin())
     if (startsItem(*--begin))
@@ -75,7 +77,8 @@ std::vector<const check::Local*> Document::localsAt(const char* position) const 
   if (!rules_ || item.empty())
     return locals;
   for (const check::Local& local : program()->locals)
-    if (!local.name.empty() && local.name != "_" && std::less_equal<>()(item.front().begin, local.span.begin) &&
+    if (!local.name.empty() && local.name != "_" &&
+        std::less_equal<>()(item.front().begin, local.span.begin) &&
         std::less<>()(local.span.begin, item.back().end()))
       locals.push_back(&local);
   llvm::stable_sort(locals, [](const auto* a, const auto* b) { return a->span.begin < b->span.begin; });

@@ -57,7 +57,8 @@ private:
 
   std::optional<Symbol> importedFile() {
     const auto folder = std::filesystem::path(document_.source().path).parent_path();
-    const SourceFile* file = document_.parsedFile((folder / word_.text().trim("\"'").str()).lexically_normal().native());
+    const SourceFile* file =
+        document_.parsedFile((folder / word_.text().trim("\"'").str()).lexically_normal().native());
     if (!file)
       return std::nullopt;
     return Symbol{word_, codeBlock(file->path), Span{file->text.begin(), file->text.begin()}};
@@ -129,7 +130,8 @@ std::optional<Symbol> symbolAt(const Document& document, const char* position) {
 const Parameter* findParameter(const Document& document, llvm::StringRef op, llvm::StringRef name) {
   const std::vector<const OpSchema*> versions = document.versionsOf(op);
   for (const OpSchema* version : llvm::reverse(versions))
-    if (const Parameter* parameter = version->find(Name(name)); parameter && parameter->storage != Storage::Missing)
+    if (const Parameter* parameter = version->find(Name(name));
+        parameter && parameter->storage != Storage::Missing)
       return parameter;
   return nullptr;
 }

@@ -34,7 +34,8 @@ protocol::Diagnostic translate(const Document& document, const Diagnostic& diagn
                                                            : protocol::DiagnosticSeverity::Warning;
   result.message = validText((isHere ? "" : "in an imported file: ") + diagnostic.message);
   if (isHere || !document.file().imports.empty())
-    result.range = toRange(document.source().text, isHere ? diagnostic.span : document.file().imports.front().span);
+    result.range =
+        toRange(document.source().text, isHere ? diagnostic.span : document.file().imports.front().span);
 
   auto& related = result.relatedInformation.emplace();
   const auto relate = [&](const Diagnostic& other) {
@@ -50,7 +51,8 @@ protocol::Diagnostic translate(const Document& document, const Diagnostic& diagn
 class Server {
 public:
   explicit Server(protocol::MessageHandler& handler)
-      : publish_(handler.outgoingNotification<protocol::PublishDiagnosticsParams>("textDocument/publishDiagnostics")) {
+      : publish_(handler.outgoingNotification<protocol::PublishDiagnosticsParams>(
+            "textDocument/publishDiagnostics")) {
     handler.method("initialize", this, &Server::initialize);
     handler.notification("initialized", this, &Server::ignore);
     handler.method("shutdown", this, &Server::shutdown);
@@ -81,7 +83,8 @@ private:
         {"definitionProvider", true},
         {"documentFormattingProvider", true},
     };
-    reply(json::Object{{"serverInfo", json::Object{{"name", "rulec"}}}, {"capabilities", std::move(capabilities)}});
+    reply(json::Object{{"serverInfo", json::Object{{"name", "rulec"}}},
+                       {"capabilities", std::move(capabilities)}});
   }
 
   void ignore(const protocol::NoParams& /*parameters*/) {}
@@ -97,7 +100,8 @@ private:
 
   void change(const protocol::DidChangeTextDocumentParams& parameters) {
     if (!parameters.contentChanges.empty())
-      update(parameters.textDocument.uri, parameters.textDocument.version, parameters.contentChanges.back().text);
+      update(parameters.textDocument.uri, parameters.textDocument.version,
+             parameters.contentChanges.back().text);
   }
 
   void close(const protocol::DidCloseTextDocumentParams& parameters) {
@@ -137,7 +141,8 @@ private:
     return document ? symbolAt(*document, toPointer(document->source().text, place.position)) : std::nullopt;
   }
 
-  void completion(const protocol::TextDocumentPositionParams& place, Callback<protocol::CompletionList> reply) {
+  void completion(const protocol::TextDocumentPositionParams& place,
+                  Callback<protocol::CompletionList> reply) {
     protocol::CompletionList list;
     if (const Document* document = find(place.textDocument))
       list.items = complete(*document, toPointer(document->source().text, place.position));
@@ -148,7 +153,8 @@ private:
     reply(std::move(list));
   }
 
-  void hover(const protocol::TextDocumentPositionParams& place, Callback<std::optional<protocol::Hover>> reply) {
+  void hover(const protocol::TextDocumentPositionParams& place,
+             Callback<std::optional<protocol::Hover>> reply) {
     std::optional<protocol::Hover> answer;
     if (const std::optional<Symbol> symbol = findSymbol(place)) {
       answer.emplace(toRange(find(place.textDocument)->source().text, symbol->word));
@@ -157,17 +163,21 @@ private:
     reply(std::move(answer));
   }
 
-  void definition(const protocol::TextDocumentPositionParams& place, Callback<std::optional<protocol::Location>> reply) {
+  void definition(const protocol::TextDocumentPositionParams& place,
+                  Callback<std::optional<protocol::Location>> reply) {
     const std::optional<Symbol> symbol = findSymbol(place);
-    reply(symbol && symbol->definition ? locate(*find(place.textDocument), *symbol->definition) : std::nullopt);
+    reply(symbol && symbol->definition ? locate(*find(place.textDocument), *symbol->definition)
+                                       : std::nullopt);
   }
 
-  void format(const protocol::DocumentSymbolParams& parameters, Callback<std::vector<protocol::TextEdit>> reply) {
+  void format(const protocol::DocumentSymbolParams& parameters,
+              Callback<std::vector<protocol::TextEdit>> reply) {
     std::vector<protocol::TextEdit> edits;
     if (const Document* document = find(parameters.textDocument)) {
       const llvm::StringRef text = document->source().text;
       Diagnostics publishedAlready(document->sources());
-      if (const auto formatted = formatter::formatRules(document->source(), publishedAlready); formatted && *formatted != text)
+      if (const auto formatted = formatter::formatRules(document->source(), publishedAlready);
+          formatted && *formatted != text)
         edits.push_back({toRange(text, {text.begin(), text.end()}), *formatted});
     }
     reply(std::move(edits));
@@ -188,7 +198,8 @@ llvm::Error serve(std::FILE* in, llvm::raw_ostream& out) {
   protocol::MessageHandler handler(transport);
   Server server(handler);
   llvm::consumeError(transport.run(handler));
-  return server.isShutDown() ? llvm::Error::success() : failure("the editor left without asking for a shutdown");
+  return server.isShutDown() ? llvm::Error::success()
+                             : failure("the editor left without asking for a shutdown");
 }
 
 } // namespace rulec::lsp

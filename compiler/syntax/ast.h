@@ -23,17 +23,31 @@ struct Statement;
 using ExprPtr = std::unique_ptr<Expr>;
 
 /// `x`, `_`
-struct NameExpr { std::string name; };
+struct NameExpr {
+  std::string name;
+};
 /// A minus sign directly before a number is part of the literal. `inf` and `nan` are floats.
-struct IntLiteral { int64_t value; };
-struct FloatLiteral { double value; };
-struct BoolLiteral { bool value; };
+struct IntLiteral {
+  int64_t value;
+};
+struct FloatLiteral {
+  double value;
+};
+struct BoolLiteral {
+  bool value;
+};
 /// With its escapes resolved.
-struct StringLiteral { std::string value; };
-struct DTypeLiteral { DType value; };
+struct StringLiteral {
+  std::string value;
+};
+struct DTypeLiteral {
+  DType value;
+};
 struct NoneLiteral {};
 /// `[a, *b]`, and `(a, b)`, which means the same.
-struct ListExpr { std::vector<Expr> elements; };
+struct ListExpr {
+  std::vector<Expr> elements;
+};
 
 enum class UnaryOperator : uint8_t { Negate, Plus, Invert, Not, IsNone, IsNotNone };
 struct UnaryExpr {
@@ -42,8 +56,28 @@ struct UnaryExpr {
 };
 
 enum class BinaryOperator : uint8_t {
-  Or, And, Equal, NotEqual, Less, LessEqual, Greater, GreaterEqual, In, NotIn, Coalesce,
-  BitOr, BitXor, BitAnd, ShiftLeft, ShiftRight, Add, Subtract, Multiply, Divide, Modulo, Power,
+  Or,
+  And,
+  Equal,
+  NotEqual,
+  Less,
+  LessEqual,
+  Greater,
+  GreaterEqual,
+  In,
+  NotIn,
+  Coalesce,
+  BitOr,
+  BitXor,
+  BitAnd,
+  ShiftLeft,
+  ShiftRight,
+  Add,
+  Subtract,
+  Multiply,
+  Divide,
+  Modulo,
+  Power,
 };
 llvm::StringRef spelling(BinaryOperator op);
 
@@ -121,7 +155,9 @@ struct StarExpr {
 };
 
 /// `b?`
-struct OptionalExpr { ExprPtr operand; };
+struct OptionalExpr {
+  ExprPtr operand;
+};
 
 /// `const`, `f32`, `f32[1, c, _]`, `const _[]`, `t[n, *_]`
 struct ValueType {
@@ -139,7 +175,9 @@ struct TypedExpr {
 };
 
 /// `{ statements }` as a named argument in a graph.
-struct GraphExpr { std::vector<Statement> statements; };
+struct GraphExpr {
+  std::vector<Statement> statements;
+};
 
 /// Stands where a syntax error has been reported.
 struct ErrorExpr {};

@@ -112,10 +112,12 @@ private:
       return;
     }
     // Comparing cannot see some rewrites, such as the merging of equal constants.
-    Diagnostic& diagnostic = fail(
-        test, difference ? "the rule did not fire" : "the rule did not fire; if it should not, write 'expect unchanged'");
+    Diagnostic& diagnostic =
+        fail(test, difference ? "the rule did not fire"
+                              : "the rule did not fire; if it should not, write 'expect unchanged'");
     if (plan_)
-      diagnostic.notes = explain::describeMisses(explain::tryEverywhere(*plan_, &rule - ruleSet_.rules.data(), model), 2);
+      diagnostic.notes =
+          explain::describeMisses(explain::tryEverywhere(*plan_, &rule - ruleSet_.rules.data(), model), 2);
     if (difference && diagnostic.notes.empty())
       showDiff(diagnostic, expected, model);
   }
@@ -140,9 +142,9 @@ private:
     const Span span = ruleSpans_.lookup(rule.name);
     const unsigned line = diagnostics_.sources().locate(test.name.span).line;
     Diagnostic& diagnostic = diagnostics_
-        .error(span.begin ? span : test.name.span, "rule '{}' fails its test on line {}: {}", rule.name, line,
-               *fault)
-        .note(test.name.span, "in " + titleOf(test));
+                                 .error(span.begin ? span : test.name.span,
+                                        "rule '{}' fails its test on line {}: {}", rule.name, line, *fault)
+                                 .note(test.name.span, "in " + titleOf(test));
     if (cycle)
       diagnostic.notes.push_back(std::move(*cycle));
     return std::nullopt;

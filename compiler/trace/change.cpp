@@ -39,7 +39,8 @@ Step stepOf(const Node& node) {
     step.results.push_back(edgeOf(&result));
   const std::string targets = llvm::join(namesOf(step.results, node.results().size()), ", ");
   if (!node.isOp()) {
-    step.attributes = {llvm::StringRef(graph_text::spellContents(*node.result())).split("const ").second.str()};
+    step.attributes = {
+        llvm::StringRef(graph_text::spellContents(*node.result())).split("const ").second.str()};
     step.text = fmt::format("const {}: {}", targets, step.attributes.front());
     return step;
   }
@@ -50,14 +51,16 @@ Step stepOf(const Node& node) {
     step.operands.push_back(edgeOf(operand.value(), /*mayBeLiteral=*/true));
   std::vector<std::string> arguments = namesOf(step.operands, node.operands().size());
   llvm::append_range(arguments, step.attributes);
-  step.text = fmt::format("{}{}{}({})", targets, targets.empty() ? "" : " = ", step.op, llvm::join(arguments, ", "));
+  step.text =
+      fmt::format("{}{}{}({})", targets, targets.empty() ? "" : " = ", step.op, llvm::join(arguments, ", "));
   return step;
 }
 
 /// A constant whose elements stand where it is read needs no line of its own.
 bool isShownInPlace(const Node& node, const RewriteEvent& event) {
   return !node.isOp() && graph_text::spellLiteral(*node.result()->constant) &&
-         llvm::none_of(event.replacements, [&](const Replacement& each) { return each.substitute == node.result(); });
+         llvm::none_of(event.replacements,
+                       [&](const Replacement& each) { return each.substitute == node.result(); });
 }
 
 void addLines(std::vector<std::string>& lines, llvm::ArrayRef<Step> steps, llvm::StringRef mark) {

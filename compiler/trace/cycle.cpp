@@ -1,5 +1,5 @@
-// In a run, the turns of a cycle at many places are interleaved. So the run is taken up again with an observer
-// that vetoes every rewrite but those that carry on from the one before.
+// In a run, the turns of a cycle at many places are interleaved. So the run is taken up again with an
+// observer that vetoes every rewrite but those that carry on from the one before.
 #include "compiler/trace/cycle.h"
 
 #include "compiler/trace/change.h"
@@ -21,8 +21,9 @@ public:
 
   bool allow(const RewriteEvent& event) override {
     const bool carriesOn =
-        chain.empty() ? !deadEnds_.contains(&event.rule)
-                      : llvm::any_of(event.matched, [&](const Node* node) { return touched_.contains(node); });
+        chain.empty()
+            ? !deadEnds_.contains(&event.rule)
+            : llvm::any_of(event.matched, [&](const Node* node) { return touched_.contains(node); });
     return carriesOn && chain.size() < maxSteps && Recorder::allow(event);
   }
 

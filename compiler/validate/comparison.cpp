@@ -36,7 +36,8 @@ double scaleOf(const Tensor& tensor) {
 }
 
 std::string elementAt(const Tensor& tensor, size_t index) {
-  if (const std::optional<int64_t> integer = isFloat(tensor.dtype()) ? std::nullopt : eval::intAt(tensor, index))
+  if (const std::optional<int64_t> integer =
+          isFloat(tensor.dtype()) ? std::nullopt : eval::intAt(tensor, index))
     return std::to_string(*integer);
   return fmt::format("{:.7g}", eval::floatAt(tensor, index).value_or(NAN));
 }
@@ -88,9 +89,10 @@ std::string describe(const execute::Feed& feed) {
 }
 
 bool hasNaN(const Tensor& tensor) {
-  return isFloat(tensor.dtype()) && !eval::forEachBlock<double>(tensor, [](llvm::MutableArrayRef<double> block) {
-    return llvm::none_of(block, [](double element) { return std::isnan(element); });
-  });
+  return isFloat(tensor.dtype()) &&
+         !eval::forEachBlock<double>(tensor, [](llvm::MutableArrayRef<double> block) {
+           return llvm::none_of(block, [](double element) { return std::isnan(element); });
+         });
 }
 
 } // namespace rulec::validate

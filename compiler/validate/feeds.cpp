@@ -25,7 +25,8 @@ std::optional<int64_t> tableSizeFor(const Value& value, int depth = 0) {
     if (user.op().str() == "Gather" && use.position() == 1 && user.operand(0)) {
       const Attribute* axis = user.attribute(Name("axis"));
       const List<Dim> table = user.operand(0)->type.shape;
-      if ((!axis || axis->as<int64_t>() == 0) && !table.empty() && table[0].isNumber() && table[0].value() > 0)
+      if ((!axis || axis->as<int64_t>() == 0) && !table.empty() && table[0].isNumber() &&
+          table[0].value() > 0)
         size = table[0].value();
     } else if (use.position() == 0 && depth < maxDepth && !user.results().empty() &&
                llvm::is_contained(keepElements, user.op().str())) {
@@ -101,7 +102,8 @@ llvm::Expected<Tensor> generate(const Value& input, llvm::ArrayRef<int64_t> shap
                                 int64_t length, std::mt19937_64& random) {
   std::optional<eval::Writer> writer = eval::Writer::create(input.type.dtype, shape, {});
   if (!writer)
-    return failure("the input '{}' would be too large with the shape [{}]", input.name, fmt::join(shape, ", "));
+    return failure("the input '{}' would be too large with the shape [{}]", input.name,
+                   fmt::join(shape, ", "));
   ElementSource source(input, shape, recipe, length, random);
   for (int64_t index = 0; writer->remaining() > 0;) {
     llvm::SmallVector<double, eval::blockSize> block(std::min(eval::blockSize, writer->remaining()));

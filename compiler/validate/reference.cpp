@@ -12,9 +12,9 @@ using Run = Reference::Run;
 using Numbers = Recipe::Numbers;
 
 /// Unequal sizes come first, since they show the most. Networks for images need multiples of 32.
-constexpr Recipe largeRecipes[] = {{2, {32, 64}}, {2, {32, 32}},   {2, {8, 8}, true}, {1, {32, 32}, true},
-                                   {2, {3, 3}},   {1, {224, 224}}, {1, {256, 256}},   {2, {2, 2}},
-                                   {1, {1, 1}}};
+constexpr Recipe largeRecipes[] = {{2, {32, 64}},       {2, {32, 32}}, {2, {8, 8}, true},
+                                   {1, {32, 32}, true}, {2, {3, 3}},   {1, {224, 224}},
+                                   {1, {256, 256}},     {2, {2, 2}},   {1, {1, 1}}};
 /// For a second run, which shows whether a size has been taken for a constant.
 constexpr Recipe smallRecipes[] = {{1, {5, 7}}, {1, {5, 5}, true}, {1, {64, 64}}, {1, {1, 1}}};
 
@@ -24,9 +24,11 @@ void addSeed(Node& node, const Parameter& seed) {
   for (const Use& use : node.operands())
     operands.push_back(use.value());
   std::vector<Attribute> attributes = node.attributes().vec();
-  attributes.push_back({seed.name, seed.kind, seed.kind == ArgumentKind::Int ? toWord(int64_t{1}) : toWord(1.0)});
+  attributes.push_back(
+      {seed.name, seed.kind, seed.kind == ArgumentKind::Int ? toWord(int64_t{1}) : toWord(1.0)});
 
-  Node& seeded = graph.model().createOp(graph, node.op(), node.schema, operands, attributes, node.results().size());
+  Node& seeded =
+      graph.model().createOp(graph, node.op(), node.schema, operands, attributes, node.results().size());
   seeded.name = node.name;
   graph.insertBefore(node, seeded);
   for (auto [old, result] : llvm::zip_equal(node.results(), seeded.results())) {
@@ -79,7 +81,8 @@ public:
 
   llvm::Expected<std::vector<Run>> findRuns() {
     std::vector<Run> runs;
-    for (const auto [seed, recipes] : llvm::enumerate(std::array<llvm::ArrayRef<Recipe>, 2>{largeRecipes, smallRecipes}))
+    for (const auto [seed, recipes] :
+         llvm::enumerate(std::array<llvm::ArrayRef<Recipe>, 2>{largeRecipes, smallRecipes}))
       if (std::optional<Run> run = findRun(recipes, seed))
         runs.push_back(std::move(*run));
     if (runs.empty())
@@ -118,9 +121,10 @@ private:
     llvm::Expected<std::vector<Tensor>> outputs = session_.run(*feed);
     if (outputs)
       return Run{std::move(*feed), std::move(*outputs)};
-    return note(fmt::format("it does not run on {}{}: {}", describe(*feed),
-                            maker_.generates() ? ", nor on other inputs that were made up; give sizes or values" : "",
-                            llvm::toString(outputs.takeError())));
+    return note(
+        fmt::format("it does not run on {}{}: {}", describe(*feed),
+                    maker_.generates() ? ", nor on other inputs that were made up; give sizes or values" : "",
+                    llvm::toString(outputs.takeError())));
   }
 
   std::nullopt_t note(std::string message) {

@@ -22,7 +22,8 @@ public:
   llvm::StringRef take(uint64_t size) { return std::exchange(rest_, rest_.substr(size)).substr(0, size); }
   uint64_t number(unsigned size) {
     uint64_t offset = 0;
-    return llvm::DataExtractor(take(size), /*IsLittleEndian=*/true, /*AddressSize=*/0).getUnsigned(&offset, size);
+    return llvm::DataExtractor(take(size), /*IsLittleEndian=*/true, /*AddressSize=*/0)
+        .getUnsigned(&offset, size);
   }
   bool isDone() const { return rest_.empty(); }
 

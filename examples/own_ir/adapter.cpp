@@ -73,7 +73,8 @@ api::Result<std::vector<std::string>> optimize(Network& network, const std::vect
     log.push_back(rule + " added " + layer->name);
   }
 
-  // Take over the order and the connections. The layers that are left behind in `owners` are the removed ones.
+  // Take over the order and the connections. The layers that are left behind in `owners` are the removed
+  // ones.
   std::map<const Layer*, std::unique_ptr<Layer>> owners;
   for (std::unique_ptr<Layer>& layer : network.layers)
     owners[layer.get()].swap(layer);

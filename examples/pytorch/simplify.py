@@ -4,9 +4,8 @@ import io
 
 import onnx
 import onnxruntime
-import torch
-
 import rulec
+import torch
 
 
 def main() -> None:

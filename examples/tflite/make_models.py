@@ -48,18 +48,24 @@ class Chain:
     def tensor(self, name: str, sizes: list[int], **fields: Any) -> int:
         signature = sizes if -1 in sizes else None
         shape = [abs(size) for size in sizes]
-        self.graph.tensors.append(self.table("Tensor", name=name, shape=shape, shapeSignature=signature, **fields))
+        self.graph.tensors.append(
+            self.table("Tensor", name=name, shape=shape, shapeSignature=signature, **fields)
+        )
         return len(self.graph.tensors) - 1
 
     def constant(self, name: str, elements: Any) -> int:
         array = np.asarray(elements)
         dtype = "float32" if array.dtype.kind == "f" else "int32"
         buffer = self.buffer(array.astype(dtype).tobytes())
-        return self.tensor(name, list(array.shape), type=self.number("TensorType", dtype.upper()), buffer=buffer)
+        return self.tensor(
+            name, list(array.shape), type=self.number("TensorType", dtype.upper()), buffer=buffer
+        )
 
     def add(self, op: str, sizes: list[int], options: Any = None, **constants: Any) -> None:
         code = self.number("BuiltinOperator", op)
-        self.model.operatorCodes.append(self.table("OperatorCode", builtinCode=code, deprecatedBuiltinCode=code))
+        self.model.operatorCodes.append(
+            self.table("OperatorCode", builtinCode=code, deprecatedBuiltinCode=code)
+        )
         operands = [self.constant(name, elements) for name, elements in constants.items()]
         operator = self.table(
             "Operator",
@@ -82,7 +88,9 @@ class Chain:
                 outputs=[self.table("TensorMap", name="y", tensorIndex=self.graph.outputs[0])],
             )
         ]
-        self.model.metadata = [self.table("Metadata", name="about", buffer=self.buffer(b"An example of rulec"))]
+        self.model.metadata = [
+            self.table("Metadata", name="about", buffer=self.buffer(b"An example of rulec"))
+        ]
         builder = flatbuffers.Builder()
         builder.Finish(self.model.Pack(builder), b"CIR0" if self.is_circle else b"TFL3")
         path.write_bytes(builder.Output())
@@ -107,7 +115,9 @@ def strided_slice(path: Path) -> None:
     chain = Chain(path.suffix, [1, 5, 8])
     options = chain.table("StridedSliceOptions", shrinkAxisMask=1)
     chain.add("STRIDED_SLICE", [5, 8], options, begin=[0, 0, 0], end=[1, 5, 8], strides=[1, 1, 1])
-    chain.add("FULLY_CONNECTED", [5, 3], chain.table("FullyConnectedOptions"), weights=ramp(3, 8), bias=ramp(3))
+    chain.add(
+        "FULLY_CONNECTED", [5, 3], chain.table("FullyConnectedOptions"), weights=ramp(3, 8), bias=ramp(3)
+    )
     chain.save(path)
 
 

@@ -14,9 +14,9 @@ namespace rulec::api {
 /// | `[int]`, `[float]`, `[str]` | a `std::vector` of those                  |
 /// | `value`, `tensor`           | `Value`, `Tensor`; only as parameters     |
 ///
-/// A function may return a `std::optional`, and then declines the match by returning nothing. It may be called
-/// for matches that come to nothing, so it should have no effects, and its arguments last only for the call.
-/// An exception passes through `apply` and leaves the model valid.
+/// A function may return a `std::optional`, and then declines the match by returning nothing. It may be
+/// called for matches that come to nothing, so it should have no effects, and its arguments last only for the
+/// call. An exception passes through `apply` and leaves the model valid.
 class HostFunctions {
 public:
   /// Takes a function, or a lambda whose parameters are not `auto`.

@@ -165,10 +165,10 @@ llvm::Error checkHostFunctions(llvm::ArrayRef<ActivePass> passes, Host* host) {
   for (const ActivePass& pass : passes)
     for (const ActiveRule& rule : pass.rules)
       for (const Name signature : rule.info->hostFunctions)
-        if (llvm::Error error = host ? host->require(signature)
-                                     : failure("which only a program that links rulec can supply"))
-          return failure("rule '{}' ({}:{}) calls the host function '{}', {}", rule.info->name, rule.info->file,
-                         rule.info->line, signature, llvm::toString(std::move(error)));
+        if (llvm::Error error =
+                host ? host->require(signature) : failure("which only a program that links rulec can supply"))
+          return failure("rule '{}' ({}:{}) calls the host function '{}', {}", rule.info->name,
+                         rule.info->file, rule.info->line, signature, llvm::toString(std::move(error)));
   return llvm::Error::success();
 }
 

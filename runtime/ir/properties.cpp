@@ -47,7 +47,8 @@ bool setsOnlyWhatItInherits(const Value& heir, const Value& old) {
 }
 
 bool sameProperties(const Value& a, const Value& b) {
-  return a.properties.isSameAs(b.properties) || (setsOnlyWhatItInherits(a, b) && setsOnlyWhatItInherits(b, a));
+  return a.properties.isSameAs(b.properties) ||
+         (setsOnlyWhatItInherits(a, b) && setsOnlyWhatItInherits(b, a));
 }
 
 void inheritProperties(Value& heir, const Value& old) {

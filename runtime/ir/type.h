@@ -17,8 +17,8 @@ struct Type {
   Name opaque;
   /// From `DimTable::shape`. Empty without `hasRank`.
   List<Dim> shape;
-  /// With `hasElements`: what a small tensor of integers or bools holds, as far as that follows from sizes, in
-  /// row-major order. Also from `DimTable::shape`.
+  /// With `hasElements`: what a small tensor of integers or bools holds, as far as that follows from sizes,
+  /// in row-major order. Also from `DimTable::shape`.
   List<Dim> elements;
 
   static Type unranked(DType dtype) { return {dtype, false, false, {}, {}, {}}; }

@@ -58,7 +58,8 @@ rule mark { before y = Neg(Neg(x)); after y = my.Same(x) })"))}));
 
 TEST(Files, FailuresAreValues) {
   EXPECT_THAT(errorOf(Model::load("absent.onnx", onnx())), StartsWith("absent.onnx: "));
-  EXPECT_EQ(errorOf(Model::load("a.txt", onnx())), "a.txt: the name of the file must end in .onnx or .onnxtxt");
+  EXPECT_EQ(errorOf(Model::load("a.txt", onnx())),
+            "a.txt: the name of the file must end in .onnx or .onnxtxt");
   EXPECT_FALSE(Model::fromBytes("not a model", onnx()));
   EXPECT_THAT(errorOf(loadRules({"absent.rules"})), HasSubstr("absent.rules"));
   EXPECT_THAT(errorOf(loadRules({}, "onxx")), HasSubstr("did you mean 'onnx'?"));
@@ -76,7 +77,8 @@ TEST(Files, FailuresAreValues) {
 }
 
 TEST(Files, WarningsAreKept) {
-  const Rules faulty = must(parseRules("dialect onnx\nrule wrong { before y = Cast(x, to = t); after y = x }"));
+  const Rules faulty =
+      must(parseRules("dialect onnx\nrule wrong { before y = Cast(x, to = t); after y = x }"));
   EXPECT_THAT(std::string(faulty.warnings()), HasSubstr("'t' is never used"));
   Model model = negations(18);
   const Report report = must(apply(model, {faulty, must(parseRules("dialect webdnn"))}));

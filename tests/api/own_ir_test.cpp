@@ -93,7 +93,8 @@ TEST_P(OwnIr, ReportsOnlyTheNetChange) {
 
 TEST_P(OwnIr, AnOriginIsANodeFromJustBeforeTheCall) {
   const Value converted = op("Convert", {x}, {{"to", "f32"}});
-  Model model = finish(op("Scale", {op("Convert", {op("Scale", {op("Scale", {converted})})}, {{"to", "f32"}})}));
+  Model model =
+      finish(op("Scale", {op("Convert", {op("Scale", {op("Scale", {converted})})}, {{"to", "f32"}})}));
   const Report first = must(apply(model, rules, {.disable = {"skip_conversion"}}));
   ASSERT_EQ(first.added.size(), 1U);
   const std::vector<Node> before = model.nodes();
@@ -183,7 +184,8 @@ TEST_P(OwnIr, TheBuilderReportsItsFirstMistake) {
     return errorOf(own.finish());
   };
   EXPECT_EQ(mistake([](Builder&, Value) {}), "op 0 (Relu): Relu needs the operand 'x'");
-  EXPECT_EQ(mistake([](Builder& own, Value) { own.addInput("x", {}); }), "input 'x': another value is called 'x'");
+  EXPECT_EQ(mistake([](Builder& own, Value) { own.addInput("x", {}); }),
+            "input 'x': another value is called 'x'");
   EXPECT_THAT(mistake([](Builder& own, Value) { own.addInput("z", Type("float")); }),
               HasSubstr("'float' is not a dtype"));
   EXPECT_EQ(mistake([](Builder& own, Value) { own.addConstant({"f32", {3}, weightTensor.bytes}); }),

@@ -33,7 +33,9 @@ class Layers(nn.Module):
         super().__init__()
         self.conv = nn.Sequential(nn.Conv2d(3, 4, 3, padding="same", bias=False), nn.BatchNorm2d(4))
         self.up = nn.Sequential(nn.ConvTranspose2d(4, 6, 2, stride=2, groups=2), nn.BatchNorm2d(6))
-        self.line = nn.Sequential(nn.Conv1d(6, 5, 52, stride=51), nn.BatchNorm1d(5, affine=False), nn.Dropout())
+        self.line = nn.Sequential(
+            nn.Conv1d(6, 5, 52, stride=51), nn.BatchNorm1d(5, affine=False), nn.Dropout()
+        )
         self.dense = nn.Sequential(nn.Linear(5, 5), nn.BatchNorm1d(5))
         self.across = nn.Sequential(nn.Linear(5, 5), nn.BatchNorm1d(5))
         self.halved, self.gained, self.widened = nn.Conv2d(3, 8, 1), nn.Conv2d(3, 8, 1), nn.Conv2d(3, 8, 1)
@@ -68,7 +70,14 @@ class Zoo(nn.Module):
                 *(nn.MaxPool2d(2), nn.AvgPool2d(3, 1), nn.AdaptiveAvgPool2d(2), nn.AdaptiveMaxPool2d(2)),
                 *(nn.Upsample(scale_factor=2.0), nn.Upsample((9, 9), mode="bilinear"), nn.PixelShuffle(2)),
                 *(nn.ConstantPad2d(1, 0.5), nn.ReflectionPad2d(1), nn.ChannelShuffle(2), nn.Unfold(2)),
-                *(nn.ELU(), nn.Hardtanh(), nn.LeakyReLU(0.2), nn.Softmax(1), nn.Softplus(), nn.LPPool2d(2, 2)),
+                *(
+                    nn.ELU(),
+                    nn.Hardtanh(),
+                    nn.LeakyReLU(0.2),
+                    nn.Softmax(1),
+                    nn.Softplus(),
+                    nn.LPPool2d(2, 2),
+                ),
                 *(nn.Threshold(0.1, 2), nn.GLU(1), nn.Softshrink(), nn.RMSNorm(8, 1e-3), nn.Linear(8, 2)),
             ]
         )

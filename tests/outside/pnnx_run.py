@@ -73,7 +73,9 @@ def compare(before, after):
         types = [op.types[op.outputs[0]] for op in ops if op.type == "pnnx.Input"]
         inputs = [torch.randn(shape_and_dtype(text)[0]) for text in types]
         expected = run(ops, inputs)
-    torch.testing.assert_close(run(pnnx_file.load(after), inputs), list(expected), msg=lambda text: f"{after}: {text}")
+    torch.testing.assert_close(
+        run(pnnx_file.load(after), inputs), list(expected), msg=lambda text: f"{after}: {text}"
+    )
 
 
 if __name__ == "__main__":

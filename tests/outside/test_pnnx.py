@@ -133,7 +133,12 @@ def test_lines_written_from_scratch_say_the_same(model, tmp_path):
     apply(rule_file(tmp_path, BACK), model, text)
     apply(rule_file(tmp_path, BACK), text, out)
     for old, new in zip(load(model), load(out), strict=True):
-        assert (old.type, old.inputs, old.outputs, old.weights) == (new.type, new.inputs, new.outputs, new.weights)
+        assert (old.type, old.inputs, old.outputs, old.weights) == (
+            new.type,
+            new.inputs,
+            new.outputs,
+            new.weights,
+        )
         assert old.types == new.types
         assert old.type.startswith("nn.") or old.roles.items() <= new.roles.items()
         for key, spelling in old.parameters.items():
@@ -151,7 +156,9 @@ def test_back_ends_agree_and_a_second_run_changes_nothing(model, tmp_path):
 
 def test_fused_indices_are_the_text_that_pnnx_writes(conversion, tmp_path):
     out = tmp_path / "out.pnnx.param"
-    assert apply(ROOT / "rules/pnnx/fuse_index_expression.rules", EXAMPLE, out) == {"fuse_index_expression": 4}
+    assert apply(ROOT / "rules/pnnx/fuse_index_expression.rules", EXAMPLE, out) == {
+        "fuse_index_expression": 4
+    }
     assert {op.type for op in load(out)} == {"pnnx.Input", "Tensor.index", "pnnx.Output"}
 
     def indexings(param):
@@ -166,7 +173,9 @@ def test_rewritten_models_compute_what_pytorch_does(conversion, tmp_path):
     indexing, layers = tmp_path / "indexing.pnnx.param", tmp_path / "layers.pnnx.param"
     fired = apply("builtin", EXAMPLE, indexing) | apply("builtin", folder / "layers.pnnx.param", layers)
     files = (ROOT / "rules/pnnx").iterdir()
-    assert set(fired) == {name for file in files for name in re.findall(r"^rule (\w+)", file.read_text(), re.M)}
+    assert set(fired) == {
+        name for file in files for name in re.findall(r"^rule (\w+)", file.read_text(), re.M)
+    }
     expect_same_results(
         (folder / "indexing.io", EXAMPLE),
         (folder / "indexing.io", indexing),

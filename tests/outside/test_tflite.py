@@ -127,7 +127,9 @@ def test_rule_tests_hold_in_litert(tmp_path):
     [
         (TRANSPOSE_RULE, EXAMPLES / "transpose.tflite", 1, [1, 2]),
         (SLICE_RULE, EXAMPLES / "strided_slice.circle", 1, [1]),
-        pytest.param(TRANSPOSE_RULE, CORPUS / "tflite/basic_pitch_nmp.tflite", 25, [1, 2], marks=needs_corpus),
+        pytest.param(
+            TRANSPOSE_RULE, CORPUS / "tflite/basic_pitch_nmp.tflite", 25, [1, 2], marks=needs_corpus
+        ),
         pytest.param(SLICE_RULE, CORPUS / "tflite/dynamic_shapes.tflite", 2, [1], marks=needs_corpus),
     ],
     ids=["transpose", "strided_slice", "basic_pitch_nmp", "dynamic_shapes"],
@@ -161,7 +163,9 @@ def test_arm_nn_removes_the_same_transposes(tmp_path):
         for shape in itertools.product([1, 2], repeat=rank)
         for perm in itertools.permutations(range(rank))
     ]
-    lines = (f"input x{i}: f32{shape}\ny{i} = TRANSPOSE(x{i}, {perm})\n" for i, (shape, perm) in enumerate(cases))
+    lines = (
+        f"input x{i}: f32{shape}\ny{i} = TRANSPOSE(x{i}, {perm})\n" for i, (shape, perm) in enumerate(cases)
+    )
     model = convert("".join(lines), tmp_path / "in.tflite")
     apply(TRANSPOSE_RULE, model, tmp_path / "out.graph")
     ours = set(re.findall(r"^y(\d+)\b.* = RESHAPE", (tmp_path / "out.graph").read_text(), re.MULTILINE))
@@ -177,7 +181,10 @@ def test_arm_nn_removes_the_same_transposes(tmp_path):
 
 @pytest.mark.parametrize(
     ("script", "folder"),
-    [(["-m", "tools.tables.tflite"], ROOT / "runtime/formats/tflite"), ([EXAMPLES / "make_models.py"], EXAMPLES)],
+    [
+        (["-m", "tools.tables.tflite"], ROOT / "runtime/formats/tflite"),
+        ([EXAMPLES / "make_models.py"], EXAMPLES),
+    ],
     ids=["layouts", "examples"],
 )
 def test_generated_files_are_current(script, folder, tmp_path):

@@ -127,8 +127,8 @@ TEST_F(PnnxFile, ComesBackAsItWasIfNoRuleFires) {
 TEST_F(PnnxFile, KeepsAllThatNoRuleTouched) {
   Entries entries = sampleWeights;
   entries.emplace_back("notes.txt", "no line refers to this");
-  const std::string expected =
-      replaced(sample, "nn.ReLU act 1 1 h r", fmt::format("{:24} {:24} 1 1 h r $input=h", "F.sigmoid", "act"));
+  const std::string expected = replaced(sample, "nn.ReLU act 1 1 h r",
+                                        fmt::format("{:24} {:24} 1 1 h r $input=h", "F.sigmoid", "act"));
   for (const bool isZip64 : {false, true}) {
     store(sample, zipped(entries, isZip64));
     ASSERT_TRUE(apply(toSigmoid)) << err;
@@ -164,14 +164,16 @@ TEST_F(PnnxFile, NewWeightsReplaceOldOnes) {
 }
 
 TEST_F(PnnxFile, NewOpsGetNamesRolesAndDefaults) {
-  const auto lines = linesAfter("before y = nn.ReLU(x);"
-                                "after y = F.layer_norm(F.elu(x, alpha = 1 / 3), none, [2.0], normalized_shape = [1])");
-  EXPECT_THAT(lines, testing::IsSupersetOf({
-                         "F.elu F.elu_0 1 1 h 0 alpha=3.33333343e-01 $input=h #h=(?,1)f32 #0=(?,1)f32",
-                         "pnnx.Attribute pnnx.Attribute_0 0 1 1 @data=(1)f32 #1=(1)f32",
-                         "F.layer_norm act 2 1 0 1 r eps=1e-5 normalized_shape=(1) weight=None $input=0 $bias=1 "
-                         "#0=(?,1)f32 #1=(1)f32 #r=(?,1)f32",
-                     }));
+  const auto lines =
+      linesAfter("before y = nn.ReLU(x);"
+                 "after y = F.layer_norm(F.elu(x, alpha = 1 / 3), none, [2.0], normalized_shape = [1])");
+  EXPECT_THAT(lines,
+              testing::IsSupersetOf({
+                  "F.elu F.elu_0 1 1 h 0 alpha=3.33333343e-01 $input=h #h=(?,1)f32 #0=(?,1)f32",
+                  "pnnx.Attribute pnnx.Attribute_0 0 1 1 @data=(1)f32 #1=(1)f32",
+                  "F.layer_norm act 2 1 0 1 r eps=1e-5 normalized_shape=(1) weight=None $input=0 $bias=1 "
+                  "#0=(?,1)f32 #1=(1)f32 #r=(?,1)f32",
+              }));
 }
 
 TEST_F(PnnxFile, OperandsAreFoundByRole) {
@@ -184,9 +186,11 @@ TEST_F(PnnxFile, OperandsAreFoundByRole) {
 
 TEST_F(PnnxFile, AnArgumentThatRulesCannotReadIsNotTakenForAbsent) {
   for (const char* line : {"torch.squeeze s 2 1 x x y $input=x $dim=x", "torch.squeeze s 1 1 x y dim=last"}) {
-    const std::string param = fmt::format("7767517\n3 2\npnnx.Input in 0 1 x\n{}\npnnx.Output out 1 0 y\n", line);
+    const std::string param =
+        fmt::format("7767517\n3 2\npnnx.Input in 0 1 x\n{}\npnnx.Output out 1 0 y\n", line);
     store(param, zipped({}));
-    ASSERT_TRUE(apply("before y = torch.squeeze(x, *_, dim = d?, **_); when d is none; after y = F.relu(x)")) << err;
+    ASSERT_TRUE(apply("before y = torch.squeeze(x, *_, dim = d?, **_); when d is none; after y = F.relu(x)"))
+        << err;
     EXPECT_EQ(load("m.opt.pnnx.param"), param);
   }
 }
@@ -245,7 +249,9 @@ TEST_F(PnnxFile, ADamagedLineIsNamed) {
 
 TEST_F(PnnxFile, DamagedWeightsAreRefused) {
   const std::string bin = zipped(sampleWeights);
-  const auto with = [&](size_t position, char byte) { return std::string(bin).replace(position, 1, 1, byte); };
+  const auto with = [&](size_t position, char byte) {
+    return std::string(bin).replace(position, 1, 1, byte);
+  };
   const std::pair<std::string, const char*> cases[] = {
       {"", "it is not a zip archive"},
       {with(8, 8), "at byte 0: \"größe.weight\" is compressed"},

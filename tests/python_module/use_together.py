@@ -20,5 +20,7 @@ assert len(after.graph.node) < len(before.graph.node)
 
 torch = modules["torch"]
 feed = {"image": torch.ones(1, 3, 16, 16).numpy()}
-expected, actual = (modules["onnxruntime"].InferenceSession(data).run(None, feed)[0] for data in (original, optimized))
+expected, actual = (
+    modules["onnxruntime"].InferenceSession(data).run(None, feed)[0] for data in (original, optimized)
+)
 torch.testing.assert_close(actual, expected)

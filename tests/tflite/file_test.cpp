@@ -296,8 +296,9 @@ TEST_P(File, AnInputTakesTheTypeThatARuleGivesIt) {
   op("CAST", {whole}, {real});
   op("Beep", {real}, {});
   connect({whole, xIndex}, {yIndex});
-  write("r.rules",
-        "dialect tflite, circle\nrule r { changes interface; before y = CAST(x); after replace_input(x, y) }");
+  write(
+      "r.rules",
+      "dialect tflite, circle\nrule r { changes interface; before y = CAST(x); after replace_input(x, y) }");
   const Table& model = rewrite(encode(), "r.rules");
   EXPECT_EQ(catalog.typeOf(tensorAt(model, whole).integer("type")).dtype, DType::F32);
 }

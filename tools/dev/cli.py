@@ -66,7 +66,7 @@ def _package(arguments: list[str]) -> None:
 
 
 def _deps(arguments: list[str]) -> None:
-    """  install what a build needs, and build nothing"""
+    """install what a build needs, and build nothing"""
     argparse.ArgumentParser(prog="./dev deps").parse_args(arguments)
     build.install_dependencies()
 

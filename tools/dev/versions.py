@@ -57,7 +57,13 @@ LITERT = ["ai-edge-litert==2.3.0", "circle-schema==0.10.1", "onert==0.1.0", "num
 
 # The release fixes the versions of its packages: Arm NN is 20.08.
 DEBIAN = "12"
-ARMNN = ["python3-pyarmnn", "libarmnn22", "libarmnntfliteparser22", "libarmnn-cpuref-backend22", "libflatbuffers2"]
+ARMNN = [
+    "python3-pyarmnn",
+    "libarmnn22",
+    "libarmnntfliteparser22",
+    "libarmnn-cpuref-backend22",
+    "libflatbuffers2",
+]
 PYARMNN = ["numpy==2.4.*"]
 MNN = ["mnn==3.6.1", "numpy==2.2.*"]
 PEERS = [*_ONNX_WHEELS, "numpy==2.4.*", "onnxsim==0.8.1", "onnxslim==0.1.98", "onnxscript==0.7.2"]

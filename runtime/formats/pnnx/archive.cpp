@@ -99,9 +99,9 @@ public:
       out_ << centralSignature;
       put<uint16_t>(0); // The version that made it.
       putDescription(header);
-      put<uint16_t>(0); // The size of a comment.
+      put<uint16_t>(0);       // The size of a comment.
       putNarrow<uint16_t>(0); // The disk.
-      out_.write_zeros(6); // File attributes.
+      out_.write_zeros(6);    // File attributes.
       putNarrow<uint32_t>(header.offset);
       putNameAndField(header, header.offset);
     }
@@ -149,7 +149,7 @@ private:
       const uint64_t end64 = position();
       out_ << end64Signature;
       put<uint64_t>(end64Size - 12); // What follows this number.
-      out_.write_zeros(12); // Versions and disks.
+      out_.write_zeros(12);          // Versions and disks.
       for (const uint64_t number : {count, count, directorySize, directory})
         put<uint64_t>(number);
       out_ << locatorSignature;

@@ -53,7 +53,8 @@ public:
       }
       for (const int layer : llvm::seq(recurrentLayers))
         for (const char* direction : {"", "_reverse"})
-          addParameter(llvm::StringRef(fmt::format("{}{}{}{}", stem, layer, direction, rest)).copy(arena), arena);
+          addParameter(llvm::StringRef(fmt::format("{}{}{}{}", stem, layer, direction, rest)).copy(arena),
+                       arena);
     }
     for (llvm::StringRef word : llvm::split(results.empty() ? "output" : results, ' ')) {
       ResultSchema& result = schema_.results.emplace_back();
@@ -188,7 +189,8 @@ public:
     else if (from.hasRank)
       shape = Shape(from.shape.array());
     // Some functions turn integers into floats.
-    const DType dtype = inference != Inference::Elementwise || isFloat(from.dtype) ? from.dtype : DType::Unknown;
+    const DType dtype =
+        inference != Inference::Elementwise || isFloat(from.dtype) ? from.dtype : DType::Unknown;
     types[0] = shape ? Type::ranked(dtype, *shape, dims) : Type::unranked(dtype);
     return llvm::Error::success();
   }

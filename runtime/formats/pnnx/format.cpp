@@ -41,7 +41,8 @@ public:
     if (llvm::Error error = parseListing(record->param->getBuffer()).moveInto(record->listing))
       return error;
     if (llvm::Error error = readWeights(*record))
-      return failure("cannot read its weights, {:?}: {}", filename(record->binPath), toString(std::move(error)));
+      return failure("cannot read its weights, {:?}: {}", filename(record->binPath),
+                     toString(std::move(error)));
     return readModel(std::move(record));
   }
 

@@ -55,7 +55,8 @@ llvm::Error parseLine(Line& line) {
   const auto tokens = tokensOf(line.text);
   size_t operandCount = 0;
   size_t resultCount = 0;
-  if (tokens.size() < 4 || tokens[2].getAsInteger(10, operandCount) || tokens[3].getAsInteger(10, resultCount))
+  if (tokens.size() < 4 || tokens[2].getAsInteger(10, operandCount) ||
+      tokens[3].getAsInteger(10, resultCount))
     return failure("expected an op's type, its name, and its numbers of inputs and outputs");
   line.type = tokens[0];
   line.name = tokens[1];
@@ -72,8 +73,8 @@ llvm::Error parseLine(Line& line) {
 }
 
 void printLine(const Line& line, llvm::raw_ostream& out) {
-  out << llvm::left_justify(line.type, columnWidth) << ' ' << llvm::left_justify(line.name, columnWidth) << ' '
-      << line.operands.size() << ' ' << line.results.size();
+  out << llvm::left_justify(line.type, columnWidth) << ' ' << llvm::left_justify(line.name, columnWidth)
+      << ' ' << line.operands.size() << ' ' << line.results.size();
   for (const Line::Operand& operand : line.operands)
     out << ' ' << operand.name;
   for (const llvm::StringRef result : line.results)

@@ -40,8 +40,9 @@ constexpr Family table[] = {
                   "padding:ints? dilation:ints? groups:int=1 padding_mode:str=zeros"},
     {"nn.ConvTranspose#d", "input @weight @bias=False in_channels:int out_channels:int kernel_size:ints "
                            "stride:ints? padding:ints? output_padding:ints? dilation:ints? groups:int=1"},
-    {"torchvision.ops.DeformConv2d", "input offset mask? @weight @bias=False in_channels:int out_channels:int "
-                                     "kernel_size:ints stride:ints? padding:ints? dilation:ints? groups:int=1"},
+    {"torchvision.ops.DeformConv2d",
+     "input offset mask? @weight @bias=False in_channels:int out_channels:int "
+     "kernel_size:ints stride:ints? padding:ints? dilation:ints? groups:int=1"},
     {"nn.Embedding", "input @weight num_embeddings:int embedding_dim:int sparse:bool=False"},
     {"F.linear", "input weight bias=None"},
     {"F.conv#d", "input weight bias=None stride:ints? padding:ints? dilation:ints? groups:int=1"},
@@ -63,7 +64,8 @@ constexpr Family table[] = {
     // Quantization
     {"nn.quantized.Conv2d nn.intrinsic.quantized.ConvReLU2d",
      "input @weight @bias=False @weight.q_per_channel_scales? @weight.q_per_channel_zero_points? "
-     "in_channels:int out_channels:int kernel_size:ints stride:ints? padding:ints? dilation:ints? groups:int=1 "
+     "in_channels:int out_channels:int kernel_size:ints stride:ints? padding:ints? dilation:ints? "
+     "groups:int=1 "
      "padding_mode:str=zeros scale:float zero_point:int"},
     {"nn.quantized.Linear nn.intrinsic.quantized.LinearReLU",
      "input @weight @bias=False @weight.q_per_channel_scales? @weight.q_per_channel_zero_points? "
@@ -81,12 +83,12 @@ constexpr Family table[] = {
      elementwise},
     {"nn.GroupNorm", "input @weight? @bias? num_groups:int num_channels:int eps:float=1e-5 affine:bool=True",
      elementwise},
-    {"nn.LayerNorm", "input @weight? @bias? normalized_shape:ints eps:float=1e-5 elementwise_affine:bool=True",
-     elementwise},
+    {"nn.LayerNorm",
+     "input @weight? @bias? normalized_shape:ints eps:float=1e-5 elementwise_affine:bool=True", elementwise},
     {"nn.RMSNorm", "input @weight? normalized_shape:ints eps:float=None elementwise_affine:bool=True",
      elementwise},
-    {"nn.LocalResponseNorm F.local_response_norm", "input size:int alpha:float=1e-4 beta:float=0.75 k:float=1.0",
-     elementwise},
+    {"nn.LocalResponseNorm F.local_response_norm",
+     "input size:int alpha:float=1e-4 beta:float=0.75 k:float=1.0", elementwise},
     {"F.batch_norm F.instance_norm",
      "input running_mean=None running_var=None weight=None bias=None eps:float=1e-5", elementwise},
     {"F.group_norm", "input weight=None bias=None num_groups:int eps:float=1e-5", elementwise},
@@ -96,11 +98,13 @@ constexpr Family table[] = {
     {"F.pairwise_distance", "x1 x2 p:float=2.0 eps:float=1e-6 keepdim:bool=False"},
 
     // Windows, padding and resizing
-    {"nn.AvgPool#d F.avg_pool#d", "input kernel_size:ints stride:ints=None padding:ints? ceil_mode:bool=False "
-                                  "count_include_pad:bool=True divisor_override:int?"},
+    {"nn.AvgPool#d F.avg_pool#d",
+     "input kernel_size:ints stride:ints=None padding:ints? ceil_mode:bool=False "
+     "count_include_pad:bool=True divisor_override:int?"},
     {"nn.MaxPool#d F.max_pool#d", "input kernel_size:ints stride:ints=None padding:ints? dilation:ints? "
                                   "ceil_mode:bool=False return_indices:bool=False -> output indices?"},
-    {"nn.LPPool#d F.lp_pool#d", "input norm_type:float kernel_size:ints stride:ints=None ceil_mode:bool=False"},
+    {"nn.LPPool#d F.lp_pool#d",
+     "input norm_type:float kernel_size:ints stride:ints=None ceil_mode:bool=False"},
     {"nn.AdaptiveAvgPool#d F.adaptive_avg_pool#d", "input output_size? output_size:ints?"},
     {"nn.AdaptiveMaxPool#d F.adaptive_max_pool#d",
      "input output_size? output_size:ints? return_indices:bool=False -> output indices?"},
@@ -172,7 +176,8 @@ constexpr Family table[] = {
      "input"},
     {"torch.add torch.sub torch.mul torch.div torch.floor_divide torch.fmod torch.remainder torch.atan2 "
      "torch.maximum torch.minimum torch.logaddexp torch.eq torch.ne torch.lt torch.le torch.gt torch.ge "
-     "torch.bitwise_and torch.bitwise_or torch.bitwise_xor torch.bitwise_left_shift torch.bitwise_right_shift "
+     "torch.bitwise_and torch.bitwise_or torch.bitwise_xor torch.bitwise_left_shift "
+     "torch.bitwise_right_shift "
      "torch.logical_and torch.logical_or torch.logical_xor",
      "input other? other:float?"},
     {"torch.pow", "input exponent? exponent:float?"},
@@ -187,7 +192,8 @@ constexpr Family table[] = {
     {"torch.einsum", "*operands equation:str"},
 
     // Reductions
-    {"torch.amax torch.amin torch.logsumexp torch.mean torch.sum", "input dim:ints? keepdim:bool? dtype:str?"},
+    {"torch.amax torch.amin torch.logsumexp torch.mean torch.sum",
+     "input dim:ints? keepdim:bool? dtype:str?"},
     {"torch.argmax torch.argmin torch.prod", "input dim:int? keepdim:bool? dtype:str?"},
     {"torch.max torch.min", "input other? dim:int? keepdim:bool? -> values indices?"},
     {"torch.std torch.var", "input dim:ints? keepdim:bool? unbiased:bool? correction:float?"},

@@ -190,8 +190,8 @@ private:
       return failure("{:?} lacks the weight {:?}", file, name);
     const auto shape = llvm::map_to_vector<4>(type->shape.array(), std::mem_fn(&Dim::value));
     if (Tensor::byteSize(type->dtype, shape) != entry->second.size())
-      return failure("the weight {:?} is {}, but has {} bytes in {:?}", name, item.value, entry->second.size(),
-                     file);
+      return failure("the weight {:?} is {}, but has {} bytes in {:?}", name, item.value,
+                     entry->second.size(), file);
     record_.weightNames.insert(entry->first);
     return Tensor::view(type->dtype, shape, entry->second);
   }
@@ -232,7 +232,8 @@ Attribute readParameter(Item item, const Parameter* parameter, Arena& arena) {
   const Kind kind = parameter ? parameter->kind : guessKind(item.value, arena);
   // Where PyTorch takes several axes, it takes one for a list of one.
   const bool isOneAxis = kind == Kind::Ints && item.key == "dim" && !item.value.starts_with("(");
-  if (const auto word = parseValue(isOneAxis ? fmt::format("({})", item.value) : item.value.str(), kind, arena))
+  if (const auto word =
+          parseValue(isOneAxis ? fmt::format("({})", item.value) : item.value.str(), kind, arena))
     return {name, kind, *word};
   return {name, Kind::Opaque, toWord(Text::copy(arena, item.value))};
 }

@@ -15,8 +15,9 @@ namespace {
 using Kind = ArgumentKind;
 
 /// Files spell these as rules do.
-constexpr DType dtypes[] = {DType::F32, DType::F64,  DType::F16, DType::I32,  DType::I64, DType::I16, DType::I8,
-                            DType::U8,  DType::Bool, DType::C64, DType::C128, DType::C32, DType::BF16};
+constexpr DType dtypes[] = {DType::F32,  DType::F64, DType::F16, DType::I32,  DType::I64,
+                            DType::I16,  DType::I8,  DType::U8,  DType::Bool, DType::C64,
+                            DType::C128, DType::C32, DType::BF16};
 
 template <typename Number> std::optional<Number> parseNumber(llvm::StringRef text) {
   Number number{};
@@ -32,7 +33,8 @@ llvm::SmallVector<llvm::StringRef> splitAtCommas(llvm::StringRef text) {
 }
 
 std::optional<Word> parseList(llvm::StringRef text, Kind element, Arena& arena) {
-  if (!text.consume_front("(") || !text.consume_back(")") || text.find_first_of("()[]") != llvm::StringRef::npos)
+  if (!text.consume_front("(") || !text.consume_back(")") ||
+      text.find_first_of("()[]") != llvm::StringRef::npos)
     return std::nullopt;
   llvm::SmallVector<Word> words;
   for (const llvm::StringRef part : splitAtCommas(text)) {
@@ -89,7 +91,8 @@ std::optional<Word> parseValue(llvm::StringRef text, Kind kind, Arena& arena) {
 }
 
 Kind guessKind(llvm::StringRef text, Arena& arena) {
-  for (const Kind kind : {Kind::Bool, Kind::Int, Kind::Float, Kind::Ints, Kind::Floats, Kind::Bools, Kind::Strs})
+  for (const Kind kind :
+       {Kind::Bool, Kind::Int, Kind::Float, Kind::Ints, Kind::Floats, Kind::Bools, Kind::Strs})
     if (parseValue(text, kind, arena))
       return kind;
   return text == "None" ? Kind::Opaque : Kind::Str;

@@ -97,8 +97,8 @@ private:
       if (!node.record && !opNames_.reserve(node.name))
         unnamedNodes.push_back(&node);
     for (Node* node : unnamedNodes)
-      node->name = opNames_.fresh(node->kind() == NodeKind::Input ? "pnnx_input_"
-                                                                  : fmt::format("{}_", typeOf(*node)));
+      node->name =
+          opNames_.fresh(node->kind() == NodeKind::Input ? "pnnx_input_" : fmt::format("{}_", typeOf(*node)));
   }
 
   std::vector<const Line*> outputLines() const {
@@ -184,7 +184,8 @@ private:
       return failure("{:?} cannot be the type of an op", line.type);
 
     auto attributes = llvm::to_vector(node.attributes());
-    llvm::sort(attributes, [](const Attribute& a, const Attribute& b) { return a.name.str() < b.name.str(); });
+    llvm::sort(attributes,
+               [](const Attribute& a, const Attribute& b) { return a.name.str() < b.name.str(); });
     for (const Attribute& attribute : attributes)
       if (llvm::Error error = addAttribute(node, attribute, line))
         return error;
@@ -259,9 +260,9 @@ private:
       llvm::StringRef role = oldRoles.lookup(position);
       if (parameter && parameter->presence != Presence::Variadic) {
         // pnnx calls modules with positional arguments, and functions with named ones.
-        const bool isPositional = oldRoles.contains(position)
-                                      ? role.empty()
-                                      : line.type.starts_with("nn.") && parameter->presence == Presence::Required;
+        const bool isPositional = oldRoles.contains(position) ? role.empty()
+                                                              : line.type.starts_with("nn.") &&
+                                                                    parameter->presence == Presence::Required;
         role = isPositional && !followsGap ? "" : spellingOf(*schema, *parameter).key;
       } else if (followsGap) {
         return failure("it leaves out an operand before its last, and nothing would tell which");

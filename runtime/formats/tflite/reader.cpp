@@ -130,9 +130,9 @@ private:
     llvm::SmallVector<Dim> dims;
     for (const auto [axis, size] : llvm::enumerate(sizes.integers())) {
       const bool isDynamic = size < 0 || (size == 1 && signature.empty() && hasDynamicOperand);
-      dims.push_back(
-          isDynamic ? model_.dims().symbol(fmt::format("g{}t{}d{}", file_.graphs.size() - 1, record.index, axis))
-                    : Dim::number(size));
+      dims.push_back(isDynamic ? model_.dims().symbol(
+                                     fmt::format("g{}t{}d{}", file_.graphs.size() - 1, record.index, axis))
+                               : Dim::number(size));
     }
     return Type::ranked(element.dtype, dims, model_.dims());
   }

@@ -160,7 +160,8 @@ private:
   bool contradicts(const Type& type, const Table& tensor) const {
     const auto fits = [](Dim dim, int64_t size) { return !dim.isNumber() || dim.value() == size; };
     return catalog_.typeOf(tensor.integer("type")).dtype != type.dtype ||
-           (type.hasRank && !std::ranges::equal(type.shape.array(), tensor.scalars("shape").integers(), fits));
+           (type.hasRank &&
+            !std::ranges::equal(type.shape.array(), tensor.scalars("shape").integers(), fits));
   }
 
   llvm::Error writeType(const Type& type, Table& tensor) {

@@ -63,7 +63,8 @@ void bind(onnx::GraphProto& graph, const onnx::FunctionBodyBuildContext& call,
     for (onnx::AttributeProto& formal : formals) {
       if (formal.has_g())
         bind(*formal.mutable_g(), call, absent);
-      if (const auto* actual = formal.has_ref_attr_name() ? call.getAttribute(formal.ref_attr_name()) : &formal)
+      if (const auto* actual =
+              formal.has_ref_attr_name() ? call.getAttribute(formal.ref_attr_name()) : &formal)
         (*node.add_attribute() = *actual).set_name(formal.name());
     }
   }
@@ -116,8 +117,9 @@ std::optional<Tensors> run(const Graph& graph, size_t maxBytes) {
     if (node.op().str() != "If")
       results = dialect().evaluate(node, maxBytes);
     else if (const Tensor& condition = *node.operand(0)->constant; condition.elementCount() == 1)
-      results = run(*node.attribute(Name(eval::allEqual(condition, 0.0) ? "else_branch" : "then_branch"))->as<Graph*>(),
-                    maxBytes);
+      results = run(
+          *node.attribute(Name(eval::allEqual(condition, 0.0) ? "else_branch" : "then_branch"))->as<Graph*>(),
+          maxBytes);
     if (!results)
       return std::nullopt;
     for (auto [value, tensor] : llvm::zip_equal(node.results(), *results))
@@ -167,7 +169,8 @@ std::optional<Tensors> evaluateDefinition(const Node& node, size_t maxBytes) {
   std::optional<Tensors> results = run(body, maxBytes);
   for (const Value& result : node.results())
     if (results && result.isOmitted)
-      results->insert(results->begin() + static_cast<ptrdiff_t>(result.position()), *eval::zeroOf(DType::F32));
+      results->insert(results->begin() + static_cast<ptrdiff_t>(result.position()),
+                      *eval::zeroOf(DType::F32));
   return results;
 }
 

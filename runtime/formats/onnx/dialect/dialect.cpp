@@ -84,7 +84,8 @@ public:
   }
 
   std::optional<std::vector<Tensor>> evaluate(const Node& node, size_t maxBytes) const override {
-    return hasKernel(node.op().str()) ? onnx_format::evaluate(node, maxBytes) : evaluateDefinition(node, maxBytes);
+    return hasKernel(node.op().str()) ? onnx_format::evaluate(node, maxBytes)
+                                      : evaluateDefinition(node, maxBytes);
   }
 
   bool recordsAgree(const Value& old, const Value& substitute) const override {

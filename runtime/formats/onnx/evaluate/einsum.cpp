@@ -35,7 +35,8 @@ std::optional<Labels> labelsOf(llvm::StringRef term, int64_t unnamedAxes) {
 MaybeTensor align(const Tensor& operand, const Labels& labels, const Labels& order) {
   Shape shape(order.size(), 1);
   Shape strides(order.size(), 0);
-  for (const auto [label, size, stride] : llvm::zip_equal(labels, operand.shape(), eval::stridesOf(operand.shape()))) {
+  for (const auto [label, size, stride] :
+       llvm::zip_equal(labels, operand.shape(), eval::stridesOf(operand.shape()))) {
     const size_t axis = llvm::find(order, label) - order.begin();
     if (strides[axis] != 0 && shape[axis] != size)
       return std::nullopt;
@@ -88,7 +89,8 @@ MaybeTensor einsum(Call& call) {
   MaybeTensor product;
   for (const auto [operand, own] : llvm::zip_equal(operands, labels)) {
     const MaybeTensor factor = align(operand, own, *order);
-    product = factor && product ? eval::apply(eval::ops::multiply, *product, *factor, wide, productLimits) : factor;
+    product =
+        factor && product ? eval::apply(eval::ops::multiply, *product, *factor, wide, productLimits) : factor;
     if (!product)
       return std::nullopt;
   }

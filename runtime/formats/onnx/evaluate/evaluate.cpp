@@ -17,7 +17,8 @@ constexpr llvm::StringLiteral topKOp = "TopK";
 const llvm::DenseMap<llvm::StringRef, const Kernel*>& kernelsByOp() {
   static const auto byOp = [] {
     llvm::DenseMap<llvm::StringRef, const Kernel*> map;
-    for (const auto table : {elementwiseKernels(), generatorKernels(), movementKernels(), reductionKernels(), selectionKernels()})
+    for (const auto table : {elementwiseKernels(), generatorKernels(), movementKernels(), reductionKernels(),
+                             selectionKernels()})
       for (const Kernel& kernel : table)
         map[kernel.op] = &kernel;
     return map;

@@ -97,8 +97,9 @@ MaybeTensor depthToSpace(Call& call) {
   const llvm::StringRef mode = call.text("mode", "DCR");
   if (mode == "DCR")
     return rearrange(call, {in[0], *block, *block, depth, in[2], in[3]}, {0, 3, 4, 1, 5, 2}, out);
-  return mode == "CRD" ? rearrange(call, {in[0], depth, *block, *block, in[2], in[3]}, {0, 1, 4, 2, 5, 3}, out)
-                       : std::nullopt;
+  return mode == "CRD"
+             ? rearrange(call, {in[0], depth, *block, *block, in[2], in[3]}, {0, 1, 4, 2, 5, 3}, out)
+             : std::nullopt;
 }
 
 MaybeTensor spaceToDepth(Call& call) {

@@ -60,7 +60,8 @@ MaybeTensor hardmax(Call& call) {
   std::iota(places.begin(), places.end(), 0);
   MaybeTensor result = eval::findExtremum(eval::Extremum::FirstMax, rows, 1, true, call.scratchLimits());
   if (result)
-    result = eval::apply(eval::ops::equal, *result, eval::fromInts({length, 1}, places), rows.dtype(), call.limits());
+    result = eval::apply(eval::ops::equal, *result, eval::fromInts({length, 1}, places), rows.dtype(),
+                         call.limits());
   return result ? MaybeTensor(result->withShape(shape)) : std::nullopt;
 }
 
@@ -92,7 +93,8 @@ std::optional<std::vector<Tensor>> topK(Call& call) {
   for (int64_t line = 0; line < std::ssize(places) / count; ++line) {
     const int64_t outer = line / stride * stride;
     std::iota(order.begin(), order.end(), 0);
-    std::ranges::stable_sort(order, {}, [&](int64_t i) { return sign * (*keys)[outer * length + i * stride + line % stride]; });
+    std::ranges::stable_sort(
+        order, {}, [&](int64_t i) { return sign * (*keys)[outer * length + i * stride + line % stride]; });
     for (int64_t i = 0; i < count; ++i)
       places[outer * count + i * stride + line % stride] = order[i];
   }

@@ -147,8 +147,10 @@ void ModelWriter::encodeInputs(const Graph& graph, llvm::ArrayRef<Initializer> i
     sortAsInFile(inputs, [](const Input& input) { return input.declaration; });
   }
   for (const Input& input : inputs)
-    out_.message(GraphField::Input,
-                 [&] { encodeValueInfo(out_, input.name, input.declaration, typeToWrite(input.declaration, input.type), model_.dims()); });
+    out_.message(GraphField::Input, [&] {
+      encodeValueInfo(out_, input.name, input.declaration, typeToWrite(input.declaration, input.type),
+                      model_.dims());
+    });
 }
 
 void ModelWriter::encodeOutputs(const Graph& graph) {
@@ -158,8 +160,9 @@ void ModelWriter::encodeOutputs(const Graph& graph) {
     const Value& value = *output.value();
     const llvm::StringRef declared =
         declarations.size() == outputs.size() ? declarations[output.position()] : "";
-    out_.message(GraphField::Output,
-                 [&] { encodeValueInfo(out_, value.name, declared, typeToWrite(declared, value.type), model_.dims()); });
+    out_.message(GraphField::Output, [&] {
+      encodeValueInfo(out_, value.name, declared, typeToWrite(declared, value.type), model_.dims());
+    });
   }
 }
 
