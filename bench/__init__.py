@@ -1,1 +1,1 @@
-"""Benchmarks, run by `./dev bench`. Each is a module with `run(runs)`, listed in `__main__`."""
+"""Benchmarks, run by `./dev bench`. Each is a module with `run(effort)`, listed in `__main__`."""

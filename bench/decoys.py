@@ -1,6 +1,6 @@
 """990 rules that start at the root ops of ten.rules and never fire on the benchmark graphs.
 
-Each follows a path that those graphs really have, one to four ops deep, and then fails in one of four ways."""
+Each follows a path that those graphs have, one to four ops deep, and then fails in one of four ways."""
 
 from __future__ import annotations
 

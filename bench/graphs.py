@@ -98,7 +98,7 @@ def fan_out(nodes: int) -> Graph:
 
 
 def plain_layers(nodes: int) -> Graph:
-    """Attention and a gated feed-forward block without weights or reshapes, so that all values have one type."""
+    """Attention and a gated feed-forward block without weights or reshapes: all values have one type."""
     g, x = Graph(), "x"
     while g.node_count() < nodes:
         query, key, value = (g.op("MatMul", g.op(kind, x), x) for kind in ("Sin", "Cos", "Erf"))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import shutil
+import statistics
 from functools import partial
 from pathlib import Path
 
@@ -12,7 +13,7 @@ import onnx
 from tools.dev import venvs
 from tools.dev.paths import BUILD, EXAMPLE_MODELS, SHARED
 
-from . import measure
+from . import measure, peers
 from .measure import Command, Effort
 from .table import print_table
 
@@ -41,14 +42,12 @@ def _model(name: str, effort: Effort) -> Path:
 
 def _many_nodes(model: Path, effort: Effort) -> list[str]:
     out = effort.scratch / "out.onnx"
-    ours = measure.medians({"": partial(measure.seconds, measure.apply("builtin", model, out))}, effort.runs)[
-        ""
-    ]
+    ours = statistics.median(measure.seconds(measure.apply("builtin", model, out)) for _ in range(effort.runs))
     # Once each, since they take a minute.
-    peers = {name: measure.seconds(command) for name, command in peer_commands(model, out).items()}
-    fastest = min(peers, key=peers.__getitem__)
-    others = ", ".join(f"{name} {time:.1f} s" for name, time in peers.items())
-    return [model.stem, f"{ours:.3f} s", others, f"{peers[fastest] / ours:.0f}x faster than {fastest}"]
+    theirs = {peer: measure.seconds(peers.command(peer, model, out)) for peer in peers.NAMES}
+    fastest = min(theirs, key=theirs.__getitem__)
+    others = ", ".join(f"{name} {time:.1f} s" for name, time in theirs.items())
+    return [model.stem, f"{ours:.3f} s", others, f"{theirs[fastest] / ours:.0f}x faster than {fastest}"]
 
 
 def _many_weights(model: Path, effort: Effort) -> list[list[str]]:
@@ -84,7 +83,7 @@ def _external_data(effort: Effort) -> list[str]:
 
 
 def _write_stack_of_matmuls(folder: Path, *, width: int, depth: int) -> tuple[Path, int]:
-    """Each has an Identity to drop. One reads its weight through a Transpose, so that a weight is rewritten."""
+    """Each has an Identity to drop. One reads its weight through a Transpose, which is folded."""
     folder.mkdir()
     weight = np.random.default_rng(0).standard_normal((width, width), dtype=np.float32)
     nodes, weights = [onnx.helper.make_node("Transpose", ["w0"], ["turned"])], []

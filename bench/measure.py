@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
 
-from tools.dev.paths import RULEC, tool
+from tools.dev.paths import CORPUS, EXAMPLE_MODELS, RULEC, tool
 
 Command = Sequence["str | Path"]
 Key = TypeVar("Key")
@@ -23,8 +23,15 @@ class Effort:
     runs: int
     """How many timed runs are behind each median."""
     is_small: bool
-    """Only show that the benchmark works: small inputs, and no peer that is costly to install."""
+    """Only show that the benchmark works: small inputs, and no MLIR."""
     scratch: Path
+
+
+def models(effort: Effort) -> list[Path]:
+    """The test corpus, or for want of it the examples."""
+    folder = CORPUS if CORPUS.is_dir() and not effort.is_small else EXAMPLE_MODELS
+    print(f"\nThe models of {folder}")
+    return [path for path in sorted(folder.glob("*.onnx")) if not path.stem.endswith(".opt")]
 
 
 def medians(trials: Mapping[Key, Callable[[], float]], runs: int) -> dict[Key, float]:

@@ -46,5 +46,6 @@ def log_log(curves: dict[str, dict[int, float]], *, x_label: str, y_label: str) 
         points = " ".join(f"{x.place(key)},{y.place(value)}" for key, value in curve.items())
         parts.append(f'<polyline points="{points}" fill="none" stroke="{_COLORS[index]}" stroke-width="2"/>')
         parts.append(text(_LEFT + 12, _TOP + 20 * (index + 1), "start", name, _COLORS[index]))
-    opening = '<svg xmlns="http://www.w3.org/2000/svg" width="600" height="340" font-family="sans-serif" font-size="13">'
+    style = 'width="600" height="340" font-family="sans-serif" font-size="13"'
+    opening = f'<svg xmlns="http://www.w3.org/2000/svg" {style}>'
     return "\n".join([opening, *parts, "</svg>\n"])

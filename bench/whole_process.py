@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import statistics
-import sys
 from functools import partial
 from pathlib import Path
 
-from tools.dev.paths import CORPUS, EXAMPLE_MODELS, ROOT
+from tools.dev.paths import ROOT
 
-from . import measure
+from . import measure, peers
 from .measure import Command, Effort
 from .table import print_table
 
@@ -21,18 +20,15 @@ def commands(model: Path, out: Path) -> dict[str, Command]:
     return {
         BASELINE: measure.apply("builtin", model, out),
         "rules/": measure.apply(ROOT / "rules", model, out),
-        "ONNX Runtime": [sys.executable, Path(__file__).with_name("ort_basic.py"), model, out],
-        "onnxslim": [sys.executable, "-m", "onnxslim", model, out],
+        **{peer: peers.command(peer, model, out) for peer in (peers.ORT, "onnxslim")},
     }
 
 
 def run(effort: Effort) -> None:
-    folder = CORPUS if CORPUS.is_dir() and not effort.is_small else EXAMPLE_MODELS
-    print(f"\nThe models of {folder}")
     whole: Figures = {}
     inside: Figures = {}
     memory: Figures = {}
-    for model in sorted(folder.glob("*.onnx")):
+    for model in measure.models(effort):
         each = commands(model, effort.scratch / model.name)
         # This also warms the caches.
         memory[model.stem] = {name: measure.peak_bytes(command) for name, command in each.items()}
@@ -47,7 +43,7 @@ def run(effort: Effort) -> None:
 def _load_to_save(each: dict[str, Command], runs: int) -> dict[str, float]:
     trials = {
         BASELINE: lambda: measure.phase_seconds(each[BASELINE], "total"),
-        "ONNX Runtime": lambda: float(measure.run(each["ONNX Runtime"]).stdout),
+        peers.ORT: lambda: float(measure.run(each[peers.ORT]).stdout),
     }
     return measure.medians(trials, runs)
 

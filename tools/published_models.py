@@ -1,6 +1,6 @@
 """Models from Hugging Face, inputs for them, and how many nodes other optimizers leave of them.
 
-To count those anew: .deps/peers/bin/python -m tools.published_models
+The peers have the versions in tools/dev/versions.py. To count anew: .deps/tools/bin/python -m tools.published_models
 """
 
 from __future__ import annotations
@@ -11,15 +11,15 @@ import sys
 import tempfile
 from collections.abc import Callable
 from dataclasses import dataclass
-from importlib import metadata
 from pathlib import Path
 
 import numpy as np
 import onnx
 
+from bench import peers
 from tools import judge_onnx
 from tools.dev import venvs
-from tools.dev.paths import DEPS, ROOT
+from tools.dev.paths import DEPS
 from tools.judge_onnx import Feed
 
 PEER_NODES = Path(__file__).with_suffix(".json")
@@ -33,17 +33,6 @@ try:
 except errors.LocalEntryNotFoundError:
     sys.exit({_UNREACHABLE})
 """
-
-# The arguments of Python that precede the model and the result.
-_PEERS = {
-    "onnxslim": ["-c", "import sys, onnxslim; onnxslim.slim(*sys.argv[1:])"],
-    "onnxsim": ["-m", "onnxsim"],
-    "onnxscript": [
-        "-c",
-        "import sys, onnx, onnxscript.optimizer as o; onnx.save(o.optimize(onnx.load(sys.argv[1])), sys.argv[2])",
-    ],
-    "onnxruntime": [str(ROOT / "bench" / "ort_basic.py")],
-}
 
 
 def _tokens(batch: int, length: int, vocabulary: int) -> np.ndarray:
@@ -112,7 +101,7 @@ def _nodes_left(peer: str, model: Path) -> int | None:
     """None if the peer fails."""
     with tempfile.TemporaryDirectory() as folder:
         out = Path(folder) / "out.onnx"
-        done = subprocess.run([sys.executable, *_PEERS[peer], model, out], stdout=subprocess.DEVNULL)
+        done = subprocess.run(peers.command(peer, model, out), stdout=subprocess.DEVNULL)
         return (
             None if done.returncode else len(judge_onnx.operations(onnx.load(out, load_external_data=False)))
         )
@@ -122,7 +111,7 @@ def main() -> None:
     table = {}
     for name, published in MODELS.items():
         path = published.download() or sys.exit(f"cannot download {published.repository}")
-        table[name] = {f"{peer} {metadata.version(peer)}": _nodes_left(peer, path) for peer in _PEERS}
+        table[name] = {peer: _nodes_left(peer, path) for peer in peers.NAMES}
         print(name, table[name], flush=True)
     PEER_NODES.write_text(json.dumps(table, indent=2) + "\n")
 

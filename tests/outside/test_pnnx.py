@@ -128,7 +128,7 @@ def test_a_rule_and_its_inverse_give_the_bytes_that_pnnx_wrote(model, tmp_path):
 
 
 def test_lines_written_from_scratch_say_the_same(model, tmp_path):
-    """Graph text keeps no spellings and no names of ops, and takes only the arguments that the dialect knows."""
+    """Graph text keeps no spellings or names of ops, and takes only arguments that the dialect knows."""
     text, out = tmp_path / "model.graph", tmp_path / "out.pnnx.param"
     apply(rule_file(tmp_path, BACK), model, text)
     apply(rule_file(tmp_path, BACK), text, out)
@@ -201,7 +201,8 @@ def test_rules_can_name_the_ops_and_arguments_in_the_converters_own_patterns(con
     del arguments["F.batchnorm"]
     assert len(arguments) > 150
     rules = (
-        f"rule r{number} {{ before *ys = {op}(*_, {''.join(f'{key} = _, ' for key in keys)}**_); after *ys = ys }}"
+        f"rule r{number} {{ before *ys = {op}(*_, {''.join(f'{key} = _, ' for key in keys)}**_); "
+        "after *ys = ys }"
         for number, (op, keys) in enumerate(arguments.items())
     )
     subprocess.run([RULEC, "--check", rule_file(tmp_path, "\n".join(rules))], check=True)

@@ -49,7 +49,7 @@ def session(model):
     return ort.InferenceSession(model.SerializeToString(), options)
 
 
-class Invalid(Exception):
+class InvalidError(Exception):
     pass
 
 
@@ -66,7 +66,7 @@ class RandomGraph:
             count = len(self.nodes)
             try:
                 self.step()
-            except Invalid:
+            except InvalidError:
                 del self.nodes[count:]
 
     def constant(self, value, dtype=np.int64):
@@ -82,9 +82,9 @@ class RandomGraph:
         try:
             values = session(make_model([node], [], names, known, self.opset)).run(None, {})
         except Exception as error:
-            raise Invalid from error
+            raise InvalidError from error
         if any(value.size > 500 or value.ndim > 5 for value in values):
-            raise Invalid
+            raise InvalidError
         self.values.update(zip(names, values, strict=True))
         self.nodes.append(node)
         return self.random.choice(names)
@@ -110,7 +110,7 @@ class RandomGraph:
         if self.random.random() < 0.3:
             size = self.size_step()
             if abs(self.values[size].item()) > FLOOR:
-                raise Invalid
+                raise InvalidError
             self.sizes.append(size)
         else:
             self.tensors.append(self.tensor_step(self.random.choice(self.tensors)))
@@ -130,7 +130,7 @@ class RandomGraph:
             lambda: op("ReduceProd", self.vector(2, 2)),
             lambda: op("Unsqueeze", op("Size", pick(self.tensors)), [0]),
             lambda: op("Split", self.vector(3, 2), [1, 1, 1], results=3),
-            lambda: op("Gather", self.shuffled(op("Reshape", self.vector(4, 3), [2, -1])), [pick([0, 1, -2])]),
+            lambda: op("Gather", self.shuffled(op("Reshape", self.vector(4, 3), [2, -1])), [pick([0, 1, -2])],),
         ])()  # fmt: skip
 
     def shuffled(self, matrix):
@@ -142,7 +142,7 @@ class RandomGraph:
         op, pick, term = self.op, self.random.choice, self.term
         rank, other, axis = self.values[x].ndim, pick(self.tensors), self.axis(x)
         if rank == 0:
-            raise Invalid
+            raise InvalidError
         zeros = {"allowzero": pick([0, 0, 1])} if self.opset > 13 else {}
         parts = {"num_outputs": 2} if self.opset > 13 else {}
         window = {"strides": [pick([1, 2])], "pads": [pick([0, 1]), pick([0, 1])]}

@@ -1,4 +1,7 @@
-"""webdnn_oracle.py RULE SEEDS: random graphs as .graph text, before and after one of WebDNN's own rules, in JSON."""
+"""webdnn_oracle.py RULE SEEDS
+
+Random graphs as .graph text, before and after one of WebDNN's own rules, in JSON."""
+# ruff: noqa: E402
 
 import collections
 import collections.abc
@@ -15,12 +18,12 @@ for name in collections.abc.__all__:
 np.int, np.float = int, float
 sys.modules["pkg_resources"] = types.ModuleType("pkg_resources")
 
-from webdnn import Axis, Graph, Order, Variable  # noqa: E402
-from webdnn.backend.webgl.attributes.channel_mode import ChannelMode, ChannelModeEnum  # noqa: E402
-from webdnn.backend.webgl.operators.convert_r_to_rgba import ConvertRtoRGBA  # noqa: E402
-from webdnn.backend.webgl.operators.convert_rgba_to_r import ConvertRGBAtoR  # noqa: E402
-from webdnn.backend.webgl.optimize_rules import insert_channel_mode_conversion as insert  # noqa: E402
-from webdnn.backend.webgl.optimize_rules.simplify_channel_mode_conversion import (  # noqa: E402
+from webdnn import Axis, Graph, Order, Variable
+from webdnn.backend.webgl.attributes.channel_mode import ChannelMode, ChannelModeEnum
+from webdnn.backend.webgl.operators.convert_r_to_rgba import ConvertRtoRGBA
+from webdnn.backend.webgl.operators.convert_rgba_to_r import ConvertRGBAtoR
+from webdnn.backend.webgl.optimize_rules import insert_channel_mode_conversion as insert
+from webdnn.backend.webgl.optimize_rules.simplify_channel_mode_conversion import (
     simplify_inout_channel_mode_conversion as inout,
 )
 from webdnn.backend.webgl.optimize_rules.simplify_channel_mode_conversion import (
@@ -29,11 +32,11 @@ from webdnn.backend.webgl.optimize_rules.simplify_channel_mode_conversion import
 from webdnn.backend.webgl.optimize_rules.simplify_channel_mode_conversion import (
     simplify_redundant_channel_mode_conversion as redundant,
 )
-from webdnn.graph import traverse  # noqa: E402
-from webdnn.graph.operators.elementwise_add import ElementwiseAdd  # noqa: E402
-from webdnn.graph.operators.im2col import Im2Col  # noqa: E402
-from webdnn.graph.operators.relu import Relu  # noqa: E402
-from webdnn.graph.operators.tensordot import Tensordot  # noqa: E402
+from webdnn.graph import traverse
+from webdnn.graph.operators.elementwise_add import ElementwiseAdd
+from webdnn.graph.operators.im2col import Im2Col
+from webdnn.graph.operators.relu import Relu
+from webdnn.graph.operators.tensordot import Tensordot
 
 RULES = {
     "insert": insert.InsertChannelModeConversion,

@@ -35,7 +35,7 @@ def _test(arguments: list[str]) -> None:
 def _check(arguments: list[str]) -> None:
     """[PYTEST_ARGS...]  judge rulec from outside, with ONNX, ONNX Runtime and PyTorch"""
     build.build()
-    run(venvs.tools(), "-m", "pytest", *arguments)
+    run(venvs.tools(), "-m", "pytest", f"-n{JOBS}", "--dist=loadfile", *arguments)
 
 
 def _lint(arguments: list[str]) -> None:
@@ -72,8 +72,8 @@ def _deps(arguments: list[str]) -> None:
 
 
 def _bench(arguments: list[str]) -> None:
-    """[--runs N] [NAME...]  run the benchmarks"""
-    build.refresh("rulec")
+    """[--small] [NAME...]  run the benchmarks; --help lists them"""
+    build.build("rulec", "rulec-ten")
     run(venvs.tools(), "-m", "bench", *arguments)
 
 

@@ -1,4 +1,4 @@
-"""Debian packages, unpacked into .deps/ without root."""
+"""Debian packages, unpacked into .deps/ without root. Each function returns the folder that stands for `/`."""
 
 from __future__ import annotations
 
@@ -21,23 +21,27 @@ def is_available() -> bool:
 
 
 def armnn() -> Path:
-    """The folder that stands for `/`."""
     return _ensure("armnn", versions.ARMNN)
 
 
+def chromium() -> Path:
+    return _ensure("chromium", versions.CHROMIUM)
+
+
 def _ensure(name: str, packages: list[str]) -> Path:
+    """Takes the packages, and what they need that this machine lacks."""
     folder = DEPS / name
 
     def unpack() -> None:
         with tempfile.TemporaryDirectory(dir=DEPS) as scratch:
-            # Only root may update the system's package lists.
-            lists = Path(scratch, "lists")
-            (lists / "partial").mkdir(parents=True)
-            apt = ["apt-get", "-qq", "-o", f"Dir::State::Lists={lists}", "-o", f"Dir::Cache={scratch}"]
+            # Only root may write to the system's lists and downloads.
+            settings = [f"Dir::State::Lists={scratch}", f"Dir::Cache={scratch}", "Debug::NoLocking=true"]
+            apt = ["apt-get", "-qq", *(f"--option={setting}" for setting in settings)]
+            Path(scratch, "archives", "partial").mkdir(parents=True)
             prepare(*apt, "update")
-            prepare("env", "-C", scratch, *apt, "download", *packages)
-            for archive in Path(scratch).glob("*.deb"):
-                prepare("dpkg", "-x", archive, folder)
+            prepare(*apt, "install", "--download-only", "--reinstall", "--no-install-recommends", *packages)
+            for archive in sorted(Path(scratch, "archives").glob("*.deb")):
+                prepare("dpkg", "--extract", archive, folder)
 
     stamp.ensure(folder, packages, f"unpacking {', '.join(packages)} from Debian", unpack)
     return folder

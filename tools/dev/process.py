@@ -11,11 +11,13 @@ from .paths import CONDA_PREFIX, ONNX_PREFIX, ROOT
 
 JOBS = len(os.sched_getaffinity(0))
 
+# The one that started ./dev, also in the checks and benchmarks, which run on another.
+SYSTEM_PYTHON = Path(os.environ.get("DEV_PYTHON", sys.executable)).resolve()
+
 ENVIRONMENT = os.environ | {
     "PATH": f"{CONDA_PREFIX / 'bin'}{os.pathsep}{os.environ['PATH']}",
     "CMAKE_PREFIX_PATH": f"{ONNX_PREFIX}{os.pathsep}{CONDA_PREFIX}",
-    # For checks that call ./dev in turn, since the PATH above hides the system's Python.
-    "DEV_PYTHON": sys.executable,
+    "DEV_PYTHON": str(SYSTEM_PYTHON),
 }
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import functools
 import hashlib
 import json
+import re
 import shlex
 import subprocess
 from collections.abc import Iterable
@@ -18,7 +19,11 @@ from .process import JOBS, announce, output
 # One empty file for each digest that passed. A change of tool versions empties build/, and so this.
 _PASSED = BUILD / "tidy-passed"
 # The compiler judges warnings; the flags in the database are its own, not Clang's.
-_COMMAND = [str(tool("clang-tidy")), "--quiet", f"-p={BUILD}", "--extra-arg=-w"]
+_COMMAND = [str(tool("clang-tidy")), "--quiet", "--extra-arg=-w"]
+# Clang cannot read GCC's precompiled headers, and reading a source without shows what it fails to include.
+_PRECOMPILED = re.compile(r"-Winvalid-pch|(-Xclang )?-include(-pch)? (-Xclang )?\S*cmake_pch\S*")
+# A project of its own, which only the full benchmark can build.
+_NEEDS_MLIR = ROOT / "bench" / "mlir"
 
 
 @dataclass(frozen=True)
@@ -26,18 +31,19 @@ class Unit:
     """A source file, with all that decides what clang-tidy says about it."""
 
     source: Path
-    command: str
+    flags: list[str]
     inputs: list[Path]
 
     def digest(self) -> str:
         contents = map(_file_digest, [ROOT / ".clang-tidy", *self.inputs])
-        return hashlib.sha256("\n".join([*_COMMAND, self.command, *contents]).encode()).hexdigest()
+        return hashlib.sha256("\n".join([*_COMMAND, *self.flags, *contents]).encode()).hexdigest()
 
 
 def check(files: list[Path], project: list[Path]) -> bool:
     """Checks `files`. A header is checked as part of a source file of the `project` that includes it."""
     database = json.loads((BUILD / "compile_commands.json").read_text())
-    commands = {Path(entry["file"]): entry["command"] for entry in database}
+    commands = {Path(entry["file"]): _PRECOMPILED.sub("", entry["command"]) for entry in database}
+    files = [file for file in files if _NEEDS_MLIR not in file.parents]
     has_header = any(file.suffix == ".h" for file in files)
     sources = [file for file in (project if has_header else files) if file in commands]
     _PASSED.mkdir(exist_ok=True)
@@ -62,11 +68,11 @@ def _cover(files: list[Path], units: Iterable[Unit]) -> tuple[list[Unit], list[P
 
 
 def _scan(source: Path, command: str) -> Unit:
-    words = shlex.split(command)
-    at = words.index("-o")
-    rule = output(*words[:at], *words[at + 2 :], "-M", cwd=BUILD)
+    compiler, *flags = shlex.split(command)
+    flags = flags[: flags.index("-o")]
+    rule = output(compiler, *flags, "-M", source, cwd=BUILD)
     _target, *inputs = shlex.split(rule.replace("\\\n", " "))
-    return Unit(source, command, [BUILD / name for name in inputs])
+    return Unit(source, flags, [BUILD / name for name in inputs])
 
 
 def _check_unit(unit: Unit) -> bool:
@@ -74,7 +80,8 @@ def _check_unit(unit: Unit) -> bool:
     if mark.exists():
         return True
     announce(f"clang-tidy {unit.source.relative_to(ROOT)}")
-    result = subprocess.run([*_COMMAND, unit.source], capture_output=True, text=True, check=False)
+    command = [*_COMMAND, str(unit.source), "--", *unit.flags]
+    result = subprocess.run(command, cwd=BUILD, capture_output=True, text=True, check=False)
     if result.returncode:
         print(result.stdout + result.stderr, end="", flush=True)
         return False

@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import sys
 from pathlib import Path
 
 from . import conda, debian, stamp, versions
 from .paths import DEPS, tool
-from .process import output, prepare
+from .process import SYSTEM_PYTHON, output, prepare
 
 
 def tools() -> Path:
@@ -15,14 +14,14 @@ def tools() -> Path:
     return _ensure("tools", tool("python"), versions.TOOLS)
 
 
-def editor() -> Path:
-    """What plays the editor's part in the checks of the language server and of highlighting."""
-    return _ensure("editor", tool("python"), versions.EDITOR)
-
-
 def torch() -> Path:
     """PyTorch as users have it: on the system's Python, which loads the system's C++ library."""
-    return _ensure("torch", Path(sys.executable).resolve(), versions.TORCH)
+    return _ensure("torch", SYSTEM_PYTHON, versions.TORCH)
+
+
+def exporters() -> Path:
+    """What exports the large models of the benchmarks."""
+    return _ensure("exporters", torch().resolve(), versions.EXPORTERS, borrows=torch())
 
 
 def litert() -> Path:
@@ -55,16 +54,24 @@ def peers() -> Path:
     return _ensure("peers", tool("python"), versions.PEERS)
 
 
-def _ensure(name: str, base: Path, requirements: list[str]) -> Path:
+def create(folder: Path, base: Path, requirements: list[str], borrows: Path | None = None) -> None:
+    """With `borrows`, it also sees the packages of that interpreter, so that PyTorch is installed once."""
+    python = folder / "bin" / "python"
+    # The system's Python may have no pip to give to the environment.
+    prepare(base, "-m", "venv", "--without-pip", folder)
+    if borrows:
+        (_site_packages(python) / "borrowed.pth").write_text(str(_site_packages(borrows)))
+    prepare(tool("python"), "-m", "pip", "--python", python, "install", *requirements)
+
+
+def _site_packages(python: Path) -> Path:
+    return next(python.parents[1].glob("lib/*/site-packages"))
+
+
+def _ensure(name: str, base: Path, requirements: list[str], borrows: Path | None = None) -> Path:
     conda.ensure()
     folder = DEPS / name
-    python = folder / "bin" / "python"
-
-    def install() -> None:
-        # The system's Python may have no pip to give to the environment.
-        prepare(base, "-m", "venv", "--without-pip", folder)
-        prepare(tool("python"), "-m", "pip", "--python", python, "install", *requirements)
-
     recipe = [output(base, "--version"), *requirements]
-    stamp.ensure(folder, recipe, f"installing {', '.join(requirements)} from PyPI", install)
-    return python
+    message = f"installing {', '.join(requirements)} from PyPI"
+    stamp.ensure(folder, recipe, message, lambda: create(folder, base, requirements, borrows))
+    return folder / "bin" / "python"

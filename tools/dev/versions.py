@@ -30,12 +30,11 @@ CONDA = [
     "pip 26.*",
 ]
 
+MLIR = ["mlir 21.1.8.*", "zlib 1.3.*"]
 GRAPHVIZ = ["graphviz 14.1.*"]
 NEOVIM = ["nvim 0.12.*"]
 # Debian keeps only its latest builds, so these have no version.
 CHROMIUM = ["chromium-headless-shell", "chromium-common"]
-# A client of language servers, and an editor whose highlighter reads TextMate grammars.
-EDITOR = ["pygls==2.1.*", "babi==1.8.*", "pytest==9.1.*"]
 
 # Installs CONDA where there is no conda client.
 RATTLER = "py-rattler==0.30.0"
@@ -49,8 +48,11 @@ SOURCE_BUILD_CONSTRAINT = "setuptools<80"
 _ONNX_WHEELS = [f"onnx=={ONNX}", f"onnxruntime=={ONNX_RUNTIME}"]
 # What the packages hold of these is taken from their wheels. Nothing is installed.
 BUNDLED = [*_ONNX_WHEELS, "nanobind==3.1.0"]
-TOOLS = [*_ONNX_WHEELS, "numpy==2.4.*", "onnxslim==0.1.96", "pytest==9.1.*", "mypy==2.3.*"]
+TOOLS = [*_ONNX_WHEELS, "numpy==2.4.*", "pytest==9.1.*", "pytest-xdist==3.8.*", "mypy==2.3.*"]
 TORCH = [*_ONNX_WHEELS, "torch==2.10.0", "pnnx==20261020"]
+# A client of language servers, and an editor whose highlighter reads TextMate grammars.
+TOOLS += ["pygls==2.1.*", "babi==1.8.*"]
+EXPORTERS = ["transformers==4.57.*", "timm==1.0.*", "torchvision==0.25.0", "onnxscript==0.7.2"]
 HUB = ["huggingface_hub==2.8.*"]
 WEBDNN = ["webdnn==1.2.11", "numpy==2.4.*"]
 LITERT = ["ai-edge-litert==2.3.0", "circle-schema==0.10.1", "onert==0.1.0", "numpy==2.4.*"]
