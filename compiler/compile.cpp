@@ -99,8 +99,7 @@ bool isOnlyForOthers(const SourceFile& source, const Dialect& dialect) {
 std::vector<const Dialect*> dialectsOf(const ast::File& file, Diagnostics& diagnostics) {
   if (file.dialects.empty()) {
     const char* start = file.source->text.data();
-    diagnostics.error({start, start}, "the file must name its dialect, as in 'dialect {}'",
-                      dialectNames().front());
+    diagnostics.error({start, start}, "the file must name its dialect, as in 'dialect onnx'");
   }
   std::vector<const Dialect*> dialects;
   for (const ast::Identifier& name : file.dialects) {

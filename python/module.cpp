@@ -137,6 +137,9 @@ NB_MODULE(_native, module) {
   module.attr("version") = RULEC_VERSION;
   bindError(module);
   bindRules(module);
+  module.def("set_limit",
+             [](const std::string& name, uint64_t value) { orThrow(rulec::api::setLimit(name, value)); });
+  module.def("allow_outside_data", rulec::api::allowOutsideData);
   bindModel(module);
   module.def("compare", compareSources, nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg(),
              nb::arg().none());

@@ -23,7 +23,7 @@ void printOverview(llvm::raw_ostream& out) {
 
 void printFlags(llvm::raw_ostream& out, const Mode& mode) {
   out << fmt::format("rulec {} {}\n  {}\n{}", mode.flag, mode.usage, mode.help,
-                     mode.accepts.empty() ? "" : "\n");
+                     mode.operands == Operands::None ? "" : "\n");
   for (const Flag& flag : flags())
     if (accepts(mode, flag))
       out << fmt::format("  {:<24}{}\n", fmt::format("{} {}", flag.flag, flag.value), flag.help);

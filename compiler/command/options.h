@@ -20,6 +20,8 @@ struct Options {
   Words models;
   llvm::StringRef pattern;
 
+  Words limits;
+  bool allowOutsideData = false;
   llvm::StringRef output;
   Words enable;
   Words disable;
@@ -66,7 +68,8 @@ struct Mode {
   llvm::StringRef group;
   llvm::StringRef flag;
   Operands operands;
-  /// The flags that it accepts, separated by spaces.
+  /// The flags that it accepts, separated by spaces. Any mode with operands also takes `--limit`, and any
+  /// with a model `--allow-outside-data`.
   llvm::StringRef accepts;
   llvm::StringRef usage;
   llvm::StringRef help;

@@ -106,7 +106,10 @@ void FunctionBuilder::fill(Block& block, Emit emit) {
 
 void FunctionBuilder::forEach(const Operand& list, Span span, llvm::function_ref<void(const Operand&)> body) {
   const Operand element = define(Statement::For, nullptr, {list}, list.type.element(), span);
-  fill(block_->back().body, [&] { body(element); });
+  fill(block_->back().body, [&] {
+    expect(call("$step", {}, span), boolConstant(true), span);
+    body(element);
+  });
 }
 
 void FunctionBuilder::branch(const Operand& condition, Emit then, Emit otherwise) {

@@ -256,6 +256,11 @@ private:
     });
   }
 
+  Operand chooseReader(const Operand& value, Span span) {
+    const Operand batch = builder_.choose(builder_.call("$readerBatches", {value}, span), span);
+    return builder_.choose(builder_.call("$readers", {value, batch}, span), span);
+  }
+
   /// Matches one more op, if any is left. Constants are the last resort for finding it, since the op may
   /// read an equal one instead.
   bool matchReader() {
@@ -265,8 +270,7 @@ private:
           if (locals_.find(op.node) || !locals_.find(operand.local) ||
               mustBeConstant(operand.local) != viaConstant)
             continue;
-          matchOp(index, builder_.choose(builder_.call("$readers", {anyValueOf(operand)}, op.span), op.span),
-                  false);
+          matchOp(index, chooseReader(anyValueOf(operand), op.span), false);
           return true;
         }
       }

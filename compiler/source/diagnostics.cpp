@@ -7,6 +7,11 @@
 
 namespace rulec {
 
+Diagnostic& Diagnostic::note(Span where, std::string text) {
+  notes.push_back({Severity::Note, where, std::move(text), {}});
+  return *this;
+}
+
 Diagnostic& Diagnostics::report(Severity severity, Span span, std::string message) {
   if (severity == Severity::Error)
     ++errorCount_;

@@ -63,10 +63,7 @@ struct Diagnostic {
   std::string message;
   std::vector<Diagnostic> notes;
 
-  Diagnostic& note(Span where, std::string text) {
-    notes.push_back({Severity::Note, where, std::move(text), {}});
-    return *this;
-  }
+  Diagnostic& note(Span where, std::string text);
 };
 
 class Diagnostics {

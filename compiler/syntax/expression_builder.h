@@ -79,7 +79,7 @@ public:
     builder_.isTooDeep_ = builder_.isTooDeep_ && builder_.depth_ > 0;
   }
 
-  bool isRefused() const { return builder_.depth_ > maxNesting; }
+  bool isRefused() const { return builder_.depth_ > processLimits.nesting; }
 
 private:
   ExpressionBuilder& builder_;

@@ -187,7 +187,7 @@ void Layout::add(Token token) {
 
 void Layout::addOpener(Token token) {
   open_.push_back({token, token.is(LeftBracket) && !item_.empty() && canEndExpression(last())});
-  if (open_.size() > maxNesting)
+  if (open_.size() > processLimits.nesting)
     token.kind = TooDeep;
   item_.push_back(token);
 }

@@ -247,8 +247,8 @@ void reportAssignment(Span equalsSign, Diagnostics& diagnostics) {
 }
 
 void reportTooDeep(Span where, Diagnostics& diagnostics) {
-  diagnostics.error(where, "brackets and operators nest more than {} deep here; give a part a name",
-                    maxNesting);
+  diagnostics.error(where, "brackets and operators nest more than {} deep here; give a part a name ({})",
+                    processLimits.nesting, howToRaise(&Limits::nesting));
 }
 
 } // namespace rulec::syntax

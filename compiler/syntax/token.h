@@ -2,13 +2,11 @@
 
 #include "compiler/source/diagnostics.h"
 #include "grammar/token_kind.h"
+#include "runtime/support/limits.h"
 
 namespace rulec::syntax {
 
 using grammar::TokenKind;
-
-/// How deep brackets, and the expressions built from them, may nest. Later stages recurse on this depth.
-constexpr size_t maxNesting = 200;
 
 struct Token {
   const char* begin = nullptr;

@@ -5,6 +5,7 @@
 #include "rulec/compiler.h"
 #include "rulec/formats.h"
 #include "rulec/host_functions.h"
+#include "rulec/limits.h"
 #include "rulec/model.h"
 #include "rulec/result.h"
 #include "rulec/rules.h"

@@ -6,7 +6,7 @@ The names in `__all__` are public. All else may change.
 """
 
 from ._models import Comparison, Stats, apply, compare
-from ._native import Error
+from ._native import Error, allow_outside_data, set_limit
 from ._native import version as __version__
 from ._rules import RULES_DIR, Rules, RuleWarning, Verification, verify
 
@@ -19,7 +19,9 @@ __all__ = [
     "Stats",
     "Verification",
     "__version__",
+    "allow_outside_data",
     "apply",
     "compare",
+    "set_limit",
     "verify",
 ]

@@ -44,3 +44,9 @@ def compare(
     /,
 ) -> tuple[str, float, dict[str, float]]:
     """The fault or nothing, the tolerance, and the largest difference of each output."""
+
+def set_limit(name: str, value: int, /) -> None:
+    """As `--limit NAME=VALUE` does, for the whole process."""
+
+def allow_outside_data(is_allowed: bool, /) -> None:
+    """As `--allow-outside-data` does, for the whole process."""

@@ -12,7 +12,7 @@ namespace {
 
 /// Combines `start` with each element in turn.
 template <auto Combine, typename T> std::optional<T> fold(MatchContext& cx, T start, List<T> list) {
-  std::optional<T> total = start;
+  std::optional<T> total = cx.spend(list.size()) ? std::optional(start) : std::nullopt;
   for (size_t i = 0; total && i < list.size(); ++i) {
     if constexpr (std::is_invocable_v<decltype(Combine), T, T>)
       total = Combine(*total, list[i]);
@@ -45,9 +45,9 @@ uint64_t stepCount(int64_t start, int64_t stop, int64_t step) {
 } // namespace
 
 bool untyped::append(MatchContext& cx, ListBuffer& buffer, Word element) {
+  if (!cx.admits(&Limits::list, buffer.size + 1))
+    return false;
   if (buffer.size == buffer.capacity) {
-    if (buffer.size >= maxListLength)
-      return false;
     buffer.capacity = std::max<size_t>(8, 2 * buffer.capacity);
     Word* grown = cx.scratch().Allocate<Word>(buffer.capacity);
     std::copy_n(buffer.cells, buffer.size, grown);
@@ -72,7 +72,7 @@ List<Word> untyped::zip(MatchContext& cx, std::initializer_list<List<Word>> list
 }
 
 std::optional<List<Word>> untyped::joinLists(MatchContext& cx, List<Word> a, List<Word> b) {
-  if (a.size() + b.size() > maxListLength)
+  if (!cx.admits(&Limits::list, a.size() + b.size()))
     return std::nullopt;
   return List<Word>::generate(cx.scratch(), a.size() + b.size(),
                               [&](size_t i) { return i < a.size() ? a[i] : b[i - a.size()]; });
@@ -81,7 +81,7 @@ std::optional<List<Word>> untyped::joinLists(MatchContext& cx, List<Word> a, Lis
 std::optional<List<Word>> untyped::repeat(MatchContext& cx, List<Word> list, int64_t count) {
   if (count <= 0 || list.empty())
     return List<Word>();
-  if (static_cast<size_t>(count) > maxListLength / list.size())
+  if (!cx.admits(&Limits::list, llvm::SaturatingMultiply<size_t>(count, list.size())))
     return std::nullopt;
   return List<Word>::generate(cx.scratch(), list.size() * count,
                               [&](size_t i) { return list[i % list.size()]; });
@@ -105,7 +105,7 @@ std::optional<List<Word>> untyped::slice(MatchContext& cx, List<Word> list, Opt<
 }
 
 std::optional<List<int64_t>> rangeBy(MatchContext& cx, int64_t start, int64_t stop, int64_t step) {
-  if (step == 0 || stepCount(start, stop, step) > maxListLength)
+  if (step == 0 || !cx.admits(&Limits::list, stepCount(start, stop, step)))
     return std::nullopt;
   return List<int64_t>::generate(cx.scratch(), stepCount(start, stop, step),
                                  [&](size_t i) { return static_cast<int64_t>(start + i * step); });

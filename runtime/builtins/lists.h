@@ -5,9 +5,6 @@
 
 namespace rulec::builtins {
 
-/// A rule that would compute a longer list declines.
-inline constexpr size_t maxListLength = size_t{1} << 24;
-
 template <typename... Fields> struct Tuple {
   List<Word> fields;
 };
@@ -40,6 +37,9 @@ std::optional<List<Word>> slice(MatchContext& cx, List<Word> list, Opt<int64_t> 
 template <typename T> List<T> makeList(MatchContext& cx, std::initializer_list<T> elements) {
   return List<T>::generate(cx.scratch(), elements.size(), [&](size_t i) { return elements.begin()[i]; });
 }
+
+/// Each turn of a loop begins with this.
+inline bool step(MatchContext& cx) { return cx.spend(1); }
 
 inline ListBuffer* startList(MatchContext& cx) { return new (cx.scratch()) ListBuffer; }
 template <typename T> bool append(MatchContext& cx, ListBuffer* buffer, T element) {

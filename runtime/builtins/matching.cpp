@@ -9,6 +9,8 @@
 namespace rulec::builtins {
 namespace {
 
+constexpr size_t firstBatchSize = 16;
+
 const Parameter* parameterOf(const Node& node, Name name) {
   return node.schema ? node.schema->find(name) : nullptr;
 }
@@ -39,12 +41,22 @@ std::optional<Value*> stageDefault(MatchContext& cx, Node& node, const Parameter
 
 } // namespace
 
-List<Node*> readersOf(MatchContext& cx, Value* value) {
-  ListBuffer readers;
-  for (const Use& use : value->uses())
-    if (use.user()->isOp() && use.user()->graph() == &cx.graph())
-      append(cx, &readers, use.user());
-  return finishList<List<Node*>>(cx, &readers);
+List<int64_t> readerBatches(MatchContext& cx, Value* value) {
+  return List<int64_t>::generate(cx.scratch(), 1 + std::bit_width(value->useCount() / firstBatchSize),
+                                 [](size_t batch) { return static_cast<int64_t>(batch); });
+}
+
+List<Node*> readersOf(MatchContext& cx, Value* value, int64_t batch) {
+  const size_t end = std::min(firstBatchSize << batch, value->useCount());
+  const size_t begin = batch == 0 ? 0 : firstBatchSize << (batch - 1);
+  if (!cx.spend(end))
+    return {};
+  llvm::SmallVector<Node*, firstBatchSize> readers;
+  auto use = value->uses().begin();
+  for (size_t position = 0; position < end; ++position, ++use)
+    if (position >= begin && use->user()->isOp() && use->user()->graph() == &cx.graph())
+      readers.push_back(use->user());
+  return List<Node*>::copy(cx.scratch(), readers);
 }
 
 bool isReadOnlyBy(Value* value, List<Node*> nodes) {
@@ -54,6 +66,8 @@ bool isReadOnlyBy(Value* value, List<Node*> nodes) {
 }
 
 List<int64_t> operandOrders(MatchContext& cx, Node* node) {
+  if (!cx.spend(1))
+    return {};
   const bool canSwap = node->schema && node->schema->isCommutative && operandCount(node) == 2 &&
                        node->operand(0) != node->operand(1);
   return List<int64_t>::generate(cx.scratch(), canSwap ? 2 : 1,
@@ -94,7 +108,8 @@ List<Value*> resultsBetween(MatchContext& cx, Node* node, int64_t begin, int64_t
 }
 
 List<int64_t> starEnds(MatchContext& cx, int64_t begin, int64_t count, int64_t reserved) {
-  return rangeFrom(cx, begin, count - reserved + 1).value_or(List<int64_t>());
+  const List<int64_t> ends = rangeFrom(cx, begin, count - reserved + 1).value_or(List<int64_t>());
+  return cx.spend(ends.size()) ? ends : List<int64_t>();
 }
 
 std::optional<Word> untyped::argument(MatchContext& cx, Node* node, Name name, ArgumentKind kind) {

@@ -18,8 +18,10 @@ inline int64_t resultCount(Node* node) { return static_cast<int64_t>(node->resul
 inline std::optional<Node*> producerOf(MatchContext& cx, Value* value) {
   return value->producer()->graph() == &cx.graph() ? std::optional(value->producer()) : std::nullopt;
 }
-/// The ops of this graph that read the value.
-List<Node*> readersOf(MatchContext& cx, Value* value);
+/// The ops of this graph that read a value come in batches that double in size, so that a match with an
+/// early reader does not pay for listing them all.
+List<int64_t> readerBatches(MatchContext& cx, Value* value);
+List<Node*> readersOf(MatchContext& cx, Value* value, int64_t batch);
 bool isReadOnlyBy(Value* value, List<Node*> nodes);
 
 /// The orders to try the operands in: 0 is as written, and 1 swaps the two of a commutative op.

@@ -46,7 +46,7 @@ std::optional<List<Text>> splitString(MatchContext& cx, Text string, Text separa
     return std::nullopt;
   llvm::SmallVector<llvm::StringRef> parts;
   string.str().split(parts, separator.str());
-  if (parts.size() > maxListLength)
+  if (!cx.admits(&Limits::list, parts.size()))
     return std::nullopt;
   return List<Text>::generate(cx.scratch(), parts.size(), [&](size_t i) { return text(cx, parts[i]); });
 }
@@ -64,7 +64,7 @@ std::optional<Text> joinStrings(MatchContext& cx, List<Text> parts, Text separat
     if (i > 0)
       joined += separator.str();
     joined += parts[i].str();
-    if (joined.size() > maxListLength)
+    if (!cx.admits(&Limits::list, joined.size()))
       return std::nullopt;
   }
   return text(cx, joined);

@@ -12,7 +12,9 @@ namespace {
 
 namespace ops = eval::ops;
 
-constexpr eval::Limits limits{.staysFinite = true};
+eval::Limits limitsOf(MatchContext& cx) {
+  return {.maxBytes = cx.roomForTensor(), .staysFinite = true, .exceeded = &cx.exceeded};
+}
 
 std::optional<const Tensor*> keep(MatchContext& cx, std::optional<Tensor> tensor, bool isLoose) {
   if (!tensor)
@@ -33,23 +35,23 @@ DType looseDType(llvm::ArrayRef<const Tensor*> operands) {
 
 std::optional<const Tensor*> arithmetic(MatchContext& cx, const eval::BinaryOp& op, const Tensor& a,
                                         const Tensor& b) {
-  return keepLoose(cx, eval::apply(op, a, b, looseDType({&a, &b}), limits));
+  return keepLoose(cx, eval::apply(op, a, b, looseDType({&a, &b}), limitsOf(cx)));
 }
 
 std::optional<const Tensor*> compare(MatchContext& cx, const eval::BinaryOp& op, const Tensor& a,
                                      const Tensor& b) {
-  return keep(cx, eval::apply(op, a, b, DType::Bool, limits), /*isLoose=*/false);
+  return keep(cx, eval::apply(op, a, b, DType::Bool, limitsOf(cx)), /*isLoose=*/false);
 }
 
 /// The tensors as they are if they agree in dtype, and otherwise loose.
-std::optional<std::vector<Tensor>> inOneDType(llvm::ArrayRef<const Tensor*> tensors) {
+std::optional<std::vector<Tensor>> inOneDType(MatchContext& cx, llvm::ArrayRef<const Tensor*> tensors) {
   std::vector<Tensor> results;
   for (const Tensor* tensor : tensors)
     results.push_back(*tensor);
   if (llvm::all_equal(llvm::map_range(results, [](const Tensor& tensor) { return tensor.dtype(); })))
     return results;
   const DType dtype = looseDType(tensors);
-  eval::Limits remaining = limits;
+  eval::Limits remaining = limitsOf(cx);
   for (Tensor& tensor : results) {
     std::optional<Tensor> widened = eval::cast(tensor, dtype, eval::Conversion::Exact, remaining);
     if (!widened || widened->bytes().size() > remaining.maxBytes)
@@ -65,15 +67,13 @@ bool allLoose(llvm::ArrayRef<Tensor> tensors) {
   return llvm::all_of(tensors, [](const Tensor& tensor) { return tensor.isLoose(); });
 }
 
-std::optional<bool> allHaveTruth(const Tensor& tensor, bool truth) {
-  if (!eval::isNumeric(tensor.dtype()))
+std::optional<bool> allHaveTruth(MatchContext& cx, const Tensor& tensor, bool truth) {
+  if (!eval::isNumeric(tensor.dtype()) || !cx.spend(tensor.elementCount() / eval::blockSize))
     return std::nullopt;
   return eval::forEachBlock<double>(tensor, [truth](llvm::ArrayRef<double> block) {
     return llvm::all_of(block, [truth](double value) { return (value != 0) == truth; });
   });
 }
-
-bool fitsList(const Tensor& tensor) { return tensor.elementCount() <= limits.maxBytes / sizeof(Word); }
 
 } // namespace
 
@@ -90,7 +90,7 @@ std::optional<const Tensor*> multiplyTensors(MatchContext& cx, const Tensor* a, 
 }
 
 std::optional<const Tensor*> divideTensors(MatchContext& cx, const Tensor* a, const Tensor* b) {
-  return keepLoose(cx, eval::apply(ops::divide, *a, *b, DType::F64, limits));
+  return keepLoose(cx, eval::apply(ops::divide, *a, *b, DType::F64, limitsOf(cx)));
 }
 
 std::optional<const Tensor*> floorDivideTensors(MatchContext& cx, const Tensor* a, const Tensor* b) {
@@ -130,44 +130,44 @@ std::optional<const Tensor*> lessEqualTensors(MatchContext& cx, const Tensor* a,
 }
 
 std::optional<const Tensor*> negateTensor(MatchContext& cx, const Tensor* tensor) {
-  return keepLoose(cx, eval::apply(ops::negate, *tensor, looseDType({tensor}), limits));
+  return keepLoose(cx, eval::apply(ops::negate, *tensor, looseDType({tensor}), limitsOf(cx)));
 }
 
 std::optional<const Tensor*> absTensor(MatchContext& cx, const Tensor* tensor) {
-  return keepLoose(cx, eval::apply(ops::abs, *tensor, looseDType({tensor}), limits));
+  return keepLoose(cx, eval::apply(ops::abs, *tensor, looseDType({tensor}), limitsOf(cx)));
 }
 
 std::optional<const Tensor*> sqrtTensor(MatchContext& cx, const Tensor* tensor) {
-  return keepLoose(cx, eval::apply(ops::sqrt, *tensor, DType::F64, limits));
+  return keepLoose(cx, eval::apply(ops::sqrt, *tensor, DType::F64, limitsOf(cx)));
 }
 
 std::optional<const Tensor*> expTensor(MatchContext& cx, const Tensor* tensor) {
-  return keepLoose(cx, eval::apply(ops::exp, *tensor, DType::F64, limits));
+  return keepLoose(cx, eval::apply(ops::exp, *tensor, DType::F64, limitsOf(cx)));
 }
 
 std::optional<const Tensor*> logTensor(MatchContext& cx, const Tensor* tensor) {
-  return keepLoose(cx, eval::apply(ops::log, *tensor, DType::F64, limits));
+  return keepLoose(cx, eval::apply(ops::log, *tensor, DType::F64, limitsOf(cx)));
 }
 
 std::optional<const Tensor*> floorTensor(MatchContext& cx, const Tensor* tensor) {
-  return keepLoose(cx, eval::apply(ops::floor, *tensor, looseDType({tensor}), limits));
+  return keepLoose(cx, eval::apply(ops::floor, *tensor, looseDType({tensor}), limitsOf(cx)));
 }
 
 std::optional<const Tensor*> ceilTensor(MatchContext& cx, const Tensor* tensor) {
-  return keepLoose(cx, eval::apply(ops::ceil, *tensor, looseDType({tensor}), limits));
+  return keepLoose(cx, eval::apply(ops::ceil, *tensor, looseDType({tensor}), limitsOf(cx)));
 }
 
 std::optional<const Tensor*> matmulTensors(MatchContext& cx, const Tensor* a, const Tensor* b) {
-  return keepLoose(cx, eval::matmul(*a, *b, looseDType({a, b}), limits));
+  return keepLoose(cx, eval::matmul(*a, *b, looseDType({a, b}), limitsOf(cx)));
 }
 
 std::optional<const Tensor*> sumTensor(MatchContext& cx, const Tensor* tensor, List<int64_t> axes) {
   return keepLoose(cx, eval::reduce({ops::add, 0}, *tensor, axes.array(), /*keepAxes=*/false,
-                                    looseDType({tensor}), limits));
+                                    looseDType({tensor}), limitsOf(cx)));
 }
 
 std::optional<const Tensor*> castTensor(MatchContext& cx, const Tensor* tensor, DType dtype) {
-  return keep(cx, eval::cast(*tensor, dtype, eval::Conversion::Truncating, limits), /*isLoose=*/false);
+  return keep(cx, eval::cast(*tensor, dtype, eval::Conversion::Truncating, limitsOf(cx)), /*isLoose=*/false);
 }
 
 std::optional<const Tensor*> reshapeTensor(MatchContext& cx, const Tensor* tensor, List<int64_t> shape) {
@@ -176,52 +176,55 @@ std::optional<const Tensor*> reshapeTensor(MatchContext& cx, const Tensor* tenso
 
 std::optional<const Tensor*> transposeTensor(MatchContext& cx, const Tensor* tensor,
                                              List<int64_t> permutation) {
-  return keep(cx, eval::transpose(*tensor, permutation.array(), limits), tensor->isLoose());
+  return keep(cx, eval::transpose(*tensor, permutation.array(), limitsOf(cx)), tensor->isLoose());
 }
 
 std::optional<const Tensor*> reverseAxes(MatchContext& cx, const Tensor* tensor) {
-  return keep(cx, eval::reverseAxes(*tensor, limits), tensor->isLoose());
+  return keep(cx, eval::reverseAxes(*tensor, limitsOf(cx)), tensor->isLoose());
 }
 
 std::optional<const Tensor*> broadcastTensor(MatchContext& cx, const Tensor* tensor, List<int64_t> shape) {
-  return keep(cx, eval::broadcastTo(*tensor, shape.array(), limits), tensor->isLoose());
+  return keep(cx, eval::broadcastTo(*tensor, shape.array(), limitsOf(cx)), tensor->isLoose());
 }
 
 std::optional<const Tensor*> takeTensor(MatchContext& cx, const Tensor* tensor, List<int64_t> indices,
                                         int64_t axis) {
-  return keep(cx, eval::gather(*tensor, *tensorFromInts(cx, indices), axis, limits), tensor->isLoose());
+  return keep(cx, eval::gather(*tensor, *tensorFromInts(cx, indices), axis, limitsOf(cx)), tensor->isLoose());
 }
 
 std::optional<const Tensor*> concatTensors(MatchContext& cx, List<const Tensor*> tensors, int64_t axis) {
-  const std::optional<std::vector<Tensor>> parts = inOneDType(tensors.array());
+  const std::optional<std::vector<Tensor>> parts = inOneDType(cx, tensors.array());
   if (!parts || parts->empty())
     return std::nullopt;
-  return keep(cx, eval::concat(*parts, axis, limits), allLoose(*parts));
+  return keep(cx, eval::concat(*parts, axis, limitsOf(cx)), allLoose(*parts));
 }
 
 std::optional<const Tensor*> selectTensors(MatchContext& cx, const Tensor* condition, const Tensor* ifTrue,
                                            const Tensor* ifFalse) {
-  const std::optional<std::vector<Tensor>> choices = inOneDType({ifTrue, ifFalse});
+  const std::optional<std::vector<Tensor>> choices = inOneDType(cx, {ifTrue, ifFalse});
   if (!choices)
     return std::nullopt;
-  return keep(cx, eval::select(*condition, choices->front(), choices->back(), limits), allLoose(*choices));
+  return keep(cx, eval::select(*condition, choices->front(), choices->back(), limitsOf(cx)),
+              allLoose(*choices));
 }
 
-std::optional<bool> allElements(MatchContext& /*cx*/, const Tensor* tensor) {
-  return allHaveTruth(*tensor, true);
+std::optional<bool> allElements(MatchContext& cx, const Tensor* tensor) {
+  return allHaveTruth(cx, *tensor, true);
 }
 
-std::optional<bool> anyElement(MatchContext& /*cx*/, const Tensor* tensor) {
-  const std::optional<bool> none = allHaveTruth(*tensor, false);
+std::optional<bool> anyElement(MatchContext& cx, const Tensor* tensor) {
+  const std::optional<bool> none = allHaveTruth(cx, *tensor, false);
   return none ? std::optional(!*none) : std::nullopt;
 }
 
 std::optional<List<int64_t>> tensorInts(MatchContext& cx, const Tensor* tensor) {
-  return fitsList(*tensor) ? eval::toInts(*tensor, cx.scratch()) : std::nullopt;
+  return cx.admits(&Limits::list, tensor->elementCount()) ? eval::toInts(*tensor, cx.scratch())
+                                                          : std::nullopt;
 }
 
 std::optional<List<double>> tensorFloats(MatchContext& cx, const Tensor* tensor) {
-  return fitsList(*tensor) ? eval::toFloats(*tensor, cx.scratch()) : std::nullopt;
+  return cx.admits(&Limits::list, tensor->elementCount()) ? eval::toFloats(*tensor, cx.scratch())
+                                                          : std::nullopt;
 }
 
 std::optional<int64_t> intItem(MatchContext& /*cx*/, const Tensor* tensor) {

@@ -9,12 +9,23 @@
 namespace rulec::builtins {
 namespace {
 
-std::optional<std::vector<Tensor>> evaluateNode(const Node& node) {
+/// As far as inference knows it.
+size_t bytesOf(const Value& value) {
+  Tensor::Shape shape;
+  for (const Dim size : value.type.shape)
+    shape.push_back(size.isNumber() ? size.value() : 0);
+  return Tensor::byteSize(value.type.dtype, shape).value_or(0);
+}
+
+std::optional<std::vector<Tensor>> evaluateNode(MatchContext& cx, const Node& node) {
   const bool readsOnlyConstants =
       llvm::all_of(node.operands(), [](const Use& use) { return !use.value() || use.value()->constant; });
   if (!node.isOp() || !node.schema || !node.schema->isDeterministic || !readsOnlyConstants)
     return std::nullopt;
-  auto results = node.graph()->model().dialect().evaluate(node, maxEvaluatedBytes);
+  for (const Value& result : node.results())
+    if (!cx.admits(&Limits::tensor, bytesOf(result)))
+      return std::nullopt;
+  auto results = cx.model().dialect().evaluate(node, cx.roomForTensor());
   if (results && results->size() != node.results().size())
     return std::nullopt;
   return results;
@@ -56,7 +67,7 @@ std::optional<List<const Tensor*>> evaluateValues(MatchContext& cx, List<Value*>
     if (value == cx.gap())
       return std::nullopt;
     if (std::exchange(evaluated, value->producer()) != value->producer())
-      results = evaluateNode(*evaluated);
+      results = evaluateNode(cx, *evaluated);
     if (!results)
       return std::nullopt;
     tensors.push_back(cx.keep((*results)[value->position()]));

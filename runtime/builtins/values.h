@@ -5,9 +5,6 @@
 
 namespace rulec::builtins {
 
-/// `evaluate` declines rather than compute more than this.
-inline constexpr size_t maxEvaluatedBytes = size_t{1} << 31;
-
 inline std::optional<List<Dim>> shapeOfType(const Type* type) {
   return type->hasRank ? std::optional(type->shape) : std::nullopt;
 }

@@ -1,22 +1,23 @@
 #include "runtime/driver/budget.h"
 
 #include "runtime/support/error.h"
+#include "runtime/support/limits.h"
 
 #include <llvm/ADT/StringExtras.h>
 
 namespace rulec {
 namespace {
 
-constexpr size_t baseRewrites = 10'000;
-constexpr size_t baseBuiltSize = 2'000'000;
-/// How many times over a pass may rebuild the whole model, on top of the base.
+constexpr size_t builtSizePerRewrite = 200;
+/// How many times over a pass may rebuild the whole model, on top of `Limits::rewrites`.
 constexpr size_t rebuilds = 32;
 
 size_t sizeOf(const Node& node) { return node.operands().size() + node.results().size(); }
 
 } // namespace
 
-Budget::Budget(const Model& model) : maxRewrites_(baseRewrites), maxBuiltSize_(baseBuiltSize) {
+Budget::Budget(const Model& model)
+    : maxRewrites_(processLimits.rewrites), maxBuiltSize_(builtSizePerRewrite * processLimits.rewrites) {
   for (const Graph* graph : model.graphs())
     walk(*graph, [&](const Node& node) {
       maxRewrites_ += rebuilds;
@@ -36,8 +37,9 @@ llvm::Error Budget::explain(llvm::StringRef pass) const {
   for (const auto& [rule, last] : lastRewrites_)
     if (last >= rewrites_ - rewrites_ / 4)
       suspects.push_back(fmt::format("'{}' ({}:{})", rule->name, rule->file, rule->line));
-  return failure("pass '{}' does not settle: after {} rewrites, {} still {}", pass, rewrites_,
-                 llvm::join(suspects, ", "), suspects.size() == 1 ? "fires" : "fire");
+  return failure("pass '{}' does not settle: after {} rewrites, {} still {}; if that is meant, {}", pass,
+                 rewrites_, llvm::join(suspects, ", "), suspects.size() == 1 ? "fires" : "fire",
+                 howToRaise(&Limits::rewrites));
 }
 
 } // namespace rulec

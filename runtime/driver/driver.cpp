@@ -45,6 +45,8 @@ public:
     do {
       while (Node* root = worklist.next()) {
         tryRules(pass.rules, *root);
+        if (context_.exceeded == &Limits::choices)
+          return tooManyChoices();
         for (Node* node : context_.sizes().takeOvertaken())
           if (node->isOp())
             worklist.retry(*node);
@@ -86,15 +88,37 @@ private:
 
   void tryRules(llvm::ArrayRef<ActiveRule> rules, Node& root) {
     root_ = &root;
+    rule_ = nullptr;
     context_.beginAttempt(*root.graph());
     findCandidates(root);
     for (const unsigned rank : candidates_) {
+      if (context_.exceeded == &Limits::choices)
+        return;
       const ActiveRule& rule = rules[rank];
       rule_ = rule.info;
       context_.beginAttempt(*root.graph());
       if (participants_[rule.set].matcher->apply(context_, rule.index, root))
         return;
+      if (context_.exceeded && context_.exceeded != &Limits::choices)
+        rejectAsTooLarge(context_.exceeded);
     }
+  }
+
+  /// The model is fine without this rewrite, so the run goes on.
+  void rejectAsTooLarge(Limit limit) {
+    rejected(Fault::InvalidNode,
+             fmt::format("it would compute more than {} {}; {}", processLimits.*limit,
+                         limit == &Limits::list ? "elements of a list" : "bytes of a tensor",
+                         howToRaise(limit)));
+  }
+
+  /// The run ends, since each further node may take as long.
+  llvm::Error tooManyChoices() const {
+    const std::string who =
+        rule_ ? fmt::format("rule '{}' ({}:{})", rule_->name, rule_->file, rule_->line) : "matching";
+    return failure("{} takes more than {} steps at the {} that makes {:?}; {}", who, processLimits.choices,
+                   root_->op(), root_->results().empty() ? "" : root_->result()->name,
+                   howToRaise(&Limits::choices));
   }
 
   /// A rewrite anywhere may have cut the path that closed a cycle, and no trigger would tell.

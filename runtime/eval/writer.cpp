@@ -46,6 +46,8 @@ double overflowThreshold(DType dtype) {
 
 std::optional<Writer> Writer::create(DType dtype, Ints shape, const Limits& limits) {
   const std::optional<size_t> bytes = Tensor::byteSize(dtype, shape);
+  if (bytes > limits.maxBytes && limits.exceeded && !*limits.exceeded)
+    *limits.exceeded = &rulec::Limits::tensor;
   if (!bytes || *bytes > limits.maxBytes || shape.size() > maxRank)
     return std::nullopt;
   return Writer(Tensor::allocate(dtype, shape), limits.staysFinite);

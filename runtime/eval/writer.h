@@ -2,16 +2,19 @@
 #pragma once
 
 #include "runtime/eval/reader.h"
+#include "runtime/support/limits.h"
 
 namespace rulec::eval {
 
 /// What a kernel may do. Past these it gives nothing.
 struct Limits {
-  size_t maxBytes = size_t{1} << 31;
+  size_t maxBytes = processLimits.tensor;
   /// In a matrix product, the one kernel whose work can outgrow its operands and its result.
   size_t maxMultiplications = size_t{1} << 31;
   /// Finite elements must give finite results.
   bool staysFinite = false;
+  /// If set, it is told when a result would exceed `maxBytes`.
+  Limit* exceeded = nullptr;
 };
 
 /// What may happen to a number on its way into a dtype. It is always rounded to a float dtype, and a float

@@ -1,6 +1,7 @@
 #include "runtime/format/files.h"
 
 #include "runtime/support/error.h"
+#include "runtime/support/limits.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/FileSystem.h>
@@ -67,6 +68,11 @@ private:
   llvm::FileRemover remover_;
 };
 
+/// Both are real paths.
+bool isUnder(llvm::StringRef file, llvm::StringRef folder) {
+  return file.consume_front(folder.rtrim('/')) && file.starts_with("/");
+}
+
 } // namespace
 
 llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>> mapFile(llvm::StringRef path) {
@@ -77,6 +83,19 @@ llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>> mapFile(llvm::StringRef path
     return failure("it is not a regular file");
   return llvm::errorOrToExpected(
       llvm::MemoryBuffer::getFile(path, /*IsText=*/false, /*RequiresNullTerminator=*/false));
+}
+
+llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>> mapDataFile(llvm::StringRef path, llvm::StringRef model) {
+  using llvm::sys::path::parent_path;
+  llvm::SmallString<256> real, folder, realModel;
+  if (const std::error_code code = fs::real_path(path, real))
+    return llvm::errorCodeToError(code);
+  const bool isInside = (!fs::real_path(parent_path(model).empty() ? "." : parent_path(model), folder) &&
+                         isUnder(real, folder)) ||
+                        (!fs::real_path(model, realModel) && isUnder(real, parent_path(realModel)));
+  if (!isInside && !processLimits.allowsOutsideData)
+    return failure("it is outside the model's folder; --allow-outside-data permits that");
+  return mapFile(real);
 }
 
 llvm::Error writeFiles(llvm::ArrayRef<OutputFile> files) {

@@ -15,6 +15,12 @@ namespace rulec {
 /// The error gives the reason alone.
 llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>> mapFile(llvm::StringRef path);
 
+/// Like `mapFile`, for a file that a model refers to. Unless the limits allow otherwise, it must lie under
+/// the model's folder once symbolic links are resolved, so that no model makes a user's private file part of
+/// its result. If the model is a link itself, as in a Hugging Face cache, the folder that it leads to counts
+/// too.
+llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>> mapDataFile(llvm::StringRef path, llvm::StringRef model);
+
 struct OutputFile {
   std::string path;
   std::function<void(llvm::raw_ostream&)> write;

@@ -30,6 +30,8 @@ MatchContext::~MatchContext() { endAttempt(); }
 void MatchContext::beginAttempt(Graph& graph) {
   endAttempt();
   graph_ = &graph;
+  steps_ = keptBytes_ = 0;
+  exceeded = nullptr;
 }
 
 void MatchContext::endAttempt() {
@@ -54,7 +56,13 @@ void MatchContext::endAttempt() {
   scratch_.Reset();
 }
 
+size_t MatchContext::roomForTensor() const {
+  const size_t total = 4 * processLimits.tensor;
+  return std::min(processLimits.tensor, total - std::min(total, keptBytes_));
+}
+
 const Tensor* MatchContext::keep(Tensor tensor) {
+  keptBytes_ += tensor.bytes().size();
   return keptTensors_.emplace_back(new (scratch_) Tensor(std::move(tensor)));
 }
 
@@ -114,7 +122,7 @@ bool MatchContext::commitOutput(llvm::ArrayRef<Node*> matched, Value& old, Value
 }
 
 bool MatchContext::applyIfAllowed(Rewrite& rewrite) {
-  if (!listener_.allow(rewrite.summary()))
+  if (exceeded || !listener_.allow(rewrite.summary()))
     return false;
   rewrite.apply();
   return true;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "runtime/rewrite/node_builder.h"
+#include "runtime/support/limits.h"
 
 namespace rulec {
 
@@ -32,6 +33,22 @@ public:
   const Tensor* keep(Tensor tensor);
   /// Stands for an operand that is left out, in a list of operands. It has no type and no readers.
   Value* gap() const { return model().gap(); }
+
+  /// Counts work towards `Limits::choices`. False once the attempt has passed that limit.
+  bool spend(size_t steps) {
+    steps_ += steps;
+    return admits(&Limits::choices, steps_ + scratch_.getBytesAllocated() / sizeof(Word));
+  }
+  /// Whether `size` is within a limit. If not, the attempt commits nothing, whatever the rule makes of it.
+  bool admits(Limit limit, size_t size) {
+    if (size > processLimits.*limit && exceeded != &Limits::choices)
+      exceeded = limit;
+    return size <= processLimits.*limit;
+  }
+  /// How large the next tensor may be. Those of one attempt may together take four times `Limits::tensor`.
+  size_t roomForTensor() const;
+  /// The limit that this attempt has passed, if any.
+  Limit exceeded = nullptr;
 
   /// A constant that joins the graph if a committed rewrite reads it. It keeps the tensor's dtype.
   Value* stageConstant(Tensor tensor);
@@ -74,6 +91,8 @@ private:
   RewriteListener& listener_;
   Graph* graph_ = nullptr;
   Arena scratch_;
+  size_t steps_ = 0;
+  size_t keptBytes_ = 0;
   /// What lies in `scratch_` and needs its destructor run.
   std::vector<Tensor*> keptTensors_;
   std::vector<NodeBuilder*> builders_;

@@ -119,7 +119,7 @@ TEST_F(DriverTest, TheBudgetNamesOnlyTheRulesThatUndoEachOther) {
     chain = op("", relu, {chain});
   graph.setOutputs({chain});
   EXPECT_THAT(run(Rules({dropIdentity(), turn("there", relu, neg), turn("back", neg, relu)})),
-              testing::EndsWith("rewrites, 'there' (toy.rules:2), 'back' (toy.rules:3) still fire"));
+              testing::HasSubstr("rewrites, 'there' (toy.rules:2), 'back' (toy.rules:3) still fire"));
 }
 
 TEST_F(DriverTest, TheBudgetStopsANodeThatKeepsDoubling) {
@@ -128,7 +128,8 @@ TEST_F(DriverTest, TheBudgetStopsANodeThatKeepsDoubling) {
     return replace(cx, root, stage(cx, join, std::vector(2 * root.operands().size(), x)));
   });
   EXPECT_EQ(run(Rules({twice})),
-            "pass 'default' does not settle: after 20 rewrites, 'twice' (toy.rules:1) still fires");
+            "pass 'default' does not settle: after 20 rewrites, 'twice' (toy.rules:1) still fires; "
+            "if that is meant, --limit rewrites=N raises the limit");
 }
 
 TEST_F(DriverTest, AVetoLeavesTheGraphAlone) {

@@ -92,8 +92,9 @@ TEST(OnnxRefusals, PlaceMistakesInText) {
             "line 4, column 1: Expected character ) not found.");
   EXPECT_EQ(messageOf(parseText("<ir_version: 99999999999999999999>")),
             "line 1, column 34: the number before this is malformed or out of range");
-  EXPECT_EQ(messageOf(parseText(std::string(1000, '('))),
-            "line 1, column 101: brackets are nested more than 100 deep");
+  EXPECT_EQ(
+      messageOf(parseText(std::string(1000, '('))),
+      "line 1, column 101: brackets are nested more than 100 deep; --limit subgraphs=N raises the limit");
   EXPECT_EQ(messageOf(parseText("\xff\xfe<")), "the file is in UTF-16; save it as UTF-8");
   EXPECT_EQ(messageOf(parseText("\xef\xbb\xbf\n")), "the file is empty");
 }
@@ -221,8 +222,6 @@ TEST_F(OnnxFiles, RefusesBadExternalData) {
   expect("100%", "cannot read its data file \"100%\": it is not a regular file");
   expect("short", "its data file \"short\" is too short: it has 6 bytes, but 8 are needed at offset 2");
   expect("", "its external data has no location");
-  for (const std::string& location : {at("short"), std::string("100%/../short")})
-    expect(location, fmt::format("its data file {:?} is outside the model's folder", location));
   EXPECT_THAT(refusal(contents("in.onnx")), HasSubstr("the model was not read from a folder"));
 }
 

@@ -36,7 +36,7 @@ bool usesSideFile(const Table& op) { return !extentsOf(op).empty(); }
 llvm::Error SideFile::require(const Table& op) {
   for (const flatbuffer::Scalars extent : extentsOf(op)) {
     if (!file_)
-      if (llvm::Error error = mapFile(path_).moveInto(file_))
+      if (llvm::Error error = mapDataFile(path_, modelPath_).moveInto(file_))
         return failure("its weights are in '{}': {}", path_, llvm::toString(std::move(error)));
     uint64_t left = bytes().size();
     for (const uint64_t size : extent.integers()) {

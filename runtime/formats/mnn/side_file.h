@@ -13,7 +13,7 @@ bool usesSideFile(const Table& op);
 class SideFile {
 public:
   SideFile() = default;
-  explicit SideFile(llvm::StringRef modelPath) : path_(pathFor(modelPath)) {}
+  explicit SideFile(llvm::StringRef modelPath) : modelPath_(modelPath), path_(pathFor(modelPath)) {}
 
   /// Maps the file if `op` uses it, and checks that it holds all that `op` refers to.
   llvm::Error require(const Table& op);
@@ -25,6 +25,7 @@ public:
 private:
   static std::string pathFor(llvm::StringRef modelPath) { return (modelPath + ".weight").str(); }
 
+  std::string modelPath_;
   std::string path_;
   std::unique_ptr<llvm::MemoryBuffer> file_;
 };

@@ -23,7 +23,7 @@ std::string binPathFor(llvm::StringRef paramPath) {
 }
 
 llvm::Error readWeights(ModelRecord& record) {
-  if (llvm::Error error = mapFile(record.binPath).moveInto(record.bin))
+  if (llvm::Error error = mapDataFile(record.binPath, record.paramPath).moveInto(record.bin))
     return error;
   return readArchive(record.bin->getBuffer()).moveInto(record.archive);
 }

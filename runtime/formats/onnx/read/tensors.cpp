@@ -80,27 +80,20 @@ llvm::Expected<Tensor> readIntegers(llvm::StringRef proto, uint32_t number, cons
   return Tensor::copy(header.dtype, header.shape, bytes);
 }
 
-/// Judged by Windows's rules too, so that a model means the same everywhere.
-bool staysInFolder(llvm::StringRef location) {
-  constexpr path::Style style = path::Style::windows;
-  return !path::has_root_path(location, style) && !location.contains('\0') &&
-         std::find(path::begin(location, style), path::end(location), "..") == path::end(location);
-}
-
-llvm::Expected<llvm::StringRef> mapDataFile(llvm::StringRef location, ModelRecord& record) {
+llvm::Expected<llvm::StringRef> dataFileAt(llvm::StringRef location, ModelRecord& record) {
   if (location.empty())
     return failure("its external data has no location");
   if (!record.folder)
     return failure("its data is in the file {:?}, but the model was not read from a folder", location);
-  if (!staysInFolder(location))
-    return failure("its data file {:?} is outside the model's folder", location);
+  if (location.contains('\0'))
+    return failure("its data file {:?} has no valid name", location);
 
-  llvm::SmallString<256> file(*record.folder);
+  llvm::SmallString<256> file(path::is_absolute(location) ? "" : *record.folder);
   path::append(file, location);
   path::remove_dots(file);
   if (const auto found = record.dataFiles.find(file); found != record.dataFiles.end())
     return found->second->getBuffer();
-  auto mapped = mapFile(file);
+  auto mapped = mapDataFile(file, record.path.empty() ? *record.folder + "/model" : record.path);
   if (!mapped)
     return failure("cannot read its data file {:?}: {}", location, llvm::toString(mapped.takeError()));
   record.dataBytesOnDisk += (*mapped)->getBufferSize();
@@ -123,7 +116,7 @@ llvm::Expected<Tensor> readExternal(llvm::StringRef proto, const Header& header,
       return failure("the {} of its external data, {:?}, is not a number of bytes", key, value);
   }
 
-  llvm::Expected<llvm::StringRef> file = mapDataFile(location, record);
+  llvm::Expected<llvm::StringRef> file = dataFileAt(location, record);
   if (!file)
     return file.takeError();
   if (offset > file->size() || length > file->size() - offset)

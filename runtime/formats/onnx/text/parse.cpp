@@ -35,11 +35,13 @@ llvm::Error checkNesting(llvm::StringRef text) {
       ++depth;
     else if ((text[offset] == ')' || text[offset] == '}') && depth > 0)
       --depth;
-    return depth > maxMessageDepth;
+    return depth > maxMessageDepth();
   });
   if (tooDeep == llvm::StringRef::npos)
     return llvm::Error::success();
-  return failureAt(text, tooDeep, fmt::format("brackets are nested more than {} deep", maxMessageDepth));
+  return failureAt(text, tooDeep,
+                   fmt::format("brackets are nested more than {} deep; {}", maxMessageDepth(),
+                               howToRaise(&Limits::subgraphs)));
 }
 
 class Parser : public onnx::OnnxParser {

@@ -136,10 +136,9 @@ public:
   explicit Validator(llvm::StringRef file) : file_(file) {}
 
   llvm::Error check(llvm::StringRef message, Content content, unsigned depth, bool isCopied) const {
-    if (depth > maxMessageDepth)
-      return failure(
-          "subgraphs or types are nested too deeply at byte {}: the limit is {} levels of messages",
-          offsetOf(message), maxMessageDepth);
+    if (depth > maxMessageDepth())
+      return failure("subgraphs or types are nested more than {} deep at byte {}; {}",
+                     processLimits.subgraphs, offsetOf(message), howToRaise(&Limits::subgraphs));
     if (isCopied && content == Content::Tensor && isExternal(message))
       return failure("the tensor at byte {} has external data, which is not supported in a sparse tensor or "
                      "in the default of a function's attribute",
