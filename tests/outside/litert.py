@@ -10,6 +10,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import forked
 import numpy as np
 
 from tools.dev import venvs
@@ -66,6 +67,16 @@ def run_all_here(models, dynamic_size=1):
 def run_groups_here(groups, dynamic_size=1):
     """`run_all_here` for each list of models, at the cost of one process."""
     return [run_all_here(models, dynamic_size) for models in groups]
+
+
+def run_pairs(jobs):
+    return call(_run_pairs_here, jobs)
+
+
+def _run_pairs_here(jobs):
+    import ai_edge_litert.interpreter  # noqa: F401  Once, and not in each child.
+
+    return forked.run_pairs(run_here, jobs)
 
 
 def _random_cases(model, dynamic_size):

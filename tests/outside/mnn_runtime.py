@@ -11,6 +11,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+import forked
 import numpy as np
 
 from tools.dev import venvs
@@ -106,6 +107,13 @@ def run(model, inputs):
     if len(results) != len(names):
         sys.exit(f"MNN cannot run {model}")
     return {name: to_array(result) for name, result in zip(names, results)}
+
+
+@in_mnn
+def run_pairs(jobs):
+    import MNN  # noqa: F401  Once, and not in each child.
+
+    return forked.run_pairs(run, jobs)
 
 
 if __name__ == "__main__":

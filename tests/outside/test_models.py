@@ -6,15 +6,14 @@ import sys
 
 import onnx
 import pytest
+from command import RULES, needs_corpus
 
 from tools import judge_onnx
 from tools.dev.paths import CORPUS, EXAMPLE_MODELS, ROOT, RULEC
 
-RULES = str(ROOT / "rules")
 TRAPS = ROOT / "tests" / "traps"
 
-needs_corpus = pytest.mark.skipif(not CORPUS.is_dir(), reason=f"there is no model corpus in {CORPUS}")
-each_back_end = pytest.mark.parametrize("rules", [RULES, "builtin"], ids=["interpreted", "builtin"])
+each_back_end = pytest.mark.parametrize("rules", [str(RULES), "builtin"], ids=["interpreted", "builtin"])
 each_model = pytest.mark.parametrize(
     "model",
     [model for folder in (TRAPS, EXAMPLE_MODELS, CORPUS) for model in sorted(folder.glob("*.onnx*"))],

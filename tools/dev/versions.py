@@ -48,10 +48,11 @@ SOURCE_BUILD_CONSTRAINT = "setuptools<80"
 _ONNX_WHEELS = [f"onnx=={ONNX}", f"onnxruntime=={ONNX_RUNTIME}"]
 # What the packages hold of these is taken from their wheels. Nothing is installed.
 BUNDLED = [*_ONNX_WHEELS, "nanobind==3.1.0"]
-TOOLS = [*_ONNX_WHEELS, "numpy==2.4.*", "pytest==9.1.*", "pytest-xdist==3.8.*", "mypy==2.3.*"]
+PYTEST = "pytest==9.1.*"
+TOOLS = [*_ONNX_WHEELS, "numpy==2.4.*", PYTEST, "pytest-xdist==3.8.*", "mypy==2.3.*"]
 TORCH = [*_ONNX_WHEELS, "torch==2.10.0", "pnnx==20261020"]
-# A client of language servers, and an editor whose highlighter reads TextMate grammars.
-TOOLS += ["pygls==2.1.*", "babi==1.8.*"]
+# An editor whose highlighter reads TextMate grammars.
+TOOLS += ["babi==1.8.*"]
 EXPORTERS = ["transformers==4.57.*", "timm==1.0.*", "torchvision==0.25.0", "onnxscript==0.7.2"]
 HUB = ["huggingface_hub==2.8.*"]
 WEBDNN = ["webdnn==1.2.11", "numpy==2.4.*"]

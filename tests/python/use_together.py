@@ -13,7 +13,7 @@ maps = Path("/proc/self/maps").read_text().splitlines()
 assert ".deps" not in libstdcxx.parts, libstdcxx
 
 original = Path(model).read_bytes()
-optimized = modules["rulec_probe"].optimize(original)
+optimized = modules["rulec"].apply(original, validate=True)
 before, after = (modules["onnx"].load_from_string(data) for data in (original, optimized))
 modules["onnx"].checker.check_model(after, full_check=True)
 assert len(after.graph.node) < len(before.graph.node)

@@ -1,0 +1,30 @@
+"""Running the `rulec` command."""
+
+import json
+import subprocess
+
+import pytest
+
+from tools.dev.paths import CORPUS, EXAMPLE_MODELS, ROOT, RULEC
+
+RULES = ROOT / "rules"
+TINY_NET = EXAMPLE_MODELS / "tiny_net.onnx"
+
+needs_corpus = pytest.mark.skipif(not CORPUS.is_dir(), reason=f"there is no model corpus in {CORPUS}")
+
+
+def rulec(*arguments, status=0, **options):
+    done = subprocess.run([RULEC, *map(str, arguments)], capture_output=True, text=True, **options)
+    assert done.returncode == status, done.stdout[-2000:] + done.stderr[-6000:]
+    return done
+
+
+def with_stats(folder, *arguments, **options):
+    """What `--stats` writes."""
+    rulec(*arguments, "--stats", folder / "stats.json", **options)
+    return json.loads((folder / "stats.json").read_text())
+
+
+def saved(path, text):
+    path.write_text(text)
+    return path

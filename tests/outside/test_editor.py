@@ -1,0 +1,147 @@
+"""The language server under Neovim's client, the formatter, and the TextMate grammar."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+from babi.highlight import Grammars, highlight_line
+from command import RULES, rulec, saved
+
+from tools.dev import programs
+from tools.dev.paths import ROOT, RULEC
+
+CURSOR = "‸"
+RULE = """dialect onnx
+import "hélpers.rules"
+
+/// Ünïcode 😀
+rule `règle😀` {
+  before y = Transpose(`é😀`, perm = p)
+  when   is_long(p)
+  after  y = Identity(`é😀`)
+}
+
+test `règle😀` { given { input x: f32[1]; y = Relu(x) }; expect unchanged }"""
+
+
+@pytest.fixture
+def ask(tmp_path):
+    """Answers each `(method, text)`, where the text holds the cursor."""
+    saved(
+        tmp_path / "hélpers.rules",
+        "dialect onnx\n/// Many axes.\nfn is_long(p: [int]) -> bool = len(p) > 9\n",
+    )
+    setup = re.search(r"```lua\n(.*?)```", (ROOT / "docs" / "editors.md").read_text(), re.DOTALL)[1]
+
+    def step(method, text):
+        lines = text.partition(CURSOR)[0].split("\n")
+        place = {"row": len(lines) - 1, "column": len(lines[-1].encode())}
+        return {"method": method, "text": text.replace(CURSOR, ""), **place}
+
+    def ask(*questions):
+        steps = saved(tmp_path / "steps.json", json.dumps([step(*question) for question in questions]))
+        script = [Path(__file__).with_name("editor.lua"), saved(tmp_path / "setup.lua", setup)]
+        command = [programs.neovim(), "--clean", "-l", *script, tmp_path / "my é.rules", steps]
+        environment = {"PATH": f"{RULEC.parent}:{os.defpath}", "HOME": str(tmp_path)}
+        answers = subprocess.check_output(command, env=environment, timeout=120).splitlines()
+        assert len(answers) == len(questions)
+        return [json.loads(answer) for answer in answers]
+
+    return ask
+
+
+def test_diagnostics_follow_the_text(ask):
+    wrong = RULE.replace("perm =", "prem =")
+    broken, mended = ask(("hover", wrong), ("hover", RULE))
+    (diagnostic,) = broken["diagnostics"]
+    assert "did you mean 'perm'" in diagnostic["message"]
+    assert (
+        wrong.split("\n")[diagnostic["lnum"]].encode()[diagnostic["col"] : diagnostic["end_col"]] == b"prem"
+    )
+    assert mended["diagnostics"] == []
+
+
+def test_hover_and_definition(ask):
+    def at(word):
+        return RULE.replace(word, word[:-1] + CURSOR + word[-1])
+
+    op, name, helper, place = ask(
+        ("hover", at("Transpose")),
+        ("hover", at("= p")),
+        ("hover", at("is_long")),
+        ("definition", at("is_long")),
+    )
+    assert "perm" in op["result"]["contents"]["value"]
+    assert "[int]" in name["result"]["contents"]["value"]
+    assert "Many axes." in helper["result"]["contents"]["value"]
+    assert place["result"]["uri"].lower().endswith("/h%c3%a9lpers.rules")
+    assert place["result"]["range"]["start"] == {"line": 2, "character": 3}
+
+
+@pytest.mark.parametrize(
+    ("typed", "offered"),
+    [
+        ("y = Transp", "Transpose"),
+        ("y = Conv(`é😀`, w, ", "strides"),
+        ("y = Relu(x)\n  when is_l", "is_long"),
+    ],
+)
+def test_completion_in_an_unfinished_rule(typed, offered, ask):
+    (answer,) = ask(
+        ("completion", f'dialect onnx\nimport "hélpers.rules"\nrule r {{\n  before {typed}{CURSOR}')
+    )
+    assert offered in [item["label"] for item in answer["result"]["items"]]
+
+
+def test_every_half_typed_file_gets_answers(ask):
+    methods = ("hover", "completion", "definition", "formatting")
+    answers = ask(*((method, RULE[:end] + CURSOR) for end in range(len(RULE)) for method in methods))
+    assert any(answer["diagnostics"] for answer in answers)
+
+
+def test_formatting(ask):
+    (answer,) = ask(("formatting", RULE.replace("  when   is_long(p)", "when is_long( p )")))
+    assert answer["text"].startswith(RULE[: RULE.index("test")])
+
+
+def test_the_shipped_rules_are_formatted():
+    rulec("--format", "--check", RULES, ROOT / "bench" / "rules", ROOT / "examples")
+
+
+@pytest.mark.parametrize("folder", ["rules", "tests/language/rules"])
+def test_formatting_is_idempotent_and_keeps_plans_and_comments(folder, tmp_path):
+    files = sorted(shutil.copytree(ROOT / folder, tmp_path / "rules").rglob("*.rules"))
+
+    def meaning():
+        rulec("--emit-cpp", "rules", "-o", "code", cwd=tmp_path)
+        code = re.sub(r"(?m)^\s*//.*\n", "", (tmp_path / "code" / "rules.cpp").read_text())
+        comments = [re.findall(r"//.*\S", file.read_text()) for file in files]
+        return re.sub(r"\.(line|column) = \d+", "", code), comments
+
+    before = meaning()
+    for file in files:
+        file.write_text(re.sub(r"(?m)^ +", "\t", file.read_text()))
+    rulec("--format", "--check", "rules", cwd=tmp_path, status=1)
+    rulec("--format", "rules", cwd=tmp_path)
+    rulec("--format", "--check", "rules", cwd=tmp_path)
+    assert meaning() == before
+
+
+def test_highlighting(tmp_path):
+    grammar = ROOT / "grammar" / "vscode" / "rules.tmLanguage.json"
+    scope = json.loads(grammar.read_text())["scopeName"]
+    shutil.copy(grammar, tmp_path / f"{scope}.json")
+    compiler = Grammars(str(tmp_path)).compiler_for_scope(scope)
+    state, kinds = compiler.root_state, {}
+    for line in RULE.splitlines(keepends=True):
+        state, regions = highlight_line(compiler, state, line, first_line=False)
+        kinds |= {
+            line[region.start : region.end].strip(): region.scope[-1].split(".")[0] for region in regions
+        }
+    assert kinds["before"] == kinds["when"] == "keyword"
+    assert kinds["/// Ünïcode 😀"] == "comment"
+    assert kinds["Transpose"] in ("entity", "support")

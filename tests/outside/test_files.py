@@ -1,0 +1,152 @@
+"""Files as people have them, writes that fail, and text that must stay text."""
+
+import resource
+import shutil
+import signal
+import subprocess
+
+import onnx
+import pytest
+from command import RULES, TINY_NET, rulec, saved
+
+from tools import judge_onnx
+from tools.dev.paths import ROOT, RULEC
+
+RULE_FILE = RULES / "onnx" / "convolution.rules"
+
+
+def contents(folder):
+    return {path: path.read_bytes() for path in folder.iterdir() if not path.name.startswith(".")}
+
+
+def with_external_data(folder):
+    folder.mkdir(parents=True, exist_ok=True)
+    path = folder / "m é.onnx"
+    onnx.save(
+        onnx.load(TINY_NET), path, save_as_external_data=True, location="m é.onnx.data", size_threshold=0
+    )
+    return path
+
+
+def assert_is_tiny_net(path):
+    original = onnx.load(TINY_NET)
+    assert (
+        list(judge_onnx.faults(original, onnx.load(path), judge_onnx.feeds_for(TINY_NET, original)[:1])) == []
+    )
+
+
+@pytest.fixture(params=["onnx", "pnnx"])
+def model_of_two_files(request, tmp_path):
+    if request.param == "onnx":
+        return with_external_data(tmp_path)
+    shutil.copy(ROOT / "examples" / "pnnx" / "indexing.pnnx.bin", tmp_path)
+    return tmp_path / shutil.copy(ROOT / "examples" / "pnnx" / "indexing.pnnx.param", tmp_path)
+
+
+@pytest.mark.parametrize("handling", [signal.SIG_IGN, signal.SIG_DFL], ids=["full_disk", "killed"])
+@pytest.mark.parametrize("room", [0, 300])
+def test_a_write_that_ends_early_leaves_the_input_whole(handling, room, model_of_two_files, tmp_path):
+    def limit_files():
+        signal.signal(signal.SIGXFSZ, handling)
+        resource.setrlimit(resource.RLIMIT_FSIZE, (room, room))
+
+    before = contents(tmp_path)
+    command = [RULEC, "--apply", "builtin", model_of_two_files, "-o", model_of_two_files]
+    assert subprocess.run(command, preexec_fn=limit_files, capture_output=True).returncode != 0
+    assert contents(tmp_path) == before
+
+
+def test_a_folder_that_cannot_be_written():
+    assert "cannot write" in rulec("--apply", "builtin", TINY_NET, "-o", "/proc/out.onnx", status=1).stderr
+
+
+def test_the_output_may_be_the_input_but_not_its_data(tmp_path):
+    model = with_external_data(tmp_path)
+    before = contents(tmp_path)
+    rulec("--apply", "builtin", model, "-o", f"{model}.data", status=2)
+    assert contents(tmp_path) == before
+    rulec("--apply", "builtin", model, "-o", model)
+    assert_is_tiny_net(model)
+
+
+@pytest.mark.parametrize("way", ["link", "dots", "absolute"])
+def test_data_outside_the_folder_needs_a_flag(way, tmp_path):
+    model = with_external_data(tmp_path / "model")
+    outside = tmp_path / shutil.move(f"{model}.data", tmp_path / "model.data")
+    if way == "link":
+        model.with_name(f"{model.name}.data").symlink_to(outside)
+    else:
+        proto = onnx.load(model, load_external_data=False)
+        for tensor in proto.graph.initializer:
+            tensor.external_data[0].value = "../model.data" if way == "dots" else str(outside)
+        model.write_bytes(proto.SerializeToString())
+    arguments = ["--apply", "builtin", model, "-o", tmp_path / "out.onnx"]
+    assert "--allow-outside-data" in rulec(*arguments, status=1).stderr
+    rulec(*arguments, "--allow-outside-data")
+    assert_is_tiny_net(tmp_path / "out.onnx")
+
+
+def test_a_hugging_face_cache(tmp_path):
+    model = with_external_data(tmp_path / "snapshots" / "main")
+    (tmp_path / "blobs").mkdir()
+    for number, path in enumerate(sorted(model.parent.iterdir())):
+        path.rename(tmp_path / "blobs" / str(number))
+        path.symlink_to(f"../../blobs/{number}")
+    rulec("--apply", "builtin", model, "-o", tmp_path / "out.onnx")
+    assert_is_tiny_net(tmp_path / "out.onnx")
+
+
+@pytest.mark.parametrize(
+    "save",
+    [
+        lambda text: text.replace("\n", "\r\n").encode(),
+        lambda text: text.encode("utf-8-sig"),
+        lambda text: text.rstrip().replace("  ", "\t").encode(),
+    ],
+    ids=["crlf", "byte_order_mark", "tabs_and_no_last_line_break"],
+)
+def test_rules_as_people_save_them(save, tmp_path):
+    shutil.copy(RULES / "onnx" / "helpers.rules", tmp_path)
+    (tmp_path / "mes règles.RULES").write_bytes(save(RULE_FILE.read_text()))
+    rulec("--apply", RULE_FILE, TINY_NET, "-o", tmp_path / "clean.onnx")
+    rulec("--apply", tmp_path, TINY_NET, "-o", tmp_path / "other.ONNX")
+    assert (
+        (tmp_path / "clean.onnx").read_bytes()
+        == (tmp_path / "other.ONNX").read_bytes()
+        != TINY_NET.read_bytes()
+    )
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-le", "latin-1"])
+def test_another_encoding_is_named(encoding, tmp_path):
+    (tmp_path / "r.rules").write_bytes("// déjà vu\ndialect onnx\n".encode(encoding))
+    assert "UTF-8" in rulec("--check", tmp_path / "r.rules", status=1).stderr
+
+
+def test_odd_names_survive_printing_and_send_no_control_codes(tmp_path):
+    names = ["\x1b[2J", "a`b\\", "line\nbreak", "\x9b31m", "if", "1", " ", "é😀", "\u202e"]
+    nodes = [onnx.helper.make_node("Identity", [a], [b], name=b) for a, b in zip(names, names[1:])]
+    first, last = (
+        [onnx.helper.make_tensor_value_info(name, 1, [names[0]])] for name in (names[0], names[-1])
+    )
+    model = tmp_path / "m.onnx"
+    onnx.save(onnx.helper.make_model(onnx.helper.make_graph(nodes, "g", first, last)), model)
+
+    text = rulec("--print", model).stdout
+    rulec(
+        "--apply",
+        "builtin",
+        saved(tmp_path / "m.graph", text),
+        "-o",
+        tmp_path / "back.onnx",
+        "--disable=default",
+    )
+    assert [node.output[0] for node in onnx.load(tmp_path / "back.onnx").graph.node] == names[1:]
+    for arguments in (
+        ["--print", model],
+        ["--find", "Identity(x)", model],
+        ["--draft", model, "--from", names[0], "--to", names[3]],
+        ["--apply", "builtin", model, "--trace", "--explain=merge_transposes"],
+    ):
+        done = rulec(*arguments)
+        assert not set("\x1b\x9b") & set(done.stdout + done.stderr)

@@ -1,0 +1,131 @@
+"""Past each limit the refusal is quick and small, and the flag that it names lifts it."""
+
+import resource
+
+import onnx
+import pytest
+from command import rulec, saved, with_stats
+
+SECONDS, BYTES = 20, 3 << 30
+RELU = "dialect onnx\ninput x: f32[2]\ny = Relu(x)\noutput y\n"
+
+
+def cap():
+    resource.setrlimit(resource.RLIMIT_CPU, (SECONDS, SECONDS))
+    resource.setrlimit(resource.RLIMIT_AS, (BYTES, BYTES))
+
+
+def capped(*arguments, status=0):
+    return rulec(*arguments, status=status, preexec_fn=cap).stderr
+
+
+def applying(folder, body, graph=RELU):
+    rules = saved(folder / "r.rules", f"dialect onnx\nrule r {{\n{body}\n}}\n")
+    return ["--apply", rules, saved(folder / "m.graph", graph)]
+
+
+def guarded(folder, guard):
+    return applying(folder, f"before y = Relu(x)\nwhen {guard}\nafter y = Abs(x)")
+
+
+def fires(folder, *arguments):
+    return with_stats(folder, *arguments, preexec_fn=cap)["rewrites"].get("r", 0)
+
+
+@pytest.mark.parametrize("form", [("(", ")"), ("-", ""), ("abs(", ")"), ("1 + ", "")], ids=str)
+def test_nesting(form, tmp_path):
+    def nested(depth):
+        return guarded(tmp_path, f"{form[0] * depth}x.rank{form[1] * depth} != 0")
+
+    assert "--limit nesting=N" in capped(*nested(100_000), status=1)
+    assert fires(tmp_path, *nested(990), "--limit=nesting=1000")
+
+
+def test_subgraphs(tmp_path):
+    def field(number, payload):
+        size, length = len(payload), b""
+        while size > 127:
+            size, length = size >> 7, length + bytes([size & 127 | 128])
+        return bytes([number << 3 | 2]) + length + bytes([size]) + payload
+
+    def nested(depth):
+        """Put together by hand, since protobuf does not go that deep."""
+        make, flag = onnx.helper, onnx.helper.make_tensor_value_info("c", onnx.TensorProto.BOOL, [])
+        leaf = make.make_graph(
+            [make.make_node("Not", ["c"], ["n"])], "leaf", [], [onnx.ValueInfoProto(name="n")]
+        )
+        graph = leaf.SerializeToString()
+        for level in range(depth):
+            branch = onnx.AttributeProto(
+                name="then_branch", type=onnx.AttributeProto.GRAPH
+            ).SerializeToString()
+            node = make.make_node("If", ["c"], [f"y{level}"], else_branch=leaf).SerializeToString()
+            outer = onnx.GraphProto(name="g", output=[onnx.ValueInfoProto(name=f"y{level}")])
+            graph = outer.SerializeToString() + field(1, node + field(5, branch + field(6, graph)))
+        head = onnx.ModelProto(ir_version=8, opset_import=[make.make_opsetid("", 17)]).SerializeToString()
+        (tmp_path / "m.onnx").write_bytes(
+            head + field(7, onnx.GraphProto(input=[flag]).SerializeToString() + graph)
+        )
+        return ["--apply", "builtin", tmp_path / "m.onnx"]
+
+    assert "--limit subgraphs=N" in capped(*nested(5000), status=1)
+    assert capped(*nested(990), "--limit=subgraphs=1000") == ""
+
+
+@pytest.mark.parametrize("huge", ["range(2 ** 40)", "[0] * 2 ** 62", "range(2 ** 24) + [0]"])
+def test_list(huge, tmp_path):
+    # Not even `surely` turns a refusal into an answer.
+    arguments = guarded(tmp_path, f"not surely(len({huge}) > 0)")
+    assert "r.rules:2:6: warning" in capped(*arguments)
+    assert "--limit list=N" in capped(*arguments)
+    assert not fires(tmp_path, *arguments)
+
+
+def test_list_can_be_raised(tmp_path):
+    assert fires(tmp_path, *guarded(tmp_path, "len(range(2 ** 24 + 1)) > 0"), f"--limit=list={2**25}")
+
+
+def test_tensor(tmp_path):
+    assert "--limit tensor=N" in capped(*guarded(tmp_path, "all(broadcast(1, [2 ** 40]))"))
+    small = guarded(tmp_path, "all(broadcast(1, [100]))")
+    assert not fires(tmp_path, *small, "--limit=tensor=799")
+    assert fires(tmp_path, *small, "--limit=tensor=800")
+
+
+def test_fold(tmp_path):
+    graph = "dialect onnx\ny = ConstantOfShape([1000000, 1000000])\noutput y\n"
+    arguments = applying(tmp_path, "before y = ConstantOfShape(_)\nafter y = evaluate(y)", graph)
+    assert "--limit tensor=N" in capped(*arguments)
+
+
+@pytest.mark.parametrize(
+    "guard",
+    [
+        "all(i + j >= 0 for i in range(10 ** 6) for j in range(10 ** 6))",
+        "len([range(2 ** 20 + i) for i in range(10 ** 6)]) > 0",
+    ],
+)
+def test_loops(guard, tmp_path):
+    message = capped(*guarded(tmp_path, guard), status=1)
+    assert "rule 'r'" in message
+    assert "--limit choices=N" in message
+
+
+def test_choices(tmp_path):
+    graph = f"dialect onnx\ninput x: f32[2]\ny = Sum({', '.join(['x'] * 3000)})\noutput y\n"
+    body = "before y = Sum(*a, *b, *c, *d)\nwhen len(a + b + c + d) == 0\nafter y = Sum(*a)"
+    assert "--limit choices=N" in capped(*applying(tmp_path, body, graph), status=1)
+
+
+def test_rewrites(tmp_path):
+    body = "before y = Elu(x, alpha = a)\nwhen a < 20000\nafter y = Elu(x, alpha = a + 1)"
+    arguments = applying(tmp_path, body, RELU.replace("Relu", "Elu"))
+    assert "--limit rewrites=N" in capped(*arguments, status=1)
+    assert fires(tmp_path, *arguments, "--limit=rewrites=20000") == 19999
+
+
+def test_a_claimed_size_takes_no_memory(tmp_path):
+    weight = onnx.TensorProto(name="w", dims=[2**20, 2**20], data_type=onnx.TensorProto.INT64, int64_data=[1])
+    graph = onnx.helper.make_graph([], "g", [], [onnx.ValueInfoProto(name="w")], [weight])
+    onnx.save(onnx.helper.make_model(graph), tmp_path / "m.onnx")
+    assert "it holds 8 bytes" in capped("--print", tmp_path / "m.onnx", status=1)

@@ -1,0 +1,83 @@
+"""`--verify` on the shipped rules, on wrong ones, and through the runtimes of other formats."""
+
+import json
+import re
+import subprocess
+import sys
+
+import litert
+import mnn_runtime
+import numpy as np
+import pytest
+from command import RULES, rulec, saved, with_stats
+
+from tools.dev.paths import ROOT
+
+SAMPLES = ROOT / "tests" / "verify"
+
+
+def test_every_onnx_rule_holds_on_200_instances(tmp_path):
+    stats = with_stats(tmp_path, "--verify", RULES / "onnx", "--effort", 200)
+    assert set(stats["verdicts"].values()) == {"holds"}
+    assert {name: count for name, count in stats["instances"].items() if count < 200} == {}
+
+
+@pytest.mark.parametrize(
+    ("name", "verdict", "status"),
+    [("classics", "refuted", 1), ("wrong", "refuted", 1), ("right", "holds", 0)],
+)
+def test_verdicts(name, verdict, status, tmp_path):
+    verdicts = with_stats(tmp_path, "--verify", SAMPLES / f"{name}.rules", status=status)["verdicts"]
+    assert verdicts
+    assert verdicts == dict.fromkeys(verdicts, verdict)
+
+
+def test_counterexamples_can_be_pasted_and_fail_as_tests(tmp_path):
+    source = SAMPLES / "classics.rules"
+    report = rulec("--verify", source, status=1).stderr
+    assert report == rulec("--verify", source, status=1).stderr
+    tests = re.findall(r"^test .*?^\}$", report, re.MULTILINE | re.DOTALL)
+    pasted = saved(tmp_path / "pasted.rules", "\n".join([source.read_text(), *tests]))
+    assert rulec("--test", pasted, status=1).stdout.endswith("0 passed, 5 failed\n")
+
+
+def test_a_share_of_the_mutants_is_refuted():
+    subprocess.run(
+        [sys.executable, ROOT / "tools" / "mutate_rules.py", RULES / "onnx", "--sample=60"], check=True
+    )
+
+
+@pytest.mark.parametrize(("dialect", "runtime"), [("tflite", litert), ("mnn", mnn_runtime)])
+def test_pairs_agree_in_their_own_runtime(dialect, runtime, tmp_path):
+    stats = with_stats(tmp_path, "--verify", RULES, "--only", dialect, "--effort", 20, "-o", tmp_path)
+    assert set(stats["verdicts"].values()) == {"skipped"}
+    for folder in sorted((tmp_path / dialect).iterdir()):
+        pairs = {path: json.loads(path.read_text()) for path in sorted(folder.glob("*.json"))}
+        jobs = [
+            ([path.with_suffix(f".{side}.{dialect}") for side in ("before", "after")], inputs_of(pair))
+            for path, pair in pairs.items()
+        ]
+        compared = 0
+        for (path, pair), (before, after) in zip(pairs.items(), runtime.run_pairs(jobs)):
+            if before is None:
+                continue
+            assert after is not None, f"only the original of {path} runs"
+            tolerance = 1e-3 if pair["changes_rounding"] else 0
+            for expected, actual in zip(before, after, strict=True):
+                scale = np.abs(expected[np.isfinite(expected)].astype(float)).max(initial=1)
+                np.testing.assert_allclose(
+                    actual, expected, tolerance, tolerance * scale, err_msg=path, strict=True
+                )
+            compared += 1
+        assert compared, f"no pair of {folder.name} runs"
+    assert len(list((tmp_path / dialect).iterdir())) == len(stats["verdicts"])
+
+
+def inputs_of(pair):
+    def array(given):
+        kind, bits = given["dtype"][0], given["dtype"][1:]
+        dtype = np.dtype(f"{kind}{int(bits) // 8}" if bits.isdigit() else bool)
+        elements = [float(each) if isinstance(each, str) else each for each in given["elements"]]
+        return np.array(elements).astype(dtype).reshape(given["shape"])
+
+    return {given["name"]: array(given) for given in pair["inputs"]}
