@@ -15,7 +15,9 @@ class Meanings {
 public:
   /// Those of the locals of one rule. One that is not listed means only itself.
   struct Scope {
-    const check::Variant* variant = nullptr;
+    explicit Scope(const check::Variant* pattern = nullptr) : variant(pattern) {}
+
+    const check::Variant* variant;
     llvm::DenseMap<check::LocalId, Meaning> locals;
     /// Of every expression that was numbered in this scope, and of its parts.
     llvm::DenseSet<Meaning> evaluated;

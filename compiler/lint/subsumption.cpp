@@ -1,6 +1,7 @@
 #include "compiler/lint/subsumption.h"
 
 #include "compiler/lint/meaning.h"
+#include "runtime/ir/graph.h"
 
 #include <llvm/ADT/STLExtras.h>
 
@@ -41,7 +42,7 @@ public:
       : general_(general), special_(special), upper_(upper), lower_(lower), placements_(placements) {}
 
   bool exists() {
-    return upper_.eachPatterns.empty() && upper_.roots.size() == lower_.roots.size() && place(0, {});
+    return upper_.eachPatterns.empty() && upper_.roots.size() == lower_.roots.size() && place(0, Images());
   }
 
 private:
@@ -81,7 +82,7 @@ private:
 
   bool asksNoMore(const Images& images) const {
     Meanings meanings;
-    Meanings::Scope lower{&lower_, {}, {}};
+    Meanings::Scope lower(&lower_);
     llvm::DenseSet<Meaning> holding;
     for (const Step& step : llvm::concat<const Step>(lower_.steps, special_.guards)) {
       if (step.local) {
@@ -92,7 +93,7 @@ private:
       }
     }
 
-    Meanings::Scope upper{&upper_, {}, {}};
+    Meanings::Scope upper(&upper_);
     for (const auto& [local, image] : images)
       upper.locals[local] = meanings.ofLocal(image, lower);
     if (upper_.ops.size() == lower_.ops.size() && lower_.eachPatterns.empty())

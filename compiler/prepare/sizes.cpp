@@ -32,7 +32,7 @@ llvm::Error checkDimExists(const Model& model, llvm::StringRef name) {
                                : suggest(name, known.getArrayRef()));
 }
 
-llvm::Error bind(ResolvedSizes& resolved, llvm::StringRef name, int64_t extent) {
+llvm::Error bindSymbol(ResolvedSizes& resolved, llvm::StringRef name, int64_t extent) {
   if (extent < 0)
     return failure("the dim '{}' cannot be {}", name, extent);
   const int64_t bound = resolved.dims.try_emplace(name, extent).first->second;
@@ -63,7 +63,7 @@ llvm::Error giveShape(ResolvedSizes& resolved, const Model& model, size_t positi
     if (extent < 0 || (declared.isNumber() && declared.value() != extent))
       return misfit(fmt::format("its axis {} cannot have the size {}", axis, extent));
     if (const std::optional<llvm::StringRef> symbol = table.symbolName(declared))
-      if (llvm::Error error = bind(resolved, *symbol, extent))
+      if (llvm::Error error = bindSymbol(resolved, *symbol, extent))
         return error;
   }
   type = Type::ranked(type.dtype, shape, table);
@@ -92,7 +92,7 @@ llvm::Expected<ResolvedSizes> resolveSizes(const Model& model, const Sizes& size
   for (const auto& [name, extent] : sizes.dims) {
     if (llvm::Error error = checkDimExists(model, name))
       return error;
-    if (llvm::Error error = bind(resolved, name, extent))
+    if (llvm::Error error = bindSymbol(resolved, name, extent))
       return error;
   }
   for (const auto& [name, extents] : sizes.shapes) {

@@ -92,7 +92,8 @@ private:
   void expectUnchanged(const ast::Test& test, const RuleInfo& rule, Model& model) {
     if (apply(test, rule, model).value_or(0) == 0)
       return;
-    const std::unique_ptr<Model> original = readGraphs(test, dialect_, ruleSet_, diagnostics_)->given;
+    const std::unique_ptr<Model> original =
+        std::move(readGraphs(test, dialect_, ruleSet_, diagnostics_)->given);
     comparison::alignNames(*original, model);
     showDiff(fail(test, "the rule fired, but the graph should stay unchanged"), *original, model);
   }

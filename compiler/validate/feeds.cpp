@@ -83,7 +83,7 @@ private:
     if (tableSize_)
       return below(std::min(*tableSize_, dtypeLimit));
     if (length_)
-      return static_cast<double>(std::min(*length_, dtypeLimit - 1));
+      return static_cast<double>(std::min(length_, dtypeLimit - 1));
     // Bytes are pixels or quantized numbers. Wider integers may be counts or divisors.
     return bitWidth(dtype_) <= 8 ? 1 + below(dtypeLimit - 1) : 1 + below(3);
   }
@@ -95,7 +95,8 @@ private:
   std::mt19937_64& random_;
   std::optional<int64_t> tableSize_;
   bool isMask_;
-  std::optional<int64_t> length_;
+  /// Zero unless the input holds the lengths of sequences.
+  int64_t length_ = 0;
 };
 
 llvm::Expected<Tensor> generate(const Value& input, llvm::ArrayRef<int64_t> shape, const Recipe& recipe,

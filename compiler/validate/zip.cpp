@@ -3,6 +3,7 @@
 #include "runtime/support/error.h"
 
 #include <llvm/ADT/ScopeExit.h>
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/DataExtractor.h>
 
 #define ZLIB_CONST
@@ -93,19 +94,19 @@ llvm::Expected<std::vector<Entry>> readDirectory(llvm::StringRef archive) {
 std::string inflateAll(llvm::StringRef packed, uint64_t limit) {
   constexpr size_t chunkSize = size_t{1} << 16;
   std::string bytes;
+  std::vector<Bytef> buffer(chunkSize);
   z_stream stream{};
   int status = inflateInit2(&stream, -MAX_WBITS);
   const llvm::scope_exit release([&] { inflateEnd(&stream); });
   while (status == Z_OK && bytes.size() <= limit) {
     const llvm::StringRef chunk = packed.take_front(chunkSize);
-    bytes.resize(bytes.size() + chunkSize);
     stream.next_in = chunk.bytes_begin();
     stream.avail_in = chunk.size();
-    stream.next_out = reinterpret_cast<Bytef*>(&bytes[bytes.size() - chunkSize]);
+    stream.next_out = buffer.data();
     stream.avail_out = chunkSize;
     status = inflate(&stream, Z_NO_FLUSH);
     packed = packed.drop_front(chunk.size() - stream.avail_in);
-    bytes.resize(bytes.size() - stream.avail_out);
+    bytes += llvm::toStringRef(llvm::ArrayRef(buffer).drop_back(stream.avail_out));
   }
   return bytes;
 }

@@ -3,6 +3,7 @@
 #include "runtime/driver/budget.h"
 #include "runtime/driver/rule_selection.h"
 #include "runtime/driver/worklist.h"
+#include "runtime/ir/describe.h"
 #include "runtime/ir/functions.h"
 #include "runtime/ir/inference.h"
 #include "runtime/rewrite/host.h"
@@ -116,8 +117,7 @@ private:
   llvm::Error tooManyChoices() const {
     const std::string who =
         rule_ ? fmt::format("rule '{}' ({}:{})", rule_->name, rule_->file, rule_->line) : "matching";
-    return failure("{} takes more than {} steps at the {} that makes {:?}; {}", who, processLimits.choices,
-                   root_->op(), root_->results().empty() ? "" : root_->result()->name,
+    return failure("{} takes more than {} steps at {}; {}", who, processLimits.choices, describe(*root_),
                    howToRaise(&Limits::choices));
   }
 

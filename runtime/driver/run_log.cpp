@@ -1,21 +1,12 @@
 #include "runtime/driver/run_log.h"
 
+#include "runtime/ir/describe.h"
 #include "runtime/support/error.h"
 
 namespace rulec {
 namespace {
 
 constexpr size_t maxWarningsPerRule = 3;
-
-/// In the names of the model's file, where it has any.
-std::string describe(const Node& node) {
-  if (!node.name.empty())
-    return fmt::format("the {} '{}'", node.op(), node.name);
-  for (const Value& result : node.results())
-    if (!result.name.empty())
-      return fmt::format("the {} that computes '{}'", node.op(), result.name);
-  return fmt::format("an unnamed {}", node.op());
-}
 
 } // namespace
 

@@ -2,6 +2,6 @@
 rulec_library(rulec_tensor dtype.cpp tensor.cpp LINK rulec_support)
 
 rulec_library(rulec_ir
-  arguments.cpp attribute.cpp dim.cpp dim_polynomial.cpp functions.cpp graph.cpp inference.cpp model.cpp naming.cpp
+  arguments.cpp attribute.cpp describe.cpp dim.cpp dim_polynomial.cpp functions.cpp graph.cpp inference.cpp model.cpp naming.cpp
   node_order.cpp properties.cpp symbolic_elements.cpp type.cpp
   LINK rulec_support rulec_tensor rulec_eval)

@@ -14,8 +14,8 @@ namespace rulec::eval {
 namespace {
 
 using enum DType;
-constexpr Limits lenient;
-constexpr Limits strict{.staysFinite = true};
+const Limits lenient;
+const Limits strict{.staysFinite = true};
 constexpr double inf = INFINITY;
 constexpr int64_t huge = int64_t{1} << 40;
 
