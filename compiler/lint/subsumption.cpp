@@ -47,7 +47,7 @@ public:
 
 private:
   /// From the locals of the upper pattern to those of the lower.
-  using Images = llvm::SmallDenseMap<LocalId, LocalId, 16>;
+  using Images = llvm::DenseMap<LocalId, LocalId>;
 
   static bool identify(llvm::ArrayRef<Slot> upper, llvm::ArrayRef<Slot> lower, Images& images) {
     return std::ranges::equal(upper, lower, [&](const Slot& a, const Slot& b) {

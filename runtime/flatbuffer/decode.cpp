@@ -56,11 +56,11 @@ private:
 
   /// Replaces the position of an offset with that of its target, which has four bytes at least.
   bool follow(uint64_t& position) {
+    if (!covers(position, 4))
+      return false;
     // Shared tables are decoded once for each reference, so a small file could stand for a huge tree.
     if (budget_-- == 0)
       return fail("the file is damaged: its tables refer to each other too often");
-    if (!covers(position, 4))
-      return false;
     const uint32_t offset = read32le(at(position));
     position += offset;
     return offset == 0 ? fail("the file is damaged: an offset refers to itself") : covers(position, 4);

@@ -44,23 +44,19 @@ TEST_F(RuleTests, ExpectInheritsFromGiven) {
       << err;
 }
 
-TEST_F(RuleTests, FailureShowsBothGraphs) {
+TEST_F(RuleTests, FailureShowsADiff) {
   EXPECT_EQ(check(dropNegs, "y = Abs(Neg(Neg(x)))", "y = Relu(x)"), 1);
   EXPECT_EQ(out, "0 passed, 1 failed\n");
   EXPECT_EQ(err, R"(t.rules:6:6: error: test r "remark" failed: output 1 of the graph is the result of Abs, )"
                  R"(not the result of Relu
 test r "remark" {
      ^
-note: expected:
-  opset 21
-  input x: f32[2]
-  y: f32[2] = Relu(x)
-  output y
-note: actual:
-  opset 21
-  input x: f32[2]
-  y: f32[2] = Abs(x)
-  output y
+note: - expected, + actual:
+    opset 21
+    input x: f32[2]
+  - y: f32[2] = Relu(x)
+  + y: f32[2] = Abs(x)
+    output y
 )");
 }
 

@@ -41,7 +41,7 @@ TEST(Mistakes, FilesGetWhatTheyExpect) {
     Compilation compilation;
     llvm::cantFail(compilation.addPath(path));
     EXPECT_EQ(compilation.run(), path.ends_with("/warnings.rules")) << path;
-    const SourceFile& file = *llvm::cantFail(compilation.sources().load(path));
+    const SourceFile& file = *compilation.parsedFiles().front().source;
     for (const std::string& mismatch : findMismatches(file, compilation.diagnostics()))
       ADD_FAILURE() << mismatch;
   }

@@ -84,7 +84,7 @@ TEST(OnnxRefusals, NameWhatIsWrongWithAFile) {
                 for (int depth = 0; depth < 40; ++depth)
                   graph = graph->add_node()->add_attribute()->mutable_g();
               }),
-              HasSubstr("nested too deeply"));
+              HasSubstr("nested more than 32 deep"));
 }
 
 TEST(OnnxRefusals, PlaceMistakesInText) {
@@ -222,6 +222,7 @@ TEST_F(OnnxFiles, RefusesBadExternalData) {
   expect("100%", "cannot read its data file \"100%\": it is not a regular file");
   expect("short", "its data file \"short\" is too short: it has 6 bytes, but 8 are needed at offset 2");
   expect("", "its external data has no location");
+  ASSERT_NE(messageOf(readExternal("short")), "");
   EXPECT_THAT(refusal(contents("in.onnx")), HasSubstr("the model was not read from a folder"));
 }
 

@@ -23,7 +23,8 @@ onnx::ModelProto checked(Model& model) {
 /// Protobuf writes two messages alike exactly if all their fields, unknown ones too, are equal.
 void expectSurvives(const onnx::ModelProto& proto) {
   const std::string bytes = proto.SerializeAsString();
-  EXPECT_EQ(rewritten(*load(bytes)).SerializeAsString(), bytes);
+  // Without inference, whose types would be written too.
+  EXPECT_EQ(rewritten(*must(readBytes(bytes))).SerializeAsString(), bytes);
 }
 
 template <typename Protos> std::vector<std::string> namesOf(const Protos& protos) {
