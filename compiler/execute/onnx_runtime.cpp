@@ -3,8 +3,10 @@
 #include "runtime/formats/onnx/checker.h"
 #include "runtime/formats/onnx/dtypes.h"
 #include "runtime/formats/onnx/onnx.h"
+#include "runtime/formats/onnx/strings.h"
 #include "runtime/support/error.h"
 
+#include <fmt/ranges.h>
 #include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/Support/Endian.h>
 #include <llvm/Support/EndianStream.h>
@@ -93,10 +95,44 @@ std::string readStrings(Api& api, const OrtValue* value, size_t count) {
   return bytes;
 }
 
+llvm::Expected<Tensor> toTensor(Api& api, OrtValue* value, llvm::StringRef name);
+
+/// The members of a sequence or a map, stacked if they have one type. Otherwise each becomes a string of its
+/// type and bytes, which can only be compared exactly.
+llvm::Expected<Tensor> gatherMembers(Api& api, OrtValue* value, llvm::StringRef name) {
+  OrtAllocator* allocator = nullptr;
+  size_t count = 0;
+  api.call(&OrtApi::GetAllocatorWithDefaultOptions, &allocator);
+  api.call(&OrtApi::GetValueCount, value, &count);
+  std::vector<Tensor> members(count);
+  std::vector<std::string> types;
+  for (auto [index, member] : llvm::enumerate(members)) {
+    const auto held =
+        api.create(api->ReleaseValue, &OrtApi::GetValue, value, static_cast<int>(index), allocator);
+    if (llvm::Error error = held ? toTensor(api, held.get(), name).moveInto(member) : api.takeError())
+      return error;
+    types.push_back(fmt::format("{}{}", spelling(member.dtype()), member.shape()));
+  }
+  if (llvm::Error error = api.takeError())
+    return error;
+
+  const bool isStacked = count > 0 && llvm::all_equal(types);
+  Tensor::Shape shape{std::ssize(members)};
+  if (isStacked)
+    llvm::append_range(shape, members.front().shape());
+  std::string bytes;
+  for (const auto [member, type] : llvm::zip_equal(members, types))
+    if (isStacked)
+      bytes += member.bytes();
+    else
+      onnx_format::appendStringElement(bytes, type + member.bytes().str());
+  return Tensor::copy(isStacked ? members.front().dtype() : DType::String, shape, bytes);
+}
+
 llvm::Expected<Tensor> toTensor(Api& api, OrtValue* value, llvm::StringRef name) {
   int isTensor = 0;
   if (api.call(&OrtApi::IsTensor, value, &isTensor) && isTensor == 0)
-    return failure("the output {:?} is not a tensor", name);
+    return gatherMembers(api, value, name);
   const auto info = api.create(api->ReleaseTensorTypeAndShapeInfo, &OrtApi::GetTensorTypeAndShape, value);
   ONNXTensorElementDataType type = ONNX_TENSOR_ELEMENT_DATA_TYPE_UNDEFINED;
   size_t rank = 0;

@@ -107,10 +107,41 @@ Node* Builder::add(const Step& step, Graph& graph) {
       (llvm::any_of(node.results(), isTooLarge) || llvm::errorToBool(subject_.guide.check(node))))
     return nullptr;
   undo.release();
+  if (view_ == View::Declared && step.isInFunction && step.blocks.empty())
+    return &addAsCall(step, node);
   graph.append(node);
   if (view_ == View::Actual)
     foldSizes(step, node);
   return &node;
+}
+
+/// `op` is the step as it would stand in the graph.
+Node& Builder::addAsCall(const Step& step, const Node& op) {
+  Graph& graph = *op.graph();
+  Graph& body = model_->addGraph(graph.opsets());
+  const Name domain(subject_.guide.functionDomain());
+  body.name = model_->save(fmt::format("{}.F{}", domain, model_->graphs().size()));
+  if (!graph.opsets().versionOf(domain))
+    graph.opsets().imports.push_back({domain, 1});
+
+  llvm::SmallVector<Value*, 8> arguments;
+  llvm::SmallVector<Value*, 8> parameters;
+  for (const Use& use : op.operands()) {
+    parameters.push_back(use.value() ? body.addInput("", Type()) : nullptr);
+    if (use.value())
+      arguments.push_back(use.value());
+  }
+  Node& inner = model_->createOp(body, op.op(), op.schema, parameters, op.attributes(), op.results().size());
+  body.append(inner);
+  body.setOutputs(llvm::to_vector<4>(llvm::make_pointer_range(inner.results())));
+
+  Node& call = model_->createOp(graph, Name(body.name), nullptr, arguments, {}, op.results().size());
+  graph.append(call);
+  for (const auto [id, result, original] : llvm::zip_equal(step.results, call.results(), op.results())) {
+    result.type = original.type;
+    values_[id] = &result;
+  }
+  return call;
 }
 
 /// Integers that are computed may decide the shapes of later steps.
@@ -142,6 +173,8 @@ std::optional<Builder::Built> Builder::finish() && {
   }
   if (outputs.empty())
     return std::nullopt;
+  for (const ValueId id : instance_.unread)
+    valueOf(id, model_->mainGraph());
   model_->mainGraph().setOutputs(outputs);
   Built built{std::move(model_), llvm::DenseMap<const Value*, ValueId>()};
   for (const auto [id, value] : llvm::enumerate(values_))
@@ -181,7 +214,8 @@ uint64_t fingerprint(const Model& model) {
         hash = llvm::hash_combine(hash, hashOf(*property));
     }
   };
-  walk(model.mainGraph(), visit);
+  for (const Graph* graph : model.graphs())
+    walk(*graph, visit);
   visit(model.mainGraph().outputs());
   return hash;
 }

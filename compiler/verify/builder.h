@@ -32,6 +32,7 @@ public:
 private:
   Node* add(const Step& step, Graph& graph);
   Graph* add(const Block& block, Graph& parent);
+  Node& addAsCall(const Step& step, const Node& op);
   Value* valueOf(ValueId id, Graph& graph);
   Type declaredType(const Datum& datum) const;
   void foldSizes(const Step& step, const Node& node);

@@ -31,7 +31,8 @@ void Editor::mutate() {
                       {&Editor::addProducer, 1},       {&Editor::duplicateStep, 1},
                       {&Editor::removeStep, 3},        {&Editor::rewireOperand, 2},
                       {&Editor::swapOperands, 2},      {&Editor::changeOperandCount, 2},
-                      {&Editor::changeResultCount, 1}, {&Editor::imitateStep, 3}},
+                      {&Editor::changeResultCount, 1}, {&Editor::imitateStep, 3},
+                      {&Editor::moveIntoFunction, 1},  {&Editor::addUnreadConstant, 1}},
                      random_))();
 }
 
@@ -77,6 +78,21 @@ void Editor::changeOp() {
   Step& step = anyStep();
   step.op = anyOp();
   step.redraft = 85;
+}
+
+/// Or out again.
+void Editor::moveIntoFunction() {
+  Step& step = anyStep();
+  step.isInFunction = !step.isInFunction && !subject_.guide.functionDomain().empty();
+}
+
+/// Or takes away the one that is there.
+void Editor::addUnreadConstant() {
+  const Datum* model = anyLeaf();
+  if (!model || !instance_.unread.empty())
+    return instance_.unread.clear();
+  instance_.unread.push_back(instance_.values.size());
+  instance_.values.emplace_back(Datum(*model)).role = Datum::Role::Constant;
 }
 
 void Editor::changeExposure() {

@@ -196,6 +196,9 @@ void Editor::changeDType() {
 
 /// An argument may turn from an attribute into an operand, or back.
 void Editor::moveToOpsets(Opsets opsets) {
+  for (const Opsets::Import& import : instance_.opsets.imports)
+    if (!opsets.versionOf(import.domain))
+      opsets.imports.push_back(import);
   std::swap(instance_.opsets, opsets);
   for (Step& step : instance_.steps) {
     const OpSchema* from = subject_.schemaOf(step.op, opsets);
@@ -282,6 +285,8 @@ void Editor::makePlain() {
   const size_t form = random_.below(6);
   if (form == 0 || !leaf) {
     moveToOpsets(subject_.dialect.defaultOpsets());
+    anyStep().isInFunction = false;
+    instance_.unread.clear();
   } else if (form == 1) {
     replaceDType(leaf->dtype, DType::F32);
   } else if (form == 2) {

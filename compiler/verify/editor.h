@@ -47,6 +47,8 @@ private:
   void redraftStep();
   void imitateStep();
   void changeOp();
+  void moveIntoFunction();
+  void addUnreadConstant();
   void changeExposure();
   void addReader();
   void addProducer();

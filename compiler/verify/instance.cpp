@@ -41,6 +41,9 @@ public:
       else if (reads[id] == 0 && datum.exposure == Datum::Exposure::IfUnread)
         datum.exposure = Datum::Exposure::Never;
     }
+    llvm::copy_if(main.leaves, std::back_inserter(instance_.unread), [&](ValueId id) {
+      return reads[id] == 0 && instance_.values[id].role == Datum::Role::Constant;
+    });
     if (!main.leaves.empty()) {
       instance_.usualDType = instance_.values[main.leaves.front()].dtype;
       instance_.usualShape = instance_.values[main.leaves.front()].shape;
@@ -179,7 +182,7 @@ std::vector<unsigned> Instance::countReads() const {
 std::vector<ValueId> Instance::leaves() const {
   std::vector<ValueId> found;
   for (const auto [id, reads] : llvm::enumerate(countReads()))
-    if (reads > 0 && values[id].isLeaf() && values[id].data)
+    if ((reads > 0 || llvm::is_contained(unread, id)) && values[id].isLeaf() && values[id].data)
       found.push_back(id);
   return found;
 }

@@ -56,6 +56,9 @@ struct Step {
   std::vector<Block> blocks;
   llvm::SmallVector<ValueId, 1> results;
 
+  /// The graph calls a function whose body is this step.
+  bool isInFunction = false;
+
   /// If set, `settle` drafts the step anew, and keeps each of its arguments with this chance in a hundred.
   std::optional<unsigned> redraft;
   /// What the pattern says of it: arguments by name, operands by position, and whether it takes any others.
@@ -76,6 +79,8 @@ struct Instance {
   std::vector<Datum> values;
   /// In an order in which they can run. Leaves that none of them reads are not part of the graph.
   std::vector<Step> steps;
+  /// Constants that are part of it all the same.
+  std::vector<ValueId> unread;
 
   /// What new leaves tend to be like, so that ops which meet later have a chance to fit.
   DType usualDType = DType::F32;
@@ -84,7 +89,7 @@ struct Instance {
   ValueId add(Datum::Role role);
   /// By value: how many operands and outputs of subgraphs it is.
   std::vector<unsigned> countReads() const;
-  /// Those that are read.
+  /// Those that are part of the graph.
   std::vector<ValueId> leaves() const;
   /// Null for a leaf, and for a result inside a subgraph.
   Step* producerOf(ValueId value);

@@ -224,9 +224,9 @@ private:
       }
       const llvm::StringRef name = original.graph().outputs().operand(i)->name;
       return {Outcome::Differs, reference.feed,
-              fmt::format("it changes the {} of '{}'\n  before  {}: {}\n  after   {}: {}",
-                          difference.typesAgree ? "elements" : "type", name, name, spellTensor(expected),
-                          name, spellTensor((*actual)[i]))};
+              fmt::format("it changes {} of '{}'\n  before  {}: {}\n  after   {}: {}",
+                          difference.typesAgree ? fmt::format("element {}", difference.index) : "the type",
+                          name, name, spellTensor(expected), name, spellTensor((*actual)[i]))};
     }
     return {Outcome::Agrees, 0, ""};
   }

@@ -3,6 +3,8 @@
 #include "runtime/eval/elements.h"
 #include "runtime/eval/writer.h"
 
+#include <llvm/Support/EndianStream.h>
+
 #include <cmath>
 
 namespace rulec::verify {
@@ -29,6 +31,19 @@ double confine(double number, ElementRange range, Random& random) {
   if (std::isfinite(range.low) && std::isfinite(range.high) && !(range.low <= number && number <= range.high))
     return static_cast<double>(random.between(saturate(std::ceil(range.low)), saturate(range.high)));
   return number < range.low ? std::max(-number, range.low) : number;
+}
+
+/// Each number stands for one of the first few letters, which is what tests use for keys.
+Tensor makeLetters(llvm::ArrayRef<int64_t> shape, size_t count, llvm::ArrayRef<double> numbers) {
+  constexpr uint64_t letterCount = 4;
+  std::string bytes;
+  llvm::raw_string_ostream out(bytes);
+  for (size_t i = 0; i < count; ++i) {
+    const uint64_t number = numbers.empty() ? i : saturate(numbers[i % numbers.size()]);
+    llvm::support::endian::write<uint64_t>(out, 1, llvm::endianness::little);
+    out << static_cast<char>('a' + number % letterCount);
+  }
+  return Tensor::copy(DType::String, shape, bytes);
 }
 
 } // namespace
@@ -83,6 +98,8 @@ Numbers numbersOf(ArgumentKind kind, Word word) {
 
 std::optional<Tensor> makeTensor(DType dtype, llvm::ArrayRef<int64_t> shape, llvm::ArrayRef<double> numbers) {
   const std::optional<size_t> count = countElements(shape);
+  if (count && dtype == DType::String)
+    return makeLetters(shape, *count, numbers);
   if (!count || !eval::isNumeric(dtype))
     return std::nullopt;
   const auto fill = [&](auto convert) -> std::optional<Tensor> {

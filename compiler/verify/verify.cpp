@@ -15,9 +15,9 @@ namespace rulec::verify {
 namespace {
 
 /// The search gives up after this many attempts for each instance that is asked for.
-constexpr size_t attemptsPerInstance = 40;
+constexpr size_t attemptsPerInstance = 200;
 /// Likewise for runs, which a rule may spend on instances that are left out.
-constexpr size_t runsPerInstance = 4;
+constexpr size_t runsPerInstance = 10;
 /// The first batches are small, since only what has been run can be a starting point.
 constexpr size_t largestBatch = 128;
 

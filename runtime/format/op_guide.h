@@ -78,6 +78,9 @@ public:
   /// The versions of the default domain to try, besides the dialect's default.
   virtual std::vector<int64_t> opsets() const { return {}; }
 
+  /// Where a model may define functions of its own. Empty if it may not.
+  virtual llvm::StringRef functionDomain() const { return ""; }
+
   /// Fails for a node that the format forbids, although inference accepts it.
   virtual llvm::Error check(const Node& /*node*/) const { return llvm::Error::success(); }
 

@@ -43,6 +43,13 @@ llvm::Error guardDepth(const Node& node) {
                                              : llvm::Error::success();
 }
 
+llvm::Error guardPartCount(const Node& node) {
+  const Attribute* count = node.attribute(Name("num_outputs"));
+  if (count && count->kind == ArgumentKind::Int && count->as<int64_t>() != std::ssize(node.results()))
+    return failure("'num_outputs' must be the number of results, {}", node.results().size());
+  return llvm::Error::success();
+}
+
 llvm::Error guardChunkSize(const Node& node) {
   const Tensor* split = node.operand(1) ? node.operand(1)->constant : nullptr;
   if (split && split->rank() == 0 && eval::intAt(*split, 0) <= 0)
@@ -77,6 +84,7 @@ Guard guardOf(llvm::StringRef op) {
       .Case("GatherND", guardBatchDims)
       .Case("LayerNormalization", guardAxis)
       .Case("OneHot", guardDepth)
+      .Case("Split", guardPartCount)
       .Case("SplitToSequence", guardChunkSize)
       .Case("Unsqueeze", guardNewAxes)
       .Default(nullptr);

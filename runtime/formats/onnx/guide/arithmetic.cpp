@@ -161,6 +161,33 @@ void einsum(Draft& draft) {
   }
 }
 
+void recurrent(Draft& draft) {
+  Shape state = draft.settledShape(5).value_or(Shape());
+  if (state.size() != 3)
+    state = {draft.between(1, 2), draft.between(1, 3), draft.between(1, 3)};
+  const int64_t directions = state[0];
+  const int64_t hidden = state[2];
+  const int64_t rows = gateCount(draft.schema().name.str()) * hidden;
+  for (const llvm::StringRef name :
+       {"activations", "activation_alpha", "activation_beta", "layout", "input_forget"})
+    draft.decide(name, false);
+  draft.decide("direction", true);
+  draft.text("direction", directions == 2 ? "bidirectional" : draft.oneOf({"forward", "reverse"}));
+  draft.decide("hidden_size", true);
+  draft.ints("hidden_size", hidden);
+  draft.floats("clip", draft.oneOf({0.5, 3.0}));
+  const Shape x = draft.operand(0, {draft.between(1, 4), state[1], draft.between(1, 3)});
+  if (x.size() != 3)
+    return;
+  draft.operand(1, {directions, rows, x[2]});
+  draft.operand(2, {directions, rows, hidden});
+  draft.operand(3, {directions, 2 * rows});
+  draft.operand(4, x[1], {1, static_cast<double>(x[0])});
+  draft.operand(5, state);
+  draft.operand(6, state);
+  draft.operand(7, {directions, 3 * hidden});
+}
+
 void reduce(Draft& draft) {
   const int64_t rank = std::ssize(firstOperand(draft, draft.chance(95) ? 1 : 0));
   draft.ints("axes", draft.chance(25)  ? Ints{-1}
@@ -209,6 +236,7 @@ llvm::ArrayRef<Proposal> arithmeticProposals() {
       {"MatMul MatMulInteger", matMul},
       {"Gemm", gemm},
       {"Einsum", einsum},
+      {"RNN GRU LSTM", recurrent},
       {"Reduce*", reduce},
       {"Softmax LogSoftmax Hardmax ArgMax ArgMin CumSum TopK LpNormalization", alongAxis},
       {"QuantizeLinear DequantizeLinear", quantize},

@@ -14,12 +14,11 @@ namespace {
 
 constexpr llvm::StringLiteral movingOps =
     "Identity Reshape Flatten Squeeze Unsqueeze Transpose Expand Tile Concat Split Slice Pad Gather* Shape "
-    "Size "
-    "Constant* DepthToSpace SpaceToDepth Trilu Where If Sequence* SplitToSequence ConcatFromSequence Dropout";
+    "Size Constant* DepthToSpace SpaceToDepth Trilu Where If Sequence* SplitToSequence ConcatFromSequence "
+    "Dropout";
 constexpr llvm::StringLiteral otherExactOps =
     "Cast* Neg Abs Sign Floor Ceil Round Relu Clip Min Max MaxPool GlobalMaxPool ReduceMax ReduceMin Arg* "
-    "TopK "
-    "Equal Less* Greater* And Or Xor Not IsNaN IsInf Bit* NonZero Scatter*";
+    "TopK Equal Less* Greater* And Or Xor Not IsNaN IsInf Bit* NonZero Scatter*";
 constexpr llvm::StringLiteral roundedOps =
     "Add Sub Mul Div Sum Mean Sqrt Reciprocal MatMul Gemm Einsum Conv ConvTranspose ReduceSum* ReduceMean "
     "ReduceProd CumSum LeakyRelu PRelu";
@@ -31,13 +30,10 @@ constexpr llvm::StringLiteral windowOps =
 
 constexpr llvm::StringLiteral usualOps =
     "Add Sub Mul Div Pow Neg Abs Sqrt Reciprocal Exp Log Erf Tanh Sigmoid Relu LeakyRelu Clip Floor Ceil "
-    "Round Sign "
-    "Min Max Sum Mod Equal Less Greater And Not Where Cast Identity Reshape Flatten Squeeze Unsqueeze "
-    "Transpose "
-    "Expand Tile Concat Split Slice Pad Gather GatherElements ScatterND Shape Size ConstantOfShape Range "
-    "Trilu "
-    "MatMul Gemm Conv MaxPool AveragePool BatchNormalization LayerNormalization Softmax ReduceSum ReduceMean "
-    "ReduceMax ReduceProd ArgMax CumSum";
+    "Round Sign Min Max Sum Mod Equal Less Greater And Not Where Cast Identity Reshape Flatten Squeeze "
+    "Unsqueeze Transpose Expand Tile Concat Split Slice Pad Gather GatherElements ScatterND Shape Size "
+    "ConstantOfShape Range Trilu MatMul Gemm Conv MaxPool AveragePool BatchNormalization LayerNormalization "
+    "Softmax ReduceSum ReduceMean ReduceMax ReduceProd ArgMax CumSum";
 
 /// Nothing unless it is a number.
 std::optional<int64_t> extentOf(const Node& node, size_t position, size_t axis) {
@@ -47,6 +43,15 @@ std::optional<int64_t> extentOf(const Node& node, size_t position, size_t axis) 
 }
 
 bool differ(std::optional<int64_t> a, std::optional<int64_t> b) { return a && b && *a != *b; }
+
+/// Whether the operand is there, and sure to have another shape. A size that is nothing fits any.
+bool lacksShape(const Node& node, size_t position, llvm::ArrayRef<std::optional<int64_t>> expected) {
+  const std::optional<List<Dim>> shape = shapeOf(node, position);
+  return shape &&
+         (shape->size() != expected.size() || llvm::any_of(llvm::enumerate(expected), [&](auto axis) {
+            return differ(extentOf(node, position, axis.index()), axis.value());
+          }));
+}
 
 bool anyBelow(const Node& node, llvm::StringRef name, int64_t least) {
   const Attribute* attribute = node.attribute(Name(name));
@@ -68,6 +73,13 @@ llvm::Error checkWindow(const Node& node) {
     return failure("the strides, dilations and kernel of {} must be positive", node.op());
   if (anyAbove(node, "pads", 0) && stringOf(node, "auto_pad", arena) != "NOTSET")
     return failure("{} cannot have both 'pads' and 'auto_pad'", node.op());
+  const List<int64_t> strides = intsOf(node, "strides", arena).value_or(List<int64_t>());
+  for (const auto [added, stride] :
+       llvm::zip(intsOf(node, "output_padding", arena).value_or(List<int64_t>()).array(), strides.array()))
+    if (added >= stride)
+      return failure("the output padding of {} must be less than its stride", node.op());
+  if (node.op().str() == "QLinearConv" && lacksShape(node, 8, {extentOf(node, 3, 0)}))
+    return failure("QLinearConv needs one bias for each filter");
   if (!isAmong(node.op().str(), "Conv ConvTranspose"))
     return llvm::Error::success();
 
@@ -80,8 +92,24 @@ llvm::Error checkWindow(const Node& node) {
     *grouped *= group;
   const bool isTransposed = node.op().str() == "ConvTranspose";
   if (differ(extentOf(node, 0, 1), isTransposed ? whole : grouped) ||
-      differ(extentOf(node, 2, 0), isTransposed ? grouped : whole))
+      lacksShape(node, 2, {isTransposed ? grouped : whole}))
     return failure("the operands of {} differ in their channels", node.op());
+  return llvm::Error::success();
+}
+
+llvm::Error checkRecurrent(const Node& node) {
+  Arena arena;
+  const int64_t directions = stringOf(node, "direction", arena) == "bidirectional" ? 2 : 1;
+  const int64_t hidden = intOf(node, "hidden_size", arena).value_or(0);
+  if (hidden < 1 || hidden > INT32_MAX)
+    return failure("{} needs a positive 'hidden_size'", node.op());
+  const int64_t rows = gateCount(node.op().str()) * hidden;
+  const std::optional<int64_t> batch = extentOf(node, 0, 1);
+  if (lacksShape(node, 1, {directions, rows, extentOf(node, 0, 2)}) ||
+      lacksShape(node, 2, {directions, rows, hidden}) || lacksShape(node, 3, {directions, 2 * rows}) ||
+      lacksShape(node, 4, {batch}) || lacksShape(node, 5, {directions, batch, hidden}) ||
+      lacksShape(node, 6, {directions, batch, hidden}) || lacksShape(node, 7, {directions, 3 * hidden}))
+    return failure("the operands of {} do not fit each other", node.op());
   return llvm::Error::success();
 }
 
@@ -127,10 +155,14 @@ public:
   /// Those at which the common ops changed, as far as ONNX Runtime has kernels for them.
   std::vector<int64_t> opsets() const override { return {9, 10, 11, 12, 13, 14, 17, 18, 19, 20, 22, 23, 24}; }
 
+  llvm::StringRef functionDomain() const override { return "local"; }
+
   llvm::Error check(const Node& node) const override {
     const llvm::StringRef op = node.op().str();
     if (isAmong(op, windowOps))
       return checkWindow(node);
+    if (isAmong(op, "RNN GRU LSTM") && !node.attribute(Name("layout")))
+      return checkRecurrent(node);
     if (op == "Reshape" && differ(elementCountOf(node.operand(0)->type), elementCountOf(node.result()->type)))
       return failure("Reshape cannot change the number of elements");
     if (op == "BatchNormalization" || op == "InstanceNormalization")
@@ -148,6 +180,9 @@ public:
 
   bool isDefined(const Node& node, llvm::ArrayRef<const Tensor*> operands) const override {
     const llvm::StringRef op = node.op().str();
+    // ONNX Runtime joins the elements of a sequence without a look at the shapes of the empty ones.
+    if (op == "SequenceConstruct")
+      return llvm::none_of(operands, [](const Tensor* each) { return each && each->elementCount() == 0; });
     if (operands.empty() || isAmong(op, movingOps))
       return true;
     const auto all = [&](llvm::function_ref<bool(double)> test) {
@@ -164,7 +199,7 @@ public:
         stringOf(node, "auto_pad", arena).starts_with("SAME"))
       return false;
     // Its kernels disagree on a sum or a maximum of nothing, and some leave the result unwritten.
-    if (isAmong(op, "Reduce* Arg* MatMul* Gemm Einsum Global*") || isAmong(op, windowOps) ||
+    if (isAmong(op, "Reduce* Arg* MatMul* Gemm Einsum Global* RNN GRU LSTM") || isAmong(op, windowOps) ||
         op.ends_with("Normalization"))
       if (llvm::any_of(operands, [](const Tensor* operand) {
             return operand && operand->elementCount() == 0 &&

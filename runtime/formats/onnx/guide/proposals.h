@@ -39,6 +39,10 @@ inline Ints shuffled(Draft& draft, Ints list) {
   return list;
 }
 
+inline int64_t gateCount(llvm::StringRef recurrentOp) {
+  return recurrentOp == "LSTM" ? 4 : recurrentOp == "GRU" ? 3 : 1;
+}
+
 inline Ints allAxes(int64_t rank) { return llvm::to_vector<4>(llvm::seq<int64_t>(0, rank)); }
 
 /// Some of `axes`, mostly in order, and spelled from either end.

@@ -8,6 +8,8 @@
 namespace rulec::onnx_format {
 namespace {
 
+constexpr int64_t irVersionWithFunctions = 8;
+
 /// Puts what came from the file into the file's order, and what is new after it.
 template <typename T, typename Fn> void sortAsInFile(std::vector<T>& elements, Fn viewOf) {
   const auto place = [&](const T& element) {
@@ -23,7 +25,8 @@ void ModelWriter::encodeModel() {
   const Graph& graph = model_.mainGraph();
   const llvm::StringRef original = record_ ? record_->bytes->getBuffer() : "";
   if (!record_) {
-    out_.integer(ModelField::IrVersion, irVersionFor(graph.opsets()));
+    out_.integer(ModelField::IrVersion, std::max(irVersionFor(graph.opsets()),
+                                                 model_.graphs().size() > 1 ? irVersionWithFunctions : 0));
     out_.bytes(ModelField::ProducerName, "rulec");
   }
   // Fields go by number, as protobuf itself would write them.
@@ -53,6 +56,11 @@ void ModelWriter::encodeOpsets(uint32_t number, const Opsets& opsets, llvm::Stri
 
 void ModelWriter::encodeFunction(const Graph& body) {
   const llvm::StringRef original = recordFor(body).proto;
+  if (original.empty()) {
+    const auto [domain, name] = body.name.rsplit('.');
+    out_.bytes(FunctionField::Name, name);
+    out_.bytes(FunctionField::Domain, domain);
+  }
   out_.copyExcept(original, {FunctionField::Input, FunctionField::Output, FunctionField::Node,
                              FunctionField::OpsetImport, FunctionField::ValueInfo});
   for (const Value* input : body.inputs())

@@ -109,8 +109,11 @@ llvm::Error prepareForWriting(Model& model) {
   if (&model.dialect() != &dialect())
     return failure("a model of the dialect {} cannot be written as ONNX", model.dialect().name());
   const ModelRecord* record = recordOf(model);
-  if (!record && model.graphs().size() > 1)
-    return failure("functions can be written only if they were read from an ONNX file");
+  for (Graph* function : model.graphs().drop_front()) {
+    if (!record && !function->name.contains('.'))
+      return failure("the function {:?} needs a domain, as in 'local.{}'", function->name, function->name);
+    function->storesConstants = false;
+  }
   if (!record)
     inferTypes(model);
 
