@@ -1,14 +1,13 @@
 """Symbolic shapes, and the rules that use them, against ONNX Runtime on random shape arithmetic."""
 
 import itertools
-import random
 import subprocess
 
 import numpy as np
 import onnx
-import onnxruntime as ort
 import pytest
-from onnx import helper, numpy_helper
+from growing_graph import GrowingGraph, InvalidError, make_model, session
+from onnx import helper
 
 from tools.dev.paths import ROOT, RULEC
 
@@ -19,8 +18,6 @@ LARGEST = 2**63 - 1
 # An element shows in a shape as the length of a Range that starts this far below zero.
 FLOOR = 30
 
-ort.set_default_logger_severity(4)
-
 
 def feed(sizes):
     rng = np.random.default_rng(0)
@@ -30,64 +27,14 @@ def feed(sizes):
     }
 
 
-def make_model(nodes, inputs, outputs, constants, opset):
-    graph = helper.make_graph(
-        nodes,
-        "shapes",
-        inputs,
-        [helper.make_empty_tensor_value_info(name) for name in outputs],
-        [numpy_helper.from_array(value, name) for name, value in constants.items()],
-    )
-    return helper.make_model(graph, ir_version=9, opset_imports=[helper.make_opsetid("", opset)])
-
-
-def session(model):
-    options = ort.SessionOptions()
-    options.graph_optimization_level = ort.GraphOptimizationLevel.ORT_DISABLE_ALL
-    options.intra_op_num_threads, options.log_severity_level = 1, 4
-    options.enable_mem_reuse = False
-    return ort.InferenceSession(model.SerializeToString(), options)
-
-
-class InvalidError(Exception):
-    pass
-
-
-class RandomGraph:
+class RandomGraph(GrowingGraph):
     """Grows by steps that run at one choice of sizes. They may fail at others."""
 
     def __init__(self, seed):
-        self.random = random.Random(seed)
-        self.opset = self.random.choice([13, 18])
+        super().__init__(seed, opsets=[13, 18])
         self.values = feed({symbol: self.random.choice([1, 2, 2, 5]) for symbol in "abc"})
-        self.nodes, self.constants = [], {}
         self.tensors, self.sizes = list(INPUTS), []
-        while len(self.nodes) < 45:
-            count = len(self.nodes)
-            try:
-                self.step()
-            except InvalidError:
-                del self.nodes[count:]
-
-    def constant(self, value, dtype=np.int64):
-        name = f"c{len(self.values)}"
-        self.values[name] = self.constants[name] = np.array(value, dtype)
-        return name
-
-    def op(self, kind, *operands, results=1, **attributes):
-        operands = [each if isinstance(each, str) else self.constant(each) for each in operands]
-        names = [f"v{len(self.values) + i}" for i in range(results)]
-        node = helper.make_node(kind, operands, names, **attributes)
-        known = {name: self.values[name] for name in operands if name}
-        try:
-            values = session(make_model([node], [], names, known, self.opset)).run(None, {})
-        except Exception as error:
-            raise InvalidError from error
-        if any(value.size > 500 or value.ndim > 5 for value in values):
-            raise InvalidError
-        self.values.update(zip(names, values, strict=True))
-        self.nodes.append(node)
-        return self.random.choice(names)
+        self.grow(45)
 
     def size(self, of=None):
         """A vector of one element."""
@@ -95,10 +42,6 @@ class RandomGraph:
             return self.random.choice(self.sizes)
         of = of or self.random.choice(self.tensors)
         return self.op("Gather", self.op("Shape", of), [self.axis(of)])
-
-    def axis(self, x):
-        rank = max(self.values[x].ndim, 1)
-        return self.random.randrange(-rank, rank)
 
     def term(self, *numbers, of=None):
         return self.size(of) if self.random.random() < 0.6 else [self.random.choice(numbers)]
