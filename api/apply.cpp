@@ -1,4 +1,5 @@
 #include "api/registered_host.h"
+#include "runtime/driver/rule_selection.h"
 #include "runtime/driver/run_log.h"
 
 namespace rulec::api {
@@ -72,11 +73,6 @@ private:
   RunLog log_;
 };
 
-bool isNamed(llvm::StringRef name, const RuleSet& set) {
-  const auto hasName = [&](const auto& info) { return info.name == name; };
-  return llvm::any_of(set.rules, hasName) || llvm::any_of(set.passes, hasName);
-}
-
 } // namespace
 
 const RuleSet* ModelState::use(const Rules& rules) {
@@ -106,7 +102,7 @@ Result<Report> apply(Model& model, const std::vector<Rules>& rules, const Option
       report.warnings.push_back(
           fmt::format("rule set {} has no rules for the model's dialect, {}", index + 1, model.dialect()));
   for (const std::string& name : llvm::concat<const std::string>(options.enable, options.disable))
-    if (llvm::none_of(sets, [&](const RuleSet* set) { return isNamed(name, *set); }))
+    if (!llvm::is_contained(switchNames(sets), name))
       return Error{fmt::format("no rule or pass is called '{}'", name)};
 
   ChangeLog changes(state);

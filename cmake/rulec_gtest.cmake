@@ -1,5 +1,7 @@
 find_package(GTest CONFIG REQUIRED)
 
+add_custom_target(test_programs)
+
 # Optimizing assertions takes far longer than running them. A precompiled header needs the same options.
 set(rulec_test_options -O0 -fPIC)
 rulec_precompile(rulec_test_headers <gmock/gmock.h>)
@@ -17,5 +19,6 @@ function(rulec_gtest name)
   target_precompile_headers(${name} REUSE_FROM rulec_test_headers)
   target_compile_definitions(${name} PRIVATE RULEC_SOURCE_DIR="${rulec_SOURCE_DIR}")
   target_link_libraries(${name} PRIVATE ${arg_LINK} GTest::gmock_main)
+  add_dependencies(test_programs ${name})
   add_test(NAME ${name} COMMAND ${name})
 endfunction()

@@ -1,4 +1,5 @@
 add_subdirectory(support)
+add_subdirectory(tensor)
 add_subdirectory(ir)
 add_subdirectory(format)
 add_subdirectory(flatbuffer)

@@ -7,6 +7,7 @@
 #include "compiler/registry/registry.h"
 #include "compiler/source/print.h"
 #include "compiler/trace/cycle.h"
+#include "runtime/driver/rule_selection.h"
 #include "runtime/driver/run_log.h"
 #include "runtime/format/files.h"
 #include "runtime/ir/inference.h"
@@ -144,13 +145,7 @@ private:
 
   /// The driver would pass over a misspelled name in silence.
   ExitStatus checkSwitches() {
-    std::vector<llvm::StringRef> known;
-    for (const RuleSet* ruleSet : ruleSets_) {
-      for (const RuleInfo& rule : ruleSet->rules)
-        known.emplace_back(rule.name);
-      for (const PassInfo& pass : ruleSet->passes)
-        known.emplace_back(pass.name);
-    }
+    const std::vector<llvm::StringRef> known = switchNames(ruleSets_);
     for (const llvm::StringRef name :
          llvm::concat<const llvm::StringRef>(options_.enable, options_.disable)) {
       if (llvm::is_contained(known, name))

@@ -38,7 +38,8 @@ llvm::ArrayRef<Flag> flags() {
   static constexpr Flag table[] = {
       {"-o", "OUT", "where to write; for --apply NAME.opt.EXT by default", &Options::output},
       {"--enable", "NAME,...", "turn on rules or optional passes", nullptr, &Options::enable},
-      {"--disable", "NAME,...", "turn off rules or passes", nullptr, &Options::disable},
+      {"--disable", "NAME,...", "turn off rules, passes, or all that change 'rounding'", nullptr,
+       &Options::disable},
       {"--dim", "NAME=N,...", "give a named size of the inputs a number", nullptr, &Options::dims},
       {"--input-shape", "NAME=N,N", "give an input a shape; _ leaves a size open", nullptr,
        &Options::inputShapes},

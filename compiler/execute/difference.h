@@ -1,6 +1,6 @@
 #pragma once
 
-#include "runtime/ir/tensor.h"
+#include "runtime/tensor/tensor.h"
 
 namespace rulec::execute {
 

@@ -1,6 +1,7 @@
 #include "compiler/graph_text/read_tensor.h"
 
 #include "runtime/eval/elements.h"
+#include "runtime/support/limits.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/Base64.h>
@@ -185,9 +186,9 @@ std::optional<Tensor> readTensor(const ast::Expr& elements, const Type& type, Sp
                         *count == 1 ? "" : "s", listed.size());
     return std::nullopt;
   }
-  if (*size > maxFilledBytes) {
-    diagnostics.error(typeSpan, "one number can fill at most {} bytes, but this takes {}", maxFilledBytes,
-                      *size);
+  if (*size > processLimits.tensor) {
+    diagnostics.error(typeSpan, "one number can fill at most {1} bytes, but this takes {2}; {0}",
+                      howToRaise(&Limits::tensor), processLimits.tensor, *size);
     return std::nullopt;
   }
   const std::optional<Tensor> one = readListed(listed, type.dtype, {}, diagnostics);

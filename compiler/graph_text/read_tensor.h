@@ -2,13 +2,10 @@
 #pragma once
 
 #include "compiler/syntax/ast.h"
-#include "runtime/ir/tensor.h"
 #include "runtime/ir/type.h"
+#include "runtime/tensor/tensor.h"
 
 namespace rulec::graph_text {
-
-/// One number can fill a constant up to this size, which bounds the memory that a short line can claim.
-inline constexpr size_t maxFilledBytes = size_t{1} << 30;
 
 /// A number or a bool, as written.
 struct Number {

@@ -2,6 +2,7 @@
 
 #include "compiler/graph_text/read_tensor.h"
 #include "runtime/eval/elements.h"
+#include "runtime/support/limits.h"
 
 #include <fmt/ranges.h>
 #include <llvm/ADT/StringExtras.h>
@@ -63,7 +64,7 @@ std::optional<std::vector<std::string>> spellNumbers(const Tensor& tensor) {
 std::optional<std::vector<std::string>> spellFiller(const Tensor& tensor) {
   const size_t width = bitWidth(tensor.dtype()) / 8;
   const llvm::StringRef bytes = tensor.bytes();
-  if (width == 0 || bytes.size() > maxFilledBytes || bytes.drop_front(width) != bytes.drop_back(width))
+  if (width == 0 || bytes.size() > processLimits.tensor || bytes.drop_front(width) != bytes.drop_back(width))
     return std::nullopt;
   return spellNumbers(Tensor::view(tensor.dtype(), {}, bytes.take_front(width)));
 }

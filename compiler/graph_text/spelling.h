@@ -1,7 +1,7 @@
 // Names, strings and constants, written so that they read back exactly and hold no control codes.
 #pragma once
 
-#include "runtime/ir/tensor.h"
+#include "runtime/tensor/tensor.h"
 
 #include <llvm/ADT/STLFunctionalExtras.h>
 #include <llvm/Support/raw_ostream.h>

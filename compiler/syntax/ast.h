@@ -5,7 +5,7 @@
 #pragma once
 
 #include "compiler/source/diagnostics.h"
-#include "runtime/ir/dtype.h"
+#include "runtime/tensor/dtype.h"
 
 #include <optional>
 #include <variant>

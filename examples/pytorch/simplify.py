@@ -10,7 +10,8 @@ import torch
 
 def main() -> None:
     torch.manual_seed(0)
-    layer = torch.nn.TransformerEncoderLayer(d_model=32, nhead=4, dim_feedforward=64, batch_first=True).eval()
+    block = torch.nn.TransformerEncoderLayer(d_model=32, nhead=4, dim_feedforward=64, batch_first=True)
+    layer = torch.nn.Sequential(block).eval()
     tokens = torch.randn(2, 10, 32)
 
     exported = io.BytesIO()

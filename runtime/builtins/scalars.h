@@ -2,7 +2,7 @@
 // operands decline.
 #pragma once
 
-#include "runtime/ir/dtype.h"
+#include "runtime/tensor/dtype.h"
 
 #include <cmath>
 #include <cstdint>

@@ -3,8 +3,8 @@
 // its operands are, and a result over 2 GiB all give nothing, which declines the match.
 #pragma once
 
-#include "runtime/ir/dtype.h"
 #include "runtime/support/list.h"
+#include "runtime/tensor/dtype.h"
 
 #include <optional>
 

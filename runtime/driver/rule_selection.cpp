@@ -8,6 +8,9 @@
 namespace rulec {
 namespace {
 
+/// Disabling this leaves out every rule that changes rounding, whatever else is said of it.
+constexpr llvm::StringRef roundingSwitch = "rounding";
+
 /// What the options say about a rule or a pass, if they name it.
 std::optional<bool> switchFor(llvm::StringRef name, const RunOptions& options) {
   if (llvm::is_contained(options.disable, name))
@@ -63,6 +66,8 @@ llvm::Expected<std::vector<ActivePass>> selectRules(llvm::ArrayRef<const RuleSet
     for (unsigned index = 0; index < ruleSets[set]->rules.size(); ++index) {
       const RuleInfo& rule = ruleSets[set]->rules[index];
       PassState& pass = passes[ruleSets[set]->passes[rule.pass].name];
+      if (rule.changesRounding && llvm::is_contained(options.disable, roundingSwitch))
+        continue;
       if (options.only ? options.only == &rule : switchFor(rule.name, options).value_or(pass.isEnabled))
         pass.rules.push_back({&rule, set, index});
     }
@@ -76,6 +81,17 @@ llvm::Expected<std::vector<ActivePass>> selectRules(llvm::ArrayRef<const RuleSet
       active.push_back({info.name, std::move(rules)});
   }
   return active;
+}
+
+std::vector<llvm::StringRef> switchNames(llvm::ArrayRef<const RuleSet*> ruleSets) {
+  std::vector<llvm::StringRef> names{roundingSwitch};
+  for (const RuleSet* ruleSet : ruleSets) {
+    for (const RuleInfo& rule : ruleSet->rules)
+      names.emplace_back(rule.name);
+    for (const PassInfo& pass : ruleSet->passes)
+      names.emplace_back(pass.name);
+  }
+  return names;
 }
 
 } // namespace rulec

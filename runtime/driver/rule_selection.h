@@ -22,4 +22,7 @@ struct ActivePass {
 llvm::Expected<std::vector<ActivePass>> selectRules(llvm::ArrayRef<const RuleSet*> ruleSets,
                                                     const RunOptions& options);
 
+/// What `RunOptions::enable` and `disable` can name: the rules, the passes, and `rounding`.
+std::vector<llvm::StringRef> switchNames(llvm::ArrayRef<const RuleSet*> ruleSets);
+
 } // namespace rulec

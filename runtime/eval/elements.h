@@ -2,8 +2,8 @@
 // as numbers, gives nothing.
 #pragma once
 
-#include "runtime/ir/tensor.h"
 #include "runtime/support/list.h"
+#include "runtime/tensor/tensor.h"
 
 namespace rulec::eval {
 

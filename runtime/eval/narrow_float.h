@@ -1,7 +1,7 @@
 // The floats that C++ has no type for.
 #pragma once
 
-#include "runtime/ir/dtype.h"
+#include "runtime/tensor/dtype.h"
 
 #include <algorithm>
 #include <bit>

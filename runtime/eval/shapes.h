@@ -1,7 +1,7 @@
 // Arithmetic on the shapes and axes of constants.
 #pragma once
 
-#include "runtime/ir/tensor.h"
+#include "runtime/tensor/tensor.h"
 
 namespace rulec::eval {
 

@@ -1,6 +1,3 @@
-# Apart from the rest, so that the evaluator can use tensors and the graph the evaluator.
-rulec_library(rulec_tensor dtype.cpp tensor.cpp LINK rulec_support)
-
 rulec_library(rulec_ir
   arguments.cpp attribute.cpp describe.cpp dim.cpp dim_polynomial.cpp functions.cpp graph.cpp inference.cpp model.cpp naming.cpp
   node_order.cpp properties.cpp symbolic_elements.cpp type.cpp

@@ -1,6 +1,6 @@
 #include "runtime/ir/attribute.h"
 
-#include "runtime/ir/tensor.h"
+#include "runtime/tensor/tensor.h"
 
 #include <llvm/ADT/Hashing.h>
 

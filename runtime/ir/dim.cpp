@@ -1,7 +1,7 @@
 #include "runtime/ir/dim.h"
 
 #include "runtime/ir/dim_polynomial.h"
-#include "runtime/ir/dtype.h"
+#include "runtime/tensor/dtype.h"
 
 #include <llvm/ADT/DenseMap.h>
 #include <llvm/ADT/StringExtras.h>

@@ -7,8 +7,8 @@
 
 #include "runtime/ir/attribute.h"
 #include "runtime/ir/schema.h"
-#include "runtime/ir/tensor.h"
 #include "runtime/ir/type.h"
+#include "runtime/tensor/tensor.h"
 
 #include <llvm/ADT/STLFunctionalExtras.h>
 #include <llvm/ADT/iterator_range.h>

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "runtime/ir/attribute.h"
-#include "runtime/ir/dtype.h"
+#include "runtime/tensor/dtype.h"
 
 #include <optional>
 #include <vector>

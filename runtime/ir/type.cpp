@@ -1,6 +1,6 @@
 #include "runtime/ir/type.h"
 
-#include "runtime/ir/tensor.h"
+#include "runtime/tensor/tensor.h"
 
 #include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/ADT/StringExtras.h>

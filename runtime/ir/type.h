@@ -1,8 +1,8 @@
 #pragma once
 
 #include "runtime/ir/dim.h"
-#include "runtime/ir/dtype.h"
 #include "runtime/support/name.h"
+#include "runtime/tensor/dtype.h"
 
 namespace rulec {
 

@@ -1,4 +1,4 @@
-#include "runtime/ir/tensor.h"
+#include "runtime/tensor/tensor.h"
 
 #include <gtest/gtest.h>
 

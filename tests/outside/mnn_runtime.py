@@ -40,7 +40,12 @@ def fields(model):
     """All that the file sets, as JSON. Floats lose digits."""
     from tools import mnn_library
 
-    return mnn_library.to_json(model)
+    net = mnn_library.to_json(model)
+    for op in net.get("oplists", []):
+        # Some writers spell out this default, and others do not.
+        if op.get("main_type") == "NONE":
+            del op["main_type"]
+    return net
 
 
 @in_mnn

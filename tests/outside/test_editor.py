@@ -45,7 +45,7 @@ def ask(tmp_path):
     def ask(*questions):
         steps = saved(tmp_path / "steps.json", json.dumps([step(*question) for question in questions]))
         script = [Path(__file__).with_name("editor.lua"), saved(tmp_path / "setup.lua", setup)]
-        command = [programs.neovim(), "--clean", "-l", *script, tmp_path / "my é.rules", steps]
+        command = [programs.neovim(), "--clean", "-l", *script, saved(tmp_path / "my é.rules", "\n"), steps]
         environment = {"PATH": f"{RULEC.parent}:{os.defpath}", "HOME": str(tmp_path)}
         answers = subprocess.check_output(command, env=environment, timeout=120).splitlines()
         assert len(answers) == len(questions)
@@ -115,9 +115,10 @@ def test_the_shipped_rules_are_formatted():
 @pytest.mark.parametrize("folder", ["rules", "tests/language/rules"])
 def test_formatting_is_idempotent_and_keeps_plans_and_comments(folder, tmp_path):
     files = sorted(shutil.copytree(ROOT / folder, tmp_path / "rules").rglob("*.rules"))
+    compiled = [file for file in files if file.parent.name != "imported"]
 
     def meaning():
-        rulec("--emit-cpp", "rules", "-o", "code", cwd=tmp_path)
+        rulec("--emit-cpp", *compiled, "--name=rules", "-o", "code", cwd=tmp_path)
         code = re.sub(r"(?m)^\s*//.*\n", "", (tmp_path / "code" / "rules.cpp").read_text())
         comments = [re.findall(r"//.*\S", file.read_text()) for file in files]
         return re.sub(r"\.(line|column) = \d+", "", code), comments

@@ -115,7 +115,7 @@ def model(request, tmp_path_factory):
         ]
         mnn.save({"oplists": ops, "tensorName": list("xhycz")}, made.with_name("inline.mnn"))
         mnn.repack(made.with_name("inline.mnn"), made, "--saveExternalData")
-        assert made.with_suffix(".mnn.weight").stat().st_size > made.stat().st_size
+        assert made.with_suffix(".mnn.weight").stat().st_size >= 4 * len(weights)
     else:
         return EXAMPLE if request.param == "example" else SAMPLES / made.name
     return made

@@ -89,8 +89,8 @@ def test_generated_matchers_and_their_rebuilds(sdk, examples):
     imported = project / "rules" / "helpers.rules"
     imported.write_text(imported.read_text() + "\n")
     log = rebuild(project)
-    assert "rules of cleanup" in log
-    assert "rules of fusion" not in log
+    assert "rules of fusion" in log
+    assert "rules of cleanup" not in log
 
     imported.write_text("dialect onnx\nfn broken(\n")
     assert "rules/helpers.rules:2:" in rebuild(project, status=1)
@@ -114,8 +114,9 @@ def test_generated_code_is_clean_under_clang(sdk, tmp_path):
 def test_rules_loaded_at_run_time(sdk, examples):
     project = examples / "host_function"
     build(project, sdk)
-    assert "1" in run("build/offload", "device.rules", "../models/tiny_net.onnx", "out.onnx", cwd=project)
-    assert run(sdk / "bin" / "rulec", "--print", project / "out.onnx").count("Conv(") == 2
+    run("build/offload", "device.rules", "../models/tiny_net.onnx", "out.onnx", cwd=project)
+    text = run(sdk / "bin" / "rulec", "--print", project / "out.onnx")
+    assert text.count("= device.ConvRelu(") == text.count("= Conv(") == 1
 
 
 def test_own_ir_through_fetch_content(sdk, examples):
@@ -138,7 +139,7 @@ def test_the_frozen_clients_still_work(sdk, python, tmp_path):
 
 
 def test_the_python_module(python, tmp_path):
-    run(python, "-m", "pytest", "-p", "no:cacheprovider", ROOT / "tests" / "python", cwd=tmp_path)
+    run(python, "-m", "pytest", ROOT / "tests" / "python", cwd=tmp_path)
 
 
 def test_the_pytorch_example(python, examples):

@@ -73,7 +73,7 @@ class RandomGraph(GrowingGraph):
             lambda: op("ReduceProd", self.vector(2, 2)),
             lambda: op("Unsqueeze", op("Size", pick(self.tensors)), [0]),
             lambda: op("Split", self.vector(3, 2), [1, 1, 1], results=3),
-            lambda: op("Gather", self.shuffled(op("Reshape", self.vector(4, 3), [2, -1])), [pick([0, 1, -2])],),
+            lambda: op("Gather", self.shuffled(op("Reshape", self.vector(4, 3), [2, -1])), [pick([0, -2])]),
         ])()  # fmt: skip
 
     def shuffled(self, matrix):

@@ -46,7 +46,8 @@ def test_converted_and_fused_models_agree(name, flags, tmp_path):
     before, after = onnx.load(model), onnx.load(out)
     feeds = judge_onnx.feeds_for(model, before)
     assert all(map(judge_onnx.same_values, judge_onnx.run(before, feeds), judge_onnx.run(after, feeds)))
-    assert after != onnx.load(plain)
+    # ONNX Runtime's fusions are of the ops around a layer norm and a Gelu, and llama has neither.
+    assert after != onnx.load(plain) or name == "llama"
 
 
 @pytest.mark.parametrize("save", [np.savez, np.savez_compressed])

@@ -30,8 +30,9 @@ def test_rules_as_text_and_statistics():
 
 
 def test_sizes_and_opset():
-    model = rulec.apply(onnx.load(TINY_NET), shapes={"image": [3, None, None, None]}, opset=21)
-    assert model.graph.output[0].type.tensor_type.shape.dim[0].dim_value == 3
+    text = '<ir_version: 8, opset_import: ["" : 17]> g (float[n, m] x) => (float[n, m] y) { y = Relu(x) }'
+    model = rulec.apply(onnx.parser.parse_model(text), shapes={"x": [3, None]}, dims={"m": 2}, opset=21)
+    assert [size.dim_value for size in model.graph.output[0].type.tensor_type.shape.dim] == [3, 2]
     assert model.opset_import[0].version == 21
 
 

@@ -10,7 +10,7 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
-from . import build, lint, package, venvs
+from . import build, instrumented, lint, package, venvs
 from .paths import DIST, RULEC
 from .process import JOBS, announce, run
 
@@ -36,6 +36,30 @@ def _check(arguments: list[str]) -> None:
     """[PYTEST_ARGS...]  judge rulec from outside, with ONNX, ONNX Runtime and PyTorch"""
     build.build()
     run(venvs.tools(), "-m", "pytest", f"-n{JOBS}", "--dist=loadfile", *arguments)
+
+
+def _sanitize(arguments: list[str]) -> None:
+    """run the tests under AddressSanitizer and UndefinedBehaviorSanitizer"""
+    argparse.ArgumentParser(prog="./dev sanitize").parse_args(arguments)
+    instrumented.sanitize()
+
+
+def _fuzz(arguments: list[str]) -> None:
+    """[EXTENSION...]  fuzz the readers of these kinds of file, or of all"""
+    parser = argparse.ArgumentParser(prog="./dev fuzz")
+    parser.add_argument("extensions", nargs="*", metavar="EXTENSION", help=", ".join(instrumented.EXTENSIONS))
+    parser.add_argument("--seconds", type=int, default=900, help="for each (default: 900)")
+    options = parser.parse_args(arguments)
+    if unknown := set(options.extensions).difference(instrumented.EXTENSIONS):
+        parser.error(f"there is no target {unknown.pop()}")
+    if not instrumented.fuzz(options.extensions or instrumented.EXTENSIONS, options.seconds):
+        sys.exit(1)
+
+
+def _coverage(arguments: list[str]) -> None:
+    """measure which lines the tests run"""
+    argparse.ArgumentParser(prog="./dev coverage").parse_args(arguments)
+    instrumented.coverage()
 
 
 def _lint(arguments: list[str]) -> None:
@@ -88,6 +112,9 @@ _COMMANDS: dict[str, Callable[[list[str]], None]] = {
     "rulec": _rulec,
     "test": _test,
     "check": _check,
+    "sanitize": _sanitize,
+    "fuzz": _fuzz,
+    "coverage": _coverage,
     "lint": _lint,
     "package": _package,
     "deps": _deps,

@@ -1,5 +1,6 @@
 """Where things are."""
 
+import os
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -10,7 +11,7 @@ ONNX_PREFIX = DEPS / "onnx"
 BUNDLED = DEPS / "bundled"
 BUILD = ROOT / "build"
 DIST = ROOT / "dist"
-RULEC = BUILD / "bin" / "rulec"
+RULEC = Path(os.environ.get("RULEC_PROGRAM", BUILD / "bin" / "rulec"))
 
 EXAMPLE_MODELS = ROOT / "examples" / "models"
 # Optional material that is too large for the repository, or not part of it.

@@ -41,7 +41,9 @@ def pyarmnn() -> Path:
 
 def webdnn() -> Path:
     """The package whose rules ours are compared with."""
-    return _ensure("webdnn", tool("python"), versions.WEBDNN)
+    prefix = DEPS / "webdnn-python"
+    conda.ensure_prefix(prefix, versions.WEBDNN_PYTHON, "installing an older Python from conda-forge")
+    return _ensure("webdnn", prefix / "bin" / "python", versions.WEBDNN)
 
 
 def mnn() -> Path:

@@ -30,6 +30,7 @@ CONDA = [
     "pip 26.*",
 ]
 
+CLANG = [f"clang-22 {LLVM}.*", f"compiler-rt {LLVM}.*"]
 MLIR = ["mlir 21.1.8.*", "zlib 1.3.*"]
 GRAPHVIZ = ["graphviz 14.1.*"]
 NEOVIM = ["nvim 0.12.*"]
@@ -56,6 +57,8 @@ TOOLS += ["babi==1.8.*"]
 EXPORTERS = ["transformers==4.57.*", "timm==1.0.*", "torchvision==0.25.0", "onnxscript==0.7.2"]
 HUB = ["huggingface_hub==2.8.*"]
 WEBDNN = ["webdnn==1.2.11", "numpy==2.4.*"]
+# Later versions cannot parse it.
+WEBDNN_PYTHON = ["python 3.11.*"]
 LITERT = ["ai-edge-litert==2.3.0", "circle-schema==0.10.1", "onert==0.1.0", "numpy==2.4.*"]
 
 # The release fixes the versions of its packages: Arm NN is 20.08.

@@ -1,7 +1,7 @@
 // ONNX's numbers and names for element types.
 #pragma once
 
-#include "runtime/ir/dtype.h"
+#include "runtime/tensor/dtype.h"
 
 namespace rulec::onnx_format {
 

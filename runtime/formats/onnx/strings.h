@@ -1,7 +1,7 @@
 // The elements of a tensor of strings, in the layout that `Tensor` gives them.
 #pragma once
 
-#include "runtime/ir/tensor.h"
+#include "runtime/tensor/tensor.h"
 
 #include <llvm/Support/Endian.h>
 

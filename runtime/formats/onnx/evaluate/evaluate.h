@@ -1,7 +1,7 @@
 // Computes ONNX ops on constants, as ONNX Runtime would.
 #pragma once
 
-#include "runtime/ir/tensor.h"
+#include "runtime/tensor/tensor.h"
 
 #include <vector>
 

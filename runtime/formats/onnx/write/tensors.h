@@ -2,7 +2,7 @@
 #pragma once
 
 #include "runtime/formats/onnx/wire/encoder.h"
-#include "runtime/ir/tensor.h"
+#include "runtime/tensor/tensor.h"
 
 #include <llvm/ADT/MapVector.h>
 

@@ -1,4 +1,4 @@
-#include "runtime/ir/dtype.h"
+#include "runtime/tensor/dtype.h"
 
 #include <array>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "runtime/ir/dtype.h"
+#include "runtime/tensor/dtype.h"
 
 #include <llvm/ADT/ArrayRef.h>
 #include <llvm/ADT/SmallVector.h>
