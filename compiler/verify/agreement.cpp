@@ -32,7 +32,9 @@ execute::Tolerance Allowance::tolerance() const {
     return {std::max(1e-3, 8 * epsilon_), 16 * coarse * scale_};
   if (isApproximate_)
     return {8 * coarse, 8 * coarse};
-  return {2 * epsilon_, 0};
+  // A runtime may keep a value in single precision between two ops, where f16 would have made it subnormal.
+  constexpr double halfSubnormal = 0x1p-24;
+  return {2 * epsilon_, epsilon_ > singleEpsilon ? 4 * halfSubnormal * scale_ : 0};
 }
 
 void Allowance::perturb(Instance& instance, Random& random) const {

@@ -184,7 +184,8 @@ void ModelWriter::encodeValueInfos(uint32_t number, const Graph& graph) {
   for (const Node& node : graph.nodes()) {
     // In a model from another format, nothing else would tell a reader the results of an unknown op.
     const bool isUnknownOp = !node.schema || node.schema->isDeclared;
-    const bool needsTypes = node.isOp() && (record_ ? writesInferredTypes : isUnknownOp);
+    const bool needsTypes =
+        node.isOp() && !recordFor(node).isSparse && (record_ ? writesInferredTypes : isUnknownOp);
     for (const Value& result : node.results())
       if (!result.name.empty() && (!recordFor(result).info.empty() || (needsTypes && isWorthWriting(result))))
         values.push_back(&result);
