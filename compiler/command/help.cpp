@@ -18,7 +18,7 @@ void printOverview(llvm::raw_ostream& out) {
       << "\nExamples:\n"
          "  rulec --apply builtin model.onnx --validate\n"
          "  rulec --apply mine.rules model.onnx -o small.onnx --explain my_rule\n"
-         "  rulec --find 'Transpose(Transpose(x))' model.onnx\n";
+         "  rulec --find 'Relu(Conv(x, *_, **_))' model.onnx\n";
 }
 
 void printFlags(llvm::raw_ostream& out, const Mode& mode) {

@@ -43,7 +43,10 @@ std::optional<llvm::StringRef> nearestSpelling(llvm::StringRef typed,
   for (const llvm::StringRef candidate : candidates) {
     if (candidate == typed)
       continue;
-    const unsigned distance = typed.edit_distance_insensitive(candidate, true, limit + 1);
+    unsigned distance = typed.edit_distance_insensitive(candidate, true, limit + 1);
+    // Two letters that changed places are one slip.
+    if (distance == 2 && std::ranges::is_permutation(typed, candidate))
+      distance = 1;
     if (distance > limit)
       continue;
     const std::tuple rank(distance, typed.edit_distance(candidate), candidate);

@@ -15,7 +15,7 @@ needs_corpus = pytest.mark.skipif(not CORPUS.is_dir(), reason=f"there is no mode
 
 def rulec(*arguments, status=0, **options):
     done = subprocess.run([RULEC, *map(str, arguments)], capture_output=True, text=True, **options)
-    assert done.returncode == status, done.stdout[-2000:] + done.stderr[-6000:]
+    assert done.returncode == status, f"status {done.returncode}\n{done.stdout[-2000:]}{done.stderr[-6000:]}"
     return done
 
 

@@ -16,7 +16,7 @@ for _, step in ipairs(vim.json.decode(table.concat(vim.fn.readfile(arg[3])))) do
     textDocument = { uri = vim.uri_from_bufnr(0) },
     position = { line = step.row, character = vim.str_utfindex(line, client.offset_encoding, step.column) },
     options = { tabSize = 2, insertSpaces = true },
-  }, 20000, 0))
+  }, 20000, vim.api.nvim_get_current_buf()))
   assert(not reply.err, vim.inspect(reply.err))
   if step.method == "formatting" then
     vim.lsp.util.apply_text_edits(reply.result, vim.api.nvim_get_current_buf(), client.offset_encoding)

@@ -42,8 +42,12 @@ def is_valid(model):
 def faults(model, feed, expected, folder):
     before, once, twice = (folder / f"{name}.onnx" for name in ("before", "once", "twice"))
     onnx.save(model, before)
-    if warnings := rulec("--apply", "builtin", before, "-o", once).stderr:
-        yield warnings
+    try:
+        if warnings := rulec("--apply", "builtin", before, "-o", once).stderr:
+            yield warnings
+    except AssertionError as error:
+        yield f"rulec fails: {error}"
+        return
     rulec("--apply", "builtin", once, "-o", twice)
     if once.read_bytes() != twice.read_bytes():
         yield "a second run changes it"
@@ -64,7 +68,7 @@ def test_random_networks(part, tmp_path):
         model, feed = RandomNetwork(seed).model()
         if wrong := list(faults(model, feed, session(model).run(None, feed), tmp_path)):
             found[seed] = wrong
-    assert found == {}
+    assert not found, "\n".join(map(str, found.items()))
 
 
 def stored_inputs(path, model):
@@ -107,4 +111,4 @@ def test_models_that_ship_with_onnx(are_constant, tmp_path):
             found[path.parent.name] = wrong
     print(f"{count} of {len(SHIPPED)} models run")
     assert count > 200
-    assert found == {}
+    assert not found, "\n".join(map(str, found.items()))

@@ -99,8 +99,9 @@ def test_completion_in_an_unfinished_rule(typed, offered, ask):
 
 def test_every_half_typed_file_gets_answers(ask):
     methods = ("hover", "completion", "definition", "formatting")
-    answers = ask(*((method, RULE[:end] + CURSOR) for end in range(len(RULE)) for method in methods))
-    assert any(answer["diagnostics"] for answer in answers)
+    answers = ask(*((method, RULE[:end] + CURSOR) for end in range(len(RULE) + 1) for method in methods))
+    assert answers[len(answers) // 2]["diagnostics"]
+    assert not answers[-1]["diagnostics"]
 
 
 def test_formatting(ask):

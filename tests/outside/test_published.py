@@ -11,7 +11,7 @@ from tools.published_models import MODELS, PEER_NODES
 
 # Kokoro turns a pitch curve into phases, where a last digit can flip an angle by a whole turn. ONNX Runtime's
 # own optimizations change its waveform as much as ours do. So the stages before and after are compared apart.
-PITCH = "/decoder/decoder/Unsqueeze_output_0"
+PITCH = "/decoder/decoder/generator/f0_upsamp/Resize_output_0"
 PHASES = "/decoder/decoder/generator/Concat_3_output_0"
 
 

@@ -20,6 +20,15 @@ def _fields_of(path):
     for buffer in model.buffers:
         if buffer.offset > 1:
             buffer.offset = data[buffer.offset : buffer.offset + buffer.size]
+    # An op's code may take another place in their table, and be spelled in the newer of two fields.
+    for operator in (each for subgraph in model.subgraphs for each in subgraph.operators or ()):
+        code = model.operatorCodes[operator.opcodeIndex]
+        operator.opcodeIndex = [
+            max(code.builtinCode, code.deprecatedBuiltinCode),
+            code.customCode,
+            code.version,
+        ]
+    del model.operatorCodes
     return _plain(model)
 
 

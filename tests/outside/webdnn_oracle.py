@@ -18,7 +18,6 @@ for name in collections.abc.__all__:
 np.int, np.float = int, float
 sys.modules["pkg_resources"] = types.ModuleType("pkg_resources")
 
-from webdnn import Axis, Graph, Order, Variable
 from webdnn.backend.webgl.attributes.channel_mode import ChannelMode, ChannelModeEnum
 from webdnn.backend.webgl.operators.convert_r_to_rgba import ConvertRtoRGBA
 from webdnn.backend.webgl.operators.convert_rgba_to_r import ConvertRGBAtoR
@@ -33,10 +32,14 @@ from webdnn.backend.webgl.optimize_rules.simplify_channel_mode_conversion import
     simplify_redundant_channel_mode_conversion as redundant,
 )
 from webdnn.graph import traverse
+from webdnn.graph.axis import Axis
+from webdnn.graph.graph import Graph
 from webdnn.graph.operators.elementwise_add import ElementwiseAdd
 from webdnn.graph.operators.im2col import Im2Col
 from webdnn.graph.operators.relu import Relu
 from webdnn.graph.operators.tensordot import Tensordot
+from webdnn.graph.order import Order
+from webdnn.graph.variable import Variable
 
 RULES = {
     "insert": insert.InsertChannelModeConversion,

@@ -73,7 +73,8 @@ void bind(onnx::GraphProto& graph, const onnx::FunctionBodyBuildContext& call,
 /// A model whose inputs are the operands that `node` has, and whose outputs are the results it asks for.
 std::optional<onnx::ModelProto> expand(const Node& node, const onnx::OpSchema& schema) {
   const std::vector<onnx::TypeProto> types = operandTypes(node);
-  const onnx::FunctionBodyBuildContextImpl call(callOf(node, schema), types);
+  const onnx::NodeProto caller = callOf(node, schema);
+  const onnx::FunctionBodyBuildContextImpl call(caller, types);
   const auto opset = static_cast<int>(*node.graph()->opsets().versionOf(node.schema->domain));
   onnx::FunctionProto body;
   if (const onnx::FunctionProto* fixed = schema.HasFunction() ? schema.GetFunction(opset) : nullptr)
