@@ -123,7 +123,7 @@ private:
   Cell read(const plan::Operand& operand, const Frame& frame) {
     if (operand.variable)
       return frame.cells[*operand.variable];
-    if (operand.type.is(StaticType::Str))
+    if (operand.type.isText())
       return {toWord(Text::copy(context_.scratch(), operand.text)), {}};
     return {operand.type.is(StaticType::List) ? toWord(List<Word>()) : operand.word, {}};
   }
@@ -322,7 +322,7 @@ private:
     if (subject.origin.part == Part::None)
       return nullptr;
     std::optional<Numbers> numbers = readNumbers(type, wanted.word);
-    Hint* added = numbers || type.is(StaticType::Str) ? add(subject.origin) : nullptr;
+    Hint* added = numbers || type.isText() ? add(subject.origin) : nullptr;
     if (!added)
       return nullptr;
     added->relation = relation;

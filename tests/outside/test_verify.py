@@ -36,7 +36,7 @@ def test_counterexamples_can_be_pasted_and_fail_as_tests(tmp_path):
     source = SAMPLES / "classics.rules"
     report = rulec("--verify", source, status=1).stderr
     assert report == rulec("--verify", source, status=1).stderr
-    tests = re.findall(r"^test .*?^\}$", report, re.MULTILINE | re.DOTALL)
+    tests = re.findall(r"^  test .*?^  \}$", report, re.MULTILINE | re.DOTALL)
     pasted = saved(tmp_path / "pasted.rules", "\n".join([source.read_text(), *tests]))
     assert rulec("--test", pasted, status=1).stdout.endswith("0 passed, 5 failed\n")
 

@@ -248,9 +248,11 @@ private:
 
     const int64_t code = builtin ? builtin->code : catalog_.customCode();
     const OpRecord* like = likeOrigin(node);
-    const int64_t version =
-        std::max(like ? like->code->integer("version") : 1,
-                 versionNeededBy(node).value_or(like ? 1 : shared_.highestVersionOf(code, customCode)));
+    const std::optional<int64_t> needed = versionNeededBy(node);
+    int64_t version = needed.value_or(like ? 1 : shared_.highestVersionOf(code, customCode));
+    if (like)
+      version =
+          std::max(like->code->integer("version"), needed == versionNeededBy(*node.origin) ? 1 : version);
     shared_.codes.refer(op, "opcode_index", shared_.codeFor(code, customCode, version));
     return builtin && builtin->options ? writeOptions(node, *builtin, op) : llvm::Error::success();
   }
