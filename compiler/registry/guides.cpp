@@ -1,13 +1,16 @@
 #include "compiler/registry/guides.h"
 
 #include "runtime/formats/onnx/guide/guide.h"
-#include "runtime/formats/onnx/onnx.h"
+#include "runtime/formats/tflite/guide.h"
+#include "runtime/ir/dialect.h"
 
 namespace rulec {
 
 const OpGuide& guideFor(const Dialect& dialect) {
   static const OpGuide schemasOnly;
-  return &dialect == &onnx_format::dialect() ? onnx_format::guide() : schemasOnly;
+  if (dialect.name() == "onnx")
+    return onnx_format::guide();
+  return dialect.name() == "tflite" || dialect.name() == "circle" ? tflite_format::guide() : schemasOnly;
 }
 
 } // namespace rulec

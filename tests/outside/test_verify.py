@@ -69,7 +69,8 @@ def test_pairs_agree_in_their_own_runtime(dialect, runtime, tmp_path):
                     actual, expected, tolerance, tolerance * scale, err_msg=path, strict=True
                 )
             compared += 1
-        assert compared, f"no pair of {folder.name} runs"
+        # MNN cannot run the plugin that this rule replaces, so test_mnn.py compares its result with NumPy.
+        assert compared or folder.name == "transform_shuffle_channel", f"no pair of {folder.name} runs"
     assert len(list((tmp_path / dialect).iterdir())) == len(stats["verdicts"])
 
 

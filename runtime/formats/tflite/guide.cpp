@@ -1,0 +1,41 @@
+#include "runtime/formats/tflite/guide.h"
+
+#include "runtime/eval/elements.h"
+#include "runtime/eval/shapes.h"
+#include "runtime/support/error.h"
+
+namespace rulec::tflite_format {
+namespace {
+
+bool shrinksPastTheEnd(const Node& slice, List<int64_t> begins) {
+  const Attribute* mask = slice.attribute(Name("shrink_axis_mask"));
+  const List<Dim> shape = slice.operand(0)->type.shape;
+  for (size_t axis = 0; mask && axis < std::min(shape.size(), begins.size()); ++axis)
+    if ((mask->as<int64_t>() >> axis & 1) != 0 && shape[axis].isNumber() &&
+        (begins[axis] >= shape[axis].value() || begins[axis] < -shape[axis].value()))
+      return true;
+  return false;
+}
+
+class TFLiteGuide final : public OpGuide {
+public:
+  llvm::Error check(const Node& node) const override {
+    Arena arena;
+    const Value* second = node.operand(1);
+    const auto axes = second && second->constant ? eval::toInts(*second->constant, arena) : std::nullopt;
+    if (axes && node.op().str() == "TRANSPOSE" && !eval::resolveAxes(axes->array(), axes->size()))
+      return failure("TRANSPOSE needs a permutation");
+    if (axes && node.op().str() == "STRIDED_SLICE" && shrinksPastTheEnd(node, *axes))
+      return failure("STRIDED_SLICE cannot take an index past the end");
+    return llvm::Error::success();
+  }
+};
+
+} // namespace
+
+const OpGuide& guide() {
+  static const TFLiteGuide instance;
+  return instance;
+}
+
+} // namespace rulec::tflite_format

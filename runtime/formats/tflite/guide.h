@@ -1,0 +1,10 @@
+#pragma once
+
+#include "runtime/format/op_guide.h"
+
+namespace rulec::tflite_format {
+
+/// For TFLite and Circle. It refuses what LiteRT runs without a check, reading whatever memory is there.
+const OpGuide& guide();
+
+} // namespace rulec::tflite_format
