@@ -1,0 +1,41 @@
+"""The docs are complete and hang together. test_transcripts.py runs their commands."""
+
+import re
+
+from command import RULES, rulec
+
+from tools import catalogue
+from tools.dev.paths import ROOT
+
+PAGES = [page for pattern in ("*.md", "docs/*.md", "examples/**/*.md") for page in sorted(ROOT.glob(pattern))]
+
+
+def test_the_catalogue_is_current_and_complete():
+    page = catalogue.PAGE.read_text()
+    assert page == catalogue.catalogue()
+    listed = re.findall(r"^  (\w+)", rulec("--list", RULES).stdout, re.MULTILINE)
+    assert set(re.findall(r"^\| \[`(\w+)`", page, re.MULTILINE)) == set(listed)
+
+
+def test_every_flag_is_described():
+    manual = "".join(page.read_text() for page in PAGES)
+    modes = re.findall(r"^  (--[\w-]+)", rulec("--help").stdout, re.MULTILINE)
+    flags = {flag for mode in modes for flag in re.findall(r"--[\w-]+", rulec("--help", mode).stdout)}
+    assert len(flags) > len(modes)
+    assert {flag for flag in flags if not re.search(rf"{flag}(?![\w-])", manual)} == set()
+
+
+def anchors_of(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text(), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+def test_links_lead_somewhere():
+    broken = []
+    for page in PAGES:
+        prose = re.sub(r"(?s)```.*?```|`[^`\n]*`", "", page.read_text())
+        for name, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose):
+            target = page.parent / name if name else page
+            if not target.exists() or (anchor and anchor not in anchors_of(target)):
+                broken.append((page.name, name, anchor))
+    assert broken == []
