@@ -172,6 +172,9 @@ bool Compilation::run() {
   }
 
   for (CompiledRules& rules : results_) {
+    for (check::Rule& rule : rules.program->rules)
+      if (!options_.plansOptionalPasses && rules.program->passes[rule.info.pass].isOptional)
+        rule.variants.clear();
     rules.plan = std::make_unique<plan::Plan>(plan::makePlan(*rules.program));
     rules.ruleSet = emit::emitBytecode(*rules.program, *rules.plan);
   }

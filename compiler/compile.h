@@ -37,6 +37,8 @@ struct CompileOptions {
   const Dialect* dialect = nullptr;
   /// Applying rules has no need of their tests.
   bool parseTests = true;
+  /// If not, the rules of optional passes are checked, but match nothing.
+  bool plansOptionalPasses = true;
   /// For an editor: after errors, `results` still hold what the checker could make of the files, and no plan.
   bool keepsFaultyPrograms = false;
 };

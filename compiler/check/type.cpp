@@ -4,6 +4,9 @@
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/Twine.h>
 
+#include <mutex>
+#include <set>
+
 namespace rulec::check {
 namespace {
 
@@ -106,9 +109,17 @@ bool Type::mentions(Kind kind) const {
   return is(kind) || llvm::any_of(parts(), [&](const Type& part) { return part.mentions(kind); });
 }
 
-bool Type::operator==(const Type& other) const {
-  return kind_ == other.kind_ && variableIndex_ == other.variableIndex_ &&
-         enumeration_ == other.enumeration_ && parts() == other.parts();
+Type::Type(Kind kind, llvm::ArrayRef<Type> parts) : kind_(kind) {
+  if (parts.empty())
+    return;
+  const auto isBefore = [](llvm::ArrayRef<Type> a, llvm::ArrayRef<Type> b) {
+    return std::lexicographical_compare(a.begin(), a.end(), b.begin(), b.end(),
+                                        [](const Type& x, const Type& y) { return x < y; });
+  };
+  static std::mutex mutex;
+  static auto& interned = *new std::set<std::vector<Type>, decltype(isBefore)>;
+  const std::scoped_lock lock(mutex);
+  parts_ = &*interned.insert(parts.vec()).first;
 }
 
 std::string Type::str() const {

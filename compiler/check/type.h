@@ -4,7 +4,6 @@
 #include "runtime/ir/schema.h"
 #include "runtime/support/error.h"
 
-#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -52,12 +51,10 @@ public:
   };
 
   Type(Kind kind = Error) : kind_(kind) {} // NOLINT(*-explicit-*)
-  static Type list(Type element) { return Type(List, {std::move(element)}); }
+  static Type list(Type element) { return Type(List, element); }
   /// Optionals do not nest.
-  static Type optional(Type element) {
-    return element.is(Optional) ? element : Type(Optional, {std::move(element)});
-  }
-  static Type tuple(std::vector<Type> fields) { return Type(Tuple, std::move(fields)); }
+  static Type optional(Type element) { return element.is(Optional) ? element : Type(Optional, element); }
+  static Type tuple(llvm::ArrayRef<Type> fields) { return Type(Tuple, fields); }
   static Type variable(unsigned index);
   static Type of(rulec::ArgumentKind kind);
   static Type of(const Enumeration& enumeration);
@@ -73,7 +70,7 @@ public:
   const Type& element() const { return parts().front(); }
   const Enumeration* enumeration() const { return enumeration_; }
   unsigned variableIndex() const { return variableIndex_; }
-  Type withParts(std::vector<Type> parts) const { return Type(kind_, std::move(parts)); }
+  Type withParts(llvm::ArrayRef<Type> parts) const { return Type(kind_, parts); }
 
   bool isText() const { return is(Str) || is(Enum); }
   bool isListOf(Kind kind) const { return is(List) && element().is(kind); }
@@ -82,18 +79,19 @@ public:
   /// How an attribute would hold it.
   std::optional<rulec::ArgumentKind> argumentKind() const;
 
-  bool operator==(const Type& other) const;
+  bool operator==(const Type& other) const = default;
   /// As rules write it.
   std::string str() const;
 
 private:
-  Type(Kind kind, std::vector<Type> parts)
-      : kind_(kind), parts_(std::make_shared<const std::vector<Type>>(std::move(parts))) {}
+  Type(Kind kind, llvm::ArrayRef<Type> parts);
+  auto operator<=>(const Type& other) const = default;
 
   Kind kind_;
   uint8_t variableIndex_ = 0;
   const Enumeration* enumeration_ = nullptr;
-  std::shared_ptr<const std::vector<Type>> parts_;
+  /// Interned for the life of the process, so that a type is copied and compared as plain words.
+  const std::vector<Type>* parts_ = nullptr;
 };
 
 /// How far an implicit conversion goes, for choosing among overloads. Nothing if there is none.

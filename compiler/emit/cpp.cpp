@@ -136,11 +136,11 @@ std::string partSignature(unsigned part) {
 /// The rules of one dialect, by the part that holds their code.
 using Parts = std::map<unsigned, std::vector<unsigned>>;
 
-/// Rules stay with their file, and a file's part depends on its name alone.
+/// A rule's part depends on its name alone, so that an edit changes few.
 Parts assignParts(const check::Program& program, unsigned partCount) {
   Parts parts;
   for (const auto& [index, rule] : llvm::enumerate(program.rules))
-    parts[partCount == 1 ? 0 : 1 + llvm::xxh3_64bits(rule.info.file) % (partCount - 1)].push_back(index);
+    parts[partCount == 1 ? 0 : 1 + llvm::xxh3_64bits(rule.info.name) % (partCount - 1)].push_back(index);
   return parts;
 }
 

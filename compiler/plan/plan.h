@@ -26,7 +26,8 @@ struct Operand {
   Type type;
   std::optional<VariableId> variable;
   Word word{};
-  std::string text;
+  /// A view of the program's.
+  llvm::StringRef text;
 
   bool operator==(const Operand&) const = default;
 };

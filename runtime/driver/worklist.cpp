@@ -46,15 +46,15 @@ void Worklist::enqueue(Node& node, uint64_t depths, bool needsInference) {
   pending.needsInference |= needsInference;
 }
 
-void Worklist::noteOperandChanged(Node& reader) {
+void Worklist::noteOperandChanged(Node& reader, bool needsInference) {
   // What a subgraph returns decides the types of its owner's results.
   if (Node* node = reader.kind() == NodeKind::Outputs ? reader.graph()->owner() : &reader)
-    enqueue(*node, depths_[*node], true);
+    enqueue(*node, depths_[*node], needsInference);
 }
 
 void Worklist::noteRefined(Value& value) {
   for (const Use& use : value.uses())
-    noteOperandChanged(*use.user());
+    noteOperandChanged(*use.user(), true);
 }
 
 void Worklist::announce(Value& value, News news) {
@@ -89,7 +89,7 @@ void Worklist::noteRewrite(const RewriteSummary& rewrite, const RewriteEffects& 
   for (Node* node : rewrite.matched)
     noteChanged(*node);
   for (const Use* use : effects.movedUses)
-    noteOperandChanged(*use->user());
+    noteOperandChanged(*use->user(), effects.movesToOtherType);
   for (Value* value : effects.refined) {
     noteChanged(*value->producer());
     noteRefined(*value);

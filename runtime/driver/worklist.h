@@ -53,7 +53,7 @@ private:
 
   void enqueue(Node& node, uint64_t depths, bool needsInference);
   void noteChanged(Node& node) { enqueue(node, depths_[node], false); }
-  void noteOperandChanged(Node& reader);
+  void noteOperandChanged(Node& reader, bool needsInference);
   void noteRefined(Value& value);
   void announce(Value& value, News news);
   void tellReaders(const Value& value, News news);

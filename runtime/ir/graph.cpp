@@ -51,7 +51,7 @@ Name pseudoOp(NodeKind kind) {
   return names[static_cast<size_t>(kind)];
 }
 
-void Node::forEachSubgraph(llvm::function_ref<void(Graph&)> visit) const {
+void Node::visitSubgraphs(llvm::function_ref<void(Graph&)> visit) const {
   for (const Attribute& attribute : attributes()) {
     if (attribute.kind == ArgumentKind::Graph)
       visit(*attribute.as<Graph*>());

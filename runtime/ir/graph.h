@@ -119,6 +119,7 @@ enum class NodeKind : uint8_t {
 /// The `op()` of the nodes that are not ops. No format can spell these.
 Name pseudoOp(NodeKind kind);
 
+/// Its operands and then its results follow it in memory.
 class Node {
 public:
   NodeKind kind() const { return kind_; }
@@ -128,13 +129,15 @@ public:
   uint32_t id() const { return id_; }
 
   /// Trailing operands that are left out are not stored.
-  llvm::MutableArrayRef<Use> operands() const { return {operands_, operandCount_}; }
+  llvm::MutableArrayRef<Use> operands() const {
+    return {reinterpret_cast<Use*>(const_cast<Node*>(this + 1)), operandCount_};
+  }
   /// Null if it is left out.
   Value* operand(size_t position) const {
-    return position < operandCount_ ? operands_[position].value() : nullptr;
+    return position < operandCount_ ? operands()[position].value() : nullptr;
   }
-  llvm::MutableArrayRef<Value> results() const { return {results_, resultCount_}; }
-  Value* result(size_t position = 0) const { return &results_[position]; }
+  llvm::MutableArrayRef<Value> results() const { return {result(), resultCount_}; }
+  Value* result(size_t position = 0) const { return reinterpret_cast<Value*>(operands().end()) + position; }
 
   llvm::ArrayRef<Attribute> attributes() const { return {attributes_, attributeCount_}; }
   const Attribute* attribute(Name attributeName) const {
@@ -143,7 +146,10 @@ public:
         return &candidate;
     return nullptr;
   }
-  void forEachSubgraph(llvm::function_ref<void(Graph&)> visit) const;
+  void forEachSubgraph(llvm::function_ref<void(Graph&)> visit) const {
+    if (hasSubgraphs_)
+      visitSubgraphs(visit);
+  }
 
   /// The graph it was made for. It is listed there only while `isLive`.
   Graph* graph() const { return graph_; }
@@ -166,6 +172,8 @@ private:
   friend class Graph;
   friend class Model;
 
+  void visitSubgraphs(llvm::function_ref<void(Graph&)> visit) const;
+
   Name op_;
   uint32_t id_ = 0;
   uint32_t operandCount_ = 0;
@@ -173,8 +181,7 @@ private:
   uint32_t attributeCount_ = 0;
   NodeKind kind_ = NodeKind::Op;
   bool isLive_ = false;
-  Use* operands_ = nullptr;
-  Value* results_ = nullptr;
+  bool hasSubgraphs_ = false;
   const Attribute* attributes_ = nullptr;
   Graph* graph_ = nullptr;
   Node* next_ = nullptr;

@@ -5,15 +5,6 @@
 namespace rulec {
 namespace {
 
-template <typename T> T* allocateArray(Arena& arena, size_t count) {
-  static_assert(std::is_trivially_destructible_v<T>, "the arena runs no destructors");
-  if (count == 0)
-    return nullptr;
-  T* elements = arena.Allocate<T>(count);
-  std::uninitialized_value_construct_n(elements, count);
-  return elements;
-}
-
 void setConstant(Value& value, const Tensor& tensor, DimTable& dims) {
   value.constant = &tensor;
   value.type = Type::of(tensor, dims);
@@ -44,27 +35,33 @@ Graph& Model::createSubgraph(Graph& parent) { return createGraph(&parent, parent
 
 Node& Model::createNode(Graph& graph, NodeKind kind, Name op, llvm::ArrayRef<Value*> operands,
                         llvm::ArrayRef<Attribute> attributes, size_t resultCount) {
-  Node& node = *allocateArray<Node>(arena_, 1);
+  static_assert(std::is_trivially_destructible_v<Node> && std::is_trivially_destructible_v<Value>,
+                "the arena runs no destructors");
+  const size_t size = sizeof(Node) + operands.size() * sizeof(Use) + resultCount * sizeof(Value);
+  Node& node = *new (nodes_.Allocate(size, alignof(Node))) Node;
   node.graph_ = &graph;
   node.kind_ = kind;
   node.op_ = op;
   node.id_ = nodeIdLimit_++;
 
   node.operandCount_ = operands.size();
-  node.operands_ = allocateArray<Use>(arena_, operands.size());
-  for (size_t i = 0; i < operands.size(); ++i) {
-    node.operands_[i].value_ = operands[i];
-    node.operands_[i].user_ = &node;
+  std::ranges::uninitialized_default_construct(node.operands());
+  for (auto [use, operand] : llvm::zip_equal(node.operands(), operands)) {
+    use.value_ = operand;
+    use.user_ = &node;
   }
 
   node.resultCount_ = resultCount;
-  node.results_ = allocateArray<Value>(arena_, resultCount);
+  std::ranges::uninitialized_default_construct(node.results());
   for (Value& result : node.results())
     result.producer_ = &node;
 
   node.attributeCount_ = attributes.size();
   if (!attributes.empty())
     node.attributes_ = attributes.copy(arena_).data();
+  node.hasSubgraphs_ = llvm::any_of(attributes, [](const Attribute& attribute) {
+    return attribute.kind == ArgumentKind::Graph || attribute.kind == ArgumentKind::Graphs;
+  });
   return node;
 }
 

@@ -2,6 +2,7 @@
 
 #include "runtime/ir/dialect.h"
 #include "runtime/ir/graph.h"
+#include "runtime/support/huge_page_arena.h"
 
 #include <llvm/ADT/DenseMap.h>
 
@@ -79,6 +80,8 @@ private:
 
   const Dialect& dialect_;
   Arena arena_;
+  /// Apart from the rest, so that a walk through a graph reads memory in order.
+  HugePageArena nodes_;
   /// Interning a dim changes nothing that can be observed.
   mutable DimTable dims_;
   std::deque<Tensor> tensors_;

@@ -110,11 +110,14 @@ void Rewrite::apply() {
   inheritNodes();
   llvm::SmallVector<Use*, 8> movedUses;
   llvm::SmallVector<Value*, 8> targets;
+  bool movesToOtherType = retypesInput_;
   for (const auto& [old, _] : replacements_)
     for (Use& use : old->uses())
       if (Value* target = valueAfter(use); target != old && !dead_.contains(use.user())) {
         movedUses.push_back(&use);
         targets.push_back(target);
+        movesToOtherType |= target->type != old->type || target->constant || old->constant ||
+                            !target->properties.isSameAs(old->properties);
       }
 
   placeNodes();
@@ -131,7 +134,7 @@ void Rewrite::apply() {
   Model& model = context_.model();
   model.isModified = true;
   const auto recounted = llvm::to_vector<16>(llvm::make_first_range(useCountChanges_));
-  listener_.applied(summary(), {movedUses, recounted, refined});
+  listener_.applied(summary(), {movedUses, movesToOtherType, recounted, refined});
   for (Node* constant : erasedConstants)
     model.releaseConstant(*constant);
 }

@@ -21,6 +21,8 @@ struct RewriteSummary {
 struct RewriteEffects {
   /// The operand slots that now hold another value.
   llvm::ArrayRef<Use*> movedUses;
+  /// Whether type inference can tell any of those values from the one before.
+  bool movesToOtherType = false;
   /// The values that gained or lost a reader.
   llvm::ArrayRef<Value*> recounted;
   /// The values that took over a better type.
