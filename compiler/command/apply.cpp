@@ -36,15 +36,6 @@ bool isSameFile(llvm::StringRef a, llvm::StringRef b) {
                                   fs::equivalent(folderOf(a), folderOf(b)));
 }
 
-/// Statistics and reports are written last, when it is too late to leave the model's output as it was.
-llvm::Error checkWritable(llvm::StringRef path) {
-  if (fs::exists(path) && !fs::is_regular_file(path))
-    return failure("cannot write it: it is not a regular file");
-  if (const std::error_code cause = fs::access(folderOf(path) + "/.", fs::AccessMode::Write))
-    return failure("cannot write it: {}", cause.message());
-  return llvm::Error::success();
-}
-
 /// One run of `--apply`. Each step reports its own failure.
 class Application {
 public:
@@ -52,7 +43,10 @@ public:
       : options_(options), environment_(environment), inputPath_(options.models.front()) {}
   Application(const Application&) = delete;
   Application& operator=(const Application&) = delete;
-  ~Application() { discard(std::move(input_.model), environment_); }
+  ~Application() {
+    discard(std::move(input_.model), environment_);
+    discard(std::make_unique<std::deque<Compilation>>(std::move(compilations_)), environment_);
+  }
 
   ExitStatus run() {
     for (const auto step :
@@ -87,12 +81,8 @@ private:
 
     for (const auto& [flag, path] :
          {std::pair("--stats", options_.stats), std::pair("--report", options_.report)}) {
-      if (path.empty())
-        continue;
-      if (isSameFile(path, inputPath_) || isSameFile(path, outputPath_))
-        return wrongUsage(environment_, fmt::format("{} would overwrite the model '{}'", flag, path));
-      if (llvm::Error error = checkWritable(path))
-        return fail(environment_, path, std::move(error));
+      if (const ExitStatus status = checkSideOutput(flag, path, environment_); status != ExitStatus::Success)
+        return status;
     }
     if (!options_.report.empty() && isSameFile(options_.report, options_.stats))
       return wrongUsage(environment_, "--report and --stats name the same file");
@@ -135,8 +125,10 @@ private:
   }
 
   ExitStatus compile(llvm::StringRef path) {
-    Compilation& compilation =
-        compilations_.emplace_back(CompileOptions{.dialect = &model().dialect(), .parseTests = false});
+    Compilation& compilation = compilations_.emplace_back(
+        CompileOptions{.dialect = &model().dialect(),
+                       .parseTests = false,
+                       .plansOptionalPasses = !options_.enable.empty() || !options_.explain.empty()});
     const ExitStatus status = compileRules(compilation, path, environment_);
     for (const CompiledRules& compiled : compilation.results())
       ruleSets_.push_back(compiled.ruleSet.get());

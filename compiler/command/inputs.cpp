@@ -3,7 +3,8 @@
 #include "compiler/command/messages.h"
 #include "compiler/registry/registry.h"
 
-#include <llvm/Support/BuryPointer.h>
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/Path.h>
 
 namespace rulec::command {
 
@@ -34,9 +35,23 @@ ModelFile readModelFile(llvm::StringRef path, const Environment& environment) {
   return {};
 }
 
-void discard(std::unique_ptr<Model> model, const Environment& environment) {
-  if (environment.exitsAfterwards)
-    llvm::BuryPointer(std::move(model));
+ExitStatus checkSideOutput(llvm::StringRef flag, llvm::StringRef path, const Environment& environment) {
+  namespace fs = llvm::sys::fs;
+  if (path.empty())
+    return ExitStatus::Success;
+  const std::string extension = llvm::sys::path::extension(path).lower();
+  if (llvm::expectedToOptional(findFormat(path)))
+    return wrongUsage(environment, fmt::format("{} would overwrite the model '{}'", flag, path));
+  if (llvm::is_contained({".rules", ".data", ".onnx_data", ".bin"}, extension))
+    return wrongUsage(environment,
+                      fmt::format("{} would overwrite the rules or weights in '{}'", flag, path));
+  if (fs::exists(path) && !fs::is_regular_file(path))
+    return fail(environment, path, failure("cannot write it: it is not a regular file"));
+  llvm::SmallString<128> folder = llvm::sys::path::parent_path(path);
+  llvm::sys::path::append(folder, ".");
+  if (const std::error_code cause = fs::access(folder, fs::AccessMode::Write))
+    return fail(environment, path, failure("cannot write it: {}", cause.message()));
+  return ExitStatus::Success;
 }
 
 } // namespace rulec::command

@@ -5,6 +5,8 @@
 #include "compiler/compile.h"
 #include "runtime/format/format.h"
 
+#include <llvm/Support/BuryPointer.h>
+
 namespace rulec::command {
 
 inline constexpr llvm::StringRef builtinWord = "builtin";
@@ -23,7 +25,14 @@ struct ModelFile {
 };
 ModelFile readModelFile(llvm::StringRef path, const Environment& environment);
 
-/// Frees the model, unless the process is about to end.
-void discard(std::unique_ptr<Model> model, const Environment& environment);
+/// Frees something large, unless the process is about to end.
+template <typename T> void discard(std::unique_ptr<T> large, const Environment& environment) {
+  if (environment.exitsAfterwards)
+    llvm::BuryPointer(std::move(large));
+}
+
+/// For the file of `--stats` or `--report`, before the work starts. A forgotten name must not cost the user
+/// the file that follows the flag.
+ExitStatus checkSideOutput(llvm::StringRef flag, llvm::StringRef path, const Environment& environment);
 
 } // namespace rulec::command

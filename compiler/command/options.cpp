@@ -59,7 +59,7 @@ private:
       if (argument == "--help" || argument == "-h")
         options_.mode = findRow(modes(), "--help");
       else if (!options_.topic)
-        options_.topic = findRow(modes(), argument);
+        options_.topic = findRow(modes(), isFlag(argument) ? argument.str() : "--" + argument.str());
     return options_.mode != nullptr;
   }
 

@@ -113,6 +113,10 @@ ExitStatus runVerify(const Options& options, const Environment& environment) {
     return wrongUsage(environment, fmt::format("--effort needs a number from 1 to {}, not '{}'", maxEffort,
                                                options.effort));
 
+  if (const ExitStatus status = checkSideOutput("--stats", options.stats, environment);
+      status != ExitStatus::Success)
+    return status;
+
   Compilation compilation;
   if (const ExitStatus status = compileRules(compilation, options.rules, environment);
       status != ExitStatus::Success)

@@ -49,8 +49,11 @@ public:
   }
 
   llvm::Error takeError() {
-    const std::optional<std::string> message = std::exchange(failure_, std::nullopt);
-    return message ? failure("{}", *message) : llvm::Error::success();
+    std::optional<std::string> message = std::exchange(failure_, std::nullopt);
+    if (!message)
+      return llvm::Error::success();
+    std::ranges::replace(*message, '\n', ' ');
+    return failure("{}", *message);
   }
 
 private:

@@ -4,6 +4,7 @@
 #include "compiler/probe/spell_word.h"
 #include "runtime/builtins/optionals.h"
 
+#include <llvm/Support/ConvertUTF.h>
 #include <llvm/Support/JSON.h>
 
 #include <cmath>
@@ -15,6 +16,14 @@ namespace json = llvm::json;
 using StaticType = check::Type;
 
 json::Value text(llvm::StringRef bytes) { return json::isUTF8(bytes) ? bytes.str() : json::fixUTF8(bytes); }
+
+/// JSON lets control codes beyond ASCII stand, but a terminal would obey them.
+void writeInAscii(llvm::raw_ostream& out, llvm::StringRef serialized) {
+  llvm::SmallVector<llvm::UTF16> units;
+  llvm::convertUTF8ToUTF16String(serialized, units);
+  for (const llvm::UTF16 unit : units)
+    out << (unit < 0x7F ? std::string(1, static_cast<char>(unit)) : fmt::format("\\u{:04x}", unit));
+}
 
 json::Value nameOf(const Value* value) { return value && !value->isOmitted ? text(value->name) : nullptr; }
 
@@ -70,7 +79,9 @@ void printMatch(llvm::raw_ostream& out, const Match& match) {
 
 void printMatchAsJson(llvm::raw_ostream& out, const Match& match) {
   const Model& model = match.nodes.front()->graph()->model();
-  json::OStream stream(out);
+  std::string serialized;
+  llvm::raw_string_ostream buffer(serialized);
+  json::OStream stream(buffer);
   const auto addNode = [&](const Node& node) {
     stream.attribute("name", text(node.name));
     stream.attribute("op", node.isOp() ? text(node.op().str()) : nullptr);
@@ -93,6 +104,7 @@ void printMatchAsJson(llvm::raw_ostream& out, const Match& match) {
         stream.attribute(printable(binding.name), toJson(binding.type, binding.word, model));
     });
   });
+  writeInAscii(out, serialized);
 }
 
 } // namespace rulec::find

@@ -56,8 +56,8 @@ public:
       return recipe_.seed % 2;
     if (recipe_.numbers >= Numbers::Ones)
       return recipe_.numbers == Numbers::Ones ? 1 : 0;
-    // The last row is padded at its end.
-    if (isMask_)
+    // The last row is padded at its end. Floats may be data in spite of their name, so one run varies them.
+    if (isMask_ && !(isFloat(dtype_) && recipe_.seed == 1 && recipe_.numbers == Numbers::Varied))
       return recipe_.numbers == Numbers::Positive || index < count_ - rowSize_ / 4 ? 1 : 0;
     if (dtype_ == DType::Bool)
       return below(2);

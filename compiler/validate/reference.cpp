@@ -210,6 +210,9 @@ llvm::Expected<std::vector<OutputComparison>> Reference::compareOutputs(Model& c
   for (const std::string& name : outputNames_)
     outputs.push_back(llvm::is_contained(names, name) ? OutputComparison{name, 0, ""}
                                                       : OutputComparison{name, HUGE_VAL, "it is missing"});
+  for (const std::string& name : names)
+    if (!llvm::is_contained(outputNames_, name))
+      outputs.push_back({name, HUGE_VAL, "only the second model has it"});
   for (const Run& run : runs_) {
     execute::Feed feed = run.feed;
     llvm::erase_if(feed, [&](const auto& entry) {
@@ -219,7 +222,7 @@ llvm::Expected<std::vector<OutputComparison>> Reference::compareOutputs(Model& c
     llvm::Expected<std::vector<Tensor>> actual = (*session)->run(feed);
     if (!actual)
       return actual.takeError();
-    for (auto [output, expected] : llvm::zip_equal(outputs, run.outputs))
+    for (auto [output, expected] : llvm::zip(outputs, run.outputs))
       if (const auto found = llvm::find(names, output.name); found != names.end())
         output.add(expected, (*actual)[found - names.begin()], tolerance_);
   }

@@ -104,11 +104,9 @@ void report(const Counterexample& counterexample, const Subject& subject, Diagno
   Diagnostic& error = diagnostics.error(nameOf(subject), "rule '{}' is wrong: {}", name, fault);
 
   const Builder::Built built = *buildModel(instance, subject);
-  error.note(
-      {},
-      fmt::format(
-          "this test shows it:\ntest {} \"found by --verify\" {{\n  given {{{}\n  }}\n  expect unchanged\n}}",
-          graph_text::spellName(name), statementsOf(*built.model, "    ")));
+  error.note({}, fmt::format("this test shows it:\ntest {} \"found by --verify\" {{\n  given {{{}\n  }}\n"
+                             "  expect unchanged // or the right graph, if the mistake is in 'after'\n}}",
+                             graph_text::spellName(name), statementsOf(*built.model, "    ")));
   if (outcome.kind >= Outcome::Invalid && applyRule(*built.model, subject).kind == Outcome::Agrees)
     error.note({}, "the rule makes that:" + statementsOf(*built.model, "  "));
 

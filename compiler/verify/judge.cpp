@@ -6,6 +6,7 @@
 #include "compiler/verify/isolate.h"
 #include "compiler/verify/skeleton.h"
 #include "runtime/driver/driver.h"
+#include "runtime/eval/elements.h"
 #include "runtime/eval/elementwise.h"
 #include "runtime/eval/reader.h"
 
@@ -223,12 +224,20 @@ private:
           continue;
       }
       const llvm::StringRef name = original.graph().outputs().operand(i)->name;
-      return {Outcome::Differs, reference.feed,
-              fmt::format("it changes {} of '{}'\n  before  {}: {}\n  after   {}: {}",
-                          difference.typesAgree ? fmt::format("element {}", difference.index) : "the type",
-                          name, name, spellTensor(expected), name, spellTensor((*actual)[i]))};
+      return {
+          Outcome::Differs, reference.feed,
+          fmt::format("it changes {} of '{}'{}\n  before  {}: {}\n  after   {}: {}",
+                      difference.typesAgree ? fmt::format("element {}", difference.index) : "the type", name,
+                      difference.typesAgree ? describeChange(expected, (*actual)[i], difference.index) : "",
+                      name, spellTensor(expected), name, spellTensor((*actual)[i]))};
     }
     return {Outcome::Agrees, 0, ""};
+  }
+
+  static std::string describeChange(const Tensor& before, const Tensor& after, size_t index) {
+    const std::optional<double> from = eval::floatAt(before, index);
+    const std::optional<double> to = eval::floatAt(after, index);
+    return from && to && *from != *to ? fmt::format(" from {:.9g} to {:.9g}", *from, *to) : "";
   }
 
   /// Whether the model draws random numbers.

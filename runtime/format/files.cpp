@@ -4,10 +4,13 @@
 #include "runtime/support/limits.h"
 
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/ScopeExit.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/FileUtilities.h>
 #include <llvm/Support/Path.h>
 #include <llvm/Support/Signals.h>
+
+#include <csignal>
 
 namespace rulec {
 namespace {
@@ -103,6 +106,12 @@ llvm::Error writeFiles(llvm::ArrayRef<OutputFile> files) {
   for (auto [file, temporary] : llvm::zip_equal(files, temporaries))
     if (const std::error_code code = temporary.fill(file))
       return cannotWrite(file, code);
+
+  // A signal between two renames would leave files that do not belong together.
+  sigset_t all, earlier;
+  sigfillset(&all);
+  pthread_sigmask(SIG_BLOCK, &all, &earlier);
+  const llvm::scope_exit unblock([&] { pthread_sigmask(SIG_SETMASK, &earlier, nullptr); });
   for (auto [file, temporary] : llvm::zip_equal(files, temporaries))
     if (const std::error_code code = temporary.renameTo(file.path))
       return cannotWrite(file, code);

@@ -10,7 +10,7 @@ namespace {
 using OnRefined = llvm::function_ref<void(Value&)>;
 
 void refine(Value& value, const Type& inferred, DimTable& dims, OnRefined onRefined) {
-  const Type type = combine(inferred, value.type, dims);
+  const Type type = onRefined ? supersede(inferred, value.type, dims) : combine(inferred, value.type, dims);
   if (type == value.type)
     return;
   value.type = type;
@@ -73,6 +73,20 @@ void inferGraph(const Graph& graph) {
 }
 
 } // namespace
+
+Type supersede(const Type& inferred, Type earlier, DimTable& dims) {
+  if (inferred == earlier)
+    return inferred;
+  for (const auto member : {&Type::shape, &Type::elements}) {
+    llvm::SmallVector<Dim, 8> sizes((earlier.*member).array());
+    for (auto [size, now] : llvm::zip(sizes, (inferred.*member).array()))
+      if (now.isExpression())
+        size = Dim();
+    if (!llvm::equal(sizes, (earlier.*member).array()))
+      earlier.*member = dims.shape(sizes);
+  }
+  return combine(inferred, earlier, dims);
+}
 
 llvm::Error checkSignature(const Node& node) {
   const OpSchema& schema = *node.schema;

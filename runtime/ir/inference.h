@@ -21,4 +21,9 @@ llvm::Error inferNode(Node& node, llvm::function_ref<void(Value&)> onRefined = n
 /// runtimes accept more than schemas do.
 void inferTypes(Model& model);
 
+/// Like `combine`, after a rewrite. An expression now beats a number, which may have followed from a node
+/// that is gone. So types stay what they would be if the model were read anew, and a second run finds nothing
+/// more.
+Type supersede(const Type& inferred, Type earlier, DimTable& dims);
+
 } // namespace rulec

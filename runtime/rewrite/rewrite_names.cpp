@@ -1,6 +1,8 @@
 // Who takes over the name, type and records of what a rewrite replaces, and how outputs keep their names.
 #include "runtime/rewrite/rewrite.h"
 
+#include "runtime/ir/inference.h"
+
 #include <llvm/ADT/SmallPtrSet.h>
 
 namespace rulec {
@@ -95,7 +97,7 @@ void Rewrite::inheritValues(llvm::SmallVectorImpl<Value*>& refined) {
       heir->record = old->record;
       inheritProperties(*heir, *old);
     }
-    const Type type = combine(heir->type, old->type, context_.dims());
+    const Type type = supersede(heir->type, old->type, context_.dims());
     if (std::exchange(heir->type, type) != type)
       refined.push_back(heir);
   }

@@ -55,7 +55,13 @@ def run_here(model, inputs, signature=None):
     for tensor in interpreter.get_input_details():
         interpreter.set_tensor(tensor["index"], inputs[tensor["name"]])
     interpreter.invoke()
-    return {out["name"]: interpreter.get_tensor(out["index"]) for out in interpreter.get_output_details()}
+    # The binding cannot read an empty constant.
+    return {
+        out["name"]: interpreter.get_tensor(out["index"])
+        if all(out["shape"])
+        else np.empty(out["shape"], out["dtype"])
+        for out in interpreter.get_output_details()
+    }
 
 
 def run_all_here(models, dynamic_size=1):

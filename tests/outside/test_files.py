@@ -56,6 +56,39 @@ def test_a_write_that_ends_early_leaves_the_input_whole(handling, room, model_of
     assert contents(tmp_path) == before
 
 
+def test_the_model_is_whole_after_each_step_of_replacing_it(tmp_path):
+    source = saved(
+        tmp_path / "kill.c",
+        """#include <fcntl.h>
+        #include <signal.h>
+        #include <stdio.h>
+        #include <stdlib.h>
+        int rename(const char* from, const char* to) {
+          static int count;
+          if (++count == atoi(getenv("FATAL_RENAME"))) raise(SIGKILL);
+          return renameat(AT_FDCWD, from, AT_FDCWD, to);
+        }""",
+    )
+    subprocess.run(["cc", "-shared", "-fPIC", source, "-o", tmp_path / "kill.so"], check=True)
+    for step in range(1, 5):
+        model = with_external_data(tmp_path / str(step))
+        environment = {"LD_PRELOAD": tmp_path / "kill.so", "FATAL_RENAME": str(step)}
+        done = subprocess.run([RULEC, "--apply", "builtin", model, "-o", model], env=environment)
+        assert done.returncode == (0 if step == 4 else -signal.SIGKILL)
+        assert_is_tiny_net(model)
+    assert sorted(path.name for path in model.parent.iterdir()) == [model.name, f"{model.name}.data"]
+
+
+@pytest.mark.parametrize("name", ["m é.onnx.data", "mine.rules"])
+def test_statistics_replace_no_weights_or_rules(name, tmp_path):
+    model = with_external_data(tmp_path)
+    rules = saved(tmp_path / "mine.rules", "dialect onnx\n")
+    before = contents(tmp_path)
+    for mode in (["--apply", rules, model], ["--verify", rules]):
+        assert "would overwrite" in rulec(*mode, "--stats", tmp_path / name, status=2).stderr
+    assert contents(tmp_path) == before
+
+
 def test_a_folder_that_cannot_be_written():
     assert "cannot write" in rulec("--apply", "builtin", TINY_NET, "-o", "/proc/out.onnx", status=1).stderr
 
@@ -92,7 +125,8 @@ def test_a_hugging_face_cache(tmp_path):
     for number, path in enumerate(sorted(model.parent.iterdir())):
         path.rename(tmp_path / "blobs" / str(number))
         path.symlink_to(f"../../blobs/{number}")
-    rulec("--apply", "builtin", model, "-o", tmp_path / "out.onnx")
+    rulec("--apply", "builtin", model, "-o", model.with_name("copy.onnx"), "--disable=default")
+    rulec("--apply", "builtin", model.with_name("copy.onnx"), "-o", tmp_path / "out.onnx")
     assert_is_tiny_net(tmp_path / "out.onnx")
 
 
@@ -145,6 +179,7 @@ def test_odd_names_survive_printing_and_send_no_control_codes(tmp_path):
     for arguments in (
         ["--print", model],
         ["--find", "Identity(x)", model],
+        ["--find", "Identity(x)", model, "--json"],
         ["--draft", model, "--from", names[0], "--to", names[3]],
         ["--apply", "builtin", model, "--trace", "--explain=merge_transposes"],
     ):

@@ -12,6 +12,7 @@ import numpy as np
 import pytest
 
 from tests.outside.pnnx_file import bin_of, load, value_of
+from tools.dev.process import SYSTEM_PYTHON
 from tools.dev.paths import ROOT, RULEC, SHARED
 
 HERE = Path(__file__).parent
@@ -54,7 +55,7 @@ rule layer {
 
 
 def with_torch(script, *arguments):
-    command = [os.environ["DEV_PYTHON"], ROOT / "dev", "torch", HERE / script, *arguments]
+    command = [SYSTEM_PYTHON, ROOT / "dev", "torch", HERE / script, *arguments]
     return subprocess.check_output(command, text=True)
 
 

@@ -59,3 +59,18 @@ def test_inputs_come_from_numpy(save, tmp_path):
     assert "x: f32[3, 2]" in rulec("--compare", a, b, "--inputs", tmp_path / "positive.npz").stdout
     done = rulec("--compare", a, b, "--inputs", tmp_path / "negative.npz", status=1)
     assert "element [0, 1] is 7, not 0" in done.stderr
+
+
+def test_a_float_is_varied_whatever_its_name(tmp_path):
+    text = "dialect onnx\ninput masked: f32[4, 8]\ny = {}(masked)\noutput y\n"
+    a, b = (saved(tmp_path / f"{op}.graph", text.format(op)) for op in ("Relu", "Abs"))
+    assert "differs" in rulec("--compare", a, b, status=1).stderr
+
+
+def test_an_extra_output_is_a_difference(tmp_path):
+    text = "dialect onnx\ninput x: f32[2]\ny = Relu(x)\nz = Neg(x)\noutput {}\n"
+    one, two = (
+        saved(tmp_path / "one.graph", text.format("y")),
+        saved(tmp_path / "two.graph", text.format("y, z")),
+    )
+    assert "only the second model has it" in rulec("--compare", one, two, status=1).stderr

@@ -150,7 +150,8 @@ std::optional<Tensors> evaluateDefinition(const Node& node, size_t maxBytes) {
   if (!node.schema || node.schema->isDeclared || !node.schema->isDeterministic)
     return std::nullopt;
   const auto definition = static_cast<const NativeSchema*>(node.schema->native)->definition;
-  if (!definition || !isValid(node))
+  // Runtimes disagree on whether Attention caps its scores before or after it adds the mask.
+  if (!definition || !isValid(node) || node.attribute(Name("softcap")))
     return std::nullopt;
   std::optional<onnx::ModelProto> proto;
   try {

@@ -61,11 +61,44 @@ private:
   Encoder encoder_;
 };
 
+OutputFile fileOf(llvm::StringRef path, Layout& layout) {
+  return {path.str(), [&layout](llvm::raw_ostream& stream) { layout.write(stream); }};
+}
+
+llvm::Error writeBoth(Layout& layout, llvm::StringRef path, const std::string& dataPath) {
+  return writeFiles({{dataPath, [&](llvm::raw_ostream& stream) { layout.dataFile()->write(stream); }},
+                     fileOf(path, layout)});
+}
+
+/// Two files cannot be replaced at once. So the model first moves over to the new data under an interim name,
+/// and is whole after each step.
+llvm::Error replaceBoth(const Model& model, Layout& layout, llvm::StringRef path,
+                        const std::string& dataPath) {
+  llvm::SmallString<16> suffix;
+  fs::createUniquePath(".%%%%%%%%", suffix, /*MakeAbsolute=*/false);
+  const std::string interimPath = dataPath + suffix.str().str();
+  Layout interim(model, DataFile(filename(interimPath).str(), layout.dataFile()->spill()));
+  if (llvm::Error error = writeBoth(interim, path, interimPath))
+    return error;
+  // Some file systems have no links.
+  if (fs::remove(dataPath) || fs::create_hard_link(interimPath, dataPath)) {
+    if (llvm::Error error = writeBoth(layout, path, dataPath))
+      return error;
+  } else if (llvm::Error error = writeFiles(fileOf(path, layout))) {
+    return error;
+  }
+  return llvm::errorCodeToError(fs::remove(interimPath));
+}
+
 } // namespace
 
 bool canCopyOriginal(const Model& model, llvm::StringRef path) {
   const ModelRecord* record = recordOf(model);
-  return record && !model.isModified && (record->dataFiles.empty() || isInFolder(path, *record->folder));
+  // A link may be followed only from a model that is a link too.
+  const auto isLink = [](llvm::StringRef file) { return fs::is_symlink_file(file); };
+  return record && !model.isModified &&
+         (record->dataFiles.empty() ||
+          (isInFolder(path, *record->folder) && llvm::none_of(record->dataFiles.keys(), isLink)));
 }
 
 llvm::Error writeBinaryFile(Model& model, llvm::StringRef path, uint64_t maxBytes) {
@@ -90,11 +123,10 @@ llvm::Error writeBinaryFile(Model& model, llvm::StringRef path, uint64_t maxByte
                    layout->size(), maxBytes);
 
   const DataFile* data = layout->dataFile();
-  std::vector<OutputFile> files;
-  if (data)
-    files.push_back({dataPath, [&](llvm::raw_ostream& stream) { data->write(stream); }});
-  files.push_back({path.str(), [&](llvm::raw_ostream& stream) { layout->write(stream); }});
-  if (llvm::Error error = writeFiles(files))
+  const bool replacesBoth = fs::is_regular_file(path) && fs::is_regular_file(dataPath);
+  if (llvm::Error error = !data          ? writeFiles(fileOf(path, *layout))
+                          : replacesBoth ? replaceBoth(model, *layout, path, dataPath)
+                                         : writeBoth(*layout, path, dataPath))
     return error;
   if (record)
     record->dataBytesOnDisk = data ? data->size() : 0;

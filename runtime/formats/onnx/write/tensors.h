@@ -17,6 +17,7 @@ public:
   DataFile(std::string location, Spill spill) : location_(std::move(location)), spill_(spill) {}
 
   llvm::StringRef location() const { return location_; }
+  Spill spill() const { return spill_; }
   bool isEmpty() const { return offsets_.empty(); }
   uint64_t size() const { return size_; }
 
