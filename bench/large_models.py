@@ -42,7 +42,9 @@ def _model(name: str, effort: Effort) -> Path:
 
 def _many_nodes(model: Path, effort: Effort) -> list[str]:
     out = effort.scratch / "out.onnx"
-    ours = statistics.median(measure.seconds(measure.apply("builtin", model, out)) for _ in range(effort.runs))
+    ours = statistics.median(
+        measure.seconds(measure.apply("builtin", model, out)) for _ in range(effort.runs)
+    )
     # Once each, since they take a minute.
     theirs = {peer: measure.seconds(peers.command(peer, model, out)) for peer in peers.NAMES}
     fastest = min(theirs, key=theirs.__getitem__)

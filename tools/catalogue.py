@@ -13,11 +13,14 @@ PAGE = ROOT / "docs" / "rules.md"
 _HEAD = """\
 # The shipped rules
 
-`python3 -m tools.catalogue` makes this page from the comments in [`rules/`](../rules). `--disable NAME` turns off a rule or a
-pass, and `--enable NAME` turns on an optional one. A rule marked ≈ may change the last digits of floats.
+`python3 -m tools.catalogue` makes this page from the comments in [`rules/`](../rules).
+`--disable NAME` turns off a rule or a pass, and `--enable NAME` turns on an optional one.
+A rule marked ≈ may change the last digits of floats.
 """
 # `rulec --format` keeps items at the start of a line, and closes them there.
-_ITEM = re.compile(r"^pass (\w+) optional\b|^pass \w+|((?:^///.*\n)*)^rule (\w+) \{$((?s:.*?))^\}$", re.MULTILINE)
+_ITEM = re.compile(
+    r"^pass (\w+) optional\b|^pass \w+|((?:^///.*\n)*)^rule (\w+) \{$((?s:.*?))^\}$", re.MULTILINE
+)
 
 
 def _rows(path: Path) -> Iterator[str]:

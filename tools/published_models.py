@@ -1,6 +1,8 @@
 """Models from Hugging Face, inputs for them, and how many nodes other optimizers leave of them.
 
-The peers have the versions in tools/dev/versions.py. To count anew: .deps/tools/bin/python -m tools.published_models
+The peers have the versions in tools/dev/versions.py. To count anew:
+
+    .deps/tools/bin/python -m tools.published_models
 """
 
 from __future__ import annotations

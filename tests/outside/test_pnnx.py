@@ -1,7 +1,6 @@
 """PNNX files and rules, beside what pnnx itself writes and what PyTorch computes."""
 
 import json
-import os
 import re
 import shutil
 import subprocess
@@ -12,8 +11,8 @@ import numpy as np
 import pytest
 
 from tests.outside.pnnx_file import bin_of, load, value_of
-from tools.dev.process import SYSTEM_PYTHON
 from tools.dev.paths import ROOT, RULEC, SHARED
+from tools.dev.process import SYSTEM_PYTHON
 
 HERE = Path(__file__).parent
 EXAMPLE = ROOT / "examples/pnnx/indexing.pnnx.param"

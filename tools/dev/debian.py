@@ -1,4 +1,4 @@
-"""Debian packages, unpacked into .deps/ without root. Each function returns the folder that stands for `/`."""
+"""Debian packages, unpacked into .deps/ without root. Each function returns their `/`."""
 
 from __future__ import annotations
 
