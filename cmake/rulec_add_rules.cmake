@@ -45,6 +45,8 @@ function(rulec_add_rules target)
     VERBATIM)
 
   add_library(${target} STATIC ${sources} "${base}.h")
+  # The parts reuse each other's local names.
+  set_target_properties(${target} PROPERTIES UNITY_BUILD OFF)
   target_include_directories(${target} PUBLIC "$<BUILD_INTERFACE:${folder}>")
   target_link_libraries(${target} PUBLIC rulec::runtime)
 endfunction()

@@ -8,6 +8,8 @@ import json
 import re
 import shlex
 import subprocess
+import tempfile
+from collections import defaultdict
 from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -22,6 +24,8 @@ _PASSED = BUILD / "tidy-passed"
 _COMMAND = [str(tool("clang-tidy")), "--quiet", "--extra-arg=-w"]
 # Clang cannot read GCC's precompiled headers, and reading a source without shows what it fails to include.
 _PRECOMPILED = re.compile(r"-Winvalid-pch|(-Xclang )?-include(-pch)? (-Xclang )?\S*cmake_pch\S*")
+# Any change to a macro makes readability-duplicate-include start afresh.
+_SEPARATOR = "#undef RULEC_END_OF_SOURCE\n"
 # A project of its own, which only the full benchmark can build.
 _NEEDS_MLIR = ROOT / "bench" / "mlir"
 
@@ -34,9 +38,10 @@ class Unit:
     flags: list[str]
     inputs: list[Path]
 
-    def digest(self) -> str:
+    @property
+    def pass_mark(self) -> Path:
         contents = map(_file_digest, [ROOT / ".clang-tidy", *self.inputs])
-        return hashlib.sha256("\n".join([*_COMMAND, *self.flags, *contents]).encode()).hexdigest()
+        return _PASSED / hashlib.sha256("\n".join([*_COMMAND, *self.flags, *contents]).encode()).hexdigest()
 
 
 def check(files: list[Path], project: list[Path]) -> bool:
@@ -52,7 +57,8 @@ def check(files: list[Path], project: list[Path]) -> bool:
         chosen, unbuilt = _cover(files, units)
         for file in unbuilt:
             announce(f"{file.relative_to(ROOT)} is not part of the build")
-        return all(list(pool.map(_check_unit, chosen))) and not unbuilt
+        batches = _batches(unit for unit in chosen if not unit.pass_mark.exists())
+        return all(list(pool.map(_check_batch, batches))) and not unbuilt
 
 
 def _cover(files: list[Path], units: Iterable[Unit]) -> tuple[list[Unit], list[Path]]:
@@ -75,17 +81,36 @@ def _scan(source: Path, command: str) -> Unit:
     return Unit(source, flags, [BUILD / name for name in inputs])
 
 
-def _check_unit(unit: Unit) -> bool:
-    mark = _PASSED / unit.digest()
-    if mark.exists():
-        return True
-    announce(f"clang-tidy {unit.source.relative_to(ROOT)}")
-    command = [*_COMMAND, str(unit.source), "--", *unit.flags]
-    result = subprocess.run(command, cwd=BUILD, capture_output=True, text=True, check=False)
+def _batches(units: Iterable[Unit]) -> list[list[Unit]]:
+    """Groups the units of one folder and target, whose headers take longer to parse than they do."""
+    batches = defaultdict(list)
+    for unit in units:
+        batches[unit.source.parent, *unit.flags].append(unit)
+    return sorted(batches.values(), key=len, reverse=True)
+
+
+def _check_batch(batch: list[Unit]) -> bool:
+    """Checks the sources pasted into one file, since some checks skip what is only included."""
+    first = batch[0]
+    announce(f"clang-tidy {first.source.parent.relative_to(ROOT)} ({len(batch)} sources)")
+    texts = [unit.source.read_text() + _SEPARATOR for unit in batch]
+    origins = [
+        f"{unit.source}:{line + 1}"
+        for unit, text in zip(batch, texts, strict=True)
+        for line in range(text.count("\n"))
+    ]
+    with tempfile.NamedTemporaryFile("w", suffix=".cpp", dir=BUILD) as pasted:
+        pasted.write("".join(texts))
+        pasted.flush()
+        command = [*_COMMAND, pasted.name, "--", *first.flags]
+        result = subprocess.run(command, cwd=BUILD, capture_output=True, text=True, check=False)
     if result.returncode:
-        print(result.stdout + result.stderr, end="", flush=True)
+        place = re.compile(re.escape(pasted.name) + r":(\d+)")
+        findings = place.sub(lambda match: origins[int(match[1]) - 1], result.stdout + result.stderr)
+        print(findings, end="", flush=True)
         return False
-    mark.touch()
+    for unit in batch:
+        unit.pass_mark.touch()
     return True
 
 
