@@ -85,7 +85,7 @@ def _batches(units: Iterable[Unit]) -> list[list[Unit]]:
     """Groups the units of one folder and target, whose headers take longer to parse than they do."""
     batches = defaultdict(list)
     for unit in units:
-        batches[unit.source.parent, *unit.flags].append(unit)
+        batches[(unit.source.parent, *unit.flags)].append(unit)
     return sorted(batches.values(), key=len, reverse=True)
 
 
@@ -95,9 +95,7 @@ def _check_batch(batch: list[Unit]) -> bool:
     announce(f"clang-tidy {first.source.parent.relative_to(ROOT)} ({len(batch)} sources)")
     texts = [unit.source.read_text() + _SEPARATOR for unit in batch]
     origins = [
-        f"{unit.source}:{line + 1}"
-        for unit, text in zip(batch, texts, strict=True)
-        for line in range(text.count("\n"))
+        f"{unit.source}:{line + 1}" for unit, text in zip(batch, texts) for line in range(text.count("\n"))
     ]
     with tempfile.NamedTemporaryFile("w", suffix=".cpp", dir=BUILD) as pasted:
         pasted.write("".join(texts))
