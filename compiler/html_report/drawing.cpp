@@ -19,6 +19,7 @@ using trace::Step;
 constexpr size_t maxSteps = 24;
 constexpr size_t maxAttributes = 5;
 constexpr size_t maxTextLength = 32;
+constexpr size_t maxLiteralLength = 20;
 constexpr unsigned secondsForDot = 60;
 
 /// Names are paths, whose ends tell them apart.
@@ -86,10 +87,12 @@ private:
   }
 
   size_t addValue(const Edge& edge) {
-    return addNode(
-        R"(<font point-size="10">)" + nameOf(edge) + "</font>" +
-            smallLine(edge.isLiteral ? "" : label(edge.isConstant ? "const " + edge.type : edge.type)),
-        "shape=plaintext");
+    // A few long literals side by side would shrink the whole picture.
+    const bool isElided = edge.isLiteral && edge.name.size() > maxLiteralLength;
+    const std::string type = label(edge.isConstant ? "const " + edge.type : edge.type);
+    return addNode(R"(<font point-size="10">)" + (isElided ? "[…]" : nameOf(edge)) + "</font>" +
+                       smallLine(edge.isLiteral && !isElided ? "" : type),
+                   "shape=plaintext");
   }
 
   void addArrow(const Edge& from, size_t to) {
