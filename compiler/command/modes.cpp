@@ -36,7 +36,7 @@ llvm::ArrayRef<Mode> modes() {
 
 llvm::ArrayRef<Flag> flags() {
   static constexpr Flag table[] = {
-      {"-o", "OUT", "the file for --apply (NAME.opt.EXT by default); else a folder", &Options::output},
+      {"-o", "OUT", "a file for --apply (NAME.opt.EXT); else a folder", &Options::output},
       {"--enable", "NAME,...", "turn on rules or optional passes", nullptr, &Options::enable},
       {"--disable", "NAME,...", "turn off rules, passes, or all that change 'rounding'", nullptr,
        &Options::disable},

@@ -84,7 +84,9 @@ ExitStatus loadSettings(const Options& options, const Environment& environment,
 
 void printComparison(const Environment& environment, const validate::Comparison& comparison) {
   llvm::raw_ostream& out = environment.out;
-  for (const std::string& inputs : comparison.runs)
+  std::vector<std::string> runs = comparison.runs;
+  runs.erase(llvm::unique(runs), runs.end());
+  for (const std::string& inputs : runs)
     out << "ran on " << printable(inputs) << '\n';
   size_t width = llvm::StringRef("output").size();
   for (const validate::OutputComparison& output : comparison.outputs)

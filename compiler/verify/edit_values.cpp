@@ -263,7 +263,7 @@ void Editor::changeProperty() {
   llvm::SmallVector<const Attribute*, 4> kept;
   llvm::copy_if(datum.properties, std::back_inserter(kept),
                 [&](const Attribute* each) { return each->name != property.name; });
-  kept.push_back(new (arena) Attribute{
+  kept.push_back(new (arena.Allocate<Attribute>()) Attribute{
       property.name, property.kind, toWord(Text::copy(arena, random_.pick(property.enumeration->members)))});
   datum.properties = List<const Attribute*>::copy(arena, kept);
 }

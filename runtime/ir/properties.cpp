@@ -35,7 +35,7 @@ void setProperty(Value& value, Name name, ArgumentKind kind, Word word) {
   Arena& arena = value.producer()->graph()->model().arena();
   llvm::SmallVector<const Attribute*, 4> properties(value.properties.array());
   llvm::erase(properties, findSet(value, name));
-  properties.push_back(new (arena) Attribute{name, kind, word});
+  properties.push_back(new (arena.Allocate<Attribute>()) Attribute{name, kind, word});
   value.properties = List<const Attribute*>::copy(arena, properties);
 }
 

@@ -63,7 +63,7 @@ size_t MatchContext::roomForTensor() const {
 
 const Tensor* MatchContext::keep(Tensor tensor) {
   keptBytes_ += tensor.bytes().size();
-  return keptTensors_.emplace_back(new (scratch_) Tensor(std::move(tensor)));
+  return keptTensors_.emplace_back(new (scratch_.Allocate<Tensor>()) Tensor(std::move(tensor)));
 }
 
 Value* MatchContext::stageConstant(Tensor tensor) {
@@ -92,7 +92,7 @@ int64_t MatchContext::originalBytes() {
 }
 
 NodeBuilder* MatchContext::startNode(Name op) {
-  return builders_.emplace_back(new (scratch_) NodeBuilder(*graph_, op));
+  return builders_.emplace_back(new (scratch_.Allocate<NodeBuilder>()) NodeBuilder(*graph_, op));
 }
 
 Node* MatchContext::stageNode(NodeBuilder& builder, size_t resultCount) {

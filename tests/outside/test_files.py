@@ -70,11 +70,11 @@ def test_the_model_is_whole_after_each_step_of_replacing_it(tmp_path):
         }""",
     )
     subprocess.run(["cc", "-shared", "-fPIC", source, "-o", tmp_path / "kill.so"], check=True)
-    for step in range(1, 5):
+    for step in range(1, 6):
         model = with_external_data(tmp_path / str(step))
         environment = {"LD_PRELOAD": tmp_path / "kill.so", "FATAL_RENAME": str(step)}
         done = subprocess.run([RULEC, "--apply", "builtin", model, "-o", model], env=environment)
-        assert done.returncode == (0 if step == 4 else -signal.SIGKILL)
+        assert done.returncode == (0 if step == 5 else -signal.SIGKILL)
         assert_is_tiny_net(model)
     assert sorted(path.name for path in model.parent.iterdir()) == [model.name, f"{model.name}.data"]
 

@@ -74,7 +74,7 @@ private:
     node->name = line.name;
     node->record = &line;
     for (auto [result, name] : llvm::zip_equal(node->results(), line.results)) {
-      auto* record = new (model_.arena()) ValueRecord{result.type, {}};
+      auto* record = new (model_.arena().Allocate<ValueRecord>()) ValueRecord{result.type, {}};
       const auto [first, isNew] = definitions_.try_emplace(name, Definition{&result, record, line.number});
       if (!isNew)
         return failure("{:?} is already an output on line {}", name, first->second.line);

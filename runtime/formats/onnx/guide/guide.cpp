@@ -135,6 +135,10 @@ bool isCastDefined(const Tensor* x, DType to) {
   return allElements(x, [&](double number) { return number < end && number >= (isSigned(to) ? -end : 0); });
 }
 
+bool isOutsideOfBool(const Node& node, llvm::StringRef attribute) {
+  return !llvm::is_contained({0, 1}, intOf(node, attribute, 1));
+}
+
 class OnnxGuide final : public OpGuide {
 public:
   void propose(Draft& draft) const override {
@@ -188,8 +192,9 @@ public:
     const auto all = [&](llvm::function_ref<bool(double)> test) {
       return llvm::all_of(operands, [&](const Tensor* operand) { return allElements(operand, test); });
     };
+    // `saturate` is a truth value. Given another number, ONNX Runtime leaves the result unwritten.
     if (op.starts_with("Cast"))
-      return isCastDefined(operands[0], node.result()->type.dtype);
+      return !isOutsideOfBool(node, "saturate") && isCastDefined(operands[0], node.result()->type.dtype);
     if (!isAmong(op, ieeeOps) && !all([](double number) { return std::isfinite(number); }))
       return false;
 

@@ -52,7 +52,7 @@ private:
   enum class Progress : uint8_t { Unread, Waiting, Read };
 
   template <typename Record> Record* save(const Record& record) {
-    return new (model_.arena()) Record(record);
+    return new (model_.arena().Allocate<Record>()) Record(record);
   }
 
   Value* find(llvm::StringRef name) const {

@@ -80,13 +80,9 @@ llvm::Error replaceBoth(const Model& model, Layout& layout, llvm::StringRef path
   Layout interim(model, DataFile(filename(interimPath).str(), layout.dataFile()->spill()));
   if (llvm::Error error = writeBoth(interim, path, interimPath))
     return error;
-  // Some file systems have no links.
-  if (fs::remove(dataPath) || fs::create_hard_link(interimPath, dataPath)) {
-    if (llvm::Error error = writeBoth(layout, path, dataPath))
-      return error;
-  } else if (llvm::Error error = writeFiles(fileOf(path, layout))) {
+  // A second link to the same data would be quicker, but ONNX refuses such a file.
+  if (llvm::Error error = writeBoth(layout, path, dataPath))
     return error;
-  }
   return llvm::errorCodeToError(fs::remove(interimPath));
 }
 
