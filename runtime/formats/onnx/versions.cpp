@@ -1,5 +1,6 @@
 #include "runtime/formats/onnx/versions.h"
 
+#include "runtime/formats/onnx/dialect/catalog.h"
 #include "runtime/formats/onnx/onnx.h"
 #include "runtime/formats/onnx/read/model_reader.h"
 #include "runtime/support/error.h"
@@ -8,8 +9,6 @@
 
 namespace rulec::onnx_format {
 namespace {
-
-constexpr int64_t oldestOpset = 7;
 
 /// Takes only the graph and the version from the converter, which drops some of the model's other fields.
 llvm::Error convert(onnx::ModelProto& proto, int64_t opset) {

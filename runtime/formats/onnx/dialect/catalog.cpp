@@ -20,9 +20,6 @@ namespace onnx {
 namespace rulec::onnx_format {
 namespace {
 
-/// Before this, broadcasting was asked for by an attribute.
-constexpr int64_t oldestOpset = 7;
-
 enum class OperatorSet : uint8_t { Onnx, OnnxML, OnnxPreview };
 
 struct Definition {

@@ -5,6 +5,9 @@
 
 namespace rulec::onnx_format {
 
+/// Before this, broadcasting was asked for by an attribute.
+inline constexpr int64_t oldestOpset = 7;
+
 struct OpsetRange {
   int64_t oldest;
   int64_t newest;

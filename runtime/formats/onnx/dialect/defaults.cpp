@@ -43,7 +43,7 @@ Count lengthOf(const Node& node, llvm::StringRef name, Arena& arena) {
   return isUsable ? Count(length.value()) : std::nullopt;
 }
 
-Default allAxes(const Node& node, Arena& arena) { return firstAxes(rankOf(node), arena); }
+Default everyAxis(const Node& node, Arena& arena) { return firstAxes(rankOf(node), arena); }
 
 Default reversedAxes(const Node& node, Arena& arena) {
   const Count rank = rankOf(node);
@@ -51,7 +51,7 @@ Default reversedAxes(const Node& node, Arena& arena) {
 }
 
 Default reducedAxes(const Node& node, Arena& arena) {
-  return intOf(node, "noop_with_empty_axes", arena) == 0 ? allAxes(node, arena) : std::nullopt;
+  return intOf(node, "noop_with_empty_axes", arena) == 0 ? everyAxis(node, arena) : std::nullopt;
 }
 
 Default axesOfSizeOne(const Node& node, Arena& arena) {
@@ -80,7 +80,7 @@ Default sliceSteps(const Node& node, Arena& arena) {
 
 Default paddedAxes(const Node& node, Arena& arena) {
   const Count pads = gives(node, "axes") ? std::nullopt : lengthOf(node, "pads", arena);
-  return pads && !rankOf(node) ? firstAxes(*pads / 2, arena) : allAxes(node, arena);
+  return pads && !rankOf(node) ? firstAxes(*pads / 2, arena) : everyAxis(node, arena);
 }
 
 /// The size of each part, if the axis divides evenly. Versions of Split disagree on other cases.
@@ -193,7 +193,7 @@ constexpr DocumentedDefault documentedDefaults[] = {
     {"Transpose", "perm", reversedAxes},
     {"Reduce*", "axes", reducedAxes},
     {"Squeeze", "axes", axesOfSizeOne},
-    {"Resize CenterCropPad", "axes", allAxes},
+    {"Resize CenterCropPad", "axes", everyAxis},
     {"Pad", "axes", paddedAxes},
     {"Slice", "axes", sliceAxes},
     {"Slice", "steps", sliceSteps},

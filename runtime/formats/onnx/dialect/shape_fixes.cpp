@@ -164,12 +164,12 @@ void amendSqueeze(const Node& node, Types types) {
   amendOldAxes(node, types);
 }
 
-struct Row {
+struct OpFixes {
   llvm::StringLiteral ops;
   ShapeFixes fixes;
 };
 
-constexpr Row rows[] = {
+constexpr OpFixes fixesByOp[] = {
     {"If", {.replace = inferIf}},
     {"Loop", {.replace = inferLoop}},
     {"Scan", {.replace = inferScan}},
@@ -194,7 +194,7 @@ constexpr Row rows[] = {
 
 ShapeFixes shapeFixesOf(const OpSchema& schema) {
   const llvm::StringRef op = schema.name.str();
-  for (const Row& row : rows)
+  for (const OpFixes& row : fixesByOp)
     if (isAmong(op, row.ops))
       return row.fixes;
   return {};

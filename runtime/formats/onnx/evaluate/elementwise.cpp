@@ -184,7 +184,7 @@ MaybeTensor gelu(Call& call) {
   });
 }
 
-constexpr Kernel kernels[] = {
+constexpr Kernel elementwiseTable[] = {
     {"Add", binary<ops::add>},
     {"Sub", binary<ops::subtract>},
     {"Mul", binary<ops::multiply>},
@@ -264,6 +264,6 @@ constexpr Kernel kernels[] = {
 
 } // namespace
 
-llvm::ArrayRef<Kernel> elementwiseKernels() { return kernels; }
+llvm::ArrayRef<Kernel> elementwiseKernels() { return elementwiseTable; }
 
 } // namespace rulec::onnx_format

@@ -141,7 +141,7 @@ MaybeTensor oneHot(Call& call) {
   return writer->finish();
 }
 
-constexpr Kernel kernels[] = {
+constexpr Kernel generatorTable[] = {
     {"Shape", shape},   {"Size", size},       {"ConstantOfShape", constantOfShape},
     {"Range", range},   {"EyeLike", eyeLike}, {"Trilu", trilu},
     {"OneHot", oneHot},
@@ -149,6 +149,6 @@ constexpr Kernel kernels[] = {
 
 } // namespace
 
-llvm::ArrayRef<Kernel> generatorKernels() { return kernels; }
+llvm::ArrayRef<Kernel> generatorKernels() { return generatorTable; }
 
 } // namespace rulec::onnx_format

@@ -227,7 +227,7 @@ MaybeTensor nonZero(Call& call) {
   return call[0].rank() == 0 ? std::nullopt : eval::nonZero(call[0], call.limits());
 }
 
-constexpr Kernel kernels[] = {
+constexpr Kernel movementTable[] = {
     {"Identity", [](Call& call) { return MaybeTensor(call[0]); }},
     {"Reshape", reshape},
     {"Flatten", flatten},
@@ -274,6 +274,6 @@ std::optional<std::vector<Tensor>> split(Call& call) {
   return start == call[0].shape()[*axis] ? std::optional(std::move(parts)) : std::nullopt;
 }
 
-llvm::ArrayRef<Kernel> movementKernels() { return kernels; }
+llvm::ArrayRef<Kernel> movementKernels() { return movementTable; }
 
 } // namespace rulec::onnx_format

@@ -156,7 +156,7 @@ MaybeTensor matMulInteger(Call& call) {
   return a && b ? eval::matmul(*a, *b, DType::I32, call.limits()) : std::nullopt;
 }
 
-constexpr Kernel kernels[] = {
+constexpr Kernel reductionTable[] = {
     {"ReduceSum", reduce<plain<bySum>>},
     {"ReduceProd", reduce<plain<byProduct>>},
     {"ReduceMin", reduce<plain<byMin>>, Accepts::NoNaN},
@@ -183,6 +183,6 @@ constexpr Kernel kernels[] = {
 
 } // namespace
 
-llvm::ArrayRef<Kernel> reductionKernels() { return kernels; }
+llvm::ArrayRef<Kernel> reductionKernels() { return reductionTable; }
 
 } // namespace rulec::onnx_format

@@ -65,7 +65,7 @@ MaybeTensor hardmax(Call& call) {
   return result ? MaybeTensor(result->withShape(shape)) : std::nullopt;
 }
 
-constexpr Kernel kernels[] = {
+constexpr Kernel selectionTable[] = {
     {"Compress", compress},
     {"ReverseSequence", reverseSequence},
     {"Hardmax", hardmax, Accepts::NoNaN},
@@ -104,6 +104,6 @@ std::optional<std::vector<Tensor>> topK(Call& call) {
   return values ? std::optional(std::vector{*values, indices}) : std::nullopt;
 }
 
-llvm::ArrayRef<Kernel> selectionKernels() { return kernels; }
+llvm::ArrayRef<Kernel> selectionKernels() { return selectionTable; }
 
 } // namespace rulec::onnx_format

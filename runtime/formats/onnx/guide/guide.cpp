@@ -25,7 +25,7 @@ constexpr llvm::StringLiteral roundedOps =
 /// Besides those that move data. What the others make of NaN and infinity differs from kernel to kernel.
 constexpr llvm::StringLiteral ieeeOps = "Add Sub Mul Div Sum Sqrt Reciprocal Neg Abs Floor Ceil Exp Log "
                                         "Equal Less* Greater* IsNaN IsInf Cast* Softmax";
-constexpr llvm::StringLiteral windowOps =
+constexpr llvm::StringLiteral slidingOps =
     "Conv ConvTranspose ConvInteger QLinearConv MaxPool AveragePool LpPool";
 
 constexpr llvm::StringLiteral usualOps =
@@ -136,7 +136,9 @@ bool isCastDefined(const Tensor* x, DType to) {
 }
 
 bool isOutsideOfBool(const Node& node, llvm::StringRef attribute) {
-  return !llvm::is_contained({0, 1}, intOf(node, attribute, 1));
+  Arena arena;
+  const int64_t value = intOf(node, attribute, arena).value_or(0);
+  return value != 0 && value != 1;
 }
 
 class OnnxGuide final : public OpGuide {
@@ -163,7 +165,7 @@ public:
 
   llvm::Error check(const Node& node) const override {
     const llvm::StringRef op = node.op().str();
-    if (isAmong(op, windowOps))
+    if (isAmong(op, slidingOps))
       return checkWindow(node);
     if (isAmong(op, "RNN GRU LSTM") && !node.attribute(Name("layout")))
       return checkRecurrent(node);
@@ -200,11 +202,11 @@ public:
 
     Arena arena;
     // ONNX Runtime leaves dilations out of the padding that it works out.
-    if (isAmong(op, windowOps) && anyAbove(node, "dilations", 1) &&
+    if (isAmong(op, slidingOps) && anyAbove(node, "dilations", 1) &&
         stringOf(node, "auto_pad", arena).starts_with("SAME"))
       return false;
     // Its kernels disagree on a sum or a maximum of nothing, and some leave the result unwritten.
-    if (isAmong(op, "Reduce* Arg* MatMul* Gemm Einsum Global* RNN GRU LSTM") || isAmong(op, windowOps) ||
+    if (isAmong(op, "Reduce* Arg* MatMul* Gemm Einsum Global* RNN GRU LSTM") || isAmong(op, slidingOps) ||
         op.ends_with("Normalization"))
       if (llvm::any_of(operands, [](const Tensor* operand) {
             return operand && operand->elementCount() == 0 &&

@@ -30,7 +30,7 @@ llvm::Error checkSize(const Header& header, uint64_t actual) {
                  fmt::join(header.shape, ", "), header.size);
 }
 
-llvm::Expected<Tensor> viewOf(const Header& header, llvm::StringRef bytes) {
+llvm::Expected<Tensor> viewRawData(const Header& header, llvm::StringRef bytes) {
   if (llvm::Error error = checkSize(header, bytes.size()))
     return error;
   return Tensor::view(header.dtype, header.shape, bytes);
@@ -57,7 +57,7 @@ llvm::Expected<Tensor> readFloats(llvm::StringRef proto, uint32_t number, const 
     if (field.number == number)
       runs.push_back(field.bytes);
   if (runs.size() == 1)
-    return viewOf(header, runs.front());
+    return viewRawData(header, runs.front());
   const std::string joined = llvm::join(runs, "");
   if (llvm::Error error = checkSize(header, joined.size()))
     return error;
@@ -122,7 +122,7 @@ llvm::Expected<Tensor> readExternal(llvm::StringRef proto, const Header& header,
   if (offset > file->size() || length > file->size() - offset)
     return failure("its data file {:?} is too short: it has {} bytes, but {} are needed at offset {}",
                    location, file->size(), length, offset);
-  return viewOf(header, file->substr(offset, length));
+  return viewRawData(header, file->substr(offset, length));
 }
 
 } // namespace
@@ -159,7 +159,7 @@ llvm::Expected<Tensor> readTensor(llvm::StringRef proto, ModelRecord& record) {
   if (isElsewhere)
     return readExternal(proto, header, record);
   if (raw && !raw->empty())
-    return viewOf(header, *raw);
+    return viewRawData(header, *raw);
   switch (header.dtype) {
   case DType::F32:
   case DType::C64:

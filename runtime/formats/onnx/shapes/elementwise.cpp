@@ -7,9 +7,6 @@ namespace {
 using Unary = Dim (*)(Site& site, Dim x);
 using Binary = Dim (*)(Site& site, Dim a, Dim b);
 
-const Dim zero = Dim::number(0);
-const Dim one = Dim::number(1);
-
 Dim truth(std::optional<bool> answer) { return answer ? Dim::number(*answer) : Dim(); }
 
 /// An expression is taken to fit an int64, which one with a huge number in it would not.
@@ -145,7 +142,7 @@ template <Binary Function> bool reducesElements(Site& site) {
   return site.yield(Dims(*keepsAxis == 0 ? 0 : 1, one), Dims{total});
 }
 
-constexpr ShapeRow rows[] = {
+constexpr ShapeRow elementwiseTable[] = {
     {"Ceil Clip Cos Elu Erf Exp Floor Gelu HardSigmoid HardSwish IsInf IsNaN LeakyRelu Log Reciprocal Round "
      "Sigmoid Sin Softplus Sqrt Tanh",
      keepsShape},
@@ -181,6 +178,6 @@ constexpr ShapeRow rows[] = {
 
 } // namespace
 
-llvm::ArrayRef<ShapeRow> elementwiseShapes() { return rows; }
+llvm::ArrayRef<ShapeRow> elementwiseShapes() { return elementwiseTable; }
 
 } // namespace rulec::onnx_format

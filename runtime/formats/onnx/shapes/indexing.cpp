@@ -4,8 +4,6 @@
 namespace rulec::onnx_format {
 namespace {
 
-const Dim zero = Dim::number(0);
-
 /// The elements of an operand, unless it has none, in which case its other sizes might be anything.
 std::optional<Dims> someElements(const Site& site, size_t operand = 0) {
   std::optional<Dims> elements = site.elements(operand);
@@ -223,13 +221,13 @@ bool pad(Site& site) {
   return site.yield(*result);
 }
 
-constexpr ShapeRow rows[] = {
+constexpr ShapeRow indexingTable[] = {
     {"Gather", gather}, {"Slice", slice},         {"Concat", concat},
     {"Split", split},   {"Transpose", transpose}, {"Pad", pad},
 };
 
 } // namespace
 
-llvm::ArrayRef<ShapeRow> indexingShapes() { return rows; }
+llvm::ArrayRef<ShapeRow> indexingShapes() { return indexingTable; }
 
 } // namespace rulec::onnx_format

@@ -172,7 +172,7 @@ bool normalizesAlongAxis(Site& site) {
   return shape && site.node.results().size() == 1 && site.axis(shape->size()) && site.yield(*shape);
 }
 
-constexpr ShapeRow rows[] = {
+constexpr ShapeRow layerTable[] = {
     {"Conv ConvInteger", conv},           {"ConvTranspose", convTranspose},
     {"AveragePool LpPool MaxPool", pool}, {"Resize Upsample", resize},
     {"MatMul MatMulInteger", matMul},     {"LayerNormalization LogSoftmax Softmax", normalizesAlongAxis},
@@ -180,6 +180,6 @@ constexpr ShapeRow rows[] = {
 
 } // namespace
 
-llvm::ArrayRef<ShapeRow> layerShapes() { return rows; }
+llvm::ArrayRef<ShapeRow> layerShapes() { return layerTable; }
 
 } // namespace rulec::onnx_format

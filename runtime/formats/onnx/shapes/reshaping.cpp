@@ -5,9 +5,6 @@
 namespace rulec::onnx_format {
 namespace {
 
-const Dim zero = Dim::number(0);
-const Dim one = Dim::number(1);
-
 bool shape(Site& site) {
   const std::optional<Dims> sizes = site.shape();
   if (!sizes)
@@ -187,7 +184,7 @@ bool tile(Site& site) {
   return site.yield(*result);
 }
 
-constexpr ShapeRow rows[] = {
+constexpr ShapeRow reshapingTable[] = {
     {"Shape", shape},     {"Size", size},
     {"Reshape", reshape}, {"Flatten", flatten},
     {"Squeeze", squeeze}, {"Unsqueeze", unsqueeze},
@@ -197,6 +194,6 @@ constexpr ShapeRow rows[] = {
 
 } // namespace
 
-llvm::ArrayRef<ShapeRow> reshapingShapes() { return rows; }
+llvm::ArrayRef<ShapeRow> reshapingShapes() { return reshapingTable; }
 
 } // namespace rulec::onnx_format

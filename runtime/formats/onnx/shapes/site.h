@@ -12,6 +12,9 @@ using Dims = llvm::SmallVector<Dim, 8>;
 using Numbers = llvm::SmallVector<int64_t, 8>;
 using Axes = llvm::SmallVector<size_t, 8>;
 
+inline const Dim zero = Dim::number(0);
+inline const Dim one = Dim::number(1);
+
 /// A node whose form has been checked. Arguments are read by name, wherever the op's version keeps them.
 class Site {
 public:
