@@ -2,6 +2,7 @@
 
 #include "compiler/graph_text/printer.h"
 #include "compiler/graph_text/spelling.h"
+#include "runtime/ir/describe.h"
 #include "runtime/support/error.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -28,12 +29,7 @@ std::string describeNode(const Node& node) {
     const llvm::StringRef name = node.result()->name;
     return name.empty() ? fmt::format("an unnamed {}", kind) : fmt::format("the {} '{}'", kind, name);
   }
-  if (!node.name.empty())
-    return fmt::format("the {} '{}'", node.op(), node.name);
-  for (const Value& result : node.results())
-    if (!result.name.empty())
-      return fmt::format("the {} that computes '{}'", node.op(), result.name);
-  return fmt::format("an unnamed {}", node.op());
+  return describe(node);
 }
 
 std::optional<std::string> spellLiteral(const Tensor& tensor) {

@@ -16,7 +16,10 @@ TREE = ROOT / "build-fuzz"
 EXTENSIONS = ["rules", "graph", "onnx", "onnxtxt", "tflite", "circle", "mnn", "pnnx.param"]
 
 # LLVM's and protobuf's archives are not instrumented, which these two checks would take for faults.
-_ENVIRONMENT = ENVIRONMENT | {"ASAN_OPTIONS": "allow_user_poisoning=0:detect_container_overflow=0"}
+_ENVIRONMENT = ENVIRONMENT | {
+    "ASAN_OPTIONS": "allow_user_poisoning=0:detect_container_overflow=0",
+    "LSAN_OPTIONS": f"suppressions='{ROOT}/tests/leaks.txt':print_suppressions=0",
+}
 _LARGEST_INPUT = 8192
 # The others time or cap the program, or need the release build.
 _CHECKS_FOR_COVERAGE = (
