@@ -52,7 +52,8 @@ def _measure(model: Path, effort: Effort) -> dict[str, float]:
         source.write_text(_to_mlir(Graph.load(model)))
         for name, extra in RIVALS.items():
             for order in ORDERS:
-                command = [mlir.rewriter(), source, effort.scratch / f"{name}.{order}.mlir", order, *extra]
+                out = effort.scratch / f"{name}.{order}.mlir"
+                command: measure.Command = [mlir.rewriter(), source, out, order, *extra]
                 trials[f"MLIR, {name}", order] = partial(_printed_seconds, command)
     medians = measure.medians(trials, effort.runs)
 

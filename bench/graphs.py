@@ -125,11 +125,11 @@ def transformer(nodes: int) -> Graph:
 
     def reshape(x: str, *tail: int) -> str:
         sizes = [g.op("Gather", g.op("Shape", x), g.constant(np.int64(axis))) for axis in (0, 1)]
-        sizes = [g.op("Unsqueeze", size, g.constant(np.int64([0]))) for size in sizes]
-        return g.op("Reshape", x, g.op("Concat", *sizes, g.constant(np.int64(tail)), axis=0))
+        sizes = [g.op("Unsqueeze", size, g.constant(np.array([0], np.int64))) for size in sizes]
+        return g.op("Reshape", x, g.op("Concat", *sizes, g.constant(np.array(tail, np.int64)), axis=0))
 
     def mean(x: str) -> str:
-        return g.op("ReduceMean", x, g.constant(np.int64([-1])))
+        return g.op("ReduceMean", x, g.constant(np.array([-1], np.int64)))
 
     def norm(x: str) -> str:
         centered = g.op("Sub", x, mean(x))

@@ -59,7 +59,7 @@ def _many_weights(model: Path, effort: Effort) -> list[list[str]]:
         out.unlink(missing_ok=True)
         return measure.seconds(command)
 
-    commands = {
+    commands: dict[str, Command] = {
         "cp": ["cp", "--reflink=never", model, out],
         "all rules": measure.apply("builtin", model, out),
     }

@@ -159,7 +159,7 @@ std::optional<OpChoice> Checker::resolveOps(const ast::File& file, llvm::ArrayRe
 }
 
 LocalId Scope::declare(llvm::StringRef name, Type type, Span span) {
-  const LocalId local = checker.build.addLocal(std::move(type), span, name == "_" ? "" : name.str());
+  const LocalId local = checker.build.addLocal(type, span, name == "_" ? "" : name.str());
   if (name != "_")
     bind(local);
   return local;

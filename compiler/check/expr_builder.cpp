@@ -7,7 +7,7 @@ namespace rulec::check {
 Expr makeExpr(Expr::Kind kind, Type type, Span span, std::vector<Expr> operands) {
   Expr expr;
   expr.kind = kind;
-  expr.type = std::move(type);
+  expr.type = type;
   expr.span = span;
   expr.operands = std::move(operands);
   return expr;
@@ -21,14 +21,13 @@ Expr stringConstant(std::string text, Span span) {
 
 Expr sequence(std::vector<Expr> parts, Span span) {
   Type type = parts.empty() ? Type::Unit : parts.back().type;
-  return makeExpr(Expr::Sequence, std::move(type), span, std::move(parts));
+  return makeExpr(Expr::Sequence, type, span, std::move(parts));
 }
 
 Expr ifThenElse(Expr condition, Expr then, Expr otherwise) {
   const Span span = condition.span;
   Type type = condition.isError() || otherwise.isError() ? Type::Error : then.type;
-  return makeExpr(Expr::If, std::move(type), span,
-                  exprs(std::move(condition), std::move(then), std::move(otherwise)));
+  return makeExpr(Expr::If, type, span, exprs(std::move(condition), std::move(then), std::move(otherwise)));
 }
 
 Expr ifThen(Expr condition, Expr action) {
@@ -81,12 +80,11 @@ Expr yield(Expr element) {
 Expr listOf(Type element, std::vector<Expr> elements, Span span) {
   for (Expr& each : elements)
     each = yield(std::move(each));
-  return makeExpr(Expr::Collect, Type::list(std::move(element)), span,
-                  exprs(sequence(std::move(elements), span)));
+  return makeExpr(Expr::Collect, Type::list(element), span, exprs(sequence(std::move(elements), span)));
 }
 
 LocalId ExprBuilder::addLocal(Type type, Span span, std::string name) {
-  program_.locals.push_back({std::move(name), std::move(type), span});
+  program_.locals.push_back({std::move(name), type, span});
   return program_.locals.size() - 1;
 }
 

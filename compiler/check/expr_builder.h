@@ -17,7 +17,7 @@ Expr makeExpr(Expr::Kind kind, Type type, Span span, std::vector<Expr> operands 
 inline Expr errorExpr(Span span) { return makeExpr(Expr::Constant, Type::Error, span); }
 
 template <WordSized T> Expr constant(Type type, T value, Span span) {
-  Expr expr = makeExpr(Expr::Constant, std::move(type), span);
+  Expr expr = makeExpr(Expr::Constant, type, span);
   expr.word = toWord(value);
   return expr;
 }

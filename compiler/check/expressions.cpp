@@ -136,7 +136,7 @@ Type ExpressionChecker::unify(const Type& a, const Expr& b, const Type& hint, ll
   if (hasItem && !hint.is(Type::Error) && conversionCost(a, hint) && conversionCost(b.type, hint))
     return hint;
   if (std::optional<Type> common = commonType(a, b.type))
-    return std::move(*common);
+    return *common;
   diagnostics_.error(b.span, "{} must have one type, but this is {} and not {}", what, b.type, a);
   return Type::Error;
 }

@@ -73,7 +73,7 @@ private:
   // calls.cpp
   Expr visit(const ast::CallExpr& call, Span span, const Type& hint);
   Expr invoke(const Function& function, const ast::CallExpr& call, Span span);
-  Expr callBuiltin(const ast::Identifier& name, const ast::CallExpr& call, Span span, const Type& hint);
+  Expr callBuiltin(const ast::Identifier& identifier, const ast::CallExpr& call, Span span, const Type& hint);
   Expr callSpecial(llvm::StringRef name, const ast::CallExpr& call, Span span);
   std::optional<std::vector<const ast::Expr*>> arrange(const ast::CallExpr& call,
                                                        llvm::ArrayRef<llvm::StringRef> names, Span span);

@@ -37,7 +37,7 @@ public:
     std::vector<Type> parts;
     for (const Type& part : type.parts())
       parts.push_back(apply(part));
-    return type.withParts(std::move(parts));
+    return type.withParts(parts);
   }
 
 private:
@@ -84,7 +84,7 @@ std::optional<Expr> ExprBuilder::tryCall(llvm::StringRef name, std::vector<Expr>
     if (const std::optional<unsigned> cost = costOfCall(primitive, arguments, substitution);
         cost && *cost < bestCost) {
       best = &primitive;
-      bestSubstitution = std::move(substitution);
+      bestSubstitution = substitution;
       bestCost = *cost;
     }
   }

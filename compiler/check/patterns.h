@@ -60,7 +60,7 @@ private:
   void checkStatement(const ast::Statement& statement, Names& names);
   bool bindSameNames(const Scope& first, const Scope& other);
   Slot slot(const ast::Expr& syntax, Names& names);
-  void match(const ast::Expr& syntax, llvm::ArrayRef<Slot> results, Names& names);
+  void match(const ast::Expr& written, llvm::ArrayRef<Slot> results, Names& names);
   void matchOp(const ast::CallExpr& call, Span span, llvm::ArrayRef<Slot> results, Names& names);
   void matchStoredConstant(const ast::Section& before, Names& names);
   void expand(const Helper& helper, const ast::CallExpr* call, llvm::ArrayRef<Slot> results, Names& caller);
@@ -75,7 +75,7 @@ private:
   Expr same(Expr a, Expr b, Span span);
   /// The conjunction of what `add` requires. It may not bind names; `reason` says why.
   Expr testsOf(llvm::StringRef reason, Span span, llvm::function_ref<void()> add);
-  void constrain(const ast::Expr& syntax, const Subject& subject, Names& names);
+  void constrain(const ast::Expr& written, const Subject& subject, Names& names);
   void constrainOptional(const ast::Expr& syntax, const Subject& subject, Names& names);
   void constrainType(const ast::ValueType& type, const Subject& subject, Names& names);
   void constrainList(llvm::ArrayRef<ast::Expr> elements, Span span, Subject subject, Names& names);

@@ -33,7 +33,7 @@ std::string toIdentifier(llvm::StringRef text) {
 
 std::string absolute(llvm::StringRef path) {
   llvm::SmallString<128> result(path);
-  llvm::sys::fs::make_absolute(result);
+  std::ignore = llvm::sys::fs::make_absolute(result);
   llvm::sys::path::remove_dots(result);
   return result.str().str();
 }

@@ -7,6 +7,8 @@
 
 #include <llvm/ADT/StringMap.h>
 
+#include <map>
+
 namespace rulec::lint {
 namespace {
 

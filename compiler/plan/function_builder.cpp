@@ -6,11 +6,11 @@ namespace rulec::plan {
 
 Operand FunctionBuilder::addVariable(Type type) {
   function_.variables.push_back({type, {}});
-  return {std::move(type), function_.variables.size() - 1, {}, {}};
+  return {type, function_.variables.size() - 1, {}, {}};
 }
 
 Operand FunctionBuilder::addParameter(Type type, std::string name) {
-  Operand parameter = addVariable(std::move(type));
+  Operand parameter = addVariable(type);
   function_.variables.back().name = std::move(name);
   ++function_.parameterCount;
   return parameter;
@@ -80,11 +80,11 @@ Operand FunctionBuilder::makeList(const Type& type, std::vector<Operand> element
 
 Operand FunctionBuilder::declare(Operand initial) {
   const Type type = initial.type;
-  return define(Statement::Declare, nullptr, {std::move(initial)}, type, {});
+  return define(Statement::Declare, nullptr, {initial}, type, {});
 }
 
 void FunctionBuilder::assign(const Operand& variable, Operand value) {
-  append(Statement::Assign, {}, {std::move(value)}).target = *variable.variable;
+  append(Statement::Assign, {}, {value}).target = *variable.variable;
 }
 
 void FunctionBuilder::expect(const Operand& subject, llvm::ArrayRef<Operand> values, Span span) {

@@ -30,7 +30,7 @@ public:
   /// A list to `appendTo`, and then to `finishList`.
   Operand startList(Span span) { return call("$startList", {}, span); }
   void appendTo(const Operand& buffer, Operand element, Span span) {
-    expect(call("$append", {buffer, std::move(element)}, span), boolConstant(true), span);
+    expect(call("$append", {buffer, element}, span), boolConstant(true), span);
   }
   Operand finishList(const Operand& buffer, const Type& type, Span span) {
     return call("$finishList", {buffer}, span, type);

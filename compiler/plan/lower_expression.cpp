@@ -23,7 +23,7 @@ bool comparesByWord(const Type& type) {
 
 void ExpressionLowering::bind(check::LocalId local, Operand value) {
   builder_.suggestName(value, program_.locals[local].name);
-  locals_[variant_ ? variant_->resolve(local) : local] = std::move(value);
+  locals_[variant_ ? variant_->resolve(local) : local] = value;
 }
 
 const Operand* ExpressionLowering::find(check::LocalId local) const {
@@ -89,7 +89,7 @@ Operand ExpressionLowering::lowerIf(const Expr& expr) {
   auto lowerBranch = [&](const Expr& branch) {
     Operand value = lower(branch);
     if (result.variable)
-      builder_.assign(result, std::move(value));
+      builder_.assign(result, value);
   };
   builder_.branch(
       condition, [&] { lowerBranch(expr.operands[isNegated ? 2 : 1]); },

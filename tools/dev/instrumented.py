@@ -114,8 +114,8 @@ def coverage() -> None:
             subprocess.run(command, cwd=ROOT, env=_ENVIRONMENT | settings, check=False)
         profile = TREE / "merged.profdata"
         output(tool("llvm-profdata"), "merge", "-o", profile, *Path(scratch).glob("*.profraw"))
-    programs = [TREE / "bin" / "rulec", *(f"--object={each}" for each in (TREE / "bin").glob("*_test"))]
+    programs = [str(TREE / "bin" / "rulec"), *(f"--object={each}" for each in (TREE / "bin").glob("*_test"))]
     for folder in ("compiler", "runtime"):
-        options = ["--summary-only", f"--instr-profile={profile}", *programs, "--sources", ROOT / folder]
+        options = ["--summary-only", f"--instr-profile={profile}", *programs, "--sources", folder]
         lines = json.loads(output(tool("llvm-cov"), "export", *options))["data"][0]["totals"]["lines"]
         print(f"{folder}/: {lines['percent']:.1f}% of {lines['count']:,} lines")

@@ -100,7 +100,7 @@ def _check_batch(batch: list[Unit]) -> bool:
     with tempfile.NamedTemporaryFile("w", suffix=".cpp", dir=BUILD) as pasted:
         pasted.write("".join(texts))
         pasted.flush()
-        command = [*_COMMAND, pasted.name, "--", *first.flags]
+        command = [*_COMMAND, pasted.name, "--", f"-iquote{first.source.parent}", *first.flags]
         result = subprocess.run(command, cwd=BUILD, capture_output=True, text=True, check=False)
     if result.returncode:
         place = re.compile(re.escape(pasted.name) + r":(\d+)")

@@ -80,7 +80,7 @@ MaybeTensor reduceWith(Reducer reducer, Call& call) {
     axes = eval::axesFrom(0, x.rank());
 
   const Formula f(call);
-  const MaybeTensor result = f.result(reducer(f, x, *axes));
+  MaybeTensor result = f.result(reducer(f, x, *axes));
   // Runtimes differ on whether reducing no axis still applies the op's other steps, such as squaring.
   if (!result || (axes->empty() && *result != x))
     return std::nullopt;

@@ -200,7 +200,7 @@ void gatherND(Draft& draft) {
   draft.text("reduction", draft.oneOf({"none", "none", "add", "mul", "max"}));
 }
 
-void shapeOf(Draft& draft) {
+void shapeSlice(Draft& draft) {
   const int64_t rank = std::ssize(firstOperand(draft));
   draft.ints("start", draft.between(-rank - 1, rank));
   draft.ints("end", draft.between(-rank - 1, rank + 1));
@@ -267,7 +267,7 @@ llvm::ArrayRef<Proposal> movementProposals() {
       {"Gather", gather},
       {"GatherElements ScatterElements", gatherElements},
       {"GatherND ScatterND", gatherND},
-      {"Shape", shapeOf},
+      {"Shape", shapeSlice},
       {"ConstantOfShape", constantOfShape},
       {"Range", range},
       {"DepthToSpace SpaceToDepth", blocks},
