@@ -1,7 +1,7 @@
 #include "compiler/html_report/drawing.h"
 #include "compiler/html_report/report.h"
+#include "runtime/support/error.h"
 
-#include <fmt/format.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/Path.h>
 

@@ -72,7 +72,9 @@ bool Allowance::isWithinSpread(const Tensor& expected, const Tensor& actual,
     for (const Numbers& numbers : nearby)
       if (std::isfinite(numbers[i]))
         spread = std::max(spread, std::abs(numbers[i] - centre[i]));
-    const double reach = 4 * spread + allowed.absolute + allowed.relative * std::abs(centre[i]);
+    // The errors of a long sum, taken in another order, add up to many times those of its terms.
+    const double reach =
+        (changesRounding_ ? 16 : 4) * spread + allowed.absolute + allowed.relative * std::abs(centre[i]);
     const bool isNear = std::isfinite(centre[i]) && std::abs(found[i] - centre[i]) <= reach;
     if (!isNear && llvm::none_of(nearby, isFound))
       return false;

@@ -175,6 +175,15 @@ private:
     for (const auto [output, tensor] : llvm::zip(original.graph().outputs().operands(), reference.outputs))
       known[output.value()] = &tensor;
 
+    // Other rounding may move the point of overflow. It does not excuse a wrong answer to an infinite
+    // constant, which the rule can see.
+    if (subject_.info().changesRounding && llvm::any_of(original.graph().inputs(), [&](const Value* input) {
+          return hasInfinity(known[input]);
+        })) {
+      leftOutBecause_ = "an input is infinite";
+      return false;
+    }
+
     bool isDefined = true;
     walk(original.graph(), [&](const Node& node) {
       if (!node.isOp())
@@ -186,10 +195,11 @@ private:
         isDefined = false;
         leftOutBecause_ = fmt::format("what {} gives for its operands is not defined", node.op());
       }
+      const bool readsInfinity = llvm::any_of(tensors, hasInfinity);
       for (const Value& result : node.results())
         tensors.push_back(known.lookup(&result));
       reference.allowance.note(subject_.guide.accuracyOf(node.op()), tensors);
-      if (subject_.info().changesRounding && llvm::any_of(tensors, hasInfinity)) {
+      if (subject_.info().changesRounding && !readsInfinity && llvm::any_of(tensors, hasInfinity)) {
         isDefined = false;
         leftOutBecause_ = "it overflows";
       }

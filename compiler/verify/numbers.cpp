@@ -155,8 +155,8 @@ double Palette::edge(Random& random) const {
 
 Palette::Style Palette::style(Random& random) const {
   using enum Style;
-  return random.oneOf(
-      {Plain, Plain, Plain, Plain, Plain, Whole, Whole, Small, Filled, Filled, Edges, Extreme});
+  return random.oneOf({Plain, Plain, Plain, Plain, Plain, Whole, Whole, Small, Filled, Filled, Edges,
+                       isModerate ? Masking : Extreme});
 }
 
 std::optional<Tensor> Palette::draw(DType dtype, llvm::ArrayRef<int64_t> shape, ElementRange range,
@@ -168,10 +168,15 @@ std::optional<Tensor> Palette::draw(DType dtype, llvm::ArrayRef<int64_t> shape, 
       return static_cast<double>(random.between(isUnsigned(dtype) ? 0 : -7, 9));
     return static_cast<double>(random.between(-400, 400)) / (style == Style::Small ? 1e5 : 1e2);
   };
+  const auto special = [&] {
+    if (style == Style::Masking && isFloat(dtype))
+      return random.chance(50) ? -infinity : infinity;
+    return style == Style::Extreme && !isModerate ? extreme(random) : edge(random);
+  };
   Numbers numbers(style == Style::Filled ? 1 : countElements(shape).value_or(0));
   for (double& number : numbers) {
     const bool isSpecial = style == Style::Filled || (style > Style::Filled && random.chance(50));
-    number = !isSpecial ? plain() : style == Style::Extreme && !isModerate ? extreme(random) : edge(random);
+    number = isSpecial ? special() : plain();
     number = confine(number, range, random);
   }
   return makeTensor(dtype, shape, numbers);

@@ -42,6 +42,8 @@ struct Palette {
     Edges,
     /// Some are huge, tiny, infinite or NaN.
     Extreme,
+    /// Some are infinite, as in a mask.
+    Masking,
   };
 
   /// The numbers that the rule mentions.

@@ -199,6 +199,8 @@ public:
       return !isOutsideOfBool(node, "saturate") && isCastDefined(operands[0], node.result()->type.dtype);
     if (!isAmong(op, ieeeOps) && !all([](double number) { return std::isfinite(number); }))
       return false;
+    if (op == "Softmax")
+      return all([](double number) { return number != std::numeric_limits<double>::infinity(); });
 
     Arena arena;
     // ONNX Runtime leaves dilations out of the padding that it works out.
