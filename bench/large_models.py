@@ -62,6 +62,8 @@ def _many_weights(model: Path, effort: Effort) -> list[list[str]]:
     commands: dict[str, Command] = {
         "cp": ["cp", "--reflink=never", model, out],
         "all rules": measure.apply("builtin", model, out),
+        # The rules that join or scale its matrices are among these.
+        "same weights": [*measure.apply("builtin", model, out), "--disable=rounding"],
     }
     times = measure.medians({name: partial(into_new_file, c) for name, c in commands.items()}, effort.runs)
     copy = times.pop("cp")

@@ -43,7 +43,7 @@ def test_counterexamples_can_be_pasted_and_fail_as_tests(tmp_path):
 
 def test_a_share_of_the_mutants_is_refuted():
     subprocess.run(
-        [sys.executable, ROOT / "tools" / "mutate_rules.py", RULES / "onnx", "--sample=20"], check=True
+        [sys.executable, ROOT / "tools" / "mutate_rules.py", RULES / "onnx", "--sample=40"], check=True
     )
 
 
