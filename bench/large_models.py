@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import shutil
 import statistics
+import subprocess
+import time
 from functools import partial
 from pathlib import Path
 
@@ -19,6 +21,8 @@ from .table import print_table
 
 EXPORTER = SHARED / "tools" / "export_corpus.py"
 EXPORTED = BUILD / "bench-models"
+# Seconds. The peers are slow on many nodes, so each runs once, and is stopped after this long.
+PATIENCE = 90.0
 
 
 def run(effort: Effort) -> None:
@@ -40,15 +44,23 @@ def _model(name: str, effort: Effort) -> Path:
     return path
 
 
+def _seconds_or_patience(command: Command) -> float:
+    start = time.perf_counter()
+    try:
+        subprocess.run(command, capture_output=True, check=True, timeout=PATIENCE)
+    except subprocess.TimeoutExpired:
+        return PATIENCE
+    return time.perf_counter() - start
+
+
 def _many_nodes(model: Path, effort: Effort) -> list[str]:
     out = effort.scratch / "out.onnx"
     ours = statistics.median(
         measure.seconds(measure.apply("builtin", model, out)) for _ in range(effort.runs)
     )
-    # Once each, since they take a minute.
-    theirs = {peer: measure.seconds(peers.command(peer, model, out)) for peer in peers.NAMES}
+    theirs = {peer: _seconds_or_patience(peers.command(peer, model, out)) for peer in peers.NAMES}
     fastest = min(theirs, key=theirs.__getitem__)
-    others = ", ".join(f"{name} {time:.1f} s" for name, time in theirs.items())
+    others = ", ".join(f"{name} {'over ' * (took == PATIENCE)}{took:.1f} s" for name, took in theirs.items())
     return [model.stem, f"{ours:.3f} s", others, f"{theirs[fastest] / ours:.0f}x faster than {fastest}"]
 
 
@@ -68,8 +80,8 @@ def _many_weights(model: Path, effort: Effort) -> list[list[str]]:
     times = measure.medians({name: partial(into_new_file, c) for name, c in commands.items()}, effort.runs)
     copy = times.pop("cp")
     return [
-        [f"{model.stem}, {name}", f"{time:.3f} s", f"cp {copy:.3f} s", f"{time / copy:.2f}x the time"]
-        for name, time in times.items()
+        [f"{model.stem}, {name}", f"{took:.3f} s", f"cp {copy:.3f} s", f"{took / copy:.2f}x the time"]
+        for name, took in times.items()
     ]
 
 
