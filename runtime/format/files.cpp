@@ -11,6 +11,7 @@
 #include <llvm/Support/Signals.h>
 
 #include <csignal>
+#include <fcntl.h>
 
 namespace rulec {
 namespace {
@@ -44,17 +45,21 @@ public:
     fs::createUniquePath(".rulec-%%%%%%%%%%%%%%%%.tmp", name, /*MakeAbsolute=*/false);
     path_ = llvm::sys::path::parent_path(file.path);
     llvm::sys::path::append(path_, name);
-    std::error_code code;
-    llvm::raw_fd_ostream stream(path_, code, fs::CD_CreateNew);
-    if (code)
+    int descriptor = -1;
+    if (const std::error_code code = fs::openFileForWrite(path_, descriptor, fs::CD_CreateNew))
       return code;
+    llvm::raw_fd_ostream stream(descriptor, /*shouldClose=*/true);
     remover_.setFile(path_);
     llvm::sys::RemoveFileOnSignal(path_);
 
+    // Reserving the space halves the time to write. But ext4 then no longer flushes before a rename, which is
+    // what protects a replaced file from a power cut.
+    if (!exists && file.size > 0)
+      fallocate(descriptor, 0, 0, static_cast<off_t>(file.size));
     stream.SetBufferSize(size_t{1} << 16);
     file.write(stream);
     stream.close();
-    code = stream.error();
+    const std::error_code code = stream.error();
     stream.clear_error();
     return !code && exists ? fs::setPermissions(path_, existing.permissions()) : code;
   }
@@ -119,7 +124,8 @@ llvm::Error writeFiles(llvm::ArrayRef<OutputFile> files) {
 }
 
 llvm::Error writeFile(llvm::StringRef path, llvm::StringRef bytes) {
-  return writeFiles(OutputFile{path.str(), [&](llvm::raw_ostream& stream) { stream << bytes; }});
+  return writeFiles(
+      OutputFile{path.str(), [&](llvm::raw_ostream& stream) { stream << bytes; }, bytes.size()});
 }
 
 } // namespace rulec

@@ -24,6 +24,8 @@ llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>> mapDataFile(llvm::StringRef 
 struct OutputFile {
   std::string path;
   std::function<void(llvm::raw_ostream&)> write;
+  /// Exactly how many bytes `write` gives; 0 if that is not known.
+  uint64_t size = 0;
 };
 
 /// Writes each file to a temporary beside its path and, once all are complete, renames them in order. So the

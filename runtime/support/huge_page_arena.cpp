@@ -1,5 +1,6 @@
 #include "runtime/support/huge_page_arena.h"
 
+#include <memory>
 #include <sys/mman.h>
 
 namespace rulec {
@@ -11,10 +12,14 @@ size_t alignmentFor(size_t size, size_t alignment) { return size >= hugePage ? h
 
 } // namespace
 
+void preferHugePages(void* block, size_t size) {
+  if (std::align(hugePage, hugePage, block, size))
+    madvise(block, size, MADV_HUGEPAGE);
+}
+
 void* HugePageAllocator::Allocate(size_t size, size_t alignment) {
   void* block = llvm::allocate_buffer(size, alignmentFor(size, alignment));
-  if (size >= hugePage)
-    madvise(block, size, MADV_HUGEPAGE);
+  preferHugePages(block, size);
   return block;
 }
 

@@ -1,5 +1,7 @@
 #include "runtime/tensor/tensor.h"
 
+#include "runtime/support/huge_page_arena.h"
+
 #include <llvm/ADT/Hashing.h>
 #include <llvm/Support/MathExtras.h>
 
@@ -30,6 +32,7 @@ Tensor Tensor::allocate(DType dtype, llvm::ArrayRef<int64_t> shape) {
 Tensor Tensor::owning(DType dtype, llvm::ArrayRef<int64_t> shape, size_t size) {
   Tensor tensor = view(dtype, shape, {});
   tensor.storage_ = std::make_unique_for_overwrite<char[]>(size);
+  preferHugePages(tensor.storage_.get(), size);
   tensor.bytes_ = {tensor.storage_.get(), size};
   return tensor;
 }

@@ -62,11 +62,12 @@ private:
 };
 
 OutputFile fileOf(llvm::StringRef path, Layout& layout) {
-  return {path.str(), [&layout](llvm::raw_ostream& stream) { layout.write(stream); }};
+  return {path.str(), [&layout](llvm::raw_ostream& stream) { layout.write(stream); }, layout.size()};
 }
 
 llvm::Error writeBoth(Layout& layout, llvm::StringRef path, const std::string& dataPath) {
-  return writeFiles({{dataPath, [&](llvm::raw_ostream& stream) { layout.dataFile()->write(stream); }},
+  return writeFiles({{dataPath, [&](llvm::raw_ostream& stream) { layout.dataFile()->write(stream); },
+                      layout.dataFile()->size()},
                      fileOf(path, layout)});
 }
 
