@@ -77,7 +77,7 @@ def encode_path(path: str | os.PathLike[str]) -> bytes:
 
 @dataclass(frozen=True)
 class Verification:
-    """True if no rule was refuted and none went unexercised."""
+    """True if there were rules, and none was refuted or went unexercised."""
 
     verdicts: dict[str, str]
     """For each rule: "holds", "refuted", "unexercised" or "skipped"."""
@@ -87,7 +87,7 @@ class Verification:
     """The counterexamples, as the command prints them."""
 
     def __bool__(self) -> bool:
-        return {"refuted", "unexercised"}.isdisjoint(self.verdicts.values())
+        return bool(self.verdicts) and {"refuted", "unexercised"}.isdisjoint(self.verdicts.values())
 
 
 def verify(

@@ -58,6 +58,7 @@ public:
       fallocate(descriptor, 0, 0, static_cast<off_t>(file.size));
     stream.SetBufferSize(size_t{1} << 16);
     file.write(stream);
+    assert((file.size == 0 || stream.tell() == file.size) && "reserved space would be left at the end");
     stream.close();
     const std::error_code code = stream.error();
     stream.clear_error();
