@@ -133,6 +133,7 @@ def verdict_on(mutant: Mutant, rulec: Path) -> str | None:
             return None
         stats = Path(folder, "stats.json")
         command = [str(rulec), "--verify", str(copy), "--only", mutant.rule, "--stats", str(stats)]
+        command.append("--infinities")  # The shipped rules guard against them.
         run = subprocess.run(command, capture_output=True, text=True, errors="replace", check=False)
         if not stats.exists():
             sys.exit(f"rulec failed with status {run.returncode} on {mutant.label}\n{run.stderr}")
@@ -155,7 +156,8 @@ def main() -> int:
     options = parser.parse_args()
 
     every = [mutant for path in sorted(options.folder.glob("*.rules")) for mutant in mutants_of(path)]
-    random.Random(options.seed).shuffle(every)
+    # By label, so that an edit of one rule leaves the rest of a sample as it was.
+    every.sort(key=lambda mutant: random.Random(f"{options.seed} {mutant.label}").random())
     chosen = every[: options.sample]
     correct = correct_labels()
     counts: Counter[tuple[str, str]] = Counter()

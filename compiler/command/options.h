@@ -28,6 +28,7 @@ struct Options {
   Words dims;
   Words inputShapes;
   bool freeze = false;
+  bool infinities = false;
   llvm::StringRef opset;
   bool validate = false;
   llvm::StringRef inputs;

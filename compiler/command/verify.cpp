@@ -108,6 +108,7 @@ ExitStatus runVerify(const Options& options, const Environment& environment) {
   settings.folder = options.output;
   if (!options.seed.empty() && options.seed.getAsInteger(10, settings.seed))
     return wrongUsage(environment, fmt::format("--seed needs a whole number, not '{}'", options.seed));
+  settings.triesInfinities = options.infinities;
   if (!options.effort.empty() && (options.effort.getAsInteger(10, settings.effort) || settings.effort == 0 ||
                                   settings.effort > maxEffort))
     return wrongUsage(environment, fmt::format("--effort needs a number from 1 to {}, not '{}'", maxEffort,

@@ -156,7 +156,7 @@ double Palette::edge(Random& random) const {
 Palette::Style Palette::style(Random& random) const {
   using enum Style;
   return random.oneOf({Plain, Plain, Plain, Plain, Plain, Whole, Whole, Small, Filled, Filled, Edges,
-                       isModerate ? Masking : Extreme});
+                       isModerate && hasInfinities ? Masking : Extreme});
 }
 
 std::optional<Tensor> Palette::draw(DType dtype, llvm::ArrayRef<int64_t> shape, ElementRange range,

@@ -50,6 +50,8 @@ struct Palette {
   Numbers literals;
   /// Where rounding may change, so may the point of overflow, and extremes would prove nothing.
   bool isModerate = false;
+  /// Whether a moderate palette has infinities all the same.
+  bool hasInfinities = false;
 
   double edge(Random& random) const;
   Style style(Random& random) const;

@@ -145,7 +145,8 @@ llvm::Expected<RuleReport> verifyRule(const CompiledRules& rules, size_t rule, c
     return executor.takeError();
   if (!*executor && options.folder.empty())
     return RuleReport();
-  const Subject subject(rules, rule, guideFor(*rules.dialect));
+  Subject subject(rules, rule, guideFor(*rules.dialect));
+  subject.palette.hasInfinities = options.triesInfinities;
   return Verification(subject, *executor, options).run(diagnostics);
 }
 

@@ -17,7 +17,7 @@ SAMPLES = ROOT / "tests" / "verify"
 
 
 def test_every_onnx_rule_holds_on_200_instances(tmp_path):
-    stats = with_stats(tmp_path, "--verify", RULES / "onnx", "--effort", 200)
+    stats = with_stats(tmp_path, "--verify", RULES / "onnx", "--effort", 200, "--infinities")
     assert set(stats["verdicts"].values()) == {"holds"}
     assert {name: count for name, count in stats["instances"].items() if count < 200} == {}
 
@@ -30,6 +30,11 @@ def test_verdicts(name, verdict, status, tmp_path):
     verdicts = with_stats(tmp_path, "--verify", SAMPLES / f"{name}.rules", status=status)["verdicts"]
     assert verdicts
     assert verdicts == dict.fromkeys(verdicts, verdict)
+
+
+def test_infinite_constants_are_tried_on_request():
+    arguments = ["--verify", SAMPLES / "right.rules", "--only", "factor_out", "--infinities"]
+    assert "inf]" in rulec(*arguments, status=1).stderr
 
 
 def test_counterexamples_can_be_pasted_and_fail_as_tests(tmp_path):
