@@ -114,11 +114,50 @@ def run(model, inputs):
     return {name: to_array(result) for name, result in zip(names, results)}
 
 
+def weights_fit(net):
+    """Whether each convolution and Scale is known to have the weights that its channels need.
+
+    MNN does not check this, but reads what lies behind them in memory.
+    """
+    channels = {}
+    for op in net["oplists"]:
+        kind, main = op.get("type"), op.get("main", {})
+        count = channels.get(op["inputIndexes"][0]) if op.get("inputIndexes") else None
+        if kind in ("Input", "Const"):
+            is_image = len(main.get("dims", [])) == 4 and main.get("dformat", "NC4HW4") == "NC4HW4"
+            count = main["dims"][1] if is_image and main.get("dataFormat", "NC4HW4") == "NC4HW4" else None
+        elif kind == "Scale":
+            if (
+                not count
+                == main.get("channels")
+                == len(main.get("scaleData", []))
+                == len(main.get("biasData", []))
+            ):
+                return False
+        elif "onvolution" in str(kind):
+            common = {"kernelX": 1, "kernelY": 1, "group": 1, "outputCount": 0} | main.get("common", {})
+            row = (count or 0) * common["kernelX"] * common["kernelY"]
+            count = common["outputCount"]
+            if not 0 < row * count == len(main.get("weight", [])) * common["group"] or count != len(
+                main.get("bias", [])
+            ):
+                return False
+        elif kind not in ("ReLU", "ReLU6"):
+            count = None
+        channels[op["outputIndexes"][0]] = count
+    return True
+
+
 @in_mnn
 def run_pairs(jobs):
     import MNN  # noqa: F401  Once, and not in each child.
 
-    return forked.run_pairs(run, jobs)
+    def run_if_defined(model, inputs):
+        if not weights_fit(fields(model)):
+            sys.exit(f"the weights of {model} do not fit")
+        return run(model, inputs)
+
+    return forked.run_pairs(run_if_defined, jobs)
 
 
 if __name__ == "__main__":
