@@ -164,7 +164,7 @@ def main() -> int:
     with ThreadPoolExecutor(options.jobs) as pool:
         for mutant, verdict in zip(chosen, pool.map(lambda each: verdict_on(each, options.rulec), chosen)):
             is_correct = any(fnmatchcase(mutant.label, pattern) for pattern in correct)
-            fate = "refuted" if verdict == "refuted" else "correct" if is_correct else "missed"
+            fate = "correct" if is_correct else "refuted" if verdict == "refuted" else "missed"
             fate = fate if verdict else "invalid"
             counts.update([(mutant.kind, fate), ("all", fate)])
             print(f"{fate:<8}{verdict or '':<12}{mutant.label}", flush=True)

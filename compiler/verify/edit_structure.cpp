@@ -32,7 +32,8 @@ void Editor::mutate() {
                       {&Editor::removeStep, 3},        {&Editor::rewireOperand, 2},
                       {&Editor::swapOperands, 2},      {&Editor::changeOperandCount, 2},
                       {&Editor::changeResultCount, 1}, {&Editor::imitateStep, 3},
-                      {&Editor::moveIntoFunction, 1},  {&Editor::addUnreadConstant, 1}},
+                      {&Editor::moveIntoFunction, 1},  {&Editor::addUnreadConstant, 1},
+                      {&Editor::plantExtreme, 4}},
                      random_))();
 }
 

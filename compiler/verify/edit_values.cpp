@@ -57,6 +57,19 @@ void Editor::nudgeLeaf() {
     leaf->hold(makeTensor(leaf->dtype, leaf->shape, numbers));
 }
 
+/// One among plain numbers shows more than many, which tend to turn both results into NaN.
+void Editor::plantExtreme() {
+  Datum* leaf = anyLeaf();
+  if (!leaf || leaf->isInput())
+    return;
+  Numbers numbers = numbersOf(*leaf->data);
+  const double extreme = subject_.palette.extreme(random_);
+  if (numbers.empty() || extreme < leaf->range.low || extreme > leaf->range.high)
+    return;
+  random_.pick(numbers) = extreme;
+  leaf->hold(makeTensor(leaf->dtype, leaf->shape, numbers));
+}
+
 void Editor::nudgeArgument() {
   Step& step = anyStep();
   const OpSchema* schema = schemaOf(step);

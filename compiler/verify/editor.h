@@ -25,6 +25,7 @@ private:
   // edit_values.cpp
   void redrawLeaf();
   void nudgeLeaf();
+  void plantExtreme();
   void nudgeArgument();
   void dropArgument();
   void changeShape();

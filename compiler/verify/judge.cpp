@@ -191,7 +191,8 @@ private:
       llvm::SmallVector<const Tensor*, 8> tensors;
       for (const Use& use : node.operands())
         tensors.push_back(use.value() ? known.lookup_or(use.value(), use.value()->constant) : nullptr);
-      if (!subject_.guide.isDefined(node, tensors)) {
+      if (!subject_.guide.isDefined(node, tensors,
+                                    node.results().empty() ? nullptr : known.lookup(node.result()))) {
         isDefined = false;
         leftOutBecause_ = fmt::format("what {} gives for its operands is not defined", node.op());
       }

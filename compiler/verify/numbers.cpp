@@ -21,12 +21,6 @@ int64_t nearestInteger(double number, DType dtype) {
   return std::clamp(saturate(number), isSigned(dtype) ? -largest - 1 : 0, largest);
 }
 
-double extreme(Random& random) {
-  const double size = random.oneOf<double>({1e-30, 1e-9, 130, 300, 2049, 7e4, 0x1p24 + 1, 0x1p31, 0x1p40 + 1,
-                                            1e30, 1e300, infinity, infinity, std::nan(""), std::nan("")});
-  return random.chance(40) ? -size : size;
-}
-
 double confine(double number, ElementRange range, Random& random) {
   if (std::isfinite(range.low) && std::isfinite(range.high) && !(range.low <= number && number <= range.high))
     return static_cast<double>(random.between(saturate(std::ceil(range.low)), saturate(range.high)));
@@ -151,6 +145,14 @@ double Palette::edge(Random& random) const {
       return literal;
   }
   return random.oneOf<double>({0, 0, 0, 1, 1, -1, 2, -2, 0.5, -0.5, 2.5, 3, 6, -7, 15, -15, 0.001});
+}
+
+double Palette::extreme(Random& random) const {
+  if (isModerate)
+    return hasInfinities ? random.oneOf({-infinity, infinity}) : edge(random);
+  const double size = random.oneOf<double>({1e-30, 1e-9, 130, 300, 2049, 7e4, 0x1p24 + 1, 0x1p31, 0x1p40 + 1,
+                                            1e30, 1e300, infinity, infinity, std::nan(""), std::nan("")});
+  return random.chance(40) ? -size : size;
 }
 
 Palette::Style Palette::style(Random& random) const {

@@ -54,6 +54,7 @@ struct Palette {
   bool hasInfinities = false;
 
   double edge(Random& random) const;
+  double extreme(Random& random) const;
   Style style(Random& random) const;
   std::optional<Tensor> draw(DType dtype, llvm::ArrayRef<int64_t> shape, ElementRange range, Style style,
                              Random& random) const;

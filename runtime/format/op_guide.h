@@ -86,8 +86,9 @@ public:
 
   virtual Accuracy accuracyOf(Name /*op*/) const { return Accuracy::Approximate; }
   /// Whether the format defines what the node gives for these operands, and its runtime keeps to that.
-  /// An operand that is absent or not known is null.
-  virtual bool isDefined(const Node& /*node*/, llvm::ArrayRef<const Tensor*> /*operands*/) const {
+  /// A tensor that is absent or not known is null.
+  virtual bool isDefined(const Node& /*node*/, llvm::ArrayRef<const Tensor*> /*operands*/,
+                         const Tensor* /*firstResult*/) const {
     return true;
   }
 };

@@ -25,6 +25,8 @@ constexpr llvm::StringLiteral roundedOps =
 /// Besides those that move data. What the others make of NaN and infinity differs from kernel to kernel.
 constexpr llvm::StringLiteral ieeeOps = "Add Sub Mul Div Sum Sqrt Reciprocal Neg Abs Floor Ceil Exp Log "
                                         "Equal Less* Greater* IsNaN IsInf Cast* Softmax";
+/// These treat infinities so too, but their kernels differ on NaN.
+constexpr llvm::StringLiteral infinityOps = "MaxPool Conv ConvTranspose Gemm BatchNormalization";
 constexpr llvm::StringLiteral slidingOps =
     "Conv ConvTranspose ConvInteger QLinearConv MaxPool AveragePool LpPool";
 
@@ -184,7 +186,8 @@ public:
     return isAmong(op.str(), roundedOps) ? Accuracy::Rounded : Accuracy::Approximate;
   }
 
-  bool isDefined(const Node& node, llvm::ArrayRef<const Tensor*> operands) const override {
+  bool isDefined(const Node& node, llvm::ArrayRef<const Tensor*> operands,
+                 const Tensor* firstResult) const override {
     const llvm::StringRef op = node.op().str();
     // ONNX Runtime joins the elements of a sequence without a look at the shapes of the empty ones.
     if (op == "SequenceConstruct")
@@ -197,10 +200,17 @@ public:
     // `saturate` is a truth value. Given another number, ONNX Runtime leaves the result unwritten.
     if (op.starts_with("Cast"))
       return !isOutsideOfBool(node, "saturate") && isCastDefined(operands[0], node.result()->type.dtype);
-    if (!isAmong(op, ieeeOps) && !all([](double number) { return std::isfinite(number); }))
+    const bool takesInfinity = isAmong(op, infinityOps);
+    if (!isAmong(op, ieeeOps) &&
+        !all([&](double number) { return std::isinf(number) ? takesInfinity : !std::isnan(number); }))
       return false;
     if (op == "Softmax")
       return all([](double number) { return number != std::numeric_limits<double>::infinity(); });
+    // Of a window full of -inf, some kernels make the lowest finite number.
+    if (op == "MaxPool" && !allElements(firstResult, [](double number) {
+          return number > std::numeric_limits<float>::lowest();
+        }))
+      return false;
 
     Arena arena;
     // ONNX Runtime leaves dilations out of the padding that it works out.
@@ -208,7 +218,11 @@ public:
         stringOf(node, "auto_pad", arena).starts_with("SAME"))
       return false;
     // Its kernels disagree on a sum or a maximum of nothing, and some leave the result unwritten.
-    if (isAmong(op, "Reduce* Arg* MatMul* Gemm Einsum Global* RNN GRU LSTM") || isAmong(op, slidingOps) ||
+    if (isAmong(op, "MatMul* Gemm") && operands[0] && operands[0]->rank() > 0 &&
+        (intOf(node, "transA", arena).value_or(0) ? operands[0]->shape().front()
+                                                  : operands[0]->shape().back()) == 0)
+      return false;
+    if (isAmong(op, "Reduce* Arg* Einsum Global* RNN GRU LSTM") || isAmong(op, slidingOps) ||
         op.ends_with("Normalization"))
       if (llvm::any_of(operands, [](const Tensor* operand) {
             return operand && operand->elementCount() == 0 &&

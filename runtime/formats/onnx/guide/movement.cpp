@@ -6,6 +6,11 @@ namespace {
 
 /// Another shape with as many elements.
 Shape regrouped(Draft& draft, Shape shape) {
+  // Beside an empty axis, any extent will do.
+  if (llvm::is_contained(shape, 0))
+    for (int64_t& extent : shape)
+      if (extent != 0 && draft.chance(40))
+        extent = draft.extent();
   for (int64_t edits = draft.between(0, 3); edits > 0; --edits) {
     const int64_t axis = draft.between(0, std::ssize(shape) - 1);
     const int64_t form = shape.empty() ? 0 : draft.between(0, 4);
