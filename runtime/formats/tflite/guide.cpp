@@ -4,8 +4,6 @@
 #include "runtime/eval/shapes.h"
 #include "runtime/support/error.h"
 
-#include <llvm/Support/MathExtras.h>
-
 namespace rulec::tflite_format {
 namespace {
 
@@ -17,20 +15,6 @@ bool shrinksPastTheEnd(const Node& slice, List<int64_t> begins) {
         (begins[axis] >= shape[axis].value() || begins[axis] < -shape[axis].value()))
       return true;
   return false;
-}
-
-std::optional<int64_t> countOf(const Type& type) {
-  int64_t count = 1;
-  for (const Dim dim : type.shape)
-    if (!dim.isNumber() || llvm::MulOverflow(count, dim.value(), count))
-      return std::nullopt;
-  return type.hasRank ? std::optional(count) : std::nullopt;
-}
-
-bool changesCount(const Node& reshape) {
-  const std::optional<int64_t> given = countOf(reshape.operand(0)->type);
-  const std::optional<int64_t> made = countOf(reshape.result()->type);
-  return given && made && *given != *made;
 }
 
 class TFLiteGuide final : public OpGuide {
@@ -45,7 +29,7 @@ public:
       return failure("TRANSPOSE needs a permutation");
     if (axes && node.op().str() == "STRIDED_SLICE" && shrinksPastTheEnd(node, *axes))
       return failure("STRIDED_SLICE cannot take an index past the end");
-    if (node.op().str() == "RESHAPE" && node.operand(0) && changesCount(node))
+    if (node.op().str() == "RESHAPE" && changesElementCount(node))
       return failure("RESHAPE must keep the number of elements");
     return llvm::Error::success();
   }

@@ -115,15 +115,6 @@ llvm::Error checkRecurrent(const Node& node) {
   return llvm::Error::success();
 }
 
-std::optional<int64_t> elementCountOf(const Type& type) {
-  if (!type.hasRank || !llvm::all_of(type.shape, std::mem_fn(&Dim::isNumber)))
-    return std::nullopt;
-  uint64_t count = 1;
-  for (const Dim dim : type.shape)
-    count *= dim.value();
-  return count;
-}
-
 bool allElements(const Tensor* tensor, llvm::function_ref<bool(double)> test) {
   return !tensor || !eval::isNumeric(tensor->dtype()) ||
          eval::forEachBlock<double>(*tensor,
@@ -141,6 +132,13 @@ bool isOutsideOfBool(const Node& node, llvm::StringRef attribute) {
   Arena arena;
   const int64_t value = intOf(node, attribute, arena).value_or(0);
   return value != 0 && value != 1;
+}
+
+/// ONNX Runtime then reads outside of the operand.
+bool reflectsTwice(const Node& pad, const Tensor& x, const Tensor& y) {
+  Arena arena;
+  return stringOf(pad, "mode", arena) == "reflect" &&
+         !std::ranges::equal(x.shape(), y.shape(), [](int64_t from, int64_t to) { return to < 2 * from; });
 }
 
 class OnnxGuide final : public OpGuide {
@@ -171,8 +169,10 @@ public:
       return checkWindow(node);
     if (isAmong(op, "RNN GRU LSTM") && !node.attribute(Name("layout")))
       return checkRecurrent(node);
-    if (op == "Reshape" && differ(elementCountOf(node.operand(0)->type), elementCountOf(node.result()->type)))
+    if (op == "Reshape" && changesElementCount(node))
       return failure("Reshape cannot change the number of elements");
+    if (anyBelow(node, "axes", 0) && node.graph()->opsets().versionOf(Name()) < 11)
+      return failure("the axes of {} cannot be negative before opset 11", op);
     if (op == "BatchNormalization" || op == "InstanceNormalization")
       for (size_t position = 1; position < node.operands().size(); ++position)
         if (differ(extentOf(node, 0, 1), extentOf(node, position, 0)))
@@ -192,6 +192,8 @@ public:
     // ONNX Runtime joins the elements of a sequence without a look at the shapes of the empty ones.
     if (op == "SequenceConstruct")
       return llvm::none_of(operands, [](const Tensor* each) { return each && each->elementCount() == 0; });
+    if (op == "Pad" && operands[0] && firstResult && reflectsTwice(node, *operands[0], *firstResult))
+      return false;
     if (operands.empty() || isAmong(op, movingOps))
       return true;
     const auto all = [&](llvm::function_ref<bool(double)> test) {
@@ -234,6 +236,9 @@ public:
 
     // It computes some integer ops in floats, which lose the low bits of large numbers.
     if (isAmong(op, "Pow Reduce* Mod") && !all([](double number) { return std::abs(number) <= 1024; }))
+      return false;
+    // Some of its kernels compare the halves of an i64 as if both were signed.
+    if (isAmong(op, "Min Max Clip") && !all([](double number) { return std::abs(number) < 0x1p31; }))
       return false;
     if (op == "Pow")
       return allElements(operands[1],
