@@ -111,7 +111,8 @@ void Editor::addReader() {
   const Step& step = anyStep();
   const llvm::ArrayRef<ValueId> values = random_.chance(70) ? llvm::ArrayRef(step.results) : step.operands;
   const Name identity = subject_.dialect.identityOp();
-  const Name op = identity && random_.chance(50) ? identity : anyOp();
+  // Another op could magnify a change of rounding, and so refute a rule that is right.
+  const Name op = identity && (subject_.info().changesRounding || random_.chance(50)) ? identity : anyOp();
   if (!values.empty())
     instance_.steps.push_back(blankStep(op, random_.pick(values), instance_, subject_));
 }
