@@ -43,9 +43,11 @@ void Allowance::perturb(Instance& instance, Random& random) const {
       continue;
     const double step = std::max(epsilon_, changesRounding_ ? singleEpsilon : 0);
     Numbers numbers = numbersOf(*datum.data);
-    // A whole constant may be an exponent, which must stay whole.
+    // A whole constant may be an exponent, which must stay whole. A half stays too, or any way of breaking a
+    // tie would be excused.
     for (double& number : numbers)
-      if (datum.isInput() || number != std::floor(number))
+      if (const double fraction = number - std::floor(number);
+          fraction != 0.5 && (datum.isInput() || fraction != 0))
         number *= 1 + static_cast<double>(random.between(-2, 2)) * step;
     datum.hold(makeTensor(datum.dtype, datum.shape, numbers));
   }
