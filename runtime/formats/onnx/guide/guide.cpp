@@ -194,6 +194,9 @@ public:
       return llvm::none_of(operands, [](const Tensor* each) { return each && each->elementCount() == 0; });
     if (op == "Pad" && operands[0] && firstResult && reflectsTwice(node, *operands[0], *firstResult))
       return false;
+    // It takes only 1 for true.
+    if (isOutsideOfBool(node, "noop_with_empty_axes"))
+      return false;
     if (operands.empty() || isAmong(op, movingOps))
       return true;
     const auto all = [&](llvm::function_ref<bool(double)> test) {
