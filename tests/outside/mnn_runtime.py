@@ -114,6 +114,18 @@ def run(model, inputs):
     return {name: to_array(result) for name, result in zip(names, results)}
 
 
+def scale_fits(scale, channels):
+    sizes = [scale.get("channels"), len(scale.get("scaleData", [])), len(scale.get("biasData", []))]
+    return all(size == channels for size in sizes)
+
+
+def convolution_fits(convolution, channels):
+    common = {"kernelX": 1, "kernelY": 1, "group": 1, "outputCount": 0} | convolution.get("common", {})
+    needed = (channels or 0) * common["kernelX"] * common["kernelY"] * common["outputCount"]
+    has_weights = 0 < needed == len(convolution.get("weight", [])) * common["group"]
+    return has_weights and len(convolution.get("bias", [])) == common["outputCount"]
+
+
 def weights_fit(net):
     """Whether each convolution and Scale is known to have the weights that its channels need.
 
@@ -127,21 +139,12 @@ def weights_fit(net):
             is_image = len(main.get("dims", [])) == 4 and main.get("dformat", "NC4HW4") == "NC4HW4"
             count = main["dims"][1] if is_image and main.get("dataFormat", "NC4HW4") == "NC4HW4" else None
         elif kind == "Scale":
-            if (
-                not count
-                == main.get("channels")
-                == len(main.get("scaleData", []))
-                == len(main.get("biasData", []))
-            ):
+            if not scale_fits(main, count):
                 return False
         elif "onvolution" in str(kind):
-            common = {"kernelX": 1, "kernelY": 1, "group": 1, "outputCount": 0} | main.get("common", {})
-            row = (count or 0) * common["kernelX"] * common["kernelY"]
-            count = common["outputCount"]
-            if not 0 < row * count == len(main.get("weight", [])) * common["group"] or count != len(
-                main.get("bias", [])
-            ):
+            if not convolution_fits(main, count):
                 return False
+            count = main["common"]["outputCount"]
         elif kind not in ("ReLU", "ReLU6"):
             count = None
         channels[op["outputIndexes"][0]] = count

@@ -121,6 +121,10 @@ bool allElements(const Tensor* tensor, llvm::function_ref<bool(double)> test) {
                                     [&](llvm::ArrayRef<double> block) { return llvm::all_of(block, test); });
 }
 
+bool allOperands(llvm::ArrayRef<const Tensor*> operands, llvm::function_ref<bool(double)> test) {
+  return llvm::all_of(operands, [&](const Tensor* operand) { return allElements(operand, test); });
+}
+
 bool isCastDefined(const Tensor* x, DType to) {
   if (!x || !isFloat(x->dtype()) || !isInteger(to))
     return true;
@@ -139,6 +143,60 @@ bool reflectsTwice(const Node& pad, const Tensor& x, const Tensor& y) {
   Arena arena;
   return stringOf(pad, "mode", arena) == "reflect" &&
          !std::ranges::equal(x.shape(), y.shape(), [](int64_t from, int64_t to) { return to < 2 * from; });
+}
+
+bool areNonFiniteNumbersDefined(llvm::StringRef op, llvm::ArrayRef<const Tensor*> operands,
+                                const Tensor* result) {
+  if (op == "Softmax")
+    return allOperands(operands,
+                       [](double number) { return number != std::numeric_limits<double>::infinity(); });
+  // Of a window full of -inf, some kernels make the lowest finite number.
+  if (op == "MaxPool" &&
+      !allElements(result, [](double number) { return number > std::numeric_limits<float>::lowest(); }))
+    return false;
+  if (isAmong(op, infinityOps))
+    return allOperands(operands, [](double number) { return !std::isnan(number); });
+  return isAmong(op, ieeeOps) || allOperands(operands, [](double number) { return std::isfinite(number); });
+}
+
+/// ONNX Runtime leaves dilations out of the padding that it works out.
+bool dilatesWithAutoPad(const Node& node) {
+  Arena arena;
+  return isAmong(node.op().str(), slidingOps) && anyAbove(node, "dilations", 1) &&
+         stringOf(node, "auto_pad", arena).starts_with("SAME");
+}
+
+/// Its kernels disagree on a sum or a maximum of nothing, and some leave the result unwritten.
+bool reducesNothing(const Node& node, llvm::ArrayRef<const Tensor*> operands) {
+  const llvm::StringRef op = node.op().str();
+  if (isAmong(op, "MatMul* Gemm") && operands[0] && operands[0]->rank() > 0) {
+    Arena arena;
+    const llvm::ArrayRef<int64_t> shape = operands[0]->shape();
+    return (intOf(node, "transA", arena).value_or(0) ? shape.front() : shape.back()) == 0;
+  }
+  const auto isEmptyData = [](const Tensor* operand) {
+    return operand && operand->elementCount() == 0 &&
+           !(operand->rank() == 1 && operand->dtype() == DType::I64);
+  };
+  return (isAmong(op, "Reduce* Arg* Einsum Global* RNN GRU LSTM") || isAmong(op, slidingOps) ||
+          op.ends_with("Normalization")) &&
+         llvm::any_of(operands, isEmptyData);
+}
+
+bool areIntegersDefined(llvm::StringRef op, llvm::ArrayRef<const Tensor*> operands) {
+  if (!operands[0] || !isInteger(operands[0]->dtype()))
+    return true;
+  // ONNX Runtime computes some integer ops in floats, which lose the low bits of large numbers.
+  if (isAmong(op, "Pow Reduce* Mod") &&
+      !allOperands(operands, [](double number) { return std::abs(number) <= 1024; }))
+    return false;
+  // Some of its kernels compare the halves of an i64 as if both were signed.
+  if (isAmong(op, "Min Max Clip"))
+    return allOperands(operands, [](double number) { return std::abs(number) < 0x1p31; });
+  if (op == "Pow")
+    return allElements(operands[1],
+                       [](double power) { return power >= 0 && power <= 3 && power == std::floor(power); });
+  return !isAmong(op, "Div Mod") || allElements(operands[1], [](double divisor) { return divisor != 0; });
 }
 
 class OnnxGuide final : public OpGuide {
@@ -199,54 +257,11 @@ public:
       return false;
     if (operands.empty() || isAmong(op, movingOps))
       return true;
-    const auto all = [&](llvm::function_ref<bool(double)> test) {
-      return llvm::all_of(operands, [&](const Tensor* operand) { return allElements(operand, test); });
-    };
     // `saturate` is a truth value. Given another number, ONNX Runtime leaves the result unwritten.
     if (op.starts_with("Cast"))
       return !isOutsideOfBool(node, "saturate") && isCastDefined(operands[0], node.result()->type.dtype);
-    const bool takesInfinity = isAmong(op, infinityOps);
-    if (!isAmong(op, ieeeOps) &&
-        !all([&](double number) { return std::isinf(number) ? takesInfinity : !std::isnan(number); }))
-      return false;
-    if (op == "Softmax")
-      return all([](double number) { return number != std::numeric_limits<double>::infinity(); });
-    // Of a window full of -inf, some kernels make the lowest finite number.
-    if (op == "MaxPool" && !allElements(firstResult, [](double number) {
-          return number > std::numeric_limits<float>::lowest();
-        }))
-      return false;
-
-    Arena arena;
-    // ONNX Runtime leaves dilations out of the padding that it works out.
-    if (isAmong(op, slidingOps) && anyAbove(node, "dilations", 1) &&
-        stringOf(node, "auto_pad", arena).starts_with("SAME"))
-      return false;
-    // Its kernels disagree on a sum or a maximum of nothing, and some leave the result unwritten.
-    if (isAmong(op, "MatMul* Gemm") && operands[0] && operands[0]->rank() > 0 &&
-        (intOf(node, "transA", arena).value_or(0) ? operands[0]->shape().front()
-                                                  : operands[0]->shape().back()) == 0)
-      return false;
-    if (isAmong(op, "Reduce* Arg* Einsum Global* RNN GRU LSTM") || isAmong(op, slidingOps) ||
-        op.ends_with("Normalization"))
-      if (llvm::any_of(operands, [](const Tensor* operand) {
-            return operand && operand->elementCount() == 0 &&
-                   !(operand->rank() == 1 && operand->dtype() == DType::I64);
-          }))
-        return false;
-    if (!operands[0] || !isInteger(operands[0]->dtype()))
-      return true;
-
-    // It computes some integer ops in floats, which lose the low bits of large numbers.
-    if (isAmong(op, "Pow Reduce* Mod") && !all([](double number) { return std::abs(number) <= 1024; }))
-      return false;
-    // Some of its kernels compare the halves of an i64 as if both were signed.
-    if (isAmong(op, "Min Max Clip") && !all([](double number) { return std::abs(number) < 0x1p31; }))
-      return false;
-    if (op == "Pow")
-      return allElements(operands[1],
-                         [](double power) { return power >= 0 && power <= 3 && power == std::floor(power); });
-    return !isAmong(op, "Div Mod") || allElements(operands[1], [](double divisor) { return divisor != 0; });
+    return areNonFiniteNumbersDefined(op, operands, firstResult) && !dilatesWithAutoPad(node) &&
+           !reducesNothing(node, operands) && areIntegersDefined(op, operands);
   }
 };
 
