@@ -17,7 +17,7 @@ target_link_libraries(rulec_llvm INTERFACE $<TARGET_FILE:LLVMSupport> $<TARGET_F
 add_library(rulec_llvm_lsp INTERFACE)
 target_link_libraries(rulec_llvm_lsp INTERFACE $<TARGET_FILE:LLVMSupportLSP> rulec_llvm)
 
-# For the checksums of zip archives.
+# For zip archives.
 find_path(ZLIB_HEADER_DIR zlib.h REQUIRED)
 find_library(ZLIB_ARCHIVE NAMES libz.a z REQUIRED)
 add_library(rulec_zlib INTERFACE)

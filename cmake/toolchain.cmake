@@ -13,7 +13,10 @@ string(REPLACE "-O3" "-O2" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
-add_link_options(LINKER:--exclude-libs,ALL)
+# Clang's sanitizers are archives too, and must export their allocator.
+if(NOT CMAKE_CXX_FLAGS MATCHES fuzzer-no-link)
+  add_link_options(LINKER:--exclude-libs,ALL)
+endif()
 
 add_compile_options(-ffunction-sections -fdata-sections)
 add_link_options(LINKER:--gc-sections LINKER:--as-needed)

@@ -97,7 +97,7 @@ bool isOnlyForOthers(const SourceFile& source, const Dialect& dialect) {
 }
 
 std::vector<const Dialect*> dialectsOf(const ast::File& file, Diagnostics& diagnostics) {
-  if (file.dialects.empty()) {
+  if (file.isText && file.dialects.empty()) {
     const char* start = file.source->text.data();
     diagnostics.error({start, start}, "the file must name its dialect, as in 'dialect onnx'");
   }

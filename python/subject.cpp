@@ -46,10 +46,8 @@ void Subject::validate(const std::vector<api::Rules>& rules, const api::Options&
   validate::Job job{[&] { return source_.read(); }, preparation_, sets, {}};
   job.run.enable = options.enable;
   job.run.disable = options.disable;
-  validate::Settings settings;
-  settings.sizes = preparation_.sizes;
 
-  const validate::Validation outcome = check(validate::validateJob(job, settings));
+  const validate::Validation outcome = check(validate::validateJob(job, {}));
   if (outcome.comparison.agrees())
     return;
   if (!outcome.culprit)
@@ -61,9 +59,7 @@ void Subject::validate(const std::vector<api::Rules>& rules, const api::Options&
 }
 
 std::string Subject::defaultOutput() const {
-  const llvm::StringRef path = source_.path;
-  const size_t length = check(findFormat(path))->extension().size();
-  return fmt::format("{}.opt{}", path.drop_back(length), path.take_back(length));
+  return check(findFormat(source_.path))->defaultOutput(source_.path);
 }
 
 Comparison compare(const Source& first, const Source& second, prepare::Sizes sizes,

@@ -1,5 +1,6 @@
 add_subdirectory(support)
 add_subdirectory(tensor)
+add_subdirectory(zip)
 add_subdirectory(ir)
 add_subdirectory(format)
 add_subdirectory(flatbuffer)

@@ -103,8 +103,8 @@ ExpressionChecker::arrange(const ast::CallExpr& call, llvm::ArrayRef<llvm::Strin
       diagnostics_.error(argument.name->span, "'{}' has no parameter '{}'{}", callee, argument.name->text,
                          didYouMean(argument.name->text, names));
     else
-      diagnostics_.error(span, "'{}' takes {} argument{}, but is given {}", callee, names.size(),
-                         names.size() == 1 ? "" : "s", call.arguments.size());
+      diagnostics_.error(span, "'{}' takes {}, but is given {}", callee, counted(names.size(), "argument"),
+                         call.arguments.size());
     return std::nullopt;
   }
   return arranged;

@@ -79,7 +79,7 @@ Checker::Visit::Visit(Checker& checker, const Helper& helper, Span use) {
   if (llvm::is_contained(checker.visiting_, &helper)) {
     checker.diagnostics.error(use, "'{}' cannot be recursive", name.text);
   } else if (checker.visiting_.size() >= maxHelperNesting) {
-    checker.diagnostics.error(use, "helpers use each other more than {} deep", maxHelperNesting);
+    checker.reportDeepHelpers(use);
   } else {
     checker_ = &checker;
     checker.visiting_.push_back(&helper);
@@ -105,6 +105,18 @@ void Checker::require(Helper& helper, Span use) {
     if (const OpSchema* schema = checkOpDeclaration(*this, *helper.file, *declaration))
       helper.ops = {{schema->name, {schema}}};
   helper.isChecked = true;
+}
+
+void Checker::reportDeepHelpers(Span span) {
+  diagnostics.error(span, "helpers use each other more than {} deep", maxHelperNesting);
+}
+
+Type Checker::limitSize(const Type& type, Span span) {
+  constexpr size_t maxParts = 1024;
+  if (type.size() <= maxParts)
+    return type;
+  diagnostics.error(span, "the type of this has more than {} parts", maxParts);
+  return Type::Error;
 }
 
 const Enumeration* Checker::findEnumeration(llvm::StringRef name) const {
@@ -159,17 +171,21 @@ std::optional<OpChoice> Checker::resolveOps(const ast::File& file, llvm::ArrayRe
 }
 
 LocalId Scope::declare(llvm::StringRef name, Type type, Span span) {
-  const LocalId local = checker.build.addLocal(type, span, name == "_" ? "" : name.str());
+  const LocalId local =
+      checker.build.addLocal(checker.limitSize(type, span), span, name == "_" ? "" : name.str());
   if (name != "_")
     bind(local);
   return local;
 }
 
+void Scope::bind(LocalId local) {
+  locals_.push_back(local);
+  byName_[checker.program.locals[local].name].push_back(local);
+}
+
 std::optional<LocalId> Scope::find(llvm::StringRef name) const {
-  for (const LocalId local : llvm::reverse(locals_))
-    if (checker.program.locals[local].name == name)
-      return local;
-  return std::nullopt;
+  const auto found = byName_.find(name);
+  return found == byName_.end() || found->second.empty() ? std::nullopt : std::optional(found->second.back());
 }
 
 bool Scope::isNarrowed(LocalId local) const { return llvm::is_contained(narrowed_, local); }
@@ -177,6 +193,7 @@ bool Scope::isNarrowed(LocalId local) const { return llvm::is_contained(narrowed
 void Scope::leave(Mark mark) {
   for (const LocalId id : llvm::drop_begin(locals_, mark.locals)) {
     const Local& local = checker.program.locals[id];
+    byName_[local.name].pop_back();
     if (!local.isUsed && !local.name.starts_with('_') && !local.type.mentions(Type::Error))
       checker.diagnostics.warning(local.span, "'{0}' is never used; write '_' or '_{0}' if that is meant",
                                   local.name);

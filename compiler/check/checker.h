@@ -64,6 +64,10 @@ public:
     Checker* checker_ = nullptr;
   };
 
+  void reportDeepHelpers(Span span);
+  /// `type`, or `Error`, and reported, if it is too large. A tuple of two names doubles its size.
+  Type limitSize(const Type& type, Span span);
+
   const Enumeration* findEnumeration(llvm::StringRef name) const;
   std::vector<llvm::StringRef> propertyNames() const;
 
@@ -99,7 +103,7 @@ public:
 
   /// Binds the name to a new local. `_` gets one too, but binds nothing.
   LocalId declare(llvm::StringRef name, Type type, Span span);
-  void bind(LocalId local) { locals_.push_back(local); }
+  void bind(LocalId local);
   std::optional<LocalId> find(llvm::StringRef name) const;
   llvm::ArrayRef<LocalId> locals() const { return locals_; }
 
@@ -120,6 +124,7 @@ public:
 
 private:
   std::vector<LocalId> locals_;
+  llvm::StringMap<llvm::SmallVector<LocalId, 1>> byName_;
   std::vector<LocalId> narrowed_;
 };
 

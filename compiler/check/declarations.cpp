@@ -195,6 +195,18 @@ bool sameSchema(const OpSchema& a, const OpSchema& b) {
          llvm::equal(a.results, b.results, sameResult);
 }
 
+/// Each call gets a copy, so defaults that call one another could double in size each time.
+Expr checkDefault(Scope& scope, const ast::Expr& syntax, const Type& type) {
+  constexpr size_t maxParts = 1024;
+  Expr value = ExpressionChecker(scope).check(syntax, type, "the default");
+  size_t parts = 0;
+  value.walk([&](const Expr& /*part*/) { ++parts; });
+  if (parts > maxParts)
+    scope.checker.diagnostics.error(
+        syntax.span, "this default, with those that it uses, has more than {} parts", maxParts);
+  return value;
+}
+
 } // namespace
 
 void checkParameterNames(llvm::ArrayRef<ast::Parameter> parameters, Diagnostics& diagnostics) {
@@ -233,7 +245,7 @@ const Function* checkFunction(Checker& checker, const ast::File& file, const ast
     Scope noParameters(checker, file);
     std::optional<Expr>& fallback = function.defaults.emplace_back();
     if (parameter.defaultValue)
-      fallback = ExpressionChecker(noParameters).check(*parameter.defaultValue, type, "the default");
+      fallback = checkDefault(noParameters, *parameter.defaultValue, type);
     function.parameters.push_back(scope.declare(parameter.name.text, type, parameter.name.span));
   }
 
@@ -242,6 +254,13 @@ const Function* checkFunction(Checker& checker, const ast::File& file, const ast
   function.body = isHostFunction(syntax, scope) ? callHost(checker, syntax, function, result)
                   : syntax.result               ? expressions.check(*syntax.body, result, "the result")
                                                 : expressions.infer(*syntax.body);
+  checker.limitSize(function.body.type, syntax.name.span);
+  function.body.walk([&](const Expr& part) {
+    if (part.function)
+      function.depth = std::max(function.depth, part.function->depth + 1);
+  });
+  if (function.depth > maxHelperNesting)
+    checker.reportDeepHelpers(syntax.name.span);
   if (checker.diagnostics.errorCount() > errorsBefore || function.body.isError())
     return nullptr;
   scope.leave({});

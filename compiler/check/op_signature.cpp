@@ -14,10 +14,6 @@ struct Misfit {
   std::string message;
 };
 
-std::string counted(size_t count, llvm::StringRef noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
-
 const ast::Identifier* mentionOf(const Parameter& parameter, const OpUse& use) {
   for (const ast::Identifier* name : use.named)
     if (const Name mentioned(name->text); mentioned == parameter.name || mentioned == parameter.alias)

@@ -79,10 +79,6 @@ size_t positionOf(const ast::Identifier& name, const ast::Pattern& item, Diagnos
   return position;
 }
 
-size_t countOf(llvm::ArrayRef<Slot> slots, Slot::Kind kind) {
-  return llvm::count_if(slots, [&](const Slot& slot) { return slot.kind == kind; });
-}
-
 void checkSlotOrder(llvm::ArrayRef<Slot> slots, Diagnostics& diagnostics) {
   for (const auto& [index, slot] : llvm::enumerate(slots))
     if (slot.kind == Slot::Optional && countOf(slots.take_front(index), Slot::Star) > 0)
@@ -402,8 +398,8 @@ void PatternChecker::expand(const Helper& helper, const ast::CallExpr* call, llv
   if (!call)
     return;
   if (call->arguments.size() != parameters.size() && !syntax.isBroken)
-    diagnostics_.error(span, "'{}' takes {} argument{}, but is given {}", syntax.name.text, parameters.size(),
-                       parameters.size() == 1 ? "" : "s", call->arguments.size());
+    diagnostics_.error(span, "'{}' takes {}, but is given {}", syntax.name.text,
+                       counted(parameters.size(), "argument"), call->arguments.size());
 
   std::vector<bool> isGiven(parameters.size());
   for (const auto& [index, argument] : llvm::enumerate(call->arguments)) {

@@ -7,7 +7,7 @@
 #include "runtime/driver/rule_set.h"
 
 #include <llvm/ADT/DenseMap.h>
-#include <llvm/ADT/STLFunctionalExtras.h>
+#include <llvm/ADT/STLExtras.h>
 
 #include <deque>
 
@@ -90,6 +90,8 @@ struct Function {
   /// By parameter.
   std::vector<std::optional<Expr>> defaults;
   Expr body;
+  /// Of the longest chain of calls that starts here; 1 if it calls no function.
+  size_t depth = 1;
   bool countsUses = false;
   /// The signatures of those that it may call.
   std::vector<Name> hostFunctions;
@@ -103,6 +105,10 @@ struct Slot {
   LocalId local = 0;
   Span span;
 };
+
+inline size_t countOf(llvm::ArrayRef<Slot> slots, Slot::Kind kind) {
+  return llvm::count_if(slots, [&](const Slot& slot) { return slot.kind == kind; });
+}
 
 /// One node of a pattern.
 struct OpPattern {

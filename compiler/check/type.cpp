@@ -112,6 +112,8 @@ bool Type::mentions(Kind kind) const {
 Type::Type(Kind kind, llvm::ArrayRef<Type> parts) : kind_(kind) {
   if (parts.empty())
     return;
+  for (const Type& part : parts)
+    size_ = llvm::SaturatingAdd(size_, part.size_);
   const auto isBefore = [](llvm::ArrayRef<Type> a, llvm::ArrayRef<Type> b) {
     return std::lexicographical_compare(a.begin(), a.end(), b.begin(), b.end(),
                                         [](const Type& x, const Type& y) { return x < y; });

@@ -72,6 +72,9 @@ public:
   unsigned variableIndex() const { return variableIndex_; }
   Type withParts(llvm::ArrayRef<Type> parts) const { return Type(kind_, parts); }
 
+  /// Counts itself and all types inside it.
+  size_t size() const { return size_; }
+
   bool isText() const { return is(Str) || is(Enum); }
   bool isListOf(Kind kind) const { return is(List) && element().is(kind); }
   /// Whether it, or any type inside it, is of that kind.
@@ -89,6 +92,7 @@ private:
 
   Kind kind_;
   uint8_t variableIndex_ = 0;
+  uint32_t size_ = 1;
   const Enumeration* enumeration_ = nullptr;
   /// Interned for the life of the process, so that a type is copied and compared as plain words.
   const std::vector<Type>* parts_ = nullptr;

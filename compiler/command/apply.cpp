@@ -2,8 +2,9 @@
 #include "compiler/command/inputs.h"
 #include "compiler/command/messages.h"
 #include "compiler/command/modes.h"
-#include "compiler/command/running.h"
+#include "compiler/command/preparation.h"
 #include "compiler/command/statistics.h"
+#include "compiler/command/validation.h"
 #include "compiler/registry/registry.h"
 #include "compiler/source/print.h"
 #include "compiler/trace/cycle.h"
@@ -19,12 +20,6 @@ namespace rulec::command {
 namespace {
 
 namespace fs = llvm::sys::fs;
-
-/// `NAME.opt.EXT`, with the extension as the input spells it.
-std::string defaultOutput(llvm::StringRef input, const Format& format) {
-  const size_t length = format.extension().size();
-  return fmt::format("{}.opt{}", input.drop_back(length), input.take_back(length));
-}
 
 llvm::StringRef folderOf(llvm::StringRef path) {
   return llvm::sys::path::has_parent_path(path) ? llvm::sys::path::parent_path(path) : ".";
@@ -77,11 +72,12 @@ private:
       return options_.output.empty() ? ExitStatus::Failure : ExitStatus::WrongUsage;
     }
     outputFormat_ = *format;
-    outputPath_ = options_.output.empty() ? defaultOutput(inputPath_, *outputFormat_) : named.str();
+    outputPath_ = options_.output.empty() ? outputFormat_->defaultOutput(inputPath_) : named.str();
 
     for (const auto& [flag, path] :
          {std::pair("--stats", options_.stats), std::pair("--report", options_.report)}) {
-      if (const ExitStatus status = checkSideOutput(flag, path, environment_); status != ExitStatus::Success)
+      if (const ExitStatus status = checkSideOutput(flag, path, options_, environment_);
+          status != ExitStatus::Success)
         return status;
     }
     if (!options_.report.empty() && isSameFile(options_.report, options_.stats))
@@ -93,6 +89,9 @@ private:
     input_ = readModelFile(inputPath_, environment_);
     if (!input_.model)
       return ExitStatus::Failure;
+    for (const llvm::StringRef path : {options_.stats, options_.report})
+      if (input_.format->isDataFileOf(model(), path))
+        return wrongUsage(environment_, fmt::format("the run would overwrite the weights in '{}'", path));
     statistics_.before = {model().opCount(), input_.format->sizeOnDisk(model(), inputPath_)};
     if (llvm::Error error = prepare::checkPreparation(model(), preparation_))
       return wrongUsage(environment_, llvm::toString(std::move(error)));

@@ -1,7 +1,8 @@
 #include "compiler/command/inputs.h"
 #include "compiler/command/messages.h"
 #include "compiler/command/modes.h"
-#include "compiler/command/running.h"
+#include "compiler/command/preparation.h"
+#include "compiler/command/validation.h"
 
 namespace rulec::command {
 

@@ -12,15 +12,16 @@ namespace {
 
 constexpr unsigned maxParts = 256;
 
-/// C++'s keywords, and the names in lower case that compilers define as macros.
+/// C++'s keywords, and the macros that a file of rules might be named after.
 constexpr llvm::StringRef reservedWords =
-    "alignas alignof and and_eq asm assert auto bitand bitor bool break case catch char char16_t char32_t "
+    "EOF NULL alignas alignof and and_eq asm assert auto bitand bitor bool break case catch char char16_t "
+    "char32_t "
     "char8_t class co_await co_return co_yield compl concept const const_cast consteval constexpr constinit "
     "continue decltype default delete do double dynamic_cast else enum errno explicit export extern false "
     "float for friend goto if inline int linux long mutable namespace new noexcept not not_eq nullptr "
     "operator or or_eq private protected public register reinterpret_cast requires return short signed "
     "sizeof static static_assert static_cast struct switch template this thread_local throw true try "
-    "typedef typeid typename union unix unsigned using virtual void volatile wchar_t while xor xor_eq";
+    "typedef typeid typename typeof union unix unsigned using virtual void volatile wchar_t while xor xor_eq";
 
 /// `text` itself if it can name a C++ function.
 std::string toIdentifier(llvm::StringRef text) {
@@ -45,7 +46,7 @@ std::string defaultName(llvm::StringRef rules) {
 std::string escapeForMake(llvm::StringRef path) {
   std::string escaped;
   for (const char c : path) {
-    if (c == ' ' || c == '#')
+    if (c == ' ' || c == '#' || c == ':')
       escaped += '\\';
     escaped.append(c == '$' ? 2 : 1, c);
   }
@@ -97,6 +98,9 @@ ExitStatus runEmitCpp(const Options& options, const Environment& environment) {
 
   if (const std::error_code cause = llvm::sys::fs::create_directories(options.output))
     return fail(environment, options.output, failure("cannot create the folder: {}", cause.message()));
+  if (const ExitStatus status = checkSideOutput("--depfile", options.depfile, options, environment);
+      status != ExitStatus::Success)
+    return status;
   if (llvm::Error error = writeFiles(files))
     return fail(environment, programName, std::move(error));
   return ExitStatus::Success;

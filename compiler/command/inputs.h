@@ -1,7 +1,7 @@
 // From the words RULES and MODEL to what they name. Each function reports its own failure.
 #pragma once
 
-#include "compiler/command/command.h"
+#include "compiler/command/options.h"
 #include "compiler/compile.h"
 #include "runtime/format/format.h"
 
@@ -31,8 +31,9 @@ template <typename T> void discard(std::unique_ptr<T> large, const Environment& 
     llvm::BuryPointer(std::move(large));
 }
 
-/// For the file of `--stats` or `--report`, before the work starts. A forgotten name must not cost the user
-/// the file that follows the flag.
-ExitStatus checkSideOutput(llvm::StringRef flag, llvm::StringRef path, const Environment& environment);
+/// For the file of `--stats`, `--report` or `--depfile`, before the work starts. A forgotten name must not
+/// cost the user the file that follows the flag.
+ExitStatus checkSideOutput(llvm::StringRef flag, llvm::StringRef path, const Options& options,
+                           const Environment& environment);
 
 } // namespace rulec::command

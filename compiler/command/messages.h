@@ -17,7 +17,4 @@ void report(const Environment& environment, llvm::StringRef place, Severity seve
 ExitStatus fail(const Environment& environment, llvm::StringRef place, llvm::Error error);
 ExitStatus wrongUsage(const Environment& environment, llvm::StringRef message);
 
-/// `1 rule`, `2 rules`
-std::string counted(size_t count, llvm::StringRef noun);
-
 } // namespace rulec::command

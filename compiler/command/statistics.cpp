@@ -1,4 +1,5 @@
 #include "compiler/command/statistics.h"
+#include "compiler/source/text.h"
 
 #include "compiler/source/diagnostics.h"
 
@@ -45,7 +46,7 @@ std::string Statistics::json() const {
     json.attribute("bytes_after", after.bytes);
     json.attributeObject("rewrites", [&] {
       for (const auto& [rule, count] : rewrites)
-        json.attribute(llvm::json::isUTF8(rule) ? rule : llvm::json::fixUTF8(rule), count);
+        json.attribute(validText(rule), count);
     });
     json.attributeObject("seconds", [&] {
       const auto time = [&](llvm::StringRef phase, double seconds) {

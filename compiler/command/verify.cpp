@@ -59,7 +59,7 @@ std::string toJson(llvm::ArrayRef<Entry> entries) {
   const auto table = [&](llvm::StringRef heading, auto valueOf) {
     json.attributeObject(heading, [&] {
       for (const auto& [rules, index, name, report] : entries)
-        json.attribute(llvm::json::isUTF8(name) ? name : llvm::json::fixUTF8(name), valueOf(report));
+        json.attribute(validText(name), valueOf(report));
     });
   };
   json.object([&] {
@@ -114,7 +114,7 @@ ExitStatus runVerify(const Options& options, const Environment& environment) {
     return wrongUsage(environment, fmt::format("--effort needs a number from 1 to {}, not '{}'", maxEffort,
                                                options.effort));
 
-  if (const ExitStatus status = checkSideOutput("--stats", options.stats, environment);
+  if (const ExitStatus status = checkSideOutput("--stats", options.stats, options, environment);
       status != ExitStatus::Success)
     return status;
 

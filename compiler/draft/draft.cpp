@@ -13,7 +13,6 @@
 namespace rulec::draft {
 namespace {
 
-using graph_text::spellDottedName;
 using graph_text::spellLiteral;
 using Lines = std::vector<std::string>;
 
@@ -72,7 +71,7 @@ private:
     std::string& name = names_[&value];
     for (size_t number = 1; name.empty(); ++number) {
       const std::string candidate = number == 1 && !isNumbered ? stem : stem + std::to_string(number);
-      if (graph_text::spellName(candidate) == candidate && taken_.insert(candidate).second)
+      if (spellName(candidate) == candidate && taken_.insert(candidate).second)
         name = candidate;
     }
     return name;
@@ -86,7 +85,7 @@ private:
   std::string target(const Value& value) {
     const Type& type = value.type;
     if (type.opaque)
-      return names_[&value] + ": " + graph_text::quoted(type.opaque.str(), '`');
+      return names_[&value] + ": " + quoted(type.opaque.str(), '`');
     return type == Type() ? names_[&value] : names_[&value] + ": " + toString(type, model_.dims());
   }
 
@@ -164,8 +163,8 @@ private:
     Lines parameters{"*operands"};
     for (const Attribute& attribute : op.attributes())
       if (attribute.kind != ArgumentKind::Opaque)
-        parameters.push_back(fmt::format("{}: {}", graph_text::spellName(attribute.name.str()),
-                                         check::Type::of(attribute.kind)));
+        parameters.push_back(
+            fmt::format("{}: {}", spellName(attribute.name.str()), check::Type::of(attribute.kind)));
     declarations_ +=
         fmt::format("op {}({}) -> {}\n\n", spellDottedName(op.op().str()), llvm::join(parameters, ", "),
                     llvm::join(Lines(op.results().size(), "_"), ", "));

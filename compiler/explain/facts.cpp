@@ -65,8 +65,9 @@ private:
       return;
     for (const Operand* input : inputsOf(*source))
       visit(*input, isOutermost, depth + 1);
-    if (source->kind == Statement::Invoke && isSet && isOutermost && isCondition)
-      addFactsOfHelper(*frame_.cells[*operand.variable].callee);
+    if (const probe::Frame* callee = frame_.cells[*operand.variable].callee.get();
+        callee && isSet && isOutermost && isCondition)
+      addFactsOfHelper(*callee);
   }
 
   void addFactsOfHelper(const probe::Frame& callee) {

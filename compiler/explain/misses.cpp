@@ -65,7 +65,7 @@ std::vector<Group> groupByCause(llvm::ArrayRef<Try> tries) {
   return groups;
 }
 
-std::string nodes(size_t count) { return fmt::format("{} node{}", count, count == 1 ? "" : "s"); }
+std::string nodes(size_t count) { return counted(count, "node"); }
 
 Diagnostic describe(const Group& group) {
   llvm::MapVector<llvm::StringRef, std::vector<const Try*>> byFacts;

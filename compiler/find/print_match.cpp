@@ -15,8 +15,6 @@ namespace {
 namespace json = llvm::json;
 using StaticType = check::Type;
 
-json::Value text(llvm::StringRef bytes) { return json::isUTF8(bytes) ? bytes.str() : json::fixUTF8(bytes); }
-
 /// JSON lets control codes beyond ASCII stand, but a terminal would obey them.
 void writeInAscii(llvm::raw_ostream& out, llvm::StringRef serialized) {
   llvm::SmallVector<llvm::UTF16> units;
@@ -25,7 +23,9 @@ void writeInAscii(llvm::raw_ostream& out, llvm::StringRef serialized) {
     out << (unit < 0x7F ? std::string(1, static_cast<char>(unit)) : fmt::format("\\u{:04x}", unit));
 }
 
-json::Value nameOf(const Value* value) { return value && !value->isOmitted ? text(value->name) : nullptr; }
+json::Value nameOf(const Value* value) {
+  return value && !value->isOmitted ? validText(value->name) : nullptr;
+}
 
 json::Value toJson(const StaticType& type, Word word, const Model& model) {
   switch (type.kind()) {
@@ -43,7 +43,7 @@ json::Value toJson(const StaticType& type, Word word, const Model& model) {
     break;
   case StaticType::Str:
   case StaticType::Enum:
-    return text(fromWord<Text>(word).str());
+    return validText(fromWord<Text>(word).str());
   case StaticType::Value:
     return nameOf(fromWord<Value*>(word) == model.gap() ? nullptr : fromWord<Value*>(word));
   case StaticType::Optional: {
@@ -59,7 +59,7 @@ json::Value toJson(const StaticType& type, Word word, const Model& model) {
   default:
     break;
   }
-  return text(probe::spellWord(type, word, model));
+  return validText(probe::spellWord(type, word, model));
 }
 
 } // namespace
@@ -83,8 +83,8 @@ void printMatchAsJson(llvm::raw_ostream& out, const Match& match) {
   llvm::raw_string_ostream buffer(serialized);
   json::OStream stream(buffer);
   const auto addNode = [&](const Node& node) {
-    stream.attribute("name", text(node.name));
-    stream.attribute("op", node.isOp() ? text(node.op().str()) : nullptr);
+    stream.attribute("name", validText(node.name));
+    stream.attribute("op", node.isOp() ? validText(node.op().str()) : nullptr);
     stream.attributeArray("operands", [&] {
       for (const Use& operand : node.operands())
         stream.value(nameOf(operand.value()));

@@ -182,8 +182,8 @@ std::optional<Tensor> readTensor(const ast::Expr& elements, const Type& type, Sp
     if (!listed.empty() && listed.front().is<ast::ListExpr>())
       reportElement(listed.front(), "", diagnostics);
     else
-      diagnostics.error(elements.span, "{} has {} element{}, but this lists {}", typeSpan.text(), *count,
-                        *count == 1 ? "" : "s", listed.size());
+      diagnostics.error(elements.span, "{} has {}, but this lists {}", typeSpan.text(),
+                        counted(*count, "element"), listed.size());
     return std::nullopt;
   }
   if (*size > processLimits.tensor) {

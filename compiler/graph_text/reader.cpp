@@ -318,8 +318,8 @@ void GraphReader::readFunction(const ast::Expr& expr) {
     return;
   }
   const Statements statements = withInherited(body->statements, {});
-  Graph& graph = model_.addGraph(readOpsets(statements, model_.dialect().defaultOpsets(), diagnostics_));
-  graph.name = model_.save(name->value);
+  Graph& graph = model_.addFunction(Name(name->value),
+                                    readOpsets(statements, model_.dialect().defaultOpsets(), diagnostics_));
   GraphReader(graph, nullptr, diagnostics_, options_).read(statements);
 }
 

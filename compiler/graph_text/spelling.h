@@ -1,6 +1,7 @@
-// Names, strings and constants, written so that they read back exactly and hold no control codes.
+// Constants, written so that they read back exactly and hold no control codes.
 #pragma once
 
+#include "runtime/ir/quoting.h"
 #include "runtime/tensor/tensor.h"
 
 #include <llvm/ADT/STLFunctionalExtras.h>
@@ -9,14 +10,6 @@
 #include <string>
 
 namespace rulec::graph_text {
-
-/// `text` between two `quote`s, with backslash escapes.
-std::string quoted(llvm::StringRef text, char quote);
-
-/// In backquotes, unless it is a plain name.
-std::string spellName(llvm::StringRef name);
-/// Likewise for an op, a domain or an argument, where plain names may be joined by dots.
-std::string spellDottedName(llvm::StringRef name);
 
 /// The shortest decimal that `round` turns back into `value`.
 std::string spellFloat(double value, llvm::function_ref<double(double)> round);

@@ -24,7 +24,6 @@ constexpr unsigned secondsForDot = 60;
 
 /// Names are paths, whose ends tell them apart.
 std::string label(llvm::StringRef text, bool keepsEnd = false) {
-  const auto continuesCharacter = [](char byte) { return (byte & 0xC0) == 0x80; };
   std::string shown = text.str();
   if (text.size() > maxTextLength && keepsEnd)
     shown = "…" + text.take_back(maxTextLength).drop_while(continuesCharacter).str();

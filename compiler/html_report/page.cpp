@@ -118,10 +118,10 @@ std::string ruleSection(const FiredRule& fired, size_t index, llvm::ArrayRef<std
       change.built.empty() &&
       llvm::none_of(change.replacements, std::mem_fn(&trace::Change::Replacement::isExisting));
   return fmt::format(
-      "<section id=\"rule{}\"><h3>{}</h3>\n<small>{} rewrite{} · {}:{}{}</small>\n{}<div class=\"columns\">\n"
+      "<section id=\"rule{}\"><h3>{}</h3>\n<small>{} · {}:{}{}</small>\n{}<div class=\"columns\">\n"
       "<figure><figcaption>First match, at {}</figcaption>\n{}</figure>\n"
       "<figure><figcaption>Replacement</figcaption>\n{}</figure>\n</div></section>\n",
-      index, escape(rule.name), fired.count, fired.count == 1 ? "" : "s", escape(rule.file), rule.line,
+      index, escape(rule.name), counted(fired.count, "rewrite"), escape(rule.file), rule.line,
       rule.changesRounding ? " · changes rounding" : "", renderDocumentation(rule.documentation),
       escape(change.place), pictures.empty() ? asText(change, "- ") : pictures[2 * index],
       leavesNothing      ? "<p>Nothing takes its place.</p>"
@@ -149,9 +149,9 @@ Page makePage(const Snapshot& before, const Snapshot& after, llvm::ArrayRef<cons
                      escape(llvm::sys::path::filename(before.path)), escape(after.path))
       << fmt::format("<div class=\"totals\">\n<p id=\"op-count\"><small>ops</small>{} → {}</p>\n"
                      "<p id=\"size\" title=\"{} → {} bytes\"><small>size</small>{} → {}</p>\n"
-                     "<p id=\"rewrites\"><small>rewrites</small>{} by {} rule{}</p>\n</div>\n",
+                     "<p id=\"rewrites\"><small>rewrites</small>{} by {}</p>\n</div>\n",
                      before.ops, after.ops, before.bytes, after.bytes, spellBytes(before.bytes),
-                     spellBytes(after.bytes), rewrites, rules.size(), rules.size() == 1 ? "" : "s")
+                     spellBytes(after.bytes), rewrites, counted(rules.size(), "rule"))
       << fmt::format("<div class=\"columns\">\n<div><h2>Ops</h2><div class=\"list\">{}</div></div>\n"
                      "<div><h2>Rules</h2><div class=\"list\">{}</div></div>\n</div>\n",
                      opTable(before, after), ruleTable(rules));

@@ -2,7 +2,7 @@
 
 #include "compiler/lint/meaning.h"
 #include "compiler/plan/lower_expression.h"
-#include "compiler/probe/stepper.h"
+#include "compiler/probe/walker.h"
 
 namespace rulec::lint {
 namespace {
@@ -11,6 +11,22 @@ using check::Expr;
 using check::Step;
 
 enum class Outcome : uint8_t { Varies, True, False, Declines };
+
+/// A warning is not worth a wait, least of all in an editor.
+class BriefWalker final : public probe::Walker {
+public:
+  using Walker::Walker;
+  bool hasGivenUp() const { return steps_ > maxSteps; }
+
+private:
+  static constexpr size_t maxSteps = 100'000;
+
+  Flow step(const plan::Statement& statement, probe::Frame& frame) override {
+    return ++steps_ > maxSteps ? Flow::Decline : Walker::step(statement, frame);
+  }
+
+  size_t steps_ = 0;
+};
 
 class GuardJudge {
 public:
@@ -93,7 +109,10 @@ private:
 
     Model empty(*rules_.dialect);
     Graph& graph = empty.addGraph(rules_.dialect->defaultOpsets());
-    const std::optional<Word> result = probe::Stepper(*rules_.plan).run(function, {}, graph);
+    BriefWalker walker(*rules_.plan);
+    const std::optional<Word> result = walker.run(function, {}, graph);
+    if (walker.hasGivenUp())
+      return Outcome::Varies;
     return !result ? Outcome::Declines : fromWord<bool>(*result) ? Outcome::True : Outcome::False;
   }
 

@@ -15,9 +15,6 @@ namespace json = llvm::json;
 using protocol::Callback;
 using protocol::URIForFile;
 
-/// An imported file need not be UTF-8, but JSON must.
-std::string validText(llvm::StringRef text) { return json::isUTF8(text) ? text.str() : json::fixUTF8(text); }
-
 std::optional<protocol::Location> locate(const Document& document, Span span) {
   const SourceFile* file = document.sources().fileOf(span);
   const std::optional<URIForFile> uri =

@@ -45,9 +45,7 @@ struct Entry {
 class TermTable {
 public:
   TermId intern(Term term) {
-    llvm::hash_code hash = llvm::hash_value(term.primitive);
-    for (const Operand& argument : term.arguments)
-      hash = llvm::hash_combine(hash, argument.variable.value_or(0), argument.word);
+    const llvm::hash_code hash = hashOf(term.primitive, term.arguments);
     for (const TermId id : llvm::make_second_range(llvm::make_range(ids_.equal_range(hash))))
       if (terms_[id].primitive == term.primitive && terms_[id].type == term.type &&
           terms_[id].arguments == term.arguments)
@@ -73,12 +71,14 @@ public:
 
   void collect(const Block& block) {
     for (const Statement& statement : block) {
+      if (termOf_.size() + tests_.size() > maxCollected)
+        return;
       const std::vector<Operand>& operands = statement.operands;
       if (statement.kind == Statement::Invoke && plan_.functions[statement.index].role == Function::Rewrite)
         collectGuards(statement);
       else if (statement.kind == Statement::Expect && operands.front().variable && readsOnlyTerms(statement))
         tests_.push_back({termOf_.at(*operands.front().variable), {operands.begin() + 1, operands.end()}});
-      else if (isTerm(statement) && readsOnlyTerms(statement))
+      else if (readsOnlyTerms(statement) && isTerm(statement))
         bind(statement.target, terms_.intern({statement.primitive, translate(operands),
                                               function_.variables[statement.target].type, statement.span}));
       if (statement.kind == Statement::Choose)
@@ -87,6 +87,9 @@ public:
   }
 
 private:
+  /// Building the tree recurses on terms and on tests. What it leaves out, the rule still tests itself.
+  static constexpr size_t maxCollected = 512;
+
   /// Only the choice of an order gets here, since the lists of splits and of readers are not terms.
   static bool isTerm(const Statement& statement) {
     return statement.kind == Statement::Choose ||
@@ -203,7 +206,8 @@ private:
   }
 
   void switchOn(TermId term, Branches branches) {
-    const Operand subject = compute(term);
+    llvm::DenseMap<TermId, Operand> computed{{0, root_}};
+    const Operand subject = compute(term, computed);
     if (branches.values.size() > 1) {
       builder_.select(subject, branches.values, terms_[term].span,
                       [&](size_t i) { build(std::move(branches.entries[i])); });
@@ -213,15 +217,17 @@ private:
     build(std::move(branches.entries.front()));
   }
 
-  Operand compute(TermId id) {
-    if (id == 0)
-      return root_;
+  /// Terms share their arguments, so without `computed` the work would double at each level.
+  Operand compute(TermId id, llvm::DenseMap<TermId, Operand>& computed) {
+    if (const auto known = computed.find(id); known != computed.end())
+      return known->second;
     const Term& term = terms_[id];
     std::vector<Operand> arguments;
     for (const Operand& argument : term.arguments)
-      arguments.push_back(argument.variable ? compute(*argument.variable) : argument);
-    return term.primitive ? builder_.call(*term.primitive, std::move(arguments), term.type, term.span)
-                          : builder_.choose(arguments.front(), term.span);
+      arguments.push_back(argument.variable ? compute(*argument.variable, computed) : argument);
+    return computed[id] = term.primitive
+                              ? builder_.call(*term.primitive, std::move(arguments), term.type, term.span)
+                              : builder_.choose(arguments.front(), term.span);
   }
 
   const TermTable& terms_;

@@ -33,19 +33,29 @@ void FunctionBuilder::add(Statement::Kind kind, std::vector<Operand> operands, u
   append(kind, {}, std::move(operands)).index = index;
 }
 
+llvm::hash_code hashOf(const Primitive* primitive, llvm::ArrayRef<Operand> operands) {
+  llvm::hash_code hash = llvm::hash_value(primitive);
+  for (const Operand& operand : operands)
+    hash = llvm::hash_combine(hash, operand.variable.value_or(0), operand.word, operand.text);
+  return hash;
+}
+
 Operand FunctionBuilder::define(Statement::Kind kind, const Primitive* primitive,
                                 std::vector<Operand> operands, const Type& type, Span span) {
   const bool isPure = kind != Statement::Invoke && kind != Statement::Declare && kind != Statement::For &&
                       (!primitive || primitive->cost != Primitive::Cost::Effect);
-  if (isPure)
-    for (const Known& known : known_)
-      if (known.primitive == primitive && known.kind == kind && known.operands == operands &&
-          known.result.type == type)
-        return known.result;
+  const auto hash = static_cast<uint32_t>(hashOf(primitive, operands));
+  for (size_t place = isPure ? latest_.lookup(hash) : 0; place > 0; place = known_[place - 1].earlier) {
+    const Known& known = known_[place - 1];
+    if (known.primitive == primitive && known.kind == kind && known.operands == operands &&
+        known.result.type == type)
+      return known.result;
+  }
 
   Operand result = addVariable(type);
   if (isPure)
-    known_.push_back({kind, primitive, operands, result});
+    known_.push_back(
+        {kind, primitive, operands, result, hash, std::exchange(latest_[hash], known_.size() + 1)});
   Statement& statement = append(kind, span, std::move(operands));
   statement.target = *result.variable;
   statement.primitive = primitive;
@@ -100,14 +110,15 @@ void FunctionBuilder::fill(Block& block, Emit emit) {
   Block* outer = std::exchange(block_, &block);
   const size_t knownOutside = known_.size();
   emit();
-  known_.resize(knownOutside);
+  for (; known_.size() > knownOutside; known_.pop_back())
+    latest_[known_.back().hash] = known_.back().earlier;
   block_ = outer;
 }
 
 void FunctionBuilder::forEach(const Operand& list, Span span, llvm::function_ref<void(const Operand&)> body) {
   const Operand element = define(Statement::For, nullptr, {list}, list.type.element(), span);
   fill(block_->back().body, [&] {
-    expect(call("$step", {}, span), boolConstant(true), span);
+    spendStep(span);
     body(element);
   });
 }

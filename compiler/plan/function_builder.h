@@ -10,6 +10,9 @@ template <WordSized T> Operand constant(Type type, T value) {
 inline Operand boolConstant(bool value) { return constant(Type::Bool, value); }
 inline Operand intConstant(int64_t value) { return constant(Type::Int, value); }
 
+/// Equal for calls that are.
+llvm::hash_code hashOf(const Primitive* primitive, llvm::ArrayRef<Operand> operands);
+
 /// Appends statements to a function. What has been computed on the way to the current point is not computed
 /// again, unless it has an effect.
 class FunctionBuilder {
@@ -38,6 +41,8 @@ public:
   Operand declare(Operand initial);
   void assign(const Operand& variable, Operand value);
   void expect(const Operand& subject, llvm::ArrayRef<Operand> values, Span span);
+  /// Counts towards `Limits::choices`.
+  void spendStep(Span span) { expect(call("$step", {}, span), boolConstant(true), span); }
   void add(Statement::Kind kind, std::vector<Operand> operands = {}, unsigned index = 0);
 
   /// All that follows, to the end of the current block, runs for each element of `list` in turn. Asking
@@ -57,6 +62,9 @@ private:
     const Primitive* primitive;
     std::vector<Operand> operands;
     Operand result;
+    uint32_t hash = 0;
+    /// The one before it in `known_` with that hash, from 1; or 0.
+    size_t earlier = 0;
   };
 
   Operand addVariable(Type type);
@@ -69,6 +77,8 @@ private:
   /// Only the innermost block grows, so pointers into the others stay valid.
   Block* block_;
   std::vector<Known> known_;
+  /// By hash, likewise.
+  llvm::DenseMap<uint64_t, size_t> latest_;
 };
 
 } // namespace rulec::plan

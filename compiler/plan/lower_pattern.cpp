@@ -33,10 +33,6 @@ PendingStep pend(const check::Step& step) {
   return pending;
 }
 
-size_t countOf(llvm::ArrayRef<Slot> slots, Slot::Kind kind) {
-  return llvm::count_if(slots, [&](const Slot& slot) { return slot.kind == kind; });
-}
-
 /// The operands or the results of one node.
 struct SlotList {
   Operand node;

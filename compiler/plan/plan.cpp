@@ -49,6 +49,9 @@ private:
     FunctionBuilder builder(function);
     ExpressionLowering locals(program_, helpers_, builder);
     addParameters(helper.parameters, builder, locals);
+    // Calls multiply from one level to the next, as loops do.
+    if (helper.depth > 1)
+      builder.spendStep(helper.span);
     builder.add(Statement::Return, {locals.lower(helper.body)});
     return function;
   }

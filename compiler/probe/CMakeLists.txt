@@ -1,1 +1,1 @@
-rulec_library(rulec_probe spell_word.cpp stepper.cpp LINK rulec_graph_text rulec_plan)
+rulec_library(rulec_probe spell_word.cpp stepper.cpp walker.cpp LINK rulec_graph_text rulec_plan)

@@ -38,7 +38,7 @@ std::string spellWord(const StaticType& type, Word word, const Model& model) {
     });
   }
   case StaticType::Enum:
-    return graph_text::spellName(fromWord<Text>(word).str());
+    return spellName(fromWord<Text>(word).str());
   case StaticType::Dim:
     return model.dims().str(fromWord<Dim>(word));
   case StaticType::Tensor:
@@ -50,11 +50,10 @@ std::string spellWord(const StaticType& type, Word word, const Model& model) {
   case StaticType::ValueType:
     return toString(*fromWord<const Type*>(word), model.dims());
   case StaticType::Op:
-    return graph_text::spellDottedName(fromWord<Name>(word).str());
+    return spellDottedName(fromWord<Name>(word).str());
   case StaticType::Attribute: {
     const Attribute& attribute = *fromWord<const Attribute*>(word);
-    return graph_text::spellDottedName(attribute.name.str()) + " = " +
-           graph_text::spellAttribute(attribute, model);
+    return spellDottedName(attribute.name.str()) + " = " + graph_text::spellAttribute(attribute, model);
   }
   case StaticType::Optional: {
     const std::optional<Word> present = builtins::unwrap(fromWord<builtins::Opt<Word>>(word));

@@ -1,6 +1,7 @@
 // Source text, places in it, and messages about them.
 #pragma once
 
+#include "compiler/source/text.h"
 #include "runtime/support/error.h"
 
 #include <llvm/ADT/ArrayRef.h>
@@ -97,9 +98,6 @@ private:
   std::deque<Diagnostic> diagnostics_;
   size_t errorCount_ = 0;
 };
-
-/// `text` with control codes and malformed UTF-8 spelled out, so that it is safe to show on a terminal.
-std::string printable(llvm::StringRef text);
 
 /// The candidate that `typed` is most likely a slip for. The order of the candidates does not matter.
 std::optional<llvm::StringRef> nearestSpelling(llvm::StringRef typed,

@@ -3,7 +3,6 @@
 #include "compiler/source/print.h"
 
 #include <llvm/ADT/StringExtras.h>
-#include <llvm/Support/ConvertUTF.h>
 #include <llvm/Support/Unicode.h>
 
 namespace rulec {
@@ -15,22 +14,6 @@ constexpr size_t maxPrinted = 100;
 constexpr size_t tabStop = 8;
 /// How much of a long line is shown on each side of the caret, in bytes.
 constexpr size_t reach = 120;
-
-/// Takes one character from `text` and returns what to show for it.
-std::string takeCharacter(llvm::StringRef& text) {
-  const llvm::UTF8* end = text.bytes_begin();
-  llvm::UTF32 code = 0;
-  if (llvm::convertUTF8Sequence(&end, text.bytes_end(), &code, llvm::strictConversion) !=
-      llvm::conversionOK) {
-    const unsigned byte = *text.bytes_begin();
-    text = text.drop_front();
-    return fmt::format("<{:02X}>", byte);
-  }
-  const llvm::StringRef character = text.take_front(end - text.bytes_begin());
-  text = text.drop_front(character.size());
-  return llvm::sys::unicode::isPrintable(static_cast<int>(code)) ? character.str()
-                                                                 : fmt::format("<U+{:04X}>", code);
-}
 
 /// A source line as it is shown, and the line of marks to go under it.
 struct Excerpt {
@@ -47,8 +30,6 @@ struct Excerpt {
     }
   }
 };
-
-bool continuesCharacter(char byte) { return (byte & 0xC0) == 0x80; }
 
 Excerpt excerptAt(const SourceFile& file, Span span) {
   llvm::StringRef left = Span{file.text.begin(), span.begin}.text();
@@ -85,6 +66,8 @@ void printBold(llvm::raw_ostream& out, Colors color, llvm::StringRef text) {
     out.resetColor();
 }
 
+} // namespace
+
 void printSeverity(llvm::raw_ostream& out, Severity severity) {
   switch (severity) {
   case Severity::Error:
@@ -95,8 +78,6 @@ void printSeverity(llvm::raw_ostream& out, Severity severity) {
     return printBold(out, Colors::CYAN, "note: ");
   }
 }
-
-} // namespace
 
 void printDiagnostic(llvm::raw_ostream& out, const Sources& sources, const Diagnostic& diagnostic) {
   const Location place = sources.locate(diagnostic.span);
@@ -121,13 +102,6 @@ void printDiagnostic(llvm::raw_ostream& out, const Sources& sources, const Diagn
   }
   for (const Diagnostic& note : diagnostic.notes)
     printDiagnostic(out, sources, note);
-}
-
-std::string printable(llvm::StringRef text) {
-  std::string shown;
-  while (!text.empty())
-    shown += takeCharacter(text);
-  return shown;
 }
 
 void Diagnostics::print(llvm::raw_ostream& out) const {

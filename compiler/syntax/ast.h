@@ -305,6 +305,8 @@ struct OpDeclaration : Item {
 
 struct File {
   const SourceFile* source = nullptr;
+  /// False if it is not UTF-8, which has been reported. It then has nothing else.
+  bool isText = true;
   std::vector<Identifier> dialects;
   /// The paths as written.
   std::vector<Identifier> imports;

@@ -225,7 +225,8 @@ private:
 ast::File parseFile(const SourceFile& source, FileKind kind, Diagnostics& diagnostics, ParseOptions options) {
   ast::File file;
   file.source = &source;
-  if (checkEncoding(source.text, diagnostics))
+  file.isText = checkEncoding(source.text, diagnostics);
+  if (file.isText)
     FileParser(file, kind, diagnostics).run(options);
   return file;
 }

@@ -44,7 +44,7 @@ Step stepOf(const Node& node) {
     step.text = fmt::format("const {}: {}", targets, step.attributes.front());
     return step;
   }
-  step.op = graph_text::spellDottedName(node.op().str());
+  step.op = spellDottedName(node.op().str());
   step.name = node.name.str();
   step.attributes = graph_text::spellAttributes(node);
   for (const Use& operand : node.operands().take_front(maxEdges))

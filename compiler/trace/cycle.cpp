@@ -14,6 +14,8 @@ constexpr size_t maxSteps = 32;
 /// Rules that had work left when the run stopped start chains that end.
 constexpr size_t maxAttempts = 16;
 constexpr size_t maxStepsWithoutPeriod = 8;
+/// The budget starts afresh, so a rule that widens an op could otherwise go on until memory ends.
+constexpr size_t maxOperands = 1024;
 
 class Follower final : public Recorder {
 public:
@@ -24,7 +26,9 @@ public:
         chain.empty()
             ? !deadEnds_.contains(&event.rule)
             : llvm::any_of(event.matched, [&](const Node* node) { return touched_.contains(node); });
-    return carriesOn && chain.size() < maxSteps && Recorder::allow(event);
+    const auto isWide = [](const Node* node) { return node->operands().size() > maxOperands; };
+    return carriesOn && llvm::none_of(event.built, isWide) && chain.size() < maxSteps &&
+           Recorder::allow(event);
   }
 
   void applied(const RewriteEvent& event) override {

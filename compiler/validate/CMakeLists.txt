@@ -1,2 +1,2 @@
-rulec_library(rulec_validate comparison.cpp feeds.cpp npz.cpp reference.cpp validate.cpp zip.cpp
-              LINK rulec_driver rulec_execute rulec_prepare PRIVATE rulec_eval rulec_format rulec_zlib)
+rulec_library(rulec_validate comparison.cpp feeds.cpp npz.cpp reference.cpp validate.cpp
+              LINK rulec_driver rulec_execute rulec_prepare PRIVATE rulec_eval rulec_format rulec_zip)

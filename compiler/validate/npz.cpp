@@ -1,9 +1,9 @@
 #include "compiler/validate/npz.h"
 
-#include "compiler/validate/zip.h"
 #include "runtime/eval/reader.h"
 #include "runtime/format/files.h"
 #include "runtime/support/error.h"
+#include "runtime/zip/zip.h"
 
 #include <fmt/ranges.h>
 #include <llvm/ADT/StringExtras.h>
@@ -128,12 +128,12 @@ llvm::Expected<execute::Feed> readNpz(llvm::StringRef path) {
     return file.takeError();
   if ((*file)->getBuffer().starts_with(npyMagic))
     return failure("it is one array without a name; write it with numpy.savez(FILE, NAME=array)");
-  llvm::Expected<std::vector<ZipMember>> members = unzip((*file)->getBuffer());
+  llvm::Expected<std::vector<zip::Member>> members = zip::unzip((*file)->getBuffer());
   if (!members)
     return members.takeError();
 
   execute::Feed feed;
-  for (const ZipMember& member : *members) {
+  for (const zip::Member& member : *members) {
     llvm::StringRef name = member.name;
     name.consume_back(".npy");
     llvm::Expected<Tensor> tensor = parseNpy(member.bytes);

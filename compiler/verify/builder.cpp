@@ -118,9 +118,9 @@ Node* Builder::add(const Step& step, Graph& graph) {
 /// `op` is the step as it would stand in the graph.
 Node& Builder::addAsCall(const Step& step, const Node& op) {
   Graph& graph = *op.graph();
-  Graph& body = model_->addGraph(graph.opsets());
   const Name domain(subject_.guide.functionDomain());
-  body.name = model_->save(fmt::format("{}.F{}", domain, model_->graphs().size()));
+  Graph& body =
+      model_->addFunction(Name(fmt::format("{}.F{}", domain, model_->graphs().size() + 1)), graph.opsets());
   if (!graph.opsets().versionOf(domain))
     graph.opsets().imports.push_back({domain, 1});
 

@@ -106,7 +106,7 @@ void report(const Counterexample& counterexample, const Subject& subject, Diagno
   const Builder::Built built = *buildModel(instance, subject);
   error.note({}, fmt::format("this test shows it:\ntest {} \"found by --verify\" {{\n  given {{{}\n  }}\n"
                              "  expect unchanged // or the right graph, if the mistake is in 'after'\n}}",
-                             graph_text::spellName(name), statementsOf(*built.model, "    ")));
+                             spellName(name), statementsOf(*built.model, "    ")));
   if (outcome.kind >= Outcome::Invalid && applyRule(*built.model, subject).kind == Outcome::Agrees)
     error.note({}, "the rule makes that:" + statementsOf(*built.model, "  "));
 

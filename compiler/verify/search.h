@@ -1,7 +1,7 @@
 // Finds instances on which a rule fires.
 #pragma once
 
-#include "compiler/verify/probe.h"
+#include "compiler/verify/hints.h"
 
 #include <llvm/ADT/MapVector.h>
 

@@ -8,6 +8,8 @@
 namespace rulec::builtins {
 namespace {
 
+size_t depthOf(const Graph& graph) { return graph.parent() ? depthOf(*graph.parent()) + 1 : 0; }
+
 class Copier {
 public:
   /// `call` is set when copying the body of its function.
@@ -85,6 +87,9 @@ private:
   }
 
   bool copySubgraph(Attribute& attribute, Graph& parent) {
+    // Calls in subgraphs would nest them deeper than a reader accepts. One level is kept for types.
+    if (call_ && depthOf(parent) + 1 >= processLimits.subgraphs)
+      return false;
     const Graph& original = *attribute.as<Graph*>();
     Graph& copy = &parent == &cx_.graph() ? cx_.stageSubgraph() : model_.createSubgraph(parent);
     copy.name = original.name;
@@ -113,13 +118,13 @@ private:
 
 const Graph& topLevelOf(const Graph& graph) { return graph.parent() ? topLevelOf(*graph.parent()) : graph; }
 
-bool mayInline(const Graph& body, const Graph& into) {
+bool mayInline(MatchContext& cx, const Graph& body) {
+  const Graph& into = cx.graph();
   const bool importsAreThere = llvm::all_of(body.opsets().imports, [&](const Opsets::Import& import) {
     // The default domain may differ, since the ops are compared one by one.
     return !import.domain || into.opsets().versionOf(import.domain) == import.version;
   });
-  return importsAreThere && &topLevelOf(into) == &into.model().mainGraph() &&
-         !llvm::is_contained(functionsCalledBy(body), &body);
+  return importsAreThere && &topLevelOf(into) == &into.model().mainGraph() && cx.isFreeOfRecursion(body);
 }
 
 } // namespace
@@ -133,7 +138,7 @@ std::optional<List<Value*>> inlineSubgraph(MatchContext& cx, Graph* subgraph) {
 std::optional<List<Value*>> inlineCall(MatchContext& cx, List<Value*> results) {
   const Node* call = results.empty() || results[0] == cx.gap() ? nullptr : results[0]->producer();
   const Graph* body = call ? calleeOf(*call) : nullptr;
-  if (!body || call->operands().size() > body->inputs().size() || !mayInline(*body, cx.graph()))
+  if (!body || call->operands().size() > body->inputs().size() || !mayInline(cx, *body))
     return std::nullopt;
 
   Copier copier(cx, *body, call);

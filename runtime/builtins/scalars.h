@@ -4,6 +4,8 @@
 
 #include "runtime/tensor/dtype.h"
 
+#include <llvm/Support/CheckedArithmetic.h>
+
 #include <cmath>
 #include <cstdint>
 #include <optional>
@@ -23,18 +25,9 @@ template <typename T> T bitXor(T a, T b) { return a ^ b; }
 inline bool logicalNot(bool value) { return !value; }
 inline int64_t invertBits(int64_t value) { return ~value; }
 
-inline std::optional<int64_t> addInts(int64_t a, int64_t b) {
-  int64_t sum = 0;
-  return __builtin_add_overflow(a, b, &sum) ? std::nullopt : std::optional(sum);
-}
-inline std::optional<int64_t> subtractInts(int64_t a, int64_t b) {
-  int64_t difference = 0;
-  return __builtin_sub_overflow(a, b, &difference) ? std::nullopt : std::optional(difference);
-}
-inline std::optional<int64_t> multiplyInts(int64_t a, int64_t b) {
-  int64_t product = 0;
-  return __builtin_mul_overflow(a, b, &product) ? std::nullopt : std::optional(product);
-}
+inline std::optional<int64_t> addInts(int64_t a, int64_t b) { return llvm::checkedAdd(a, b); }
+inline std::optional<int64_t> subtractInts(int64_t a, int64_t b) { return llvm::checkedSub(a, b); }
+inline std::optional<int64_t> multiplyInts(int64_t a, int64_t b) { return llvm::checkedMul(a, b); }
 inline std::optional<int64_t> negateInt(int64_t value) { return subtractInts(0, value); }
 inline std::optional<int64_t> absInt(int64_t value) { return value < 0 ? negateInt(value) : value; }
 std::optional<int64_t> floorDivideInts(int64_t a, int64_t b);

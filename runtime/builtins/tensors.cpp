@@ -227,16 +227,8 @@ std::optional<List<double>> tensorFloats(MatchContext& cx, const Tensor* tensor)
                                                           : std::nullopt;
 }
 
-std::optional<int64_t> intItem(MatchContext& /*cx*/, const Tensor* tensor) {
-  return tensor->elementCount() == 1 ? eval::intAt(*tensor, 0) : std::nullopt;
-}
-
-std::optional<double> floatItem(MatchContext& /*cx*/, const Tensor* tensor) {
-  return tensor->elementCount() == 1 ? eval::floatAt(*tensor, 0) : std::nullopt;
-}
-
-std::optional<bool> boolItem(MatchContext& cx, const Tensor* tensor) {
-  const std::optional<int64_t> item = intItem(cx, tensor);
+std::optional<bool> boolItem(const Tensor* tensor) {
+  const std::optional<int64_t> item = tensor->elementCount() == 1 ? eval::intAt(*tensor, 0) : std::nullopt;
   return item == 0 || item == 1 ? std::optional(item == 1) : std::nullopt;
 }
 

@@ -63,12 +63,11 @@ std::optional<const Tensor*> selectTensors(MatchContext& cx, const Tensor* condi
 std::optional<bool> allElements(MatchContext& cx, const Tensor* tensor);
 std::optional<bool> anyElement(MatchContext& cx, const Tensor* tensor);
 
-/// These decline unless the conversion is exact. An item is the only element.
+/// These decline unless the conversion is exact.
 std::optional<List<int64_t>> tensorInts(MatchContext& cx, const Tensor* tensor);
 std::optional<List<double>> tensorFloats(MatchContext& cx, const Tensor* tensor);
-std::optional<int64_t> intItem(MatchContext& cx, const Tensor* tensor);
-std::optional<double> floatItem(MatchContext& cx, const Tensor* tensor);
-std::optional<bool> boolItem(MatchContext& cx, const Tensor* tensor);
+/// Of the only element.
+std::optional<bool> boolItem(const Tensor* tensor);
 
 const Tensor* tensorFromInt(MatchContext& cx, int64_t value);
 const Tensor* tensorFromFloat(MatchContext& cx, double value);

@@ -12,6 +12,7 @@
 #include "runtime/support/error.h"
 
 #include <llvm/ADT/SetVector.h>
+#include <llvm/ADT/SmallVectorExtras.h>
 
 #include <set>
 
@@ -175,10 +176,10 @@ private:
 
 /// Clears those of `functions` that rewrites have left without a call.
 void dropUncalled(llvm::ArrayRef<Graph*> functions, const Model& model) {
-  llvm::DenseSet<const Graph*> called;
-  for (const Graph* graph : model.graphs())
-    if (!llvm::is_contained(functions, graph))
-      called.insert_range(functionsCalledBy(*graph));
+  const llvm::DenseSet<const Graph*> wereCalled(llvm::from_range, functions);
+  const auto others =
+      llvm::filter_to_vector(model.graphs(), [&](const Graph* graph) { return !wereCalled.contains(graph); });
+  const llvm::DenseSet<const Graph*> called(llvm::from_range, functionsCalledBy(others));
   for (Graph* function : functions)
     if (!called.contains(function))
       clearGraph(*function);
@@ -222,10 +223,12 @@ llvm::Error applyRules(Model& model, llvm::ArrayRef<const RuleSet*> ruleSets, co
   Observer nobody;
   Run run(model, applicable, options.observer ? *options.observer : nobody, options.host);
   for (const ActivePass& pass : *passes) {
-    const std::vector<Graph*> functions = functionsCalledBy(model.mainGraph());
+    const std::vector<Graph*> functions =
+        model.hasFunctions() ? functionsCalledBy(&model.mainGraph()) : std::vector<Graph*>();
     if (llvm::Error error = run.runPass(pass))
       return error;
-    dropUncalled(functions, model);
+    if (!functions.empty())
+      dropUncalled(functions, model);
   }
   return llvm::Error::success();
 }

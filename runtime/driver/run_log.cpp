@@ -31,8 +31,7 @@ std::vector<RunLog::Message> RunLog::messages() const {
     for (const std::string& message : rejections.messages)
       all.push_back({place, message});
     if (const size_t others = rejections.roots.size() - rejections.messages.size())
-      all.push_back(
-          {place, fmt::format("and likewise at {} more node{}", others, others == 1 ? "" : "s"), true});
+      all.push_back({place, fmt::format("and likewise at {}", counted(others, "more node")), true});
   }
   return all;
 }

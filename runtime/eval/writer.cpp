@@ -1,4 +1,5 @@
 #include "runtime/eval/writer.h"
+#include "runtime/support/limits.h"
 
 #include "runtime/eval/narrow_float.h"
 
@@ -8,9 +9,6 @@
 
 namespace rulec::eval {
 namespace {
-
-/// NumPy's limit. It keeps work that is done per axis cheap.
-constexpr size_t maxRank = 64;
 
 template <size_t Width> void copyStrided(const char* source, Run run, char* out) {
   for (size_t i = 0; i < run.count; ++i)

@@ -60,7 +60,6 @@ public:
   void clear(Key key) { set(key, {}); }
   void setWord(Key key, Word word) { set(key, {true, static_cast<uint64_t>(word), nullptr}); }
   void setInteger(Key key, int64_t number) { setWord(key, toWord(number)); }
-  void setReal(Key key, double number) { setWord(key, toWord(number)); }
   void setBytes(Key key, llvm::StringRef bytes) { set(key, {true, bytes.size(), bytes.data()}); }
   void setWords(Key key, llvm::ArrayRef<Word> words, Arena& arena);
   void setIntegers(Key key, llvm::ArrayRef<int64_t> numbers, Arena& arena);

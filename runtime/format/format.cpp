@@ -9,4 +9,8 @@ uint64_t Format::sizeOnDisk(const Model& /*model*/, llvm::StringRef path) const 
   return llvm::sys::fs::file_size(path, size) ? 0 : size;
 }
 
+std::string Format::defaultOutput(llvm::StringRef input) const {
+  return (input.drop_back(extension().size()) + ".opt" + input.take_back(extension().size())).str();
+}
+
 } // namespace rulec

@@ -23,6 +23,12 @@ public:
 
   /// The size of the model file at `path` with its side files, where `model` was last read or written.
   virtual uint64_t sizeOnDisk(const Model& model, llvm::StringRef path) const;
+
+  /// Whether `model` was read from `path` as a side file that it names itself.
+  virtual bool isDataFileOf(const Model& /*model*/, llvm::StringRef /*path*/) const { return false; }
+
+  /// `NAME.opt.EXT`, with the extension as `input` spells it.
+  std::string defaultOutput(llvm::StringRef input) const;
 };
 
 } // namespace rulec

@@ -19,10 +19,14 @@ public:
   virtual std::vector<llvm::StringRef> opNames() const = 0;
   /// Every version of an op, oldest first; empty if there is no such op.
   virtual llvm::ArrayRef<const OpSchema*> versionsOf(Name op) const = 0;
-  /// The version of `op` that `opsets` select, or null.
-  virtual const OpSchema* schemaAt(Name op, const Opsets& opsets) const = 0;
+  /// The version of `op` that `opsets` select, or null. A dialect without opsets overrides neither this nor
+  /// `defaultOpsets`.
+  virtual const OpSchema* schemaAt(Name op, const Opsets& /*opsets*/) const {
+    const llvm::ArrayRef<const OpSchema*> versions = versionsOf(op);
+    return versions.empty() ? nullptr : versions.back();
+  }
   /// What a test or a `.graph` file gets if it names no opset.
-  virtual Opsets defaultOpsets() const = 0;
+  virtual Opsets defaultOpsets() const { return {}; }
   /// The op that passes its operand on unchanged; empty if the dialect has none.
   virtual Name identityOp() const = 0;
 

@@ -1,12 +1,11 @@
 #include "runtime/ir/dim.h"
 
 #include "runtime/ir/dim_polynomial.h"
-#include "runtime/tensor/dtype.h"
+#include "runtime/ir/quoting.h"
 
 #include <llvm/ADT/DenseMap.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringMap.h>
-#include <llvm/Support/Unicode.h>
 
 #include <array>
 #include <deque>
@@ -25,32 +24,6 @@ namespace {
 constexpr int64_t maxSymbolSize = int64_t{1} << 62;
 
 enum class Question : uint8_t { Add, Subtract, Multiply, FloorDivide, DivideExactly, Broadcast, Equal, Less };
-
-bool isPlainName(llvm::StringRef name) {
-  static constexpr llvm::StringLiteral reserved[] = {"_",  "if",  "else", "for",   "in",   "is",  "and",
-                                                     "or", "not", "true", "false", "none", "inf", "nan"};
-  return !llvm::isDigit(name.front()) &&
-         llvm::all_of(name, [](char c) { return llvm::isAlnum(c) || c == '_'; }) &&
-         !llvm::is_contained(reserved, name) && !parseDType(name);
-}
-
-std::string spellSymbol(llvm::StringRef name) {
-  if (isPlainName(name))
-    return name.str();
-  const bool isPrintable = llvm::sys::unicode::columnWidthUTF8(name) >= 0;
-  std::string text = "`";
-  for (const char c : name) {
-    if (c == '`' || c == '\\')
-      text += {'\\', c};
-    else if (c == '\n')
-      text += "\\n";
-    else if (llvm::isPrint(c) || (isPrintable && !llvm::isASCII(c)))
-      text += c;
-    else
-      text += "\\x" + llvm::toHex(llvm::StringRef(&c, 1), /*LowerCase=*/true);
-  }
-  return text + '`';
-}
 
 llvm::StringRef bytesOf(llvm::ArrayRef<Dim> dims) {
   return {reinterpret_cast<const char*>(dims.data()), dims.size() * sizeof(Dim)};
@@ -269,7 +242,7 @@ Dim DimTable::symbol(llvm::StringRef name) {
     return {};
   Dim& dim = impl_->symbols[name];
   if (dim.isUnknown())
-    dim = impl_->makeSymbol(name, spellSymbol(name));
+    dim = impl_->makeSymbol(name, spellName(name));
   return dim;
 }
 
@@ -346,6 +319,17 @@ Dim DimTable::max(Dim a, Dim b) {
   if (less(a, b) == false)
     return a;
   return less(b, a) == false ? b : impl_->choice(Atom::Kind::Max, a, b);
+}
+
+Dim DimTable::product(llvm::ArrayRef<Dim> factors) {
+  Dim product = Dim::number(1);
+  for (const Dim factor : factors)
+    product = multiply(product, factor);
+  return product;
+}
+
+Dim DimTable::ceilDivide(Dim a, int64_t b) {
+  return b == 1 ? a : floorDivide(add(a, Dim::number(b - 1)), Dim::number(b));
 }
 
 Dim DimTable::broadcast(Dim a, Dim b) {

@@ -66,7 +66,10 @@ public:
   Dim add(Dim a, Dim b);
   Dim subtract(Dim a, Dim b);
   Dim multiply(Dim a, Dim b);
+  Dim product(llvm::ArrayRef<Dim> factors);
   Dim floorDivide(Dim a, Dim b);
+  /// `b` must be positive.
+  Dim ceilDivide(Dim a, int64_t b);
   /// The dim that gives `a` when multiplied by `b`, if there is one for every size. It is the quotient only
   /// where `b` is not zero, which is for the caller to know.
   Dim divideExactly(Dim a, Dim b);

@@ -3,28 +3,48 @@
 #include <llvm/ADT/SetVector.h>
 
 namespace rulec {
+namespace {
 
-Graph* calleeOf(const Node& node) {
-  const llvm::ArrayRef<Graph*> functions = node.graph()->model().graphs().drop_front();
-  if (!node.isOp() || node.schema || functions.empty())
-    return nullptr;
-  const llvm::StringRef name = node.op().str();
-  const auto* found = llvm::find_if(functions, [&](const Graph* body) { return body->name == name; });
-  return found == functions.end() ? nullptr : *found;
+void forEachCall(const Graph& graph, llvm::function_ref<void(Graph&)> visit) {
+  walk(graph, [&](const Node& node) {
+    if (Graph* callee = calleeOf(node))
+      visit(*callee);
+  });
 }
 
-std::vector<Graph*> functionsCalledBy(const Graph& graph) {
+} // namespace
+
+Graph* calleeOf(const Node& node) {
+  return node.isOp() && !node.schema ? node.graph()->model().function(node.op()) : nullptr;
+}
+
+std::vector<Graph*> functionsCalledBy(llvm::ArrayRef<Graph*> graphs) {
   llvm::SetVector<Graph*, std::vector<Graph*>> called;
-  if (graph.model().graphs().size() == 1)
-    return {};
-  const auto addCallee = [&](const Node& node) {
-    if (Graph* callee = calleeOf(node))
-      called.insert(callee);
-  };
-  walk(graph, addCallee);
+  const auto add = [&](Graph& callee) { called.insert(&callee); };
+  for (const Graph* graph : graphs)
+    forEachCall(*graph, add);
   for (size_t i = 0; i < called.size(); ++i) // NOLINT(modernize-loop-convert): the list grows meanwhile.
-    walk(*called[i], addCallee);
+    forEachCall(*called[i], add);
   return called.takeVector();
+}
+
+llvm::DenseSet<const Graph*> functionsWithoutRecursion(const Model& model) {
+  llvm::DenseMap<const Graph*, size_t> openCalls;
+  llvm::DenseMap<const Graph*, std::vector<const Graph*>> callers;
+  std::vector<const Graph*> ready;
+  for (const Graph* body : model.graphs().drop_front()) {
+    forEachCall(*body, [&](const Graph& callee) {
+      ++openCalls[body];
+      callers[&callee].push_back(body);
+    });
+    if (!openCalls.contains(body))
+      ready.push_back(body);
+  }
+  for (size_t i = 0; i < ready.size(); ++i) // NOLINT(modernize-loop-convert): the list grows meanwhile.
+    for (const Graph* caller : callers[ready[i]])
+      if (--openCalls[caller] == 0)
+        ready.push_back(caller);
+  return {ready.begin(), ready.end()};
 }
 
 void clearGraph(Graph& graph) {

@@ -4,6 +4,8 @@
 
 #include "runtime/ir/model.h"
 
+#include <llvm/ADT/DenseSet.h>
+
 namespace rulec {
 
 /// What a `FormatRecord` also is, if its format has functions.
@@ -21,8 +23,11 @@ public:
 /// Null unless the node calls a function.
 Graph* calleeOf(const Node& node);
 
-/// The functions that `graph` calls, directly or not.
-std::vector<Graph*> functionsCalledBy(const Graph& graph);
+/// The functions that `graphs` call, directly or not.
+std::vector<Graph*> functionsCalledBy(llvm::ArrayRef<Graph*> graphs);
+
+/// The functions from which no chain of calls leads to a recursive one.
+llvm::DenseSet<const Graph*> functionsWithoutRecursion(const Model& model);
 
 /// A function that nothing calls any more has been cleared. Writers leave it out.
 inline bool isDropped(const Graph& body) {

@@ -1,6 +1,7 @@
 #include "runtime/ir/inference.h"
 
 #include "runtime/support/error.h"
+#include "runtime/support/limits.h"
 
 #include <llvm/ADT/STLExtras.h>
 
@@ -92,11 +93,10 @@ llvm::Error checkSignature(const Node& node) {
   const OpSchema& schema = *node.schema;
   const size_t operandCount = node.operands().size();
   if (operandCount > 0 && !schema.operandAt(operandCount - 1))
-    return failure("{} takes at most {} operand{}, not {}", node.op(), schema.operandCount,
-                   schema.operandCount == 1 ? "" : "s", operandCount);
+    return failure("{} takes at most {}, not {}", node.op(), counted(schema.operandCount, "operand"),
+                   operandCount);
   if (!schema.allowsResultCount(node.results().size()))
-    return failure("{} cannot have {} result{}", node.op(), node.results().size(),
-                   node.results().size() == 1 ? "" : "s");
+    return failure("{} cannot have {}", node.op(), counted(node.results().size(), "result"));
 
   for (const Parameter& parameter : schema.parameters) {
     if (parameter.presence != Presence::Required)
@@ -153,6 +153,10 @@ llvm::Error inferNode(Node& node, OnRefined onRefined) {
       types[i] = declaredType(node, *node.schema->resultAt(i));
   } else if (llvm::Error error = model.dialect().inferResultTypes(node, types)) {
     return error;
+  } else {
+    for (Type& type : types)
+      if (type.shape.size() > maxRank)
+        type = Type::unranked(type.dtype);
   }
 
   refineSubgraphInputs(node, onRefined);

@@ -31,6 +31,13 @@ Graph& Model::addGraph(Opsets opsets) {
   return graph;
 }
 
+Graph& Model::addFunction(Name name, Opsets opsets) {
+  Graph& body = addGraph(std::move(opsets));
+  body.name = name.str();
+  functions_.try_emplace(name.id(), &body);
+  return body;
+}
+
 Graph& Model::createSubgraph(Graph& parent) { return createGraph(&parent, parent.opsets()); }
 
 Node& Model::createNode(Graph& graph, NodeKind kind, Name op, llvm::ArrayRef<Value*> operands,

@@ -33,6 +33,11 @@ public:
   llvm::ArrayRef<Graph*> graphs() const { return topLevelGraphs_; }
   Graph& mainGraph() const { return *topLevelGraphs_.front(); }
   Graph& addGraph(Opsets opsets);
+  /// A graph that is the body of the op `name`. The first of a name wins.
+  Graph& addFunction(Name name, Opsets opsets);
+  /// Null if the model does not define that op.
+  Graph* function(Name name) const { return functions_.lookup(name.id()); }
+  bool hasFunctions() const { return !functions_.empty(); }
   /// A graph to become an attribute of a node in `parent`.
   Graph& createSubgraph(Graph& parent);
 
@@ -89,6 +94,7 @@ private:
   std::deque<Opsets> opsets_;
   std::deque<Graph> allGraphs_;
   std::vector<Graph*> topLevelGraphs_;
+  llvm::DenseMap<uint32_t, Graph*> functions_;
   std::vector<Node*> opsWithoutSchema_;
   llvm::DenseMap<uint32_t, const OpSchema*> declaredOps_;
   llvm::DenseMap<std::pair<const Opsets*, uint32_t>, const OpSchema*> schemaCache_;

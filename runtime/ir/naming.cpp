@@ -29,7 +29,7 @@ llvm::StringRef roleOf(const Value& value) {
   return parameter ? parameter->name.str() : "constant";
 }
 
-std::string describe(const Value& value) {
+std::string stemFor(const Value& value) {
   if (!value.name.empty())
     return value.name.str();
   const llvm::StringRef origin = originName(*value.producer());
@@ -98,7 +98,7 @@ private:
   void define(Value& value) {
     const Value* owner = value.producer()->graph() == &graph_ ? interface_.lookup(value.name) : nullptr;
     if (value.name.empty() || holders_.lookup(value.name) || (owner && owner != &value))
-      value.name = freshName(describe(value));
+      value.name = freshName(stemFor(value));
     holders_[value.name] = &value;
   }
 

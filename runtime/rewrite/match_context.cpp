@@ -81,6 +81,12 @@ Graph& MatchContext::stageSubgraph() {
 
 void MatchContext::countBytes(const Node& node, int sign) { addedBytes_ += sign * storedBytes(node); }
 
+bool MatchContext::isFreeOfRecursion(const Graph& function) {
+  if (!freeOfRecursion_)
+    freeOfRecursion_ = functionsWithoutRecursion(model());
+  return freeOfRecursion_->contains(&function);
+}
+
 int64_t MatchContext::originalBytes() {
   if (!originalBytes_) {
     originalBytes_ = -addedBytes_;

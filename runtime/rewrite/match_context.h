@@ -3,6 +3,8 @@
 #include "runtime/rewrite/node_builder.h"
 #include "runtime/support/limits.h"
 
+#include <llvm/ADT/DenseSet.h>
+
 namespace rulec {
 
 class DuplicateTable;
@@ -73,6 +75,8 @@ public:
   /// an equal tensor. Only nodes that were asked about earlier are found, which is enough to find one of
   /// every pair.
   Node* duplicateOf(Node& node);
+  /// Whether inlining a function, and then all that it calls, comes to an end.
+  bool isFreeOfRecursion(const Graph& function);
   SizeTable& sizes() { return *sizes_; }
 
   /// The size of the model's constants when the run began, and how much the rewrites have added to it.
@@ -101,6 +105,8 @@ private:
   std::vector<Node*> spareConstants_;
   std::vector<Graph*> stagedSubgraphs_;
   std::unique_ptr<DuplicateTable> duplicates_;
+  /// Rewrites add no calls to a function, so this stays true.
+  std::optional<llvm::DenseSet<const Graph*>> freeOfRecursion_;
   std::optional<int64_t> originalBytes_;
   int64_t addedBytes_ = 0;
   std::unique_ptr<SizeTable> sizes_;

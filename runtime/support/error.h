@@ -21,4 +21,9 @@ template <typename... Args> llvm::Error failure(fmt::format_string<Args...> mess
   return llvm::createStringError(fmt::format(message, std::forward<Args>(args)...));
 }
 
+/// `1 rule`, `2 rules`
+inline std::string counted(size_t count, llvm::StringRef noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
 } // namespace rulec

@@ -12,7 +12,7 @@ namespace rulec {
 struct Limits {
   /// Of brackets and operators in rules and graph text. Later stages recurse on this depth.
   size_t nesting = 200;
-  /// Levels of subgraphs in an ONNX file. Protobuf itself reads no more.
+  /// Levels of subgraphs in an ONNX file. Protobuf itself reads about as many.
   size_t subgraphs = 32;
   /// Elements of a list, or bytes of a string, that a rule computes.
   size_t list = size_t{1} << 24;
@@ -25,6 +25,9 @@ struct Limits {
   /// Whether a model's data files may lie outside its folder.
   bool allowsOutsideData = false;
 };
+
+/// Of a kernel's result or an inferred type, as in NumPy. One Gather after another would double it each time.
+inline constexpr size_t maxRank = 64;
 
 using Limit = size_t Limits::*;
 

@@ -94,7 +94,7 @@ TEST(OnnxRefusals, PlaceMistakesInText) {
             "line 1, column 34: the number before this is malformed or out of range");
   EXPECT_EQ(
       messageOf(parseText(std::string(1000, '('))),
-      "line 1, column 101: brackets are nested more than 100 deep; --limit subgraphs=N raises the limit");
+      "line 1, column 103: brackets are nested more than 102 deep; --limit subgraphs=N raises the limit");
   EXPECT_EQ(messageOf(parseText("\xff\xfe<")), "the file is in UTF-16; save it as UTF-8");
   EXPECT_EQ(messageOf(parseText("\xef\xbb\xbf\n")), "the file is empty");
 }
@@ -166,8 +166,16 @@ TEST_F(OnnxFiles, AnUnchangedModelKeepsItsBytes) {
   EXPECT_EQ(contents("out.onnxtxt"), text);
 
   must(writeFile(at("weights"), "..12345678"));
+  must(binaryFormat().write(*must(readExternal("weights")), at("in.onnx")));
+  EXPECT_THAT(contents("in.onnx"), HasSubstr("weights"));
+  EXPECT_FALSE(fs::exists(at("in.onnx.data")));
+}
+
+TEST_F(OnnxFiles, AnUnchangedCopyOutlivesTheDataOfItsInput) {
+  must(writeFile(at("weights"), "..12345678"));
   must(binaryFormat().write(*must(readExternal("weights")), at("out.onnx")));
-  EXPECT_EQ(contents("out.onnx"), contents("in.onnx"));
+  must(writeFile(at("weights"), "..87654321"));
+  EXPECT_EQ(weightIn("out.onnx"), "12345678");
 }
 
 TEST_F(OnnxFiles, ExternalDataFollowsTheModel) {

@@ -31,6 +31,10 @@ def agree(expected, actual):
     )
 
 
+def same_types(expected, actual):
+    return [(each.dtype, each.shape) for each in expected] == [(each.dtype, each.shape) for each in actual]
+
+
 def is_valid(model):
     try:
         onnx.checker.check_model(model, full_check=True)
@@ -39,7 +43,7 @@ def is_valid(model):
     return True
 
 
-def faults(model, feed, expected, folder):
+def faults(model, feed, expected, folder, same=agree):
     before, once, twice = (folder / f"{name}.onnx" for name in ("before", "once", "twice"))
     onnx.save(model, before)
     try:
@@ -55,7 +59,7 @@ def faults(model, feed, expected, folder):
     if not is_valid(result) and is_valid(model):
         yield "it is not valid"
     try:
-        if not agree(expected, session(result).run(None, feed)):
+        if not same(expected, session(result).run(None, feed)):
             yield "the outputs differ"
     except Exception as error:
         yield f"it does not run: {error}"
@@ -93,12 +97,9 @@ def make_constant(model, feed):
 
 @pytest.mark.parametrize("are_constant", [False, True], ids=["as_they_are", "inputs_made_constant"])
 def test_models_that_ship_with_onnx(are_constant, tmp_path):
-    found, count = {}, 0
+    found, count, refused = {}, 0, 0
     for path in SHIPPED[:: 1 if IS_THOROUGH else 5]:
         model = onnx.load(path)
-        is_too_old = any(opset.version < 7 and not opset.domain for opset in model.opset_import)
-        if is_too_old or any(word in path.parent.name for word in ("bernoulli", "training_dropout")):
-            continue
         feed = dict(stored_inputs(path, model))
         if are_constant:
             make_constant(model, feed)
@@ -107,8 +108,12 @@ def test_models_that_ship_with_onnx(are_constant, tmp_path):
         except Exception:
             continue
         count += 1
-        if wrong := list(faults(model, feed, expected, tmp_path)):
+        is_random = any(word in path.parent.name for word in ("bernoulli", "training_dropout"))
+        if any(opset.version < 7 and not opset.domain for opset in model.opset_import):
+            assert "opset" in rulec("--print", path, status=1).stderr
+            refused += 1
+        elif wrong := list(faults(model, feed, expected, tmp_path, same_types if is_random else agree)):
             found[path.parent.name] = wrong
-    print(f"{count} of {len(SHIPPED)} models run")
+    print(f"{count} of {len(SHIPPED)} models run; {refused} of them are refused for an opset below 7")
     assert count > 200
     assert not found, "\n".join(map(str, found.items()))

@@ -89,6 +89,21 @@ def test_statistics_replace_no_weights_or_rules(name, tmp_path):
     assert contents(tmp_path) == before
 
 
+def test_side_outputs_replace_no_input_whatever_its_name(tmp_path):
+    model = tmp_path / "m.onnx"
+    onnx.save(onnx.load(TINY_NET), model, save_as_external_data=True, location="blob", size_threshold=0)
+    rules, inputs = saved(tmp_path / "mine.txt", "dialect onnx\n"), saved(tmp_path / "in.npz", "arrays")
+    before = contents(tmp_path)
+    for arguments in (
+        ["--apply", rules, model, "--stats", tmp_path / "blob"],
+        ["--apply", rules, model, "--report", rules],
+        ["--apply", rules, model, "--validate", "--inputs", inputs, "--stats", inputs],
+        ["--emit-cpp", rules, "-o", tmp_path, "--depfile", rules],
+    ):
+        assert "would overwrite" in rulec(*arguments, status=2).stderr
+    assert contents(tmp_path) == before
+
+
 def test_a_folder_that_cannot_be_written():
     assert "cannot write" in rulec("--apply", "builtin", TINY_NET, "-o", "/proc/out.onnx", status=1).stderr
 
@@ -154,7 +169,9 @@ def test_rules_as_people_save_them(save, tmp_path):
 @pytest.mark.parametrize("encoding", ["utf-16", "utf-16-le", "latin-1"])
 def test_another_encoding_is_named(encoding, tmp_path):
     (tmp_path / "r.rules").write_bytes("// déjà vu\ndialect onnx\n".encode(encoding))
-    assert "UTF-8" in rulec("--check", tmp_path / "r.rules", status=1).stderr
+    messages = rulec("--check", tmp_path / "r.rules", status=1).stderr
+    assert "UTF-8" in messages
+    assert messages.count("error:") == 1
 
 
 def test_odd_names_survive_printing_and_send_no_control_codes(tmp_path):

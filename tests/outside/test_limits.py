@@ -129,3 +129,125 @@ def test_a_claimed_size_takes_no_memory(tmp_path):
     graph = onnx.helper.make_graph([], "g", [], [onnx.ValueInfoProto(name="w")], [weight])
     onnx.save(onnx.helper.make_model(graph), tmp_path / "m.onnx")
     assert "it holds 8 bytes" in capped("--print", tmp_path / "m.onnx", status=1)
+
+
+def chain(first, link, count):
+    """`link` makes the item {this} from the one before it, {last}."""
+    return "\n".join([first, *(link.format(last=number, this=number + 1) for number in range(count))]) + "\n"
+
+
+def with_helpers(folder, helpers, guard):
+    arguments = guarded(folder, guard)
+    saved(arguments[1], arguments[1].read_text() + helpers)
+    return arguments
+
+
+def test_calls_count_as_choices(tmp_path):
+    helpers = chain("fn g0(a: int) = a", "fn g{this}(a: int) = g{last}(a) - g{last}(a + 1)", 60)
+    arguments = with_helpers(tmp_path, helpers, "g60(1) == 1")
+    assert "--limit choices=N" in capped(*arguments, status=1)
+    assert "error" not in capped("--check", arguments[1])
+
+
+@pytest.mark.parametrize(
+    ("link", "count", "message"),
+    [
+        ("fn g{this}() = g{last}()", 100_000, "more than 64 deep"),
+        ("fn g{this}() = zip(g{last}(), g{last}())", 60, "the type of this has more than 1024 parts"),
+        ("fn g{this}(a: [int] = g{last}() + g{last}()) = a", 60, "has more than 1024 parts"),
+    ],
+)
+def test_helpers_that_build_on_each_other(link, count, message, tmp_path):
+    assert message in capped(*with_helpers(tmp_path, chain("fn g0() = [1]", link, count), "true"), status=1)
+
+
+@pytest.mark.parametrize(
+    ("link", "count", "message"),
+    [
+        ("let a{this} = zip(a{last}, a{last})", 60, "the type of this has more than 1024 parts"),
+        ("let a{this} = [a{last}]", 2000, "the type of this has more than 1024 parts"),
+    ],
+)
+def test_names_that_build_on_each_other(link, count, message, tmp_path):
+    body = chain("before y = Relu(x)\nlet a0 = [x.rank]", link, count) + "after y = x"
+    assert message in capped(*applying(tmp_path, body), status=1)
+
+
+@pytest.mark.parametrize(
+    "link", ["let a{this} = a{last} + 1", "let a{this} = a{last}\nwhen a{this} != -{this}"]
+)
+def test_a_long_rule_takes_linear_time(link, tmp_path):
+    body = chain("before y = Relu(x)\nlet a0 = x.rank", link, 50_000) + "when a50000 > 0\nafter y = Abs(x)"
+    arguments = applying(tmp_path, body)
+    assert fires(tmp_path, *arguments, "--explain=r")
+    assert "error" not in capped("--check", arguments[1])
+
+
+def test_a_deep_pattern_compiles_quickly(tmp_path):
+    pattern = "Add(" * 40 + "x" + "".join(f", Relu(_z{level}))" for level in range(40))
+    assert capped(*applying(tmp_path, f"before y = {pattern}\nafter y = x")) == ""
+
+
+@pytest.mark.parametrize(
+    ("body", "message"),
+    [
+        (chain("v0 = Relu(x)", "v{this} = Relu(v{last})", 300), "more than 256 ops"),
+        (chain("v0 = Relu(x)", "v{this} = Relu(v{last}) | Neg(v{last})", 40), "more than 1024"),
+    ],
+    ids=["ops", "alternatives"],
+)
+def test_large_patterns(body, message, tmp_path):
+    last = body.splitlines()[-1].split()[0]
+    assert message in capped(*applying(tmp_path, f"before {{\n{body}}}\nafter {last} = x"), status=1)
+
+
+def test_uses_of_patterns(tmp_path):
+    patterns = chain("pattern p0(x) = Relu(x)", "pattern p{this}(x) = p{last}(p{last}(x))", 40)
+    assert "more than" in capped(*with_helpers(tmp_path, patterns, "true"), status=1)
+
+
+def test_kernels_decline_beyond_their_limits(tmp_path):
+    assert fires(tmp_path, *guarded(tmp_path, "broadcast(1, [1] * 64).rank > 0"))
+    assert not fires(tmp_path, *guarded(tmp_path, "broadcast(1, [1] * 65).rank > 0"))
+    product = "matmul(broadcast(1.0, [{0}, {0}]), broadcast(1.0, [{0}, {0}])).rank > 0"
+    assert fires(tmp_path, *guarded(tmp_path, product.format(20)))
+    assert not fires(tmp_path, *guarded(tmp_path, product.format(2000)))
+
+
+def test_operands_built_in_a_pass(tmp_path):
+    arguments = applying(
+        tmp_path, "before y = Sum(*xs)\nafter y = Sum(*xs, *xs)", RELU.replace("Relu", "Sum")
+    )
+    assert "--limit rewrites=N" in capped(*arguments, status=1)
+
+
+@pytest.mark.parametrize(
+    ("op", "count"), [("Gather(x{last}, x{last})", 60), ("Optional(x{last})", 5000)], ids=["rank", "depth"]
+)
+def test_inferred_types_stay_small(op, count, tmp_path):
+    graph = chain("dialect onnx\ninput x0: i64[1, 1]", "x{this} = " + op, count) + f"output x{count}\n"
+    assert capped("--apply", "builtin", saved(tmp_path / "m.graph", graph)) == ""
+
+
+@pytest.mark.parametrize(
+    ("call", "count", "inlines_all"),
+    [
+        ("y = f.F{last}(c)", 5000, True),
+        (
+            "y = If(c) <then_branch = a () => (p) {{ p = f.F{last}(c) }},"
+            " else_branch = b () => (q) {{ q = Not(c) }}>",
+            400,
+            False,
+        ),
+    ],
+    ids=["plain", "in_subgraphs"],
+)
+def test_long_chains_of_functions(call, count, inlines_all, tmp_path):
+    imports = 'opset_import: ["" : 18, "f" : 1]'
+    head = f'<domain: "f", {imports}>\n'
+    main = f"<ir_version: 8, {imports}>\ng (bool c) => (bool y) {{ y = f.F{count}(c) }}\n"
+    text = chain(
+        main + head + "F0 (c) => (y) { y = Not(c) }", head + "F{this} (c) => (y) {{ " + call + " }}", count
+    )
+    capped("--apply", "builtin", saved(tmp_path / "m.onnxtxt", text), "-o", tmp_path / "out.onnx")
+    assert ("function(" not in rulec("--print", tmp_path / "out.onnx").stdout) == inlines_all

@@ -38,12 +38,12 @@ const Entries sampleWeights = {{"größe.weight", two}, {"own.w", four}};
 constexpr llvm::StringRef toSigmoid = "before y = nn.ReLU(x); after y = F.sigmoid(x)";
 
 std::string zipped(const Entries& entries, bool isZip64 = true) {
-  Archive archive{{}, isZip64};
+  zip::StoredArchive archive{{}, isZip64};
   for (const auto& [name, bytes] : entries)
     archive.entries.try_emplace(name, bytes);
   std::string file;
   llvm::raw_string_ostream out(file);
-  writeArchive(archive, out);
+  zip::writeStored(archive, out);
   return file;
 }
 
@@ -253,11 +253,12 @@ TEST_F(PnnxFile, DamagedWeightsAreRefused) {
     return std::string(bin).replace(position, 1, 1, byte);
   };
   const std::pair<std::string, const char*> cases[] = {
-      {"", "it is not a zip archive"},
-      {with(8, 8), "at byte 0: \"größe.weight\" is compressed"},
-      {with(bin.find(four), 1), "\"own.w\" does not match its checksum"},
-      {bin.substr(0, bin.find(four) + 1), "\"own.w\" has 4 bytes, but the file ends after 1"},
-      {bin.substr(0, bin.find("PK\3\4", 1)) + bin, "is there twice"},
+      {"", "is not a zip archive"},
+      {bin.substr(0, bin.find(four) + 1), "it is truncated"},
+      {with(bin.find("PK\1\2") + 10, 8), "\"größe.weight\" is compressed"},
+      {with(bin.find(four), 1), "\"own.w\" is damaged"},
+      {replaced(zipped({{"a.1", two}, {"a.2", two}}), "a.2", "a.1"), "\"a.1\" is there twice"},
+      {with(bin.rfind("own.w") + 22, 1), "its members claim more bytes than it has"},
   };
   for (const auto& [damaged, message] : cases) {
     store(sample, damaged);
@@ -270,9 +271,9 @@ TEST_F(PnnxFile, DamagedWeightsAreRefused) {
 TEST(PnnxArchive, AnyTruncationIsAnError) {
   for (const bool isZip64 : {false, true}) {
     const std::string bin = zipped(sampleWeights, isZip64);
-    EXPECT_EQ(llvm::cantFail(readArchive(bin)).entries.lookup("own.w"), four);
+    EXPECT_EQ(llvm::cantFail(zip::readStored(bin)).entries.lookup("own.w"), four);
     for (size_t size = 0; size < bin.size(); ++size)
-      EXPECT_TRUE(llvm::errorToBool(readArchive(bin.substr(0, size)).takeError())) << size;
+      EXPECT_TRUE(llvm::errorToBool(zip::readStored(bin.substr(0, size)).takeError())) << size;
   }
 }
 

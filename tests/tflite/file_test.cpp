@@ -259,6 +259,7 @@ TEST_P(File, KeepsAnAppendedZipReadable) {
   std::string entry = std::string("PK\1\2").append(42, '\0');
   std::string end = std::string("PK\5\6").append(18, '\0');
   write32le(&entry[42], head.size());
+  end[8] = end[10] = 1;
   write32le(&end[12], entry.size());
   write32le(&end[16], head.size() + member.size());
   rewrite(head + member + entry + end);

@@ -58,7 +58,8 @@ def _fuzz(extension: str, seconds: int) -> bool:
     if not corpus.exists():
         corpus.mkdir(parents=True)
         _seed(extension, corpus)
-    limits = [f"-max_total_time={seconds}", f"-max_len={_LARGEST_INPUT}", "-timeout=20"]
+    # Leaks are found at exit. Interned names would make libFuzzer look for them after every input.
+    limits = [f"-max_total_time={seconds}", f"-max_len={_LARGEST_INPUT}", "-timeout=20", "-detect_leaks=0"]
     command = [str(TREE / "bin" / "fuzzer"), *limits, f"-artifact_prefix={TREE}/{extension}-", str(corpus)]
     with tempfile.TemporaryDirectory() as folder, log.open("w") as sink:
         settings = {"RULEC_FUZZ_EXTENSION": f".{extension}", "RULEC_FUZZ_FOLDER": folder}

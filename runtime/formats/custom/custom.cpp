@@ -8,8 +8,6 @@ public:
   llvm::StringRef name() const override { return "custom"; }
   std::vector<llvm::StringRef> opNames() const override { return {}; }
   llvm::ArrayRef<const OpSchema*> versionsOf(Name /*op*/) const override { return {}; }
-  const OpSchema* schemaAt(Name /*op*/, const Opsets& /*opsets*/) const override { return nullptr; }
-  Opsets defaultOpsets() const override { return {}; }
   Name identityOp() const override { return {}; }
   llvm::Error inferResultTypes(const Node& /*node*/, llvm::MutableArrayRef<Type> /*types*/) const override {
     return llvm::Error::success();

@@ -1,14 +1,12 @@
 #include "runtime/formats/mnn/inference.h"
 
 #include "runtime/formats/mnn/properties.h"
-#include "runtime/ir/arguments.h"
+#include "runtime/ir/node_facts.h"
 
 #include <llvm/ADT/StringSwitch.h>
 
 namespace rulec::mnn_format {
 namespace {
-
-using Dims = llvm::SmallVector<Dim>;
 
 /// How a result follows from the first operand.
 enum class Effect : uint8_t { Unknown, Keeps, Joins, Convolves, Pools, Converts, Reshapes, Transposes };
@@ -42,13 +40,9 @@ public:
   }
 
 private:
-  template <typename T> std::optional<T> argument(llvm::StringRef name, ArgumentKind kind) {
-    return readArgumentAs<T>(node_, Name(name), kind, scratch_);
-  }
-
   llvm::StringRef format() {
     if (effect_ == Effect::Converts)
-      return argument<Text>("dest", ArgumentKind::Str).value_or(Text()).str();
+      return stringOf(node_, "dest", scratch_);
     const bool isMixed = effect_ == Effect::Joins && llvm::any_of(node_.operands(), [&](const Use& use) {
                            return !use.value() || formatOf(*use.value()) != formatOf(input_);
                          });
@@ -87,7 +81,7 @@ private:
   bool slide() {
     if (dims_.size() != 4)
       return false;
-    const int64_t count = argument<int64_t>("common.outputCount", ArgumentKind::Int).value_or(0);
+    const int64_t count = intOf(node_, "common.outputCount", scratch_).value_or(0);
     const bool hasOwnWeights = count > 0 && node_.operands().size() == 1;
     const Dim channels = effect_ == Effect::Pools ? dims_[1] : hasOwnWeights ? Dim::number(count) : Dim();
     dims_ = {dims_[0], formatOf(input_) == "NC4HW4" ? channels : Dim(), Dim(), Dim()};
@@ -96,7 +90,7 @@ private:
 
   /// What a second operand means depends on formats, so only `dims` is read.
   bool reshape() {
-    const auto sizes = argument<List<int64_t>>("dims", ArgumentKind::Ints);
+    const auto sizes = intsOf(node_, "dims", scratch_);
     if (!sizes || node_.operand(1))
       return false;
     dims_.resize(sizes->size());
@@ -107,8 +101,7 @@ private:
   }
 
   bool transpose() {
-    const auto perm =
-        argument<List<int64_t>>(node_.op().str() == "Permute" ? "dims" : "perm", ArgumentKind::Ints);
+    const auto perm = intsOf(node_, node_.op().str() == "Permute" ? "dims" : "perm", scratch_);
     if (!perm || perm->size() != dims_.size())
       return false;
     for (size_t i = 0; i < dims_.size(); ++i) {

@@ -18,11 +18,6 @@ public:
     const OpType* type = findOp(op);
     return type ? llvm::ArrayRef(type->onlyVersion) : llvm::ArrayRef<const OpSchema*>();
   }
-  const OpSchema* schemaAt(Name op, const Opsets& /*opsets*/) const override {
-    const OpType* type = findOp(op);
-    return type ? &type->schema : nullptr;
-  }
-  Opsets defaultOpsets() const override { return {}; }
   /// Older runtimes know the number of Identity as another op.
   Name identityOp() const override { return {}; }
 

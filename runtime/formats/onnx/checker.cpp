@@ -1,5 +1,6 @@
 #include "runtime/formats/onnx/checker.h"
 
+#include "runtime/formats/onnx/dialect/protos.h"
 #include "runtime/formats/onnx/onnx.h"
 #include "runtime/support/error.h"
 
@@ -12,8 +13,8 @@ llvm::Error checkModel(Model& model) {
   if (!bytes)
     return bytes.takeError();
   onnx::ModelProto proto;
-  if (!proto.ParseFromString(*bytes))
-    return failure("protobuf cannot parse the model");
+  if (llvm::Error error = parseModel(*bytes, proto))
+    return error;
   try {
     onnx::checker::check_model(proto, /*full_check=*/true);
   } catch (const std::exception& exception) {

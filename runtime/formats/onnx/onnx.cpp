@@ -37,6 +37,11 @@ public:
     return Format::sizeOnDisk(model, path) + (record ? record->dataBytesOnDisk : 0);
   }
 
+  bool isDataFileOf(const Model& model, llvm::StringRef path) const final {
+    const ModelRecord* record = recordOf(model);
+    return record && isInputDataFile(*record, path);
+  }
+
 private:
   /// Sets `record.bytes`.
   virtual llvm::Error load(std::unique_ptr<llvm::MemoryBuffer> file, ModelRecord& record) const = 0;

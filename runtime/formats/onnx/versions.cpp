@@ -1,6 +1,7 @@
 #include "runtime/formats/onnx/versions.h"
 
 #include "runtime/formats/onnx/dialect/catalog.h"
+#include "runtime/formats/onnx/dialect/protos.h"
 #include "runtime/formats/onnx/onnx.h"
 #include "runtime/formats/onnx/read/model_reader.h"
 #include "runtime/support/error.h"
@@ -68,8 +69,8 @@ llvm::Error convertOpset(std::unique_ptr<Model>& model, int64_t opset) {
   if (!bytes)
     return bytes.takeError();
   onnx::ModelProto proto;
-  if (!proto.ParseFromString(*bytes))
-    return failure("protobuf cannot parse the model");
+  if (llvm::Error error = parseModel(*bytes, proto))
+    return error;
   if (llvm::Error error = convert(proto, opset))
     return error;
 

@@ -1,7 +1,6 @@
-#include "runtime/formats/pnnx/op_table.h"
+#include "runtime/formats/pnnx/inference.h"
 #include "runtime/formats/pnnx/pnnx.h"
 #include "runtime/formats/pnnx/spelling.h"
-#include "runtime/ir/arguments.h"
 #include "runtime/support/error.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -14,7 +13,6 @@ namespace rulec::pnnx {
 namespace {
 
 using Kind = ArgumentKind;
-using Shape = llvm::SmallVector<Dim>;
 
 /// The weights of later layers are kept, but rules cannot name them.
 constexpr int recurrentLayers = 8;
@@ -95,54 +93,6 @@ private:
   const OpSchema* onlyVersion_ = &schema_;
 };
 
-std::optional<llvm::ArrayRef<int64_t>> intsOf(const Node& node, llvm::StringRef name, Arena& arena) {
-  const auto list = readArgumentAs<List<int64_t>>(node, Name(name), Kind::Ints, arena);
-  return list ? std::optional(list->array()) : std::nullopt;
-}
-
-std::optional<size_t> axisOf(std::optional<int64_t> axis, llvm::ArrayRef<Dim> shape) {
-  const int64_t rank = std::ssize(shape);
-  return axis && *axis >= -rank && *axis < rank ? std::optional<size_t>((*axis + rank) % rank) : std::nullopt;
-}
-
-std::optional<Shape> permuted(const Node& node, llvm::ArrayRef<Dim> from, Arena& arena) {
-  const auto order = intsOf(node, "dims", arena);
-  if (!order || order->size() != from.size())
-    return std::nullopt;
-  Shape shape;
-  for (const int64_t dim : *order) {
-    const std::optional<size_t> axis = axisOf(dim, from);
-    if (!axis)
-      return std::nullopt;
-    shape.push_back(from[*axis]);
-  }
-  return shape;
-}
-
-std::optional<Shape> transposed(const Node& node, llvm::ArrayRef<Dim> from, Arena& arena) {
-  const auto first = axisOf(readArgumentAs<int64_t>(node, Name("dim0"), Kind::Int, arena), from);
-  const auto second = axisOf(readArgumentAs<int64_t>(node, Name("dim1"), Kind::Int, arena), from);
-  if (!first || !second)
-    return std::nullopt;
-  Shape shape(from);
-  std::swap(shape[*first], shape[*second]);
-  return shape;
-}
-
-std::optional<Shape> reshaped(const Node& node, const Type& from, DimTable& dims, Arena& arena) {
-  const auto sizes = intsOf(node, "shape", arena);
-  if (!sizes)
-    return std::nullopt;
-  Dim rest = from.hasRank && llvm::count(*sizes, -1) == 1 ? Dim::number(1) : Dim();
-  for (const Dim dim : from.shape)
-    rest = dims.multiply(rest, dim);
-  for (const int64_t size : *sizes)
-    if (size != -1)
-      rest = size > 0 ? dims.divideExactly(rest, Dim::number(size)) : Dim();
-  return llvm::to_vector_of<Dim>(
-      llvm::map_range(*sizes, [&](int64_t size) { return size < 0 ? rest : Dim::number(size); }));
-}
-
 class PnnxDialect final : public Dialect {
 public:
   PnnxDialect() {
@@ -164,34 +114,12 @@ public:
     const auto found = ops_.find(op.str());
     return found == ops_.end() ? llvm::ArrayRef<const OpSchema*>() : found->second.versions();
   }
-  const OpSchema* schemaAt(Name op, const Opsets& /*opsets*/) const override {
-    return versionsOf(op).empty() ? nullptr : versionsOf(op).front();
-  }
-  Opsets defaultOpsets() const override { return {}; }
   /// pnnx leaves no nn.Identity in its files, so their readers need not know it.
   Name identityOp() const override { return {}; }
 
-  /// Files state their shapes, so this covers only what rules build most.
   llvm::Error inferResultTypes(const Node& node, llvm::MutableArrayRef<Type> types) const override {
-    const Inference inference = static_cast<const NativeOp*>(node.schema->native)->inference;
-    if (inference == Inference::None || types.empty())
-      return llvm::Error::success();
-    const Type& from = node.operand(0)->type;
-    DimTable& dims = node.graph()->model().dims();
-    Arena arena;
-    std::optional<Shape> shape;
-    if (inference == Inference::Reshape)
-      shape = reshaped(node, from, dims, arena);
-    else if (from.hasRank && inference == Inference::Permute)
-      shape = permuted(node, from.shape.array(), arena);
-    else if (from.hasRank && inference == Inference::Transpose)
-      shape = transposed(node, from.shape.array(), arena);
-    else if (from.hasRank)
-      shape = Shape(from.shape.array());
-    // Some functions turn integers into floats.
-    const DType dtype =
-        inference != Inference::Elementwise || isFloat(from.dtype) ? from.dtype : DType::Unknown;
-    types[0] = shape ? Type::ranked(dtype, *shape, dims) : Type::unranked(dtype);
+    if (!types.empty())
+      types.front() = inferResult(node, static_cast<const NativeOp*>(node.schema->native)->inference);
     return llvm::Error::success();
   }
 

@@ -25,7 +25,7 @@ std::string binPathFor(llvm::StringRef paramPath) {
 llvm::Error readWeights(ModelRecord& record) {
   if (llvm::Error error = mapDataFile(record.binPath, record.paramPath).moveInto(record.bin))
     return error;
-  return readArchive(record.bin->getBuffer()).moveInto(record.archive);
+  return zip::readStored(record.bin->getBuffer()).moveInto(record.archive);
 }
 
 class PnnxFormat final : public Format {
@@ -60,7 +60,7 @@ public:
     llvm::Expected<Contents> contents = layOut(model);
     if (!contents)
       return contents.takeError();
-    return writeFiles({{binPath, [&](llvm::raw_ostream& out) { writeArchive(contents->archive, out); }},
+    return writeFiles({{binPath, [&](llvm::raw_ostream& out) { zip::writeStored(contents->archive, out); }},
                        {path.str(), [&](llvm::raw_ostream& out) { printListing(contents->listing, out); }}});
   }
 

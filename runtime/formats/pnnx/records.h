@@ -1,9 +1,9 @@
 // What is kept of the two files beyond the IR.
 #pragma once
 
-#include "runtime/formats/pnnx/archive.h"
 #include "runtime/formats/pnnx/lines.h"
 #include "runtime/ir/model.h"
+#include "runtime/zip/zip.h"
 
 #include <llvm/ADT/DenseSet.h>
 #include <llvm/Support/MemoryBuffer.h>
@@ -22,7 +22,7 @@ struct ModelRecord final : FormatRecord {
   std::unique_ptr<llvm::MemoryBuffer> param;
   std::unique_ptr<llvm::MemoryBuffer> bin;
   Listing listing;
-  Archive archive;
+  zip::StoredArchive archive;
   /// The entries of the archive that some line refers to.
   llvm::DenseSet<llvm::StringRef> weightNames;
 };

@@ -6,7 +6,7 @@ namespace rulec::pnnx {
 
 struct Contents {
   Listing listing;
-  Archive archive;
+  zip::StoredArchive archive;
 };
 
 /// What the two files of `model` hold, as views of the model. Fails if the format cannot hold it.

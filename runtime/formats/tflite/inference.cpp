@@ -1,23 +1,18 @@
 #include "runtime/formats/tflite/inference.h"
 
 #include "runtime/eval/elements.h"
-#include "runtime/ir/arguments.h"
+#include "runtime/ir/node_facts.h"
 
 #include <llvm/ADT/StringExtras.h>
 
 namespace rulec::tflite_format {
 namespace {
 
-using Shape = llvm::SmallVector<Dim>;
+using Shape = Dims;
 using Ints = llvm::SmallVector<int64_t>;
 using Inferred = std::optional<Shape>;
 
 const Dim one = Dim::number(1);
-
-std::optional<size_t> normalizeAxis(int64_t axis, size_t rank) {
-  const int64_t normalized = axis < 0 ? axis + static_cast<int64_t>(rank) : axis;
-  return static_cast<size_t>(normalized) < rank ? std::optional<size_t>(normalized) : std::nullopt;
-}
 
 /// Each rule gives the shape that all results of its ops have. `input_` is that of the first operand.
 class ShapeRules {
@@ -30,18 +25,10 @@ public:
   Inferred shape() { return Shape{Dim::number(static_cast<int64_t>(input_.size()))}; }
 
   Inferred broadcast() {
-    Shape result = input_;
-    for (size_t i = 1; i < node_.operands().size(); ++i) {
+    Inferred result = input_;
+    for (size_t i = 1; result && i < node_.operands().size(); ++i) {
       const Inferred other = shapeOf(i);
-      if (!other)
-        return std::nullopt;
-      result.insert(result.begin(), other->size() - std::min(other->size(), result.size()), one);
-      for (const auto [size, with] : llvm::zip(llvm::reverse(result), llvm::reverse(*other))) {
-        if (size == one || (with.isNumber() && with != one))
-          size = with;
-        else if (with != one && !size.isNumber() && size != with)
-          size = Dim();
-      }
+      result = other ? broadcastShapes(*result, *other, dims_) : std::nullopt;
     }
     return result;
   }
@@ -61,22 +48,13 @@ public:
       stated = size < 0 ? stated : dims_.multiply(stated, result.back());
     }
     if (llvm::count(result, Dim()) == 1 && shapeOf(0) && stated != Dim::number(0))
-      *llvm::find(result, Dim()) = dims_.divideExactly(product(input_), stated);
+      *llvm::find(result, Dim()) = dims_.divideExactly(dims_.product(input_), stated);
     return result;
   }
 
   Inferred transpose() {
     const std::optional<Ints> perm = constant(1);
-    if (!perm || perm->size() != input_.size())
-      return std::nullopt;
-    Shape result;
-    for (const int64_t axis : *perm) {
-      const std::optional<size_t> source = normalizeAxis(axis, input_.size());
-      if (!source)
-        return std::nullopt;
-      result.push_back(input_[*source]);
-    }
-    return result;
+    return perm ? permuteShape(input_, *perm) : std::nullopt;
   }
 
   Inferred squeeze() {
@@ -104,7 +82,7 @@ public:
   }
 
   Inferred concatenation() {
-    const std::optional<size_t> axis = normalizeAxis(option("axis"), input_.size());
+    const std::optional<size_t> axis = axisIndex(option("axis"), input_.size());
     if (!axis)
       return std::nullopt;
     for (size_t i = 1; i < node_.operands().size(); ++i) {
@@ -188,7 +166,7 @@ public:
     }
     const Dim depth = weights->back();
     const bool hasDepth = depth.isNumber() && depth.value() > 0;
-    return Shape{hasDepth ? dims_.divideExactly(product(input_), depth) : Dim(), weights->front()};
+    return Shape{hasDepth ? dims_.divideExactly(dims_.product(input_), depth) : Dim(), weights->front()};
   }
 
   Inferred shapeOf(size_t position) const {
@@ -204,24 +182,15 @@ private:
     return numbers ? std::optional(Ints(numbers->array())) : std::nullopt;
   }
 
-  int64_t option(llvm::StringRef name) {
-    return fromWord<int64_t>(readArgument(node_, Name(name), ArgumentKind::Int, scratch_).value_or(Word{}));
-  }
+  int64_t option(llvm::StringRef name) { return intOf(node_, name, scratch_).value_or(0); }
 
   std::optional<Ints> listOption(llvm::StringRef name) {
-    const std::optional<Word> list = readArgument(node_, Name(name), ArgumentKind::Ints, scratch_);
-    return list ? std::optional(Ints(fromWord<List<int64_t>>(*list).array())) : std::nullopt;
-  }
-
-  Dim product(const Shape& sizes) {
-    Dim total = one;
-    for (const Dim size : sizes)
-      total = dims_.multiply(total, size);
-    return total;
+    const std::optional<List<int64_t>> list = intsOf(node_, name, scratch_);
+    return list ? std::optional(Ints(list->array())) : std::nullopt;
   }
 
   Inferred inserted(int64_t axis, Dim size) {
-    const std::optional<size_t> position = normalizeAxis(axis, input_.size() + 1);
+    const std::optional<size_t> position = axisIndex(axis, input_.size() + 1);
     if (!position)
       return std::nullopt;
     input_.insert(input_.begin() + *position, size);
@@ -231,7 +200,7 @@ private:
   Inferred reduced(llvm::ArrayRef<int64_t> axes, bool keepsAxes) {
     llvm::SmallVector<bool> isReduced(input_.size());
     for (const int64_t axis : axes) {
-      const std::optional<size_t> position = normalizeAxis(axis, input_.size());
+      const std::optional<size_t> position = axisIndex(axis, input_.size());
       if (!position)
         return std::nullopt;
       isReduced[*position] = true;
@@ -253,12 +222,11 @@ private:
     if (stride <= 0)
       return {};
     const Dim span = dims_.max(dims_.subtract(end, begin), Dim::number(0));
-    return dims_.floorDivide(dims_.add(span, Dim::number(stride - 1)), Dim::number(stride));
+    return dims_.ceilDivide(span, stride);
   }
 
   Dim windowCount(Dim size, Dim window, int64_t stride, int64_t dilation) {
-    const std::optional<Word> padding = readArgument(node_, Name("padding"), ArgumentKind::Str, scratch_);
-    const bool isPadded = padding && fromWord<Text>(*padding).str() == "SAME";
+    const bool isPadded = stringOf(node_, "padding", scratch_) == "SAME";
     const Dim reach = dims_.multiply(dims_.subtract(window, one), Dim::number(dilation));
     return stridedLength(isPadded ? Dim::number(0) : reach, size, stride);
   }

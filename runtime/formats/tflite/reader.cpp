@@ -6,13 +6,12 @@
 #include "runtime/formats/tflite/quantization.h"
 #include "runtime/formats/tflite/records.h"
 #include "runtime/support/error.h"
+#include "runtime/support/limits.h"
 
 #include <llvm/ADT/DenseSet.h>
 
 namespace rulec::tflite_format {
 namespace {
-
-constexpr size_t maxRank = 64;
 
 llvm::Error checkIndex(llvm::StringRef noun, int64_t index, size_t count) {
   if (index < 0 || static_cast<size_t>(index) >= count)

@@ -24,11 +24,6 @@ public:
 
   /// The versions of an op differ in what they accept, not in what they mean. The writer picks one.
   llvm::ArrayRef<const OpSchema*> versionsOf(Name op) const override { return catalog().versionsOf(op); }
-  const OpSchema* schemaAt(Name op, const Opsets& /*opsets*/) const override {
-    const BuiltinOp* builtin = catalog().find(op);
-    return builtin ? &builtin->schema : nullptr;
-  }
-  Opsets defaultOpsets() const override { return {}; }
   Name identityOp() const override { return {}; }
 
   llvm::ArrayRef<Parameter> valueProperties() const override { return quantizationProperties(); }

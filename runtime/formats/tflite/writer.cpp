@@ -2,10 +2,10 @@
 
 #include "runtime/flatbuffer/codec.h"
 #include "runtime/format/files.h"
-#include "runtime/formats/tflite/appended_zip.h"
 #include "runtime/formats/tflite/metadata.h"
 #include "runtime/ir/inference.h"
 #include "runtime/support/error.h"
+#include "runtime/zip/zip.h"
 
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Path.h>
@@ -148,11 +148,10 @@ private:
     // The new offsets leave the size as it is.
     if (!trailers_.empty())
       *encoded = llvm::cantFail(flatbuffer::Encoded::of(root_, shared_.catalog.identifier()));
+    // What follows a model is padding, or else mostly a zip archive of label files.
     std::string appended;
-    if (file_)
-      if (llvm::Error error =
-              moveAppendedBytes(file_->file->getBuffer().drop_front(file_->end), file_->end, end)
-                  .moveInto(appended))
+    if (file_ && file_->file->getBuffer().find_first_not_of('\0', file_->end) != llvm::StringRef::npos)
+      if (llvm::Error error = zip::moveTail(file_->file->getBuffer(), file_->end, end).moveInto(appended))
         return error;
 
     const auto write = [&](llvm::raw_ostream& out) {

@@ -113,11 +113,6 @@ public:
     return found == ops_.end() ? llvm::ArrayRef<const OpSchema*>()
                                : llvm::ArrayRef(found->second.onlyVersion);
   }
-  const OpSchema* schemaAt(Name op, const Opsets& /*opsets*/) const override {
-    const llvm::ArrayRef<const OpSchema*> versions = versionsOf(op);
-    return versions.empty() ? nullptr : versions.front();
-  }
-  Opsets defaultOpsets() const override { return {}; }
   /// Between equal orders, a Transpose copies.
   Name identityOp() const override { return identity_; }
   llvm::ArrayRef<Parameter> valueProperties() const override { return properties_; }

@@ -1,7 +1,7 @@
 #include "runtime/formats/onnx/dialect/control_flow.h"
 
-#include "runtime/formats/onnx/dialect/node_facts.h"
 #include "runtime/ir/model.h"
+#include "runtime/ir/node_facts.h"
 #include "runtime/support/error.h"
 
 namespace rulec::onnx_format {

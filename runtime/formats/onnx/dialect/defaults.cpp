@@ -1,7 +1,7 @@
 #include "runtime/formats/onnx/dialect/defaults.h"
 
-#include "runtime/formats/onnx/dialect/node_facts.h"
 #include "runtime/formats/onnx/dialect/op_pattern.h"
+#include "runtime/ir/node_facts.h"
 
 #include <cmath>
 #include <limits>

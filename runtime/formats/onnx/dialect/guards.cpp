@@ -2,7 +2,7 @@
 
 #include "runtime/eval/elements.h"
 #include "runtime/eval/shapes.h"
-#include "runtime/formats/onnx/dialect/node_facts.h"
+#include "runtime/ir/node_facts.h"
 #include "runtime/support/error.h"
 
 #include <llvm/ADT/StringExtras.h>

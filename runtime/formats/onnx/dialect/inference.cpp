@@ -1,11 +1,11 @@
 #include "runtime/formats/onnx/dialect/inference.h"
 
 #include "runtime/formats/onnx/dialect/native_schema.h"
-#include "runtime/formats/onnx/dialect/node_facts.h"
 #include "runtime/formats/onnx/dialect/protos.h"
 #include "runtime/formats/onnx/dtypes.h"
 #include "runtime/formats/onnx/wire/fields.h"
 #include "runtime/ir/inference.h"
+#include "runtime/ir/node_facts.h"
 #include "runtime/support/error.h"
 
 #include <deque>
@@ -26,7 +26,7 @@ private:
   size_t used_ = 0;
 };
 
-Name describe(const onnx::TypeProto& type) {
+Name descriptionOf(const onnx::TypeProto& type) {
   try {
     return Name(*DataTypeUtils::ToType(type));
   } catch (const std::exception&) {
@@ -61,8 +61,12 @@ Dim fromProto(const onnx::TensorShapeProto::Dimension& proto) {
 
 Type fromProto(const onnx::TypeProto& proto, DimTable& dims) {
   if (!proto.has_tensor_type()) {
-    const Name description = proto.value_case() == onnx::TypeProto::VALUE_NOT_SET ? Name() : describe(proto);
-    return description ? Type::described(description) : Type();
+    const Name description =
+        proto.value_case() == onnx::TypeProto::VALUE_NOT_SET ? Name() : descriptionOf(proto);
+    // A chain of ops can wrap a type once more at each, and ONNX recurses on that depth.
+    constexpr size_t longestDescription = 256;
+    return description && description.str().size() <= longestDescription ? Type::described(description)
+                                                                         : Type();
   }
   const DType dtype = dtypeFromCode(proto.tensor_type().elem_type()).value_or(DType::Unknown);
   if (!proto.tensor_type().has_shape())
@@ -279,7 +283,7 @@ llvm::Error inferStandardOp(const Node& node, llvm::MutableArrayRef<Type> types)
 
 Name describeType(llvm::StringRef typeProto) {
   onnx::TypeProto type;
-  return type.ParseFromString(typeProto.str()) ? describe(type) : Name();
+  return type.ParseFromString(typeProto.str()) ? descriptionOf(type) : Name();
 }
 
 std::string encodeDescribedType(Name description) {

@@ -1,7 +1,8 @@
 #include "runtime/formats/onnx/dialect/protos.h"
 
-#include "runtime/formats/onnx/dialect/node_facts.h"
 #include "runtime/formats/onnx/dtypes.h"
+#include "runtime/ir/node_facts.h"
+#include "runtime/support/error.h"
 
 namespace rulec::onnx_format {
 
@@ -52,6 +53,13 @@ void toProto(const Attribute& attribute, onnx::AttributeProto& proto) {
   default:
     return;
   }
+}
+
+llvm::Error parseModel(llvm::StringRef bytes, onnx::ModelProto& proto) {
+  if (!proto.ParseFromArray(bytes.data(), static_cast<int>(bytes.size())))
+    return failure(
+        "protobuf cannot parse the model: its metadata is malformed, or its subgraphs nest too deep");
+  return llvm::Error::success();
 }
 
 } // namespace rulec::onnx_format

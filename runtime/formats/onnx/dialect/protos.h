@@ -1,8 +1,9 @@
-// Parts of a node in the form in which ONNX's library takes them.
+// Models and parts of nodes in the form in which ONNX's library takes them.
 #pragma once
 
 #include "runtime/ir/graph.h"
 
+#include <llvm/Support/Error.h>
 #include <onnx/onnx_pb.h>
 
 namespace rulec::onnx_format {
@@ -14,5 +15,7 @@ bool isWorthPassing(const Tensor& tensor);
 void toProto(const Tensor& tensor, onnx::TensorProto& proto);
 /// Sets the type and the value, unless that is a subgraph.
 void toProto(const Attribute& attribute, onnx::AttributeProto& proto);
+
+llvm::Error parseModel(llvm::StringRef bytes, onnx::ModelProto& proto);
 
 } // namespace rulec::onnx_format

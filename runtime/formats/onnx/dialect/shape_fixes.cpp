@@ -1,9 +1,9 @@
 #include "runtime/formats/onnx/dialect/shape_fixes.h"
 
 #include "runtime/formats/onnx/dialect/control_flow.h"
-#include "runtime/formats/onnx/dialect/node_facts.h"
 #include "runtime/formats/onnx/dialect/op_pattern.h"
 #include "runtime/ir/model.h"
+#include "runtime/ir/node_facts.h"
 #include "runtime/support/error.h"
 
 #include <cmath>
@@ -61,18 +61,10 @@ llvm::Error inferComparison(const Node& node, Types types) {
   if (!left || !right)
     return llvm::Error::success();
 
-  const Dim one = Dim::number(1);
-  llvm::SmallVector<Dim> shape(std::max(left->size(), right->size()), one);
-  for (const List<Dim> operand : {*left, *right}) {
-    for (auto [size, other] : llvm::zip(llvm::reverse(shape), llvm::reverse(operand.array()))) {
-      if (other == one || other == size)
-        continue;
-      if (size != one && size.isNumber() && other.isNumber())
-        return failure("the sizes {} and {} do not broadcast", size.value(), other.value());
-      size = size == one || other.isNumber() ? other : size.isNumber() ? size : Dim();
-    }
-  }
-  types.front() = Type::ranked(DType::Bool, shape, dimsOf(node));
+  const std::optional<Dims> shape = broadcastShapes(left->array(), right->array(), dimsOf(node));
+  if (!shape)
+    return failure("the shapes of its operands do not broadcast");
+  types.front() = Type::ranked(DType::Bool, *shape, dimsOf(node));
   return llvm::Error::success();
 }
 

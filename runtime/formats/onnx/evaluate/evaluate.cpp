@@ -1,6 +1,7 @@
 #include "runtime/formats/onnx/evaluate/evaluate.h"
 
 #include "runtime/eval/elementwise.h"
+#include "runtime/formats/onnx/dialect/catalog.h"
 #include "runtime/formats/onnx/evaluate/call.h"
 
 #include <llvm/ADT/DenseMap.h>
@@ -8,8 +9,6 @@
 namespace rulec::onnx_format {
 namespace {
 
-/// Before this, ops broadcast by other rules.
-constexpr int64_t firstOpset = 7;
 constexpr llvm::StringLiteral constantOp = "Constant";
 constexpr llvm::StringLiteral splitOp = "Split";
 constexpr llvm::StringLiteral topKOp = "TopK";
@@ -68,7 +67,7 @@ std::optional<std::vector<Tensor>> compute(Call& call) {
 
 std::optional<std::vector<Tensor>> evaluate(const Node& node, size_t maxBytes) {
   if (!node.isOp() || !node.schema || node.schema->isDeclared || node.results().empty() ||
-      node.graph()->opsets().versionOf(Name()) < firstOpset)
+      node.graph()->opsets().versionOf(Name()) < oldestOpset)
     return std::nullopt;
   if (node.op().str() == constantOp)
     return node.result()->constant ? std::optional(std::vector{*node.result()->constant}) : std::nullopt;

@@ -2,9 +2,9 @@
 
 #include "runtime/eval/elements.h"
 #include "runtime/eval/elementwise.h"
-#include "runtime/formats/onnx/dialect/node_facts.h"
 #include "runtime/formats/onnx/dialect/op_pattern.h"
 #include "runtime/formats/onnx/guide/proposals.h"
+#include "runtime/ir/node_facts.h"
 #include "runtime/support/error.h"
 
 #include <cmath>

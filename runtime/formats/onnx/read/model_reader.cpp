@@ -17,7 +17,7 @@ OpIdentity identityOfFunction(llvm::StringRef function) {
 llvm::Error readFunction(llvm::StringRef proto, Model& model, ModelRecord& record) {
   GraphOutline outline = GraphOutline::ofFunction(proto);
   outline.name = record.ops.nameOf(identityOfFunction(proto)).str();
-  Graph& body = model.addGraph(readOpsets(proto, FunctionField::OpsetImport));
+  Graph& body = model.addFunction(Name(outline.name), readOpsets(proto, FunctionField::OpsetImport));
   body.storesConstants = false;
   if (llvm::Error error = readGraph(outline, body, record))
     return failure("the function {:?}: {}", outline.name, llvm::toString(std::move(error)));

@@ -64,7 +64,7 @@ Span spanOf(const Site& site, Dim size, Dim start, Dim end, Dim step) {
   if (step.value() > 0) {
     const Dim first = placeOf(site, start, size, zero, size);
     const Dim distance = dims.subtract(placeOf(site, end, size, zero, size), first);
-    return {first, site.ceilDivide(dims.max(distance, zero), step.value())};
+    return {first, site.dims.ceilDivide(dims.max(distance, zero), step.value())};
   }
   // Going backwards, ONNX Runtime reads the largest integer as "to the front", and ONNX as "to the back".
   if (!end.isNumber() || end.value() == INT32_MAX || end.value() == INT64_MAX)
@@ -72,7 +72,7 @@ Span spanOf(const Site& site, Dim size, Dim start, Dim end, Dim step) {
   const Dim back = dims.subtract(size, Dim::number(1));
   const Dim first = start == Dim::number(-1) ? back : dims.min(placeOf(site, start, size, zero, back), back);
   const Dim distance = dims.subtract(first, placeOf(site, end, size, Dim::number(-1), back));
-  return {first, site.ceilDivide(dims.max(distance, zero), -step.value())};
+  return {first, site.dims.ceilDivide(dims.max(distance, zero), -step.value())};
 }
 
 bool slice(Site& site) {
@@ -159,7 +159,7 @@ std::optional<Dims> partSizes(Site& site, Dim total) {
   }
   if (site.integer("num_outputs") != count)
     return std::nullopt;
-  Dims sizes(count, site.ceilDivide(total, count));
+  Dims sizes(count, site.dims.ceilDivide(total, count));
   sizes.back() = site.dims.subtract(total, site.dims.multiply(sizes.front(), Dim::number(count - 1)));
   return sizes;
 }

@@ -62,7 +62,7 @@ bool yieldSamePadded(Site& site, Dims result) {
       *llvm::min_element(*strides) < 1)
     return false;
   for (auto [size, stride] : llvm::zip_equal(llvm::drop_begin(result, leadingAxes), *strides))
-    size = site.ceilDivide(size, stride);
+    size = site.dims.ceilDivide(size, stride);
   return site.yield(result);
 }
 
@@ -157,7 +157,7 @@ bool matMul(Site& site) {
     return false;
   const auto batchOf = [](llvm::ArrayRef<Dim> shape) { return shape.drop_back(shape.size() > 1 ? 2 : 1); };
   const Dim inner = (*right)[batchOf(*right).size()];
-  std::optional<Dims> result = site.broadcast(batchOf(*left), batchOf(*right));
+  std::optional<Dims> result = broadcastShapes(batchOf(*left), batchOf(*right), site.dims);
   if (!result || (inner.isNumber() && left->back().isNumber() && inner != left->back()))
     return false;
   if (left->size() > 1)

@@ -21,7 +21,7 @@ bool shape(Site& site) {
 
 bool size(Site& site) {
   const std::optional<Dims> sizes = site.shape();
-  return sizes && site.yield({}, Dims{site.product(*sizes)});
+  return sizes && site.yield({}, Dims{site.dims.product(*sizes)});
 }
 
 /// The size at `open` that gives `result` as many elements as `input`. Its other sizes must not be 0.
@@ -32,12 +32,13 @@ Dim remainingSize(const Site& site, Dims input, const Dims& result, size_t open)
       continue;
     if (auto* twin = llvm::find(input, size); twin != input.end() && !size.isUnknown())
       input.erase(twin);
-    else if (const Dim quotient = site.dims.divideExactly(site.product(input), size); !quotient.isUnknown())
+    else if (const Dim quotient = site.dims.divideExactly(site.dims.product(input), size);
+             !quotient.isUnknown())
       input = {quotient};
     else
       divisor = site.dims.multiply(divisor, size);
   }
-  return site.dims.floorDivide(site.product(input), divisor);
+  return site.dims.floorDivide(site.dims.product(input), divisor);
 }
 
 /// Whether a computed size at `axis` of a Reshape's target is the result's, although a 0 there would copy the
@@ -107,8 +108,9 @@ bool flatten(Site& site) {
   const std::optional<size_t> axis =
       site.integer("axis") == std::ssize(*input) ? input->size() : site.axis(input->size());
   const llvm::ArrayRef<Dim> sizes = *input;
-  return axis && site.yield({site.product(sizes.take_front(*axis)), site.product(sizes.drop_front(*axis))},
-                            site.elements());
+  return axis &&
+         site.yield({site.dims.product(sizes.take_front(*axis)), site.dims.product(sizes.drop_front(*axis))},
+                    site.elements());
 }
 
 bool squeeze(Site& site) {
@@ -140,7 +142,8 @@ bool unsqueeze(Site& site) {
 bool expand(Site& site) {
   const std::optional<Dims> input = site.shape();
   const std::optional<Dims> target = site.list("shape");
-  const std::optional<Dims> result = input && target ? site.broadcast(*input, *target) : std::nullopt;
+  const std::optional<Dims> result =
+      input && target ? broadcastShapes(*input, *target, site.dims) : std::nullopt;
   return result && site.yield(*result, broadcastElements(site, 0, *result));
 }
 
@@ -167,7 +170,7 @@ bool range(Site& site) {
   if (!step.isNumber() || step == zero || step.value() == INT64_MIN || start.isUnknown() || limit.isUnknown())
     return false;
   const Dim distance = step.value() > 0 ? site.dims.subtract(limit, start) : site.dims.subtract(start, limit);
-  const Dim length = site.dims.max(site.ceilDivide(distance, std::abs(step.value())), zero);
+  const Dim length = site.dims.max(site.dims.ceilDivide(distance, std::abs(step.value())), zero);
   Dims elements(smallCount(length).value_or(0));
   for (size_t i = 0; i < elements.size(); ++i)
     elements[i] = i == 0 ? start : site.dims.add(elements[i - 1], step);

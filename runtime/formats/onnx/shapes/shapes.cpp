@@ -57,12 +57,10 @@ ShapeFunction shapeFunctionOf(const OpSchema& schema) {
 }
 
 bool inferSymbolically(ShapeFunction function, const Node& node, llvm::MutableArrayRef<Type> types) {
-  // Before opset 7, broadcasting had other rules.
-  static const Name oldBroadcast("broadcast");
   const auto isOpaque = [](const Use& use) {
     return use.value() && use.value()->type.dtype == DType::Opaque;
   };
-  if (node.attribute(oldBroadcast) || llvm::any_of(node.operands(), isOpaque))
+  if (llvm::any_of(node.operands(), isOpaque))
     return false;
   Site site(node, types);
   return function(site);

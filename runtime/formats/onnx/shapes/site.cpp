@@ -1,6 +1,7 @@
 #include "runtime/formats/onnx/shapes/site.h"
 
-#include <llvm/ADT/SmallBitVector.h>
+#include "runtime/eval/shapes.h"
+
 #include <llvm/ADT/SmallVectorExtras.h>
 
 namespace rulec::onnx_format {
@@ -36,42 +37,8 @@ std::optional<Numbers> Site::numbers(llvm::StringRef name) {
 
 std::optional<Axes> Site::axes(size_t rank, llvm::StringRef name) {
   const std::optional<Numbers> given = numbers(name);
-  if (!given)
-    return std::nullopt;
-  Axes axes;
-  llvm::SmallBitVector isTaken(rank);
-  for (const int64_t number : *given) {
-    const std::optional<size_t> axis = axisIndex(number, rank);
-    if (!axis || isTaken.test(*axis))
-      return std::nullopt;
-    isTaken.set(axes.emplace_back(*axis));
-  }
-  return axes;
-}
-
-Dim Site::product(llvm::ArrayRef<Dim> factors) const {
-  Dim product = Dim::number(1);
-  for (const Dim factor : factors)
-    product = dims.multiply(product, factor);
-  return product;
-}
-
-Dim Site::ceilDivide(Dim dividend, int64_t divisor) const {
-  if (divisor == 1)
-    return dividend;
-  return dims.floorDivide(dims.add(dividend, Dim::number(divisor - 1)), Dim::number(divisor));
-}
-
-std::optional<Dims> Site::broadcast(llvm::ArrayRef<Dim> a, llvm::ArrayRef<Dim> b) const {
-  const Dim one = Dim::number(1);
-  Dims shape(std::max(a.size(), b.size()) - a.size(), one);
-  shape.append(a.begin(), a.end());
-  for (auto [size, other] : llvm::zip(llvm::reverse(shape), llvm::reverse(b))) {
-    if (size.isNumber() && other.isNumber() && size != other && size != one && other != one)
-      return std::nullopt;
-    size = dims.broadcast(size, other);
-  }
-  return shape;
+  const std::optional<eval::Shape> axes = given ? eval::resolveAxes(*given, rank) : std::nullopt;
+  return axes ? std::optional(Axes(axes->begin(), axes->end())) : std::nullopt;
 }
 
 void Site::requirePositive(Dim size) const {

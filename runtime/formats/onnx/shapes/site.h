@@ -1,14 +1,13 @@
 // What the shape function of an op sees of its node, and the tables that list those functions.
 #pragma once
 
-#include "runtime/formats/onnx/dialect/node_facts.h"
 #include "runtime/formats/onnx/shapes/shapes.h"
 #include "runtime/ir/model.h"
+#include "runtime/ir/node_facts.h"
 #include "runtime/ir/symbolic_elements.h"
 
 namespace rulec::onnx_format {
 
-using Dims = llvm::SmallVector<Dim, 8>;
 using Numbers = llvm::SmallVector<int64_t, 8>;
 using Axes = llvm::SmallVector<size_t, 8>;
 
@@ -42,10 +41,6 @@ public:
 
   bool isPositive(Dim dim) const { return dims.less(Dim::number(0), dim) == true; }
   bool isNonNegative(Dim dim) const { return dims.less(dim, Dim::number(0)) == false; }
-  Dim product(llvm::ArrayRef<Dim> factors) const;
-  Dim ceilDivide(Dim dividend, int64_t divisor) const;
-  /// Nothing if two numbers clash.
-  std::optional<Dims> broadcast(llvm::ArrayRef<Dim> a, llvm::ArrayRef<Dim> b) const;
 
   /// For a size without which the node fails. That tells something about every run only if the node always
   /// runs.

@@ -1,3 +1,4 @@
+#include "runtime/formats/onnx/dialect/protos.h"
 #include "runtime/formats/onnx/read/tensors.h"
 #include "runtime/formats/onnx/text/scan.h"
 #include "runtime/formats/onnx/text/text.h"
@@ -236,8 +237,8 @@ std::string describeLoss(const onnx::ModelProto& before, const onnx::ModelProto&
 
 llvm::Expected<std::string> printText(llvm::StringRef model) {
   onnx::ModelProto before;
-  if (!before.ParseFromArray(model.data(), static_cast<int>(model.size())))
-    return failure("the model's metadata is malformed");
+  if (llvm::Error error = parseModel(model, before))
+    return error;
   std::string text = printModel(before);
 
   llvm::Expected<std::string> parsed = parseText(text);

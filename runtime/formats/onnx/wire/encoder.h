@@ -18,7 +18,6 @@ public:
     stream_ = &stream;
     nextLength_ = 0;
   }
-  bool isMeasuring() const { return stream_ == nullptr; }
   /// The bytes that were measured.
   uint64_t size() const { return size_; }
 

@@ -30,9 +30,11 @@ inline Decoded takeVarint(llvm::StringRef& rest, uint64_t& value) {
     rest = rest.drop_front();
     return Decoded::Whole;
   }
+  // Protobuf reads no more, and LLVM would go on shifting past 64 bits.
+  constexpr size_t longest = 10;
   unsigned length = 0;
   const char* error = nullptr;
-  value = llvm::decodeULEB128(rest.bytes_begin(), &length, rest.bytes_end(), &error);
+  value = llvm::decodeULEB128(rest.bytes_begin(), &length, rest.take_front(longest).bytes_end(), &error);
   if (error)
     return length >= rest.size() ? Decoded::CutShort : Decoded::Malformed;
   rest = rest.drop_front(length);

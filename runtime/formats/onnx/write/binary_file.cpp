@@ -20,9 +20,8 @@ bool isInFolder(llvm::StringRef path, llvm::StringRef folder) {
   return fs::equivalent(parent.empty() ? "." : parent, folder);
 }
 
-bool isInputDataFile(const ModelRecord& record, llvm::StringRef path) {
-  return llvm::any_of(record.dataFiles.keys(),
-                      [&](llvm::StringRef file) { return fs::equivalent(file, path); });
+bool replacesInput(const ModelRecord& record, llvm::StringRef path) {
+  return filename(path) == filename(record.path) && isInFolder(path, *record.folder);
 }
 
 /// `OUT.data`, or else `OUT.1.data` and so on: the input must keep its files unless it is itself replaced.
@@ -30,7 +29,7 @@ std::string dataPathFor(const ModelRecord* record, llvm::StringRef path) {
   std::string candidate = fmt::format("{}.data", path);
   if (!record || !record->folder)
     return candidate;
-  if (filename(path) == filename(record->path) && isInFolder(path, *record->folder))
+  if (replacesInput(*record, path))
     return candidate;
   for (int suffix = 1; isInputDataFile(*record, candidate) || fs::equivalent(record->path, candidate);
        ++suffix)
@@ -89,13 +88,19 @@ llvm::Error replaceBoth(const Model& model, Layout& layout, llvm::StringRef path
 
 } // namespace
 
+bool isInputDataFile(const ModelRecord& record, llvm::StringRef path) {
+  return llvm::any_of(record.dataFiles.keys(),
+                      [&](llvm::StringRef file) { return fs::equivalent(file, path); });
+}
+
 bool canCopyOriginal(const Model& model, llvm::StringRef path) {
   const ModelRecord* record = recordOf(model);
-  // A link may be followed only from a model that is a link too.
+  // A copy that shared the data files would go wrong in silence once a later run replaced those. A link may
+  // be followed only from a model that is a link too.
   const auto isLink = [](llvm::StringRef file) { return fs::is_symlink_file(file); };
   return record && !model.isModified &&
          (record->dataFiles.empty() ||
-          (isInFolder(path, *record->folder) && llvm::none_of(record->dataFiles.keys(), isLink)));
+          (replacesInput(*record, path) && llvm::none_of(record->dataFiles.keys(), isLink)));
 }
 
 llvm::Error writeBinaryFile(Model& model, llvm::StringRef path, uint64_t maxBytes) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "runtime/ir/model.h"
+#include "runtime/formats/onnx/records.h"
 
 namespace rulec::onnx_format {
 
@@ -10,8 +10,10 @@ inline constexpr uint64_t maxModelBytes = INT32_MAX;
 /// Writes the model file, and a data file if the model had any or would exceed `maxBytes` without.
 llvm::Error writeBinaryFile(Model& model, llvm::StringRef path, uint64_t maxBytes = maxModelBytes);
 
-/// Whether the very file that was read would still be this model at `path`: nothing has changed, and any
-/// external data is found from there.
+bool isInputDataFile(const ModelRecord& record, llvm::StringRef path);
+
+/// Whether the very file that was read would still be this model at `path`: nothing has changed, and with
+/// external data `path` is that file.
 bool canCopyOriginal(const Model& model, llvm::StringRef path);
 
 } // namespace rulec::onnx_format

@@ -1,13 +1,10 @@
-// What `--compare` and `--apply` share: the flags about a model's inputs, and the outcome of running it.
+// What `--compare` and `--apply` share: running models, and showing the outcome.
 #pragma once
 
 #include "compiler/command/options.h"
 #include "compiler/validate/validate.h"
 
 namespace rulec::command {
-
-/// From `--dim`, `--input-shape`, `--freeze` and `--opset`. Fails for wrong usage.
-llvm::Expected<prepare::Preparation> parsePreparation(const Options& options);
 
 /// From `--inputs` and `--tolerance`. It reports its own failure.
 ExitStatus loadSettings(const Options& options, const Environment& environment, validate::Settings& settings);

@@ -3,8 +3,9 @@
 #pragma once
 
 #include "runtime/ir/arguments.h"
+#include "runtime/ir/shapes.h"
 
-namespace rulec::onnx_format {
+namespace rulec {
 
 inline bool gives(const Node& node, llvm::StringRef name) { return hasArgument(node, Name(name)); }
 
@@ -26,16 +27,8 @@ inline std::optional<List<Dim>> shapeOf(const Node& node, size_t operand) {
   return value && value->type.hasRank ? std::optional(value->type.shape) : std::nullopt;
 }
 
-/// `axis`, which may count from the end, as an index below `rank`.
-inline std::optional<size_t> axisIndex(std::optional<int64_t> axis, size_t rank) {
-  const auto count = static_cast<int64_t>(rank);
-  if (!axis || *axis < -count || *axis >= count)
-    return std::nullopt;
-  return *axis < 0 ? *axis + count : *axis;
-}
-
 /// A list of sizes or axes that is said to be longer is taken for one of unknown length, so that a claim in a
 /// file cannot cost memory.
 inline constexpr int64_t longestShapeList = 1024;
 
-} // namespace rulec::onnx_format
+} // namespace rulec

@@ -1,14 +1,12 @@
-#include "compiler/verify/probe.h"
+#include "compiler/verify/hints.h"
 
-#include "compiler/plan/plan.h"
+#include "compiler/probe/walker.h"
 #include "runtime/builtins/items.h"
-#include "runtime/rewrite/match_context.h"
-#include "runtime/rewrite/rewrite_listener.h"
 
+#include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/ADT/StringSwitch.h>
+#include <llvm/Support/SaveAndRestore.h>
 #include <llvm/Support/xxhash.h>
-
-#include <numeric>
 
 namespace rulec::verify {
 namespace {
@@ -16,6 +14,8 @@ namespace {
 using Part = Hint::Part;
 using Relation = Hint::Relation;
 using plan::Statement;
+using rulec::probe::Frame;
+using rulec::probe::Walker;
 using StaticType = check::Type;
 
 /// The part of the graph that a word was read from, or mainly computed from.
@@ -61,37 +61,27 @@ std::optional<Numbers> readNumbers(const StaticType& type, Word word) {
   }
 }
 
-class Prober final : private RewriteListener {
+class Prober final : private Walker {
 public:
   Prober(const Builder::Built& built, const Subject& subject)
-      : built_(built), plan_(*subject.rules.plan), match_(plan_.functions[plan_.matches[subject.index]]),
-        context_(*this) {}
+      : Walker(*subject.rules.plan), built_(built),
+        match_(subject.rules.plan->functions[subject.rules.plan->matches[subject.index]]) {}
 
-  Probe run() {
+  Probe search() {
     walk(built_.model->mainGraph(), [&](Node& root) {
-      if (best_.fires)
-        return;
-      context_.beginAttempt(*root.graph());
-      Cell result;
-      invoke(match_, Cell{toWord(&root), {}}, result);
+      passed_.clear();
+      if (!best_.fires)
+        run(match_, toWord(&root), *root.graph());
     });
     return std::move(best_);
   }
 
 private:
-  enum class Flow : uint8_t { Next, Decline, Leave, Return };
-
-  struct Frame {
-    std::vector<Cell> cells;
-    Cell result;
-  };
-
   /// How far the current attempt has come. Statements inside loops and helpers only break ties.
   struct Position {
     unsigned outer = 0;
     unsigned inner = 0;
     uint64_t path = 0;
-    size_t hintCount = 0;
   };
 
   void rejected(Fault /*fault*/, llvm::StringRef /*reason*/) override { noteFiring(); }
@@ -101,8 +91,6 @@ private:
     noteFiring();
     return false;
   }
-  void erasing(const Node& /*node*/) override {}
-  void applied(const RewriteSummary& /*rewrite*/, const RewriteEffects& /*effects*/) override {}
 
   void noteFiring() { best_ = {true, ~0U, position_.path, hints_}; }
 
@@ -112,105 +100,78 @@ private:
       best_ = {false, progress, position_.path, hints_};
   }
 
-  bool invoke(const plan::Function& function, llvm::ArrayRef<Cell> arguments, Cell& result) {
-    Frame frame{std::vector<Cell>(function.variables.size()), {}};
-    llvm::copy(arguments, frame.cells.begin());
-    const Flow flow = run(function.body, frame, function.role != plan::Function::Helper);
-    result = frame.result;
-    return flow == Flow::Return;
+  Flow invoke(Frame& frame) override {
+    std::vector<Origin> origins(frame.cells.size());
+    llvm::copy(passed_, origins.begin());
+    const llvm::SaveAndRestore<llvm::MutableArrayRef<Origin>> callers(origins_, origins);
+    const llvm::SaveAndRestore outer(isOuter_, frame.function->role != plan::Function::Helper);
+    return Walker::invoke(frame);
   }
 
-  Cell read(const plan::Operand& operand, const Frame& frame) {
-    if (operand.variable)
-      return frame.cells[*operand.variable];
-    if (operand.type.isText())
-      return {toWord(Text::copy(context_.scratch(), operand.text)), {}};
-    return {operand.type.is(StaticType::List) ? toWord(List<Word>()) : operand.word, {}};
-  }
-
-  Flow run(const plan::Block& block, Frame& frame, bool isOuter) {
-    for (const Statement& statement : block) {
-      const Flow flow = best_.fires ? Flow::Return : run(statement, frame);
-      if (flow == Flow::Decline && isOuter)
-        noteDecline();
-      if (flow != Flow::Next)
-        return flow;
+  Flow step(const Statement& statement, Frame& frame) override {
+    const bool isOuter = isOuter_;
+    const llvm::SaveAndRestore nested(isOuter_, false);
+    const Flow flow = best_.fires ? Flow::Return : watch(statement, frame);
+    if (flow == Flow::Decline && isOuter)
+      noteDecline();
+    if (flow == Flow::Next) {
       position_.outer += isOuter;
       position_.inner = isOuter ? 0 : position_.inner + 1;
     }
-    return Flow::Next;
+    return flow;
   }
 
-  /// Runs one of the ways to match, and forgets it if it declines.
-  Flow attempt(const plan::Block& block, Frame& frame) {
-    position_.hintCount = hints_.size();
+  Flow enter(const Statement& statement, size_t turn, Frame& frame) override {
+    if (statement.kind != Statement::Try) {
+      origins_[statement.target] = originOf(statement.operands[0]);
+      origins_[statement.target].index = turn;
+    }
+    if (isTop(statement)) {
+      position_ = {0, 0, static_cast<uint64_t>(&statement - match_.body.data()) << 32};
+      hints_.clear();
+    } else if (statement.kind != Statement::Choose) {
+      return Walker::enter(statement, turn, frame);
+    }
+
+    // This is one of the ways to match, which is forgotten if it declines.
     const Position start = position_;
-    if (run(block, frame, true) == Flow::Return)
-      return Flow::Return;
-    position_ = start;
-    hints_.resize(start.hintCount);
-    return Flow::Next;
+    const size_t hintCount = hints_.size();
+    const llvm::SaveAndRestore outer(isOuter_, true);
+    const Flow flow = Walker::enter(statement, turn, frame);
+    if (flow == Flow::Decline || flow == Flow::Next) {
+      position_ = start;
+      hints_.resize(hintCount);
+    }
+    return flow;
   }
 
-  Flow run(const Statement& statement, Frame& frame) {
+  /// Runs a statement, carries origins through it, and takes hints from what it tests.
+  Flow watch(const Statement& statement, Frame& frame) {
     llvm::SmallVector<Cell, 4> cells;
     for (const plan::Operand& operand : statement.operands)
-      cells.push_back(read(operand, frame));
-    const auto goOnIf = [](bool condition) { return condition ? Flow::Next : Flow::Decline; };
+      cells.push_back({read(operand, frame), originOf(operand)});
+    if (statement.kind == Statement::Invoke || statement.kind == Statement::Return)
+      passed_ = llvm::map_to_vector<4>(cells, std::mem_fn(&Cell::origin));
+    // Each branch sets one bit, so that the number of turns of a loop does not count.
+    if (statement.kind == Statement::If)
+      position_.path |=
+          uint64_t{1} << ((statement.operands[0].variable.value_or(0) * 2 + fromWord<bool>(cells[0].word)) %
+                          64);
 
-    switch (statement.kind) {
-    case Statement::Call:
-      return goOnIf(call(statement, cells, frame.cells[statement.target]));
-    case Statement::Invoke:
-      return goOnIf(invoke(plan_.functions[statement.index], cells, frame.cells[statement.target]));
-    case Statement::MakeList:
-      frame.cells[statement.target] = {toWord(List<Word>::generate(context_.scratch(), cells.size(),
-                                                                   [&](size_t i) { return cells[i].word; })),
-                                       {}};
-      return Flow::Next;
-    case Statement::Declare:
-    case Statement::Assign:
-      frame.cells[statement.target] = cells[0];
-      return Flow::Next;
-    case Statement::Expect: {
-      const bool holds =
-          llvm::any_of(llvm::drop_begin(cells), [&](const Cell& each) { return each.word == cells[0].word; });
-      if (cells.size() > 1 && !statement.operands[0].type.is(StaticType::Bool))
-        hint(cells[0], cells[1], statement.operands[1].type, holds ? Relation::Near : Relation::Equal);
-      return goOnIf(holds);
+    const Flow flow = Walker::step(statement, frame);
+    const bool holds = flow == Flow::Next;
+    if (statement.kind == Statement::Call && !cells.empty()) {
+      origins_[statement.target] = originOf(statement, cells);
+      giveHints(statement, cells, holds ? std::optional(frame.cells[statement.target].word) : std::nullopt);
+    } else if (statement.kind == Statement::Invoke && holds && !best_.fires) {
+      origins_[statement.target] = passed_.front();
+    } else if (statement.kind == Statement::Declare || statement.kind == Statement::Assign) {
+      origins_[statement.target] = cells[0].origin;
+    } else if (statement.kind == Statement::Expect && cells.size() > 1 &&
+               !statement.operands[0].type.is(StaticType::Bool)) {
+      hint(cells[0], cells[1], statement.operands[1].type, holds ? Relation::Near : Relation::Equal);
     }
-    case Statement::If: {
-      const bool holds = fromWord<bool>(cells[0].word);
-      // Each branch sets one bit, so that the number of turns of a loop does not count.
-      position_.path |= uint64_t{1} << ((statement.operands[0].variable.value_or(0) * 2 + holds) % 64);
-      return run(holds ? statement.body : statement.otherwise, frame, false);
-    }
-    case Statement::For:
-    case Statement::Choose:
-      return loop(statement, cells[0], frame);
-    case Statement::Try: {
-      if (isTop(statement)) {
-        position_ = {0, 0, static_cast<uint64_t>(&statement - match_.body.data()) << 32, 0};
-        hints_.clear();
-        return attempt(statement.body, frame);
-      }
-      const Flow flow = run(statement.body, frame, false);
-      return flow == Flow::Decline ? Flow::Next : flow;
-    }
-    case Statement::Search: {
-      const Flow flow = run(statement.body, frame, false);
-      return flow == Flow::Leave ? Flow::Next : flow;
-    }
-    case Statement::Leave:
-      return Flow::Leave;
-    case Statement::Return:
-      frame.result = cells[0];
-      return Flow::Return;
-    case Statement::Switch:
-    case Statement::Propose:
-      break;
-    }
-    llvm_unreachable("only decision trees have these");
+    return flow;
   }
 
   /// Whether it is the attempt at one variant from one root.
@@ -218,32 +179,8 @@ private:
     return llvm::any_of(match_.body, [&](const Statement& top) { return &top == &statement; });
   }
 
-  Flow loop(const Statement& statement, const Cell& list, Frame& frame) {
-    const bool isChoice = statement.kind == Statement::Choose;
-    Origin origin = list.origin;
-    origin.index = 0;
-    for (const Word element : fromWord<List<Word>>(list.word)) {
-      frame.cells[statement.target] = {element, origin};
-      ++*origin.index;
-      const Flow flow = isChoice ? attempt(statement.body, frame) : run(statement.body, frame, false);
-      if (flow != Flow::Next)
-        return flow;
-    }
-    return isChoice ? Flow::Decline : Flow::Next;
-  }
-
-  bool call(const Statement& statement, llvm::ArrayRef<Cell> cells, Cell& result) {
-    llvm::SmallVector<Word, 8> words;
-    for (const Cell& cell : cells)
-      words.push_back(cell.word);
-    llvm::SmallVector<bytecode::Register, 8> registers(words.size());
-    std::iota(registers.begin(), registers.end(), 0);
-    const bool succeeds = statement.primitive->thunk(context_, words.data(), registers.data(), result.word);
-    if (cells.empty())
-      return succeeds;
-    result.origin = originOf(statement, cells);
-    giveHints(statement, cells, succeeds ? std::optional(result.word) : std::nullopt);
-    return succeeds;
+  Origin originOf(const plan::Operand& operand) const {
+    return operand.variable ? origins_[*operand.variable] : Origin();
   }
 
   static Origin originOf(const Statement& statement, llvm::ArrayRef<Cell> cells) {
@@ -334,9 +271,12 @@ private:
   }
 
   const Builder::Built& built_;
-  const plan::Plan& plan_;
   const plan::Function& match_;
-  MatchContext context_;
+  /// Of the variables of the running function.
+  llvm::MutableArrayRef<Origin> origins_;
+  /// Of the arguments of a call that begins, or of the result of one that ends.
+  llvm::SmallVector<Origin, 4> passed_;
+  bool isOuter_ = true;
   Position position_;
   std::vector<Hint> hints_;
   Probe best_;
@@ -344,6 +284,6 @@ private:
 
 } // namespace
 
-Probe probe(const Builder::Built& built, const Subject& subject) { return Prober(built, subject).run(); }
+Probe probe(const Builder::Built& built, const Subject& subject) { return Prober(built, subject).search(); }
 
 } // namespace rulec::verify

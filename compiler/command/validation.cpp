@@ -1,4 +1,4 @@
-#include "compiler/command/running.h"
+#include "compiler/command/validation.h"
 
 #include "compiler/command/messages.h"
 #include "compiler/validate/npz.h"
@@ -7,25 +7,6 @@
 
 namespace rulec::command {
 namespace {
-
-std::optional<int64_t> parseSize(llvm::StringRef text) {
-  int64_t size = 0;
-  return text.trim().getAsInteger(10, size) || size < 0 ? std::nullopt : std::optional(size);
-}
-
-/// Nothing is the shape of a scalar.
-std::optional<Tensor::Shape> parseShape(llvm::StringRef text) {
-  Tensor::Shape shape;
-  if (text.empty())
-    return shape;
-  for (const llvm::StringRef part : llvm::split(text, ',')) {
-    const std::optional<int64_t> size = part.trim() == "_" ? prepare::Sizes::open : parseSize(part);
-    if (!size)
-      return std::nullopt;
-    shape.push_back(*size);
-  }
-  return shape;
-}
 
 void reportCulprit(const Environment& environment, const validate::Validation& validation) {
   const validate::WrongRewrite& culprit = *validation.culprit;
@@ -41,32 +22,6 @@ void reportCulprit(const Environment& environment, const validate::Validation& v
 }
 
 } // namespace
-
-llvm::Expected<prepare::Preparation> parsePreparation(const Options& options) {
-  prepare::Preparation preparation;
-  preparation.freezes = options.freeze;
-  if (!options.opset.empty()) {
-    preparation.opset = parseSize(options.opset);
-    if (!preparation.opset)
-      return failure("--opset needs a whole number, not '{}'", options.opset);
-  }
-  // A name may hold any character, so the last `=` counts.
-  for (const llvm::StringRef word : options.dims) {
-    const auto [name, text] = word.rsplit('=');
-    const std::optional<int64_t> size = parseSize(text);
-    if (!size)
-      return failure("--dim needs a name and a size, as in 'batch=1', not '{}'", word);
-    preparation.sizes.dims.emplace_back(name, *size);
-  }
-  for (const llvm::StringRef word : options.inputShapes) {
-    const auto [name, text] = word.rsplit('=');
-    const std::optional<Tensor::Shape> shape = parseShape(text);
-    if (!shape || !word.contains('='))
-      return failure("--input-shape needs a name and sizes, as in 'x=1,3,224,224', not '{}'", word);
-    preparation.sizes.shapes.emplace_back(name, *shape);
-  }
-  return preparation;
-}
 
 ExitStatus loadSettings(const Options& options, const Environment& environment,
                         validate::Settings& settings) {

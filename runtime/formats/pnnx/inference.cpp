@@ -1,0 +1,60 @@
+#include "runtime/formats/pnnx/inference.h"
+
+#include "runtime/ir/model.h"
+#include "runtime/ir/node_facts.h"
+#include "runtime/ir/shapes.h"
+
+#include <llvm/ADT/SmallVectorExtras.h>
+
+namespace rulec::pnnx {
+namespace {
+
+std::optional<Dims> transposed(const Node& node, llvm::ArrayRef<Dim> from, Arena& arena) {
+  const std::optional<size_t> first = axisIndex(intOf(node, "dim0", arena), from.size());
+  const std::optional<size_t> second = axisIndex(intOf(node, "dim1", arena), from.size());
+  if (!first || !second)
+    return std::nullopt;
+  Dims shape(from);
+  std::swap(shape[*first], shape[*second]);
+  return shape;
+}
+
+Dims reshaped(const Type& from, llvm::ArrayRef<int64_t> sizes, DimTable& dims) {
+  Dim rest = from.hasRank && llvm::count(sizes, -1) == 1 ? dims.product(from.shape.array()) : Dim();
+  for (const int64_t size : sizes)
+    if (size != -1)
+      rest = size > 0 ? dims.divideExactly(rest, Dim::number(size)) : Dim();
+  return llvm::map_to_vector<8>(sizes, [&](int64_t size) { return size < 0 ? rest : Dim::number(size); });
+}
+
+std::optional<Dims> inferShape(const Node& node, Inference inference, const Type& from, DimTable& dims) {
+  Arena arena;
+  if (inference == Inference::Reshape) {
+    const std::optional<List<int64_t>> sizes = intsOf(node, "shape", arena);
+    return sizes ? std::optional(reshaped(from, sizes->array(), dims)) : std::nullopt;
+  }
+  if (!from.hasRank)
+    return std::nullopt;
+  if (inference == Inference::Permute) {
+    const std::optional<List<int64_t>> order = intsOf(node, "dims", arena);
+    return order ? permuteShape(from.shape.array(), order->array()) : std::nullopt;
+  }
+  return inference == Inference::Transpose ? transposed(node, from.shape.array(), arena)
+                                           : Dims(from.shape.array());
+}
+
+} // namespace
+
+Type inferResult(const Node& node, Inference inference) {
+  if (inference == Inference::None)
+    return {};
+  const Type& from = node.operand(0)->type;
+  DimTable& dims = node.graph()->model().dims();
+  const std::optional<Dims> shape = inferShape(node, inference, from, dims);
+  // Some functions turn integers into floats.
+  const DType dtype =
+      inference != Inference::Elementwise || isFloat(from.dtype) ? from.dtype : DType::Unknown;
+  return shape ? Type::ranked(dtype, *shape, dims) : Type::unranked(dtype);
+}
+
+} // namespace rulec::pnnx

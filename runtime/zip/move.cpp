@@ -1,0 +1,26 @@
+#include "runtime/support/error.h"
+#include "runtime/zip/directory.h"
+#include "runtime/zip/zip.h"
+
+#include <llvm/Support/Endian.h>
+
+namespace rulec::zip {
+
+llvm::Expected<std::string> moveTail(llvm::StringRef file, size_t from, size_t to) {
+  std::string moved = file.drop_front(from).str();
+  const std::optional<Directory> directory = llvm::expectedToOptional(readDirectory(file));
+  if (!directory || std::min(directory->position, directory->endPosition) < from)
+    return moved;
+  if (directory->isZip64 || to + moved.size() > UINT32_MAX)
+    return failure("the zip archive at the end of the model needs ZIP64, and cannot be moved");
+
+  const auto shift = [&](uint64_t field, uint64_t offset) {
+    llvm::support::endian::write32le(&moved[field - from], offset - from + to);
+  };
+  for (const Entry& entry : directory->entries)
+    shift(entry.position + memberOffsetField, entry.offset);
+  shift(directory->endPosition + directoryOffsetField, directory->position);
+  return moved;
+}
+
+} // namespace rulec::zip

@@ -1,0 +1,38 @@
+// Zip archives: the weights of a PNNX model, the files after a TFLite model, and NumPy's .npz.
+#pragma once
+
+#include <llvm/ADT/MapVector.h>
+#include <llvm/ADT/StringRef.h>
+#include <llvm/Support/Error.h>
+#include <llvm/Support/raw_ostream.h>
+
+#include <string>
+#include <vector>
+
+namespace rulec::zip {
+
+/// An archive whose members are not compressed, and so can be views.
+struct StoredArchive {
+  /// Bytes by name, in the order of the directory.
+  llvm::MapVector<llvm::StringRef, llvm::StringRef> entries;
+  bool isZip64 = true;
+};
+
+llvm::Expected<StoredArchive> readStored(llvm::StringRef file);
+
+/// Lays it out as pnnx does, and as ZIP64 also where the plain form is too small. Names must be under 64 KiB.
+void writeStored(const StoredArchive& archive, llvm::raw_ostream& out);
+
+struct Member {
+  std::string name;
+  std::string bytes;
+};
+
+/// Copies out members that are stored or deflated.
+llvm::Expected<std::vector<Member>> unzip(llvm::StringRef file);
+
+/// The bytes of `file` from position `from` on, made fit to stand at `to`. They change only if they are an
+/// archive whose directory counts from the start of the file.
+llvm::Expected<std::string> moveTail(llvm::StringRef file, size_t from, size_t to);
+
+} // namespace rulec::zip
