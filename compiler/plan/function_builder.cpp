@@ -118,7 +118,7 @@ void FunctionBuilder::fill(Block& block, Emit emit) {
 void FunctionBuilder::forEach(const Operand& list, Span span, llvm::function_ref<void(const Operand&)> body) {
   const Operand element = define(Statement::For, nullptr, {list}, list.type.element(), span);
   fill(block_->back().body, [&] {
-    spendStep(span);
+    spend(1, span);
     body(element);
   });
 }

@@ -42,7 +42,9 @@ public:
   void assign(const Operand& variable, Operand value);
   void expect(const Operand& subject, llvm::ArrayRef<Operand> values, Span span);
   /// Counts towards `Limits::choices`.
-  void spendStep(Span span) { expect(call("$step", {}, span), boolConstant(true), span); }
+  void spend(int64_t steps, Span span) {
+    expect(call("$step", {intConstant(steps)}, span), boolConstant(true), span);
+  }
   void add(Statement::Kind kind, std::vector<Operand> operands = {}, unsigned index = 0);
 
   /// All that follows, to the end of the current block, runs for each element of `list` in turn. Asking

@@ -50,8 +50,9 @@ private:
     ExpressionLowering locals(program_, helpers_, builder);
     addParameters(helper.parameters, builder, locals);
     // Calls multiply from one level to the next, as loops do.
+    constexpr int64_t stepsPerCall = 8;
     if (helper.depth > 1)
-      builder.spendStep(helper.span);
+      builder.spend(stepsPerCall, helper.span);
     builder.add(Statement::Return, {locals.lower(helper.body)});
     return function;
   }

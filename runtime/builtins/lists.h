@@ -38,8 +38,8 @@ template <typename T> List<T> makeList(MatchContext& cx, std::initializer_list<T
   return List<T>::generate(cx.scratch(), elements.size(), [&](size_t i) { return elements.begin()[i]; });
 }
 
-/// Each turn of a loop begins with this.
-inline bool step(MatchContext& cx) { return cx.spend(1); }
+/// Each turn of a loop begins with this, and so does a helper that calls others.
+inline bool step(MatchContext& cx, int64_t cost) { return cx.spend(cost); }
 
 inline ListBuffer* startList(MatchContext& cx) { return new (cx.scratch()) ListBuffer; }
 template <typename T> bool append(MatchContext& cx, ListBuffer* buffer, T element) {
