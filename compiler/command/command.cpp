@@ -2,6 +2,7 @@
 
 #include "compiler/command/messages.h"
 #include "compiler/command/options.h"
+#include "runtime/format/files.h"
 #include "runtime/support/limits.h"
 
 #include <llvm/Support/SaveAndRestore.h>
@@ -35,6 +36,7 @@ ExitStatus run(llvm::ArrayRef<llvm::StringRef> arguments, const Environment& env
 }
 
 int runProcess(int argc, char** argv, BuiltinRules builtin, llvm::ArrayRef<BuiltinFile> builtinFiles) {
+  removeTemporariesOnSignal();
   llvm::raw_fd_ostream& out = llvm::outs();
   llvm::raw_fd_ostream& err = llvm::errs();
   const Environment environment{out, err, builtin, /*exitsAfterwards=*/true, builtinFiles};

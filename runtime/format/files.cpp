@@ -18,11 +18,13 @@ namespace {
 
 namespace fs = llvm::sys::fs;
 
+bool handlesSignals = false;
+
 llvm::Error cannotWrite(const OutputFile& file, std::error_code code) {
   return failure("cannot write {:?}: {}", llvm::sys::path::filename(file.path), code.message());
 }
 
-/// A file that is removed unless it is renamed, also when a signal ends the process. LLVM's `TempFile` does
+/// A file that is removed unless it is renamed. LLVM's `TempFile` does
 /// not suit, since it would take a `%` in the folder's name for a placeholder.
 class Temporary {
 public:
@@ -30,7 +32,7 @@ public:
   Temporary(const Temporary&) = delete;
   Temporary& operator=(const Temporary&) = delete;
   ~Temporary() {
-    if (!path_.empty())
+    if (handlesSignals && !path_.empty())
       llvm::sys::DontRemoveFileOnSignal(path_);
   }
 
@@ -50,7 +52,8 @@ public:
       return code;
     llvm::raw_fd_ostream stream(descriptor, /*shouldClose=*/true);
     remover_.setFile(path_);
-    llvm::sys::RemoveFileOnSignal(path_);
+    if (handlesSignals)
+      llvm::sys::RemoveFileOnSignal(path_);
 
     // Reserving the space halves the time to write. But ext4 then no longer flushes before a rename, which is
     // what protects a replaced file from a power cut.
@@ -123,6 +126,8 @@ llvm::Error writeFiles(llvm::ArrayRef<OutputFile> files) {
       return cannotWrite(file, code);
   return llvm::Error::success();
 }
+
+void removeTemporariesOnSignal() { handlesSignals = true; }
 
 llvm::Error writeFile(llvm::StringRef path, llvm::StringRef bytes) {
   return writeFiles(

@@ -32,6 +32,10 @@ struct OutputFile {
 /// file that refers to the others should come last. A file that is replaced keeps its permissions.
 llvm::Error writeFiles(llvm::ArrayRef<OutputFile> files);
 
+/// From now on, a signal that ends the process removes the temporaries. This is for `main` to ask: it
+/// installs handlers, and each later write leaves a trace that slows the next.
+void removeTemporariesOnSignal();
+
 /// `writeFiles` for one file whose bytes are at hand.
 llvm::Error writeFile(llvm::StringRef path, llvm::StringRef bytes);
 

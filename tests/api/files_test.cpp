@@ -2,6 +2,8 @@
 
 #include "tests/api/helpers.h"
 
+#include <csignal>
+
 namespace rulec::api {
 namespace {
 
@@ -23,6 +25,13 @@ Model negations(int64_t opset) {
   value = builder.addOp({"Unsqueeze", {value}, {{"axes", std::vector<int64_t>{0}}}})[0];
   builder.addOutput(builder.addOp({"Cast", {value}, {{"to", "f16"}}})[0], "y");
   return must(builder.finish());
+}
+
+TEST(Files, SavingLeavesTheProgramsSignalsAlone) {
+  const std::filesystem::path path = testing::TempDir() + "rulec signals.onnx";
+  must(negations(18).save(path));
+  EXPECT_EQ(std::signal(SIGTERM, SIG_DFL), SIG_DFL);
+  std::filesystem::remove(path);
 }
 
 TEST(Files, ABuiltModelIsRewrittenSavedAndLoaded) {

@@ -16,7 +16,7 @@ RULE_FILE = RULES / "onnx" / "convolution.rules"
 
 
 def contents(folder):
-    return {path: path.read_bytes() for path in folder.iterdir() if not path.name.startswith(".")}
+    return {path: path.read_bytes() for path in folder.iterdir()}
 
 
 def with_external_data(folder):
