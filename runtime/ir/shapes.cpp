@@ -11,14 +11,10 @@ std::optional<size_t> axisIndex(std::optional<int64_t> axis, size_t rank) {
 }
 
 std::optional<Dims> permuteShape(llvm::ArrayRef<Dim> shape, llvm::ArrayRef<int64_t> axes) {
-  Dims permuted;
-  for (const int64_t axis : axes) {
-    const std::optional<size_t> source = axisIndex(axis, shape.size());
-    if (!source)
-      return std::nullopt;
-    permuted.push_back(shape[*source]);
-  }
-  return permuted.size() == shape.size() ? std::optional(permuted) : std::nullopt;
+  const std::optional<eval::Shape> sources = eval::resolveAxes(axes, shape.size());
+  if (!sources || sources->size() != shape.size())
+    return std::nullopt;
+  return Dims(llvm::map_range(*sources, [&](int64_t source) { return shape[source]; }));
 }
 
 std::optional<Dims> broadcastShapes(llvm::ArrayRef<Dim> a, llvm::ArrayRef<Dim> b, DimTable& dims) {

@@ -12,7 +12,7 @@ using Dims = llvm::SmallVector<Dim, 8>;
 /// `axis`, which may count from the end, as an index below `rank`.
 std::optional<size_t> axisIndex(std::optional<int64_t> axis, size_t rank);
 
-/// Nothing unless there is one axis for each size, and each is in range.
+/// Nothing unless `axes` names each axis once.
 std::optional<Dims> permuteShape(llvm::ArrayRef<Dim> shape, llvm::ArrayRef<int64_t> axes);
 
 /// By NumPy's rules. Nothing if two numbers clash.

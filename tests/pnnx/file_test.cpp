@@ -147,6 +147,15 @@ TEST_F(PnnxFile, AReaderOfAReplacedValueKeepsItsArguments) {
                          "#h=(?,1)f32 #h=(?,1)f32 #o=(%n,1)q7");
 }
 
+TEST_F(PnnxFile, NoLineKeepsATypeThatInferenceHasCorrected) {
+  store("7767517\n4 3\npnnx.Input in 0 1 x #x=(2)f32\nF.tanh t 1 1 x h #h=(3)f32\nnn.ReLU act 1 1 h r "
+        "#h=(3)f32\n"
+        "pnnx.Output out 1 0 r\n",
+        zipped({}));
+  ASSERT_TRUE(apply(toSigmoid)) << err;
+  EXPECT_THAT(load("m.opt.pnnx.param"), Not(HasSubstr("(3)f32")));
+}
+
 TEST_F(PnnxFile, WeightsAreViewsOfTheFile) {
   const auto model = llvm::cantFail(format().read("m.pnnx.param"));
   const Node& linear = *model->mainGraph().nodes().begin()->next();

@@ -155,10 +155,11 @@ private:
   /// Brings the names and types of a line up to date. It keeps its text if that still holds.
   void connect(Line& line, const Node& node) {
     const auto statedTypes = std::exchange(line.types, {});
+    llvm::SmallDenseMap<llvm::StringRef, llvm::StringRef, 8> typesNow;
     bool isCurrent = true;
     const auto update = [&](llvm::StringRef& name, const Value& value) {
       isCurrent &= std::exchange(name, value.name) == value.name;
-      if (const llvm::StringRef type = typeText(value); !type.empty())
+      if (const llvm::StringRef type = typesNow[name] = typeText(value); !type.empty())
         line.types.push_back({name, type});
     };
     for (Line::Operand& operand : line.operands)
@@ -166,9 +167,9 @@ private:
     line.results.resize(node.results().size());
     for (auto [name, result] : llvm::zip_equal(line.results, node.results()))
       update(name, result);
-    // Only an input can change its type and keep its name.
-    const Value* input = node.kind() == NodeKind::Input ? node.result() : nullptr;
-    if (!isCurrent || (input && !statedTypes.empty() && statedTypes.front().value != typeText(*input)))
+    for (const Item& stated : statedTypes)
+      isCurrent &= typesNow.lookup(stated.key) == stated.value;
+    if (!isCurrent)
       line.text = {};
   }
 
