@@ -24,7 +24,7 @@ void writeInAscii(llvm::raw_ostream& out, llvm::StringRef serialized) {
 }
 
 json::Value nameOf(const Value* value) {
-  return value && !value->isOmitted ? validText(value->name) : nullptr;
+  return value && !value->isOmitted ? json::Value(validText(value->name)) : nullptr;
 }
 
 json::Value toJson(const StaticType& type, Word word, const Model& model) {
@@ -84,7 +84,7 @@ void printMatchAsJson(llvm::raw_ostream& out, const Match& match) {
   json::OStream stream(buffer);
   const auto addNode = [&](const Node& node) {
     stream.attribute("name", validText(node.name));
-    stream.attribute("op", node.isOp() ? validText(node.op().str()) : nullptr);
+    stream.attribute("op", node.isOp() ? json::Value(validText(node.op().str())) : nullptr);
     stream.attributeArray("operands", [&] {
       for (const Use& operand : node.operands())
         stream.value(nameOf(operand.value()));

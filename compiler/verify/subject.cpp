@@ -107,7 +107,8 @@ DType Subject::drawDType(DTypeSet allowed, DType preferred, Random& random) cons
 
 int64_t Subject::drawExtent(Random& random) const {
   if (!palette.literals.empty() && random.chance(5))
-    if (const int64_t extent = saturate(random.pick(palette.literals)) + random.between(-1, 1);
+    if (const int64_t extent =
+            saturate(std::clamp(random.pick(palette.literals), -2.0, 2048.0)) + random.between(-1, 1);
         extent > 0 && extent <= 1025)
       return extent;
   return random.chance(2) ? 0 : random.oneOf({1, 1, 1, 2, 2, 2, 2, 2, 3, 3, 3, 3, 4, 4, 5, 6});
