@@ -101,9 +101,6 @@ Result<Report> apply(Model& model, const std::vector<Rules>& rules, const Option
     else
       report.warnings.push_back(
           fmt::format("rule set {} has no rules for the model's dialect, {}", index + 1, model.dialect()));
-  for (const std::string& name : llvm::concat<const std::string>(options.enable, options.disable))
-    if (!llvm::is_contained(switchNames(sets), name))
-      return Error{fmt::format("no rule or pass is called '{}'", name)};
 
   ChangeLog changes(state);
   detail::RegisteredHost host(options.functions, state);
@@ -112,6 +109,8 @@ Result<Report> apply(Model& model, const std::vector<Rules>& rules, const Option
   run.disable = options.disable;
   run.observer = &changes;
   run.host = &host;
+  if (llvm::Error error = checkSwitches(sets, run))
+    return detail::toError(std::move(error));
   report.opsBefore = state.model->opCount();
   if (llvm::Error error = applyRules(*state.model, sets, run))
     return detail::toError(std::move(error));

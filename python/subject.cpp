@@ -3,8 +3,7 @@
 #include "api/state.h"
 #include "compiler/registry/registry.h"
 #include "compiler/validate/validate.h"
-
-#include <llvm/ADT/StringExtras.h>
+#include "runtime/driver/run_log.h"
 
 namespace rulec::python {
 namespace {
@@ -51,11 +50,9 @@ void Subject::validate(const std::vector<api::Rules>& rules, const api::Options&
   if (outcome.comparison.agrees())
     return;
   if (!outcome.culprit)
-    throw Failure("the model computes something else once it is prepared: " + outcome.comparison.fault());
-  const RuleInfo& rule = *outcome.culprit->rule;
-  throw Failure(fmt::format("{}:{}:{}: rule '{}' changes what the model computes when it rewrites {}: {}",
-                            rule.file, rule.line, rule.column, rule.name,
-                            llvm::join(outcome.culprit->matched, ", "), outcome.comparison.fault()));
+    throw Failure(outcome.fault());
+  throw Failure(
+      fmt::format("{}: {}; {}", placeOf(*outcome.culprit->rule), outcome.fault(), outcome.evidence()));
 }
 
 std::string Subject::defaultOutput() const {

@@ -112,7 +112,6 @@ void Checker::reportDeepHelpers(Span span) {
 }
 
 Type Checker::limitSize(const Type& type, Span span) {
-  constexpr size_t maxParts = 1024;
   if (type.size() <= maxParts)
     return type;
   diagnostics.error(span, "the type of this has more than {} parts", maxParts);

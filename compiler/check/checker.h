@@ -13,6 +13,8 @@ namespace rulec::check {
 
 /// How deep helpers may use other helpers.
 inline constexpr size_t maxHelperNesting = 64;
+/// Of a type or a default. Both can double in size with each line of a file.
+inline constexpr size_t maxParts = 1024;
 
 /// An `fn`, `pattern`, `ops` or `op` item. Each is checked once, when it is first needed.
 struct Helper {
@@ -65,7 +67,7 @@ public:
   };
 
   void reportDeepHelpers(Span span);
-  /// `type`, or `Error`, and reported, if it is too large. A tuple of two names doubles its size.
+  /// `type`, or `Error`, and reported, if it is too large.
   Type limitSize(const Type& type, Span span);
 
   const Enumeration* findEnumeration(llvm::StringRef name) const;

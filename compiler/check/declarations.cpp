@@ -195,9 +195,8 @@ bool sameSchema(const OpSchema& a, const OpSchema& b) {
          llvm::equal(a.results, b.results, sameResult);
 }
 
-/// Each call gets a copy, so defaults that call one another could double in size each time.
+/// Each call gets a copy of it, also a call in another default.
 Expr checkDefault(Scope& scope, const ast::Expr& syntax, const Type& type) {
-  constexpr size_t maxParts = 1024;
   Expr value = ExpressionChecker(scope).check(syntax, type, "the default");
   size_t parts = 0;
   value.walk([&](const Expr& /*part*/) { ++parts; });

@@ -44,9 +44,9 @@ public:
   }
 
   ExitStatus run() {
-    for (const auto step :
-         {&Application::parseFlags, &Application::chooseOutput, &Application::read, &Application::loadRules,
-          &Application::checkSwitches, &Application::rewrite, &Application::validate, &Application::write})
+    for (const auto step : {&Application::parseFlags, &Application::chooseOutput, &Application::read,
+                            &Application::checkSideOutputs, &Application::loadRules, &Application::checkNames,
+                            &Application::rewrite, &Application::validate, &Application::write})
       if (const ExitStatus status = (this->*step)(); status != ExitStatus::Success)
         return status;
     statistics_.printTable(environment_.out, outputPath_);
@@ -73,15 +73,6 @@ private:
     }
     outputFormat_ = *format;
     outputPath_ = options_.output.empty() ? outputFormat_->defaultOutput(inputPath_) : named.str();
-
-    for (const auto& [flag, path] :
-         {std::pair("--stats", options_.stats), std::pair("--report", options_.report)}) {
-      if (const ExitStatus status = checkSideOutput(flag, path, options_, environment_);
-          status != ExitStatus::Success)
-        return status;
-    }
-    if (!options_.report.empty() && isSameFile(options_.report, options_.stats))
-      return wrongUsage(environment_, "--report and --stats name the same file");
     return ExitStatus::Success;
   }
 
@@ -89,15 +80,23 @@ private:
     input_ = readModelFile(inputPath_, environment_);
     if (!input_.model)
       return ExitStatus::Failure;
-    for (const llvm::StringRef path : {options_.stats, options_.report})
-      if (input_.format->isDataFileOf(model(), path))
-        return wrongUsage(environment_, fmt::format("the run would overwrite the weights in '{}'", path));
     statistics_.before = {model().opCount(), input_.format->sizeOnDisk(model(), inputPath_)};
     if (llvm::Error error = prepare::checkPreparation(model(), preparation_))
       return wrongUsage(environment_, llvm::toString(std::move(error)));
     if (llvm::Error error = prepare::prepareModel(input_.model, preparation_))
       return fail(environment_, inputPath_, std::move(error));
     statistics_.endPhase("read");
+    return ExitStatus::Success;
+  }
+
+  ExitStatus checkSideOutputs() {
+    for (const auto& [flag, path] :
+         {std::pair("--stats", options_.stats), std::pair("--report", options_.report)})
+      if (const ExitStatus status = checkSideOutput(flag, path, options_, environment_, &input_);
+          status != ExitStatus::Success)
+        return status;
+    if (!options_.report.empty() && isSameFile(options_.report, options_.stats))
+      return wrongUsage(environment_, "--report and --stats name the same file");
     return ExitStatus::Success;
   }
 
@@ -134,17 +133,9 @@ private:
     return status;
   }
 
-  /// The driver would pass over a misspelled name in silence.
-  ExitStatus checkSwitches() {
-    const std::vector<llvm::StringRef> known = switchNames(ruleSets_);
-    for (const llvm::StringRef name :
-         llvm::concat<const llvm::StringRef>(options_.enable, options_.disable)) {
-      if (llvm::is_contained(known, name))
-        continue;
-      const std::string hint = didYouMean(name, known);
-      return wrongUsage(environment_, fmt::format("no rule or pass is called '{}'{}", name,
-                                                  hint.empty() ? "; --list shows them" : hint));
-    }
+  ExitStatus checkNames() {
+    if (llvm::Error error = checkSwitches(ruleSets_, switches_, "; --list shows them"))
+      return wrongUsage(environment_, llvm::toString(std::move(error)));
     return ExitStatus::Success;
   }
 

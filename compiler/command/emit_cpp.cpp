@@ -15,13 +15,13 @@ constexpr unsigned maxParts = 256;
 /// C++'s keywords, and the macros that a file of rules might be named after.
 constexpr llvm::StringRef reservedWords =
     "EOF NULL alignas alignof and and_eq asm assert auto bitand bitor bool break case catch char char16_t "
-    "char32_t "
-    "char8_t class co_await co_return co_yield compl concept const const_cast consteval constexpr constinit "
-    "continue decltype default delete do double dynamic_cast else enum errno explicit export extern false "
-    "float for friend goto if inline int linux long mutable namespace new noexcept not not_eq nullptr "
-    "operator or or_eq private protected public register reinterpret_cast requires return short signed "
-    "sizeof static static_assert static_cast struct switch template this thread_local throw true try "
-    "typedef typeid typename typeof union unix unsigned using virtual void volatile wchar_t while xor xor_eq";
+    "char32_t char8_t class co_await co_return co_yield compl concept const const_cast consteval constexpr "
+    "constinit continue decltype default delete do double dynamic_cast else enum errno explicit export "
+    "extern false float for friend goto if inline int linux long mutable namespace new noexcept not not_eq "
+    "nullptr operator or or_eq private protected public register reinterpret_cast requires return short "
+    "signed sizeof static static_assert static_cast struct switch template this thread_local throw true try "
+    "typedef typeid typename typeof union unix unsigned using virtual void volatile wchar_t while xor "
+    "xor_eq";
 
 /// `text` itself if it can name a C++ function.
 std::string toIdentifier(llvm::StringRef text) {

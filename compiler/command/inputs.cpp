@@ -36,7 +36,7 @@ ModelFile readModelFile(llvm::StringRef path, const Environment& environment) {
 }
 
 ExitStatus checkSideOutput(llvm::StringRef flag, llvm::StringRef path, const Options& options,
-                           const Environment& environment) {
+                           const Environment& environment, const ModelFile* input) {
   namespace fs = llvm::sys::fs;
   if (path.empty())
     return ExitStatus::Success;
@@ -47,7 +47,8 @@ ExitStatus checkSideOutput(llvm::StringRef flag, llvm::StringRef path, const Opt
     return wrongUsage(environment,
                       fmt::format("{} would overwrite the rules or weights in '{}'", flag, path));
   const auto isPath = [&](llvm::StringRef input) { return fs::equivalent(input, path); };
-  if (isPath(options.inputs) || llvm::any_of(options.rules, isPath) || llvm::any_of(options.models, isPath))
+  if (isPath(options.inputs) || llvm::any_of(options.rules, isPath) || llvm::any_of(options.models, isPath) ||
+      (input && input->format->isDataFileOf(*input->model, path)))
     return wrongUsage(environment, fmt::format("{} would overwrite the input '{}'", flag, path));
   if (fs::exists(path) && !fs::is_regular_file(path))
     return fail(environment, path, failure("cannot write it: it is not a regular file"));

@@ -27,7 +27,8 @@ llvm::ArrayRef<Mode> modes() {
       {rules, "--list", Operands::Rules, "", "RULES...", "show rules by pass", runList},
       {rules, "--emit-cpp", Operands::Rules, "-o --name --parts --depfile", "RULES... -o DIR",
        "compile rules to a C++ matcher", runEmitCpp},
-      {other, "--lsp", Operands::None, "", "", "be a language server for an editor", runLanguageServer},
+      {other, "--lsp", Operands::None, "--limit", "", "be a language server for an editor",
+       runLanguageServer},
       {other, "--help", Operands::None, "", "[MODE]", "show this page, or the flags of a mode", runHelp},
       {other, "--version", Operands::None, "", "", "show the version", runVersion},
   };

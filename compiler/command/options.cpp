@@ -164,8 +164,8 @@ private:
 } // namespace
 
 bool accepts(const Mode& mode, const Flag& flag) {
-  if (flag.names == &Options::limits)
-    return mode.operands != Operands::None;
+  if (flag.names == &Options::limits && mode.operands != Operands::None)
+    return true;
   if (flag.isOn == &Options::allowOutsideData)
     return mode.operands != Operands::None && mode.operands != Operands::Rules;
   return llvm::is_contained(llvm::split(mode.accepts, ' '), flag.flag);

@@ -2,26 +2,9 @@
 
 #include "compiler/command/messages.h"
 #include "compiler/validate/npz.h"
-
-#include <llvm/ADT/StringExtras.h>
+#include "runtime/driver/run_log.h"
 
 namespace rulec::command {
-namespace {
-
-void reportCulprit(const Environment& environment, const validate::Validation& validation) {
-  const validate::WrongRewrite& culprit = *validation.culprit;
-  const RuleInfo& rule = *culprit.rule;
-  const std::string place = fmt::format("{}:{}:{}", rule.file, rule.line, rule.column);
-  report(
-      environment, place, Severity::Error,
-      fmt::format("rule '{}' changes what the model computes: {}", rule.name, validation.comparison.fault()));
-  report(environment, place, Severity::Note,
-         fmt::format("rewrite {} of {} matched {}, and built {}", culprit.number, validation.rewriteCount,
-                     llvm::join(culprit.matched, ", "),
-                     culprit.built.empty() ? "no op" : llvm::join(culprit.built, ", ")));
-}
-
-} // namespace
 
 ExitStatus loadSettings(const Options& options, const Environment& environment,
                         validate::Settings& settings) {
@@ -72,10 +55,10 @@ ExitStatus validateRewrites(const validate::Job& job, llvm::StringRef path, cons
     environment.out << '\n';
     return ExitStatus::Success;
   }
+  const std::string place = validation->culprit ? placeOf(*validation->culprit->rule) : path.str();
+  report(environment, place, Severity::Error, validation->fault());
   if (validation->culprit)
-    reportCulprit(environment, *validation);
-  else
-    report(environment, path, Severity::Error, "before any rule fires, " + validation->comparison.fault());
+    report(environment, place, Severity::Note, validation->evidence());
   report(environment, path, Severity::Note, "nothing was written");
   return ExitStatus::Failure;
 }

@@ -42,20 +42,7 @@ llvm::hash_code hashOf(const Primitive* primitive, llvm::ArrayRef<Operand> opera
 
 Operand FunctionBuilder::define(Statement::Kind kind, const Primitive* primitive,
                                 std::vector<Operand> operands, const Type& type, Span span) {
-  const bool isPure = kind != Statement::Invoke && kind != Statement::Declare && kind != Statement::For &&
-                      (!primitive || primitive->cost != Primitive::Cost::Effect);
-  const auto hash = static_cast<uint32_t>(hashOf(primitive, operands));
-  for (size_t place = isPure ? latest_.lookup(hash) : 0; place > 0; place = known_[place - 1].earlier) {
-    const Known& known = known_[place - 1];
-    if (known.primitive == primitive && known.kind == kind && known.operands == operands &&
-        known.result.type == type)
-      return known.result;
-  }
-
   Operand result = addVariable(type);
-  if (isPure)
-    known_.push_back(
-        {kind, primitive, operands, result, hash, std::exchange(latest_[hash], known_.size() + 1)});
   Statement& statement = append(kind, span, std::move(operands));
   statement.target = *result.variable;
   statement.primitive = primitive;
@@ -64,9 +51,23 @@ Operand FunctionBuilder::define(Statement::Kind kind, const Primitive* primitive
   return result;
 }
 
+Operand FunctionBuilder::defineOnce(Statement::Kind kind, const Primitive* primitive,
+                                    std::vector<Operand> operands, const Type& type, Span span) {
+  const llvm::hash_code hash = hashOf(primitive, operands);
+  for (const Known& known : llvm::make_second_range(llvm::make_range(known_.equal_range(hash))))
+    if (known.primitive == primitive && known.kind == kind && known.operands == operands &&
+        known.result.type == type)
+      return known.result;
+  Operand result = define(kind, primitive, operands, type, span);
+  learned_.push_back(known_.emplace(hash, Known{kind, primitive, std::move(operands), result}));
+  return result;
+}
+
 Operand FunctionBuilder::call(const Primitive& primitive, std::vector<Operand> arguments, const Type& result,
                               Span span) {
-  return define(Statement::Call, &primitive, std::move(arguments), result, span);
+  if (primitive.cost == Primitive::Cost::Effect)
+    return define(Statement::Call, &primitive, std::move(arguments), result, span);
+  return defineOnce(Statement::Call, &primitive, std::move(arguments), result, span);
 }
 
 Operand FunctionBuilder::call(llvm::StringRef name, std::vector<Operand> arguments, Span span,
@@ -85,7 +86,7 @@ Operand FunctionBuilder::invoke(unsigned function, std::vector<Operand> argument
 
 Operand FunctionBuilder::makeList(const Type& type, std::vector<Operand> elements, Span span) {
   return elements.empty() ? constant(type, Word{})
-                          : define(Statement::MakeList, nullptr, std::move(elements), type, span);
+                          : defineOnce(Statement::MakeList, nullptr, std::move(elements), type, span);
 }
 
 Operand FunctionBuilder::declare(Operand initial) {
@@ -103,15 +104,15 @@ void FunctionBuilder::expect(const Operand& subject, llvm::ArrayRef<Operand> val
 }
 
 Operand FunctionBuilder::choose(const Operand& list, Span span) {
-  return define(Statement::Choose, nullptr, {list}, list.type.element(), span);
+  return defineOnce(Statement::Choose, nullptr, {list}, list.type.element(), span);
 }
 
 void FunctionBuilder::fill(Block& block, Emit emit) {
   Block* outer = std::exchange(block_, &block);
-  const size_t knownOutside = known_.size();
+  const size_t knownOutside = learned_.size();
   emit();
-  for (; known_.size() > knownOutside; known_.pop_back())
-    latest_[known_.back().hash] = known_.back().earlier;
+  for (; learned_.size() > knownOutside; learned_.pop_back())
+    known_.erase(learned_.back());
   block_ = outer;
 }
 

@@ -2,6 +2,8 @@
 
 #include "compiler/plan/plan.h"
 
+#include <map>
+
 namespace rulec::plan {
 
 template <WordSized T> Operand constant(Type type, T value) {
@@ -64,23 +66,26 @@ private:
     const Primitive* primitive;
     std::vector<Operand> operands;
     Operand result;
-    uint32_t hash = 0;
-    /// The one before it in `known_` with that hash, from 1; or 0.
-    size_t earlier = 0;
   };
+  /// By `hashOf`.
+  using KnownTable = std::multimap<size_t, Known>;
 
   Operand addVariable(Type type);
   Statement& append(Statement::Kind kind, Span span, std::vector<Operand> operands);
+  /// A statement with a result.
   Operand define(Statement::Kind kind, const Primitive* primitive, std::vector<Operand> operands,
                  const Type& type, Span span);
+  /// Likewise, unless an equal one is at hand.
+  Operand defineOnce(Statement::Kind kind, const Primitive* primitive, std::vector<Operand> operands,
+                     const Type& type, Span span);
   void fill(Block& block, Emit emit);
 
   Function& function_;
   /// Only the innermost block grows, so pointers into the others stay valid.
   Block* block_;
-  std::vector<Known> known_;
-  /// By hash, likewise.
-  llvm::DenseMap<uint64_t, size_t> latest_;
+  KnownTable known_;
+  /// Oldest first, so that a block can take its own with it when it ends.
+  std::vector<KnownTable::iterator> learned_;
 };
 
 } // namespace rulec::plan

@@ -3,6 +3,7 @@
 
 #include "compiler/source/text.h"
 #include "runtime/support/error.h"
+#include "runtime/support/misspelling.h"
 
 #include <llvm/ADT/ArrayRef.h>
 #include <llvm/Support/raw_ostream.h>
@@ -98,12 +99,5 @@ private:
   std::deque<Diagnostic> diagnostics_;
   size_t errorCount_ = 0;
 };
-
-/// The candidate that `typed` is most likely a slip for. The order of the candidates does not matter.
-std::optional<llvm::StringRef> nearestSpelling(llvm::StringRef typed,
-                                               llvm::ArrayRef<llvm::StringRef> candidates);
-
-/// `; did you mean 'x'?` with the candidate nearest to `typed`, or nothing if none is near.
-std::string didYouMean(llvm::StringRef typed, llvm::ArrayRef<llvm::StringRef> candidates);
 
 } // namespace rulec

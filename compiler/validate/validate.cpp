@@ -3,6 +3,8 @@
 #include "runtime/ir/describe.h"
 #include "runtime/ir/inference.h"
 
+#include <llvm/ADT/StringExtras.h>
+
 namespace rulec::validate {
 namespace {
 
@@ -108,6 +110,19 @@ llvm::Expected<Comparison> compareModels(std::unique_ptr<Model> first, std::uniq
   if (!reference)
     return reference.takeError();
   return reference->compare(*second);
+}
+
+std::string Validation::fault() const {
+  if (!culprit)
+    return "before any rule fires, " + comparison.fault();
+  return fmt::format("rule '{}' changes what the model computes: {}", culprit->rule->name,
+                     comparison.fault());
+}
+
+std::string Validation::evidence() const {
+  return fmt::format("rewrite {} of {} matched {}, and built {}", culprit->number, rewriteCount,
+                     llvm::join(culprit->matched, ", "),
+                     culprit->built.empty() ? "no op" : llvm::join(culprit->built, ", "));
 }
 
 llvm::Expected<Validation> validateJob(const Job& job, const Settings& settings) {

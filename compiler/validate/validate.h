@@ -38,6 +38,11 @@ struct Validation {
   /// The model agrees before this rewrite and differs after it. If they differ and there is none, the
   /// preparation is to blame.
   std::optional<WrongRewrite> culprit;
+
+  /// Who is to blame, and for what. The models must differ.
+  std::string fault() const;
+  /// What the culprit did. There must be one.
+  std::string evidence() const;
 };
 
 /// Does the job on copies of the model. Fails if the job does, or if the original cannot be run.

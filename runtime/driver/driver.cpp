@@ -223,12 +223,10 @@ llvm::Error applyRules(Model& model, llvm::ArrayRef<const RuleSet*> ruleSets, co
   Observer nobody;
   Run run(model, applicable, options.observer ? *options.observer : nobody, options.host);
   for (const ActivePass& pass : *passes) {
-    const std::vector<Graph*> functions =
-        model.hasFunctions() ? functionsCalledBy(&model.mainGraph()) : std::vector<Graph*>();
+    const std::vector<Graph*> functions = functionsCalledBy(&model.mainGraph());
     if (llvm::Error error = run.runPass(pass))
       return error;
-    if (!functions.empty())
-      dropUncalled(functions, model);
+    dropUncalled(functions, model);
   }
   return llvm::Error::success();
 }

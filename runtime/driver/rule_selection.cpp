@@ -1,6 +1,8 @@
 #include "runtime/driver/rule_selection.h"
 
 #include "runtime/driver/pass_order.h"
+#include "runtime/support/error.h"
+#include "runtime/support/misspelling.h"
 
 #include <llvm/ADT/SetVector.h>
 #include <llvm/ADT/StringMap.h>
@@ -83,7 +85,8 @@ llvm::Expected<std::vector<ActivePass>> selectRules(llvm::ArrayRef<const RuleSet
   return active;
 }
 
-std::vector<llvm::StringRef> switchNames(llvm::ArrayRef<const RuleSet*> ruleSets) {
+llvm::Error checkSwitches(llvm::ArrayRef<const RuleSet*> ruleSets, const RunOptions& options,
+                          llvm::StringRef advice) {
   std::vector<llvm::StringRef> names{roundingSwitch};
   for (const RuleSet* ruleSet : ruleSets) {
     for (const RuleInfo& rule : ruleSet->rules)
@@ -91,7 +94,12 @@ std::vector<llvm::StringRef> switchNames(llvm::ArrayRef<const RuleSet*> ruleSets
     for (const PassInfo& pass : ruleSet->passes)
       names.emplace_back(pass.name);
   }
-  return names;
+  for (const std::string& name : llvm::concat<const std::string>(options.enable, options.disable))
+    if (!llvm::is_contained(names, name)) {
+      const std::string hint = didYouMean(name, names);
+      return failure("no rule or pass is called '{}'{}", name, hint.empty() ? advice : hint);
+    }
+  return llvm::Error::success();
 }
 
 } // namespace rulec

@@ -22,7 +22,9 @@ struct ActivePass {
 llvm::Expected<std::vector<ActivePass>> selectRules(llvm::ArrayRef<const RuleSet*> ruleSets,
                                                     const RunOptions& options);
 
-/// What `RunOptions::enable` and `disable` can name: the rules, the passes, and `rounding`.
-std::vector<llvm::StringRef> switchNames(llvm::ArrayRef<const RuleSet*> ruleSets);
+/// Fails if `enable` or `disable` names anything but a rule, a pass or `rounding`, which a run would pass
+/// over in silence. The message ends in the nearest name, or else in `advice`.
+llvm::Error checkSwitches(llvm::ArrayRef<const RuleSet*> ruleSets, const RunOptions& options,
+                          llvm::StringRef advice = "");
 
 } // namespace rulec

@@ -10,6 +10,10 @@ constexpr size_t maxWarningsPerRule = 3;
 
 } // namespace
 
+std::string placeOf(const RuleInfo& rule) {
+  return fmt::format("{}:{}:{}", rule.file, rule.line, rule.column);
+}
+
 void RunLog::rejected(const RuleInfo& rule, const Node& root, llvm::StringRef reason) {
   Rejections& rejections = rejections_[&rule];
   if (rejections.roots.insert(root.id()).second && rejections.messages.size() < maxWarningsPerRule)
@@ -27,7 +31,7 @@ std::map<std::string, size_t> RunLog::rewritesByName() const {
 std::vector<RunLog::Message> RunLog::messages() const {
   std::vector<Message> all;
   for (const auto& [rule, rejections] : rejections_) {
-    const std::string place = fmt::format("{}:{}:{}", rule->file, rule->line, rule->column);
+    const std::string place = placeOf(*rule);
     for (const std::string& message : rejections.messages)
       all.push_back({place, message});
     if (const size_t others = rejections.roots.size() - rejections.messages.size())

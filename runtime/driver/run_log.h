@@ -9,6 +9,9 @@
 
 namespace rulec {
 
+/// `file:line:column`
+std::string placeOf(const RuleInfo& rule);
+
 /// Counts the rewrites of each rule, and keeps the first few that were rejected.
 class RunLog final : public Observer {
 public:

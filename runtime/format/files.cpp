@@ -24,8 +24,8 @@ llvm::Error cannotWrite(const OutputFile& file, std::error_code code) {
   return failure("cannot write {:?}: {}", llvm::sys::path::filename(file.path), code.message());
 }
 
-/// A file that is removed unless it is renamed. LLVM's `TempFile` does
-/// not suit, since it would take a `%` in the folder's name for a placeholder.
+/// A file that is removed unless it is renamed. LLVM's `TempFile` does not suit, since it would take a `%` in
+/// the folder's name for a placeholder.
 class Temporary {
 public:
   Temporary() = default;

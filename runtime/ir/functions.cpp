@@ -6,6 +6,8 @@ namespace rulec {
 namespace {
 
 void forEachCall(const Graph& graph, llvm::function_ref<void(Graph&)> visit) {
+  if (!graph.model().hasFunctions())
+    return;
   walk(graph, [&](const Node& node) {
     if (Graph* callee = calleeOf(node))
       visit(*callee);

@@ -78,7 +78,7 @@ TEST(Files, FailuresAreValues) {
   Model model = negations(18);
   EXPECT_THAT(errorOf(model.save("absent/folder/a.onnx")), StartsWith("absent/folder/a.onnx: "));
   EXPECT_EQ(errorOf(apply(model, {must(parseRules(doubleNegation))}, {.disable = {"cancle"}})),
-            "no rule or pass is called 'cancle'");
+            "no rule or pass is called 'cancle'; did you mean 'cancel'?");
 
   Builder builder(onnx());
   builder.addOp({"Rleu", {builder.addInput("x", {})}});

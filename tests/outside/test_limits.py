@@ -1,5 +1,6 @@
 """Past each limit the refusal is quick and small, and the flag that it names lifts it."""
 
+import json
 import resource
 
 import onnx
@@ -39,6 +40,20 @@ def test_nesting(form, tmp_path):
 
     assert "--limit nesting=N" in capped(*nested(100_000), status=1)
     assert fires(tmp_path, *nested(990), "--limit=nesting=1000")
+
+
+def test_nesting_in_the_language_server():
+    text = f"dialect onnx\nfn deep() -> int = {'(' * 300}1{')' * 300}\n"
+    document = {"uri": "file:///r.rules", "languageId": "rulec", "version": 1, "text": text}
+    calls = [
+        {"method": "textDocument/didOpen", "params": {"textDocument": document}},
+        {"method": "shutdown", "id": 1},
+        {"method": "exit"},
+    ]
+    bodies = [json.dumps({"jsonrpc": "2.0", **call}) for call in calls]
+    talk = "".join(f"Content-Length: {len(body)}\r\n\r\n{body}" for body in bodies)
+    assert "--limit nesting=N" in rulec("--lsp", input=talk, preexec_fn=cap).stdout
+    assert '"diagnostics":[]' in rulec("--lsp", "--limit=nesting=400", input=talk, preexec_fn=cap).stdout
 
 
 def test_subgraphs(tmp_path):
