@@ -3,6 +3,7 @@
 #include "compiler/command/messages.h"
 #include "compiler/command/modes.h"
 #include "compiler/command/preparation.h"
+#include "compiler/command/side_output.h"
 #include "compiler/command/statistics.h"
 #include "compiler/command/validation.h"
 #include "compiler/registry/registry.h"
@@ -13,23 +14,8 @@
 #include "runtime/format/files.h"
 #include "runtime/ir/inference.h"
 
-#include <llvm/Support/FileSystem.h>
-#include <llvm/Support/Path.h>
-
 namespace rulec::command {
 namespace {
-
-namespace fs = llvm::sys::fs;
-
-llvm::StringRef folderOf(llvm::StringRef path) {
-  return llvm::sys::path::has_parent_path(path) ? llvm::sys::path::parent_path(path) : ".";
-}
-
-/// Also for a file that does not exist yet.
-bool isSameFile(llvm::StringRef a, llvm::StringRef b) {
-  return fs::equivalent(a, b) || (llvm::sys::path::filename(a) == llvm::sys::path::filename(b) &&
-                                  fs::equivalent(folderOf(a), folderOf(b)));
-}
 
 /// One run of `--apply`. Each step reports its own failure.
 class Application {
@@ -45,7 +31,7 @@ public:
 
   ExitStatus run() {
     for (const auto step : {&Application::parseFlags, &Application::chooseOutput, &Application::read,
-                            &Application::checkSideOutputs, &Application::loadRules, &Application::checkNames,
+                            &Application::loadRules, &Application::checkNames, &Application::checkSideOutputs,
                             &Application::rewrite, &Application::validate, &Application::write})
       if (const ExitStatus status = (this->*step)(); status != ExitStatus::Success)
         return status;
@@ -89,17 +75,6 @@ private:
     return ExitStatus::Success;
   }
 
-  ExitStatus checkSideOutputs() {
-    for (const auto& [flag, path] :
-         {std::pair("--stats", options_.stats), std::pair("--report", options_.report)})
-      if (const ExitStatus status = checkSideOutput(flag, path, options_, environment_, &input_);
-          status != ExitStatus::Success)
-        return status;
-    if (!options_.report.empty() && isSameFile(options_.report, options_.stats))
-      return wrongUsage(environment_, "--report and --stats name the same file");
-    return ExitStatus::Success;
-  }
-
   ExitStatus loadRules() {
     for (const llvm::StringRef rules : options_.rules) {
       const size_t countBefore = ruleSets_.size();
@@ -137,6 +112,17 @@ private:
     if (llvm::Error error = checkSwitches(ruleSets_, switches_, "; --list shows them"))
       return wrongUsage(environment_, llvm::toString(std::move(error)));
     return ExitStatus::Success;
+  }
+
+  ExitStatus checkSideOutputs() {
+    FilesInUse inUse{{inputPath_.str(), options_.inputs.str()}, &input_};
+    for (const Compilation& compilation : compilations_)
+      llvm::append_range(inUse.paths, compilation.parsedPaths());
+    if (const ExitStatus status = checkSideOutput("--stats", options_.stats, inUse, environment_);
+        status != ExitStatus::Success)
+      return status;
+    inUse.paths.push_back(options_.stats.str());
+    return checkSideOutput("--report", options_.report, inUse, environment_);
   }
 
   ExitStatus rewrite() {

@@ -1,6 +1,7 @@
 #include "compiler/command/inputs.h"
 #include "compiler/command/messages.h"
 #include "compiler/command/modes.h"
+#include "compiler/command/side_output.h"
 #include "runtime/format/files.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -90,15 +91,20 @@ ExitStatus runEmitCpp(const Options& options, const Environment& environment) {
 
   const std::string base = fmt::format("{}/{}", options.output, name);
   std::vector<OutputFile> files;
-  addIfChanged(files, base + ".h", std::move(code.header));
+  FilesInUse inUse{compilation.parsedPaths()};
+  const auto addCode = [&](std::string path, std::string text) {
+    inUse.paths.push_back(path);
+    addIfChanged(files, std::move(path), std::move(text));
+  };
+  addCode(base + ".h", std::move(code.header));
   for (auto [part, source] : llvm::enumerate(code.sources))
-    addIfChanged(files, part == 0 ? base + ".cpp" : fmt::format("{}.{}.cpp", base, part), std::move(source));
+    addCode(part == 0 ? base + ".cpp" : fmt::format("{}.{}.cpp", base, part), std::move(source));
   if (!options.depfile.empty())
     addIfChanged(files, options.depfile.str(), dependencies(base + ".cpp", compilation.parsedPaths()));
 
   if (const std::error_code cause = llvm::sys::fs::create_directories(options.output))
     return fail(environment, options.output, failure("cannot create the folder: {}", cause.message()));
-  if (const ExitStatus status = checkSideOutput("--depfile", options.depfile, options, environment);
+  if (const ExitStatus status = checkSideOutput("--depfile", options.depfile, inUse, environment);
       status != ExitStatus::Success)
     return status;
   if (llvm::Error error = writeFiles(files))

@@ -3,9 +3,6 @@
 #include "compiler/command/messages.h"
 #include "compiler/registry/registry.h"
 
-#include <llvm/Support/FileSystem.h>
-#include <llvm/Support/Path.h>
-
 namespace rulec::command {
 
 ExitStatus compileRules(Compilation& compilation, llvm::ArrayRef<llvm::StringRef> paths,
@@ -33,30 +30,6 @@ ModelFile readModelFile(llvm::StringRef path, const Environment& environment) {
     return {*format, std::move(*model)};
   fail(environment, path, model.takeError());
   return {};
-}
-
-ExitStatus checkSideOutput(llvm::StringRef flag, llvm::StringRef path, const Options& options,
-                           const Environment& environment, const ModelFile* input) {
-  namespace fs = llvm::sys::fs;
-  if (path.empty())
-    return ExitStatus::Success;
-  const std::string extension = llvm::sys::path::extension(path).lower();
-  if (llvm::expectedToOptional(findFormat(path)))
-    return wrongUsage(environment, fmt::format("{} would overwrite the model '{}'", flag, path));
-  if (llvm::is_contained({".rules", ".data", ".onnx_data", ".bin", ".weight"}, extension))
-    return wrongUsage(environment,
-                      fmt::format("{} would overwrite the rules or weights in '{}'", flag, path));
-  const auto isPath = [&](llvm::StringRef input) { return fs::equivalent(input, path); };
-  if (isPath(options.inputs) || llvm::any_of(options.rules, isPath) || llvm::any_of(options.models, isPath) ||
-      (input && input->format->isDataFileOf(*input->model, path)))
-    return wrongUsage(environment, fmt::format("{} would overwrite the input '{}'", flag, path));
-  if (fs::exists(path) && !fs::is_regular_file(path))
-    return fail(environment, path, failure("cannot write it: it is not a regular file"));
-  llvm::SmallString<128> folder = llvm::sys::path::parent_path(path);
-  llvm::sys::path::append(folder, ".");
-  if (const std::error_code cause = fs::access(folder, fs::AccessMode::Write))
-    return fail(environment, path, failure("cannot write it: {}", cause.message()));
-  return ExitStatus::Success;
 }
 
 } // namespace rulec::command

@@ -31,9 +31,4 @@ template <typename T> void discard(std::unique_ptr<T> large, const Environment& 
     llvm::BuryPointer(std::move(large));
 }
 
-/// For the file of `--stats`, `--report` or `--depfile`, before the work starts. A forgotten name must not
-/// cost the user the file that follows the flag.
-ExitStatus checkSideOutput(llvm::StringRef flag, llvm::StringRef path, const Options& options,
-                           const Environment& environment, const ModelFile* input = nullptr);
-
 } // namespace rulec::command

@@ -3,6 +3,7 @@
 #include "compiler/command/inputs.h"
 #include "compiler/command/messages.h"
 #include "compiler/command/modes.h"
+#include "compiler/command/side_output.h"
 #include "runtime/format/files.h"
 #include "runtime/ir/dialect.h"
 
@@ -114,12 +115,12 @@ ExitStatus runVerify(const Options& options, const Environment& environment) {
     return wrongUsage(environment, fmt::format("--effort needs a number from 1 to {}, not '{}'", maxEffort,
                                                options.effort));
 
-  if (const ExitStatus status = checkSideOutput("--stats", options.stats, options, environment);
-      status != ExitStatus::Success)
-    return status;
-
   Compilation compilation;
   if (const ExitStatus status = compileRules(compilation, options.rules, environment);
+      status != ExitStatus::Success)
+    return status;
+  if (const ExitStatus status =
+          checkSideOutput("--stats", options.stats, {compilation.parsedPaths()}, environment);
       status != ExitStatus::Success)
     return status;
   llvm::Expected<std::vector<Entry>> entries = selectRules(compilation.results(), options);

@@ -36,7 +36,8 @@ public:
       llvm::sys::DontRemoveFileOnSignal(path_);
   }
 
-  std::error_code fill(const OutputFile& file) {
+  /// A new file gets the permissions of `leader`, if that exists.
+  std::error_code fill(const OutputFile& file, llvm::StringRef leader) {
     fs::file_status existing;
     const bool exists = !fs::status(file.path, existing);
     if (exists && !fs::is_regular_file(existing))
@@ -54,6 +55,9 @@ public:
     remover_.setFile(path_);
     if (handlesSignals)
       llvm::sys::RemoveFileOnSignal(path_);
+    if (const llvm::ErrorOr<fs::perms> permissions = fs::getPermissions(exists ? file.path : leader))
+      if (const std::error_code code = fs::setPermissions(descriptor, *permissions))
+        return code;
 
     // Reserving the space halves the time to write. But ext4 then no longer flushes before a rename, which is
     // what protects a replaced file from a power cut.
@@ -65,7 +69,7 @@ public:
     stream.close();
     const std::error_code code = stream.error();
     stream.clear_error();
-    return !code && exists ? fs::setPermissions(path_, existing.permissions()) : code;
+    return code;
   }
 
   std::error_code renameTo(llvm::StringRef path) {
@@ -113,7 +117,7 @@ llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>> mapDataFile(llvm::StringRef 
 llvm::Error writeFiles(llvm::ArrayRef<OutputFile> files) {
   std::vector<Temporary> temporaries(files.size());
   for (auto [file, temporary] : llvm::zip_equal(files, temporaries))
-    if (const std::error_code code = temporary.fill(file))
+    if (const std::error_code code = temporary.fill(file, files.back().path))
       return cannotWrite(file, code);
 
   // A signal between two renames would leave files that do not belong together.

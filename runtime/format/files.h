@@ -29,7 +29,8 @@ struct OutputFile {
 };
 
 /// Writes each file to a temporary beside its path and, once all are complete, renames them in order. So the
-/// file that refers to the others should come last. A file that is replaced keeps its permissions.
+/// file that refers to the others should come last. A file that is replaced keeps its permissions, and a
+/// new one gets those of the last: the weights of a private model are private.
 llvm::Error writeFiles(llvm::ArrayRef<OutputFile> files);
 
 /// From now on, a signal that ends the process removes the temporaries. This is for `main` to ask: it

@@ -89,16 +89,28 @@ def test_statistics_replace_no_weights_or_rules(name, tmp_path):
     assert contents(tmp_path) == before
 
 
-def test_side_outputs_replace_no_input_whatever_its_name(tmp_path):
+def test_the_weights_of_a_private_model_stay_private(tmp_path):
+    model = tmp_path / "m.onnx"
+    onnx.save(onnx.load(TINY_NET), model, save_as_external_data=True, location="blob", size_threshold=0)
+    model.chmod(0o600)
+    rulec("--apply", "builtin", model, "-o", model, umask=0o022)
+    assert {path.stat().st_mode & 0o777 for path in (model, tmp_path / "m.onnx.data")} == {0o600}
+
+
+def test_side_outputs_replace_no_file_of_the_run_whatever_its_name(tmp_path):
     model = tmp_path / "m.onnx"
     onnx.save(onnx.load(TINY_NET), model, save_as_external_data=True, location="blob", size_threshold=0)
     rules, inputs = saved(tmp_path / "mine.txt", "dialect onnx\n"), saved(tmp_path / "in.npz", "arrays")
+    importer = saved(tmp_path / "importer.rules", 'dialect onnx\nimport "mine.txt"\n')
     before = contents(tmp_path)
     for arguments in (
         ["--apply", rules, model, "--stats", tmp_path / "blob"],
         ["--apply", rules, model, "--report", rules],
         ["--apply", rules, model, "--validate", "--inputs", inputs, "--stats", inputs],
-        ["--emit-cpp", rules, "-o", tmp_path, "--depfile", rules],
+        ["--apply", importer, model, "--stats", rules],
+        ["--verify", importer, "--stats", rules],
+        ["--emit-cpp", importer, "-o", tmp_path, "--depfile", rules],
+        ["--emit-cpp", rules, "-o", tmp_path, "--depfile", tmp_path / "mine.h"],
     ):
         assert "would overwrite" in rulec(*arguments, status=2).stderr
     assert contents(tmp_path) == before
