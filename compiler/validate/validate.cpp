@@ -3,6 +3,7 @@
 #include "runtime/ir/describe.h"
 #include "runtime/ir/inference.h"
 
+#include <fmt/format.h>
 #include <llvm/ADT/StringExtras.h>
 
 namespace rulec::validate {
