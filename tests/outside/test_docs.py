@@ -1,6 +1,7 @@
 """The docs are complete and hang together. test_transcripts.py runs their commands."""
 
 import re
+import subprocess
 
 from command import RULES, rulec
 
@@ -23,6 +24,12 @@ def test_every_flag_is_described():
     flags = {flag for mode in modes for flag in re.findall(r"--[\w-]+", rulec("--help", mode).stdout)}
     assert len(flags) > len(modes)
     assert {flag for flag in flags if not re.search(rf"{flag}(?![\w-])", manual)} == set()
+
+
+def test_dev_lists_every_command_that_the_pages_use():
+    usage = subprocess.run([ROOT / "dev", "--help"], capture_output=True, text=True, check=True).stdout
+    used = {name for page in PAGES for name in re.findall(r"\./dev (\w+)", page.read_text())}
+    assert {"test", "sanitize"} <= used <= set(re.findall(r"^  (\w+)", usage, re.MULTILINE))
 
 
 def anchors_of(page):

@@ -126,7 +126,7 @@ _COMMANDS: dict[str, Callable[[list[str]], None]] = {
 def _usage() -> str:
     lines = ["usage: ./dev COMMAND ...", "", __doc__, ""]
     for name, command in _COMMANDS.items():
-        arguments, summary = str(command.__doc__).split("  ")
+        arguments, _, summary = str(command.__doc__).rpartition("  ")
         lines.append(f"  {name + ' ' + arguments:28}{summary}")
     return "\n".join(lines)
 
