@@ -138,11 +138,19 @@ bool isOutsideOfBool(const Node& node, llvm::StringRef attribute) {
   return value != 0 && value != 1;
 }
 
-/// ONNX Runtime then reads outside of the operand.
-bool reflectsTwice(const Node& pad, const Tensor& x, const Tensor& y) {
+/// ONNX Runtime reads outside of the operand if a Pad may need more of an axis than there is, or is left.
+bool padsPastAxis(const Node& pad, llvm::ArrayRef<const Tensor*> operands, const Tensor& y) {
   Arena arena;
-  return stringOf(pad, "mode", arena) == "reflect" &&
-         !std::ranges::equal(x.shape(), y.shape(), [](int64_t from, int64_t to) { return to < 2 * from; });
+  const llvm::StringRef mode = stringOf(pad, "mode", arena);
+  const auto onEveryAxis = [&](auto test) {
+    return std::ranges::equal(operands[0]->shape(), y.shape(), test);
+  };
+  if (mode == "reflect")
+    return !onEveryAxis([](int64_t from, int64_t to) { return to < 2 * from; });
+  if (mode != "wrap")
+    return false;
+  const bool crops = operands.size() > 1 && !allElements(operands[1], [](double size) { return size >= 0; });
+  return crops || !onEveryAxis([](int64_t from, int64_t to) { return to <= 2 * from; });
 }
 
 bool areNonFiniteNumbersDefined(llvm::StringRef op, llvm::ArrayRef<const Tensor*> operands,
@@ -250,7 +258,7 @@ public:
     // ONNX Runtime joins the elements of a sequence without a look at the shapes of the empty ones.
     if (op == "SequenceConstruct")
       return llvm::none_of(operands, [](const Tensor* each) { return each && each->elementCount() == 0; });
-    if (op == "Pad" && operands[0] && firstResult && reflectsTwice(node, *operands[0], *firstResult))
+    if (op == "Pad" && operands[0] && firstResult && padsPastAxis(node, operands, *firstResult))
       return false;
     // It takes only 1 for true.
     if (isOutsideOfBool(node, "noop_with_empty_axes"))
