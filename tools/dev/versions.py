@@ -54,6 +54,8 @@ TOOLS = [*_ONNX_WHEELS, "numpy==2.4.*", PYTEST, "pytest-xdist==3.8.*", "mypy==2.
 TORCH = [*_ONNX_WHEELS, "torch==2.10.0", "pnnx==20261020"]
 # An editor whose highlighter reads TextMate grammars.
 TOOLS += ["babi==1.8.*"]
+# ONNX Runtime's quantizer infers shapes with it.
+TOOLS += ["sympy==1.14.*"]
 EXPORTERS = ["transformers==4.52.*", "timm==1.0.*", "torchvision==0.25.0", "onnxscript==0.7.2"]
 HUB = ["huggingface_hub==2.8.*"]
 WEBDNN = ["webdnn==1.2.11", "numpy==2.4.*"]
