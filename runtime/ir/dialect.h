@@ -7,6 +7,8 @@
 
 namespace rulec {
 
+enum class Influence : uint8_t;
+
 /// The ops of one format and their meaning. The compiler and the driver know ops only through this.
 /// There is one of each, which any number of threads may use.
 class Dialect {
@@ -47,11 +49,16 @@ public:
   /// The value of an op that does nothing but hold one, such as ONNX's Constant; else null.
   virtual const Tensor* literalOf(const Node& /*node*/) const { return nullptr; }
 
-  /// Computes the results of a node whose operands are all constant, exactly as a runtime would.
+  /// Computes the results of a node whose operands are all constant, as a runtime would.
   /// Nothing if the op is not covered, the answer is not certain, or it would exceed `maxBytes`.
   virtual std::optional<std::vector<Tensor>> evaluate(const Node& /*node*/, size_t /*maxBytes*/) const {
     return std::nullopt;
   }
+  /// Whether every runtime gives the very bits that `evaluate` does, and not just close floats.
+  virtual bool evaluatesExactly(const Node& /*node*/) const { return false; }
+
+  /// How the results of an op depend on the numbers in one of its operands. See influence.h.
+  virtual Influence influenceOf(const Use& /*operand*/) const { return {}; }
 
   /// A float attribute as the format will store it.
   virtual double roundAttribute(double value) const { return static_cast<float>(value); }

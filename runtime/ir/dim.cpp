@@ -74,13 +74,28 @@ struct DimTable::Impl {
     return Polynomial(stored);
   }
 
-  Dim makeSymbol(llvm::StringRef name, std::string text) {
+  Dim makeSymbol(llvm::StringRef name, bool isAnonymous) {
     Atom atom;
     atom.name = name;
-    atom.text = std::move(text);
+    // A name that looks like this is spelled in backquotes.
+    atom.text = isAnonymous ? "?" + std::to_string(atoms.size()) : spellName(name);
     atom.bounds = Interval(0, maxSymbolSize);
-    atom.isAnonymous = name.empty();
+    atom.isAnonymous = isAnonymous;
     return intern(intern(std::move(atom)));
+  }
+
+  const Atom* asSymbol(Dim dim) const {
+    const Atom* atom = dim.isExpression() ? expressions[dim.id() - 1].asAtom() : nullptr;
+    return atom && atom->kind == Atom::Kind::Symbol ? atom : nullptr;
+  }
+
+  Dim resolve(Dim dim) {
+    Dim root = dim;
+    while (root.isExpression() && equals.contains(root.id()))
+      root = equals.at(root.id());
+    while (dim != root)
+      dim = std::exchange(equals[dim.id()], root);
+    return root;
   }
 
   /// Learns only from a multiple of a product of atoms plus a constant.
@@ -224,6 +239,8 @@ struct DimTable::Impl {
   llvm::StringMap<uint32_t> expressionIds;
   std::deque<Polynomial> expressions;
   llvm::StringMap<Dim> symbols;
+  /// By the id of a symbol: a number or an older symbol that it is assumed to equal.
+  llvm::DenseMap<uint32_t, Dim> equals;
   size_t assumptionCount = 0;
   llvm::DenseMap<std::tuple<unsigned, int64_t, int64_t>, Dim> answers;
 
@@ -242,21 +259,20 @@ Dim DimTable::symbol(llvm::StringRef name) {
     return {};
   Dim& dim = impl_->symbols[name];
   if (dim.isUnknown())
-    dim = impl_->makeSymbol(name, spellName(name));
+    dim = impl_->makeSymbol(name, /*isAnonymous=*/false);
   return dim;
 }
 
 std::optional<llvm::StringRef> DimTable::symbolName(Dim dim) const {
-  if (!dim.isExpression())
-    return std::nullopt;
-  const Atom* atom = impl_->expressions[dim.id() - 1].asAtom();
+  const Atom* atom = impl_->asSymbol(dim);
   if (!atom || atom->name.empty())
     return std::nullopt;
   return atom->name;
 }
 
-// A named symbol that looks like this is spelled in backquotes.
-Dim DimTable::anonymousSymbol() { return impl_->makeSymbol("", "?" + std::to_string(impl_->atoms.size())); }
+Dim DimTable::anonymousSymbol() { return namesake(""); }
+
+Dim DimTable::namesake(llvm::StringRef name) { return impl_->makeSymbol(name, /*isAnonymous=*/true); }
 
 bool DimTable::isAnonymous(Dim dim) const {
   return dim.isExpression() ? impl_->expressions[dim.id() - 1].isAnonymous() : dim.isUnknown();
@@ -266,6 +282,21 @@ void DimTable::assumePositive(Dim dim) {
   if (dim.isExpression())
     impl_->assumeAtLeast(impl_->expressions[dim.id() - 1], 1);
 }
+
+void DimTable::assumeEqual(Dim a, Dim b) {
+  a = resolve(a);
+  b = resolve(b);
+  if (a.isNumber() || (b.isExpression() && a.id() < b.id()))
+    std::swap(a, b);
+  const Atom* symbol = impl_->asSymbol(a);
+  if (!symbol || (!b.isNumber() && !impl_->asSymbol(b)) || equal(a, b).has_value())
+    return;
+  impl_->assumeAtLeast(impl_->expand(b), symbol->bounds.low());
+  impl_->equals[a.id()] = b;
+  ++impl_->assumptionCount;
+}
+
+Dim DimTable::resolve(Dim dim) const { return impl_->equals.empty() ? dim : impl_->resolve(dim); }
 
 size_t DimTable::assumptionCount() const { return impl_->assumptionCount; }
 
@@ -356,6 +387,8 @@ Dim DimTable::broadcast(Dim a, Dim b) {
 std::optional<bool> DimTable::equal(Dim a, Dim b) {
   if (a.isUnknown() || b.isUnknown())
     return std::nullopt;
+  a = resolve(a);
+  b = resolve(b);
   if (a == b || (a.isNumber() && b.isNumber()))
     return a == b;
   return impl_->rememberTruth(Question::Equal, a, b, [&] { return impl_->equal(a, b); });
@@ -372,6 +405,8 @@ std::optional<bool> DimTable::less(Dim a, Dim b) {
 }
 
 std::string DimTable::str(Dim dim) const {
+  if (const std::optional<llvm::StringRef> name = symbolName(dim))
+    return spellName(*name);
   if (isAnonymous(dim))
     return "_";
   return dim.isNumber() ? std::to_string(dim.value()) : impl_->expand(dim).str();
