@@ -4,11 +4,7 @@
 
 namespace rulec {
 
-/// Asks for huge pages for as much of a block as they fit, which saves most page faults and misses of the
-/// address cache.
-void preferHugePages(void* block, size_t size);
-
-/// Aligns large blocks to huge pages, and prefers those.
+/// Asks for huge pages for large blocks, which saves most page faults and misses of the address cache.
 class HugePageAllocator : public llvm::AllocatorBase<HugePageAllocator> {
 public:
   // NOLINTBEGIN(readability-identifier-naming)

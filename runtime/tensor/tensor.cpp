@@ -31,8 +31,9 @@ Tensor Tensor::allocate(DType dtype, llvm::ArrayRef<int64_t> shape) {
 
 Tensor Tensor::owning(DType dtype, llvm::ArrayRef<int64_t> shape, size_t size) {
   Tensor tensor = view(dtype, shape, {});
-  tensor.storage_ = std::make_unique_for_overwrite<char[]>(size);
-  preferHugePages(tensor.storage_.get(), size);
+  constexpr size_t alignment = alignof(std::max_align_t);
+  tensor.storage_.reset(static_cast<char*>(HugePageAllocator::Allocate(size, alignment)),
+                        [size](char* block) { HugePageAllocator::Deallocate(block, size, alignment); });
   tensor.bytes_ = {tensor.storage_.get(), size};
   return tensor;
 }

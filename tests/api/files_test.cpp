@@ -3,6 +3,7 @@
 #include "tests/api/helpers.h"
 
 #include <csignal>
+#include <fstream>
 
 namespace rulec::api {
 namespace {
@@ -32,6 +33,30 @@ TEST(Files, SavingLeavesTheProgramsSignalsAlone) {
   must(negations(18).save(path));
   EXPECT_EQ(std::signal(SIGTERM, SIG_DFL), SIG_DFL);
   std::filesystem::remove(path);
+}
+
+/// How many of the process's mappings have been marked for huge pages.
+size_t countAdvisedMappings() {
+  std::ifstream mappings("/proc/self/smaps");
+  size_t count = 0;
+  for (std::string line; std::getline(mappings, line);)
+    count += line.starts_with("VmFlags:") && line.find(" hg") != std::string::npos;
+  return count;
+}
+
+TEST(Files, AModelLeavesNoAdviceOnTheProgramsMemory) {
+  const Rules filling = must(parseRules(R"(dialect onnx
+rule fill { before y = Neg(x); after y = Add(x, cast(range(2 ** 20), f32)) })"));
+  const size_t before = countAdvisedMappings();
+  // Once malloc has unmapped a large block, it takes the next ones from the heap.
+  for (int round = 0; round < 3; ++round) {
+    Builder builder(onnx(), 18);
+    builder.addOutput(builder.addOp({"Neg", {builder.addInput("x", {"f32", {1 << 20}})}})[0], "y");
+    Model model = must(builder.finish());
+    must(apply(model, {filling}));
+    ASSERT_THAT(opsOf(model), ElementsAre("Add"));
+  }
+  EXPECT_EQ(countAdvisedMappings(), before);
 }
 
 TEST(Files, ABuiltModelIsRewrittenSavedAndLoaded) {
