@@ -6,6 +6,7 @@
 #include "runtime/ir/inference.h"
 #include "runtime/ir/naming.h"
 #include "runtime/support/error.h"
+#include "runtime/support/limits.h"
 
 namespace rulec::onnx_format {
 namespace {
@@ -65,7 +66,10 @@ llvm::Error checkNode(const Node& node, const ModelRecord* record) {
   return llvm::Error::success();
 }
 
-llvm::Error prepareGraph(Graph& graph, const ModelRecord* record) {
+llvm::Error prepareGraph(Graph& graph, const ModelRecord* record, size_t depth = 0) {
+  if (depth > processLimits.subgraphs)
+    return failure("subgraphs are nested more than {} deep, so the file could not be read; {}",
+                   processLimits.subgraphs, howToRaise(&Limits::subgraphs));
   giveOutputsTheirOwnValues(graph);
   separateNodeNames(graph);
   for (const Node& node : graph.nodes()) {
@@ -74,7 +78,7 @@ llvm::Error prepareGraph(Graph& graph, const ModelRecord* record) {
     llvm::SmallVector<Graph*, 2> subgraphs;
     node.forEachSubgraph([&](Graph& subgraph) { subgraphs.push_back(&subgraph); });
     for (Graph* subgraph : subgraphs)
-      if (llvm::Error error = prepareGraph(*subgraph, record))
+      if (llvm::Error error = prepareGraph(*subgraph, record, depth + 1))
         return error;
   }
   return llvm::Error::success();
