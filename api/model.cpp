@@ -38,20 +38,21 @@ std::vector<Value> operandsOf(ModelState& state, const rulec::Node& node) {
 
 } // namespace
 
-llvm::Expected<std::unique_ptr<rulec::Model>> detail::readFile(const std::string& path,
-                                                               const Format& format) {
+llvm::Expected<std::unique_ptr<rulec::Model>> detail::readFile(const std::string& path, const Format& format,
+                                                               Origin& origin) {
   llvm::Expected<const rulec::Format*> file = formatOf(path, &format);
-  llvm::Expected<std::unique_ptr<rulec::Model>> model = file ? (*file)->read(path) : file.takeError();
+  llvm::Expected<std::unique_ptr<rulec::Model>> model = file ? (*file)->open(path, origin) : file.takeError();
   if (!model)
     return failure("{}", errorAt(path, model.takeError()).message);
   return model;
 }
 
-Model detail::adopt(std::unique_ptr<rulec::Model> model, const Format& format) {
+Model detail::adopt(std::unique_ptr<rulec::Model> model, const Format& format, Origin origin) {
   inferTypes(*model);
   auto state = std::make_unique<ModelState>();
   state->model = std::move(model);
   state->format = &format;
+  state->origin = std::move(origin);
   return Access::wrap(std::move(state));
 }
 
@@ -127,10 +128,11 @@ Model& Model::operator=(Model&&) noexcept = default;
 Model::~Model() = default;
 
 Result<Model> Model::load(const std::filesystem::path& path, const Format& format) {
-  llvm::Expected<std::unique_ptr<rulec::Model>> model = detail::readFile(path, format);
+  Origin origin;
+  llvm::Expected<std::unique_ptr<rulec::Model>> model = detail::readFile(path, format, origin);
   if (!model)
     return detail::toError(model.takeError());
-  return detail::adopt(std::move(*model), format);
+  return detail::adopt(std::move(*model), format, std::move(origin));
 }
 
 Result<Model> Model::fromBytes(std::string_view bytes, const Format& format) {
@@ -144,7 +146,8 @@ Result<Model> Model::fromBytes(std::string_view bytes, const Format& format) {
 
 Result<> Model::save(const std::filesystem::path& path) {
   llvm::Expected<const rulec::Format*> file = formatOf(path.native(), state_->format);
-  if (llvm::Error error = file ? (*file)->write(*state_->model, path.native()) : file.takeError())
+  if (llvm::Error error =
+          file ? (*file)->write(*state_->model, path.native(), state_->origin) : file.takeError())
     return errorAt(path, std::move(error));
   return {};
 }

@@ -32,6 +32,7 @@ struct ModelState {
   std::unique_ptr<rulec::Model> model;
   /// Null for a host's own IR.
   const Format* format = nullptr;
+  Origin origin;
   llvm::DenseMap<const rulec::Node*, void*> handles;
 
   /// The part of `rules` for the model's dialect, or null. It lives as long as the model needs it.
@@ -75,9 +76,10 @@ inline Error toError(llvm::Error error) {
 }
 
 /// The model has only its declared types, and an error begins with the path.
-llvm::Expected<std::unique_ptr<rulec::Model>> readFile(const std::string& path, const Format& format);
+llvm::Expected<std::unique_ptr<rulec::Model>> readFile(const std::string& path, const Format& format,
+                                                       Origin& origin);
 /// Infers the types.
-Model adopt(std::unique_ptr<rulec::Model> model, const Format& format);
+Model adopt(std::unique_ptr<rulec::Model> model, const Format& format, Origin origin = {});
 
 Tensor viewOf(const rulec::Tensor& tensor);
 

@@ -113,7 +113,7 @@ void bindModel(nb::module_& module) {
       .def("save",
            [](Subject& subject, const nb::bytes& path) {
              const std::filesystem::path file = view(path);
-             withoutGil([&] { orThrow(subject.model().save(file)); });
+             withoutGil([&] { subject.save(file); });
            })
       .def("to_bytes", [](Subject& subject) {
         const std::string bytes = withoutGil([&] { return orThrow(subject.model().toBytes()); });

@@ -19,18 +19,21 @@ template <typename T> T check(llvm::Expected<T> result) {
 }
 
 api::Model readPrepared(const Source& source, const prepare::Preparation& preparation) {
-  std::unique_ptr<Model> model = check(source.read());
+  Origin origin;
+  std::unique_ptr<Model> model = check(source.read(&origin));
   if (!preparation.empty()) {
     check(prepare::checkPreparation(*model, preparation));
     check(prepare::prepareModel(model, preparation));
   }
-  return api::detail::adopt(std::move(model), api::anyFormat());
+  return api::detail::adopt(std::move(model), api::anyFormat(), std::move(origin));
 }
 
 } // namespace
 
-llvm::Expected<std::unique_ptr<Model>> Source::read() const {
-  return path.empty() ? api::onnx().readBytes(bytes) : api::detail::readFile(path, api::anyFormat());
+llvm::Expected<std::unique_ptr<Model>> Source::read(Origin* origin) const {
+  Origin unused;
+  return path.empty() ? api::onnx().readBytes(bytes)
+                      : api::detail::readFile(path, api::anyFormat(), origin ? *origin : unused);
 }
 
 Subject::Subject(Source source, prepare::Preparation preparation)
@@ -53,6 +56,11 @@ void Subject::validate(const std::vector<api::Rules>& rules, const api::Options&
     throw Failure(outcome.fault());
   throw Failure(
       fmt::format("{}: {}; {}", placeOf(*outcome.culprit->rule), outcome.fault(), outcome.evidence()));
+}
+
+void Subject::save(const std::filesystem::path& path) {
+  check(api::detail::Access::stateOf(model_).origin.checkUnchanged());
+  orThrow(model_.save(path));
 }
 
 std::string Subject::defaultOutput() const {

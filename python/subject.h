@@ -4,6 +4,7 @@
 
 #include "compiler/prepare/prepare.h"
 #include "rulec/rulec.h"
+#include "runtime/format/origin.h"
 
 #include <stdexcept>
 
@@ -28,7 +29,7 @@ struct Source {
   /// They belong to the caller.
   std::string_view bytes;
 
-  llvm::Expected<std::unique_ptr<Model>> read() const;
+  llvm::Expected<std::unique_ptr<Model>> read(Origin* origin = nullptr) const;
 };
 
 class Subject {
@@ -39,6 +40,9 @@ public:
   void validate(const std::vector<api::Rules>& rules, const api::Options& options) const;
   /// `NAME.opt.EXT`, for a model that was read from a path.
   std::string defaultOutput() const;
+
+  /// Fails if the files of the model have changed since they were read.
+  void save(const std::filesystem::path& path);
 
   api::Model& model() { return model_; }
 

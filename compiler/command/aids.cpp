@@ -2,7 +2,6 @@
 
 #include "compiler/command/messages.h"
 #include "runtime/driver/rule_selection.h"
-#include "runtime/format/files.h"
 
 namespace rulec::command {
 
@@ -74,17 +73,15 @@ void Aids::explain(llvm::ArrayRef<const RuleSet*> ruleSets, const RunOptions& ru
   }
 }
 
-ExitStatus Aids::writeReport(const Model& model, llvm::StringRef path, uint64_t bytes) {
+llvm::Error Aids::addReport(const Model& model, Transaction& transaction) {
   if (options_.report.empty())
-    return ExitStatus::Success;
-  const html_report::Page page =
-      html_report::makePage(before_, {model, path, bytes}, collector_.firedRules());
-  if (llvm::Error error = writeFile(options_.report, page.html))
-    return fail(environment_, options_.report, std::move(error));
+    return llvm::Error::success();
+  const html_report::Page page = html_report::makePage(
+      before_, {model, transaction.path(), transaction.size()}, collector_.firedRules());
   if (!page.whyNotDrawn.empty())
     report(environment_, options_.report, Severity::Note,
            "matches are shown as text, because " + page.whyNotDrawn);
-  return ExitStatus::Success;
+  return transaction.add(OutputFile::of(options_.report, page.html));
 }
 
 bool Aids::allow(const RewriteEvent& event) {

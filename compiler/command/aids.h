@@ -5,6 +5,7 @@
 #include "compiler/compile.h"
 #include "compiler/explain/explanation.h"
 #include "compiler/html_report/report.h"
+#include "runtime/format/transaction.h"
 
 namespace rulec::command {
 
@@ -18,7 +19,8 @@ public:
   ExitStatus attach(Model& model, uint64_t bytes, llvm::ArrayRef<const RuleSet*> ruleSets,
                     std::deque<Compilation>& compilations, RunOptions& run);
   void explain(llvm::ArrayRef<const RuleSet*> ruleSets, const RunOptions& run);
-  ExitStatus writeReport(const Model& model, llvm::StringRef path, uint64_t bytes);
+  /// `transaction` has the files of `model` already.
+  llvm::Error addReport(const Model& model, Transaction& transaction);
 
 private:
   struct Explained {

@@ -11,8 +11,10 @@
 #include "compiler/trace/cycle.h"
 #include "runtime/driver/rule_selection.h"
 #include "runtime/driver/run_log.h"
-#include "runtime/format/files.h"
+#include "runtime/format/transaction.h"
 #include "runtime/ir/inference.h"
+
+#include <csignal>
 
 namespace rulec::command {
 namespace {
@@ -35,7 +37,6 @@ public:
                             &Application::rewrite, &Application::validate, &Application::write})
       if (const ExitStatus status = (this->*step)(); status != ExitStatus::Success)
         return status;
-    statistics_.printTable(environment_.out, outputPath_);
     return ExitStatus::Success;
   }
 
@@ -66,7 +67,7 @@ private:
     input_ = readModelFile(inputPath_, environment_);
     if (!input_.model)
       return ExitStatus::Failure;
-    statistics_.before = {model().opCount(), input_.format->sizeOnDisk(model(), inputPath_)};
+    statistics_.before = {model().opCount(), input_.origin.size()};
     if (llvm::Error error = prepare::checkPreparation(model(), preparation_))
       return wrongUsage(environment_, llvm::toString(std::move(error)));
     if (llvm::Error error = prepare::prepareModel(input_.model, preparation_))
@@ -115,13 +116,15 @@ private:
   }
 
   ExitStatus checkSideOutputs() {
-    FilesInUse inUse{{inputPath_.str(), options_.inputs.str()}, &input_};
+    std::vector<std::string> inUse{options_.inputs.str()};
+    for (const FileStamp& file : input_.origin.files)
+      inUse.push_back(file.path);
     for (const Compilation& compilation : compilations_)
-      llvm::append_range(inUse.paths, compilation.parsedPaths());
+      llvm::append_range(inUse, compilation.parsedPaths());
     if (const ExitStatus status = checkSideOutput("--stats", options_.stats, inUse, environment_);
         status != ExitStatus::Success)
       return status;
-    inUse.paths.push_back(options_.stats.str());
+    inUse.push_back(options_.stats.str());
     return checkSideOutput("--report", options_.report, inUse, environment_);
   }
 
@@ -159,15 +162,39 @@ private:
     return status;
   }
 
+  /// All that can fail comes before the commit, so that a failure never leaves a new model.
   ExitStatus write() {
-    if (llvm::Error error = outputFormat_->write(model(), outputPath_))
+    // A reader that has gone must neither leave temporaries behind nor fail a run that has committed.
+    if (handlesSignals())
+      std::signal(SIGPIPE, SIG_IGN);
+    Transaction transaction(outputPath_, input_.origin);
+    if (llvm::Error error = input_.origin.checkUnchanged(stageFiles(transaction)))
       return fail(environment_, outputPath_, std::move(error));
-    statistics_.after = {model().opCount(), outputFormat_->sizeOnDisk(model(), outputPath_)};
+    statistics_.printTable(environment_.out);
+    if (llvm::Error error = flushResults(environment_))
+      return fail(environment_, programName, std::move(error));
+    if (llvm::Error error = transaction.commit())
+      return fail(environment_, outputPath_, std::move(error));
+    confirm();
+    return ExitStatus::Success;
+  }
+
+  llvm::Error stageFiles(Transaction& transaction) {
+    if (llvm::Error error = outputFormat_->stage(model(), transaction))
+      return error;
+    statistics_.after = {model().opCount(), transaction.size()};
     statistics_.endPhase("write");
     if (!options_.stats.empty())
-      if (llvm::Error error = writeFile(options_.stats, statistics_.json()))
-        return fail(environment_, options_.stats, std::move(error));
-    return aids_.writeReport(model(), outputPath_, statistics_.after.bytes);
+      if (llvm::Error error = transaction.add(OutputFile::of(options_.stats, statistics_.json())))
+        return error;
+    return aids_.addReport(model(), transaction);
+  }
+
+  /// The run has succeeded, even if no one is left to be told.
+  void confirm() const {
+    environment_.out << fmt::format("\nwrote {} in {:.1f} ms\n", printable(outputPath_),
+                                    statistics_.totalSeconds() * 1e3);
+    llvm::consumeError(flushResults(environment_));
   }
 
   Model& model() const { return *input_.model; }

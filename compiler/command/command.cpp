@@ -36,17 +36,15 @@ ExitStatus run(llvm::ArrayRef<llvm::StringRef> arguments, const Environment& env
 }
 
 int runProcess(int argc, char** argv, BuiltinRules builtin, llvm::ArrayRef<BuiltinFile> builtinFiles) {
-  removeTemporariesOnSignal();
+  takeOverSignals();
   llvm::raw_fd_ostream& out = llvm::outs();
   llvm::raw_fd_ostream& err = llvm::errs();
   const Environment environment{out, err, builtin, /*exitsAfterwards=*/true, builtinFiles};
   ExitStatus status = run(std::vector<llvm::StringRef>(argv + 1, argv + argc), environment);
 
-  out.flush();
-  if (out.has_error())
-    status = fail(environment, programName, failure("cannot write the output: {}", out.error().message()));
+  if (llvm::Error error = flushResults(environment))
+    status = fail(environment, programName, std::move(error));
   // A stream that is destroyed with its error set aborts the process.
-  out.clear_error();
   err.clear_error();
   return static_cast<int>(status);
 }

@@ -21,6 +21,8 @@ ExitStatus runCompare(const Options& options, const Environment& environment) {
     return ExitStatus::Failure;
   llvm::Expected<validate::Comparison> comparison =
       validate::compareModels(std::move(first.model), std::move(second.model), settings);
+  if (llvm::Error error = second.origin.checkUnchanged(first.origin.checkUnchanged()))
+    return fail(environment, programName, llvm::joinErrors(std::move(error), comparison.takeError()));
   if (!comparison)
     return fail(environment, options.models[0], comparison.takeError());
   printComparison(environment, *comparison);

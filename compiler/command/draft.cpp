@@ -22,7 +22,7 @@ ExitStatus runDraft(const Options& options, const Environment& environment) {
   if (!text)
     return fail(environment, options.models.front(), text.takeError());
   environment.out << *text;
-  return ExitStatus::Success;
+  return checkUnchanged(file, environment);
 }
 
 } // namespace rulec::command

@@ -91,9 +91,9 @@ ExitStatus runEmitCpp(const Options& options, const Environment& environment) {
 
   const std::string base = fmt::format("{}/{}", options.output, name);
   std::vector<OutputFile> files;
-  FilesInUse inUse{compilation.parsedPaths()};
+  std::vector<std::string> inUse = compilation.parsedPaths();
   const auto addCode = [&](std::string path, std::string text) {
-    inUse.paths.push_back(path);
+    inUse.push_back(path);
     addIfChanged(files, std::move(path), std::move(text));
   };
   addCode(base + ".h", std::move(code.header));

@@ -40,7 +40,7 @@ ExitStatus runFind(const Options& options, const Environment& environment) {
   if (matches == 0)
     query.printNearestMisses(environment.err, *file.model);
   discard(std::move(file.model), environment);
-  return ExitStatus::Success;
+  return checkUnchanged(file, environment);
 }
 
 } // namespace rulec::command

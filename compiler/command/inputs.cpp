@@ -25,11 +25,18 @@ ExitStatus requireBuiltin(const Environment& environment) {
 
 ModelFile readModelFile(llvm::StringRef path, const Environment& environment) {
   llvm::Expected<const Format*> format = findFormat(path);
-  llvm::Expected<std::unique_ptr<Model>> model = format ? (*format)->read(path) : format.takeError();
+  Origin origin;
+  llvm::Expected<std::unique_ptr<Model>> model = format ? (*format)->open(path, origin) : format.takeError();
   if (model)
-    return {*format, std::move(*model)};
+    return {*format, std::move(*model), std::move(origin)};
   fail(environment, path, model.takeError());
   return {};
+}
+
+ExitStatus checkUnchanged(const ModelFile& file, const Environment& environment) {
+  if (llvm::Error error = file.origin.checkUnchanged())
+    return fail(environment, programName, std::move(error));
+  return ExitStatus::Success;
 }
 
 } // namespace rulec::command

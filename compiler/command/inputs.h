@@ -22,8 +22,11 @@ struct ModelFile {
   const Format* format = nullptr;
   /// Null on failure. Its types are as the file declares them.
   std::unique_ptr<Model> model;
+  Origin origin;
 };
 ModelFile readModelFile(llvm::StringRef path, const Environment& environment);
+/// The model is a view of its files, so what was made of it counts only if they are as they were.
+ExitStatus checkUnchanged(const ModelFile& file, const Environment& environment);
 
 /// Frees something large, unless the process is about to end.
 template <typename T> void discard(std::unique_ptr<T> large, const Environment& environment) {

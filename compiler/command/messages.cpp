@@ -26,4 +26,14 @@ ExitStatus wrongUsage(const Environment& environment, llvm::StringRef message) {
   return ExitStatus::WrongUsage;
 }
 
+llvm::Error flushResults(const Environment& environment) {
+  environment.out.flush();
+  auto* file = dynamic_cast<llvm::raw_fd_ostream*>(&environment.out);
+  if (!file || !file->has_error())
+    return llvm::Error::success();
+  const std::error_code cause = file->error();
+  file->clear_error();
+  return failure("cannot write the output: {}", cause.message());
+}
+
 } // namespace rulec::command

@@ -12,7 +12,7 @@ ExitStatus runPrint(const Options& options, const Environment& environment) {
   inferTypes(*file.model);
   graph_text::printModel(environment.out, *file.model);
   discard(std::move(file.model), environment);
-  return ExitStatus::Success;
+  return checkUnchanged(file, environment);
 }
 
 } // namespace rulec::command

@@ -2,6 +2,7 @@
 
 #include "compiler/command/messages.h"
 #include "compiler/registry/registry.h"
+#include "runtime/format/files.h"
 
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Path.h>
@@ -11,24 +12,15 @@ namespace {
 
 namespace fs = llvm::sys::fs;
 
-llvm::StringRef folderOf(llvm::StringRef path) {
-  return llvm::sys::path::has_parent_path(path) ? llvm::sys::path::parent_path(path) : ".";
-}
-
 /// Also for a file that does not exist yet.
 bool isSameFile(llvm::StringRef a, llvm::StringRef b) {
   return fs::equivalent(a, b) || (llvm::sys::path::filename(a) == llvm::sys::path::filename(b) &&
                                   fs::equivalent(folderOf(a), folderOf(b)));
 }
 
-bool isInUse(llvm::StringRef path, const FilesInUse& inUse) {
-  return llvm::any_of(inUse.paths, [&](llvm::StringRef other) { return isSameFile(path, other); }) ||
-         (inUse.input && inUse.input->format->isDataFileOf(*inUse.input->model, path));
-}
-
 } // namespace
 
-ExitStatus checkSideOutput(llvm::StringRef flag, llvm::StringRef path, const FilesInUse& inUse,
+ExitStatus checkSideOutput(llvm::StringRef flag, llvm::StringRef path, llvm::ArrayRef<std::string> inUse,
                            const Environment& environment) {
   if (path.empty())
     return ExitStatus::Success;
@@ -38,7 +30,7 @@ ExitStatus checkSideOutput(llvm::StringRef flag, llvm::StringRef path, const Fil
   if (llvm::is_contained({".rules", ".data", ".onnx_data", ".bin", ".weight"}, extension))
     return wrongUsage(environment,
                       fmt::format("{} would overwrite the rules or weights in '{}'", flag, path));
-  if (isInUse(path, inUse))
+  if (llvm::any_of(inUse, [&](llvm::StringRef other) { return isSameFile(path, other); }))
     return wrongUsage(environment,
                       fmt::format("{} would overwrite '{}', which this run reads or writes", flag, path));
   if (fs::exists(path) && !fs::is_regular_file(path))

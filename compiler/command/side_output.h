@@ -2,19 +2,12 @@
 // follows the flag.
 #pragma once
 
-#include "compiler/command/inputs.h"
+#include "compiler/command/command.h"
 
 namespace rulec::command {
 
-/// What else a run reads or writes.
-struct FilesInUse {
-  std::vector<std::string> paths;
-  /// For its data files.
-  const ModelFile* input = nullptr;
-};
-
-/// Call it once the inputs are known, before the work starts. It reports its own failure.
-ExitStatus checkSideOutput(llvm::StringRef flag, llvm::StringRef path, const FilesInUse& inUse,
+/// Call it before the work starts, with all else that the run reads or writes. It reports its own failure.
+ExitStatus checkSideOutput(llvm::StringRef flag, llvm::StringRef path, llvm::ArrayRef<std::string> inUse,
                            const Environment& environment);
 
 } // namespace rulec::command

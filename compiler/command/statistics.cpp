@@ -14,7 +14,7 @@ void Statistics::endPhase(llvm::StringRef name) {
 
 double Statistics::totalSeconds() const { return llvm::sum_of(llvm::make_second_range(phaseSeconds_)); }
 
-void Statistics::printTable(llvm::raw_ostream& out, llvm::StringRef outputPath) const {
+void Statistics::printTable(llvm::raw_ostream& out) const {
   std::vector<std::pair<std::string, size_t>> fired;
   size_t width = llvm::StringRef("bytes").size();
   for (const auto& [rule, count] : rewrites)
@@ -32,7 +32,6 @@ void Statistics::printTable(llvm::raw_ostream& out, llvm::StringRef outputPath) 
   row("", "before", "after");
   row("ops", before.ops, after.ops);
   row("bytes", before.bytes, after.bytes);
-  out << fmt::format("\nwrote {} in {:.1f} ms\n", printable(outputPath), totalSeconds() * 1e3);
 }
 
 std::string Statistics::json() const {

@@ -16,7 +16,8 @@ public:
   /// Ends the phase that began with the last call, or with this object.
   void endPhase(llvm::StringRef name);
 
-  void printTable(llvm::raw_ostream& out, llvm::StringRef outputPath) const;
+  void printTable(llvm::raw_ostream& out) const;
+  double totalSeconds() const;
   std::string json() const;
 
   struct Size {
@@ -30,8 +31,6 @@ public:
 
 private:
   using Clock = std::chrono::steady_clock;
-
-  double totalSeconds() const;
 
   Clock::time_point phaseStart_ = Clock::now();
   std::vector<std::pair<llvm::StringRef, double>> phaseSeconds_;

@@ -120,7 +120,7 @@ ExitStatus runVerify(const Options& options, const Environment& environment) {
       status != ExitStatus::Success)
     return status;
   if (const ExitStatus status =
-          checkSideOutput("--stats", options.stats, {compilation.parsedPaths()}, environment);
+          checkSideOutput("--stats", options.stats, compilation.parsedPaths(), environment);
       status != ExitStatus::Success)
     return status;
   llvm::Expected<std::vector<Entry>> entries = selectRules(compilation.results(), options);

@@ -3,7 +3,7 @@
 #include "compiler/graph_text/printer.h"
 #include "compiler/graph_text/reader.h"
 #include "compiler/syntax/parse.h"
-#include "runtime/format/files.h"
+#include "runtime/format/transaction.h"
 
 #include <llvm/ADT/StringExtras.h>
 
@@ -45,7 +45,7 @@ llvm::Expected<std::unique_ptr<Model>> GraphFormat::read(llvm::StringRef path) c
   return llvm::Error(std::move(mistakes));
 }
 
-llvm::Error GraphFormat::write(Model& model, llvm::StringRef path) const {
+llvm::Error GraphFormat::addFiles(Model& model, Transaction& transaction) const {
   // How a function is called, and the defaults of its attributes, are in the record of the model's format.
   if (model.record && model.graphs().size() > 1)
     return failure("a .graph file cannot hold how the local function '{}' is called; --print shows its body",
@@ -58,8 +58,8 @@ llvm::Error GraphFormat::write(Model& model, llvm::StringRef path) const {
   // Files may hold ops and attributes that no schema allows, and only the reader knows them all.
   Sources sources;
   Diagnostics diagnostics(sources);
-  if (read(sources.add(path, text), diagnostics))
-    return writeFile(path, text);
+  if (read(sources.add(transaction.path(), text), diagnostics))
+    return transaction.addModel(OutputFile::of(transaction.path(), text));
   const Diagnostic first = diagnostics.sorted().front();
   return failure("a .graph file cannot hold this model, since line {} of its --print would not read back: {}",
                  sources.locate(first.span).line, first.message);

@@ -25,13 +25,13 @@ public:
   llvm::StringRef extension() const override { return ".graph"; }
   /// Mistakes in the text come as a `SourceError`.
   llvm::Expected<std::unique_ptr<Model>> read(llvm::StringRef path) const override;
-  /// Refuses a model that would not read back.
-  llvm::Error write(Model& model, llvm::StringRef path) const override;
 
   /// Null once mistakes have been reported.
   std::unique_ptr<Model> read(const SourceFile& source, Diagnostics& diagnostics) const;
 
 private:
+  /// Refuses a model that would not read back.
+  llvm::Error addFiles(Model& model, Transaction& transaction) const override;
   std::vector<const Dialect*> dialects_;
 };
 

@@ -135,6 +135,9 @@ llvm::Expected<std::string> runDot(llvm::StringRef graphs) {
   if (const std::error_code code = fs::createUniqueDirectory("rulec-report", folder))
     return failure("there is no temporary folder for Graphviz: {}", code.message());
   const llvm::scope_exit cleanUp([&] { std::ignore = fs::remove_directories(folder); });
+  // The pictures show what a private model holds.
+  if (const std::error_code code = fs::setPermissions(folder, fs::owner_all))
+    return failure("the temporary folder for Graphviz cannot be made private: {}", code.message());
   const std::string input = (folder + "/graphs.dot").str();
   const std::string output = (folder + "/graphs.svg").str();
   if (llvm::Error error = writeFile(input, graphs))

@@ -108,7 +108,7 @@ private:
 /// One thread at a time may use a model and what is in it.
 class Model {
 public:
-  /// The file stays mapped, so it may be replaced, as `save` does, but not overwritten in place.
+  /// The files are read into memory, so nothing that happens to them later affects the model.
   static Result<Model> load(const std::filesystem::path& path, const Format& format);
   /// For ONNX. The bytes are copied.
   static Result<Model> fromBytes(std::string_view bytes, const Format& format);
@@ -117,7 +117,7 @@ public:
   Model& operator=(Model&&) noexcept;
   ~Model();
 
-  /// Writes all of the model's files, or changes nothing on disk.
+  /// Writes all of the model's files, or changes nothing on disk. They are as private as those it came from.
   Result<> save(const std::filesystem::path& path);
   /// For ONNX.
   Result<std::string> toBytes();

@@ -1,43 +1,56 @@
-// How every format gets at the disk.
+// How every format gets at the disk. A model is written through a `Transaction`.
 #pragma once
 
-#include <llvm/ADT/ArrayRef.h>
-#include <llvm/Support/Error.h>
+#include "runtime/format/origin.h"
+
 #include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/raw_ostream.h>
 
 #include <functional>
-#include <string>
 
 namespace rulec {
 
-/// The bytes of a regular file, with no terminator. They stay valid when `writeFiles` replaces the file.
-/// The error gives the reason alone.
+/// Lets this code handle the signals of the process, which only `main` may decide. From then on a signal
+/// removes the temporaries, and files are mapped instead of copied: the crash that comes of a mapped file
+/// that changes is turned into an error.
+void takeOverSignals();
+bool handlesSignals();
+
+std::string absolutePath(llvm::StringRef path);
+/// `.` for a bare name.
+llvm::StringRef folderOf(llvm::StringRef path);
+/// Unlike `fs::exists`, it is true for a link that leads nowhere.
+bool isTaken(llvm::StringRef path);
+
+/// The bytes of a regular file, with no terminator. They stay valid when the file is replaced. Whether it was
+/// overwritten is for `Origin::checkUnchanged` to tell. The error gives the reason alone.
 llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>> mapFile(llvm::StringRef path);
+
+struct InputFile {
+  FileStamp stamp;
+  std::unique_ptr<llvm::MemoryBuffer> buffer;
+
+  llvm::StringRef bytes() const { return buffer ? buffer->getBuffer() : ""; }
+};
 
 /// Like `mapFile`, for a file that a model refers to. Unless the limits allow otherwise, it must lie under
 /// the model's folder once symbolic links are resolved, so that no model makes a user's private file part of
 /// its result. If the model is a link itself, as in a Hugging Face cache, the folder that it leads to counts
 /// too.
-llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>> mapDataFile(llvm::StringRef path, llvm::StringRef model);
+llvm::Expected<InputFile> mapDataFile(llvm::StringRef path, llvm::StringRef model);
 
 struct OutputFile {
+  /// A file whose bytes are at hand. They are not copied.
+  static OutputFile of(llvm::StringRef path, llvm::StringRef bytes);
+
   std::string path;
   std::function<void(llvm::raw_ostream&)> write;
   /// Exactly how many bytes `write` gives; 0 if that is not known.
   uint64_t size = 0;
 };
 
-/// Writes each file to a temporary beside its path and, once all are complete, renames them in order. So the
-/// file that refers to the others should come last. A file that is replaced keeps its permissions, and a
-/// new one gets those of the last: the weights of a private model are private.
+/// For files that come from no model. They are renamed into place in order, once all are complete.
 llvm::Error writeFiles(llvm::ArrayRef<OutputFile> files);
-
-/// From now on, a signal that ends the process removes the temporaries. This is for `main` to ask: it
-/// installs handlers, and each later write leaves a trace that slows the next.
-void removeTemporariesOnSignal();
-
-/// `writeFiles` for one file whose bytes are at hand.
 llvm::Error writeFile(llvm::StringRef path, llvm::StringRef bytes);
 
 } // namespace rulec

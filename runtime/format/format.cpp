@@ -1,12 +1,34 @@
 #include "runtime/format/format.h"
 
-#include <llvm/Support/FileSystem.h>
+#include "runtime/format/transaction.h"
 
 namespace rulec {
 
-uint64_t Format::sizeOnDisk(const Model& /*model*/, llvm::StringRef path) const {
-  uint64_t size = 0;
-  return llvm::sys::fs::file_size(path, size) ? 0 : size;
+llvm::Expected<std::unique_ptr<Model>> Format::open(llvm::StringRef path, Origin& origin) const {
+  if (llvm::Error error = Transaction::recover(path, weightsPathFor(path)))
+    return error;
+  origin.files.resize(1);
+  if (llvm::Error error = FileStamp::of(path).moveInto(origin.files.front()))
+    return error;
+  llvm::Expected<std::unique_ptr<Model>> model = read(path);
+  if (model)
+    llvm::append_range(origin.files, dataFilesOf(**model));
+  if (llvm::Error error = origin.checkUnchanged(model.takeError()))
+    return error;
+  return model;
+}
+
+llvm::Error Format::stage(Model& model, Transaction& transaction) const {
+  if (llvm::Error error = transaction.lock())
+    return error;
+  return addFiles(model, transaction);
+}
+
+llvm::Error Format::write(Model& model, llvm::StringRef path, const Origin& origin) const {
+  Transaction transaction(path, origin);
+  if (llvm::Error error = stage(model, transaction))
+    return error;
+  return transaction.commit();
 }
 
 std::string Format::defaultOutput(llvm::StringRef input) const {

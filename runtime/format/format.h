@@ -1,10 +1,13 @@
 #pragma once
 
+#include "runtime/format/origin.h"
 #include "runtime/ir/model.h"
 
 #include <llvm/Support/Error.h>
 
 namespace rulec {
+
+class Transaction;
 
 /// A kind of model file. Errors say what is wrong and where in the file; the caller knows the path.
 class Format {
@@ -16,19 +19,25 @@ public:
 
   /// The model has its declared types; `inferTypes` adds the rest.
   virtual llvm::Expected<std::unique_ptr<Model>> read(llvm::StringRef path) const = 0;
+  /// Like `read`, but notes the model's files in `origin`, and fails if they changed meanwhile. It first
+  /// undoes a replacement of them that a kill has cut short.
+  llvm::Expected<std::unique_ptr<Model>> open(llvm::StringRef path, Origin& origin) const;
 
-  /// Writes all of the model's files or changes nothing on disk. The model may come from another format of
+  /// Takes the lock of `transaction`, and adds the model's files. The model may come from another format of
   /// the same dialect. Values that lack a name get one.
-  virtual llvm::Error write(Model& model, llvm::StringRef path) const = 0;
-
-  /// The size of the model file at `path` with its side files, where `model` was last read or written.
-  virtual uint64_t sizeOnDisk(const Model& model, llvm::StringRef path) const;
-
-  /// Whether `model` was read from `path` as a side file that it names itself.
-  virtual bool isDataFileOf(const Model& /*model*/, llvm::StringRef /*path*/) const { return false; }
+  llvm::Error stage(Model& model, Transaction& transaction) const;
+  /// Writes all of the model's files or changes nothing on disk.
+  llvm::Error write(Model& model, llvm::StringRef path, const Origin& origin = {}) const;
 
   /// `NAME.opt.EXT`, with the extension as `input` spells it.
   std::string defaultOutput(llvm::StringRef input) const;
+
+private:
+  /// For a format that uses `Transaction::addWeights`.
+  virtual std::string weightsPathFor(llvm::StringRef /*path*/) const { return {}; }
+  /// Those that `read` has opened besides the model's own.
+  virtual std::vector<FileStamp> dataFilesOf(const Model& /*model*/) const { return {}; }
+  virtual llvm::Error addFiles(Model& model, Transaction& transaction) const = 0;
 };
 
 } // namespace rulec

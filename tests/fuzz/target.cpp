@@ -5,6 +5,8 @@
 #include "runtime/format/files.h"
 #include "runtime/support/error.h"
 
+#include <filesystem>
+
 namespace rulec::fuzz {
 namespace {
 
@@ -45,15 +47,19 @@ llvm::Error exerciseModel(llvm::StringRef path, llvm::StringRef output) {
 } // namespace
 
 llvm::Error exercise(llvm::StringRef extension, llvm::StringRef bytes, llvm::StringRef folder) {
-  const std::string path = fmt::format("{}/input{}", folder, extension);
+  // In an empty folder nothing is replaced, so no write waits for the disk.
+  const std::string scratch = fmt::format("{}/run", folder);
+  std::filesystem::remove_all(scratch);
+  std::filesystem::create_directory(scratch);
+  const std::string path = fmt::format("{}/input{}", scratch, extension);
   if (extension == ".pnnx.param") {
     const auto [listing, archive] = bytes.split('\0');
     bytes = listing;
-    llvm::cantFail(writeFile(fmt::format("{}/input.pnnx.bin", folder), archive));
+    llvm::cantFail(writeFile(fmt::format("{}/input.pnnx.bin", scratch), archive));
   }
   llvm::cantFail(writeFile(path, bytes));
-  return extension == ".rules" ? exerciseRules(path, folder)
-                               : exerciseModel(path, fmt::format("{}/output{}", folder, extension));
+  return extension == ".rules" ? exerciseRules(path, scratch)
+                               : exerciseModel(path, fmt::format("{}/output{}", scratch, extension));
 }
 
 } // namespace rulec::fuzz

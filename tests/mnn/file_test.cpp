@@ -42,6 +42,8 @@ protected:
   std::string bytes() const { return llvm::cantFail(flatbuffer::Encoded::of(net, "")).str(); }
 
   llvm::Expected<std::unique_ptr<Model>> read(llvm::StringRef file) const {
+    // Replacing a file waits for the disk.
+    std::ignore = fs::remove(path("in.mnn"));
     llvm::cantFail(writeFile(path("in.mnn"), file));
     return format().read(path("in.mnn"));
   }

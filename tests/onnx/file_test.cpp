@@ -6,6 +6,7 @@
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Path.h>
 
+#include <filesystem>
 #include <random>
 
 namespace rulec::onnx_format {
@@ -181,14 +182,23 @@ TEST_F(OnnxFiles, AnUnchangedCopyOutlivesTheDataOfItsInput) {
 TEST_F(OnnxFiles, ExternalDataFollowsTheModel) {
   must(writeFile(at("blob"), "..12345678"));
   ASSERT_FALSE(fs::create_link(at("blob"), at("link")));
-  const std::unique_ptr<Model> model = must(readExternal("link"));
-  EXPECT_EQ(binaryFormat().sizeOnDisk(*model, at("in.onnx")), contents("in.onnx").size() + 10);
+  must(readExternal("link"));
+  Origin origin;
+  const std::unique_ptr<Model> model = must(binaryFormat().open(at("in.onnx"), origin));
+  EXPECT_EQ(origin.size(), contents("in.onnx").size() + 10);
 
   must(binaryFormat().write(*model, at("100%/out.onnx")));
   EXPECT_THAT(listing("100%"), UnorderedElementsAre("out.onnx", "out.onnx.data"));
   EXPECT_EQ(weightIn("100%/out.onnx"), "12345678");
-  EXPECT_EQ(binaryFormat().sizeOnDisk(*model, at("100%/out.onnx")), contents("100%/out.onnx").size() + 8);
   EXPECT_EQ(decode(must(writeBytes(*model))).graph().initializer(0).raw_data(), "12345678");
+}
+
+TEST_F(OnnxFiles, AModelOutlivesWhatHappensToItsFiles) {
+  must(writeFile(at("weights"), "..12345678" + std::string(1 << 16, '.')));
+  const std::unique_ptr<Model> model = must(readExternal("weights"));
+  std::filesystem::resize_file(at("weights"), 0);
+  must(binaryFormat().write(*model, at("in.onnx")));
+  EXPECT_EQ(weightIn("in.onnx"), "12345678");
 }
 
 TEST_F(OnnxFiles, TheInputKeepsItsDataUnlessItIsReplaced) {
@@ -198,8 +208,10 @@ TEST_F(OnnxFiles, TheInputKeepsItsDataUnlessItIsReplaced) {
   must(binaryFormat().write(*model, at("out.onnx")));
   EXPECT_EQ(contents("out.onnx.data"), "..12345678");
   EXPECT_EQ(contents("out.onnx.1.data"), "12345678");
-  EXPECT_EQ(messageOf(binaryFormat().write(*model, at("out.onnx.data"))),
-            "cannot write \"out.onnx.data\": it holds the external data of the input");
+  Origin origin;
+  model = must(binaryFormat().open(at("in.onnx"), origin));
+  EXPECT_EQ(messageOf(binaryFormat().write(*model, at("out.onnx.data"), origin)),
+            "cannot write \"out.onnx.data\": it holds the weights of the input");
 
   must(writeFile(at("in.onnx.data"), "..12345678"));
   model = must(readExternal("in.onnx.data"));
@@ -215,8 +227,11 @@ TEST_F(OnnxFiles, WeightsMoveOutOfAModelThatIsTooLarge) {
   proto.mutable_graph()->mutable_initializer(0)->set_raw_data(weight);
   const std::unique_ptr<Model> model = load(proto.SerializeAsString());
   model->isModified = true;
-  EXPECT_THAT(messageOf(writeBinaryFile(*model, at("out.onnx"), 10)), HasSubstr("even without its weights"));
-  must(writeBinaryFile(*model, at("out.onnx"), 1000));
+  Transaction transaction(at("out.onnx"), {});
+  EXPECT_THAT(messageOf(addBinaryFile(*model, transaction, 10)), HasSubstr("even without its weights"));
+  must(addBinaryFile(*model, transaction, 1000));
+  must(transaction.commit());
+  EXPECT_EQ(transaction.size(), contents("out.onnx").size() + weight.size());
   EXPECT_EQ(contents("out.onnx.data"), weight);
   EXPECT_EQ(weightIn("out.onnx"), weight);
 }

@@ -226,6 +226,26 @@ TEST(OnnxText, PrintsNumbersExactly) {
               testing::HasSubstr("0.1234567890123456"));
 }
 
+TEST(OnnxText, KeepsInCommentsWhatTheSyntaxHasNoPlaceFor) {
+  onnx::ModelProto proto = decode(encode(R"(g (float[2] x, bool c) => (float[2] y) <float[2] w = {1, 2}> {
+    y = If(c) <then_branch = a () => (float[2] p) { p = Add(x, w) },
+               else_branch = b () => (float[2] q) { q = Neg(x) }> })"));
+  const std::string awkward = "a \"quote\": # \\22 \\\n\xff";
+  onnx::GraphProto& graph = *proto.mutable_graph();
+  graph.set_doc_string(awkward);
+  addEntry(*graph.mutable_initializer(0)->mutable_metadata_props(), awkward, "");
+  onnx::TypeProto& type = *graph.mutable_input(0)->mutable_type();
+  type.set_denotation("IMAGE");
+  type.mutable_tensor_type()->mutable_shape()->mutable_dim(0)->set_denotation("DATA_BATCH");
+  onnx::NodeProto& inner = *graph.mutable_node(0)->mutable_attribute(1)->mutable_g()->mutable_node(0);
+  inner.set_doc_string("negates");
+  addEntry(*inner.mutable_metadata_props(), "source", "net.py:12");
+  addEntry(*inner.mutable_metadata_props(), "scope", "head");
+
+  const onnx::ModelProto back = decode(must(parseText(must(printText(proto.SerializeAsString())))));
+  EXPECT_EQ(back.graph().SerializeAsString(), graph.SerializeAsString());
+}
+
 TEST(OnnxText, RefusesWhatItWouldLose) {
   onnx::ModelProto proto = decode(encode("g () => (w) <float[1] w = {1}> {}"));
   onnx::TensorProto& weight = *proto.mutable_graph()->mutable_initializer(0);

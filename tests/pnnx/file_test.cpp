@@ -68,7 +68,11 @@ protected:
     std::filesystem::remove_all(folder_);
   }
 
-  static void save(const std::string& path, llvm::StringRef bytes) { llvm::cantFail(writeFile(path, bytes)); }
+  static void save(const std::string& path, llvm::StringRef bytes) {
+    // Replacing a file waits for the disk.
+    std::filesystem::remove(path);
+    llvm::cantFail(writeFile(path, bytes));
+  }
   static std::string load(const std::string& path) {
     std::ifstream file(path, std::ios::binary);
     return {std::istreambuf_iterator<char>(file), {}};
@@ -160,7 +164,7 @@ TEST_F(PnnxFile, WeightsAreViewsOfTheFile) {
   const auto model = llvm::cantFail(format().read("m.pnnx.param"));
   const Node& linear = *model->mainGraph().nodes().begin()->next();
   const llvm::StringRef weight = linear.attribute(Name("weight"))->as<const Tensor*>()->bytes();
-  const llvm::StringRef file = recordOf(*model)->bin->getBuffer();
+  const llvm::StringRef file = recordOf(*model)->bin.bytes();
   EXPECT_EQ(weight.data(), file.data() + file.find(two));
 }
 

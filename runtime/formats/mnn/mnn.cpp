@@ -39,11 +39,14 @@ class MnnFormat final : public Format {
 public:
   llvm::StringRef extension() const override { return ".mnn"; }
   llvm::Expected<std::unique_ptr<Model>> read(llvm::StringRef path) const override { return readModel(path); }
-  llvm::Error write(Model& model, llvm::StringRef path) const override { return writeModel(model, path); }
 
-  uint64_t sizeOnDisk(const Model& model, llvm::StringRef path) const override {
-    const FileRecord* file = recordOf(model);
-    return Format::sizeOnDisk(model, path) + (file ? file->sideFile.bytes().size() : 0);
+private:
+  std::string weightsPathFor(llvm::StringRef path) const override { return sideFilePathFor(path); }
+  std::vector<FileStamp> dataFilesOf(const Model& model) const override {
+    return recordOf(model)->sideFile.stamps();
+  }
+  llvm::Error addFiles(Model& model, Transaction& transaction) const override {
+    return writeModel(model, transaction);
   }
 };
 

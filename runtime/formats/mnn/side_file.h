@@ -1,33 +1,43 @@
-// The weights that a model keeps beside itself, in `NAME.mnn.weight`.
+// The weights that a model keeps beside itself: in `NAME.mnn.weight`, or where an op's `externalPath` says.
 #pragma once
 
 #include "runtime/format/files.h"
 #include "runtime/formats/mnn/catalog.h"
 
+#include <map>
+
+namespace rulec {
+class Transaction;
+} // namespace rulec
+
 namespace rulec::mnn_format {
 
-/// Whether an `Op` has weights there. An op with an `externalPath` has them wherever that leads at run time.
+std::string sideFilePathFor(llvm::StringRef modelPath);
+
+/// Whether an `Op` has weights in `NAME.mnn.weight`.
 bool usesSideFile(const Table& op);
 
-/// It is never rewritten, so the offsets into it stay valid.
+/// The files are never rewritten, so the offsets into them stay valid.
 class SideFile {
 public:
   SideFile() = default;
-  explicit SideFile(llvm::StringRef modelPath) : modelPath_(modelPath), path_(pathFor(modelPath)) {}
+  explicit SideFile(llvm::StringRef modelPath) : modelPath_(absolutePath(modelPath)) {}
 
-  /// Maps the file if `op` uses it, and checks that it holds all that `op` refers to.
+  /// Maps the file that `op` uses, and checks that `NAME.mnn.weight` holds all that `op` refers to.
   llvm::Error require(const Table& op);
-  /// Empty until it is required.
-  llvm::StringRef bytes() const { return file_ ? file_->getBuffer() : ""; }
-  /// Adds a copy to `files` if a model at `modelPath` needs one.
-  void accompany(llvm::StringRef modelPath, std::vector<OutputFile>& files) const;
+  /// Those of `NAME.mnn.weight`; empty until it is required.
+  llvm::StringRef bytes() const { return weights_.bytes(); }
+  std::vector<FileStamp> stamps() const;
+  /// Adds the copies that the model of `transaction` needs.
+  llvm::Error accompany(Transaction& transaction) const;
 
 private:
-  static std::string pathFor(llvm::StringRef modelPath) { return (modelPath + ".weight").str(); }
+  llvm::Error requireNamed(llvm::StringRef name);
 
   std::string modelPath_;
-  std::string path_;
-  std::unique_ptr<llvm::MemoryBuffer> file_;
+  InputFile weights_;
+  /// By `externalPath`.
+  std::map<std::string, InputFile, std::less<>> named_;
 };
 
 } // namespace rulec::mnn_format

@@ -320,17 +320,15 @@ llvm::Expected<flatbuffer::Encoded> encode(Model& model, Arena& arena) {
 
 } // namespace
 
-llvm::Error writeModel(Model& model, llvm::StringRef path) {
+llvm::Error writeModel(Model& model, Transaction& transaction) {
   if (&model.dialect() != &dialect())
     return failure("a model of the dialect {} cannot be written as .mnn", model.dialect().name());
   const FileRecord* file = recordOf(model);
-  std::vector<OutputFile> files;
   if (file)
-    file->sideFile.accompany(path, files);
-  if (file && !model.isModified) {
-    files.push_back({path.str(), [&](llvm::raw_ostream& out) { out << file->file->getBuffer(); }});
-    return writeFiles(files);
-  }
+    if (llvm::Error error = file->sideFile.accompany(transaction))
+      return error;
+  if (file && !model.isModified)
+    return transaction.addModel(OutputFile::of(transaction.path(), file->file->getBuffer()));
 
   if (file)
     if (llvm::Error error = checkRewritable(*file))
@@ -339,8 +337,7 @@ llvm::Error writeModel(Model& model, llvm::StringRef path) {
   llvm::Expected<flatbuffer::Encoded> encoded = encode(model, arena);
   if (!encoded)
     return encoded.takeError();
-  files.push_back({path.str(), [&](llvm::raw_ostream& out) { encoded->write(out); }});
-  return writeFiles(files);
+  return transaction.addModel({transaction.path(), [&](llvm::raw_ostream& out) { encoded->write(out); }});
 }
 
 } // namespace rulec::mnn_format

@@ -1,9 +1,10 @@
 #pragma once
 
+#include "runtime/format/transaction.h"
 #include "runtime/ir/model.h"
 
 namespace rulec::mnn_format {
 
-llvm::Error writeModel(Model& model, llvm::StringRef path);
+llvm::Error writeModel(Model& model, Transaction& transaction);
 
 } // namespace rulec::mnn_format

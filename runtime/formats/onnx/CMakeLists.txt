@@ -12,9 +12,9 @@ rulec_library(rulec_onnx
   read/attributes.cpp read/function_attributes.cpp read/graph_reader.cpp read/model_reader.cpp read/outline.cpp
   read/tensors.cpp read/types.cpp
   shapes/elementwise.cpp shapes/indexing.cpp shapes/layers.cpp shapes/reshaping.cpp shapes/shapes.cpp shapes/site.cpp
-  text/parse.cpp text/print.cpp
+  text/annotations.cpp text/parse.cpp text/print.cpp
   wire/validate.cpp wire/wire.cpp
-  write/binary_file.cpp write/model_writer.cpp write/node_writer.cpp write/prepare.cpp write/tensors.cpp
-  write/types.cpp
+  write/binary_file.cpp write/data_names.cpp write/model_writer.cpp write/node_writer.cpp write/prepare.cpp
+  write/tensors.cpp write/types.cpp
   LINK rulec_format PRIVATE rulec_onnx_evaluate rulec_libonnx)
 target_include_directories(rulec_onnx SYSTEM PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/generated")

@@ -3,6 +3,7 @@
 // order.
 #pragma once
 
+#include "runtime/format/files.h"
 #include "runtime/formats/onnx/op_identity.h"
 #include "runtime/ir/functions.h"
 
@@ -60,9 +61,7 @@ struct ModelRecord final : FormatRecord, FunctionBinder {
   /// Where external data lies, if the model may have any.
   std::optional<std::string> folder;
   /// By their paths.
-  llvm::StringMap<std::unique_ptr<llvm::MemoryBuffer>> dataFiles;
-  /// The size of the data files that were last read or written.
-  uint64_t dataBytesOnDisk = 0;
+  llvm::StringMap<InputFile> dataFiles;
 
   /// The user has fixed sizes of the inputs, so what is inferred beats the shapes that the file declares.
   bool hasStaleShapes = false;

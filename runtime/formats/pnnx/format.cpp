@@ -1,6 +1,7 @@
-#include "runtime/format/files.h"
+#include "runtime/format/transaction.h"
 #include "runtime/formats/pnnx/pnnx.h"
 #include "runtime/formats/pnnx/reader.h"
+#include "runtime/formats/pnnx/script.h"
 #include "runtime/formats/pnnx/writer.h"
 #include "runtime/support/error.h"
 
@@ -25,7 +26,16 @@ std::string binPathFor(llvm::StringRef paramPath) {
 llvm::Error readWeights(ModelRecord& record) {
   if (llvm::Error error = mapDataFile(record.binPath, record.paramPath).moveInto(record.bin))
     return error;
-  return zip::readStored(record.bin->getBuffer()).moveInto(record.archive);
+  return zip::readStored(record.bin.bytes()).moveInto(record.archive);
+}
+
+llvm::Error addBothFiles(const OutputFile& param, const OutputFile& bin, Transaction& transaction) {
+  if (llvm::Error error = transaction.addWeights(bin, [] { return true; }))
+    return error;
+  if (transaction.replacesWeights())
+    if (llvm::Error error = detachScript(bin.path, transaction))
+      return error;
+  return transaction.addModel(param);
 }
 
 class PnnxFormat final : public Format {
@@ -46,26 +56,30 @@ public:
     return readModel(std::move(record));
   }
 
-  llvm::Error write(Model& model, llvm::StringRef path) const override {
+private:
+  std::string weightsPathFor(llvm::StringRef path) const override { return binPathFor(path); }
+  std::vector<FileStamp> dataFilesOf(const Model& model) const override {
+    return {recordOf(model)->bin.stamp};
+  }
+
+  llvm::Error addFiles(Model& model, Transaction& transaction) const override {
     if (&model.dialect() != &dialect())
       return failure("a PNNX file cannot hold a model of the dialect {}", model.dialect().name());
     const ModelRecord* record = recordOf(model);
+    const std::string& path = transaction.path();
     const std::string binPath = binPathFor(path);
     if (record && fs::equivalent(binPath, record->binPath) && !fs::equivalent(path, record->paramPath))
       return failure("cannot write {:?}: it holds the weights of the input", filename(binPath));
 
     if (record && !model.isModified)
-      return writeFiles({{binPath, [&](llvm::raw_ostream& out) { out << record->bin->getBuffer(); }},
-                         {path.str(), [&](llvm::raw_ostream& out) { out << record->param->getBuffer(); }}});
+      return addBothFiles(OutputFile::of(path, record->param->getBuffer()),
+                          OutputFile::of(binPath, record->bin.bytes()), transaction);
     llvm::Expected<Contents> contents = layOut(model);
     if (!contents)
       return contents.takeError();
-    return writeFiles({{binPath, [&](llvm::raw_ostream& out) { zip::writeStored(contents->archive, out); }},
-                       {path.str(), [&](llvm::raw_ostream& out) { printListing(contents->listing, out); }}});
-  }
-
-  uint64_t sizeOnDisk(const Model& model, llvm::StringRef path) const override {
-    return Format::sizeOnDisk(model, path) + Format::sizeOnDisk(model, binPathFor(path));
+    return addBothFiles({path, [&](llvm::raw_ostream& out) { printListing(contents->listing, out); }},
+                        {binPath, [&](llvm::raw_ostream& out) { zip::writeStored(contents->archive, out); }},
+                        transaction);
   }
 };
 

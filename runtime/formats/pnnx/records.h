@@ -1,6 +1,7 @@
 // What is kept of the two files beyond the IR.
 #pragma once
 
+#include "runtime/format/files.h"
 #include "runtime/formats/pnnx/lines.h"
 #include "runtime/ir/model.h"
 #include "runtime/zip/zip.h"
@@ -20,7 +21,7 @@ struct ModelRecord final : FormatRecord {
   std::string paramPath;
   std::string binPath;
   std::unique_ptr<llvm::MemoryBuffer> param;
-  std::unique_ptr<llvm::MemoryBuffer> bin;
+  InputFile bin;
   Listing listing;
   zip::StoredArchive archive;
   /// The entries of the archive that some line refers to.

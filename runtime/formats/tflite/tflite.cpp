@@ -54,11 +54,11 @@ public:
     return readModel(Catalog::of(flavor_), path);
   }
 
-  llvm::Error write(Model& model, llvm::StringRef path) const override {
-    return writeModel(Catalog::of(flavor_), model, path);
+private:
+  llvm::Error addFiles(Model& model, Transaction& transaction) const override {
+    return writeModel(Catalog::of(flavor_), model, transaction);
   }
 
-private:
   Flavor flavor_;
 };
 

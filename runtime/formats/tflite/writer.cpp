@@ -21,7 +21,7 @@ public:
       : model_(model), arena_(model.arena()), file_(file), root_(startRoot(catalog)),
         shared_(catalog, file, root_, arena_) {}
 
-  llvm::Error run(llvm::StringRef path) {
+  llvm::Error run(Transaction& transaction) {
     std::vector<const Table*> subgraphs;
     for (const Graph* graph : model_.graphs())
       if (llvm::Error error = writeSubgraph(*graph, shared_).moveInto(subgraphs.emplace_back()))
@@ -32,7 +32,7 @@ public:
       return error;
     root_.setTables("operator_codes", shared_.codes.close(), arena_);
     writeBuffers();
-    return writeFile(path);
+    return writeFile(transaction);
   }
 
 private:
@@ -139,7 +139,7 @@ private:
     return end;
   }
 
-  llvm::Error writeFile(llvm::StringRef path) {
+  llvm::Error writeFile(Transaction& transaction) {
     llvm::Expected<flatbuffer::Encoded> encoded =
         flatbuffer::Encoded::of(root_, shared_.catalog.identifier());
     if (!encoded)
@@ -164,7 +164,7 @@ private:
       }
       out << appended;
     };
-    return writeFiles({{path.str(), write}});
+    return transaction.addModel({transaction.path(), write});
   }
 
   Model& model_;
@@ -174,13 +174,6 @@ private:
   SharedTables shared_;
   std::vector<Trailer> trailers_;
 };
-
-bool shareFolder(llvm::StringRef a, llvm::StringRef b) {
-  const auto folderOf = [](llvm::StringRef path) {
-    return llvm::sys::path::has_parent_path(path) ? llvm::sys::path::parent_path(path) : ".";
-  };
-  return llvm::sys::fs::equivalent(folderOf(a), folderOf(b));
-}
 
 } // namespace
 
@@ -256,18 +249,19 @@ int64_t SharedTables::highestVersionOf(int64_t code, llvm::StringRef customCode)
   return found == highestVersions_.end() ? 1 : found->second;
 }
 
-llvm::Error writeModel(const Catalog& catalog, Model& model, llvm::StringRef path) {
+llvm::Error writeModel(const Catalog& catalog, Model& model, Transaction& transaction) {
   if (model.dialect().name() != catalog.name())
     return failure("a model of the dialect {} cannot be written as .{}", model.dialect().name(),
                    catalog.name());
   const auto* file = dynamic_cast<const FileRecord*>(model.record.get());
-  if (file && !file->root->tables("external_buffer_groups").empty() && !shareFolder(file->path, path))
+  if (file && !file->root->tables("external_buffer_groups").empty() &&
+      !llvm::sys::fs::equivalent(folderOf(file->path), folderOf(transaction.path())))
     return failure("the model has weights in other files, so it can be written only to its own folder");
   if (file && !model.isModified)
-    return writeFile(path, file->file->getBuffer());
+    return transaction.addModel(OutputFile::of(transaction.path(), file->file->getBuffer()));
   if (!file)
     inferTypes(model);
-  return ModelWriter(catalog, model, file).run(path);
+  return ModelWriter(catalog, model, file).run(transaction);
 }
 
 } // namespace rulec::tflite_format

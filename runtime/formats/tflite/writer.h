@@ -1,12 +1,13 @@
 #pragma once
 
+#include "runtime/format/transaction.h"
 #include "runtime/formats/tflite/records.h"
 
 #include <map>
 
 namespace rulec::tflite_format {
 
-llvm::Error writeModel(const Catalog& catalog, Model& model, llvm::StringRef path);
+llvm::Error writeModel(const Catalog& catalog, Model& model, Transaction& transaction);
 
 /// One of a file's lists of tables, which others refer to by position. It starts as the list that was read.
 /// Entries that lose their last reference are dropped, and the others close up in order.

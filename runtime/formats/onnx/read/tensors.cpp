@@ -92,18 +92,17 @@ llvm::Expected<llvm::StringRef> dataFileAt(llvm::StringRef location, ModelRecord
   path::append(file, location);
   path::remove_dots(file);
   if (const auto found = record.dataFiles.find(file); found != record.dataFiles.end())
-    return found->second->getBuffer();
+    return found->second.bytes();
   auto mapped = mapDataFile(file, record.path.empty() ? *record.folder + "/model" : record.path);
   if (!mapped)
     return failure("cannot read its data file {:?}: {}", location, llvm::toString(mapped.takeError()));
-  record.dataBytesOnDisk += (*mapped)->getBufferSize();
-  return (record.dataFiles[file] = std::move(*mapped))->getBuffer();
+  return (record.dataFiles[file] = std::move(*mapped)).bytes();
 }
 
 llvm::Expected<Tensor> readExternal(llvm::StringRef proto, const Header& header, ModelRecord& record) {
   llvm::StringRef location;
   uint64_t offset = 0;
-  uint64_t length = header.size;
+  uint64_t length = 0;
   for (const Field& field : Fields(proto)) {
     if (field.number != TensorField::ExternalData)
       continue;
@@ -115,11 +114,14 @@ llvm::Expected<Tensor> readExternal(llvm::StringRef proto, const Header& header,
              (key == "length" && value.getAsInteger(10, length)))
       return failure("the {} of its external data, {:?}, is not a number of bytes", key, value);
   }
+  // To ONNX Runtime a length of 0 says as little as none.
+  if (length == 0)
+    length = header.size;
 
   llvm::Expected<llvm::StringRef> file = dataFileAt(location, record);
   if (!file)
     return file.takeError();
-  if (offset > file->size() || length > file->size() - offset)
+  if (length > file->substr(offset).size())
     return failure("its data file {:?} is too short: it has {} bytes, but {} are needed at offset {}",
                    location, file->size(), length, offset);
   return viewRawData(header, file->substr(offset, length));

@@ -1,3 +1,4 @@
+#include "runtime/formats/onnx/text/annotations.h"
 #include "runtime/formats/onnx/text/scan.h"
 #include "runtime/formats/onnx/text/text.h"
 #include "runtime/formats/onnx/wire/validate.h"
@@ -75,6 +76,7 @@ llvm::Expected<std::string> parseText(llvm::StringRef text) {
   } catch (const std::exception& exception) {
     return failureAt(source, parser.offset(), exception.what());
   }
+  restoreAnnotations(source, model);
   return model.SerializeAsString();
 }
 

@@ -1,5 +1,6 @@
 #include "runtime/formats/onnx/dialect/protos.h"
 #include "runtime/formats/onnx/read/tensors.h"
+#include "runtime/formats/onnx/text/annotations.h"
 #include "runtime/formats/onnx/text/scan.h"
 #include "runtime/formats/onnx/text/text.h"
 #include "runtime/support/error.h"
@@ -13,8 +14,7 @@
 namespace rulec::onnx_format {
 namespace {
 
-/// Brings a model into a form in which two are equal if they differ only in how they are encoded, or in
-/// annotations that the text syntax has no place for.
+/// Brings a model into a form in which two are equal if they differ only in how they are encoded.
 class Normalizer {
 public:
   explicit Normalizer(onnx::ModelProto& model) {
@@ -32,15 +32,9 @@ private:
       visit(proto);
   }
 
-  template <typename Proto> static void dropAnnotations(Proto& proto) {
-    proto.clear_doc_string();
-    proto.clear_metadata_props();
-  }
-
   static void visit(onnx::OperatorSetIdProto& opset) { opset.mutable_domain(); }
 
   void visit(onnx::GraphProto& graph) {
-    dropAnnotations(graph);
     graph.mutable_name();
     visitAll(*graph.mutable_input());
     visitAll(*graph.mutable_output());
@@ -50,8 +44,6 @@ private:
   }
 
   void visit(onnx::FunctionProto& function) {
-    dropAnnotations(function);
-    function.clear_value_info();
     function.mutable_domain();
     function.mutable_overload();
     visitAll(*function.mutable_opset_import());
@@ -60,7 +52,6 @@ private:
   }
 
   void visit(onnx::NodeProto& node) {
-    dropAnnotations(node);
     node.mutable_domain();
     node.mutable_overload();
     if (node.name().empty())
@@ -69,7 +60,6 @@ private:
   }
 
   void visit(onnx::AttributeProto& attribute) {
-    attribute.clear_doc_string();
     if (attribute.i() == 0 || attribute.type() == onnx::AttributeProto::FLOAT)
       attribute.clear_i();
     if (llvm::bit_cast<uint32_t>(attribute.f()) == 0)
@@ -84,18 +74,10 @@ private:
     visitAll(*attribute.mutable_graphs());
   }
 
-  static void visit(onnx::ValueInfoProto& info) {
-    dropAnnotations(info);
-    onnx::TypeProto& type = *info.mutable_type();
-    type.clear_denotation();
-    if (type.tensor_type().has_shape())
-      for (auto& dim : *type.mutable_tensor_type()->mutable_shape()->mutable_dim())
-        dim.clear_denotation();
-  }
+  static void visit(onnx::ValueInfoProto& info) { info.mutable_type(); }
 
   void visit(onnx::TensorProto& proto) {
     tensors_.push_back(&proto);
-    dropAnnotations(proto);
     proto.mutable_name();
     proto.clear_data_location();
     if (proto.data_type() == onnx::TensorProto::STRING)
@@ -239,7 +221,8 @@ llvm::Expected<std::string> printText(llvm::StringRef model) {
   onnx::ModelProto before;
   if (llvm::Error error = parseModel(model, before))
     return error;
-  std::string text = printModel(before);
+  const std::string annotations = takeAnnotations(before);
+  std::string text = printModel(before) + annotations;
 
   llvm::Expected<std::string> parsed = parseText(text);
   if (!parsed)
@@ -248,9 +231,10 @@ llvm::Expected<std::string> printText(llvm::StringRef model) {
         llvm::toString(parsed.takeError()));
   onnx::ModelProto after;
   after.ParseFromString(*parsed);
+  const bool keepsAnnotations = takeAnnotations(after) == annotations;
   for (onnx::ModelProto* side : {&before, &after})
     std::ignore = Normalizer(*side);
-  if (before.SerializeAsString() != after.SerializeAsString())
+  if (!keepsAnnotations || before.SerializeAsString() != after.SerializeAsString())
     return failure("ONNX's text syntax cannot hold {}, so write the model as .onnx",
                    describeLoss(before, after));
   return text;

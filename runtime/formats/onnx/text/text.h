@@ -11,8 +11,7 @@ namespace rulec::onnx_format {
 /// Errors have a line and a column.
 llvm::Expected<std::string> parseText(llvm::StringRef text);
 
-/// The model must have no external data. Fails unless the text reads back as the same model, but for the
-/// annotations that the syntax has no place for.
+/// The model must have no external data. Fails unless the text reads back as the same model.
 llvm::Expected<std::string> printText(llvm::StringRef model);
 
 } // namespace rulec::onnx_format

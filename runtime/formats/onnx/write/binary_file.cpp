@@ -1,7 +1,7 @@
 #include "runtime/formats/onnx/write/binary_file.h"
 
-#include "runtime/format/files.h"
 #include "runtime/formats/onnx/onnx.h"
+#include "runtime/formats/onnx/write/data_names.h"
 #include "runtime/formats/onnx/write/model_writer.h"
 #include "runtime/formats/onnx/write/prepare.h"
 #include "runtime/support/error.h"
@@ -14,28 +14,6 @@ namespace {
 
 namespace fs = llvm::sys::fs;
 using llvm::sys::path::filename;
-
-bool isInFolder(llvm::StringRef path, llvm::StringRef folder) {
-  const llvm::StringRef parent = llvm::sys::path::parent_path(path);
-  return fs::equivalent(parent.empty() ? "." : parent, folder);
-}
-
-bool replacesInput(const ModelRecord& record, llvm::StringRef path) {
-  return filename(path) == filename(record.path) && isInFolder(path, *record.folder);
-}
-
-/// `OUT.data`, or else `OUT.1.data` and so on: the input must keep its files unless it is itself replaced.
-std::string dataPathFor(const ModelRecord* record, llvm::StringRef path) {
-  std::string candidate = fmt::format("{}.data", path);
-  if (!record || !record->folder)
-    return candidate;
-  if (replacesInput(*record, path))
-    return candidate;
-  for (int suffix = 1; isInputDataFile(*record, candidate) || fs::equivalent(record->path, candidate);
-       ++suffix)
-    candidate = fmt::format("{}.{}.data", path, suffix);
-  return candidate;
-}
 
 /// A model whose size has been measured, ready to be written.
 class Layout {
@@ -64,56 +42,67 @@ OutputFile fileOf(llvm::StringRef path, Layout& layout) {
   return {path.str(), [&layout](llvm::raw_ostream& stream) { layout.write(stream); }, layout.size()};
 }
 
-llvm::Error writeBoth(Layout& layout, llvm::StringRef path, const std::string& dataPath) {
-  return writeFiles({{dataPath, [&](llvm::raw_ostream& stream) { layout.dataFile()->write(stream); },
-                      layout.dataFile()->size()},
-                     fileOf(path, layout)});
+OutputFile dataFileOf(llvm::StringRef path, const Layout& layout) {
+  const DataFile* data = layout.dataFile();
+  return {path.str(), [data](llvm::raw_ostream& stream) { data->write(stream); }, data->size()};
 }
 
-/// Two files cannot be replaced at once. So the model first moves over to the new data under an interim name,
-/// and is whole after each step.
-llvm::Error replaceBoth(const Model& model, Layout& layout, llvm::StringRef path,
-                        const std::string& dataPath) {
-  llvm::SmallString<16> suffix;
-  fs::createUniquePath(".%%%%%%%%", suffix, /*MakeAbsolute=*/false);
-  const std::string interimPath = dataPath + suffix.str().str();
-  Layout interim(model, DataFile(filename(interimPath).str(), layout.dataFile()->spill()));
-  if (llvm::Error error = writeBoth(interim, path, interimPath))
+/// Two files cannot be replaced at once. So the model always gets its data under a name that is unused, and
+/// only then moves on to the name of the old data. It is whole after each step.
+llvm::Error addPair(const Model& model, Layout& layout, Transaction& transaction) {
+  const std::string& path = transaction.path();
+  const DataNames names(path, recordOf(model), layout.size());
+  std::optional<Layout> other;
+  const auto layOutFor = [&](llvm::StringRef dataPath) -> Layout& {
+    const DataFile& data = *layout.dataFile();
+    return filename(dataPath) == data.location()
+               ? layout
+               : other.emplace(model, DataFile(filename(dataPath).str(), data.spill()));
+  };
+
+  const std::string unused = names.unused();
+  Layout& first = layOutFor(unused);
+  if (llvm::Error error = transaction.addData(dataFileOf(unused, first)))
     return error;
+  if (llvm::Error error = transaction.addModel(fileOf(path, first)))
+    return error;
+  const std::optional<std::string> old = names.replaceable();
+  if (!old)
+    return llvm::Error::success();
   // A second link to the same data would be quicker, but ONNX refuses such a file.
-  if (llvm::Error error = writeBoth(layout, path, dataPath))
-    return error;
-  return llvm::errorCodeToError(fs::remove(interimPath));
+  Layout& second = layOutFor(*old);
+  return transaction.addRenaming(dataFileOf(*old, second), fileOf(path, second));
 }
 
 } // namespace
-
-bool isInputDataFile(const ModelRecord& record, llvm::StringRef path) {
-  return llvm::any_of(record.dataFiles.keys(),
-                      [&](llvm::StringRef file) { return fs::equivalent(file, path); });
-}
 
 bool canCopyOriginal(const Model& model, llvm::StringRef path) {
   const ModelRecord* record = recordOf(model);
   // A copy that shared the data files would go wrong in silence once a later run replaced those. A link may
   // be followed only from a model that is a link too.
-  const auto isLink = [](llvm::StringRef file) { return fs::is_symlink_file(file); };
+  const auto canStay = [](const auto& file) {
+    return !fs::is_symlink_file(file.first()) && file.second.stamp.isCurrent();
+  };
   return record && !model.isModified &&
          (record->dataFiles.empty() ||
-          (replacesInput(*record, path) && llvm::none_of(record->dataFiles.keys(), isLink)));
+          (replacesInput(*record, path) && llvm::all_of(record->dataFiles, canStay)));
 }
 
-llvm::Error writeBinaryFile(Model& model, llvm::StringRef path, uint64_t maxBytes) {
-  ModelRecord* record = recordOf(model);
-  if (record && isInputDataFile(*record, path))
-    return failure("cannot write {:?}: it holds the external data of the input", filename(path));
+llvm::Error addOriginal(const ModelRecord& record, llvm::StringRef bytes, Transaction& transaction) {
+  for (const auto& file : record.dataFiles)
+    transaction.keep(file.second.stamp);
+  return transaction.addModel(OutputFile::of(transaction.path(), bytes));
+}
+
+llvm::Error addBinaryFile(Model& model, Transaction& transaction, uint64_t maxBytes) {
+  const ModelRecord* record = recordOf(model);
+  const std::string& path = transaction.path();
   if (canCopyOriginal(model, path))
-    return writeFile(path, record->bytes->getBuffer());
+    return addOriginal(*record, record->bytes->getBuffer(), transaction);
   if (llvm::Error error = prepareForWriting(model))
     return error;
 
-  const std::string dataPath = dataPathFor(record, path);
-  const std::string location = filename(dataPath).str();
+  const std::string location = fmt::format("{}.data", filename(path));
   const bool hadExternalData = record && !record->dataFiles.empty();
   std::optional<Layout> layout;
   layout.emplace(model,
@@ -123,16 +112,8 @@ llvm::Error writeBinaryFile(Model& model, llvm::StringRef path, uint64_t maxByte
   if (layout->size() > maxBytes)
     return failure("the model takes {} bytes even without its weights, but an ONNX file holds at most {}",
                    layout->size(), maxBytes);
-
-  const DataFile* data = layout->dataFile();
-  const bool replacesBoth = fs::is_regular_file(path) && fs::is_regular_file(dataPath);
-  if (llvm::Error error = !data          ? writeFiles(fileOf(path, *layout))
-                          : replacesBoth ? replaceBoth(model, *layout, path, dataPath)
-                                         : writeBoth(*layout, path, dataPath))
-    return error;
-  if (record)
-    record->dataBytesOnDisk = data ? data->size() : 0;
-  return llvm::Error::success();
+  return layout->dataFile() ? addPair(model, *layout, transaction)
+                            : transaction.addModel(fileOf(path, *layout));
 }
 
 llvm::Expected<std::string> writeBytes(Model& model) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "runtime/format/transaction.h"
 #include "runtime/formats/onnx/records.h"
 
 namespace rulec::onnx_format {
@@ -7,13 +8,13 @@ namespace rulec::onnx_format {
 /// Protobuf cannot read a larger message.
 inline constexpr uint64_t maxModelBytes = INT32_MAX;
 
-/// Writes the model file, and a data file if the model had any or would exceed `maxBytes` without.
-llvm::Error writeBinaryFile(Model& model, llvm::StringRef path, uint64_t maxBytes = maxModelBytes);
-
-bool isInputDataFile(const ModelRecord& record, llvm::StringRef path);
+/// Adds the model file, and a data file if the model had any or would exceed `maxBytes` without.
+llvm::Error addBinaryFile(Model& model, Transaction& transaction, uint64_t maxBytes = maxModelBytes);
 
 /// Whether the very file that was read would still be this model at `path`: nothing has changed, and with
 /// external data `path` is that file.
 bool canCopyOriginal(const Model& model, llvm::StringRef path);
+/// If so, adds the `bytes` of that file.
+llvm::Error addOriginal(const ModelRecord& record, llvm::StringRef bytes, Transaction& transaction);
 
 } // namespace rulec::onnx_format
