@@ -1,22 +1,21 @@
-"""Files as people have them, writes that fail, and text that must stay text."""
+"""Files as people have them, and text that must stay text."""
 
-import resource
 import shutil
-import signal
 import subprocess
+from pathlib import Path
 
+import mnn_runtime as mnn
+import numpy as np
 import onnx
+import onnxruntime
 import pytest
 from command import RULES, TINY_NET, rulec, saved
+from stored_models import contents, mnn_net
 
 from tools import judge_onnx
-from tools.dev.paths import ROOT, RULEC
+from tools.dev.paths import RULEC
 
 RULE_FILE = RULES / "onnx" / "convolution.rules"
-
-
-def contents(folder):
-    return {path: path.read_bytes() for path in folder.iterdir()}
 
 
 def with_external_data(folder):
@@ -33,50 +32,6 @@ def assert_is_tiny_net(path):
     assert (
         list(judge_onnx.faults(original, onnx.load(path), judge_onnx.feeds_for(TINY_NET, original)[:1])) == []
     )
-
-
-@pytest.fixture(params=["onnx", "pnnx"])
-def model_of_two_files(request, tmp_path):
-    if request.param == "onnx":
-        return with_external_data(tmp_path)
-    shutil.copy(ROOT / "examples" / "pnnx" / "indexing.pnnx.bin", tmp_path)
-    return tmp_path / shutil.copy(ROOT / "examples" / "pnnx" / "indexing.pnnx.param", tmp_path)
-
-
-@pytest.mark.parametrize("handling", [signal.SIG_IGN, signal.SIG_DFL], ids=["full_disk", "killed"])
-@pytest.mark.parametrize("room", [0, 300])
-def test_a_write_that_ends_early_leaves_the_input_whole(handling, room, model_of_two_files, tmp_path):
-    def limit_files():
-        signal.signal(signal.SIGXFSZ, handling)
-        resource.setrlimit(resource.RLIMIT_FSIZE, (room, room))
-
-    before = contents(tmp_path)
-    command = [RULEC, "--apply", "builtin", model_of_two_files, "-o", model_of_two_files]
-    assert subprocess.run(command, preexec_fn=limit_files, capture_output=True).returncode != 0
-    assert contents(tmp_path) == before
-
-
-def test_the_model_is_whole_after_each_step_of_replacing_it(tmp_path):
-    source = saved(
-        tmp_path / "kill.c",
-        """#include <fcntl.h>
-        #include <signal.h>
-        #include <stdio.h>
-        #include <stdlib.h>
-        int rename(const char* from, const char* to) {
-          static int count;
-          if (++count == atoi(getenv("FATAL_RENAME"))) raise(SIGKILL);
-          return renameat(AT_FDCWD, from, AT_FDCWD, to);
-        }""",
-    )
-    subprocess.run(["cc", "-shared", "-fPIC", source, "-o", tmp_path / "kill.so"], check=True)
-    for step in range(1, 6):
-        model = with_external_data(tmp_path / str(step))
-        environment = {"LD_PRELOAD": tmp_path / "kill.so", "FATAL_RENAME": str(step)}
-        done = subprocess.run([RULEC, "--apply", "builtin", model, "-o", model], env=environment)
-        assert done.returncode == (0 if step == 5 else -signal.SIGKILL)
-        assert_is_tiny_net(model)
-    assert sorted(path.name for path in model.parent.iterdir()) == [model.name, f"{model.name}.data"]
 
 
 @pytest.mark.parametrize("name", ["m é.onnx.data", "mine.rules"])
@@ -144,6 +99,121 @@ def test_data_outside_the_folder_needs_a_flag(way, tmp_path):
     assert "--allow-outside-data" in rulec(*arguments, status=1).stderr
     rulec(*arguments, "--allow-outside-data")
     assert_is_tiny_net(tmp_path / "out.onnx")
+
+
+def test_side_outputs_are_as_private_as_the_model(tmp_path):
+    model = tmp_path / shutil.copy(TINY_NET, tmp_path)
+    model.chmod(0o600)
+    sides = {"--stats": tmp_path / "stats.json", "--report": tmp_path / "report.html"}
+    rulec("--apply", "builtin", model, *(f"{flag}={path}" for flag, path in sides.items()), umask=0o022)
+    assert {path.stat().st_mode & 0o777 for path in sides.values()} == {0o600}
+
+
+@pytest.mark.parametrize("output", ["--stats", "--report", "table"])
+def test_no_room_for_a_side_output_leaves_the_model_as_it_was(output, tmp_path):
+    model = with_external_data(tmp_path)
+    before = contents(tmp_path)
+    command = [RULEC, "--apply", "builtin", model, "-o", model]
+    with Path("/dev/full" if output == "table" else "/dev/null").open("w") as table:
+        side = [] if output == "table" else [output, tmp_path / "absent" / "side.txt"]
+        assert subprocess.run([*command, *side], stdout=table).returncode == 1
+    assert contents(tmp_path) == before
+
+
+def test_a_model_that_shrinks_while_it_is_printed(tmp_path):
+    weight = np.random.default_rng(0).random(1 << 18, np.float32)
+    weights = [onnx.numpy_helper.from_array(weight, name) for name in "ab"]
+    outputs = [onnx.helper.make_tensor_value_info(name, 1, weight.shape) for name in "ab"]
+    model = tmp_path / "m.onnx"
+    onnx.save(onnx.helper.make_model(onnx.helper.make_graph([], "g", [], outputs, weights)), model)
+    with subprocess.Popen([RULEC, "--print", model], stdout=subprocess.PIPE, stderr=subprocess.PIPE) as run:
+        # The first weight is more than the pipe holds.
+        run.stdout.read(1000)
+        model.write_bytes(b"")
+        assert b'"m.onnx" changed while it was in use' in run.communicate()[1]
+    assert run.returncode == 1
+
+
+@pytest.mark.parametrize("size", [0, 3], ids=["empty", "length_left_open"])
+def test_external_data_of_length_zero(size, tmp_path):
+    stored = np.arange(size, dtype=np.float32)
+    (tmp_path / "blob").write_bytes(stored.tobytes())
+    proto = onnx.parser.parse_model(
+        """<ir_version: 8, opset_import: ["" : 17]>
+        g (float[2] x) => (float[?] y) { h = Identity(x)  y = Concat<axis = 0>(h, w) }"""
+    )
+    weight = proto.graph.initializer.add(name="w", dims=[size], data_type=1, data_location="EXTERNAL")
+    for key, value in (("location", "blob"), ("offset", "0"), ("length", "0")):
+        weight.external_data.add(key=key, value=value)
+    (tmp_path / "m.onnx").write_bytes(proto.SerializeToString())
+    for flags in ([], ["--disable=default"]):
+        rulec("--apply", "builtin", tmp_path / "m.onnx", "-o", tmp_path / "out.onnx", *flags)
+        session = onnxruntime.InferenceSession(onnx.load(tmp_path / "out.onnx").SerializeToString())
+        assert session.run(None, {"x": np.float32([7, 8])})[0].tolist() == [7, 8, *stored]
+
+
+@pytest.mark.parametrize(("depth", "status"), [(32, 0), (33, 1)])
+def test_subgraphs_are_written_only_as_deep_as_they_are_read(depth, status, tmp_path):
+    text = "y0 = Neg(x)"
+    for level in range(1, depth + 1):
+        text = f"y{level} = If(c, then_branch = {{\n{text}\n}}, else_branch = {{ e{level} = Abs(x) }})"
+    graph = saved(tmp_path / "m.graph", f"dialect onnx\ninput c: bool[]\ninput x: f32[2]\n{text}\n")
+    convert = ["--apply", "builtin", graph, "-o", tmp_path / "m.onnx", "--disable=default"]
+    assert ("--limit subgraphs" in rulec(*convert, status=status).stderr) == bool(status)
+    rulec("--print", tmp_path / "m.onnx", status=status)
+
+
+def test_onnx_text_keeps_metadata_and_comments(tmp_path):
+    proto = onnx.parser.parse_model(
+        """<ir_version: 10, opset_import: ["" : 18, "mine" : 1]>
+        g (float[2] x) => (float[2] y) { h = Identity(x)  y = mine.Twice(h) }
+        <domain: "mine", opset_import: ["" : 18]>
+        Twice (a) => (b) { t = Add(a, a)  b = Relu(t) }"""
+    )
+    function = proto.functions[0]
+    function.value_info.append(onnx.helper.make_tensor_value_info("t", 1, [2]))
+    for number, owner in enumerate([proto.graph, proto.graph.node[1], function, function.node[0]]):
+        owner.doc_string = f'déjà\n"vu" {number}'
+        owner.metadata_props.add(key="source", value=f"net.py:{number}")
+    onnx.save(proto, tmp_path / "m.onnx")
+
+    text, back = tmp_path / "m.onnxtxt", tmp_path / "back.onnx"
+    rulec("--apply", saved(tmp_path / "none.rules", "dialect onnx"), tmp_path / "m.onnx", "-o", text)
+    text.write_text(f"# Copyright someone\n{text.read_text()}")
+    rules = saved(tmp_path / "r.rules", "dialect onnx\nrule r { before y = Identity(x); after y = x }")
+    rulec("--apply", rules, text, "-o", text)
+    assert text.read_text().startswith("# Copyright someone\n")
+    assert [node.op_type for node in onnx.parser.parse_model(text.read_text()).graph.node] == ["Twice"]
+
+    rulec("--apply", rules, text, "-o", back)
+    result = onnx.load(back)
+    assert result.functions[0].value_info == function.value_info
+    for ours, theirs in [
+        (result.graph, proto.graph),
+        (result.graph.node[0], proto.graph.node[1]),
+        (result.functions[0], function),
+        (result.functions[0].node[0], function.node[0]),
+    ]:
+        assert (ours.doc_string, ours.metadata_props) == (theirs.doc_string, theirs.metadata_props)
+
+
+def test_weights_that_an_mnn_op_names_follow_the_model(tmp_path, monkeypatch):
+    weights = np.float32([1, 2, 3, 4])
+    for folder in ("in/weights", "out"):
+        (tmp_path / folder).mkdir(parents=True)
+    (tmp_path / "in/weights/w").write_bytes(weights.tobytes())
+    net = mnn_net(weights.size)
+    net["oplists"][1]["externalPath"] = "weights/w"
+    mnn.save(net, tmp_path / "in/m.mnn")
+    arguments = ["--apply", "builtin", tmp_path / "in/m.mnn", "-o", tmp_path / "out/m.mnn"]
+    rulec(*arguments)
+    # MNN counts such a path from the working directory.
+    monkeypatch.chdir(tmp_path / "out")
+    assert mnn.run(tmp_path / "out/m.mnn", {"x": weights})["y"].tolist() == [2, 4, 6, 8]
+
+    (tmp_path / "out/weights/w").write_text("another model's")
+    assert "weights of another model" in rulec(*arguments, status=1).stderr
+    assert (tmp_path / "out/weights/w").read_text() == "another model's"
 
 
 def test_a_hugging_face_cache(tmp_path):

@@ -51,6 +51,11 @@ def mnn() -> Path:
     return _ensure("mnn", tool("python"), versions.MNN)
 
 
+def nanobind() -> Path:
+    """All that the Python module needs, so that it can be tried without building the wheel."""
+    return _ensure("nanobind", tool("python"), versions.NANOBIND)
+
+
 def peers() -> Path:
     """The other ONNX optimizers, which the benchmarks run."""
     return _ensure("peers", tool("python"), versions.PEERS)

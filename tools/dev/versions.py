@@ -49,6 +49,7 @@ SOURCE_BUILD_CONSTRAINT = "setuptools<80"
 _ONNX_WHEELS = [f"onnx=={ONNX}", f"onnxruntime=={ONNX_RUNTIME}"]
 # What the packages hold of these is taken from their wheels. Nothing is installed.
 BUNDLED = [*_ONNX_WHEELS, "nanobind==3.1.0"]
+NANOBIND = ["nanobind-backend==1.*"]
 PYTEST = "pytest==9.1.*"
 TOOLS = [*_ONNX_WHEELS, "numpy==2.4.*", PYTEST, "pytest-xdist==3.8.*", "mypy==2.3.*"]
 TORCH = [*_ONNX_WHEELS, "torch==2.10.0", "pnnx==20261020"]
