@@ -73,10 +73,10 @@ Type Value::type() const {
   for (const rulec::Dim dim : value_->type.shape)
     if (dim.isNumber())
       shape.emplace_back(dim.value());
-    else if (dims.isAnonymous(dim))
-      shape.emplace_back();
     else if (const std::optional<llvm::StringRef> symbol = dims.symbolName(dim))
       shape.emplace_back(symbol->str());
+    else if (dims.isAnonymous(dim))
+      shape.emplace_back();
     else
       shape.emplace_back(dims.str(dim));
   return type;

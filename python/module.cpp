@@ -98,11 +98,13 @@ void bindModel(nb::module_& module) {
       .def(
           "__init__",
           [](Subject* self, const nb::bytes& source, bool isPath, Dims dims, const Shapes& shapes,
-             std::optional<int64_t> opset, bool freezes) {
+             std::optional<int64_t> opset, bool freezes, bool trustsShapes) {
             Source from = toSource(source, isPath);
-            withoutGil([&] { new (self) Subject(std::move(from), {opset, freezes, toSizes(dims, shapes)}); });
+            withoutGil([&] {
+              new (self) Subject(std::move(from), {opset, freezes, toSizes(dims, shapes), trustsShapes});
+            });
           },
-          nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg().none(), nb::arg())
+          nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg().none(), nb::arg(), nb::arg())
       .def_prop_ro("dialect", [](Subject& subject) { return toText(subject.model().dialect()); })
       .def("apply", apply)
       .def("default_output",

@@ -119,12 +119,15 @@ private:
     rule_.info.priority = syntax_.priority.value_or(0);
     for (const ast::Identifier& change : syntax_.changes) {
       if (change.text == "rounding")
-        rule_.info.changesRounding = true;
+        roundingClause_ = change.span;
+      else if (change.text == "jumps")
+        changesJumps_ = true;
       else if (change.text == "interface")
         rule_.info.changesInterface = true;
       else
-        diagnostics_.error(change.span, "expected 'rounding' or 'interface' after 'changes'");
+        diagnostics_.error(change.span, "expected 'rounding', 'jumps' or 'interface' after 'changes'");
     }
+    rule_.info.changesRounding = roundingClause_ || changesJumps_;
   }
 
   void summarize() {
@@ -341,6 +344,10 @@ private:
     auto collect = [&](std::vector<Expr> parts) {
       return makeExpr(Expr::Collect, Type::list(Type::Value), span, exprs(sequence(std::move(parts), span)));
     };
+    if (roundingClause_ && !changesJumps_)
+      rule_.body.push_back({std::nullopt, build_.call("$mayChangeRounding",
+                                                      exprs(build_.read(rule_.matched, span), collect(olds)),
+                                                      *roundingClause_)});
     rule_.body.push_back(
         {std::nullopt, build_.call("$replace",
                                    exprs(build_.read(rule_.matched, span), collect(std::move(olds)),
@@ -350,6 +357,8 @@ private:
 
   Checker& checker_;
   ExprBuilder& build_;
+  std::optional<Span> roundingClause_;
+  bool changesJumps_ = false;
   Diagnostics& diagnostics_;
   const ast::Rule& syntax_;
   Scope scope_;

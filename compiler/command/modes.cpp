@@ -8,8 +8,8 @@ llvm::ArrayRef<Mode> modes() {
   constexpr llvm::StringRef other = "Other";
   static constexpr Mode table[] = {
       {models, "--apply", Operands::RulesAndModel,
-       "-o --enable --disable --dim --input-shape --freeze --opset --validate --inputs --tolerance --stats "
-       "--explain --trace --report",
+       "-o --enable --disable --dim --input-shape --trust-shapes --freeze --opset --validate --inputs "
+       "--tolerance --stats --explain --trace --report",
        "RULES MODEL", "rewrite a model; repeat --apply for more rules", runApply},
       {models, "--compare", Operands::TwoModels, "--dim --input-shape --inputs --tolerance", "A B",
        "run two ONNX models on the same inputs", runCompare},
@@ -44,6 +44,8 @@ llvm::ArrayRef<Flag> flags() {
       {"--dim", "NAME=N,...", "give a named size of the inputs a number", nullptr, &Options::dims},
       {"--input-shape", "NAME=N,N", "give an input a shape; _ leaves a size open", nullptr,
        &Options::inputShapes},
+      {"--trust-shapes", "", "believe the file's dim names and declared shapes", nullptr, nullptr,
+       &Options::trustShapes},
       {"--freeze", "", "make constants of the inputs that have a default", nullptr, nullptr,
        &Options::freeze},
       {"--opset", "N", "convert the model to this opset first", &Options::opset},

@@ -27,6 +27,7 @@ struct Options {
   Words disable;
   Words dims;
   Words inputShapes;
+  bool trustShapes = false;
   bool freeze = false;
   bool infinities = false;
   llvm::StringRef opset;

@@ -31,6 +31,7 @@ std::optional<Tensor::Shape> parseShape(llvm::StringRef text) {
 llvm::Expected<prepare::Preparation> parsePreparation(const Options& options) {
   prepare::Preparation preparation;
   preparation.freezes = options.freeze;
+  preparation.trustsShapes = options.trustShapes;
   if (!options.opset.empty()) {
     preparation.opset = parseSize(options.opset);
     if (!preparation.opset)

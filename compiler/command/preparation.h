@@ -5,7 +5,7 @@
 
 namespace rulec::command {
 
-/// From `--dim`, `--input-shape`, `--freeze` and `--opset`. Fails for wrong usage.
+/// From `--dim`, `--input-shape`, `--trust-shapes`, `--freeze` and `--opset`. Fails for wrong usage.
 llvm::Expected<prepare::Preparation> parsePreparation(const Options& options);
 
 } // namespace rulec::command

@@ -59,6 +59,7 @@ public:
             .Cases({"$argument", "$constantArgument", "$isGivenOrHasDefault"}, &Examiner::noArgument)
             .Cases({"$finishNode", "$finishNodeWith"}, &Examiner::cannotBuild)
             .Cases({"$replace", "$replace_input", "$replace_output"}, &Examiner::cannotCommit)
+            .Case("$mayChangeRounding", &Examiner::roundingCounts)
             .Case("$nothing", &Examiner::stillRead)
             .Default(&Examiner::plainFailure);
     return (this->*handler)();
@@ -125,6 +126,10 @@ private:
             {fmt::format("{} is also read by {}",
                          nameOf(test_.operands[0], frame_, graph_text::spellValue(value)),
                          describeReaders(value, operand<List<Node*>>(1).array()))}};
+  }
+
+  Finding roundingCounts() {
+    return {"a float that the rule may round differently reaches an op that jumps, such as Floor", {}};
   }
 
   Finding stillRead() {

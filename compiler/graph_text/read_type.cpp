@@ -1,7 +1,15 @@
 #include "compiler/graph_text/read_type.h"
 
+#include <llvm/ADT/StringExtras.h>
+
 namespace rulec::graph_text {
 namespace {
+
+/// `length#2` is the second size that an ONNX file calls `length`.
+bool isNamesake(llvm::StringRef symbol) {
+  const auto [name, ordinal] = symbol.rsplit('#');
+  return !name.empty() && !ordinal.empty() && llvm::all_of(ordinal, llvm::isDigit);
+}
 
 using DimOperation = Dim (DimTable::*)(Dim, Dim);
 
@@ -43,7 +51,7 @@ std::optional<Dim> readDim(const ast::Expr& expr, DimTable& dims, Diagnostics& d
   if (const auto* number = expr.as<ast::IntLiteral>())
     return Dim::number(number->value);
   if (const auto* symbol = expr.as<ast::NameExpr>())
-    return dims.symbol(symbol->name);
+    return isNamesake(symbol->name) ? dims.namesake(symbol->name) : dims.symbol(symbol->name);
   if (const auto* unary = expr.as<ast::UnaryExpr>(); unary && unary->op == ast::UnaryOperator::Negate) {
     const std::optional<Dim> operand = readDim(*unary->operand, dims, diagnostics);
     return operand ? std::optional(dims.subtract(Dim::number(0), *operand)) : std::nullopt;

@@ -1,6 +1,7 @@
 #include "compiler/prepare/prepare.h"
 
 #include "runtime/formats/onnx/onnx.h"
+#include "runtime/formats/onnx/read/claims.h"
 #include "runtime/formats/onnx/records.h"
 #include "runtime/formats/onnx/versions.h"
 #include "runtime/support/error.h"
@@ -61,6 +62,8 @@ llvm::Error prepareModel(std::unique_ptr<Model>& model, const Preparation& prepa
   if (preparation.opset)
     if (llvm::Error error = onnx_format::convertOpset(model, *preparation.opset))
       return error;
+  if (preparation.trustsShapes)
+    onnx_format::trustClaims(*model);
   if (!preparation.sizes.empty())
     if (llvm::Error error = fixSizes(*model, preparation.sizes))
       return error;

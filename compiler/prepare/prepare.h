@@ -11,8 +11,10 @@ struct Preparation {
   /// Inputs that have a default become constants.
   bool freezes = false;
   Sizes sizes;
+  /// Dims of one name are equal, and declared shapes hold.
+  bool trustsShapes = false;
 
-  bool empty() const { return !opset && !freezes && sizes.empty(); }
+  bool empty() const { return !opset && !freezes && sizes.empty() && !trustsShapes; }
 };
 
 /// Finds the faults that lie in the request: unknown names, sizes that cannot be, no such opset.

@@ -40,7 +40,10 @@ llvm::Error bindSymbol(ResolvedSizes& resolved, llvm::StringRef name, int64_t ex
                          : failure("the dim '{}' cannot be both {} and {}", name, bound, extent);
 }
 
-llvm::Error giveShape(ResolvedSizes& resolved, const Model& model, size_t position,
+/// By the name of a dim: the extents that whole shapes give to axes which merely share that name.
+using Namesakes = llvm::StringMap<llvm::SmallVector<int64_t>>;
+
+llvm::Error giveShape(ResolvedSizes& resolved, Namesakes& namesakes, const Model& model, size_t position,
                       llvm::ArrayRef<int64_t> extents) {
   const llvm::StringRef name = model.mainGraph().inputs()[position]->name;
   DimTable& table = model.dims();
@@ -62,9 +65,11 @@ llvm::Error giveShape(ResolvedSizes& resolved, const Model& model, size_t positi
     // Constants anywhere in the graph may rely on a size that is declared as a number.
     if (extent < 0 || (declared.isNumber() && declared.value() != extent))
       return misfit(fmt::format("its axis {} cannot have the size {}", axis, extent));
-    if (const std::optional<llvm::StringRef> symbol = table.symbolName(declared))
-      if (llvm::Error error = bindSymbol(resolved, *symbol, extent))
-        return error;
+    const std::optional<llvm::StringRef> symbol = table.symbolName(declared);
+    if (symbol && table.isAnonymous(declared) && !resolved.dims.contains(*symbol))
+      namesakes[*symbol].push_back(extent);
+    else if (llvm::Error error = symbol ? bindSymbol(resolved, *symbol, extent) : llvm::Error::success())
+      return error;
   }
   type = Type::ranked(type.dtype, shape, table);
   return llvm::Error::success();
@@ -95,13 +100,17 @@ llvm::Expected<ResolvedSizes> resolveSizes(const Model& model, const Sizes& size
     if (llvm::Error error = bindSymbol(resolved, name, extent))
       return error;
   }
+  Namesakes namesakes;
   for (const auto& [name, extents] : sizes.shapes) {
     llvm::Expected<size_t> position = findInput(model, name);
     if (!position)
       return position.takeError();
-    if (llvm::Error error = giveShape(resolved, model, *position, extents))
+    if (llvm::Error error = giveShape(resolved, namesakes, model, *position, extents))
       return error;
   }
+  for (const auto& [name, extents] : namesakes)
+    if (llvm::all_equal(extents))
+      resolved.dims[name] = extents.front();
   for (Type& type : resolved.inputTypes)
     type = resolved.substitute(type, model.dims());
   return resolved;

@@ -13,7 +13,8 @@ struct Sizes {
 
   /// By the name of a dim.
   std::vector<std::pair<std::string, int64_t>> dims;
-  /// By the name of an input. A named dim that this fixes is fixed in the other inputs too.
+  /// By the name of an input. A named dim that this fixes is fixed in the other inputs too, unless
+  /// the shapes differ on it.
   std::vector<std::pair<std::string, Tensor::Shape>> shapes;
 
   bool empty() const { return dims.empty() && shapes.empty(); }

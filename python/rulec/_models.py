@@ -45,6 +45,7 @@ class _Options(TypedDict, total=False):
     dims: Mapping[str, int] | None
     shapes: Shapes | None
     opset: int | None
+    trust_shapes: bool
     freeze: bool
     validate: bool
     stats: Stats | None
@@ -79,6 +80,7 @@ def apply(
     dims: Mapping[str, int] | None = None,
     shapes: Shapes | None = None,
     opset: int | None = None,
+    trust_shapes: bool = False,
     freeze: bool = False,
     validate: bool = False,
     stats: Stats | None = None,
@@ -95,6 +97,7 @@ def apply(
         dims: Numbers for named sizes of the inputs, such as `{"batch": 1}`.
         shapes: Shapes for inputs, by name. `None` leaves a size as it is.
         opset: The ONNX opset to convert the model to first.
+        trust_shapes: Believes that dims of one name are equal, and that declared shapes hold.
         freeze: Turns inputs that have a default into constants.
         validate: Runs the model before and after, and raises if a rewrite changed what it computes.
         stats: Is filled in with what was done.
@@ -103,7 +106,7 @@ def apply(
         Error: With the diagnostic, for a fault in the model or the rules. Nothing has been written.
     """
     source, is_path = _source(model)
-    native = _native.Model(source, is_path, *_sizes(dims, shapes), opset, freeze)
+    native = _native.Model(source, is_path, *_sizes(dims, shapes), opset, freeze, trust_shapes)
     compiled = compile_rules(rules, native.dialect)
     before, after, rewrites, messages = native.apply(compiled, names(enable), names(disable), validate)
     for message in messages:

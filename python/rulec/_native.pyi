@@ -20,7 +20,15 @@ class Rules:
 
 class Model:
     def __init__(
-        self, source: bytes, is_path: bool, dims: _Dims, shapes: _Shapes, opset: int | None, freeze: bool, /
+        self,
+        source: bytes,
+        is_path: bool,
+        dims: _Dims,
+        shapes: _Shapes,
+        opset: int | None,
+        freeze: bool,
+        trust_shapes: bool,
+        /,
     ) -> None:
         """The caller keeps `source` alive."""
     @property

@@ -3,6 +3,9 @@
 #include "runtime/builtins/dims.h"
 #include "runtime/builtins/lists.h"
 #include "runtime/builtins/tensors.h"
+#include "runtime/ir/influence.h"
+#include "runtime/rewrite/jump_table.h"
+#include "runtime/rewrite/offset_table.h"
 
 #include <llvm/ADT/STLExtras.h>
 
@@ -22,10 +25,12 @@ std::optional<std::vector<Tensor>> evaluateNode(MatchContext& cx, const Node& no
       llvm::all_of(node.operands(), [](const Use& use) { return !use.value() || use.value()->constant; });
   if (!node.isOp() || !node.schema || !node.schema->isDeterministic || !readsOnlyConstants)
     return std::nullopt;
+  const Dialect& dialect = cx.model().dialect();
+  const bool isExact = dialect.evaluatesExactly(node);
   for (const Value& result : node.results())
-    if (!cx.admits(&Limits::tensor, bytesOf(result)))
+    if (!cx.admits(&Limits::tensor, bytesOf(result)) || (!isExact && cx.jumps().reachesJump(result)))
       return std::nullopt;
-  auto results = cx.model().dialect().evaluate(node, cx.roomForTensor());
+  auto results = dialect.evaluate(node, cx.roomForTensor());
   if (results && results->size() != node.results().size())
     return std::nullopt;
   return results;
@@ -54,6 +59,27 @@ std::optional<const Tensor*> tensorAt(MatchContext& cx, const Tensor* tensor, in
 std::optional<const Tensor*> concatFirstAxis(MatchContext& cx, List<const Tensor*> tensors) {
   return concatTensors(cx, tensors, 0);
 }
+
+bool reachesJump(MatchContext& cx, Value* value) { return cx.jumps().reachesJump(*value); }
+
+bool zeroSignCounts(MatchContext& cx, Value* value) { return cx.jumps().zeroSignCounts(*value); }
+
+bool mayChangeRounding(MatchContext& cx, List<Node*> matched, List<Value*> replaced) {
+  const auto jumpsOnMatchedFloat = [&](const Use& operand) {
+    const Value* value = operand.value();
+    if (!value || !isFloat(value->type.dtype) || value->constant)
+      return false;
+    const Influence influence = cx.model().dialect().influenceOf(operand);
+    return (influence == Influence::Jumps || influence == Influence::ShowsBits) &&
+           llvm::is_contained(matched, value->producer());
+  };
+  return llvm::none_of(replaced, [&](Value* value) { return reachesJump(cx, value); }) &&
+         llvm::none_of(matched, [&](Node* node) {
+           return node && llvm::any_of(node->operands(), jumpsOnMatchedFloat);
+         });
+}
+
+bool mayHaveOffset(MatchContext& cx, Value* value) { return cx.offsets().mayHaveOffset(*value); }
 
 std::optional<List<const Tensor*>> evaluateValues(MatchContext& cx, List<Value*> values) {
   llvm::SmallVector<const Tensor*> tensors;

@@ -25,6 +25,7 @@ inline int64_t useCountOf(Value* value) { return static_cast<int64_t>(value->use
 inline bool equalValues(Value* a, Value* b) { return sameValue(a, b); }
 inline bool isInput(Value* value) { return value->producer()->kind() == NodeKind::Input; }
 inline bool isOutput(Value* value) { return value->isOutput(); }
+inline bool hasDefault(Value* value) { return isInput(value) && !value->producer()->attributes().empty(); }
 inline bool isConstant(Value* value) { return value->constant != nullptr; }
 inline std::optional<const Tensor*> constantOf(Value* value) {
   return value->constant ? std::optional(value->constant) : std::nullopt;
@@ -48,7 +49,14 @@ inline std::optional<int64_t> opsetOf(MatchContext& cx) { return cx.graph().opse
 inline int64_t originalBytes(MatchContext& cx) { return cx.originalBytes(); }
 inline int64_t addedBytes(MatchContext& cx) { return cx.addedBytes(); }
 
-/// What values hold, if their ops read only constants and the dialect can compute them.
+bool reachesJump(MatchContext& cx, Value* value);
+bool zeroSignCounts(MatchContext& cx, Value* value);
+/// The guard that `changes rounding` brings: no jump lies behind the match, or inside it.
+bool mayChangeRounding(MatchContext& cx, List<Node*> matched, List<Value*> replaced);
+bool mayHaveOffset(MatchContext& cx, Value* value);
+
+/// What values hold, if their ops read only constants and the dialect can compute them, to the bit where a
+/// result reaches a jump.
 std::optional<List<const Tensor*>> evaluateValues(MatchContext& cx, List<Value*> values);
 std::optional<const Tensor*> evaluateValue(MatchContext& cx, Value* value);
 

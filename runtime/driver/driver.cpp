@@ -7,6 +7,7 @@
 #include "runtime/ir/functions.h"
 #include "runtime/ir/inference.h"
 #include "runtime/rewrite/host.h"
+#include "runtime/rewrite/jump_table.h"
 #include "runtime/rewrite/match_context.h"
 #include "runtime/rewrite/size_table.h"
 #include "runtime/support/error.h"
@@ -44,18 +45,23 @@ public:
     enroll(pass.rules);
     Worklist& worklist = worklist_.emplace(model_, pass.rules);
     const Budget& budget = budget_.emplace(model_);
+    forgetJumps();
+    assumptions_ = model_.dims().assumptionCount();
+    revisitsLeft_ = maxInferenceRounds;
     do {
       while (Node* root = worklist.next()) {
         tryRules(pass.rules, *root);
         if (context_.exceeded == &Limits::choices)
           return tooManyChoices();
+        if (context_.jumps().takeRefusal())
+          blockedRoots_[root] = jumpsKnownSince_;
         for (Node* node : context_.sizes().takeOvertaken())
           if (node->isOp())
             worklist.retry(*node);
         if (budget.isSpent())
           return budget.explain(pass.name);
       }
-    } while (retryBlockedRoots());
+    } while (spreadAssumptions() || retryBlockedRoots());
     blockedRoots_.clear();
     return llvm::Error::success();
   }
@@ -122,8 +128,26 @@ private:
                    howToRaise(&Limits::choices));
   }
 
-  /// A rewrite anywhere may have cut the path that closed a cycle, and no trigger would tell.
+  /// What a node tells about a symbol, once rewrites have refined its operands, holds for all other nodes
+  /// too.
+  bool spreadAssumptions() {
+    const size_t now = model_.dims().assumptionCount();
+    if (std::exchange(assumptions_, now) == now || revisitsLeft_ == 0)
+      return false;
+    --revisitsLeft_;
+    worklist_->revisitAll();
+    return true;
+  }
+
+  void forgetJumps() {
+    context_.jumps().forget();
+    jumpsKnownSince_ = budget_->rewrites();
+  }
+
+  /// A rewrite anywhere may have cut the path that closed a cycle or led to a jump, and no trigger would
+  /// tell.
   bool retryBlockedRoots() {
+    forgetJumps();
     const size_t before = blockedRoots_.size();
     blockedRoots_.remove_if([&](const auto& entry) {
       const bool isStale = entry.second != budget_->rewrites();
@@ -164,8 +188,12 @@ private:
   // Of the current pass.
   std::optional<Worklist> worklist_;
   std::optional<Budget> budget_;
-  /// Where a rewrite would have closed a cycle, with the number of rewrites made until then.
+  /// Where a cycle or a jump stood in the way of a rewrite, with the number of rewrites made until it was
+  /// found.
   llvm::MapVector<Node*, size_t> blockedRoots_;
+  size_t jumpsKnownSince_ = 0;
+  size_t assumptions_ = 0;
+  int revisitsLeft_ = 0;
 
   // Of the current attempt.
   Node* root_ = nullptr;

@@ -34,6 +34,11 @@ Worklist::Worklist(Model& model, llvm::ArrayRef<ActiveRule> rules) : model_(mode
     walk(*graph, [&](Node& node) { enqueue(node, depths_[node] & rootDepth, false); });
 }
 
+void Worklist::revisitAll() {
+  for (const Graph* graph : model_.graphs())
+    walk(*graph, [&](Node& node) { enqueue(node, depths_[node], node.isOp()); });
+}
+
 void Worklist::enqueue(Node& node, uint64_t depths, bool needsInference) {
   if ((depths == 0 && !needsInference) || !node.isLive())
     return;

@@ -23,6 +23,8 @@ public:
   void noteRewrite(const RewriteSummary& rewrite, const RewriteEffects& effects);
   /// Asks for another try at `root`, although nothing near it changed.
   void retry(Node& root) { enqueue(root, 1, false); }
+  /// Infers all types anew, and then tries every root.
+  void revisitAll();
 
 private:
   /// For each op, the depths at which it occurs in some rules.

@@ -15,6 +15,7 @@ namespace rulec {
 
 using symbolic::Atom;
 using symbolic::Interval;
+using symbolic::Monomial;
 using symbolic::Polynomial;
 using symbolic::Term;
 
@@ -22,6 +23,9 @@ namespace {
 
 /// Well short of INT64_MAX, so that a slice from `size - INT64_MAX` is seen to start before the beginning.
 constexpr int64_t maxSymbolSize = int64_t{1} << 62;
+
+/// For each divisor. Attention needs two: the queries, and fewer keys.
+constexpr size_t maxMultiples = 8;
 
 enum class Question : uint8_t { Add, Subtract, Multiply, FloorDivide, DivideExactly, Broadcast, Equal, Less };
 
@@ -98,6 +102,45 @@ struct DimTable::Impl {
     return root;
   }
 
+  void noteAssumption() {
+    ++assumptionCount;
+    answers.shrink_and_clear();
+  }
+
+  /// Each is a number or an atom. The simpler, or else the older, comes to stand for both.
+  void identify(Dim a, Dim b) {
+    a = resolve(a);
+    b = resolve(b);
+    const auto complexity = [&](Dim dim) { return std::pair(expand(dim).weight(), dim.id()); };
+    if (complexity(a) < complexity(b))
+      std::swap(a, b);
+    if (a.isNumber() || equal(a, b).has_value())
+      return;
+    assumeAtLeast(expand(b), bounds(a).low());
+    equals[a.id()] = b;
+    ++assumptionCount;
+  }
+
+  /// Solves for an atom, where the polynomial is the difference of two terms.
+  void assumeZero(Polynomial difference) {
+    if (difference.terms().size() != 2)
+      return;
+    for (const Atom* factor : Monomial(difference.terms().back().factors))
+      if (Polynomial rest = difference.divideExactly(Polynomial(*factor));
+          !rest.isUnknown() && factor->bounds.low() > 0)
+        difference = std::move(rest);
+    const Term& first = difference.terms().front();
+    const Atom* atom = first.soleFactor();
+    const Polynomial value = (difference.without(first) * -1).divideExactly(Polynomial(first.coefficient));
+    if (!atom || value.isUnknown())
+      return;
+    if (atom->kind == Atom::Kind::FloorDivide && value.asConstant() &&
+        llvm::is_contained(multiples.lookup(atom->right.str()), intern(atom->left)))
+      assumeZero(atom->left - atom->right * value);
+    if (value.asConstant() || value.asAtom())
+      identify(intern(Polynomial(*atom)), intern(value));
+  }
+
   /// Learns only from a multiple of a product of atoms plus a constant.
   void assumeAtLeast(const Polynomial& polynomial, Interval::Bound least) {
     const llvm::ArrayRef<Term> terms = polynomial.terms();
@@ -116,8 +159,7 @@ struct DimTable::Impl {
     if (least <= atom.bounds.low() || least > std::min<Interval::Bound>(atom.bounds.high(), maxSymbolSize))
       return;
     atoms.find(atom.text)->second.bounds = Interval(least, atom.bounds.high());
-    ++assumptionCount;
-    answers.shrink_and_clear();
+    noteAssumption();
     if (const std::optional<int64_t> divisor = atom.constantDivisor())
       assumeAtLeast(atom.left, least * *divisor);
     if (atom.kind == Atom::Kind::Min || atom.kind == Atom::Kind::Broadcast)
@@ -164,6 +206,10 @@ struct DimTable::Impl {
       return divideByConstant(dividend, *constant);
     if (Polynomial quotient = dividend.divideExactly(divisor); !quotient.isUnknown())
       return quotient;
+    // Where `n` is known to be a multiple of `m`, div(2 * n, m) is 2 * div(n, m).
+    for (const Dim multiple : multiples.lookup(divisor.str()))
+      if (const int64_t times = dividend.divideExactly(expand(multiple)).asConstant().value_or(0); times > 1)
+        return divideByPositive(expand(multiple), divisor, divisorBounds) * times;
     return apply(Atom::Kind::FloorDivide, "div", dividend, divisor,
                  dividend.bounds().floorDivide(divisorBounds));
   }
@@ -239,8 +285,11 @@ struct DimTable::Impl {
   llvm::StringMap<uint32_t> expressionIds;
   std::deque<Polynomial> expressions;
   llvm::StringMap<Dim> symbols;
-  /// By the id of a symbol: a number or an older symbol that it is assumed to equal.
+  llvm::StringMap<Dim> namesakes;
+  /// By the id of an atom: a number or a simpler atom that it is assumed to equal.
   llvm::DenseMap<uint32_t, Dim> equals;
+  /// By the text of a divisor: dims that it is assumed to divide.
+  llvm::StringMap<llvm::SmallVector<Dim, 2>> multiples;
   size_t assumptionCount = 0;
   llvm::DenseMap<std::tuple<unsigned, int64_t, int64_t>, Dim> answers;
 
@@ -267,12 +316,17 @@ std::optional<llvm::StringRef> DimTable::symbolName(Dim dim) const {
   const Atom* atom = impl_->asSymbol(dim);
   if (!atom || atom->name.empty())
     return std::nullopt;
-  return atom->name;
+  return atom->isAnonymous ? llvm::StringRef(atom->name).rsplit('#').first : atom->name;
 }
 
-Dim DimTable::anonymousSymbol() { return namesake(""); }
+Dim DimTable::anonymousSymbol() { return impl_->makeSymbol("", /*isAnonymous=*/true); }
 
-Dim DimTable::namesake(llvm::StringRef name) { return impl_->makeSymbol(name, /*isAnonymous=*/true); }
+Dim DimTable::namesake(llvm::StringRef name) {
+  Dim& dim = impl_->namesakes[name];
+  if (dim.isUnknown())
+    dim = impl_->makeSymbol(name, /*isAnonymous=*/true);
+  return dim;
+}
 
 bool DimTable::isAnonymous(Dim dim) const {
   return dim.isExpression() ? impl_->expressions[dim.id() - 1].isAnonymous() : dim.isUnknown();
@@ -284,16 +338,18 @@ void DimTable::assumePositive(Dim dim) {
 }
 
 void DimTable::assumeEqual(Dim a, Dim b) {
-  a = resolve(a);
-  b = resolve(b);
-  if (a.isNumber() || (b.isExpression() && a.id() < b.id()))
-    std::swap(a, b);
-  const Atom* symbol = impl_->asSymbol(a);
-  if (!symbol || (!b.isNumber() && !impl_->asSymbol(b)) || equal(a, b).has_value())
+  if (!equal(a, b).has_value())
+    impl_->assumeZero(impl_->expand(resolve(a)) - impl_->expand(resolve(b)));
+}
+
+void DimTable::assumeDivisible(Dim dividend, Dim divisor) {
+  if (!dividend.isExpression() || !divisor.isExpression())
     return;
-  impl_->assumeAtLeast(impl_->expand(b), symbol->bounds.low());
-  impl_->equals[a.id()] = b;
-  ++impl_->assumptionCount;
+  llvm::SmallVector<Dim, 2>& known = impl_->multiples[impl_->expand(divisor).str()];
+  if (known.size() == maxMultiples || llvm::is_contained(known, dividend))
+    return;
+  known.push_back(dividend);
+  impl_->noteAssumption();
 }
 
 Dim DimTable::resolve(Dim dim) const { return impl_->equals.empty() ? dim : impl_->resolve(dim); }
@@ -405,8 +461,11 @@ std::optional<bool> DimTable::less(Dim a, Dim b) {
 }
 
 std::string DimTable::str(Dim dim) const {
-  if (const std::optional<llvm::StringRef> name = symbolName(dim))
-    return spellName(*name);
+  if (const Atom* symbol = impl_->asSymbol(dim); symbol && symbol->isAnonymous && !symbol->name.empty()) {
+    llvm::StringRef name = symbol->name;
+    name.consume_back("#1");
+    return spellName(name);
+  }
   if (isAnonymous(dim))
     return "_";
   return dim.isNumber() ? std::to_string(dim.value()) : impl_->expand(dim).str();

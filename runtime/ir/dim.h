@@ -55,16 +55,19 @@ public:
   std::optional<llvm::StringRef> symbolName(Dim dim) const;
   /// A new symbol, for a size of which all that is known is that it equals itself.
   Dim anonymousSymbol();
-  /// A new anonymous symbol that goes by `name`, although it need not equal others that do.
+  /// The anonymous symbol `NAME#N`. It goes by NAME, although it need not equal others that do.
   Dim namesake(llvm::StringRef name);
   /// Whether `dim` is unknown, or means nothing outside this table. Either way it is written as unknown.
   bool isAnonymous(Dim dim) const;
 
   /// Narrows the sizes that symbols stand for, because the model cannot run unless `dim` is at least 1.
   void assumePositive(Dim dim);
-  /// Likewise, because it cannot run unless the two are equal. Learns only about symbols and numbers.
+  /// Likewise, because it cannot run unless the two are equal. Learns only where that comes down to two
+  /// single symbols, functions or numbers.
   void assumeEqual(Dim a, Dim b);
-  /// The number or the oldest symbol that a symbol is assumed to equal. Any other dim stays as it is.
+  /// Likewise, because it cannot run unless the division leaves no remainder.
+  void assumeDivisible(Dim dividend, Dim divisor);
+  /// The simplest dim that this one is assumed to equal. Sums and products stay as they are.
   Dim resolve(Dim dim) const;
   /// Grows whenever an assumption tells something new.
   size_t assumptionCount() const;

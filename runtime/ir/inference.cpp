@@ -166,9 +166,7 @@ llvm::Error inferNode(Node& node, OnRefined onRefined) {
 }
 
 void inferTypes(Model& model) {
-  // What a node tells about a symbol also holds for the nodes before it.
-  constexpr int maxRounds = 3;
-  for (int round = 0; round < maxRounds; ++round) {
+  for (int round = 0; round < maxInferenceRounds; ++round) {
     const size_t assumptions = model.dims().assumptionCount();
     for (const Graph* graph : model.graphs())
       inferGraph(*graph);

@@ -5,6 +5,9 @@
 
 namespace rulec {
 
+/// What a node tells about a symbol also holds for the nodes before it, so inference goes round again.
+inline constexpr int maxInferenceRounds = 4;
+
 /// The checks of `inferNode`, for callers that tell them apart. The node must have a schema.
 llvm::Error checkSignature(const Node& node);
 llvm::Error checkOperandDTypes(const Node& node);

@@ -10,13 +10,19 @@ enum class Influence : uint8_t {
   Carried,
   /// Likewise, but -0 and 0 give the same.
   CarriedWithoutZeroSign,
-  /// Likewise, but -0 and 0 give infinities of opposite signs.
+  /// Carried, less the mean of the numbers.
+  Centred,
+  /// A factor of an element-wise product.
+  Scales,
+  /// A divisor, where -0 and 0 give infinities of opposite signs.
   Divides,
   /// A last digit can make a whole step of difference.
   Jumps,
+  /// The bits are read as they are.
+  ShowsBits,
   /// A factor of a matrix product or a convolution.
   Weighted,
-  /// The numbers count only in relation to each other, as in a softmax, or not at all, as in Shape.
+  /// The numbers count only in relation to each other, as in a softmax, or are no data, like a shape.
   Lost,
 };
 

@@ -2,6 +2,8 @@
 
 #include "runtime/ir/functions.h"
 #include "runtime/rewrite/duplicate_table.h"
+#include "runtime/rewrite/jump_table.h"
+#include "runtime/rewrite/offset_table.h"
 #include "runtime/rewrite/rewrite.h"
 #include "runtime/rewrite/size_table.h"
 
@@ -23,7 +25,8 @@ int64_t storedBytes(const Node& node) {
 
 MatchContext::MatchContext(RewriteListener& listener)
     : listener_(listener), duplicates_(std::make_unique<DuplicateTable>()),
-      sizes_(std::make_unique<SizeTable>()) {}
+      sizes_(std::make_unique<SizeTable>()), jumps_(std::make_unique<JumpTable>()),
+      offsets_(std::make_unique<OffsetTable>()) {}
 
 MatchContext::~MatchContext() { endAttempt(); }
 
@@ -131,6 +134,7 @@ bool MatchContext::applyIfAllowed(Rewrite& rewrite) {
   if (exceeded || !listener_.allow(rewrite.summary()))
     return false;
   rewrite.apply();
+  jumps_->noteRewrite(rewrite.summary());
   return true;
 }
 

@@ -9,6 +9,8 @@ namespace rulec {
 
 class DuplicateTable;
 class Host;
+class JumpTable;
+class OffsetTable;
 class Rewrite;
 class RewriteListener;
 class SizeTable;
@@ -78,6 +80,8 @@ public:
   /// Whether inlining a function, and then all that it calls, comes to an end.
   bool isFreeOfRecursion(const Graph& function);
   SizeTable& sizes() { return *sizes_; }
+  JumpTable& jumps() { return *jumps_; }
+  OffsetTable& offsets() { return *offsets_; }
 
   /// The size of the model's constants when the run began, and how much the rewrites have added to it.
   int64_t originalBytes();
@@ -110,6 +114,8 @@ private:
   std::optional<int64_t> originalBytes_;
   int64_t addedBytes_ = 0;
   std::unique_ptr<SizeTable> sizes_;
+  std::unique_ptr<JumpTable> jumps_;
+  std::unique_ptr<OffsetTable> offsets_;
 };
 
 } // namespace rulec

@@ -58,7 +58,8 @@ TEST(GeneratedRules, DescribeThemselvesAsInterpretedOnesDo) {
   ASSERT_EQ(generated.rules.size(), interpreted.rules.size());
   for (const auto& [ours, theirs] : llvm::zip(generated.rules, interpreted.rules)) {
     EXPECT_EQ(describe(ours), describe(theirs));
-    EXPECT_EQ(ours.changesRounding, ours.name == "marked_as_changing_rounding");
+    EXPECT_EQ(ours.changesRounding,
+              ours.name == "marked_as_changing_rounding" || ours.name.starts_with("merge_rounded"));
   }
   EXPECT_EQ(rules::language_rules("another dialect"), nullptr);
 }

@@ -1,3 +1,4 @@
+#include "runtime/formats/onnx/read/claims.h"
 #include "runtime/ir/arguments.h"
 #include "tests/onnx/models.h"
 
@@ -81,8 +82,13 @@ TEST(OnnxSchemas, DescribeParameters) {
 }
 
 /// A graph whose statements define `y`.
+/// Dims of one name are equal.
 std::unique_ptr<Model> loadGraph(llvm::StringRef inputs, llvm::StringRef statements, int opset) {
-  return load(encode(fmt::format("g ({}) => (y) {{ {} }}", inputs, statements), opset));
+  std::unique_ptr<Model> model =
+      must(readBytes(encode(fmt::format("g ({}) => (y) {{ {} }}", inputs, statements), opset)));
+  trustClaims(*model);
+  inferTypes(*model);
+  return model;
 }
 
 std::string showArgument(const Node& node, Name name) {
@@ -222,9 +228,12 @@ TEST(OnnxInference, KeepsExpressions) {
   EXPECT_EQ(valueNamed(*model, "y").type.shape[1], twice);
 }
 
-TEST(OnnxInference, BelievesDeclaredSizesOnlyForUnknownOps) {
+TEST(OnnxInference, BelievesDeclaredSizesOnlyOnTrustAndForUnknownOps) {
   const std::unique_ptr<Model> model = load(encode(
       "g (float[N,3] x) => (float[1,3] stale) <float[N,7] custom> { stale = Relu(x) custom = mine.Op(x) }"));
+  EXPECT_EQ(toString(valueNamed(*model, "custom").type, model->dims()), "f32");
+  trustClaims(*model);
+  inferTypes(*model);
   EXPECT_EQ(toString(valueNamed(*model, "stale").type, model->dims()), "f32[N, 3]");
   EXPECT_EQ(toString(valueNamed(*model, "custom").type, model->dims()), "f32[N, 7]");
 }

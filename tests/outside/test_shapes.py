@@ -141,9 +141,11 @@ def runs(model):
             continue
 
 
-def apply(rules, model, folder):
+def apply(rules, model, folder, *flags):
     onnx.save(model, folder / "in.onnx")
-    subprocess.run([RULEC, "--apply", rules, folder / "in.onnx", "-o", folder / "out.onnx"], check=True)
+    subprocess.run(
+        [RULEC, "--apply", rules, folder / "in.onnx", "-o", folder / "out.onnx", *flags], check=True
+    )
     return onnx.load(folder / "out.onnx")
 
 
@@ -155,9 +157,8 @@ def model(request):
 def test_inferred_shapes_are_those_of_every_run(model, tmp_path):
     rules = tmp_path / "one.rules"
     rules.write_text("dialect onnx\nrule r {\nbefore y = Identity(Identity(x))\nafter y = Identity(x)\n}\n")
-    claims = {
-        info.name: info.type.tensor_type.shape for info in apply(rules, model, tmp_path).graph.value_info
-    }
+    inferred = apply(rules, model, tmp_path, "--trust-shapes")
+    claims = {info.name: info.type.tensor_type.shape for info in inferred.graph.value_info}
     exposed = onnx.ModelProto()
     exposed.CopyFrom(model)
     exposed.graph.output.extend(helper.make_empty_tensor_value_info(name) for name in claims)
@@ -174,10 +175,11 @@ def test_inferred_shapes_are_those_of_every_run(model, tmp_path):
     assert checked
 
 
-def test_rewritten_model_agrees_wherever_the_original_runs(model, tmp_path):
-    optimized = apply(ROOT / "rules", model, tmp_path)
+@pytest.mark.parametrize("flags", [[], ["--trust-shapes"]], ids=["default", "trusting"])
+def test_rewritten_model_agrees_wherever_the_original_runs(model, flags, tmp_path):
+    optimized = apply(ROOT / "rules", model, tmp_path, *flags)
     running = session(optimized)
     for sizes, results in runs(model):
         for (name, expected), actual in zip(results.items(), running.run(None, feed(sizes)), strict=True):
             np.testing.assert_array_equal(actual, expected, f"{name} at {sizes}", strict=True)
-    assert apply(ROOT / "rules", optimized, tmp_path) == optimized
+    assert apply(ROOT / "rules", optimized, tmp_path, *flags) == optimized

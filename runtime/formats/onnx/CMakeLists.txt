@@ -7,10 +7,10 @@ rulec_library(rulec_onnx
   checker.cpp dtypes.cpp onnx.cpp op_identity.cpp versions.cpp
   dialect/catalog.cpp dialect/control_flow.cpp dialect/defaults.cpp dialect/dialect.cpp dialect/inference.cpp
   dialect/guards.cpp dialect/missing.cpp dialect/native_schema.cpp dialect/parameters.cpp dialect/shape_fixes.cpp
-  dialect/definitions.cpp dialect/protos.cpp
+  dialect/definitions.cpp dialect/numerics.cpp dialect/protos.cpp dialect/tied_weights.cpp
   guide/arithmetic.cpp guide/guide.cpp guide/movement.cpp
   read/attributes.cpp read/function_attributes.cpp read/graph_reader.cpp read/model_reader.cpp read/outline.cpp
-  read/tensors.cpp read/types.cpp
+  read/claims.cpp read/tensors.cpp read/types.cpp
   shapes/elementwise.cpp shapes/indexing.cpp shapes/layers.cpp shapes/reshaping.cpp shapes/shapes.cpp shapes/site.cpp
   text/annotations.cpp text/parse.cpp text/print.cpp
   wire/validate.cpp wire/wire.cpp

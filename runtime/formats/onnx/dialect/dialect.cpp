@@ -2,6 +2,8 @@
 #include "runtime/formats/onnx/dialect/control_flow.h"
 #include "runtime/formats/onnx/dialect/definitions.h"
 #include "runtime/formats/onnx/dialect/inference.h"
+#include "runtime/formats/onnx/dialect/numerics.h"
+#include "runtime/formats/onnx/dialect/tied_weights.h"
 #include "runtime/formats/onnx/evaluate/evaluate.h"
 #include "runtime/formats/onnx/onnx.h"
 #include "runtime/formats/onnx/records.h"
@@ -88,8 +90,12 @@ public:
                                       : evaluateDefinition(node, maxBytes);
   }
 
+  bool evaluatesExactly(const Node& node) const override { return isExact(node); }
+  Influence influenceOf(const Use& operand) const override { return onnx_format::influenceOf(operand); }
+
   bool recordsAgree(const Value& old, const Value& substitute) const override {
-    return !recordOf(old.producer()->graph()->model()) || quantizationOf(old) == quantizationOf(substitute);
+    return !tiesTransposedWeight(old, substitute) &&
+           (!recordOf(old.producer()->graph()->model()) || quantizationOf(old) == quantizationOf(substitute));
   }
 
 private:

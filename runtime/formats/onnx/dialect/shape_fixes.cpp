@@ -156,6 +156,17 @@ void amendSqueeze(const Node& node, Types types) {
   amendOldAxes(node, types);
 }
 
+/// ONNX forbids a slope that widens the result, but ONNX Runtime broadcasts both ways.
+void amendPRelu(const Node& node, Types types) {
+  const std::optional<List<Dim>> data = shapeOf(node, 0);
+  const std::optional<List<Dim>> slope = shapeOf(node, 1);
+  const std::optional<Dims> widest =
+      data && slope ? broadcastShapes(data->array(), slope->array(), dimsOf(node)) : std::nullopt;
+  if (!widest || widest->size() != data->size())
+    return forgetShapes(node, types);
+  forgetSizesWhere(node, types, [&](size_t axis, Dim size) { return size != (*widest)[axis]; });
+}
+
 struct OpFixes {
   llvm::StringLiteral ops;
   ShapeFixes fixes;
@@ -175,6 +186,7 @@ constexpr OpFixes fixesByOp[] = {
     {"Unsqueeze Split Flatten", {.amend = amendOldAxes}},
     // ONNX computes with the sizes and ranks that it does not know as if they were 0.
     {"Attention", {.amend = forgetShapes}},
+    {"PRelu", {.amend = amendPRelu}},
     {"Range", {.amend = amendRange}},
     {"Slice", {.amend = amendSlice}},
     {"Squeeze", {.amend = amendSqueeze}},

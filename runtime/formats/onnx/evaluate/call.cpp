@@ -1,10 +1,27 @@
 #include "runtime/formats/onnx/evaluate/call.h"
 
+#include "runtime/eval/elementwise.h"
 #include "runtime/ir/arguments.h"
 
 namespace rulec::onnx_format {
 
+bool Call::widen(DType narrow) {
+  limits_.maxBytes *= 2;
+  for (const Use& use : node_.operands()) {
+    if (!use.value() || use.value()->constant->dtype() != narrow)
+      continue;
+    MaybeTensor wide =
+        eval::cast(*use.value()->constant, DType::F32, eval::Conversion::Wrapping, scratchLimits());
+    if (!wide)
+      return false;
+    widened_.try_emplace(use.position(), std::move(*wide));
+  }
+  return true;
+}
+
 const Tensor* Call::optionalOperand(size_t position) const {
+  if (const auto wide = widened_.find(position); wide != widened_.end())
+    return &wide->second;
   const Value* operand = node_.operand(position);
   return operand ? operand->constant : nullptr;
 }
@@ -13,7 +30,7 @@ llvm::SmallVector<Tensor, 4> Call::operands() const {
   llvm::SmallVector<Tensor, 4> tensors;
   for (const Use& use : node_.operands())
     if (use.value())
-      tensors.push_back(*use.value()->constant);
+      tensors.push_back((*this)[use.position()]);
   return tensors;
 }
 

@@ -4,6 +4,8 @@
 #include "runtime/eval/writer.h"
 #include "runtime/ir/graph.h"
 
+#include <llvm/ADT/DenseMap.h>
+
 namespace rulec::onnx_format {
 
 /// A node whose operands are constants that its schema accepts.
@@ -15,6 +17,9 @@ class Call {
 public:
   Call(const Node& node, size_t maxBytes) : node_(node), limits_{.maxBytes = maxBytes} {}
 
+  /// From now on, the operands of that dtype read as f32, and a result has room for that.
+  [[nodiscard]] bool widen(DType narrow);
+
   const Node& node() const { return node_; }
   int64_t version() const { return node_.schema->sinceOpset; }
   const eval::Limits& limits() const { return limits_; }
@@ -22,7 +27,7 @@ public:
   eval::Limits scratchLimits() const { return {}; }
 
   /// An operand that the schema requires.
-  const Tensor& operator[](size_t position) const { return *node_.operand(position)->constant; }
+  const Tensor& operator[](size_t position) const { return *optionalOperand(position); }
   /// Null if it is left out.
   const Tensor* optionalOperand(size_t position) const;
   llvm::SmallVector<Tensor, 4> operands() const;
@@ -51,6 +56,8 @@ private:
 
   const Node& node_;
   eval::Limits limits_;
+  /// By position.
+  llvm::SmallDenseMap<size_t, Tensor, 1> widened_;
   Arena arena_;
   bool isSpoiled_ = false;
 };

@@ -3,6 +3,7 @@
 #include "runtime/eval/elementwise.h"
 #include "runtime/formats/onnx/dialect/catalog.h"
 #include "runtime/formats/onnx/evaluate/call.h"
+#include "runtime/formats/onnx/evaluate/narrow_floats.h"
 
 #include <llvm/ADT/DenseMap.h>
 
@@ -59,7 +60,7 @@ std::optional<std::vector<Tensor>> compute(Call& call) {
   const Kernel* kernel = kernelsByOp().lookup(node.op().str());
   if (!kernel || node.results().size() != 1 || !hasValidOperands(node, kernel->accepts))
     return std::nullopt;
-  MaybeTensor result = kernel->compute(call);
+  MaybeTensor result = roundsToNarrowFloat(node) ? computeThroughF32(*kernel, call) : kernel->compute(call);
   return result ? std::optional(std::vector{std::move(*result)}) : std::nullopt;
 }
 

@@ -2,6 +2,7 @@
 
 #include "runtime/formats/onnx/dialect/catalog.h"
 #include "runtime/formats/onnx/read/attributes.h"
+#include "runtime/formats/onnx/read/claims.h"
 #include "runtime/formats/onnx/read/scope.h"
 #include "runtime/formats/onnx/read/tensors.h"
 #include "runtime/formats/onnx/read/types.h"
@@ -68,19 +69,12 @@ private:
     return scope_.insert(value) ? llvm::Error::success() : definedTwice(name);
   }
 
-  /// A function may be called with any types. Elsewhere sizes are believed only where nothing else can tell
-  /// them: in the main graph, for its inputs and for the results of unknown ops.
-  Trust trustFor(const Node& producer) const {
-    if (isInFunction_)
-      return Trust::Nothing;
-    return isMain_ && producer.isOp() && !producer.schema ? Trust::Sizes : Trust::DTypeAndRank;
-  }
-
+  /// A function may be called with any types. Elsewhere runtimes check a declared dtype, but not a shape.
   void declare(Value& value, llvm::StringRef valueInfo) {
     const Node& producer = *value.producer();
-    if (producer.isOp() && producer.graph() == &graph_ && !value.constant)
+    if (!isInFunction_ && producer.isOp() && producer.graph() == &graph_ && !value.constant)
       value.type =
-          combine(value.type, readDeclaredType(valueInfo, trustFor(producer), model_.dims()), model_.dims());
+          combine(value.type, readDeclaredType(valueInfo, Trust::DType, model_.dims()), model_.dims());
   }
 
   /// Inputs and initializers.
@@ -115,6 +109,7 @@ private:
       if (llvm::Error error = define(input.name, value))
         return error;
     }
+    separateNamesakes(graph_);
 
     for (const Named& initializer :
          llvm::concat<const Named>(outline_.initializers, outline_.sparseInitializers))

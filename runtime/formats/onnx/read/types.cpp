@@ -39,7 +39,7 @@ Type readDeclaredType(llvm::StringRef valueInfo, Trust trust, DimTable& dims) {
 
   const DType dtype = readDType(tensor->bytes, TensorTypeField::ElementType);
   const std::optional<Field> declaredShape = findField(tensor->bytes, TensorTypeField::Shape);
-  if (!declaredShape)
+  if (!declaredShape || trust == Trust::DType)
     return Type::unranked(dtype);
   llvm::SmallVector<Dim, 8> shape;
   for (const Field& field : Fields(declaredShape->bytes))
@@ -47,6 +47,24 @@ Type readDeclaredType(llvm::StringRef valueInfo, Trust trust, DimTable& dims) {
       shape.push_back(trust >= Trust::Sizes ? readDim(field.bytes, dims) : Dim());
   return shape.empty() && trust != Trust::Everything ? Type::unranked(dtype)
                                                      : Type::ranked(dtype, shape, dims);
+}
+
+bool contradicts(llvm::StringRef valueInfo, const Type& type) {
+  const llvm::StringRef tensor = bytesField(bytesField(valueInfo, ValueInfoField::Type), TypeField::Tensor);
+  const std::optional<Field> shape = findField(tensor, TensorTypeField::Shape);
+  if (!shape || !type.hasRank)
+    return false;
+  size_t rank = 0;
+  for (const Field& dim : Fields(shape->bytes)) {
+    if (dim.number != ShapeField::Dim)
+      continue;
+    const Dim known = rank < type.shape.size() ? type.shape[rank] : Dim();
+    const std::optional<Field> declared = findField(dim.bytes, DimField::Value);
+    if (declared && known.isNumber() && declared->integer >= 0 && declared->integer != known.value())
+      return true;
+    ++rank;
+  }
+  return rank != type.shape.size();
 }
 
 Type readSparseType(llvm::StringRef sparseTensor, DimTable& dims) {

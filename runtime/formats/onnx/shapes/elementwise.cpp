@@ -90,7 +90,7 @@ std::optional<Dims> commonShape(const Site& site) {
   std::optional<Dims> shape = site.shape();
   for (size_t operand = 1; shape && operand < site.node.operands().size(); ++operand) {
     const std::optional<Dims> other = site.shape(operand);
-    shape = other ? broadcastShapes(*shape, *other, site.dims) : std::nullopt;
+    shape = other ? site.broadcast(*shape, *other) : std::nullopt;
   }
   return shape;
 }

@@ -124,6 +124,8 @@ std::optional<Dims> joinedElements(const Site& site, const Dims& result, size_t 
   return elements;
 }
 
+/// ONNX Runtime does not look at the other sizes of an empty operand, so only one that adds to the joined
+/// axis has to agree with the rest.
 bool concat(Site& site) {
   std::optional<Dims> result = site.shape();
   const std::optional<size_t> joined = result ? site.axis(result->size()) : std::nullopt;
@@ -133,13 +135,21 @@ bool concat(Site& site) {
     const std::optional<Dims> part = site.shape(operand);
     if (!part || part->size() != result->size())
       return false;
+    const bool earlierCount = site.isPositive((*result)[*joined]);
+    const bool partCounts = site.isPositive((*part)[*joined]);
     for (auto [axis, size, other] : llvm::enumerate(*result, *part)) {
-      if (axis == *joined)
+      if (axis == *joined) {
         size = site.dims.add(size, other);
-      else if (size.isNumber() && other.isNumber() && size != other)
+        continue;
+      }
+      if (size.isNumber() && other.isNumber() && size != other)
         return false;
-      else if (other.isNumber() || size.isUnknown() ||
-               (site.dims.isAnonymous(size) && !site.dims.isAnonymous(other)))
+      if (earlierCount && partCounts)
+        site.requireEqual(size, other);
+      const bool isBetter = earlierCount == partCounts
+                                ? site.dims.isAnonymous(size) && !site.dims.isAnonymous(other)
+                                : partCounts && !other.isUnknown();
+      if (other.isNumber() || size.isUnknown() || (isBetter && !size.isNumber()))
         size = other;
     }
   }

@@ -157,14 +157,30 @@ bool matMul(Site& site) {
     return false;
   const auto batchOf = [](llvm::ArrayRef<Dim> shape) { return shape.drop_back(shape.size() > 1 ? 2 : 1); };
   const Dim inner = (*right)[batchOf(*right).size()];
-  std::optional<Dims> result = broadcastShapes(batchOf(*left), batchOf(*right), site.dims);
+  std::optional<Dims> result = site.broadcast(batchOf(*left), batchOf(*right));
   if (!result || (inner.isNumber() && left->back().isNumber() && inner != left->back()))
     return false;
+  site.requireEqual(left->back(), inner);
   if (left->size() > 1)
     result->push_back((*left)[left->size() - 2]);
   if (right->size() > 1)
     result->push_back(right->back());
   return site.yield(*result);
+}
+
+bool gemm(Site& site) {
+  std::optional<Dims> left = site.shape(0);
+  std::optional<Dims> right = site.shape(1);
+  if (!left || !right || left->size() != 2 || right->size() != 2)
+    return false;
+  if (site.integer("transA") != 0)
+    std::ranges::reverse(*left);
+  if (site.integer("transB") != 0)
+    std::ranges::reverse(*right);
+  if (site.dims.equal(left->back(), right->front()) == false)
+    return false;
+  site.requireEqual(left->back(), right->front());
+  return site.yield({left->front(), right->back()});
 }
 
 bool normalizesAlongAxis(Site& site) {
@@ -173,9 +189,13 @@ bool normalizesAlongAxis(Site& site) {
 }
 
 constexpr ShapeRow layerTable[] = {
-    {"Conv ConvInteger", conv},           {"ConvTranspose", convTranspose},
-    {"AveragePool LpPool MaxPool", pool}, {"Resize Upsample", resize},
-    {"MatMul MatMulInteger", matMul},     {"LayerNormalization LogSoftmax Softmax", normalizesAlongAxis},
+    {"Gemm", gemm},
+    {"Conv ConvInteger", conv},
+    {"ConvTranspose", convTranspose},
+    {"AveragePool LpPool MaxPool", pool},
+    {"Resize Upsample", resize},
+    {"MatMul MatMulInteger", matMul},
+    {"LayerNormalization LogSoftmax Softmax", normalizesAlongAxis},
 };
 
 } // namespace

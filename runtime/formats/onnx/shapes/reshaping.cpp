@@ -38,7 +38,9 @@ Dim remainingSize(const Site& site, Dims input, const Dims& result, size_t open)
     else
       divisor = site.dims.multiply(divisor, size);
   }
-  return site.dims.floorDivide(site.dims.product(input), divisor);
+  const Dim dividend = site.dims.product(input);
+  site.requireDivisible(dividend, divisor);
+  return site.dims.floorDivide(dividend, divisor);
 }
 
 /// Whether a computed size at `axis` of a Reshape's target is the result's, although a 0 there would copy the
@@ -124,6 +126,8 @@ bool squeeze(Site& site) {
       result.push_back(size);
     else if (size.isNumber() && size != one)
       return false;
+    else
+      site.requireEqual(size, one);
   return site.yield(result, site.elements());
 }
 
@@ -142,8 +146,7 @@ bool unsqueeze(Site& site) {
 bool expand(Site& site) {
   const std::optional<Dims> input = site.shape();
   const std::optional<Dims> target = site.list("shape");
-  const std::optional<Dims> result =
-      input && target ? broadcastShapes(*input, *target, site.dims) : std::nullopt;
+  const std::optional<Dims> result = input && target ? site.broadcast(*input, *target) : std::nullopt;
   return result && site.yield(*result, broadcastElements(site, 0, *result));
 }
 

@@ -8,7 +8,9 @@ namespace rulec::onnx_format {
 
 std::optional<Dims> Site::shape(size_t operand) const {
   const std::optional<List<Dim>> shape = shapeOf(node, operand);
-  return shape ? std::optional(Dims(shape->array())) : std::nullopt;
+  if (!shape)
+    return std::nullopt;
+  return llvm::map_to_vector<8>(shape->array(), [&](Dim size) { return dims.resolve(size); });
 }
 
 std::optional<Dims> Site::elements(size_t operand) const {
@@ -41,9 +43,30 @@ std::optional<Axes> Site::axes(size_t rank, llvm::StringRef name) {
   return axes ? std::optional(Axes(axes->begin(), axes->end())) : std::nullopt;
 }
 
+bool Site::alwaysRuns() const {
+  return node.isLive() && node.graph() == &node.graph()->model().mainGraph() && node.result()->useCount() > 0;
+}
+
 void Site::requirePositive(Dim size) const {
-  if (node.isLive() && node.graph() == &node.graph()->model().mainGraph() && node.result()->useCount() > 0)
+  if (alwaysRuns())
     dims.assumePositive(size);
+}
+
+void Site::requireEqual(Dim a, Dim b) const {
+  if (a != b && alwaysRuns())
+    dims.assumeEqual(a, b);
+}
+
+void Site::requireDivisible(Dim dividend, Dim divisor) const {
+  if (alwaysRuns())
+    dims.assumeDivisible(dividend, divisor);
+}
+
+std::optional<Dims> Site::broadcast(llvm::ArrayRef<Dim> a, llvm::ArrayRef<Dim> b) const {
+  for (const auto [left, right] : llvm::zip(llvm::reverse(a), llvm::reverse(b)))
+    if (left != right && dims.equal(left, one) == false && dims.equal(right, one) == false)
+      requireEqual(left, right);
+  return broadcastShapes(a, b, dims);
 }
 
 bool Site::yield(llvm::ArrayRef<Dim> shape, const std::optional<Dims>& elements, size_t result) {

@@ -45,6 +45,10 @@ public:
   /// For a size without which the node fails. That tells something about every run only if the node always
   /// runs.
   void requirePositive(Dim size) const;
+  void requireEqual(Dim a, Dim b) const;
+  void requireDivisible(Dim dividend, Dim divisor) const;
+  /// Sizes of which neither can be 1 are required to be equal.
+  std::optional<Dims> broadcast(llvm::ArrayRef<Dim> a, llvm::ArrayRef<Dim> b) const;
 
   void setDType(DType dtype) { types_.front().dtype = dtype; }
   /// Elements that do not fill the shape are dropped. False if a size is negative.
@@ -52,6 +56,8 @@ public:
              size_t result = 0);
 
 private:
+  bool alwaysRuns() const;
+
   llvm::MutableArrayRef<Type> types_;
   Arena arena_;
 };

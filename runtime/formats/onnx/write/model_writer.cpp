@@ -1,6 +1,7 @@
 #include "runtime/formats/onnx/write/model_writer.h"
 
 #include "runtime/formats/onnx/read/model_reader.h"
+#include "runtime/formats/onnx/read/types.h"
 #include "runtime/formats/onnx/versions.h"
 #include "runtime/formats/onnx/wire/fields.h"
 #include "runtime/formats/onnx/write/types.h"
@@ -133,7 +134,9 @@ std::vector<Initializer> ModelWriter::initializersOf(const Graph& graph) const {
 }
 
 Type ModelWriter::typeToWrite(llvm::StringRef declared, const Type& known) const {
-  const bool isStale = record_ && record_->hasStaleShapes && known.hasRank;
+  // After a rewrite, ONNX's checker may see through a false shape that it could not before.
+  const bool isStale = (record_ && record_->hasStaleShapes && known.hasRank) ||
+                       (model_.isModified && contradicts(declared, known));
   return isStale || bytesField(declared, ValueInfoField::Type).empty() ? known : Type();
 }
 
@@ -194,7 +197,8 @@ void ModelWriter::encodeValueInfos(uint32_t number, const Graph& graph) {
   for (const Value* value : values) {
     const llvm::StringRef declared = recordFor(*value).info;
     out_.message(number, [&] {
-      encodeValueInfo(out_, value->name, declared, typeToWrite(declared, value->type), model_.dims());
+      const Type type = withoutNamesakes(typeToWrite(declared, value->type), model_.dims());
+      encodeValueInfo(out_, value->name, declared, type, model_.dims());
     });
   }
 }

@@ -1,0 +1,96 @@
+#include "runtime/formats/onnx/dialect/numerics.h"
+
+#include "runtime/formats/onnx/dialect/op_pattern.h"
+#include "runtime/ir/influence_table.h"
+#include "runtime/ir/node_facts.h"
+
+namespace rulec::onnx_format {
+namespace {
+
+using enum Influence;
+using influence::positional;
+
+/// A positive lower bound leaves no zero.
+Influence clipping(const Use& operand) {
+  Arena arena;
+  const auto least = readArgumentAs<double>(*operand.user(), Name("min"), ArgumentKind::Float, arena);
+  return least > 0 ? CarriedWithoutZeroSign : Carried;
+}
+
+Influence difference(const Use& operand) {
+  const Value* subtrahend = operand.user()->operand(1);
+  const Node* source = subtrahend ? subtrahend->producer() : nullptr;
+  const bool centres =
+      source && source->isOp() && source->op().str() == "ReduceMean" && source->operand(0) == operand.value();
+  return centres ? Centred : influence::sum(operand);
+}
+
+/// Stored integers lie around their zero point.
+Influence dequantizing(const Use& operand) {
+  return operand.position() == 0 && !operand.value()->constant ? Carried : Lost;
+}
+
+constexpr InfluenceTable::Row influenceRows[] = {
+    {"Floor Ceil Round Sign Mod ThresholdedRelu Shrink Range", influence::jump},
+    {"BitCast", positional<ShowsBits>},
+    {"Equal Less Greater LessOrEqual GreaterOrEqual", influence::jump},
+    {"ArgMax ArgMin Hardmax TopK NonZero Unique NonMaxSuppression", influence::jump},
+    {"QuantizeLinear DynamicQuantizeLinear com.microsoft.QuantizeLinear", influence::jump},
+    {"ai.onnx.ml.Binarizer ai.onnx.ml.LabelEncoder ai.onnx.ml.OneHotEncoder ai.onnx.ml.TreeEnsemble "
+     "ai.onnx.ml.TreeEnsembleClassifier ai.onnx.ml.TreeEnsembleRegressor",
+     influence::jump},
+    {"com.microsoft.DynamicQuantizeMatMul com.microsoft.DynamicQuantizeLSTM", positional<Jumps, Lost>},
+    {"OneHot", positional<Jumps, Jumps, Carried>},
+    // Scales and regions are rounded to whole sizes and places.
+    {"Resize Upsample MaxRoiPool RoiAlign", positional<Carried, Jumps>},
+    {"Cast CastLike", influence::conversion},
+
+    {"Add", influence::sum},
+    {"Sub", difference},
+    {"Mul", influence::product},
+    {"Div", influence::quotient},
+    {"Reciprocal", influence::reciprocal},
+    {"Pow", influence::power},
+    {"Clip", clipping},
+    {"Abs Exp Log Cos Cosh Acos Sigmoid HardSigmoid Softplus ReduceL1 ReduceL2 ReduceSumSquare ReduceLogSum "
+     "ReduceLogSumExp",
+     influence::signless},
+    {"DequantizeLinear", dequantizing},
+
+    {"MatMul Gemm Conv ConvTranspose", influence::layer},
+    {"Einsum com.microsoft.FusedMatMul com.microsoft.MatMulNBits", positional<Weighted>},
+    {"LayerNormalization InstanceNormalization GroupNormalization", influence::norm},
+    {"Softmax LogSoftmax MeanVarianceNormalization Attention RNN GRU LSTM", influence::lost},
+    {"Shape Size EyeLike IsInf IsNaN", influence::lost},
+};
+
+constexpr llvm::StringLiteral selectingOps =
+    "Constant ConstantOfShape Identity Reshape Flatten Squeeze Unsqueeze Transpose Expand Tile Concat Split "
+    "Slice Gather* Pad Where Compress DepthToSpace SpaceToDepth ReverseSequence EyeLike OneHot Neg Abs Sign "
+    "Floor Ceil Round TopK Trilu Relu Clip Min Max ReduceMin ReduceMax";
+
+/// IEEE 754 fixes these. Runtimes take narrower floats through f32, and may skip the rounding in between.
+constexpr llvm::StringLiteral correctlyRoundedOps = "Add Sub Mul Div Reciprocal Sqrt Cast CastLike";
+
+} // namespace
+
+Influence influenceOf(const Use& operand) {
+  static const InfluenceTable table(influenceRows);
+  const Node& node = *operand.user();
+  const Influence influence = table.lookup(node.op(), operand);
+  const Parameter* parameter = node.schema ? node.schema->operandAt(operand.position()) : nullptr;
+  const bool isIndex = parameter && !parameter->dtypes.contains(DType::F32) && operand.position() > 0 &&
+                       !isFloat(operand.value()->type.dtype);
+  return isIndex || (node.op().str() == "Where" && operand.position() == 0) ? Lost : influence;
+}
+
+bool isExact(const Node& node) {
+  const llvm::StringRef op = node.op().str();
+  const auto isNarrow = [](const Value& result) { return bitWidth(result.type.dtype) < 32; };
+  if (Arena arena; isAmong(op, "Scatter*"))
+    return !llvm::is_contained({"add", "mul"}, stringOf(node, "reduction", arena));
+  return isAmong(op, selectingOps) ||
+         (isAmong(op, correctlyRoundedOps) && llvm::none_of(node.results(), isNarrow));
+}
+
+} // namespace rulec::onnx_format

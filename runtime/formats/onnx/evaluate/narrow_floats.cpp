@@ -1,0 +1,58 @@
+#include "runtime/formats/onnx/evaluate/narrow_floats.h"
+
+#include "runtime/eval/elements.h"
+#include "runtime/eval/elementwise.h"
+#include "runtime/formats/onnx/dialect/op_pattern.h"
+
+#include <cmath>
+
+namespace rulec::onnx_format {
+namespace {
+
+/// Each result of these is an operand's element, or does not have the operand's dtype.
+constexpr llvm::StringLiteral opsThatDoNotRound = "Cast* BitCast Identity Reshape Flatten Squeeze Unsqueeze "
+                                                  "Transpose Expand Tile Concat Split Slice Gather* Pad "
+                                                  "Trilu EyeLike";
+/// These keep a small relative error small. A sum may cancel, and Sin or Exp magnify.
+constexpr llvm::StringLiteral tolerantOps = "Mul Div Sqrt Reciprocal Neg MatMul Gemm Conv ConvTranspose";
+
+bool isNarrowFloat(DType dtype) { return dtype == DType::F16 || dtype == DType::BF16; }
+
+bool isTolerant(const Use& use) {
+  const Node& reader = *use.user();
+  return !reader.isOp() || isAmong(reader.op().str(), tolerantOps) ||
+         isAmong(reader.op().str(), opsThatDoNotRound);
+}
+
+/// Whether rounding changed no element by more than `bound` times its size.
+bool isWithin(const Tensor& wide, const Tensor& rounded, double bound) {
+  for (size_t i = 0; i < wide.elementCount(); ++i) {
+    const double exact = *eval::floatAt(wide, i);
+    if (std::abs(*eval::floatAt(rounded, i) - exact) > bound * std::abs(exact))
+      return false;
+  }
+  return true;
+}
+
+} // namespace
+
+bool roundsToNarrowFloat(const Node& node) {
+  const Value* first = node.operand(0);
+  return first && isNarrowFloat(first->constant->dtype()) && !isAmong(node.op().str(), opsThatDoNotRound);
+}
+
+MaybeTensor computeThroughF32(const Kernel& kernel, Call& call) {
+  const DType narrow = call[0].dtype();
+  if (!call.widen(narrow))
+    return std::nullopt;
+  const MaybeTensor wide = kernel.compute(call);
+  if (!wide || wide->dtype() != DType::F32)
+    return wide;
+  MaybeTensor rounded = eval::cast(*wide, narrow, eval::Conversion::Wrapping, call.limits());
+  // More is lost only where a number overflows or vanishes.
+  constexpr double lastDigit = 0x1p-8;
+  const double bound = llvm::all_of(call.node().result()->uses(), isTolerant) ? lastDigit : 0;
+  return rounded && isWithin(*wide, *rounded, bound) ? rounded : std::nullopt;
+}
+
+} // namespace rulec::onnx_format

@@ -1,0 +1,134 @@
+#include "runtime/rewrite/jump_table.h"
+
+#include "runtime/ir/functions.h"
+#include "runtime/ir/influence.h"
+
+namespace rulec {
+namespace {
+
+bool mayHoldFloats(const Value& value) {
+  const DType dtype = value.type.dtype;
+  return !isInteger(dtype) && dtype != DType::Bool && dtype != DType::String;
+}
+
+bool ownsSubgraph(const Node& node) {
+  bool found = false;
+  node.forEachSubgraph([&](const Graph&) { found = true; });
+  return found;
+}
+
+} // namespace
+
+bool JumpTable::has(const Value& value, Concerns any) {
+  if (!std::exchange(isBuilt_, true)) {
+    for (const Graph* graph : value.producer()->graph()->model().graphs())
+      walk(*graph, [&](Node& node) { add(node); });
+    spread();
+  }
+  const bool answer = (concerns_.lookup(&value) & any) != None;
+  hasRefused_ |= answer;
+  return answer;
+}
+
+void JumpTable::noteRewrite(const RewriteSummary& rewrite) {
+  if (!isBuilt_)
+    return;
+  for (Node* node : rewrite.built) {
+    add(*node);
+    node->forEachSubgraph([&](const Graph& subgraph) {
+      walk(subgraph, [&](Node& inner) { add(inner); });
+      for (const Value* input : subgraph.inputs())
+        raiseAllThatEnters(*node, concerns_.lookup(input));
+    });
+  }
+  for (const auto& [old, substitute] : rewrite.replacements)
+    raise(substitute, concerns_.lookup(old));
+  spread();
+}
+
+void JumpTable::add(Node& node) {
+  if (!node.isOp())
+    return;
+  const Graph* callee = calleeOf(node);
+  if (!callee)
+    return raiseOperands(node, None);
+  calls_[callee].push_back(&node);
+  for (const auto [operand, input] : llvm::zip(node.operands(), callee->inputs()))
+    raise(operand.value(), concerns_.lookup(input));
+}
+
+void JumpTable::raise(const Value* value, Concerns concerns) {
+  if (!value || !mayHoldFloats(*value) || (concerns & ~concerns_.lookup(value)) == None)
+    return;
+  concerns_[value] |= concerns;
+  raised_.push_back(value);
+}
+
+void JumpTable::raiseOperands(const Node& node, Concerns ofResults) {
+  const Dialect& dialect = node.graph()->model().dialect();
+  const auto concernsOf = [&](const Use& operand) -> Concerns {
+    switch (dialect.influenceOf(operand)) {
+    case Influence::Carried:
+    case Influence::Centred:
+    case Influence::Scales:
+      return ofResults;
+    case Influence::CarriedWithoutZeroSign:
+      return ofResults & LastDigit;
+    case Influence::Divides:
+      return ofResults | ZeroSign;
+    case Influence::Jumps:
+      return ofResults | LastDigit;
+    case Influence::ShowsBits:
+      return ZeroSign | LastDigit;
+    case Influence::Weighted:
+    case Influence::Lost:
+      break;
+    }
+    return None;
+  };
+  for (const Use& operand : node.operands())
+    if (operand.value() && mayHoldFloats(*operand.value()))
+      raise(operand.value(), concernsOf(operand));
+}
+
+void JumpTable::raiseAllThatEnters(const Node& owner, Concerns concerns) {
+  if ((concerns & ~ownerConcerns_.lookup(&owner)) == None)
+    return;
+  ownerConcerns_[&owner] |= concerns;
+  for (const Use& operand : owner.operands())
+    raise(operand.value(), concerns);
+  owner.forEachSubgraph([&](const Graph& subgraph) {
+    for (const Use& output : subgraph.outputs().operands())
+      raise(output.value(), concerns);
+  });
+}
+
+void JumpTable::raiseSources(const Value& value, Concerns concerns) {
+  const Node& producer = *value.producer();
+  const Graph& graph = *producer.graph();
+  if (producer.kind() == NodeKind::Input) {
+    if (graph.owner())
+      raiseAllThatEnters(*graph.owner(), concerns);
+    if (const auto calls = calls_.find(&graph); calls != calls_.end()) {
+      const size_t position = llvm::find(graph.inputs(), &value) - graph.inputs().begin();
+      for (const Node* call : calls->second)
+        raise(call->operand(position), concerns);
+    }
+  } else if (const Graph* callee = calleeOf(producer)) {
+    raise(callee->outputs().operand(value.position()), concerns);
+  } else if (ownsSubgraph(producer)) {
+    raiseAllThatEnters(producer, concerns);
+  } else {
+    raiseOperands(producer, concerns);
+  }
+}
+
+void JumpTable::spread() {
+  while (!raised_.empty()) {
+    const Value* value = raised_.back();
+    raised_.pop_back();
+    raiseSources(*value, concerns_.at(value));
+  }
+}
+
+} // namespace rulec
