@@ -37,6 +37,12 @@ def test_judge_holds(rules, arguments):
     subprocess.run([sys.executable, judge_onnx.__file__, command, *arguments], check=True)
 
 
+def test_results_get_through_the_quantizer():
+    command = shlex.join([str(RULEC), "--apply", "builtin", "{in}", "-o", "{out}"])
+    cases = ROOT / "tests" / "quantized_next"
+    subprocess.run([sys.executable, "-m", "tools.judge_quantized", command, cases], check=True, cwd=ROOT)
+
+
 @each_model
 def test_back_ends_give_the_same_bytes(model, tmp_path):
     interpreted = apply(RULES, model, tmp_path / "interpreted.onnx")
