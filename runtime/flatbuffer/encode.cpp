@@ -33,6 +33,7 @@ private:
     llvm::StringRef bytes;
     size_t width;
     size_t alignment;
+    bool isString;
   };
 
   void link(size_t from, size_t to) { write32le(&head_[from], to - from); }
@@ -43,20 +44,20 @@ private:
     return position;
   }
 
-  /// Each is followed by a zero byte, which strings need.
+  /// A string is followed by a zero byte.
   void placeLeaves(Encoded& encoded) {
     // What the file shared stays shared.
-    llvm::DenseMap<std::tuple<const char*, size_t, size_t, size_t>, size_t> placed;
+    llvm::DenseMap<std::tuple<const char*, size_t, size_t, size_t, unsigned>, size_t> placed;
     size_t end = head_.size();
-    for (const auto& [from, bytes, width, alignment] : references_) {
+    for (const auto& [from, bytes, width, alignment, isString] : references_) {
       const size_t position = llvm::alignTo(end + 4, std::max<size_t>({width, alignment, 4})) - 4;
       const auto [entry, isNew] = placed.try_emplace(
-          {bytes.empty() ? nullptr : bytes.data(), bytes.size(), width, alignment}, position);
+          {bytes.empty() ? nullptr : bytes.data(), bytes.size(), width, alignment, isString}, position);
       link(from, entry->second);
       if (!isNew)
         continue;
       encoded.leaves_.push_back({position, static_cast<uint32_t>(bytes.size() / width), bytes});
-      end = position + 4 + bytes.size() + 1;
+      end = position + 4 + bytes.size() + (isString ? 1 : 0);
     }
     encoded.size_ = llvm::alignTo(end, 4);
   }
@@ -137,14 +138,15 @@ private:
       return storeScalar(field.scalar, table.word(field), &head_[position]);
     case FieldKind::String:
     case FieldKind::Scalars:
-      return references_.push_back({position, table.bytes(field), sizeOf(field.scalar), field.alignment});
+      return references_.push_back({position, table.bytes(field), sizeOf(field.scalar), field.alignment,
+                                    field.kind == FieldKind::String});
     case FieldKind::Table:
     case FieldKind::Union:
       return link(position, writeTable(*table.table(field)));
     case FieldKind::Strings: {
       const size_t first = startOffsets(position, table.strings(field).size());
       for (const auto [i, text] : llvm::enumerate(table.strings(field)))
-        references_.push_back({first + 4 * i, text, 1, 1});
+        references_.push_back({first + 4 * i, text, 1, 1, true});
       return;
     }
     case FieldKind::Tables: {
