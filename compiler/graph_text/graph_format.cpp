@@ -27,8 +27,12 @@ std::unique_ptr<Model> GraphFormat::read(const SourceFile& source, Diagnostics& 
   const ast::Identifier& named = file.dialects.front();
   std::vector<llvm::StringRef> names;
   for (const Dialect* dialect : dialects_) {
-    if (dialect->name() == named.text)
-      return readModel(*dialect, file.statements, diagnostics);
+    if (dialect->name() == named.text) {
+      std::unique_ptr<Model> model = readModel(*dialect, file.statements, diagnostics);
+      if (model)
+        dialect->weighStatedSizes(*model);
+      return model;
+    }
     names.push_back(dialect->name());
   }
   diagnostics.error(named.span, "unknown dialect '{}'{}", named.text, didYouMean(named.text, names));
@@ -50,6 +54,10 @@ llvm::Error GraphFormat::addFiles(Model& model, Transaction& transaction) const 
   if (model.record && model.graphs().size() > 1)
     return failure("a .graph file cannot hold how the local function '{}' is called; --print shows its body",
                    model.graphs()[1]->name);
+  for (const Value* input : model.mainGraph().inputs())
+    if (!model.dialect().isFedByCaller(*input))
+      return failure("a .graph file cannot hold the stored tensor '{}'; --print shows it as an input",
+                     input->name);
 
   std::string text;
   llvm::raw_string_ostream out(text);

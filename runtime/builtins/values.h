@@ -19,6 +19,9 @@ std::optional<bool> equalTypes(MatchContext& cx, const Type* a, const Type* b);
 
 inline const Type* typeOf(Value* value) { return &value->type; }
 inline std::optional<List<Dim>> shapeOf(Value* value) { return shapeOfType(&value->type); }
+inline std::optional<List<Dim>> fixedShapeOf(MatchContext& cx, Value* value) {
+  return value->type.hasRank ? std::optional(fixedShape(value->type, cx.dims())) : std::nullopt;
+}
 inline std::optional<int64_t> rankOf(Value* value) { return rankOfType(&value->type); }
 inline std::optional<DType> dtypeOf(Value* value) { return dtypeOfType(&value->type); }
 inline int64_t useCountOf(Value* value) { return static_cast<int64_t>(value->useCount()); }

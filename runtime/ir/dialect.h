@@ -46,6 +46,12 @@ public:
   virtual void inferSubgraphInputs(const Node& /*node*/, const Graph& /*subgraph*/,
                                    llvm::MutableArrayRef<Type> /*types*/) const {}
 
+  /// Takes back what the text of a model states of sizes that may turn out otherwise when it runs.
+  virtual void weighStatedSizes(Model& /*model*/) const {}
+
+  /// False for an input that stands for state, or for a stored tensor that rules cannot read.
+  virtual bool isFedByCaller(const Value& /*input*/) const { return true; }
+
   /// The value of an op that does nothing but hold one, such as ONNX's Constant; else null.
   virtual const Tensor* literalOf(const Node& /*node*/) const { return nullptr; }
 
@@ -62,6 +68,14 @@ public:
 
   /// A float attribute as the format will store it.
   virtual double roundAttribute(double value) const { return static_cast<float>(value); }
+
+  /// Completes the properties of a value that a rewrite has built, after those of its operands. `replaced` is
+  /// the value that it succeeds, or null. Fails, and so refuses the rewrite, if one that it needs is lost.
+  virtual llvm::Error settleProperties(Value& built, const Value* replaced) const {
+    if (replaced)
+      inheritProperties(built, *replaced);
+    return llvm::Error::success();
+  }
 
   /// Whether the readers of `old` may read the existing value `substitute`, as far as their properties and
   /// records go.

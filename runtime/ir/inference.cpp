@@ -43,7 +43,7 @@ Type declaredType(const Node& node, const ResultSchema& result) {
   const Type element =
       result.dtypeOfOperand ? typeOf(result.dtypeOfOperand) : Type::unranked(result.fixedDType);
   const Type extent = typeOf(result.shapeOfOperand);
-  return {element.dtype, extent.hasRank, false, element.opaque, extent.shape, {}};
+  return {element.dtype, extent.hasRank, false, extent.presumedAxes, element.opaque, extent.shape, {}};
 }
 
 void refineSubgraphInputs(const Node& node, OnRefined onRefined) {

@@ -28,6 +28,13 @@ Type Type::of(const Tensor& tensor, DimTable& table) {
   return ranked(tensor.dtype(), llvm::map_to_vector<8>(tensor.shape(), Dim::number), table);
 }
 
+List<Dim> fixedShape(const Type& type, DimTable& table) {
+  llvm::SmallVector<Dim, 8> sizes;
+  for (const auto [axis, size] : llvm::enumerate(type.shape.array()))
+    sizes.push_back((type.presumedAxes & Type::bitOfAxis(axis)) != 0 ? Dim() : size);
+  return table.shape(sizes);
+}
+
 bool provablyDiffer(const Type& a, const Type& b, DimTable& table) {
   // Two opaque descriptions prove nothing: one may just say more than the other.
   if (a.dtype != b.dtype && a.dtype != DType::Unknown && b.dtype != DType::Unknown)
@@ -55,6 +62,9 @@ Type combine(const Type& preferred, const Type& other, DimTable& table) {
     return type;
   type.shape = type.hasRank ? combine(type.shape, other.shape, table) : other.shape;
   type.hasRank = true;
+  for (size_t axis = 0; other.presumedAxes != 0 && axis < type.shape.size(); ++axis)
+    if (!preferred.hasRank || type.shape[axis] != preferred.shape[axis])
+      type.presumedAxes |= other.presumedAxes & Type::bitOfAxis(axis);
   if (!other.hasElements)
     return type;
   type.elements = type.hasElements ? combine(type.elements, other.elements, table) : other.elements;

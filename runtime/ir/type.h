@@ -13,6 +13,9 @@ struct Type {
   DType dtype = DType::Unknown;
   bool hasRank = false;
   bool hasElements = false;
+  /// A bit for each axis whose size is only presumed: it rests on what the file says of a size that a caller
+  /// may change. The last bit stands for all later axes too.
+  uint8_t presumedAxes = 0;
   /// For `DType::Opaque`: the dialect's own description of the type.
   Name opaque;
   /// From `DimTable::shape`. Empty without `hasRank`.
@@ -21,20 +24,26 @@ struct Type {
   /// in row-major order. Also from `DimTable::shape`.
   List<Dim> elements;
 
-  static Type unranked(DType dtype) { return {dtype, false, false, {}, {}, {}}; }
-  static Type described(Name opaque) { return {DType::Opaque, false, false, opaque, {}, {}}; }
+  static Type unranked(DType dtype) { return {dtype, false, false, 0, {}, {}, {}}; }
+  static Type described(Name opaque) { return {DType::Opaque, false, false, 0, opaque, {}, {}}; }
   static Type ranked(DType dtype, llvm::ArrayRef<Dim> dims, DimTable& table) {
-    return {dtype, true, false, {}, table.shape(dims), {}};
+    return {dtype, true, false, 0, {}, table.shape(dims), {}};
   }
   static Type of(const Tensor& tensor, DimTable& table);
+
+  static constexpr uint8_t allAxes = UINT8_MAX;
+  static uint8_t bitOfAxis(size_t axis) { return 1 << std::min<size_t>(axis, 7); }
 
   /// The same knowledge, which does not make unknown parts equal.
   bool operator==(const Type& other) const {
     return dtype == other.dtype && hasRank == other.hasRank && opaque == other.opaque &&
-           (!hasRank || shape.isSameAs(other.shape)) && hasElements == other.hasElements &&
-           (!hasElements || elements.isSameAs(other.elements));
+           presumedAxes == other.presumedAxes && (!hasRank || shape.isSameAs(other.shape)) &&
+           hasElements == other.hasElements && (!hasElements || elements.isSameAs(other.elements));
   }
 };
+
+/// The shape, with the sizes that are only presumed left unknown.
+List<Dim> fixedShape(const Type& type, DimTable& table);
 
 /// Whether no tensor can have both types.
 bool provablyDiffer(const Type& a, const Type& b, DimTable& table);

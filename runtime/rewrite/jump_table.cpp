@@ -21,8 +21,10 @@ bool ownsSubgraph(const Node& node) {
 
 bool JumpTable::has(const Value& value, Concerns any) {
   if (!std::exchange(isBuilt_, true)) {
-    for (const Graph* graph : value.producer()->graph()->model().graphs())
+    for (const Graph* graph : value.producer()->graph()->model().graphs()) {
       walk(*graph, [&](Node& node) { add(node); });
+      raiseOperands(graph->outputs(), None);
+    }
     spread();
   }
   const bool answer = (concerns_.lookup(&value) & any) != None;

@@ -96,7 +96,7 @@ bool Rewrite::finishPlan() {
   for (Node* node : schedule_)
     if (!node->isLive() && !dead_.contains(node))
       built_.push_back(node);
-  return llvm::none_of(built_, readsOmittedResult) && makesProgress();
+  return llvm::none_of(built_, readsOmittedResult) && makesProgress() && planProperties();
 }
 
 void Rewrite::apply() {

@@ -49,6 +49,7 @@ private:
   // rewrite_names.cpp
   bool chooseHeirs();
   Value* stageBridge(Value& substitute);
+  bool planProperties();
   void inheritValues(llvm::SmallVectorImpl<Value*>& refined);
   void inheritNodes();
 
@@ -83,6 +84,9 @@ private:
   llvm::SmallVector<Node*, 8> schedule_;
   /// The staged nodes that join the graph.
   llvm::SmallVector<Node*, 8> built_;
+
+  /// What the values of those nodes will have.
+  llvm::SmallVector<std::pair<Value*, List<const Attribute*>>, 4> properties_;
 
   /// The staged node that each forwarded subgraph moves to.
   llvm::SmallDenseMap<const Graph*, const Node*, 2> adopters_;

@@ -3,6 +3,7 @@
 
 #include "runtime/ir/inference.h"
 
+#include <llvm/ADT/ScopeExit.h>
 #include <llvm/ADT/SmallPtrSet.h>
 
 namespace rulec {
@@ -79,7 +80,35 @@ bool Rewrite::chooseHeirs() {
   return true;
 }
 
+bool Rewrite::planProperties() {
+  const Dialect& dialect = context_.model().dialect();
+  if (dialect.valueProperties().empty())
+    return true;
+  llvm::SmallDenseMap<const Value*, const Value*, 4> predecessors;
+  for (const auto& [old, fate] : fates_)
+    if (fate.heir && !old->isOmitted)
+      predecessors[fate.heir] = old;
+
+  // Later values go by earlier ones, so the staged values hold their new properties until all are known.
+  const llvm::scope_exit restore([&] {
+    for (auto& [value, properties] : properties_)
+      std::swap(value->properties, properties);
+  });
+  for (const Node* node : built_) {
+    for (Value& value : node->results()) {
+      properties_.emplace_back(&value, value.properties);
+      if (llvm::Error error = dialect.settleProperties(value, predecessors.lookup(&value))) {
+        listener_.rejected(RewriteListener::Fault::InvalidNode, llvm::toString(std::move(error)));
+        return false;
+      }
+    }
+  }
+  return true;
+}
+
 void Rewrite::inheritValues(llvm::SmallVectorImpl<Value*>& refined) {
+  for (const auto& [value, properties] : properties_)
+    value->properties = properties;
   // An heir may be an old value too, so all names are given up before any is taken.
   llvm::SmallVector<std::pair<Value*, llvm::StringRef>, 4> names;
   for (const auto& [old, _] : replacements_) {
@@ -93,10 +122,8 @@ void Rewrite::inheritValues(llvm::SmallVectorImpl<Value*>& refined) {
     names.emplace_back(heir, old->name);
     if (!dead_.contains(old->producer()))
       old->name = {};
-    if (isStaged(*heir)) {
+    if (isStaged(*heir))
       heir->record = old->record;
-      inheritProperties(*heir, *old);
-    }
     const Type type = supersede(heir->type, old->type, context_.dims());
     if (std::exchange(heir->type, type) != type)
       refined.push_back(heir);

@@ -20,7 +20,7 @@ Type operandType(const Node& node, size_t position) {
   return node.operand(position) ? node.operand(position)->type : Type();
 }
 
-Type withoutShape(const Type& type) { return {type.dtype, false, false, type.opaque, {}, {}}; }
+Type withoutShape(const Type& type) { return {type.dtype, false, false, 0, type.opaque, {}, {}}; }
 
 /// What holds for a value that has one type or the other. ONNX demands that their dtypes agree.
 Type either(const Type& a, const Type& b, DimTable& dims) {

@@ -251,7 +251,7 @@ llvm::Error inferWithOnnx(const Node& node, const NativeSchema& native, llvm::Mu
   for (auto [position, type] : llvm::enumerate(types)) {
     type = fromProto(*context.getOutputType(position), node.graph()->model().dims());
     if (context.hasGuessed() && !node.attribute(castTarget))
-      type = {DType::Unknown, type.hasRank, false, {}, type.shape, {}};
+      type = {DType::Unknown, type.hasRank, false, 0, {}, type.shape, {}};
   }
   if (native.fixes.amend)
     native.fixes.amend(node, types);
