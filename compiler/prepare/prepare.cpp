@@ -4,6 +4,8 @@
 #include "runtime/formats/onnx/read/claims.h"
 #include "runtime/formats/onnx/records.h"
 #include "runtime/formats/onnx/versions.h"
+#include "runtime/formats/tflite/sizes.h"
+#include "runtime/formats/tflite/tflite.h"
 #include "runtime/support/error.h"
 
 namespace rulec::prepare {
@@ -23,6 +25,31 @@ llvm::Error fixSizes(Model& model, const Sizes& sizes) {
     record->hasStaleShapes = true;
   model.isModified = true;
   return llvm::Error::success();
+}
+
+bool isTFLite(const Model& model) {
+  using tflite_format::Flavor;
+  return llvm::is_contained(
+      {&tflite_format::dialect(Flavor::TFLite), &tflite_format::dialect(Flavor::Circle)}, &model.dialect());
+}
+
+llvm::Expected<std::vector<tflite_format::Resizing>> resolveResizings(const Model& model,
+                                                                      const Sizes& sizes) {
+  const std::vector<Value*> inputs = tflite_format::resizableInputs(model);
+  std::vector<tflite_format::Resizing> resizings;
+  for (const auto& [name, extents] : sizes.shapes) {
+    if (llvm::Error error = findInput(inputs, name).takeError())
+      return error;
+    // Several signatures may have an input of one name.
+    for (Value* input : inputs) {
+      if (input->name != name)
+        continue;
+      if (llvm::Error error = checkRank(*input, input->type, extents.size()))
+        return error;
+      resizings.push_back({input, extents});
+    }
+  }
+  return resizings;
 }
 
 void freeze(Graph& graph) {
@@ -47,9 +74,12 @@ void freeze(Graph& graph) {
 llvm::Error checkPreparation(const Model& model, const Preparation& preparation) {
   if (preparation.empty())
     return llvm::Error::success();
+  if (isTFLite(model) && !preparation.opset && !preparation.freezes && !preparation.trustsShapes &&
+      preparation.sizes.dims.empty())
+    return resolveResizings(model, preparation.sizes).takeError();
   if (&model.dialect() != &onnx_format::dialect())
-    return failure("only an ONNX model can be frozen, converted or given sizes, and this one is {}",
-                   model.dialect().name());
+    return failure("only an ONNX model can be frozen, converted or given {}, and this one is {}",
+                   isTFLite(model) ? "sizes by the names of dims" : "sizes", model.dialect().name());
   if (preparation.opset)
     if (llvm::Error error = onnx_format::checkOpsetExists(*preparation.opset))
       return error;
@@ -59,6 +89,8 @@ llvm::Error checkPreparation(const Model& model, const Preparation& preparation)
 llvm::Error prepareModel(std::unique_ptr<Model>& model, const Preparation& preparation) {
   if (llvm::Error error = checkPreparation(*model, preparation))
     return error;
+  if (isTFLite(*model))
+    return tflite_format::resizeInputs(*model, llvm::cantFail(resolveResizings(*model, preparation.sizes)));
   if (preparation.opset)
     if (llvm::Error error = onnx_format::convertOpset(model, *preparation.opset))
       return error;

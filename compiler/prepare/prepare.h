@@ -1,4 +1,4 @@
-// What a user may change about an ONNX model before any rule sees it.
+// What a user may change about a model before any rule sees it.
 #pragma once
 
 #include "compiler/prepare/sizes.h"

@@ -40,21 +40,21 @@ llvm::Error bindSymbol(ResolvedSizes& resolved, llvm::StringRef name, int64_t ex
                          : failure("the dim '{}' cannot be both {} and {}", name, bound, extent);
 }
 
+llvm::Error misfit(const Value& input, const Type& type, llvm::StringRef reason) {
+  return failure("the input '{}' is {}, so {}", input.name,
+                 toString(type, input.producer()->graph()->model().dims()), reason);
+}
+
 /// By the name of a dim: the extents that whole shapes give to axes which merely share that name.
 using Namesakes = llvm::StringMap<llvm::SmallVector<int64_t>>;
 
 llvm::Error giveShape(ResolvedSizes& resolved, Namesakes& namesakes, const Model& model, size_t position,
                       llvm::ArrayRef<int64_t> extents) {
-  const llvm::StringRef name = model.mainGraph().inputs()[position]->name;
+  const Value& input = *model.mainGraph().inputs()[position];
   DimTable& table = model.dims();
   Type& type = resolved.inputTypes[position];
-  const auto misfit = [&](llvm::StringRef reason) {
-    return failure("the input '{}' is {}, so {}", name, toString(type, table), reason);
-  };
-  if (type.dtype == DType::Opaque)
-    return misfit("it has no shape");
-  if (type.hasRank && type.shape.size() != extents.size())
-    return misfit(fmt::format("its rank cannot be {}", extents.size()));
+  if (llvm::Error error = checkRank(input, type, extents.size()))
+    return error;
 
   llvm::SmallVector<Dim> shape;
   for (const auto [axis, extent] : llvm::enumerate(extents)) {
@@ -64,7 +64,7 @@ llvm::Error giveShape(ResolvedSizes& resolved, Namesakes& namesakes, const Model
       continue;
     // Constants anywhere in the graph may rely on a size that is declared as a number.
     if (extent < 0 || (declared.isNumber() && declared.value() != extent))
-      return misfit(fmt::format("its axis {} cannot have the size {}", axis, extent));
+      return misfit(input, type, fmt::format("its axis {} cannot have the size {}", axis, extent));
     const std::optional<llvm::StringRef> symbol = table.symbolName(declared);
     if (symbol && table.isAnonymous(declared) && !resolved.dims.contains(*symbol))
       namesakes[*symbol].push_back(extent);
@@ -76,6 +76,14 @@ llvm::Error giveShape(ResolvedSizes& resolved, Namesakes& namesakes, const Model
 }
 
 } // namespace
+
+llvm::Error checkRank(const Value& input, const Type& type, size_t rank) {
+  if (type.dtype == DType::Opaque)
+    return misfit(input, type, "it has no shape");
+  if (type.hasRank && type.shape.size() != rank)
+    return misfit(input, type, fmt::format("its rank cannot be {}", rank));
+  return llvm::Error::success();
+}
 
 Type ResolvedSizes::substitute(const Type& type, DimTable& table) const {
   if (!type.hasRank)
@@ -116,9 +124,9 @@ llvm::Expected<ResolvedSizes> resolveSizes(const Model& model, const Sizes& size
   return resolved;
 }
 
-llvm::Expected<size_t> findInput(const Model& model, llvm::StringRef name) {
+llvm::Expected<size_t> findInput(llvm::ArrayRef<Value*> inputs, llvm::StringRef name) {
   std::vector<llvm::StringRef> known;
-  for (const Value* input : model.mainGraph().inputs()) {
+  for (const Value* input : inputs) {
     if (input->name == name)
       return known.size();
     known.push_back(input->name);

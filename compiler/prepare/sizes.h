@@ -8,7 +8,7 @@
 namespace rulec::prepare {
 
 struct Sizes {
-  /// An extent that stays as the model has it.
+  /// An extent that stays as an ONNX model has it, and becomes dynamic in a TFLite one.
   static constexpr int64_t open = -1;
 
   /// By the name of a dim.
@@ -32,7 +32,13 @@ struct ResolvedSizes {
 /// Fails for a name that the inputs lack, and for sizes that contradict the model or each other.
 llvm::Expected<ResolvedSizes> resolveSizes(const Model& model, const Sizes& sizes);
 
-/// The position of an input of the main graph. The error suggests another name.
-llvm::Expected<size_t> findInput(const Model& model, llvm::StringRef name);
+/// The position of the one called `name`. The error suggests another name.
+llvm::Expected<size_t> findInput(llvm::ArrayRef<Value*> inputs, llvm::StringRef name);
+inline llvm::Expected<size_t> findInput(const Model& model, llvm::StringRef name) {
+  return findInput(model.mainGraph().inputs(), name);
+}
+
+/// Fails unless `type`, which `input` has or is to get, is that of a tensor that can have that many axes.
+llvm::Error checkRank(const Value& input, const Type& type, size_t rank);
 
 } // namespace rulec::prepare

@@ -31,8 +31,10 @@ struct Member {
 /// Copies out members that are stored or deflated.
 llvm::Expected<std::vector<Member>> unzip(llvm::StringRef file);
 
-/// The bytes of `file` from position `from` on, made fit to stand at `to`. They change only if they are an
-/// archive whose directory counts from the start of the file.
+/// Whether `file` holds nothing from position `from` on but padding and an archive that `moveTail` can move.
+bool isMovableTail(llvm::StringRef file, size_t from);
+
+/// The bytes of such a tail, made fit to stand at `to`.
 llvm::Expected<std::string> moveTail(llvm::StringRef file, size_t from, size_t to);
 
 } // namespace rulec::zip

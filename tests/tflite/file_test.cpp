@@ -17,6 +17,10 @@ using testing::ElementsAre;
 using testing::HasSubstr;
 using Ints = llvm::ArrayRef<int64_t>;
 
+std::string bytesOf(llvm::ArrayRef<int32_t> words) {
+  return {reinterpret_cast<const char*>(words.data()), 4 * words.size()};
+}
+
 /// Starts as a model of `TANH(TRANSPOSE(x))`, whose TRANSPOSE the shipped rules drop. That frees the tensors,
 /// the buffer and the op code before all others, so every later index has to move.
 class File : public Command, public testing::WithParamInterface<Flavor> {
@@ -87,7 +91,7 @@ protected:
   void addMetadata(llvm::StringRef name, llvm::StringRef bytes) {
     Table& entry = add(root, "metadata", "Metadata");
     entry.setBytes("name", name);
-    entry.setInteger("buffer", buffer(bytes));
+    entry.setInteger("buffer", buffer(bytes.copy(arena)));
   }
 
   void addSignature(int64_t input, int64_t output) {
@@ -178,7 +182,6 @@ TEST_P(File, LosesOnlyWhatTheRewriteFreed) {
 
 TEST_P(File, KeepsSignaturesAndMetadata) {
   addSignature(xIndex, yIndex);
-  addMetadata("OfflineMemoryAllocation", "stale");
   addMetadata("labels", "cat dog");
   root.setBytes("description", "d\xC3\xA9j\xC3\xA0 vu");
   const Table& model = rewrite(encode());
@@ -191,13 +194,81 @@ TEST_P(File, KeepsSignaturesAndMetadata) {
 }
 
 TEST_P(File, RenumbersTheTableOfOrigins) {
-  const auto bytesOf = [](llvm::ArrayRef<uint32_t> words) {
-    return std::string(reinterpret_cast<const char*>(words.data()), 4 * words.size());
-  };
   const std::string origins = bytesOf({2, 0, 1, 70, 1, 2, 80, 90});
   addMetadata("ONE_op_table", origins);
   const Table& model = rewrite(encode());
   EXPECT_EQ(dataOf(model, *model.tables("metadata")[0]), bytesOf({1, 0, 2, 80, 90}));
+}
+
+TEST_P(File, RenumbersTheTableOfOriginsOverAllSubgraphs) {
+  graph = &add(root, "subgraphs", "SubGraph");
+  const int64_t a = tensor("a", {2});
+  op("TANH", {a}, {tensor("b", {2})});
+  connect({a}, {a + 1});
+  addMetadata("ONE_op_table", bytesOf({2, 0, 1, 70, 1, 1, 80}));
+  const Table& model = rewrite(encode());
+  EXPECT_EQ(dataOf(model, *model.tables("metadata")[0]), bytesOf({1, 0, 2, 70, 80}));
+}
+
+TEST_P(File, LeavesToTheRuntimeWhatNoLongerFitsItsMemoryPlan) {
+  const int64_t z = tensor("z", {2, 3});
+  op("Npu", {yIndex}, {z});
+  connect({xIndex}, {z});
+  // `x` now lives until the TANH, which writes `y` in its place.
+  addMetadata("OfflineMemoryAllocation", bytesOf({0, 1, 5, -1, 32, 0, 0, 64}));
+  const Table& model = rewrite(encode());
+  EXPECT_EQ(dataOf(model, *model.tables("metadata")[0]), bytesOf({0, 1, 3, -1, 0, 64}));
+}
+
+TEST_P(File, PlansNoTensorOfANewOp) {
+  addMetadata("OfflineMemoryAllocation", bytesOf({0, 1, 4, -1, 32, 0, 32}));
+  write("r.rules", "dialect tflite, circle\nrule r { before y = TANH(x); after y = SOFTMAX(x) }");
+  const Table& model = rewrite(encode(), "r.rules");
+  EXPECT_EQ(dataOf(model, *model.tables("metadata")[0]), bytesOf({0, 1, 4, -1, -1, 0, -1}));
+}
+
+TEST_P(File, IsRefusedIfACustomOpWouldLoseItsPlaceInTheMemoryPlan) {
+  op("Npu", {1}, {tensor("z", {2, 3})});
+  addMetadata("OfflineMemoryAllocation", bytesOf({0, 1, 5, -1, 32, 0, 0, 64}));
+  EXPECT_THAT(refusalOf(encode()), HasSubstr("the op custom.Npu relies on where its tensors lie"));
+}
+
+TEST_P(File, IsRefusedIfItsMemoryPlanIsOfAnotherModel) {
+  addMetadata("OfflineMemoryAllocation", bytesOf({0, 1, 2, 0, 32}));
+  EXPECT_THAT(refusalOf(encode()), HasSubstr("it does not list the model's 4 tensors"));
+}
+
+TEST_P(File, KeepsUnknownBytesWhereTheyAre) {
+  const std::string head = encode();
+  const std::string tail("\0\0\0\0\0\0\0\0code", 12);
+  EXPECT_THAT(opsOf(rewrite(head + tail)), ElementsAre("TANH"));
+  EXPECT_EQ(written.substr(head.size()), tail);
+
+  write("r.rules", "dialect tflite, circle\nrule r { before y = TANH(x); after y = NEG(NEG(LOGISTIC(x))) }");
+  expectRefusal(apply(head + tail, "r.rules"));
+  EXPECT_THAT(err, HasSubstr("may be referred to by their place"));
+}
+
+TEST_P(File, KeepsUnknownBytesBetweenTheBuffersAfterTheFlatBuffer) {
+  for (const int64_t offset : {4096, 4104}) {
+    Table& outside = add(root, "buffers", "Buffer");
+    outside.setInteger("offset", offset);
+    outside.setInteger("size", 4);
+  }
+  std::string bytes = encode();
+  bytes.resize(4096);
+  const Table& model = rewrite(bytes + "leftcodelast");
+  EXPECT_EQ(written.substr(model.tables("buffers")[1]->integer("offset"), 4), "left");
+  EXPECT_EQ(written.substr(4100), "codelast");
+  EXPECT_EQ(model.tables("buffers")[2]->integer("offset"), 4104);
+}
+
+TEST_P(File, KeepsCodeThatAnOpKnowsByItsOffset) {
+  op("DISPATCH_OP", {yIndex}, {}).setBytes("custom_options", "bytecode_offset");
+  const std::string bytes = encode() + std::string(64, '\0');
+  rewrite(bytes);
+  EXPECT_EQ(written.size(), bytes.size());
+  EXPECT_THAT(refusalOf(encode()), HasSubstr("the bytes from offset 0 on"));
 }
 
 TEST_P(File, KeepsTheQuantizationOfAReplacedResult) {
@@ -229,7 +300,7 @@ TEST_P(File, RewritesEverySubgraphAndKeepsABufferThatAnotherNeeds) {
   tensors["shares perm"]->setInteger("buffer", 1);
   const int64_t a = tensor("a", {2}, DType::I32);
   const int64_t b = tensor("b", {2}, DType::I32);
-  op("RESHAPE", {a, constant("same", {1}, {"\2\0\0\0", 4})}, {b});
+  op("TRANSPOSE", {a, constant("same", {1}, {"\0\0\0\0", 4})}, {b});
   const int64_t sum = tensor("sum", {2}, DType::I32);
   op("ADD", {b, 0}, {sum});
   connect({a}, {sum});
@@ -237,6 +308,18 @@ TEST_P(File, RewritesEverySubgraphAndKeepsABufferThatAnotherNeeds) {
   EXPECT_THAT(opsOf(model, 0), ElementsAre("TANH"));
   EXPECT_THAT(opsOf(model, 1), ElementsAre("ADD"));
   EXPECT_EQ(dataOf(model, tensorAt(model, 0, 1)), dataOf(root, *tensors["perm"]));
+}
+
+TEST_P(File, KeepsTheLastDigitsOfWhatACalledSubgraphReturns) {
+  graph = &add(root, "subgraphs", "SubGraph");
+  const int64_t a = tensor("a", {2});
+  op("TANH", {a}, {tensor("b", {2})});
+  connect({a}, {a + 1});
+  write("r.rules",
+        "dialect tflite, circle\nrule r { changes rounding; before y = TANH(x); after y = SIN(x) }");
+  const Table& model = rewrite(encode(), "r.rules");
+  EXPECT_THAT(opsOf(model, 0), ElementsAre("TRANSPOSE", "SIN"));
+  EXPECT_THAT(opsOf(model, 1), ElementsAre("TANH"));
 }
 
 TEST_P(File, MovesTheBytesAfterTheFlatBuffer) {
@@ -291,6 +374,19 @@ TEST_P(File, ASizeIsDynamicEvenIfALaterTensorLacksItsSignature) {
   EXPECT_THAT(opsOf(rewrite(encode())), ElementsAre("TANH", "TANH", "TRANSPOSE"));
 }
 
+TEST_P(File, ASizeThatDependsOnDataIsUnknownWhateverIsStated) {
+  const int64_t mask = tensor("mask", {8}, DType::Bool);
+  const int64_t found = tensor("found", {3, 1}, DType::I64);
+  const int64_t turned = tensor("turned", {1, 3}, DType::I64);
+  op("WHERE", {mask}, {found});
+  op("TRANSPOSE", {found, constant("swap", {2}, {"\1\0\0\0\0\0\0\0", 8})}, {turned});
+  connect({xIndex, mask}, {yIndex, turned});
+  const Table& model = rewrite(encode());
+  ASSERT_THAT(opsOf(model), ElementsAre("TANH", "WHERE", "RESHAPE"));
+  const int64_t shape = model.tables("subgraphs")[0]->tables("operators")[2]->scalars("inputs")[1];
+  EXPECT_EQ(dataOf(model, tensorAt(model, shape)), bytesOf({1, -1}));
+}
+
 TEST_P(File, AnInputTakesTheTypeThatARuleGivesIt) {
   const int64_t whole = tensor("whole", {2, 3}, DType::I32);
   const int64_t real = tensor("real", {2, 3});
@@ -302,6 +398,12 @@ TEST_P(File, AnInputTakesTheTypeThatARuleGivesIt) {
       "dialect tflite, circle\nrule r { changes interface; before y = CAST(x); after replace_input(x, y) }");
   const Table& model = rewrite(encode(), "r.rules");
   EXPECT_EQ(catalog.typeOf(tensorAt(model, whole).integer("type")).dtype, DType::F32);
+}
+
+TEST_P(File, IsRefusedAsTextIfAStoredTensorWouldBecomeAnInput) {
+  tensors["perm"]->setTable("sparsity", create("SparsityParameters"));
+  target = "out.graph";
+  EXPECT_THAT(refusalOf(encode()), HasSubstr("cannot hold the stored tensor 'perm'"));
 }
 
 TEST_P(File, IsRefusedIfItIsOfAnotherFormat) {
@@ -335,8 +437,12 @@ TEST_P(File, IsRefusedIfItHasAFieldThatCouldNotBeWrittenBack) {
 }
 
 TEST_P(File, IsRefusedIfARewriteWouldFalsifyItsMetadata) {
-  addMetadata("COMPRESSION_METADATA", "by tensor index");
-  EXPECT_THAT(refusalOf(encode()), HasSubstr("`COMPRESSION_METADATA`, which would be wrong after a rewrite"));
+  for (const char* name : {"COMPRESSION_METADATA", "ONE_execution_plan_table", "CIRCLE_TRAINING"}) {
+    root.clear("metadata");
+    addMetadata(name, "by number");
+    EXPECT_THAT(refusalOf(encode()),
+                HasSubstr(name + std::string("`, which would be wrong after a rewrite")));
+  }
 }
 
 TEST_P(File, IsRefusedIfItsVectorsStandForFarMoreThanItsSize) {

@@ -4,6 +4,8 @@
 #include "runtime/flatbuffer/flatten.h"
 #include "runtime/formats/tflite/tflite.h"
 
+#include <llvm/ADT/StringExtras.h>
+
 #include <deque>
 
 namespace rulec::tflite_format {
@@ -14,6 +16,11 @@ inline llvm::StringRef nameOf(Flavor flavor) { return flavor == Flavor::TFLite ?
 
 /// A custom op is named by this and its custom code.
 inline constexpr llvm::StringLiteral customPrefix = "custom.";
+
+/// Whether `op` is in a list that spaces separate.
+inline bool isAmong(Name op, llvm::StringRef ops) {
+  return llvm::is_contained(llvm::split(ops, ' '), op.str());
+}
 
 struct BuiltinOp {
   /// Its `native` points at this.

@@ -17,8 +17,8 @@ const Dim one = Dim::number(1);
 /// Each rule gives the shape that all results of its ops have. `input_` is that of the first operand.
 class ShapeRules {
 public:
-  explicit ShapeRules(const Node& node)
-      : node_(node), model_(node.graph()->model()), dims_(model_.dims()),
+  ShapeRules(const Node& node, llvm::function_ref<List<Dim>(const Value&)> sizesOf)
+      : node_(node), sizesOf_(sizesOf), dims_(node.graph()->model().dims()),
         input_(shapeOf(0).value_or(Shape())) {}
 
   Inferred same() { return input_; }
@@ -145,6 +145,68 @@ public:
     return result;
   }
 
+  Inferred split() {
+    return splitInto(shapeOf(1), constant(0), static_cast<int64_t>(node_.results().size()));
+  }
+  Inferred splitUnevenly() { return splitInto(input_, constant(2), 0); }
+
+  Inferred gather() {
+    const Inferred indices = shapeOf(1);
+    const std::optional<size_t> axis = axisIndex(option("axis"), input_.size());
+    const int64_t batchAxes = option("batch_dims");
+    if (!indices || !axis || batchAxes < 0 || batchAxes > std::ssize(*indices))
+      return std::nullopt;
+    input_.insert(input_.erase(input_.begin() + *axis), indices->begin() + batchAxes, indices->end());
+    return input_;
+  }
+
+  Inferred gatherNd() {
+    Inferred result = shapeOf(1);
+    const Dim depth = result && !result->empty() ? result->pop_back_val() : Dim();
+    if (!depth.isNumber() || depth.value() < 0 || depth.value() > std::ssize(input_))
+      return std::nullopt;
+    result->append(input_.begin() + depth.value(), input_.end());
+    return result;
+  }
+
+  Inferred where() { return Shape{Dim(), Dim::number(static_cast<int64_t>(input_.size()))}; }
+  Inferred givenFirst() { return given(0); }
+  Inferred givenSecond() { return given(1); }
+
+  Inferred resize() {
+    const Inferred size = given(1);
+    if (!size || size->size() != 2 || input_.size() != 4)
+      return std::nullopt;
+    return Shape{input_[0], size->front(), size->back(), input_[3]};
+  }
+
+  Inferred depthToSpace() {
+    const Dim block = Dim::number(option("block_size"));
+    if (input_.size() != 4)
+      return std::nullopt;
+    return Shape{input_[0], dims_.multiply(input_[1], block), dims_.multiply(input_[2], block),
+                 dims_.floorDivide(input_[3], dims_.multiply(block, block))};
+  }
+
+  Inferred spaceToDepth() {
+    const Dim block = Dim::number(option("block_size"));
+    if (input_.size() != 4)
+      return std::nullopt;
+    return Shape{input_[0], dims_.floorDivide(input_[1], block), dims_.floorDivide(input_[2], block),
+                 dims_.product({input_[3], block, block})};
+  }
+
+  Inferred batchMatmul() {
+    const Inferred right = shapeOf(1);
+    if (!right || right->size() < 2 || input_.size() < 2)
+      return std::nullopt;
+    Inferred result =
+        broadcastShapes(llvm::ArrayRef(input_).drop_back(2), llvm::ArrayRef(*right).drop_back(2), dims_);
+    if (result)
+      result->append({input_.end()[option("adj_x") ? -1 : -2], right->end()[option("adj_y") ? -2 : -1]});
+    return result;
+  }
+
   Inferred conv() { return convolved(0); }
   Inferred depthwiseConv() { return convolved(3); }
 
@@ -171,7 +233,7 @@ public:
 
   Inferred shapeOf(size_t position) const {
     const Value* operand = node_.operand(position);
-    return operand && operand->type.hasRank ? Inferred(Shape(operand->type.shape.array())) : std::nullopt;
+    return operand && operand->type.hasRank ? Inferred(Shape(sizesOf_(*operand).array())) : std::nullopt;
   }
 
 private:
@@ -187,6 +249,22 @@ private:
   std::optional<Ints> listOption(llvm::StringRef name) {
     const std::optional<List<int64_t>> list = intsOf(node_, name, scratch_);
     return list ? std::optional(Ints(list->array())) : std::nullopt;
+  }
+
+  /// The shape that a constant operand spells.
+  Inferred given(size_t position) {
+    const std::optional<Ints> sizes = constant(position);
+    return sizes ? Inferred(Shape(llvm::map_range(*sizes, Dim::number))) : std::nullopt;
+  }
+
+  /// A `count` of 0 leaves the size of the parts unknown.
+  Inferred splitInto(Inferred whole, const std::optional<Ints>& axis, int64_t count) {
+    const std::optional<size_t> position =
+        whole && axis && axis->size() == 1 ? axisIndex(axis->front(), whole->size()) : std::nullopt;
+    if (!position)
+      return std::nullopt;
+    (*whole)[*position] = dims_.floorDivide((*whole)[*position], Dim::number(count));
+    return whole;
   }
 
   Inferred inserted(int64_t axis, Dim size) {
@@ -242,7 +320,7 @@ private:
   }
 
   const Node& node_;
-  Model& model_;
+  llvm::function_ref<List<Dim>(const Value&)> sizesOf_;
   DimTable& dims_;
   Shape input_;
   Arena scratch_;
@@ -258,30 +336,42 @@ struct OpRule {
 const OpRule opRules[] = {
     {"ABS ADD_N CAST CEIL COS CUMSUM ELU EXP FAKE_QUANT FLOOR GELU HARD_SWISH INSTANCE_NORM L2_NORMALIZATION "
      "LEAKY_RELU LOCAL_RESPONSE_NORMALIZATION LOG LOGICAL_NOT LOGISTIC LOG_SOFTMAX NEG QUANTIZE RELU RELU6 "
-     "RELU_0_TO_1 RELU_N1_TO_1 REVERSE_V2 RMS_NORM ROUND RSQRT SIGN SIN SOFTMAX SQRT SQUARE TANH ZEROS_LIKE",
+     "RELU_0_TO_1 RELU_N1_TO_1 REVERSE_V2 RMS_NORM ROUND RSQRT SIGN SIN SOFTMAX SQRT SQUARE TANH ZEROS_LIKE "
+     "DYNAMIC_UPDATE_SLICE",
      &ShapeRules::same},
     {"DEQUANTIZE", &ShapeRules::same, DType::F32},
     {"ADD DIV FLOOR_DIV FLOOR_MOD LOGICAL_AND LOGICAL_OR MAXIMUM MINIMUM MUL POW PRELU SELECT_V2 "
      "SQUARED_DIFFERENCE SUB",
      &ShapeRules::broadcast},
     {"EQUAL GREATER GREATER_EQUAL LESS LESS_EQUAL NOT_EQUAL", &ShapeRules::broadcast, DType::Bool},
-    {"MEAN REDUCE_ALL REDUCE_ANY REDUCE_MAX REDUCE_MIN REDUCE_PROD SUM", &ShapeRules::reduce},
+    {"ARG_MAX ARG_MIN MEAN REDUCE_ALL REDUCE_ANY REDUCE_MAX REDUCE_MIN REDUCE_PROD SUM", &ShapeRules::reduce},
     {"MIRROR_PAD PAD PADV2", &ShapeRules::pad},
     {"AVERAGE_POOL_2D L2_POOL_2D MAX_POOL_2D", &ShapeRules::pool},
+    {"FILL RANDOM_STANDARD_NORMAL RANDOM_UNIFORM TRANSPOSE_CONV", &ShapeRules::givenFirst},
+    {"RESIZE_BILINEAR RESIZE_NEAREST_NEIGHBOR", &ShapeRules::resize},
+    {"BATCH_MATMUL", &ShapeRules::batchMatmul, DType::Opaque},
+    {"BROADCAST_TO", &ShapeRules::givenSecond},
     {"CONCATENATION", &ShapeRules::concatenation},
     {"CONV_2D", &ShapeRules::conv, DType::Opaque},
+    {"DEPTH_TO_SPACE", &ShapeRules::depthToSpace},
     {"DEPTHWISE_CONV_2D", &ShapeRules::depthwiseConv, DType::Opaque},
     {"EXPAND_DIMS", &ShapeRules::expandDims},
     {"FULLY_CONNECTED", &ShapeRules::fullyConnected, DType::Opaque},
+    {"GATHER", &ShapeRules::gather},
+    {"GATHER_ND", &ShapeRules::gatherNd},
     {"PACK", &ShapeRules::pack},
     {"RESHAPE", &ShapeRules::reshape},
     {"SHAPE", &ShapeRules::shape},
     {"SLICE", &ShapeRules::slice},
+    {"SPACE_TO_DEPTH", &ShapeRules::spaceToDepth},
+    {"SPLIT", &ShapeRules::split},
+    {"SPLIT_V", &ShapeRules::splitUnevenly},
     {"SQUEEZE", &ShapeRules::squeeze},
     {"STRIDED_SLICE", &ShapeRules::stridedSlice},
     {"TILE", &ShapeRules::tile},
     {"TRANSPOSE", &ShapeRules::transpose},
     {"UNPACK", &ShapeRules::unpack},
+    {"WHERE", &ShapeRules::where, DType::I64},
 };
 
 const OpRule* ruleFor(Name op) {
@@ -305,22 +395,39 @@ DType usualDType(const Node& node, const Value& result, const OpRule* rule) {
   return DType::Unknown;
 }
 
+/// A size is fixed if it follows without the sizes that the operands only presume.
+uint8_t presumedAxesOf(const Node& node, const Shape& shape) {
+  DimTable& dims = node.graph()->model().dims();
+  const Inferred fixed = inferShape(node, [&](const Value& value) { return fixedShape(value.type, dims); });
+  uint8_t presumed = 0;
+  for (size_t axis = 0; axis < shape.size(); ++axis)
+    if (!fixed || (*fixed)[axis].isUnknown())
+      presumed |= Type::bitOfAxis(axis);
+  return presumed;
+}
+
 } // namespace
 
-void inferResults(const Node& node, llvm::MutableArrayRef<Type> types) {
+std::optional<Dims> inferShape(const Node& node, llvm::function_ref<List<Dim>(const Value&)> shapeOf) {
   const OpRule* rule = ruleFor(node.op());
   Inferred shape;
-  if (ShapeRules rules(node); rule && (rules.shapeOf(0) || rule->shape == &ShapeRules::reshape))
+  if (ShapeRules rules(node, shapeOf); rule && (rules.shapeOf(0) || rule->shape == &ShapeRules::reshape))
     shape = (rules.*rule->shape)();
   if (shape && llvm::any_of(*shape, [](Dim size) { return size.isNumber() && size.value() < 0; }))
     shape.reset();
+  return shape;
+}
 
+void inferResults(const Node& node, llvm::MutableArrayRef<Type> types) {
+  const Inferred shape = inferShape(node, [](const Value& value) { return value.type.shape; });
+  const uint8_t presumed = shape ? presumedAxesOf(node, *shape) : Type::allAxes;
   for (const auto [result, type] : llvm::zip_equal(node.results(), types)) {
     // Quantized kernels may widen or narrow, so a dtype that is stated stands.
-    const DType dtype =
-        result.type.dtype != DType::Unknown ? result.type.dtype : usualDType(node, result, rule);
+    const DType dtype = result.type.dtype != DType::Unknown ? result.type.dtype
+                                                            : usualDType(node, result, ruleFor(node.op()));
     if (dtype != DType::Opaque)
       type = shape ? Type::ranked(dtype, *shape, node.graph()->model().dims()) : Type::unranked(dtype);
+    type.presumedAxes = presumed;
   }
 }
 

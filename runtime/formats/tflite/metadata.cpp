@@ -1,42 +1,53 @@
 #include "runtime/formats/tflite/metadata.h"
 
+#include "runtime/formats/tflite/memory_plan.h"
 #include "runtime/support/error.h"
 
 #include <llvm/Support/EndianStream.h>
 
+#include <map>
+#include <set>
+
 namespace rulec::tflite_format {
 namespace {
 
+using Words = llvm::SmallVector<int64_t>;
+
 /// ONE's record of where each op came from: a count, then for each op its position, a count and as many ids.
-/// All are 32 bits wide. An op that a rule built has the sources of the one it stands for.
-std::optional<llvm::StringRef> updateOpTable(llvm::StringRef bytes, Model& model) {
-  // Positions do not say which subgraph they are in.
-  if (model.graphs().size() != 1)
-    return std::nullopt;
-  const flatbuffer::Scalars words{flatbuffer::Scalar::U32, bytes};
-  llvm::DenseMap<int64_t, llvm::StringRef> sources;
-  for (size_t next = 1; next + 1 < words.size(); next += 2 + words[next + 1]) {
-    if (next + 2 + words[next + 1] > words.size())
-      return std::nullopt;
-    sources[words[next]] = bytes.substr(4 * (next + 1), 4 * (1 + words[next + 1]));
+/// An op that a rule built has the sources of the one it stands for. Positions do not say which subgraph they
+/// are in, so an entry is the union over all subgraphs.
+llvm::Expected<Words> updateOpTable(llvm::ArrayRef<int64_t> words,
+                                    llvm::ArrayRef<WrittenSubgraph> subgraphs) {
+  std::map<int64_t, llvm::ArrayRef<int64_t>> oldSources;
+  for (size_t next = 1; next < words.size(); next += 2 + words[next + 1]) {
+    if (next + 2 > words.size() || words[next + 1] < 0 || next + 2 + words[next + 1] > words.size())
+      return failure("it is cut short");
+    oldSources[words[next]] = words.slice(next + 2, words[next + 1]);
   }
 
-  std::string table(4, '\0');
-  llvm::raw_string_ostream out(table);
-  uint32_t position = 0;
-  uint32_t count = 0;
-  for (const Node& node : model.mainGraph().nodes()) {
-    const OpRecord* record = recordOf(node.origin ? *node.origin : node);
-    if (node.isOp() && record && sources.contains(record->index)) {
-      llvm::support::endian::write(out, position, llvm::endianness::little);
-      out << sources.at(record->index);
-      ++count;
+  std::map<int64_t, std::set<int64_t>> sources;
+  for (const WrittenSubgraph& subgraph : subgraphs) {
+    int64_t position = 0;
+    for (const Node& node : subgraph.graph->nodes()) {
+      if (const OpRecord* origin = node.isOp() ? originRecordOf(node) : nullptr)
+        for (const int64_t source : oldSources[static_cast<int64_t>(origin->index)])
+          sources[position].insert(source);
+      position += node.isOp();
     }
-    position += node.isOp();
   }
-  llvm::support::endian::write32le(table.data(), count);
-  return model.save(table);
+
+  Words table = {std::ssize(sources)};
+  for (const auto& [position, ids] : sources) {
+    table.append({position, std::ssize(ids)});
+    llvm::append_range(table, ids);
+  }
+  return table;
 }
+
+/// Entries that number ops or tensors, and hold more about them than a rewrite can work out anew.
+constexpr llvm::StringLiteral fragileEntries[] = {"CIRCLE_TRAINING", "COMPRESSION_METADATA",
+                                                  "ONE_execution_plan_table", "ONE_train_inform",
+                                                  "model_control_dependencies"};
 
 } // namespace
 
@@ -47,14 +58,29 @@ llvm::SmallVector<int64_t> metadataBuffers(const Table& root) {
   return buffers;
 }
 
-llvm::Expected<std::optional<llvm::StringRef>> updateMetadata(llvm::StringRef name, llvm::StringRef bytes,
-                                                              Model& model) {
-  if (name == "COMPRESSION_METADATA" || name == "model_control_dependencies")
-    return failure("the model depends on its metadata `{}`, which would be wrong after a rewrite", name);
-  // Without a plan for its memory, a runtime makes one.
-  if (name == "OfflineMemoryAllocation")
-    return std::nullopt;
-  return name == "ONE_op_table" ? updateOpTable(bytes, model) : bytes;
+llvm::Expected<std::string> updateMetadata(llvm::StringRef name, llvm::StringRef bytes,
+                                           llvm::ArrayRef<WrittenSubgraph> subgraphs) {
+  const auto refusal = [&](llvm::StringRef reason) {
+    return failure("the model depends on its metadata `{}`, which would be wrong after a rewrite: {}", name,
+                   reason);
+  };
+  if (llvm::is_contained(fragileEntries, name))
+    return refusal("it refers to ops or tensors by number; apply the rules before the tool that adds it");
+  const auto update = name == "OfflineMemoryAllocation" ? updateMemoryPlan
+                      : name == "ONE_op_table"          ? updateOpTable
+                                                        : nullptr;
+  if (!update)
+    return bytes.str();
+
+  llvm::Expected<Words> words =
+      update(flatbuffer::Scalars{flatbuffer::Scalar::I32, bytes}.integers(), subgraphs);
+  if (!words)
+    return refusal(llvm::toString(words.takeError()));
+  std::string updated;
+  llvm::raw_string_ostream out(updated);
+  for (const int64_t word : *words)
+    llvm::support::endian::write(out, static_cast<int32_t>(word), llvm::endianness::little);
+  return updated;
 }
 
 } // namespace rulec::tflite_format

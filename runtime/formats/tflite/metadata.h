@@ -8,9 +8,8 @@ namespace rulec::tflite_format {
 /// The buffers that either list of metadata names.
 llvm::SmallVector<int64_t> metadataBuffers(const Table& root);
 
-/// What an entry holds once `model` has been rewritten; nothing if it is to be dropped. Fails if the model
-/// depends on an entry that cannot be brought up to date.
-llvm::Expected<std::optional<llvm::StringRef>> updateMetadata(llvm::StringRef name, llvm::StringRef bytes,
-                                                              Model& model);
+/// What an entry holds once the model has become `subgraphs`. Fails if it cannot be brought up to date.
+llvm::Expected<std::string> updateMetadata(llvm::StringRef name, llvm::StringRef bytes,
+                                           llvm::ArrayRef<WrittenSubgraph> subgraphs);
 
 } // namespace rulec::tflite_format

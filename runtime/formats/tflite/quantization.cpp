@@ -45,6 +45,21 @@ bool hasOpaqueQuantization(const Value& value) { return get<bool>(value, IsOpaqu
 bool isQuantized(const Value& value) { return !get<List<double>>(value, Scale).empty(); }
 bool isQuantizedPerAxis(const Value& value) { return get<List<double>>(value, Scale).size() > 1; }
 
+Quantization Quantization::of(const Value& value) {
+  return {get<List<double>>(value, Scale), get<List<int64_t>>(value, ZeroPoint), get<int64_t>(value, Axis)};
+}
+
+void Quantization::giveTo(Value& value) const {
+  set(value, Scale, toWord(scale));
+  set(value, ZeroPoint, toWord(zeroPoint));
+  set(value, Axis, toWord(axis));
+}
+
+bool Quantization::operator==(const Quantization& other) const {
+  return scale.array() == other.scale.array() && zeroPoint.array() == other.zeroPoint.array() &&
+         (scale.size() <= 1 || axis == other.axis);
+}
+
 void readQuantization(const Table& tensor, Value& value, Arena& arena) {
   const Table* quantization = tensor.table("quantization");
   if (!quantization)

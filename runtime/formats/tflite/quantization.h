@@ -12,6 +12,18 @@ bool hasOpaqueQuantization(const Value& value);
 bool isQuantized(const Value& value);
 bool isQuantizedPerAxis(const Value& value);
 
+/// What the properties hold. Both lists are empty if a value is not quantized.
+struct Quantization {
+  List<double> scale;
+  List<int64_t> zeroPoint;
+  int64_t axis = 0;
+
+  static Quantization of(const Value& value);
+  void giveTo(Value& value) const;
+  /// Whether each stored number means the same under both.
+  bool operator==(const Quantization& other) const;
+};
+
 void readQuantization(const Table& tensor, Value& value, Arena& arena);
 
 /// Changes what `tensor` says only where the properties differ from it.

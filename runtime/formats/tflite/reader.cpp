@@ -5,6 +5,7 @@
 #include "runtime/formats/tflite/metadata.h"
 #include "runtime/formats/tflite/quantization.h"
 #include "runtime/formats/tflite/records.h"
+#include "runtime/formats/tflite/sizes.h"
 #include "runtime/support/error.h"
 #include "runtime/support/limits.h"
 
@@ -33,8 +34,7 @@ llvm::Expected<llvm::StringRef> bytesOf(const Table& table, const char* field, T
   const auto size = static_cast<uint64_t>(table.integer(trailing.size));
   if (offset > all.size() || size > all.size() - offset)
     return failure("its bytes lie past the end of the file, which is damaged or cut short");
-  file.end = std::max<size_t>(file.end, offset + size);
-  return all.substr(offset, size);
+  return file.trailers.emplace_back(all.substr(offset, size));
 }
 
 /// For an op that rules must leave where and as it is.
@@ -117,9 +117,8 @@ private:
   }
 
   /// `shape` holds a 1 where `shape_signature` holds a -1. Each such size gets a symbol of its own, which
-  /// claims nothing, but lets inference follow it through later ops. Some tools add tensors with no signature
-  /// to a dynamic model, so after a dynamic operand a mere 1 is left for inference to confirm.
-  Type typeOf(const TensorRecord& record, bool hasDynamicOperand = false) const {
+  /// claims nothing, but lets inference follow it through later ops.
+  Type typeOf(const TensorRecord& record) const {
     const Table& tensor = *record.table;
     const Type element = catalog_.typeOf(tensor.integer("type"));
     const flatbuffer::Scalars signature = tensor.scalars("shape_signature");
@@ -127,12 +126,10 @@ private:
     if (element.dtype == DType::Opaque || (sizes.empty() && !tensor.integer("has_rank")))
       return element;
     llvm::SmallVector<Dim> dims;
-    for (const auto [axis, size] : llvm::enumerate(sizes.integers())) {
-      const bool isDynamic = size < 0 || (size == 1 && signature.empty() && hasDynamicOperand);
-      dims.push_back(isDynamic ? model_.dims().symbol(
-                                     fmt::format("g{}t{}d{}", file_.graphs.size() - 1, record.index, axis))
-                               : Dim::number(size));
-    }
+    for (const auto [axis, size] : llvm::enumerate(sizes.integers()))
+      dims.push_back(size < 0 ? model_.dims().symbol(
+                                    fmt::format("g{}t{}d{}", file_.graphs.size() - 1, record.index, axis))
+                              : Dim::number(size));
     return Type::ranked(element.dtype, dims, model_.dims());
   }
 
@@ -281,13 +278,10 @@ private:
     Node& node = createOp(record, operands, attributes, results.size());
     node.record = &record;
     graph_.append(node);
-    const bool hasDynamicOperand = llvm::any_of(operands, [](const Value* operand) {
-      return operand && !llvm::all_of(operand->type.shape.array(), std::mem_fn(&Dim::isNumber));
-    });
     for (const auto [result, index] : llvm::zip_equal(node.results(), results)) {
       if (values_[index])
         return failure("it writes tensor {}, which is an input or has been read or written already", index);
-      result.type = typeOf(record_.tensors[index], hasDynamicOperand);
+      result.type = typeOf(record_.tensors[index]);
       bind(result, record_.tensors[index]);
     }
     return llvm::Error::success();
@@ -369,6 +363,7 @@ llvm::Expected<std::unique_ptr<Model>> readModel(const Catalog& catalog, llvm::S
     if (llvm::Error error = within("signature", index, checkSignatureDef(*signature, *file)))
       return error;
   model->record = std::move(file);
+  weighStatedSizes(*model);
   return model;
 }
 

@@ -29,6 +29,8 @@ struct GraphRecord {
   const Table* table = nullptr;
   std::vector<TensorRecord> tensors;
   std::vector<OpRecord> ops;
+  /// An input has been given other sizes, so the shapes of the tensors are those of the values.
+  bool isResized = false;
 };
 
 struct FileRecord : FormatRecord {
@@ -37,9 +39,18 @@ struct FileRecord : FormatRecord {
   const Table* root = nullptr;
   /// What each buffer holds, inside the FlatBuffer or after it.
   std::vector<llvm::StringRef> buffers;
-  /// Where the last thing that the model refers to ends.
+  /// Where the FlatBuffer ends, and what its buffers and ops refer to by offset.
   size_t end = 0;
+  std::vector<llvm::StringRef> trailers;
   std::deque<GraphRecord> graphs;
+};
+
+/// A subgraph on its way into a file.
+struct WrittenSubgraph {
+  const Graph* graph = nullptr;
+  const Table* table = nullptr;
+  /// For each tensor, its index in the file that was read, or -1.
+  std::vector<int64_t> tensorOrigins;
 };
 
 /// Each is null for what a rule built or a `.graph` file gave.
@@ -50,6 +61,15 @@ inline const OpRecord* recordOf(const Node& node) { return static_cast<const OpR
 inline const GraphRecord* recordOf(const Graph& graph) {
   return static_cast<const GraphRecord*>(graph.record);
 }
+inline FileRecord* recordOf(const Model& model) { return dynamic_cast<FileRecord*>(model.record.get()); }
+
+/// Of the op itself, or of the one that a built op stands for.
+inline const OpRecord* originRecordOf(const Node& node) {
+  return recordOf(node.origin ? *node.origin : node);
+}
+
+/// The other inputs of the IR are state and stored tensors.
+inline bool isListedInput(const Value* input) { return !recordOf(*input) || recordOf(*input)->isInput; }
 
 /// The fields of a table that say where bytes lie after the FlatBuffer. An offset up to 1 means that none do.
 struct TrailingFields {

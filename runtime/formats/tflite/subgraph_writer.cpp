@@ -1,8 +1,10 @@
+#include "runtime/formats/tflite/inference.h"
 #include "runtime/formats/tflite/op_versions.h"
 #include "runtime/formats/tflite/quantization.h"
 #include "runtime/formats/tflite/writer.h"
 #include "runtime/support/error.h"
 
+#include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/ADT/StringSet.h>
 
 namespace rulec::tflite_format {
@@ -28,7 +30,7 @@ public:
         arena_(shared.arena), table_(record_ ? record_->table->copy(arena_) : create("SubGraph")),
         tensors_(table_.tables("tensors")) {}
 
-  llvm::Expected<const Table*> run() {
+  llvm::Expected<WrittenSubgraph> run() {
     if (llvm::Error error = writeTensors())
       return error;
     std::vector<const Table*> ops;
@@ -41,13 +43,13 @@ public:
 
     llvm::SmallVector<int64_t> inputs;
     for (const Value* input : graph_.inputs())
-      if (!recordOf(*input) || recordOf(*input)->isInput)
+      if (isListedInput(input))
         inputs.push_back(positionOf(input));
     setIndices(table_, "inputs", inputs, record_);
     setIndices(table_, "outputs", operandsOf(graph_.outputs()), record_);
     if (!record_)
       table_.setBytes("name", graph_.name.empty() ? "main" : graph_.name);
-    return &table_;
+    return WrittenSubgraph{&graph_, &table_, tensors_.origins()};
   }
 
 private:
@@ -87,6 +89,7 @@ private:
         // A value that was replaced but is still computed shares its record with its heir.
         const bool keepsPlace = record && !written[record->index];
         indices_[&value] = keepsPlace ? record->index : tensors_.add(tensor);
+        tensors_[indices_[&value]] = &tensor;
         (keepsPlace ? written[record->index] : written.emplace_back()) = &tensor;
       }
     }
@@ -150,8 +153,11 @@ private:
     if (value.producer()->kind() == NodeKind::Input && !value.producer()->attributes().empty())
       return failure("an input cannot have a default");
 
-    if (!record || (value.constant && !keepsData) || (record->isInput && contradicts(value.type, tensor)))
-      if (llvm::Error error = writeType(value.type, tensor))
+    const bool isResized =
+        record && record_->isResized && value.type.hasRank && (record->isInput || value.producer()->isOp());
+    if (!record || isResized || (value.constant && !keepsData) ||
+        (record->isInput && contradicts(value.type, tensor)))
+      if (llvm::Error error = writeType(value, tensor))
         return error;
     return writeQuantization(value, tensor, arena_);
   }
@@ -164,19 +170,40 @@ private:
             !std::ranges::equal(type.shape.array(), tensor.scalars("shape").integers(), fits));
   }
 
-  llvm::Error writeType(const Type& type, Table& tensor) {
+  /// What the result measures while the inputs have the sizes that the file lists. Runtimes that allocate
+  /// ahead of time go by this, also where a size is dynamic.
+  llvm::SmallVector<int64_t> listedShape(const Value& value, const Table& tensor) {
+    DimTable& dims = graph_.model().dims();
+    const List<Dim> shape = value.type.shape;
+    llvm::SmallVector<int64_t> listed = tensor.scalars("shape").integers();
+    if (listed.size() != shape.size())
+      listed.assign(shape.size(), 1);
+    const std::optional<Dims> inferred = inferShape(*value.producer(), [&](const Value& operand) {
+      const Table& table = *tensors_[indices_.at(&operand)];
+      return dims.shape(llvm::map_to_vector(table.scalars("shape").integers(), Dim::number));
+    });
+    for (const auto [axis, size] : llvm::enumerate(listed)) {
+      if (shape[axis].isNumber())
+        size = shape[axis].value();
+      else if (inferred && inferred->size() == shape.size() && (*inferred)[axis].isNumber())
+        size = (*inferred)[axis].value();
+    }
+    return listed;
+  }
+
+  llvm::Error writeType(const Value& value, Table& tensor) {
+    const Type& type = value.type;
     if (type.dtype == DType::Unknown)
       return failure("its dtype is not known, and must be stated");
     const std::optional<int64_t> tensorType = catalog_.tensorTypeOf(type);
     if (!tensorType)
       return failure("{} has no type {}", catalog_.name(), toString(type, graph_.model().dims()));
-    llvm::SmallVector<int64_t> shape;
+    const llvm::SmallVector<int64_t> shape = listedShape(value, tensor);
     llvm::SmallVector<int64_t> signature;
-    for (const Dim dim : type.shape) {
-      if (dim.isNumber() && dim.value() > INT32_MAX)
-        return failure("the size {} does not fit 32 bits", dim.value());
-      shape.push_back(dim.isNumber() ? dim.value() : 1);
-      signature.push_back(dim.isNumber() ? dim.value() : -1);
+    for (const auto [dim, size] : llvm::zip_equal(type.shape.array(), shape)) {
+      if (size > INT32_MAX)
+        return failure("the size {} does not fit 32 bits", size);
+      signature.push_back(dim.isNumber() ? size : -1);
     }
     tensor.setInteger("type", *tensorType);
     tensor.setInteger("has_rank", type.hasRank);
@@ -285,7 +312,7 @@ private:
 
 } // namespace
 
-llvm::Expected<const Table*> writeSubgraph(const Graph& graph, SharedTables& shared) {
+llvm::Expected<WrittenSubgraph> writeSubgraph(const Graph& graph, SharedTables& shared) {
   return SubgraphWriter(graph, shared).run();
 }
 

@@ -1,8 +1,11 @@
 #include "runtime/formats/tflite/tflite.h"
 
 #include "runtime/formats/tflite/inference.h"
+#include "runtime/formats/tflite/numerics.h"
 #include "runtime/formats/tflite/quantization.h"
+#include "runtime/formats/tflite/quantization_flow.h"
 #include "runtime/formats/tflite/reader.h"
+#include "runtime/formats/tflite/sizes.h"
 #include "runtime/formats/tflite/writer.h"
 
 namespace rulec::tflite_format {
@@ -32,6 +35,16 @@ public:
   llvm::Error inferResultTypes(const Node& node, llvm::MutableArrayRef<Type> types) const override {
     inferResults(node, types);
     return llvm::Error::success();
+  }
+
+  void weighStatedSizes(Model& model) const override { tflite_format::weighStatedSizes(model); }
+
+  bool isFedByCaller(const Value& input) const override { return isListedInput(&input); }
+
+  Influence influenceOf(const Use& operand) const override { return tflite_format::influenceOf(operand); }
+
+  llvm::Error settleProperties(Value& built, const Value* replaced) const override {
+    return settleQuantization(built, replaced);
   }
 
   bool recordsAgree(const Value& old, const Value& substitute) const override {

@@ -3,6 +3,7 @@
 #include "runtime/flatbuffer/codec.h"
 #include "runtime/format/files.h"
 #include "runtime/formats/tflite/metadata.h"
+#include "runtime/formats/tflite/tail.h"
 #include "runtime/ir/inference.h"
 #include "runtime/support/error.h"
 #include "runtime/zip/zip.h"
@@ -19,16 +20,19 @@ class ModelWriter {
 public:
   ModelWriter(const Catalog& catalog, Model& model, const FileRecord* file)
       : model_(model), arena_(model.arena()), file_(file), root_(startRoot(catalog)),
-        shared_(catalog, file, root_, arena_) {}
+        shared_(catalog, file, root_, arena_), tail_(file ? tailOf(*file) : Tail()) {}
 
   llvm::Error run(Transaction& transaction) {
+    std::vector<WrittenSubgraph> written;
     std::vector<const Table*> subgraphs;
-    for (const Graph* graph : model_.graphs())
-      if (llvm::Error error = writeSubgraph(*graph, shared_).moveInto(subgraphs.emplace_back()))
+    for (const Graph* graph : model_.graphs()) {
+      if (llvm::Error error = writeSubgraph(*graph, shared_).moveInto(written.emplace_back()))
         return error;
+      subgraphs.push_back(written.back().table);
+    }
     root_.setTables("subgraphs", subgraphs, arena_);
     writeSignatures(subgraphs);
-    if (llvm::Error error = writeMetadata())
+    if (llvm::Error error = writeMetadata(written))
       return error;
     root_.setTables("operator_codes", shared_.codes.close(), arena_);
     writeBuffers();
@@ -78,19 +82,17 @@ private:
     signature.setTables(side, entries, arena_);
   }
 
-  llvm::Error writeMetadata() {
+  llvm::Error writeMetadata(llvm::ArrayRef<WrittenSubgraph> subgraphs) {
     std::vector<const Table*> entries;
     for (const Table* old : root_.tables("metadata")) {
       const int64_t buffer = old->integer("buffer");
       const llvm::StringRef bytes = file_->buffers[buffer];
-      llvm::Expected<std::optional<llvm::StringRef>> updated =
-          updateMetadata(old->bytes("name"), bytes, model_);
+      llvm::Expected<std::string> updated = updateMetadata(old->bytes("name"), bytes, subgraphs);
       if (!updated)
         return updated.takeError();
-      if (!*updated)
-        continue;
       Table& entry = old->copy(arena_);
-      shared_.buffers.refer(entry, "buffer", **updated == bytes ? buffer : shared_.bufferFor(**updated));
+      shared_.buffers.refer(entry, "buffer",
+                            *updated == bytes ? buffer : shared_.bufferFor(model_.save(*updated)));
       entries.push_back(&entry);
     }
     if (root_.has("metadata"))
@@ -98,7 +100,10 @@ private:
     return llvm::Error::success();
   }
 
+  /// One that lies in the tail stays where it is.
   void addTrailer(Table& table, TrailingFields fields) {
+    if (tail_.isPinned && static_cast<size_t>(table.integer(fields.offset)) >= tail_.start)
+      return;
     trailers_.push_back(
         {&table, fields.offset,
          file_->file->getBuffer().substr(table.integer(fields.offset), table.integer(fields.size))});
@@ -148,10 +153,14 @@ private:
     // The new offsets leave the size as it is.
     if (!trailers_.empty())
       *encoded = llvm::cantFail(flatbuffer::Encoded::of(root_, shared_.catalog.identifier()));
-    // What follows a model is padding, or else mostly a zip archive of label files.
-    std::string appended;
-    if (file_ && file_->file->getBuffer().find_first_not_of('\0', file_->end) != llvm::StringRef::npos)
-      if (llvm::Error error = zip::moveTail(file_->file->getBuffer(), file_->end, end).moveInto(appended))
+    if (tail_.isPinned && end > tail_.start)
+      return failure("the bytes from offset {} on may be referred to by their place, and the rewritten model "
+                     "needs {} bytes before them",
+                     tail_.start, end);
+    std::string movedArchive;
+    if (!tail_.isPinned && !tail_.bytes.empty())
+      if (llvm::Error error =
+              zip::moveTail(file_->file->getBuffer(), tail_.start, end).moveInto(movedArchive))
         return error;
 
     const auto write = [&](llvm::raw_ostream& out) {
@@ -162,7 +171,9 @@ private:
         out.write_zeros(offset - written) << trailer.bytes;
         written = offset + trailer.bytes.size();
       }
-      out << appended;
+      if (tail_.isPinned)
+        out.write_zeros(tail_.start - end) << tail_.bytes;
+      out << movedArchive;
     };
     return transaction.addModel({transaction.path(), write});
   }
@@ -172,6 +183,7 @@ private:
   const FileRecord* file_;
   Table& root_;
   SharedTables shared_;
+  Tail tail_;
   std::vector<Trailer> trailers_;
 };
 
@@ -188,6 +200,14 @@ std::vector<const Table*> TableList::close() {
     if (table->integer(field) != positions_[index])
       table->setInteger(field, positions_[index]);
   return kept;
+}
+
+std::vector<int64_t> TableList::origins() const {
+  std::vector<int64_t> indices;
+  for (size_t index = 0; index < tables_.size(); ++index)
+    if (isKept_[index])
+      indices.push_back(index < readCount_ ? static_cast<int64_t>(index) : -1);
+  return indices;
 }
 
 SharedTables::SharedTables(const Catalog& catalog, const FileRecord* file, const Table& root, Arena& arena)
@@ -253,7 +273,7 @@ llvm::Error writeModel(const Catalog& catalog, Model& model, Transaction& transa
   if (model.dialect().name() != catalog.name())
     return failure("a model of the dialect {} cannot be written as .{}", model.dialect().name(),
                    catalog.name());
-  const auto* file = dynamic_cast<const FileRecord*>(model.record.get());
+  const FileRecord* file = recordOf(model);
   if (file && !file->root->tables("external_buffer_groups").empty() &&
       !llvm::sys::fs::equivalent(folderOf(file->path), folderOf(transaction.path())))
     return failure("the model has weights in other files, so it can be written only to its own folder");

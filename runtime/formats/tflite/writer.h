@@ -14,7 +14,7 @@ llvm::Error writeModel(const Catalog& catalog, Model& model, Transaction& transa
 class TableList {
 public:
   explicit TableList(llvm::ArrayRef<const Table*> tables)
-      : tables_(tables.begin(), tables.end()), isKept_(tables.size(), true) {}
+      : tables_(tables.begin(), tables.end()), isKept_(tables.size(), true), readCount_(tables.size()) {}
 
   size_t add(const Table& table) {
     tables_.push_back(&table);
@@ -35,6 +35,8 @@ public:
   std::vector<const Table*> close();
   /// After `close`. -1 stays.
   int64_t positionOf(int64_t index) const { return index < 0 ? index : positions_[index]; }
+  /// For each entry that is kept, its index in the list that was read, or -1.
+  std::vector<int64_t> origins() const;
 
 private:
   struct Reference {
@@ -45,6 +47,7 @@ private:
 
   std::vector<const Table*> tables_;
   std::vector<bool> isKept_;
+  size_t readCount_;
   std::vector<Reference> references_;
   std::vector<int64_t> positions_;
 };
@@ -78,6 +81,6 @@ private:
 };
 
 /// Its references to `shared` are filled in when those lists close.
-llvm::Expected<const Table*> writeSubgraph(const Graph& graph, SharedTables& shared);
+llvm::Expected<WrittenSubgraph> writeSubgraph(const Graph& graph, SharedTables& shared);
 
 } // namespace rulec::tflite_format

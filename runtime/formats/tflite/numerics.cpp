@@ -1,0 +1,58 @@
+#include "runtime/formats/tflite/numerics.h"
+
+#include "runtime/formats/tflite/sizes.h"
+#include "runtime/ir/influence_table.h"
+
+namespace rulec::tflite_format {
+namespace {
+
+using enum Influence;
+using influence::positional;
+
+/// A kernel with integer weights rounds its float input to integers first.
+template <size_t Input, size_t Weights, InfluenceTable::Rule Otherwise> Influence hybrid(const Use& operand) {
+  const Value* weights = operand.user()->operand(Weights);
+  return operand.position() == Input && weights && isInteger(weights->type.dtype) ? Jumps
+                                                                                  : Otherwise(operand);
+}
+
+constexpr InfluenceTable::Row influenceRows[] = {
+    {"FLOOR CEIL ROUND SIGN FLOOR_DIV FLOOR_MOD RANGE BUCKETIZE QUANTIZE FAKE_QUANT", influence::jump},
+    {"EQUAL NOT_EQUAL LESS LESS_EQUAL GREATER GREATER_EQUAL", influence::jump},
+    {"ARG_MAX ARG_MIN TOPK_V2 WHERE UNIQUE MULTINOMIAL LSH_PROJECTION NON_MAX_SUPPRESSION_V4 "
+     "NON_MAX_SUPPRESSION_V5 custom.TFLite_Detection_PostProcess",
+     influence::jump},
+    {"STABLEHLO_FLOOR STABLEHLO_REMAINDER STABLEHLO_COMPARE STABLEHLO_SORT", influence::jump},
+    // What a subgraph or the reader of a variable makes of a number is not followed.
+    {"IF WHILE CALL STABLEHLO_CASE STABLEHLO_WHILE STABLEHLO_COMPOSITE ASSIGN_VARIABLE", influence::jump},
+    {"CAST STABLEHLO_CONVERT", influence::conversion},
+    {"BITCAST", positional<ShowsBits>},
+
+    {"ADD SUB STABLEHLO_ADD STABLEHLO_SUBTRACT", influence::sum},
+    {"MUL STABLEHLO_MULTIPLY", influence::product},
+    {"DIV STABLEHLO_DIVIDE", influence::quotient},
+    {"RSQRT STABLEHLO_RSQRT ATAN2", influence::reciprocal},
+    {"POW STABLEHLO_POWER", influence::power},
+    {"ABS EXP LOG COS LOGISTIC SQUARE SQUARED_DIFFERENCE L2_POOL_2D", influence::signless},
+
+    {"CONV_2D DEPTHWISE_CONV_2D CONV_3D FULLY_CONNECTED BATCH_MATMUL", hybrid<0, 1, influence::layer>},
+    {"TRANSPOSE_CONV CONV_3D_TRANSPOSE", hybrid<2, 1, positional<Lost, Weighted, Weighted, Carried>>},
+    {"STABLEHLO_CONVOLUTION STABLEHLO_DOT_GENERAL", positional<Weighted>},
+    {"RNN SVDF UNIDIRECTIONAL_SEQUENCE_RNN BIDIRECTIONAL_SEQUENCE_RNN", hybrid<0, 1, influence::lost>},
+    {"LSTM UNIDIRECTIONAL_SEQUENCE_LSTM BIDIRECTIONAL_SEQUENCE_LSTM", hybrid<0, 2, influence::lost>},
+    {"INSTANCE_NORM", influence::norm},
+    {"SOFTMAX LOG_SOFTMAX GRU ATTENTION SHAPE RANK ZEROS_LIKE", influence::lost},
+};
+
+} // namespace
+
+Influence influenceOf(const Use& operand) {
+  static const InfluenceTable table(influenceRows);
+  const Node& node = *operand.user();
+  // Nor is what a caller makes of the results of a subgraph.
+  if (node.kind() == NodeKind::Outputs)
+    return entryGraphs(node.graph()->model()).contains(node.graph()) ? Carried : Jumps;
+  return table.lookup(node.op(), operand);
+}
+
+} // namespace rulec::tflite_format

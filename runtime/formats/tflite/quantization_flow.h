@@ -1,0 +1,14 @@
+// How quantization passes to the values that a rewrite builds.
+#pragma once
+
+#include "runtime/ir/graph.h"
+
+#include <llvm/Support/Error.h>
+
+namespace rulec::tflite_format {
+
+/// `Dialect::settleProperties`. A value is quantized as the rule says, or like the one that it replaces, or
+/// like the data that its op only moves. Fails for integers that are left without the scale that they need.
+llvm::Error settleQuantization(Value& built, const Value* replaced);
+
+} // namespace rulec::tflite_format

@@ -1,0 +1,152 @@
+#include "runtime/formats/tflite/sizes.h"
+
+#include "runtime/format/op_guide.h"
+#include "runtime/formats/tflite/records.h"
+#include "runtime/ir/describe.h"
+#include "runtime/ir/inference.h"
+#include "runtime/support/error.h"
+
+#include <llvm/ADT/DenseSet.h>
+
+namespace rulec::tflite_format {
+namespace {
+
+constexpr llvm::StringLiteral opsSizedByData =
+    "WHERE UNIQUE NON_MAX_SUPPRESSION_V4 NON_MAX_SUPPRESSION_V5 EMBEDDING_LOOKUP_SPARSE SKIP_GRAM "
+    "READ_VARIABLE "
+    "CALL IF WHILE STABLEHLO_CASE STABLEHLO_COMPOSITE STABLEHLO_CUSTOM_CALL STABLEHLO_WHILE";
+
+/// Besides those that rules read as numbers.
+constexpr llvm::StringLiteral operandsThatGiveSizes =
+    "paddings crops output_shape segment_ids start limit delta";
+
+bool givesSizeAtRunTime(const Use& operand) {
+  const OpSchema* schema = operand.user()->schema;
+  const Parameter* parameter = schema ? schema->operandAt(operand.position()) : nullptr;
+  return parameter && operand.value() && !operand.value()->constant &&
+         (parameter->kind == ArgumentKind::Int || parameter->kind == ArgumentKind::Ints ||
+          isAmong(parameter->name, operandsThatGiveSizes));
+}
+
+/// Other custom ops size their results by what the file states, if they are like those of TFLite Micro.
+bool isSizedByData(const Node& node) {
+  const llvm::StringRef op = node.op().str();
+  return isAmong(node.op(), opsSizedByData) || op.starts_with("pinned.") || op.starts_with("custom.Flex") ||
+         llvm::any_of(node.operands(), givesSizeAtRunTime);
+}
+
+bool isDynamic(const Value* value) {
+  return value && !llvm::all_of(value->type.shape.array(), std::mem_fn(&Dim::isNumber));
+}
+
+/// Keeps the rank.
+void forgetSizes(Value& value, DimTable& dims) {
+  Dims sizes;
+  for (const Dim size : value.type.shape)
+    sizes.push_back(size.isNumber() ? dims.anonymousSymbol() : size);
+  value.type.shape = dims.shape(sizes);
+}
+
+void weighResults(Node& node, DimTable& dims) {
+  const bool varies = isSizedByData(node);
+  const bool hasDynamicOperand =
+      llvm::any_of(node.operands(), [](const Use& operand) { return isDynamic(operand.value()); });
+  for (Value& result : node.results()) {
+    // Some tools write no signature, and list the sizes of one run in its place.
+    if (varies || (hasDynamicOperand && recordOf(result) && !isDynamic(&result)))
+      forgetSizes(result, dims);
+    result.type.presumedAxes = Type::allAxes;
+  }
+  llvm::consumeError(inferNode(node));
+}
+
+/// Whether a size that the model stated has become another, or dynamic.
+bool giveSizes(Value& input, llvm::ArrayRef<int64_t> sizes, DimTable& dims) {
+  bool contradicts = false;
+  Dims shape;
+  for (const auto [axis, size] : llvm::enumerate(sizes)) {
+    const Dim old = axis < input.type.shape.size() ? input.type.shape[axis] : Dim();
+    shape.push_back(size >= 0 ? Dim::number(size) : old.isExpression() ? old : dims.anonymousSymbol());
+    contradicts |= old.isNumber() && old != shape.back();
+  }
+  input.type = Type::ranked(input.type.dtype, shape, dims);
+  return contradicts;
+}
+
+/// Infers anew all that follows from the `resized` inputs.
+llvm::Error followSizes(const Graph& graph, llvm::DenseSet<const Value*>& resized) {
+  DimTable& dims = graph.model().dims();
+  for (Node& node : graph.nodes()) {
+    const bool isAffected =
+        llvm::any_of(node.operands(), [&](const Use& operand) { return resized.contains(operand.value()); });
+    if (isAffected) {
+      for (Value& result : node.results()) {
+        forgetSizes(result, dims);
+        resized.insert(&result);
+      }
+    }
+    llvm::consumeError(inferNode(node));
+    if (isAffected && node.op().str() == "RESHAPE" && !node.results().empty() && changesElementCount(node))
+      return failure("the model cannot run at these sizes, since {} would make {} of {}", describe(node),
+                     toString(node.result()->type, dims), toString(node.operand(0)->type, dims));
+  }
+  return llvm::Error::success();
+}
+
+} // namespace
+
+llvm::SetVector<const Graph*> entryGraphs(const Model& model) {
+  llvm::SetVector<const Graph*> entries;
+  entries.insert(&model.mainGraph());
+  if (const FileRecord* file = recordOf(model))
+    for (const Table* signature : file->root->tables("signature_defs"))
+      entries.insert(model.graphs()[signature->integer("subgraph_index")]);
+  return entries;
+}
+
+std::vector<Value*> resizableInputs(const Model& model) {
+  std::vector<Value*> inputs;
+  for (const Graph* graph : entryGraphs(model))
+    llvm::copy_if(graph->inputs(), std::back_inserter(inputs), isListedInput);
+  return inputs;
+}
+
+void weighStatedSizes(Model& model) {
+  for (Value* input : resizableInputs(model))
+    for (const auto [axis, size] : llvm::enumerate(input->type.shape.array()))
+      if (size.isNumber())
+        input->type.presumedAxes |= Type::bitOfAxis(axis);
+  for (const Graph* graph : model.graphs()) {
+    // The others get what a loop or a branch passes them.
+    for (Value* input : graph->inputs())
+      if (isListedInput(input) && input->type.presumedAxes == 0)
+        forgetSizes(*input, model.dims());
+    for (Node& node : graph->nodes())
+      if (node.isOp())
+        weighResults(node, model.dims());
+  }
+}
+
+llvm::Error resizeInputs(Model& model, llvm::ArrayRef<Resizing> resizings) {
+  llvm::DenseSet<const Value*> resized;
+  llvm::DenseSet<const Graph*> changedGraphs;
+  for (const auto& [input, sizes] : resizings) {
+    const List<Dim> old = input->type.shape;
+    if (giveSizes(*input, sizes, model.dims()))
+      resized.insert(input);
+    if (old.array() != input->type.shape.array())
+      changedGraphs.insert(input->producer()->graph());
+  }
+  for (const auto [index, graph] : llvm::enumerate(model.graphs())) {
+    if (!changedGraphs.contains(graph))
+      continue;
+    if (llvm::Error error = followSizes(*graph, resized))
+      return error;
+    if (FileRecord* file = recordOf(model))
+      file->graphs[index].isResized = true;
+    model.isModified = true;
+  }
+  return llvm::Error::success();
+}
+
+} // namespace rulec::tflite_format
