@@ -101,8 +101,9 @@ def ramp(*shape: int) -> Any:
 
 
 def transpose(path: Path) -> None:
-    """Grey images come with their one channel first, and the convolution wants it last."""
-    chain = Chain(path.suffix, [-1, 1, 8, 8])
+    """Rows of pixels become grey images with their one channel first, and the convolution wants it last."""
+    chain = Chain(path.suffix, [-1, 64])
+    chain.add("RESHAPE", [-1, 1, 8, 8], shape=[-1, 1, 8, 8])
     chain.add("TRANSPOSE", [-1, 8, 8, 1], perm=[0, 2, 3, 1])
     options = chain.table("Conv2DOptions", strideH=1, strideW=1)
     chain.add("CONV_2D", [-1, 8, 8, 4], options, filter=ramp(4, 3, 3, 1), bias=ramp(4))

@@ -3,6 +3,7 @@
 Both have an environment of their own, so each call is a process. That also contains their crashes.
 """
 
+import contextlib
 import functools
 import os
 import pickle
@@ -43,14 +44,14 @@ def call(function, *arguments):
     return pickle.loads(process.stdout)
 
 
-def run_here(model, inputs, signature=None):
+def run_here(model, inputs, signature=None, strict=True):
     if Path(model).suffix == ".circle":
         return dict(enumerate(_session(model).infer(list(inputs.values()))))
     interpreter = _interpreter(model)
     if signature:
         return interpreter.get_signature_runner(signature)(**inputs)
     for tensor in interpreter.get_input_details():
-        interpreter.resize_tensor_input(tensor["index"], inputs[tensor["name"]].shape, strict=True)
+        interpreter.resize_tensor_input(tensor["index"], inputs[tensor["name"]].shape, strict=strict)
     interpreter.allocate_tensors()
     for tensor in interpreter.get_input_details():
         interpreter.set_tensor(tensor["index"], inputs[tensor["name"]])
@@ -73,6 +74,66 @@ def run_all_here(models, dynamic_size=1):
 def run_groups_here(groups, dynamic_size=1):
     """`run_all_here` for each list of models, at the cost of one process."""
     return [run_all_here(models, dynamic_size) for models in groups]
+
+
+def run_resized_here(pairs):
+    """A name and the outputs of both models, for each change to one size of an input at which both run."""
+    generator = np.random.default_rng(0)
+    runs = []
+    for pair in pairs:
+        inputs = _random_cases(pair[0], 2)[None]
+        for name, array in inputs.items():
+            for axis, size in enumerate(array.shape):
+                for other in {1, size + 1, 2 * size} - {size, 0}:
+                    shape = (*array.shape[:axis], other, *array.shape[axis + 1 :])
+                    resized = inputs | {name: generator.uniform(1, 8, shape).astype(array.dtype)}
+                    with contextlib.suppress(RuntimeError):
+                        outputs = [run_here(model, resized, strict=False) for model in pair]
+                        runs.append((f"{pair[0]} with {name} at {shape}", *outputs))
+    return runs
+
+
+def op_versions_here():
+    """For each builtin op, the versions at which LiteRT loads a model that lists it."""
+    from ai_edge_litert import schema_py_generated as schema
+    from ai_edge_litert.interpreter import Interpreter
+
+    def loads(code, version):
+        model = schema.ModelT(version=3, buffers=[schema.BufferT()])
+        model.operatorCodes = [schema.OperatorCodeT(min(code, 127), version=version, builtinCode=code)]
+        model.subgraphs = [schema.SubGraphT(tensors=[], inputs=[], outputs=[], operators=[])]
+        with contextlib.suppress(ValueError):
+            return bool(Interpreter(model_content=_packed(model)))
+
+    codes = {op: code for op, code in vars(schema.BuiltinOperator).items() if op.isupper()}
+    return {op: {version for version in range(1, 20) if loads(code, version)} for op, code in codes.items()}
+
+
+def quantize_by_blocks_here(path, name, block_size):
+    """Gives the 4-bit matrix of that name a scale for each block, which graph text cannot say."""
+    from ai_edge_litert import schema_py_generated as schema
+
+    model = schema.ModelT.InitFromPackedBuf(path.read_bytes())
+    tensors = model.subgraphs[0].tensors
+    (weights,) = (tensor for tensor in tensors if tensor.name == name.encode())
+    scales = np.full((weights.shape[0], weights.shape[1] // block_size), 0.125, np.float16)
+    weights.quantization = schema.QuantizationParametersT(
+        detailsType=schema.QuantizationDetails.BlockwiseQuantization,
+        details=schema.BlockwiseQuantizationT(scales=len(tensors), zeroPoints=-1, blockSize=block_size),
+    )
+    tensors.append(
+        schema.TensorT(list(scales.shape), schema.TensorType.FLOAT16, len(model.buffers), "scales")
+    )
+    model.buffers.append(schema.BufferT(scales.view(np.uint8).ravel()))
+    path.write_bytes(_packed(model))
+
+
+def _packed(model):
+    import flatbuffers
+
+    builder = flatbuffers.Builder()
+    builder.Finish(model.Pack(builder), b"TFL3")
+    return bytes(builder.Output())
 
 
 def run_pairs(jobs):

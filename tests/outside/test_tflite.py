@@ -103,23 +103,150 @@ def tolerance_after(rules):
     return 1e-4 if any(rule.startswith(("fold_scale", "fold_shift")) for rule in rules) else 0
 
 
-def test_rule_tests_hold_in_litert(tmp_path):
-    """The `given` of each test that fires computes the same before and after its rule."""
+def firing_rule_tests():
+    """The file, the rule and the `given` of each."""
     pattern = r"^test (\w+)[^\n]*\n  given \{\n(.*?)^  \}\n  expect (?!unchanged)"
-    cases = []
     for file in sorted((RULES / "tflite").glob("*.rules")):
         for test in re.split(r"\n(?=test )", file.read_text()):
             if match := re.match(pattern, test, re.DOTALL | re.MULTILINE):
-                rule, given = match.groups()
-                before = convert(given, tmp_path / f"{rule}_{len(cases)}.tflite")
-                after = before.with_suffix(".opt.tflite")
-                assert rule in apply(file, before, after, "--disable", "default", "--enable", rule)
-                cases.append((rule, [before, after]))
+                yield file, *match.groups()
+
+
+def fixing_the_inputs(statements):
+    return [
+        f"--input-shape={name}={re.sub('[a-z]+', '_', sizes)}"
+        for name, sizes in re.findall(r"input (\w+): \w+\[(.*?)\]", statements)
+    ]
+
+
+def test_rule_tests_hold_in_litert(tmp_path):
+    """The `given` of each test that fires computes the same before and after its rule."""
+    cases = []
+    for file, rule, given in firing_rule_tests():
+        before = convert(given, tmp_path / f"{rule}_{len(cases)}.tflite")
+        after = before.with_suffix(".opt.tflite")
+        only = ["--disable", "default", "--enable", rule]
+        assert rule in apply(file, before, after, *only, *fixing_the_inputs(given))
+        cases.append((rule, [before, after]))
     rules = re.findall(r"^rule (\w+)", "".join(map(Path.read_text, RULES.glob("tflite/*"))), re.MULTILINE)
     assert {rule for rule, _ in cases} == set(rules)
     results = litert.call(litert.run_groups_here, [pair for _, pair in cases], 2)
     for (rule, pair), outputs in zip(cases, results):
         assert_same_outputs(*outputs, tolerance_after([rule]), pair[0].name)
+
+
+ONCE_WRONG_IF_RESIZED = [
+    "input x: f32[1, 4]\ny = TANH(RESHAPE(x, shape = [1, -1]))",
+    "input x: f32[1, 4]\ny = TANH(SLICE(x, [0, 0], [1, 4]))",
+    "input x: f32[1, 4]\ny = TANH(STRIDED_SLICE(x, [0, 0], [1, 4], [1, 1]))",
+    "input x: f32[1, 4]\ny = RESHAPE(TRANSPOSE(x, [1, 0]), shape = [-1])",
+    "input x: f32[1, 1]\ny = TANH(TRANSPOSE(x, [1, 0]))",
+    "input x: f32[1, 3]\ny = TANH(MUL(x, [1, 1, 1]))",
+]
+
+
+def test_a_resized_result_agrees_or_fails_to_run(tmp_path):
+    pairs = []
+    for given in [given for _, _, given in firing_rule_tests()] + ONCE_WRONG_IF_RESIZED:
+        before = convert(given, tmp_path / f"{len(pairs)}.tflite")
+        apply("builtin", before, before.with_suffix(".opt.tflite"))
+        pairs.append((before, before.with_suffix(".opt.tflite")))
+    runs = litert.call(litert.run_resized_here, pairs)
+    assert len(runs) > 2 * len(pairs)
+    for name, before, after in runs:
+        assert_same_outputs({None: before}, {None: after}, 1e-4, name)
+
+
+PADDED_CONVOLUTION = """
+input x: f32[1, 4, 4, 1]
+const w: f32[1, 3, 3, 1] = [1, 2, 3, 4, 5, 6, 7, 8, 9]
+const amounts: i32[4, 2] = [0, 0, 0, 1, 0, 1, 0, 0]
+y = TRANSPOSE(CONV_2D(PAD(x, amounts), w, [0.0], padding = VALID, stride_h = 2, stride_w = 2), [0, 3, 1, 2])
+"""
+
+
+@pytest.mark.parametrize(
+    ("sizes", "fired", "run_at", "listed", "signature"),
+    [
+        ("1,4,4,1", {"fuse_pad_into_conv", "transpose_as_reshape"}, (1, 4, 4, 1), [1, 1, 2, 2], None),
+        ("2,7,6,1", {"transpose_as_reshape"}, (2, 7, 6, 1), [2, 1, 3, 3], None),
+        (
+            "_,6,6,1",
+            {"fuse_pad_into_conv", "transpose_as_reshape"},
+            (3, 6, 6, 1),
+            [1, 1, 3, 3],
+            [-1, 1, 3, 3],
+        ),
+        ("1,_,_,1", set(), (1, 5, 8, 1), [1, 1, 2, 2], [1, 1, -1, -1]),
+    ],
+)
+def test_input_shape_fixes_or_opens_sizes(sizes, fired, run_at, listed, signature, tmp_path):
+    before, after = convert(PADDED_CONVOLUTION, tmp_path / "in.tflite"), tmp_path / "out.tflite"
+    assert set(apply("builtin", before, after, "--input-shape", f"x={sizes}")) == fired
+    (graph,) = litert.call(fields_of, after)[0]["subgraphs"]
+    output = graph["tensors"][graph["outputs"][0]]
+    assert (output["shape"], output["shapeSignature"]) == (listed, signature)
+    inputs = {"x": np.random.default_rng(0).random(run_at, np.float32)}
+    expected = litert.call(litert.run_here, before, inputs, None, False)
+    assert_same_outputs({None: expected}, {None: litert.run(after, inputs)}, 1e-6)
+
+
+@pytest.mark.parametrize(
+    ("flag", "message"),
+    [
+        ("--input-shape=x=2,65", "cannot run at these sizes"),
+        ("--input-shape=x=2", "its rank cannot be 1"),
+        ("--input-shape=z=2,64", "no input is called 'z'"),
+        ("--dim=batch=2", "only an ONNX model"),
+    ],
+)
+def test_sizes_that_cannot_be_are_refused(flag, message, tmp_path):
+    model = convert("input x: f32[2, 64]\ny = RESHAPE(x, shape = [2, 8, 8])", tmp_path / "in.tflite")
+    run = subprocess.run(
+        [RULEC, "--apply", "builtin", model, flag], capture_output=True, text=True, check=False
+    )
+    assert run.returncode != 0
+    assert message in run.stderr
+    assert not model.with_suffix(".opt.tflite").exists()
+
+
+def test_litert_has_every_version_that_can_be_written():
+    table = (ROOT / "runtime/formats/tflite/op_versions.inc").read_text().split('R"(')[1]
+    versions = {}
+    for ops, cases in re.findall(r"([^:;]+):([^;]*)", table):
+        otherwise = set() if "=always" in cases else {1}
+        versions |= dict.fromkeys(ops.split(), {int(n) for n in re.findall(r"(\d+)=", cases)} | otherwise)
+    known = litert.call(litert.op_versions_here)
+    assert len(versions) > 90
+    assert versions.keys() <= known.keys()
+    # An op that LiteRT lacks altogether has no version to get right.
+    written = {op: versions.get(op, {1}) for op, accepted in known.items() if accepted}
+    assert {op: needed - known[op] for op, needed in written.items() if needed - known[op]} == {}
+
+
+@pytest.mark.parametrize(
+    ("after", "fired"),
+    [
+        ("RELU(t)", {}),
+        ("RELU6(t)", {}),
+        ("ADD(t, 0.5, fused_activation_function = RELU)", {}),
+        ("RELU(ADD(t, 0.5))", {"fold_shift_into_bias": 1}),
+    ],
+)
+def test_a_layer_with_blockwise_weights_takes_a_bias_but_no_activation(after, fired, tmp_path):
+    weights = np.random.default_rng(0).integers(-8, 8, 8 * 64).tolist()
+    statements = (
+        f"input x: f32[1, 64]\nconst w: i4[8, 64] = {weights}\nt = FULLY_CONNECTED(x, w)\ny = {after}"
+    )
+    pair = [convert(statements, tmp_path / "in.tflite"), tmp_path / "out.tflite"]
+    litert.call(litert.quantize_by_blocks_here, pair[0], "w", 32)
+    assert apply("builtin", *pair) == fired
+    assert_same_outputs(*litert.call(litert.run_all_here, pair), 1e-5)
+
+
+def test_a_new_op_gets_a_version_that_runs(tmp_path):
+    model = convert("input x: f32[3]\ny = BROADCAST_TO(x, shape = [2, 3])", tmp_path / "in.tflite")
+    assert litert.run(model, {"x": np.arange(3, dtype=np.float32)})["y"].tolist() == [[0, 1, 2]] * 2
 
 
 @pytest.mark.parametrize(
