@@ -124,7 +124,12 @@ bool mayInline(MatchContext& cx, const Graph& body) {
     // The default domain may differ, since the ops are compared one by one.
     return !import.domain || into.opsets().versionOf(import.domain) == import.version;
   });
-  return importsAreThere && &topLevelOf(into) == &into.model().mainGraph() && cx.isFreeOfRecursion(body);
+  return importsAreThere && &topLevelOf(into) == &into.model().mainGraph() &&
+         cx.inliningGrowth(body).has_value();
+}
+
+const Graph* calleeGiving(MatchContext& cx, List<Value*> results) {
+  return results.empty() || results[0] == cx.gap() ? nullptr : calleeOf(*results[0]->producer());
 }
 
 } // namespace
@@ -136,9 +141,11 @@ std::optional<List<Value*>> inlineSubgraph(MatchContext& cx, Graph* subgraph) {
 }
 
 std::optional<List<Value*>> inlineCall(MatchContext& cx, List<Value*> results) {
-  const Node* call = results.empty() || results[0] == cx.gap() ? nullptr : results[0]->producer();
-  const Graph* body = call ? calleeOf(*call) : nullptr;
-  if (!body || call->operands().size() > body->inputs().size() || !mayInline(cx, *body))
+  const Graph* body = calleeGiving(cx, results);
+  if (!body)
+    return std::nullopt;
+  const Node* call = results[0]->producer();
+  if (call->operands().size() > body->inputs().size() || !mayInline(cx, *body))
     return std::nullopt;
 
   Copier copier(cx, *body, call);
@@ -151,6 +158,11 @@ std::optional<List<Value*>> inlineCall(MatchContext& cx, List<Value*> results) {
     return std::nullopt;
   return List<Value*>::generate(cx.scratch(), results.size(),
                                 [&](size_t i) { return (*outputs)[results[i]->position()]; });
+}
+
+std::optional<int64_t> inliningGrowth(MatchContext& cx, List<Value*> results) {
+  const Graph* body = calleeGiving(cx, results);
+  return body ? cx.inliningGrowth(*body) : std::nullopt;
 }
 
 } // namespace rulec::builtins

@@ -12,4 +12,7 @@ std::optional<List<Value*>> inlineSubgraph(MatchContext& cx, Graph* subgraph);
 /// that calls itself, and where an op of the body would mean something else under this graph's opsets.
 std::optional<List<Value*>> inlineCall(MatchContext& cx, List<Value*> results);
 
+/// The `InliningGrowth` of the function whose call has these results.
+std::optional<int64_t> inliningGrowth(MatchContext& cx, List<Value*> results);
+
 } // namespace rulec::builtins

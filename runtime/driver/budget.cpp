@@ -27,8 +27,12 @@ Budget::Budget(const Model& model)
 
 void Budget::charge(const RuleInfo& rule, llvm::ArrayRef<Node*> built) {
   lastRewrites_[&rule] = ++rewrites_;
-  for (const Node* node : built)
+  for (const Node* node : built) {
     builtSize_ += sizeOf(*node);
+    node->forEachSubgraph([&](const Graph& subgraph) {
+      walk(subgraph, [&](const Node& inner) { builtSize_ += sizeOf(inner); });
+    });
+  }
 }
 
 llvm::Error Budget::explain(llvm::StringRef pass) const {

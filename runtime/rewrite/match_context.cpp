@@ -2,6 +2,7 @@
 
 #include "runtime/ir/functions.h"
 #include "runtime/rewrite/duplicate_table.h"
+#include "runtime/rewrite/inlining_growth.h"
 #include "runtime/rewrite/jump_table.h"
 #include "runtime/rewrite/offset_table.h"
 #include "runtime/rewrite/rewrite.h"
@@ -84,10 +85,11 @@ Graph& MatchContext::stageSubgraph() {
 
 void MatchContext::countBytes(const Node& node, int sign) { addedBytes_ += sign * storedBytes(node); }
 
-bool MatchContext::isFreeOfRecursion(const Graph& function) {
-  if (!freeOfRecursion_)
-    freeOfRecursion_ = functionsWithoutRecursion(model());
-  return freeOfRecursion_->contains(&function);
+std::optional<int64_t> MatchContext::inliningGrowth(const Graph& function) {
+  if (!inliningGrowth_)
+    inliningGrowth_ = estimateInliningGrowth(model());
+  const auto found = inliningGrowth_->find(&function);
+  return found == inliningGrowth_->end() ? std::nullopt : std::optional(found->second);
 }
 
 int64_t MatchContext::originalBytes() {

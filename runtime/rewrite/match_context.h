@@ -3,7 +3,7 @@
 #include "runtime/rewrite/node_builder.h"
 #include "runtime/support/limits.h"
 
-#include <llvm/ADT/DenseSet.h>
+#include <llvm/ADT/DenseMap.h>
 
 namespace rulec {
 
@@ -77,8 +77,8 @@ public:
   /// an equal tensor. Only nodes that were asked about earlier are found, which is enough to find one of
   /// every pair.
   Node* duplicateOf(Node& node);
-  /// Whether inlining a function, and then all that it calls, comes to an end.
-  bool isFreeOfRecursion(const Graph& function);
+  /// See `InliningGrowth`. Nothing if inlining the function, and then all that it calls, has no end.
+  std::optional<int64_t> inliningGrowth(const Graph& function);
   SizeTable& sizes() { return *sizes_; }
   JumpTable& jumps() { return *jumps_; }
   OffsetTable& offsets() { return *offsets_; }
@@ -109,8 +109,8 @@ private:
   std::vector<Node*> spareConstants_;
   std::vector<Graph*> stagedSubgraphs_;
   std::unique_ptr<DuplicateTable> duplicates_;
-  /// Rewrites add no calls to a function, so this stays true.
-  std::optional<llvm::DenseSet<const Graph*>> freeOfRecursion_;
+  /// Of the model as it was when first asked, so that all calls of a function get one answer.
+  std::optional<llvm::DenseMap<const Graph*, int64_t>> inliningGrowth_;
   std::optional<int64_t> originalBytes_;
   int64_t addedBytes_ = 0;
   std::unique_ptr<SizeTable> sizes_;
