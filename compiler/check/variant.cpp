@@ -81,6 +81,11 @@ bool checkAllBound(const Variant& variant, const Program& program, Diagnostics& 
   return true;
 }
 
+uint64_t oneReaderUp(uint64_t depths) {
+  constexpr uint64_t deepest = uint64_t{1} << 63;
+  return depths << 1 | (depths & deepest);
+}
+
 } // namespace
 
 std::optional<unsigned> Variant::producerOf(LocalId local) const {
@@ -107,20 +112,24 @@ bool finishVariant(Variant& variant, const Program& program, Diagnostics& diagno
   return true;
 }
 
-void addTriggers(const Variant& variant, std::vector<Trigger>& triggers, uint64_t rootDepths) {
-  constexpr uint64_t deepest = uint64_t{1} << 63;
+std::vector<uint64_t> depthsOf(const Variant& variant, uint64_t rootDepths) {
   std::vector<uint64_t> depths(variant.ops.size());
   for (const unsigned root : variant.roots)
     depths[root] = rootDepths;
-  for (const auto& [index, op] : llvm::enumerate(variant.ops)) {
-    const uint64_t above = depths[index] << 1 | (depths[index] & deepest);
+  for (const auto& [index, op] : llvm::enumerate(variant.ops))
     for (const Slot& operand : op.operands)
       if (const std::optional<unsigned> producer = variant.producerOf(operand.local))
-        depths[*producer] |= above;
+        depths[*producer] |= oneReaderUp(depths[index]);
+  return depths;
+}
+
+void addTriggers(const Variant& variant, std::vector<Trigger>& triggers, uint64_t rootDepths) {
+  const std::vector<uint64_t> depths = depthsOf(variant, rootDepths);
+  for (const auto& [index, op] : llvm::enumerate(variant.ops)) {
     for (const EachPattern& each : variant.eachPatterns)
       if (holds(op.operands, each.list))
         for (const Variant& inner : each.variants)
-          addTriggers(inner, triggers, above);
+          addTriggers(inner, triggers, oneReaderUp(depths[index]));
 
     for (const Name name : op.ops.empty() ? std::vector<Name>{Name()} : op.ops) {
       const auto known = llvm::find_if(triggers, [&](const Trigger& trigger) { return trigger.op == name; });

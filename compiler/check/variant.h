@@ -9,6 +9,9 @@ namespace rulec::check {
 /// defines a value twice, is cyclic or is not connected.
 bool finishVariant(Variant& variant, const Program& program, Diagnostics& diagnostics);
 
+/// By op: bit `d` is set if it stands `d` readers above a root, as in `Trigger::depths`.
+std::vector<uint64_t> depthsOf(const Variant& variant, uint64_t rootDepths = 1);
+
 /// Adds where each op of the variant stands relative to the roots.
 void addTriggers(const Variant& variant, std::vector<Trigger>& triggers, uint64_t rootDepths = 1);
 

@@ -4,6 +4,8 @@
 #include "compiler/plan/lower_expression.h"
 #include "compiler/probe/walker.h"
 
+#include <set>
+
 namespace rulec::lint {
 namespace {
 
@@ -35,10 +37,8 @@ public:
   void bind(const Step& step) {
     const Meaning meaning = meanings_.of(step.value, scope_);
     scope_.locals[*step.local] = meaning;
-    if (!isClosed(step.value))
-      return;
-    closedLocals_.insert(*step.local);
-    closedSteps_.push_back(&step);
+    if (isClosed(step.value))
+      closedSteps_[*step.local] = &step;
   }
 
   Outcome judge(const Expr& condition) {
@@ -76,7 +76,7 @@ private:
       if (part.kind == Expr::Let || part.kind == Expr::For)
         own.insert(part.local);
       else if (part.kind == Expr::Local)
-        isClosed &= own.contains(part.local) || closedLocals_.contains(part.local);
+        isClosed &= own.contains(part.local) || closedSteps_.contains(part.local);
       else if (part.kind == Expr::Call)
         isClosed &= !part.operands.empty() && !part.calls("$startNode");
       else if (part.kind == Expr::Invoke)
@@ -93,9 +93,25 @@ private:
     return closedFunctions_[&function];
   }
 
+  /// Adds the steps that `expr` reads, directly or not. False if they are too many to wait for.
+  bool gatherSteps(const Expr& expr, std::set<const Step*>& steps) const {
+    constexpr size_t maxLets = 64;
+    bool areFew = true;
+    expr.walk([&](const Expr& part) {
+      const Step* step = part.kind == Expr::Local ? closedSteps_.lookup(part.local) : nullptr;
+      if (areFew && step && steps.insert(step).second)
+        areFew = steps.size() <= maxLets && gatherSteps(step->value, steps);
+    });
+    return areFew;
+  }
+
   Outcome evaluate(const Expr& condition) {
     if (condition.kind == Expr::Constant)
       return fromWord<bool>(condition.word) ? Outcome::True : Outcome::False;
+    // The steps lie in one array, so the set has them in the order written.
+    std::set<const Step*> steps;
+    if (!gatherSteps(condition, steps))
+      return Outcome::Varies;
     // A plan starts with the program's functions, in their order.
     plan::FunctionIndices indices;
     for (const auto& [index, function] : llvm::enumerate(rules_.program->functions))
@@ -103,7 +119,7 @@ private:
     plan::Function function;
     plan::FunctionBuilder builder(function);
     plan::ExpressionLowering locals(*rules_.program, indices, builder);
-    for (const Step* step : closedSteps_)
+    for (const Step* step : steps)
       locals.bind(*step->local, locals.lower(step->value));
     builder.add(plan::Statement::Return, {locals.lower(condition)});
 
@@ -119,8 +135,7 @@ private:
   const CompiledRules& rules_;
   Meanings meanings_;
   Meanings::Scope scope_;
-  llvm::DenseSet<check::LocalId> closedLocals_;
-  std::vector<const Step*> closedSteps_;
+  llvm::DenseMap<check::LocalId, const Step*> closedSteps_;
   llvm::DenseMap<const check::Function*, bool> closedFunctions_;
 };
 

@@ -1,26 +1,16 @@
 #include "compiler/lint/lint.h"
 
+#include "compiler/explain/misses.h"
 #include "compiler/graph_text/reader.h"
 #include "compiler/lint/constant_guards.h"
+#include "compiler/lint/rival_index.h"
 #include "compiler/testing/rule_tests.h"
 #include "runtime/driver/rule_selection.h"
 
 #include <llvm/ADT/StringMap.h>
 
-#include <map>
-
 namespace rulec::lint {
 namespace {
-
-class Veto final : public Observer {
-public:
-  bool allow(const RewriteEvent& /*event*/) override {
-    wouldFire = true;
-    return false;
-  }
-
-  bool wouldFire = false;
-};
 
 class Linter {
 public:
@@ -46,43 +36,63 @@ public:
         diagnostics_.warning(syntaxOf(*each.rule).name.span, "rule '{}' has no test", each.rule->info.name);
       warnOfConstantGuards(each, rules_, diagnostics_);
     }
-    for (unsigned pass = 0; pass < rules_.ruleSet->passes.size(); ++pass)
-      warnOfPreemption(pass);
+    warnOfPreemptions();
   }
 
 private:
   const ast::Rule& syntaxOf(const check::Rule& rule) const { return *syntax_.at(rule.info.name); }
 
+  /// For each pass that runs: the rank of each of its rules.
+  using Ranks = std::vector<llvm::DenseMap<unsigned, size_t>>;
+
+  Ranks rankRules(const RunOptions& options) const {
+    Ranks ranks;
+    for (const ActivePass& pass : llvm::cantFail(selectRules(rules_.ruleSet.get(), options))) {
+      ranks.emplace_back();
+      for (const auto& [rank, rule] : llvm::enumerate(pass.rules))
+        ranks.back()[rule.index] = rank;
+    }
+    return ranks;
+  }
+
+  void warnOfPreemptions() {
+    const RuleSet& set = *rules_.ruleSet;
+    std::vector<std::vector<unsigned>> rulesByPass(set.passes.size());
+    for (const auto& [index, rule] : llvm::enumerate(set.rules))
+      rulesByPass[rule.pass].push_back(index);
+    const RivalIndex index(guarded_);
+    const Ranks byDefault = rankRules({});
+    for (const auto& [pass, rules] : llvm::zip_equal(set.passes, rulesByPass)) {
+      RunOptions options;
+      options.enable = {pass.name};
+      const Ranks whenEnabled = pass.isOptional ? rankRules(options) : Ranks();
+      for (const unsigned rule : rules)
+        warnIfPreempted(rule, index, pass.isOptional ? whenEnabled : byDefault);
+    }
+  }
+
   /// A rule may run in several passes, and has to lose in each.
-  void warnOfPreemption(unsigned pass) {
-    RunOptions options;
-    options.enable = {rules_.ruleSet->passes[pass].name};
-    const std::vector<ActivePass> active = llvm::cantFail(selectRules(rules_.ruleSet.get(), options));
-    std::map<unsigned, std::vector<unsigned>> rivals;
-    for (const ActivePass& each : active) {
-      std::vector<unsigned> earlier;
-      for (const ActiveRule& rule : each.rules) {
-        if (rule.info->pass == pass)
-          llvm::erase_if(rivals.try_emplace(rule.index, earlier).first->second,
-                         [&](unsigned rival) { return !llvm::is_contained(earlier, rival); });
-        earlier.push_back(rule.index);
-      }
-    }
-    for (const auto& [loser, candidates] : rivals) {
-      const auto winner = llvm::find_if(candidates, [&](unsigned rival) {
-        return subsumes(guarded_[rival], guarded_[loser]) && firesInTestsOf(rival, loser);
-      });
-      if (winner == candidates.end())
-        continue;
-      const check::Rule& rule = *guarded_[loser].rule;
-      const check::Rule& other = *guarded_[*winner].rule;
-      diagnostics_
-          .warning(
-              syntaxOf(rule).name.span,
-              "rule '{}' is pre-empted by '{}', which matches wherever it does; give it a higher 'priority'",
-              rule.info.name, other.info.name)
-          .note(syntaxOf(other).name.span, "this rule is tried first");
-    }
+  static bool alwaysPrecedes(unsigned rival, unsigned rule, const Ranks& ranks) {
+    return llvm::all_of(ranks, [&](const auto& pass) {
+      return !pass.contains(rule) || (pass.contains(rival) && pass.at(rival) < pass.at(rule));
+    });
+  }
+
+  void warnIfPreempted(unsigned loser, const RivalIndex& index, const Ranks& ranks) {
+    const std::optional<unsigned> winner = index.findFirst(loser, [&](unsigned rival) {
+      return alwaysPrecedes(rival, loser, ranks) && subsumes(guarded_[rival], guarded_[loser]) &&
+             firesInTestsOf(rival, loser);
+    });
+    if (!winner)
+      return;
+    const check::Rule& rule = *guarded_[loser].rule;
+    const check::Rule& other = *guarded_[*winner].rule;
+    diagnostics_
+        .warning(
+            syntaxOf(rule).name.span,
+            "rule '{}' is pre-empted by '{}', which matches wherever it does; give it a higher 'priority'",
+            rule.info.name, other.info.name)
+        .note(syntaxOf(other).name.span, "this rule is tried first");
   }
 
   /// An `after` may decline, as when it needs a newer opset. A test in which it does shows that the other
@@ -95,14 +105,8 @@ private:
       const auto model = test->expect
                              ? graph_text::readModel(*rules_.dialect, test->given, reportedAlready, reading)
                              : nullptr;
-      if (!model)
-        return true;
-      Veto veto;
-      RunOptions options;
-      options.only = &rules_.ruleSet->rules[rival];
-      options.observer = &veto;
-      llvm::cantFail(applyRules(*model, rules_.ruleSet.get(), options));
-      return veto.wouldFire;
+      return !model || llvm::any_of(explain::tryEverywhere(*rules_.plan, rival, *model),
+                                    [](const explain::Try& each) { return !each.cause; });
     });
   }
 

@@ -33,6 +33,20 @@ Meaning Meanings::of(const Expr& expr, Scope& scope) {
   return meaning;
 }
 
+llvm::DenseSet<Meaning> Meanings::ofConditions(llvm::ArrayRef<check::Step> steps,
+                                               llvm::ArrayRef<check::Step> guards, Scope& scope) {
+  llvm::DenseSet<Meaning> conditions;
+  for (const check::Step& step : llvm::concat<const check::Step>(steps, guards)) {
+    if (step.local) {
+      const Meaning value = of(step.value, scope);
+      scope.locals.try_emplace(scope.resolve(*step.local), value);
+    } else {
+      forEachConjunct(step.value, [&](const Expr& part) { conditions.insert(of(part, scope)); });
+    }
+  }
+  return conditions;
+}
+
 void forEachConjunct(const Expr& condition, llvm::function_ref<void(const Expr&)> visit) {
   const bool isConjunction = condition.kind == Expr::If && condition.operands[2].kind == Expr::Constant &&
                              condition.operands[2].word == toWord(false);

@@ -27,6 +27,9 @@ public:
 
   Meaning of(const check::Expr& expr, Scope& scope);
   Meaning ofLocal(check::LocalId local, const Scope& scope);
+  /// Of all that a pattern's steps and its guards demand. What they bind goes into `scope`.
+  llvm::DenseSet<Meaning> ofConditions(llvm::ArrayRef<check::Step> steps, llvm::ArrayRef<check::Step> guards,
+                                       Scope& scope);
 
 private:
   Meaning intern(const std::string& key) { return numbers_.try_emplace(key, numbers_.size()).first->second; }

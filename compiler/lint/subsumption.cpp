@@ -83,15 +83,7 @@ private:
   bool asksNoMore(const Images& images) const {
     Meanings meanings;
     Meanings::Scope lower(&lower_);
-    llvm::DenseSet<Meaning> holding;
-    for (const Step& step : llvm::concat<const Step>(lower_.steps, special_.guards)) {
-      if (step.local) {
-        const Meaning value = meanings.of(step.value, lower);
-        lower.locals.try_emplace(lower.resolve(*step.local), value);
-      } else {
-        forEachConjunct(step.value, [&](const Expr& part) { holding.insert(meanings.of(part, lower)); });
-      }
-    }
+    const llvm::DenseSet<Meaning> holding = meanings.ofConditions(lower_.steps, special_.guards, lower);
 
     Meanings::Scope upper(&upper_);
     for (const auto& [local, image] : images)

@@ -13,6 +13,7 @@
 
 #include "compiler/plan/function_builder.h"
 
+#include <llvm/ADT/DenseSet.h>
 #include <llvm/ADT/MapVector.h>
 #include <llvm/ADT/STLExtras.h>
 
@@ -136,18 +137,23 @@ public:
       for (Entry& entry : entries)
         llvm::erase_if(entry.tests, [&](const Test& test) { return !testsOp(test); });
 
-    for (auto done = findFinished(entries); done != entries.end(); done = findFinished(entries)) {
-      const unsigned rule = done->rule;
-      builder_.add(Statement::Propose, {}, rule);
-      llvm::erase_if(entries, [&](const Entry& entry) { return entry.rule == rule; });
-    }
+    llvm::SmallDenseSet<unsigned> proposed;
+    for (const Entry& entry : entries)
+      if (entry.tests.empty() && proposed.insert(entry.rule).second)
+        builder_.add(Statement::Propose, {}, entry.rule);
+    llvm::erase_if(entries, [&](const Entry& entry) { return proposed.contains(entry.rule); });
+
     while (!entries.empty()) {
-      const TermId term = mostTested(entries);
-      Branches branches = takeBranches(entries, term);
-      if (entries.empty())
-        switchOn(term, std::move(branches));
-      else
-        builder_.enclose(Statement::Try, [&] { switchOn(term, std::move(branches)); });
+      const Votes votes = countVotes(entries);
+      const auto [term, count] = *llvm::max_element(votes, llvm::less_second());
+      if (count * maxRounds >= entries.size()) {
+        takeAndSwitch(entries, term, true);
+        continue;
+      }
+      for (auto& [favourite, group] : takeGroups(entries, votes)) {
+        takeAndSwitch(group, favourite, false);
+        std::ranges::move(group, std::back_inserter(entries));
+      }
     }
   }
 
@@ -157,16 +163,39 @@ private:
     std::vector<std::vector<Entry>> entries;
   };
 
-  static std::vector<Entry>::iterator findFinished(std::vector<Entry>& entries) {
-    return llvm::find_if(entries, [](const Entry& entry) { return entry.tests.empty(); });
+  using Votes = llvm::MapVector<TermId, size_t>;
+
+  /// Counting the votes anew after each term takes quadratic time if few entries share one. Where that would
+  /// take more rounds than this, one count has to do.
+  static constexpr size_t maxRounds = 64;
+
+  void takeAndSwitch(std::vector<Entry>& entries, TermId term, bool mayBeLast) {
+    Branches branches = takeBranches(entries, term);
+    if (mayBeLast && entries.empty())
+      switchOn(term, std::move(branches));
+    else
+      builder_.enclose(Statement::Try, [&] { switchOn(term, std::move(branches)); });
+  }
+
+  /// Takes each entry that tests a term with votes, and files it under the one that has most.
+  static llvm::MapVector<TermId, std::vector<Entry>> takeGroups(std::vector<Entry>& entries,
+                                                                const Votes& votes) {
+    llvm::MapVector<TermId, std::vector<Entry>> groups;
+    for (Entry& entry : std::exchange(entries, {})) {
+      const TermId favourite = llvm::max_element(entry.tests, [&](const Test& a, const Test& b) {
+                                 return votes.lookup(a.term) < votes.lookup(b.term);
+                               })->term;
+      (votes.contains(favourite) ? groups[favourite] : entries).push_back(std::move(entry));
+    }
+    return groups;
   }
 
   bool testsOp(const Test& test) const { return terms_[test.term].type.is(Type::Op); }
 
-  /// Ops tell rules apart best, so an entry votes for its next op while it has one. Ties go to the earliest.
-  TermId mostTested(llvm::ArrayRef<Entry> entries) const {
-    llvm::MapVector<TermId, size_t> opVotes;
-    llvm::MapVector<TermId, size_t> otherVotes;
+  /// Ops tell rules apart best, so an entry votes for its next op while it has one.
+  Votes countVotes(llvm::ArrayRef<Entry> entries) const {
+    Votes opVotes;
+    Votes otherVotes;
     for (const Entry& entry : entries) {
       const auto op = llvm::find_if(entry.tests, [&](const Test& test) { return testsOp(test); });
       if (op != entry.tests.end())
@@ -175,28 +204,32 @@ private:
         for (const Test& test : entry.tests)
           ++otherVotes[test.term];
     }
-    return llvm::max_element(opVotes.empty() ? otherVotes : opVotes, llvm::less_second())->first;
+    return opVotes.empty() ? std::move(otherVotes) : std::move(opVotes);
   }
 
   /// Takes the entries that test `term`, but for those whose values partly overlap a branch's.
   static Branches takeBranches(std::vector<Entry>& entries, TermId term) {
     Branches branches;
+    std::unordered_map<Word, size_t> branchOf;
     std::vector<Entry> left;
     for (Entry& entry : entries) {
       const auto test =
           llvm::find_if(entry.tests, [&](const Test& candidate) { return candidate.term == term; });
-      const auto overlapping = llvm::find_if(branches.values, [&](const std::vector<Operand>& values) {
-        return test != entry.tests.end() && std::ranges::find_first_of(values, test->values) != values.end();
-      });
-      const size_t branch = overlapping - branches.values.begin();
+      size_t branch = branches.values.size();
+      if (test != entry.tests.end())
+        for (const Operand& value : test->values)
+          if (const auto known = branchOf.find(value.word); known != branchOf.end())
+            branch = std::min(branch, known->second);
       if (test == entry.tests.end() ||
-          (overlapping != branches.values.end() && *overlapping != test->values)) {
+          (branch < branches.values.size() && branches.values[branch] != test->values)) {
         left.push_back(std::move(entry));
         continue;
       }
       if (branch == branches.values.size()) {
         branches.values.push_back(test->values);
         branches.entries.emplace_back();
+        for (const Operand& value : test->values)
+          branchOf[value.word] = branch;
       }
       entry.tests.erase(test);
       branches.entries[branch].push_back(std::move(entry));

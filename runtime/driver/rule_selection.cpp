@@ -20,13 +20,6 @@ std::optional<bool> switchFor(llvm::StringRef name, const RunOptions& options) {
   return llvm::is_contained(options.enable, name) ? std::optional(true) : std::nullopt;
 }
 
-bool winsOver(const ActiveRule& a, const ActiveRule& b) {
-  const RuleInfo& x = *a.info;
-  const RuleInfo& y = *b.info;
-  return std::tie(y.priority, y.opCount, x.file, x.line, a.set, a.index) <
-         std::tie(x.priority, x.opCount, y.file, y.line, b.set, b.index);
-}
-
 struct PassState {
   const PassInfo* info = nullptr;
   bool isEnabled = false;
@@ -50,6 +43,13 @@ std::vector<ActiveRule> gatherRules(const PassState& pass, const llvm::StringMap
 }
 
 } // namespace
+
+bool winsOver(const ActiveRule& a, const ActiveRule& b) {
+  const RuleInfo& x = *a.info;
+  const RuleInfo& y = *b.info;
+  return std::tie(y.priority, y.opCount, x.file, x.line, a.set, a.index) <
+         std::tie(x.priority, x.opCount, y.file, y.line, b.set, b.index);
+}
 
 llvm::Expected<std::vector<ActivePass>> selectRules(llvm::ArrayRef<const RuleSet*> ruleSets,
                                                     const RunOptions& options) {

@@ -12,6 +12,9 @@ struct ActiveRule {
   unsigned index;
 };
 
+/// Whether `a` is tried before `b` where both run.
+bool winsOver(const ActiveRule& a, const ActiveRule& b);
+
 struct ActivePass {
   std::string name;
   /// Never empty. Where several match at one node, the earlier wins.
