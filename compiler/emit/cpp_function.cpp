@@ -280,7 +280,8 @@ std::string cppFunctionName(const plan::Plan& plan, unsigned index) {
 void printFunction(const check::Program& program, const plan::Plan& plan, unsigned index,
                    NameEnumerators& names, CodeWriter& out) {
   const Function& function = plan.functions[index];
-  if (function.source.begin)
+  // A rule is quoted once, above its guards and `after`.
+  if (function.source.begin && function.role != plan::Function::Match)
     out.comment(function.source.text());
   FunctionPrinter(program, plan, function, names, out).print(cppFunctionName(plan, index));
 }

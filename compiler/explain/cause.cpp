@@ -51,9 +51,9 @@ public:
             .Cases({"$op", "$isOp"}, &Examiner::wrongOp)
             .Case("$sameNode", &Examiner::noSibling)
             .Case("$readers", &Examiner::noReader)
-            .Cases({"$resultCount", "$resultAt", "$operandAt", "$lastStarEnd", "$starEnds"},
+            .Cases({"$resultCount", "$resultAt", "$operandAt", "$lastStarEnd", "$starEnds", "$starEndAt"},
                    &Examiner::wrongCount)
-            .Case("$isReadOnlyBy", &Examiner::otherReader)
+            .Cases({"$isReadOnlyBy", "$mayBeReadOnlyBy"}, &Examiner::otherReader)
             .Case("$otherOperandsAreDefault", &Examiner::otherOperand)
             .Case("$otherAttributesAreDefault", &Examiner::otherAttribute)
             .Cases({"$argument", "$constantArgument", "$isGivenOrHasDefault"}, &Examiner::noArgument)
@@ -122,10 +122,12 @@ private:
 
   Finding otherReader() {
     const Value& value = *operand<Value*>(0);
+    const List<Node*> matched =
+        primitiveOf(&test_) == "$isReadOnlyBy" ? operand<List<Node*>>(1) : List<Node*>();
     return {"an inner result is read elsewhere too; write 'shared' before its op to allow that",
             {fmt::format("{} is also read by {}",
                          nameOf(test_.operands[0], frame_, graph_text::spellValue(value)),
-                         describeReaders(value, operand<List<Node*>>(1).array()))}};
+                         describeReaders(value, matched.array()))}};
   }
 
   Finding roundingCounts() {

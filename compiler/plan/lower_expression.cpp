@@ -21,14 +21,31 @@ bool comparesByWord(const Type& type) {
 
 } // namespace
 
+std::optional<bool> onlyBranchFor(const Expr& expr, bool outcome) {
+  if (expr.kind == Expr::If)
+    for (const bool taken : {true, false})
+      if (isBool(expr.operands[taken ? 2 : 1], !outcome))
+        return taken;
+  return std::nullopt;
+}
+
 void ExpressionLowering::bind(check::LocalId local, Operand value) {
   builder_.suggestName(value, program_.locals[local].name);
-  locals_[variant_ ? variant_->resolve(local) : local] = value;
+  locals_[resolve(local)] = value;
 }
 
 const Operand* ExpressionLowering::find(check::LocalId local) const {
-  const auto found = locals_.find(variant_ ? variant_->resolve(local) : local);
+  const auto found = locals_.find(resolve(local));
   return found == locals_.end() ? nullptr : &found->second;
+}
+
+void ExpressionLowering::bindLength(check::LocalId star, std::function<Operand()> measure) {
+  lengths_[resolve(star)] = std::move(measure);
+}
+
+bool ExpressionLowering::measuresUnlistedStar(const Expr& expr) const {
+  return expr.calls("len") && expr.operands[0].kind == Expr::Local && !find(expr.operands[0].local) &&
+         lengths_.contains(resolve(expr.operands[0].local));
 }
 
 std::vector<Operand> ExpressionLowering::lowerAll(llvm::ArrayRef<Expr> exprs) {
@@ -47,6 +64,8 @@ Operand ExpressionLowering::lower(const Expr& expr) {
   case Expr::Local:
     return *find(expr.local);
   case Expr::Call:
+    if (measuresUnlistedStar(expr))
+      return lengths_.at(resolve(operands[0].local))();
     return builder_.call(*expr.primitive, lowerAll(operands), expr.type, expr.span);
   case Expr::Invoke:
     return builder_.invoke(functions_.at(expr.function), lowerAll(operands), expr.type, expr.span);
@@ -136,14 +155,9 @@ void ExpressionLowering::require(const Expr& condition, bool outcome) {
     bind(condition.local, lower(operands[0]));
     return require(operands[1], outcome);
   }
-  // One branch has the wrong outcome, so the other must be taken: `a and b`, and `not (a or b)`.
-  if (condition.kind == Expr::If) {
-    for (const bool taken : {true, false}) {
-      if (isBool(operands[taken ? 2 : 1], !outcome)) {
-        require(operands[0], taken);
-        return require(operands[taken ? 1 : 2], outcome);
-      }
-    }
+  if (const std::optional<bool> taken = onlyBranchFor(condition, outcome)) {
+    require(operands[0], *taken);
+    return require(operands[*taken ? 1 : 2], outcome);
   }
   // `all(...)`
   if (condition.kind == Expr::Any && !outcome)

@@ -2,10 +2,15 @@
 
 #include "compiler/plan/function_builder.h"
 
+#include <functional>
+
 namespace rulec::plan {
 
 /// The index in the plan of each `fn`.
 using FunctionIndices = llvm::DenseMap<const check::Function*, unsigned>;
+
+/// If only one branch of an `If` can give `outcome`, what its condition must be: `a and b`, `not (a or b)`.
+std::optional<bool> onlyBranchFor(const check::Expr& expr, bool outcome);
 
 /// Turns checked expressions into statements.
 class ExpressionLowering {
@@ -25,6 +30,10 @@ public:
   /// Null if it is not bound yet.
   const Operand* find(check::LocalId local) const;
 
+  /// Lets `len` measure a star whose values have yet to be listed.
+  void bindLength(check::LocalId star, std::function<Operand()> measure);
+  bool measuresUnlistedStar(const check::Expr& expr) const;
+
   Operand lower(const check::Expr& expr);
   /// Declines unless the condition has that outcome. What `and` joins becomes tests of their own, and a
   /// comparison with a constant an `Expect`, since that is what decision trees can share.
@@ -33,6 +42,7 @@ public:
 private:
   using Sink = llvm::function_ref<void(const check::Expr&)>;
 
+  check::LocalId resolve(check::LocalId local) const { return variant_ ? variant_->resolve(local) : local; }
   std::vector<Operand> lowerAll(llvm::ArrayRef<check::Expr> exprs);
   Operand lowerIf(const check::Expr& expr);
   Operand lowerCollect(const check::Expr& expr);
@@ -44,6 +54,7 @@ private:
   FunctionBuilder& builder_;
   const check::Variant* variant_;
   llvm::DenseMap<check::LocalId, Operand> locals_;
+  llvm::DenseMap<check::LocalId, std::function<Operand()>> lengths_;
   /// What `Yield` hands its operand to.
   Sink sink_;
 };

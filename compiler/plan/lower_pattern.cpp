@@ -1,8 +1,14 @@
 // A match starts at one root and walks from operands to their producers. An op that this does not reach is
 // found among the readers of a value that is already bound. Each step of the pattern runs as soon as the
 // locals it reads are bound, so that a choice is given up early.
+//
+// Choices multiply: three ops among the n readers of a value are n^3 ways to match. So where a value turns
+// out to have many readers, or a node many slots, the code first takes the shortcuts that may spare it the
+// search. They never change what matches. Elsewhere they are skipped, and `--explain` sees the rule as
+// written.
 #include "compiler/plan/lower_pattern.h"
 
+#include <llvm/ADT/DenseSet.h>
 #include <llvm/ADT/MapVector.h>
 #include <llvm/ADT/STLExtras.h>
 
@@ -40,24 +46,35 @@ struct SlotList {
   llvm::StringRef one;
   llvm::StringRef optional;
   llvm::StringRef between;
+  llvm::StringRef countBetween;
   /// What the primitives take after the positions.
   std::vector<Operand> extra;
   std::vector<Name> named;
 };
 
+/// A star whose place is known, and whose values have yet to be listed.
+struct PendingStar {
+  Operand node;
+  Span span;
+  std::function<void()> list;
+};
+
+/// Each root probes for each other one, so the code grows with their square.
+constexpr size_t maxProbingRoots = 8;
+
 class PatternLowering {
 public:
-  PatternLowering(const check::Variant& variant, FunctionBuilder& builder, ExpressionLowering& locals)
-      : variant_(variant), builder_(builder), locals_(locals) {
+  /// `shortcuts` is null for the pattern of a star's elements, of which guards see only the lists.
+  PatternLowering(const check::Variant& variant, FunctionBuilder& builder, ExpressionLowering& locals,
+                  Shortcuts* shortcuts)
+      : variant_(variant), builder_(builder), locals_(locals), shortcuts_(shortcuts) {
     for (const check::Step& step : variant.steps)
       pendingSteps_.push_back(pend(step));
   }
 
   void run(const check::Rule& rule, unsigned anchor, const Operand& root) {
     matchOp(anchor, root, false);
-    do
-      bindStars();
-    while (matchReader());
+    matchRest();
 
     std::vector<Operand> matched{root};
     for (const auto& [index, op] : llvm::enumerate(variant_.ops))
@@ -76,6 +93,16 @@ public:
   }
 
 private:
+  void matchRest() {
+    do
+      bindStars();
+    while (matchReader());
+  }
+
+  bool isPlaced(const OpPattern& op) const {
+    return locals_.find(op.node) || (prober_ && prober_->isPlaced(op));
+  }
+
   void appendAll(const Operand& buffer, const Operand& list, Span span) {
     builder_.forEach(list, span, [&](const Operand& element) { builder_.appendTo(buffer, element, span); });
   }
@@ -107,7 +134,7 @@ private:
 
     auto tryVariant = [&](const check::Variant& variant, const Operand& element) {
       ExpressionLowering inner = locals_.nested(variant);
-      PatternLowering(variant, builder_, inner)
+      PatternLowering(variant, builder_, inner, nullptr)
           .matchElement(element, buffers[each.nodes], buffers[each.innerResults], span);
       for (const auto& [local, list] : each.gathered)
         builder_.appendTo(buffers[list], *inner.find(local), span);
@@ -123,6 +150,7 @@ private:
     for (const auto& [list, buffer] : buffers)
       locals_.bind(list, builder_.finishList(buffer, locals_.typeOf(list), span));
   }
+
   void matchOp(unsigned index, const Operand& node, bool resultIsBound) {
     const OpPattern& op = variant_.ops[index];
     testOp(op, node);
@@ -135,14 +163,25 @@ private:
 
     testResultCount(op, node);
     if (!resultIsBound || op.results.size() > 1 || op.results[0].kind != Slot::One)
-      bindSlots(op.results,
-                {node, "$resultCount", "$resultAt", "$optionalResultAt", "$resultsBetween", {}, {}});
+      bindSlots(op.results, {node,
+                             "$resultCount",
+                             "$resultAt",
+                             "$optionalResultAt",
+                             "$resultsBetween",
+                             "$resultCountBetween",
+                             {},
+                             {}});
     const Operand order = op.mayCommute
                               ? builder_.choose(builder_.call("$operandOrders", {node}, op.span), op.span)
                               : intConstant(0);
-    bindSlots(
-        op.operands,
-        {node, "$operandCount", "$operandAt", "$optionalOperandAt", "$operandsBetween", {order}, op.named});
+    bindSlots(op.operands, {node,
+                            "$operandCount",
+                            "$operandAt",
+                            "$optionalOperandAt",
+                            "$operandsBetween",
+                            "$operandCountBetween",
+                            {order},
+                            op.named});
 
     for (const Slot& operand : op.operands)
       matchProducer(operand);
@@ -189,12 +228,8 @@ private:
   /// every split would take quadratic time.
   Operand placeStar(const Slot& slot, llvm::ArrayRef<Slot> following, const Operand& begin,
                     const SlotList& list) {
-    const std::vector<Operand> room{begin, builder_.call(list.count, {list.node}, slot.span),
-                                    intConstant(static_cast<int64_t>(countOf(following, Slot::One)))};
-    Operand end = countOf(following, Slot::Star) > 0
-                      ? builder_.choose(builder_.call("$starEnds", room, slot.span), slot.span)
-                      : builder_.call("$lastStarEnd", room, slot.span);
-    pendingStars_.emplace_back([=, this] {
+    Operand end = findStarEnd(slot, following, begin, list);
+    const auto callOnRange = [=, this](llvm::StringRef primitive) {
       std::vector<Operand> arguments{list.node, begin, end};
       llvm::append_range(arguments, list.extra);
       if (!list.extra.empty()) {
@@ -203,25 +238,60 @@ private:
           names.push_back(constant(Type::Op, name));
         arguments.push_back(builder_.makeList(Type::list(Type::Op), std::move(names), slot.span));
       }
-      bind(slot.local, builder_.call(list.between, std::move(arguments), slot.span), slot.span);
+      return builder_.call(primitive, std::move(arguments), slot.span);
+    };
+    const auto listValues = [=, this] {
+      bind(slot.local, callOnRange(list.between), slot.span);
       matchProducer(slot);
       for (const check::EachPattern& each : variant_.eachPatterns)
         if (each.list == slot.local)
           matchEach(each);
-    });
+    };
+    locals_.bindLength(slot.local, [=] { return callOnRange(list.countBetween); });
+    pendingStars_.push_back({list.node, slot.span, listValues});
     return end;
+  }
+
+  Operand findStarEnd(const Slot& star, llvm::ArrayRef<Slot> following, const Operand& begin,
+                      const SlotList& list) {
+    const bool isLast = countOf(following, Slot::Star) == 0;
+    // A result knows its own position.
+    if (!isLast && list.extra.empty() && following.front().kind == Slot::One)
+      if (const Operand* next = locals_.find(following.front().local))
+        return builder_.call("$starEndAt", {*next, begin}, star.span);
+    const std::vector<Operand> room{begin, builder_.call(list.count, {list.node}, star.span),
+                                    intConstant(static_cast<int64_t>(countOf(following, Slot::One)))};
+    return isLast ? builder_.call("$lastStarEnd", room, star.span)
+                  : builder_.choose(builder_.call("$starEnds", room, star.span), star.span);
   }
 
   void bindStars() {
     while (!pendingStars_.empty()) {
-      for (const std::function<void()>& bindStar : std::exchange(pendingStars_, {})) {
-        bindStar();
+      std::optional<Operand> guarded;
+      for (const PendingStar& star : std::exchange(pendingStars_, {})) {
+        if (std::exchange(guarded, star.node) != star.node && !readyGuards().empty())
+          builder_.branch(
+              builder_.call("$isWide", {star.node}, star.span), [&] { testReadyGuards(); }, [] {});
+        star.list();
         runReadySteps();
       }
     }
   }
 
+  /// Whether the pattern names `local` in several places, which equal constants can fill.
+  bool mayBeEqualConstants(LocalId local) const {
+    auto places = llvm::count_if(variant_.steps, [&](const check::Step& step) {
+      return step.local && variant_.resolve(*step.local) == local;
+    });
+    for (const OpPattern& op : variant_.ops)
+      places += llvm::count_if(op.operands, [&](const Slot& slot) { return slot.local == local; });
+    return places > 1 && local != probed_ && locals_.typeOf(local).mentions(Type::Value);
+  }
+
   void bind(LocalId local, const Operand& value, Span span) {
+    // A probe might pick another of them than the match does, with other readers.
+    if (prober_ && mayBeEqualConstants(variant_.resolve(local)))
+      return;
     const Operand* earlier = locals_.find(local);
     if (!earlier)
       return locals_.bind(local, value);
@@ -241,16 +311,19 @@ private:
 
   void matchProducer(const Slot& slot) {
     const std::optional<unsigned> producer = variant_.producerOf(slot.local);
-    if (producer && locals_.find(slot.local) && !locals_.find(variant_.ops[*producer].node))
+    if (producer && locals_.find(slot.local) && !isPlaced(variant_.ops[*producer]))
       matchOp(*producer, builder_.call("$producer", {anyValueOf(slot)}, slot.span), true);
   }
 
-  bool mustBeConstant(LocalId local) const {
+  bool isTestedBy(llvm::StringRef primitive, LocalId local) const {
     return llvm::any_of(variant_.steps, [&](const check::Step& step) {
-      return step.value.calls("is_const") && step.value.operands[0].kind == Expr::Local &&
+      return !step.local && step.value.calls(primitive) && step.value.operands[0].kind == Expr::Local &&
              variant_.resolve(step.value.operands[0].local) == local;
     });
   }
+
+  bool mustBeConstant(LocalId local) const { return isTestedBy("is_const", local); }
+  bool mustBePrivate(LocalId local) const { return isTestedBy("$isReadOnlyBy", local); }
 
   Operand chooseReader(const Operand& value, Span span) {
     const Operand batch = builder_.choose(builder_.call("$readerBatches", {value}, span), span);
@@ -263,15 +336,67 @@ private:
     for (const bool viaConstant : {false, true}) {
       for (const auto& [index, op] : llvm::enumerate(variant_.ops)) {
         for (const Slot& operand : op.operands) {
-          if (locals_.find(op.node) || !locals_.find(operand.local) ||
+          if (isPlaced(op) || !locals_.find(operand.local) || operand.local == probed_ ||
               mustBeConstant(operand.local) != viaConstant)
             continue;
-          matchOp(index, chooseReader(anyValueOf(operand), op.span), false);
+          const Operand value = anyValueOf(operand);
+          builder_.branch(
+              builder_.call("$hasManyReaders", {value}, op.span), [&] { takeShortcuts(operand, value); },
+              [] {});
+          matchOp(index, chooseReader(value, op.span), false);
           return true;
         }
       }
     }
     return false;
+  }
+
+  std::vector<const EarlyGuards::Part*> readyGuards() const {
+    return shortcuts_ ? shortcuts_->guards.readyWith(locals_) : std::vector<const EarlyGuards::Part*>();
+  }
+  void testReadyGuards() { EarlyGuards::lower(readyGuards(), locals_); }
+
+  /// Declines if searching the readers of `value`, which is in `slot`, is sure to be in vain.
+  void takeShortcuts(const Slot& slot, const Operand& value) {
+    testReadyGuards();
+    if (prober_ || slot.kind != Slot::One || !variant_.eachPatterns.empty() ||
+        !searched_.insert(slot.local).second)
+      return;
+    if (mustBePrivate(slot.local)) {
+      const Operand opCount = intConstant(static_cast<int64_t>(variant_.ops.size()));
+      builder_.expect(builder_.call("$mayBeReadOnlyBy", {value, opCount}, slot.span), boolConstant(true),
+                      slot.span);
+    }
+    if (variant_.roots.size() > maxProbingRoots)
+      return;
+    for (const auto& [index, op] : llvm::enumerate(variant_.ops))
+      if (!isPlaced(op) &&
+          llvm::any_of(op.operands, [&](const Slot& each) { return each.local == slot.local; }))
+        probe(index, slot.local, value);
+  }
+
+  /// Declines unless some reader of `value` matches op `index` and what hangs on it, whatever the ops placed
+  /// so far are. The answer depends on the value alone, so all its readers share one search.
+  void probe(unsigned index, LocalId local, const Operand& value) {
+    const Span span = variant_.ops[index].span;
+    const std::vector<Operand> key{value, intConstant(shortcuts_->probeCount++)};
+    const auto tryReaders = [&] {
+      ExpressionLowering locals = locals_.nested(variant_);
+      locals.bind(local, value);
+      PatternLowering part(variant_, builder_, locals, shortcuts_);
+      part.prober_ = this;
+      part.probed_ = local;
+      part.matchOp(index, chooseReader(value, span), false);
+      part.matchRest();
+      part.testReadyGuards();
+      builder_.call("$passProbe", key, span);
+      builder_.add(Statement::Leave);
+    };
+    builder_.branch(
+        builder_.call("$startProbe", key, span),
+        [&] { builder_.enclose(Statement::Search, [&] { builder_.enclose(Statement::Try, tryReaders); }); },
+        [] {});
+    builder_.expect(builder_.call("$hasPassedProbe", key, span), boolConstant(true), span);
   }
 
   void runReadySteps() {
@@ -292,15 +417,22 @@ private:
   const check::Variant& variant_;
   FunctionBuilder& builder_;
   ExpressionLowering& locals_;
+  Shortcuts* shortcuts_;
   std::vector<PendingStep> pendingSteps_;
-  std::vector<std::function<void()>> pendingStars_;
+  std::vector<PendingStar> pendingStars_;
+  /// The values among whose readers an op has been looked for.
+  llvm::SmallDenseSet<LocalId> searched_;
+  /// In a probe: the lowering that it serves, and the value that it starts from.
+  const PatternLowering* prober_ = nullptr;
+  std::optional<LocalId> probed_;
 };
 
 } // namespace
 
-void lowerPattern(const check::Rule& rule, const check::Variant& variant, unsigned anchor,
-                  const Operand& root, FunctionBuilder& builder, ExpressionLowering& locals) {
-  PatternLowering(variant, builder, locals).run(rule, anchor, root);
+void lowerPattern(const check::Rule& rule, Shortcuts& shortcuts, const check::Variant& variant,
+                  unsigned anchor, const Operand& root, FunctionBuilder& builder,
+                  ExpressionLowering& locals) {
+  PatternLowering(variant, builder, locals, &shortcuts).run(rule, anchor, root);
 }
 
 } // namespace rulec::plan

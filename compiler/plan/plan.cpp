@@ -90,14 +90,15 @@ private:
   /// only downstream of a change.
   Function lowerMatch(const check::Rule& rule, unsigned rewrite,
                       llvm::ArrayRef<check::LocalId> parameters) const {
-    Function function{Function::Match, rule.info.name, {}, {}, 0, Type::Bool, {}};
+    Function function{Function::Match, rule.info.name, rule.span, {}, 0, Type::Bool, {}};
     FunctionBuilder builder(function);
     const Operand root = builder.addParameter(Type::Node, "root");
+    Shortcuts shortcuts{EarlyGuards(rule)};
     for (const check::Variant& variant : rule.variants) {
       for (const unsigned anchor : variant.roots) {
         builder.enclose(Statement::Try, [&] {
           ExpressionLowering locals(program_, helpers_, builder, &variant);
-          lowerPattern(rule, variant, anchor, root, builder, locals);
+          lowerPattern(rule, shortcuts, variant, anchor, root, builder, locals);
           std::vector<Operand> arguments;
           for (const check::LocalId local : parameters)
             arguments.push_back(*locals.find(local));

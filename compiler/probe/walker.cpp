@@ -1,5 +1,7 @@
 #include "compiler/probe/walker.h"
 
+#include "runtime/rewrite/match_memo.h"
+
 #include <llvm/ADT/STLExtras.h>
 
 #include <numeric>
@@ -31,6 +33,8 @@ void forgetLoop(Frame& frame, const Statement& loop) {
 std::optional<Word> Walker::run(const plan::Function& function, llvm::ArrayRef<Word> arguments,
                                 Graph& graph) {
   context_.beginAttempt(graph);
+  // The caller may have edited the model since the last run.
+  context_.memo() = {};
   Frame frame = frameFor(function, arguments);
   return invoke(frame) == Flow::Return ? std::optional(frame.result) : std::nullopt;
 }

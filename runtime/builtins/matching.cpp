@@ -3,8 +3,10 @@
 #include "runtime/builtins/lists.h"
 #include "runtime/eval/elements.h"
 #include "runtime/ir/arguments.h"
+#include "runtime/rewrite/match_memo.h"
 
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/SmallPtrSet.h>
 
 namespace rulec::builtins {
 namespace {
@@ -39,6 +41,15 @@ std::optional<Value*> stageDefault(MatchContext& cx, Node& node, const Parameter
   return tensor ? std::optional(cx.stageConstant(**tensor)) : std::nullopt;
 }
 
+Value* unnamedOperand(const Node& node, int64_t position, int64_t order, List<Name> named) {
+  return isNamed(operandParameter(node, position), named) ? nullptr : node.operand(position ^ order);
+}
+
+/// Null unless the node's lists are worth keeping.
+MatchMemo::Lists* keptListsOf(MatchContext& cx, Node* node) {
+  return isWide(node) && node->isLive() ? &cx.memo().listsOf(*node) : nullptr;
+}
+
 } // namespace
 
 List<int64_t> readerBatches(MatchContext& cx, Value* value) {
@@ -65,6 +76,30 @@ bool isReadOnlyBy(Value* value, List<Node*> nodes) {
          });
 }
 
+bool mayBeReadOnlyBy(Value* value, int64_t nodeCount) {
+  llvm::SmallPtrSet<const Node*, 8> readers;
+  return value->constant || llvm::all_of(value->uses(), [&](const Use& use) {
+           readers.insert(use.user());
+           return std::cmp_less_equal(readers.size(), nodeCount);
+         });
+}
+
+bool startProbe(MatchContext& cx, Value* value, int64_t probe) {
+  std::optional<bool>& answer = cx.memo().answerTo(probe, *value, cx.graph());
+  if (answer)
+    return false;
+  answer = value->constant != nullptr;
+  return !value->constant;
+}
+
+void passProbe(MatchContext& cx, Value* value, int64_t probe) {
+  cx.memo().answerTo(probe, *value, cx.graph()) = true;
+}
+
+bool hasPassedProbe(MatchContext& cx, Value* value, int64_t probe) {
+  return cx.memo().answerTo(probe, *value, cx.graph()) == true;
+}
+
 List<int64_t> operandOrders(MatchContext& cx, Node* node) {
   if (!cx.spend(1))
     return {};
@@ -86,16 +121,26 @@ Opt<Value*> optionalOperandAt(MatchContext& cx, Node* node, int64_t position, in
 
 List<Value*> operandsBetween(MatchContext& cx, Node* node, int64_t begin, int64_t end, int64_t order,
                              List<Name> named) {
-  auto unnamedOperand = [&](int64_t position) {
-    return isNamed(operandParameter(*node, position), named) ? nullptr : node->operand(position ^ order);
+  const auto listIn = [&](Arena& arena) {
+    return List<Value*>::generate(arena, operandCountBetween(node, begin, end, order, named), [&](size_t i) {
+      Value* operand = unnamedOperand(*node, begin + static_cast<int64_t>(i), order, named);
+      return operand ? operand : cx.gap();
+    });
   };
+  const bool isAll = begin == 0 && end == operandCount(node) && order == 0;
+  MatchMemo::Lists* kept = isAll ? keptListsOf(cx, node) : nullptr;
+  if (!kept || llvm::any_of(named, [&](Name name) { return namedOperand(*node, name); }))
+    return listIn(cx.scratch());
+  if (!kept->operands)
+    kept->operands = listIn(kept->arena);
+  return *kept->operands;
+}
+
+int64_t operandCountBetween(Node* node, int64_t begin, int64_t end, int64_t order, List<Name> named) {
   if (end >= operandCount(node))
-    while (end > begin && !unnamedOperand(end - 1))
+    while (end > begin && !unnamedOperand(*node, end - 1, order, named))
       --end;
-  return List<Value*>::generate(cx.scratch(), end - begin, [&](size_t i) {
-    Value* operand = unnamedOperand(begin + static_cast<int64_t>(i));
-    return operand ? operand : cx.gap();
-  });
+  return end - begin;
 }
 
 Opt<Value*> optionalResultAt(MatchContext& cx, Node* node, int64_t position) {
@@ -104,7 +149,15 @@ Opt<Value*> optionalResultAt(MatchContext& cx, Node* node, int64_t position) {
 }
 
 List<Value*> resultsBetween(MatchContext& cx, Node* node, int64_t begin, int64_t end) {
-  return List<Value*>::generate(cx.scratch(), end - begin, [&](size_t i) { return node->result(begin + i); });
+  const auto listIn = [&](Arena& arena) {
+    return List<Value*>::generate(arena, end - begin, [&](size_t i) { return node->result(begin + i); });
+  };
+  MatchMemo::Lists* kept = end - begin == resultCount(node) ? keptListsOf(cx, node) : nullptr;
+  if (!kept)
+    return listIn(cx.scratch());
+  if (!kept->results)
+    kept->results = listIn(kept->arena);
+  return *kept->results;
 }
 
 List<int64_t> starEnds(MatchContext& cx, int64_t begin, int64_t count, int64_t reserved) {
@@ -113,7 +166,16 @@ List<int64_t> starEnds(MatchContext& cx, int64_t begin, int64_t count, int64_t r
 }
 
 std::optional<Word> untyped::argument(MatchContext& cx, Node* node, Name name, ArgumentKind kind) {
-  return readArgument(*node, name, kind, cx.scratch());
+  MatchMemo::Lists* kept = kind == ArgumentKind::Ints ? keptListsOf(cx, node) : nullptr;
+  if (!kept)
+    return readArgument(*node, name, kind, cx.scratch());
+  for (const auto& [keptName, word] : kept->intArguments)
+    if (keptName == name)
+      return word;
+  const std::optional<Word> word = readArgument(*node, name, kind, kept->arena);
+  if (word)
+    kept->intArguments.emplace_back(name, *word);
+  return word;
 }
 
 bool isGiven(Node* node, Name name) { return hasArgument(*node, name); }

@@ -24,6 +24,18 @@ List<int64_t> readerBatches(MatchContext& cx, Value* value);
 List<Node*> readersOf(MatchContext& cx, Value* value, int64_t batch);
 bool isReadOnlyBy(Value* value, List<Node*> nodes);
 
+/// Up to this many readers of a value, or slots of a node, a search costs less than the shortcuts around it.
+inline constexpr int64_t fewNeighbours = 16;
+inline bool hasManyReaders(Value* value) { return value->useCount() > fewNeighbours; }
+inline bool isWide(Node* node) { return std::max(operandCount(node), resultCount(node)) > fewNeighbours; }
+/// Whether `isReadOnlyBy` can hold for that many nodes.
+bool mayBeReadOnlyBy(Value* value, int64_t nodeCount);
+/// Whether the probe has yet to run; see `MatchMemo`. It fails unless `passProbe` follows. A constant passes
+/// unprobed, since an op may read an equal one instead.
+bool startProbe(MatchContext& cx, Value* value, int64_t probe);
+void passProbe(MatchContext& cx, Value* value, int64_t probe);
+bool hasPassedProbe(MatchContext& cx, Value* value, int64_t probe);
+
 /// The orders to try the operands in: 0 is as written, and 1 swaps the two of a commutative op.
 List<int64_t> operandOrders(MatchContext& cx, Node* node);
 
@@ -37,12 +49,14 @@ Opt<Value*> optionalOperandAt(MatchContext& cx, Node* node, int64_t position, in
 /// Those that are absent or `named` become gaps, so that the others keep their positions.
 List<Value*> operandsBetween(MatchContext& cx, Node* node, int64_t begin, int64_t end, int64_t order,
                              List<Name> named);
+int64_t operandCountBetween(Node* node, int64_t begin, int64_t end, int64_t order, List<Name> named);
 
 inline std::optional<Value*> resultAt(Node* node, int64_t position) {
   return position < resultCount(node) ? std::optional(node->result(position)) : std::nullopt;
 }
 Opt<Value*> optionalResultAt(MatchContext& cx, Node* node, int64_t position);
 List<Value*> resultsBetween(MatchContext& cx, Node* node, int64_t begin, int64_t end);
+inline int64_t resultCountBetween(Node* /*node*/, int64_t begin, int64_t end) { return end - begin; }
 
 /// Where a star that starts at `begin` may end, among `count` slots of which `reserved` must follow it.
 List<int64_t> starEnds(MatchContext& cx, int64_t begin, int64_t count, int64_t reserved);
@@ -50,6 +64,11 @@ inline std::optional<int64_t> lastStarEnd(int64_t begin, int64_t count, int64_t 
   if (reserved == 0)
     return std::max(begin, count);
   return count - reserved >= begin ? std::optional(count - reserved) : std::nullopt;
+}
+/// The end of a star of results that starts at `begin`, and that `next` follows.
+inline std::optional<int64_t> starEndAt(Value* next, int64_t begin) {
+  const auto position = static_cast<int64_t>(next->position());
+  return position >= begin ? std::optional(position) : std::nullopt;
 }
 inline int64_t offset(int64_t position, int64_t distance) { return position + distance; }
 inline bool isGap(MatchContext& cx, Value* value) { return value == cx.gap(); }

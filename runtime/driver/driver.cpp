@@ -9,6 +9,7 @@
 #include "runtime/rewrite/host.h"
 #include "runtime/rewrite/jump_table.h"
 #include "runtime/rewrite/match_context.h"
+#include "runtime/rewrite/match_memo.h"
 #include "runtime/rewrite/size_table.h"
 #include "runtime/support/error.h"
 
@@ -48,8 +49,11 @@ public:
     forgetJumps();
     assumptions_ = model_.dims().assumptionCount();
     revisitsLeft_ = maxInferenceRounds;
+    std::optional<size_t> revision;
     do {
       while (Node* root = worklist.next()) {
+        if (std::exchange(revision, worklist.revision()) != worklist.revision())
+          context_.memo().forgetProbes();
         tryRules(pass.rules, *root);
         if (context_.exceeded == &Limits::choices)
           return tooManyChoices();
@@ -103,7 +107,7 @@ private:
       if (context_.exceeded == &Limits::choices)
         return;
       const ActiveRule& rule = rules[rank];
-      rule_ = rule.info;
+      rule_ = context_.memo().rule = rule.info;
       context_.beginAttempt(*root.graph());
       if (participants_[rule.set].matcher->apply(context_, rule.index, root))
         return;
@@ -177,6 +181,8 @@ private:
     budget_->charge(*rule_, rewrite.built);
     worklist_->noteRewrite(rewrite, effects);
     observer_.applied(eventFor(rewrite));
+    for (const Use* use : effects.movedUses)
+      context_.memo().forgetListsOf(*use->user());
   }
 
   Model& model_;

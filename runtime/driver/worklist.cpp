@@ -81,6 +81,7 @@ void Worklist::tellReaders(const Value& value, News news) {
 }
 
 void Worklist::noteRewrite(const RewriteSummary& rewrite, const RewriteEffects& effects) {
+  ++revision_;
   for (Node* node : rewrite.built) {
     // The builder inferred the node, but not its subgraphs, which are new or were another's until now.
     // And only the sizes of live nodes get symbols of their own.
@@ -126,8 +127,10 @@ Node* Worklist::next() {
       continue;
     // A node that needs inference has all its depths pending, which covers a change to its own results.
     // If it fails, the node keeps the types that it had, which still hold.
-    if (pending.needsInference)
+    if (pending.needsInference) {
+      ++revision_;
       llvm::consumeError(inferNode(node, [&](Value& value) { noteRefined(value); }));
+    }
     if (const uint64_t below = oneReaderDown(pending.depths))
       for (Value& result : node.results())
         announce(result, {below, false});

@@ -25,6 +25,8 @@ public:
   void retry(Node& root) { enqueue(root, 1, false); }
   /// Infers all types anew, and then tries every root.
   void revisitAll();
+  /// Grows whenever the model may have changed, by a rewrite or by inference.
+  size_t revision() const { return revision_; }
 
 private:
   /// For each op, the depths at which it occurs in some rules.
@@ -66,6 +68,7 @@ private:
   /// Of the rules that count uses.
   DepthTable countingDepths_;
   bool countsUses_ = false;
+  size_t revision_ = 0;
 
   /// First in, first out: `batch_` from `position_` on, then `queued_`.
   std::vector<Node*> batch_;

@@ -4,6 +4,7 @@
 #include "runtime/rewrite/duplicate_table.h"
 #include "runtime/rewrite/inlining_growth.h"
 #include "runtime/rewrite/jump_table.h"
+#include "runtime/rewrite/match_memo.h"
 #include "runtime/rewrite/offset_table.h"
 #include "runtime/rewrite/rewrite.h"
 #include "runtime/rewrite/size_table.h"
@@ -26,8 +27,8 @@ int64_t storedBytes(const Node& node) {
 
 MatchContext::MatchContext(RewriteListener& listener)
     : listener_(listener), duplicates_(std::make_unique<DuplicateTable>()),
-      sizes_(std::make_unique<SizeTable>()), jumps_(std::make_unique<JumpTable>()),
-      offsets_(std::make_unique<OffsetTable>()) {}
+      memo_(std::make_unique<MatchMemo>()), sizes_(std::make_unique<SizeTable>()),
+      jumps_(std::make_unique<JumpTable>()), offsets_(std::make_unique<OffsetTable>()) {}
 
 MatchContext::~MatchContext() { endAttempt(); }
 

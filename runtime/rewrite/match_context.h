@@ -10,6 +10,7 @@ namespace rulec {
 class DuplicateTable;
 class Host;
 class JumpTable;
+class MatchMemo;
 class OffsetTable;
 class Rewrite;
 class RewriteListener;
@@ -82,6 +83,8 @@ public:
   SizeTable& sizes() { return *sizes_; }
   JumpTable& jumps() { return *jumps_; }
   OffsetTable& offsets() { return *offsets_; }
+  /// Whoever changes the model between two attempts has to tell it.
+  MatchMemo& memo() { return *memo_; }
 
   /// The size of the model's constants when the run began, and how much the rewrites have added to it.
   int64_t originalBytes();
@@ -111,6 +114,7 @@ private:
   std::unique_ptr<DuplicateTable> duplicates_;
   /// Of the model as it was when first asked, so that all calls of a function get one answer.
   std::optional<llvm::DenseMap<const Graph*, int64_t>> inliningGrowth_;
+  std::unique_ptr<MatchMemo> memo_;
   std::optional<int64_t> originalBytes_;
   int64_t addedBytes_ = 0;
   std::unique_ptr<SizeTable> sizes_;
