@@ -3,6 +3,7 @@
 #include "compiler/formatter/formatter.h"
 #include "compiler/lsp/completion.h"
 #include "compiler/lsp/lookup.h"
+#include "compiler/lsp/message_input.h"
 #include "compiler/lsp/positions.h"
 
 #include <llvm/Support/LSP/Transport.h>
@@ -191,7 +192,14 @@ private:
 } // namespace
 
 llvm::Error serve(std::FILE* in, llvm::raw_ostream& out) {
-  protocol::JSONTransport transport(in, out);
+  auto input = std::make_unique<MessageInput>(in);
+  MessageInput& messages = *input;
+  protocol::JSONTransport transport(std::move(input), out);
+  // The id of a message that was not parsed is unknown, which JSON-RPC spells as null.
+  messages.refuse = [&](std::string reason) {
+    transport.reply(nullptr,
+                    llvm::make_error<protocol::LSPError>(std::move(reason), protocol::ErrorCode::ParseError));
+  };
   protocol::MessageHandler handler(transport);
   Server server(handler);
   llvm::consumeError(transport.run(handler));
