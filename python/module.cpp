@@ -4,6 +4,7 @@
 
 #include "python/subject.h"
 
+#include <llvm/Support/ErrorHandling.h>
 #include <nanobind/nanobind.h>
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/pair.h>
@@ -136,6 +137,8 @@ nb::tuple compareSources(const nb::bytes& first, bool firstIsPath, const nb::byt
 
 NB_MODULE(_native, module) {
   using namespace rulec::python;
+  // LLVM's containers would abort the interpreter. This way they raise MemoryError, as `new` does.
+  llvm::install_bad_alloc_error_handler([](void*, const char*, bool) { throw std::bad_alloc(); });
   module.attr("version") = RULEC_VERSION;
   bindError(module);
   bindRules(module);

@@ -1,7 +1,7 @@
 rulec_library(
   rulec_command
   aids.cpp apply.cpp check.cpp command.cpp compare.cpp draft.cpp emit_cpp.cpp find.cpp format.cpp help.cpp
-  inputs.cpp list.cpp lsp.cpp messages.cpp modes.cpp options.cpp preparation.cpp print.cpp side_output.cpp statistics.cpp
+  inputs.cpp list.cpp lsp.cpp messages.cpp out_of_memory.cpp modes.cpp options.cpp preparation.cpp print.cpp side_output.cpp statistics.cpp
   test.cpp validation.cpp verify.cpp
   LINK rulec_driver
   PRIVATE rulec_compiler rulec_draft rulec_find rulec_formatter rulec_graph_text rulec_html_report rulec_lint

@@ -2,6 +2,7 @@
 
 #include "compiler/command/messages.h"
 #include "compiler/command/options.h"
+#include "compiler/command/out_of_memory.h"
 #include "runtime/format/files.h"
 #include "runtime/support/limits.h"
 
@@ -37,6 +38,7 @@ ExitStatus run(llvm::ArrayRef<llvm::StringRef> arguments, const Environment& env
 
 int runProcess(int argc, char** argv, BuiltinRules builtin, llvm::ArrayRef<BuiltinFile> builtinFiles) {
   takeOverSignals();
+  exitWhenOutOfMemory();
   llvm::raw_fd_ostream& out = llvm::outs();
   llvm::raw_fd_ostream& err = llvm::errs();
   const Environment environment{out, err, builtin, /*exitsAfterwards=*/true, builtinFiles};
