@@ -6,13 +6,14 @@ from pathlib import Path
 
 from tools.dev.paths import BUILD
 
-from . import against_mlir, large_models, many_rules, quality, scaling, whole_process
+from . import against_mlir, growth, large_models, many_rules, quality, scaling, whole_process
 from .measure import Effort
 
 BENCHMARKS = {
     "whole_process": whole_process.run,
     "quality": quality.run,
     "scaling": scaling.run,
+    "growth": growth.run,
     "many_rules": many_rules.run,
     "against_mlir": against_mlir.run,
     "large_models": large_models.run,

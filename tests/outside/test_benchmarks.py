@@ -12,6 +12,7 @@ def test_benchmarks_print_their_tables():
         "Whole-process time",
         "Inference time",
         "bytes a node",
+        "ten times the size",
         "1,000 rules",
         "interpreted",
         "anonymous",
