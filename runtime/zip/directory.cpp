@@ -41,7 +41,9 @@ Entry takeEntry(llvm::StringRef& rest, llvm::StringRef file) {
               .checksum = read32le(header + 16),
               .packedSize = read32le(header + 20),
               .size = read32le(header + 24),
-              .offset = read32le(header + memberOffsetField)};
+              .offset = read32le(header + memberOffsetField),
+              .time = read32le(header + 12),
+              .comment = rest.substr(centralHeader.size + nameSize + fieldsSize, commentSize)};
   widen(entry, rest.substr(centralHeader.size + nameSize, fieldsSize));
   rest = rest.substr(centralHeader.size + nameSize + fieldsSize + commentSize);
   return entry;
@@ -58,6 +60,7 @@ llvm::Expected<Directory> readDirectory(llvm::StringRef file) {
   Directory directory;
   directory.position = read32le(end.data() + directoryOffsetField);
   directory.endPosition = file.size() - end.size();
+  directory.comment = end.substr(endRecord.size, read16le(end.data() + 20));
   uint64_t count = read16le(end.data() + 10);
 
   const llvm::StringRef locator = file.drop_back(end.size()).take_back(end64Locator.size);

@@ -39,6 +39,9 @@ struct Entry {
   uint64_t size = 0;
   /// Of the local header.
   uint64_t offset = 0;
+  /// With the date, as MS-DOS packs them.
+  uint32_t time = 0;
+  llvm::StringRef comment;
 };
 
 struct Directory {
@@ -46,6 +49,7 @@ struct Directory {
   uint64_t position = 0;
   uint64_t endPosition = 0;
   bool isZip64 = false;
+  llvm::StringRef comment;
 };
 
 llvm::Expected<Directory> readDirectory(llvm::StringRef file);

@@ -58,6 +58,7 @@ llvm::Expected<StoredArchive> readStored(llvm::StringRef file) {
   if (!directory)
     return directory.takeError();
   StoredArchive archive{{}, directory->isZip64};
+  archive.notes.comment = directory->comment;
   for (const Entry& entry : directory->entries) {
     if (entry.isEncrypted || entry.method != stored)
       return failure("its member {:?} is compressed or encrypted, but must be stored as it is", entry.name);
@@ -66,6 +67,7 @@ llvm::Expected<StoredArchive> readStored(llvm::StringRef file) {
       return error;
     if (!archive.entries.try_emplace(entry.name, bytes).second)
       return failure("its member {:?} is there twice", entry.name);
+    archive.notes.members[entry.name] = {entry.time, entry.comment};
   }
   return archive;
 }

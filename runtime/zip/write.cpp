@@ -16,7 +16,8 @@ public:
   void write(const StoredArchive& archive) {
     std::vector<Header> headers;
     for (const auto& [name, bytes] : archive.entries) {
-      const Header& header = headers.emplace_back(Header{name, bytes.size(), position(), checksum(bytes)});
+      const Header& header = headers.emplace_back(
+          Header{name, bytes.size(), position(), checksum(bytes), archive.notes.members.lookup(name)});
       out_ << localHeader.signature;
       putDescription(header);
       putNameAndField(header, 0);
@@ -27,13 +28,16 @@ public:
       out_ << centralHeader.signature;
       put<uint16_t>(0); // The version that made it.
       putDescription(header);
-      put<uint16_t>(0);       // The size of a comment.
+      put<uint16_t>(header.note.comment.size());
       putNarrow<uint16_t>(0); // The disk.
       out_.write_zeros(6);    // File attributes.
       putNarrow<uint32_t>(header.offset);
       putNameAndField(header, header.offset);
+      out_ << header.note.comment;
     }
     putEnd(headers.size(), directory, position() - directory);
+    put<uint16_t>(archive.notes.comment.size());
+    out_ << archive.notes.comment;
   }
 
 private:
@@ -42,6 +46,7 @@ private:
     uint64_t size;
     uint64_t offset;
     uint32_t checksum;
+    Notes::OfMember note;
   };
 
   uint64_t position() const { return out_.tell() - start_; }
@@ -53,7 +58,8 @@ private:
   template <typename T> void putNarrow(uint64_t value) { put<T>(isZip64_ ? UINT64_MAX : value); }
 
   void putDescription(const Header& header) {
-    out_.write_zeros(10); // The version needed, flags, method, time and date.
+    out_.write_zeros(6); // The version needed, flags and method.
+    put<uint32_t>(header.note.time);
     put<uint32_t>(header.checksum);
     putNarrow<uint32_t>(header.size);
     putNarrow<uint32_t>(header.size);
@@ -91,7 +97,6 @@ private:
     putNarrow<uint16_t>(count);
     putNarrow<uint32_t>(directorySize);
     putNarrow<uint32_t>(directory);
-    put<uint16_t>(0); // The size of a comment.
   }
 
   llvm::raw_ostream& out_;
@@ -104,7 +109,8 @@ private:
 void writeStored(const StoredArchive& archive, llvm::raw_ostream& out) {
   uint64_t plainSize = 0;
   for (const auto& [name, bytes] : archive.entries)
-    plainSize += localHeader.size + centralHeader.size + (2 * name.size()) + bytes.size();
+    plainSize += localHeader.size + centralHeader.size + (2 * name.size()) + bytes.size() +
+                 archive.notes.members.lookup(name).comment.size();
   const bool isLarge = plainSize >= UINT32_MAX || archive.entries.size() >= UINT16_MAX;
   ArchiveWriter(out, archive.isZip64 || isLarge).write(archive);
 }

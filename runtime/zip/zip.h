@@ -2,6 +2,7 @@
 #pragma once
 
 #include <llvm/ADT/MapVector.h>
+#include <llvm/ADT/StringMap.h>
 #include <llvm/ADT/StringRef.h>
 #include <llvm/Support/Error.h>
 #include <llvm/Support/raw_ostream.h>
@@ -11,11 +12,22 @@
 
 namespace rulec::zip {
 
+/// What an archive says besides names and bytes.
+struct Notes {
+  struct OfMember {
+    uint32_t time = 0;
+    llvm::StringRef comment;
+  };
+  llvm::StringMap<OfMember> members;
+  llvm::StringRef comment;
+};
+
 /// An archive whose members are not compressed, and so can be views.
 struct StoredArchive {
   /// Bytes by name, in the order of the directory.
   llvm::MapVector<llvm::StringRef, llvm::StringRef> entries;
   bool isZip64 = true;
+  Notes notes = {};
 };
 
 llvm::Expected<StoredArchive> readStored(llvm::StringRef file);

@@ -63,6 +63,7 @@ public:
       contents_.listing.hasByteOrderMark = record_->listing.hasByteOrderMark;
       contents_.listing.newline = record_->listing.newline;
       contents_.archive.isZip64 = record_->archive.isZip64;
+      contents_.archive.notes = record_->archive.notes;
       for (const auto& [name, bytes] : record_->archive.entries)
         if (!record_->weightNames.contains(name))
           if (llvm::Error error = addEntry(name, bytes))
