@@ -164,7 +164,7 @@ private:
 
   /// All that can fail comes before the commit, so that a failure never leaves a new model.
   ExitStatus write() {
-    // A reader that has gone must neither leave temporaries behind nor fail a run that has committed.
+    // The model is wanted even if no one reads the table.
     if (handlesSignals())
       std::signal(SIGPIPE, SIG_IGN);
     Transaction transaction(outputPath_, input_.origin);

@@ -33,6 +33,8 @@ llvm::Error flushResults(const Environment& environment) {
     return llvm::Error::success();
   const std::error_code cause = file->error();
   file->clear_error();
+  if (cause == std::errc::broken_pipe)
+    return llvm::Error::success();
   return failure("cannot write the output: {}", cause.message());
 }
 

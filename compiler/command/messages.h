@@ -17,7 +17,7 @@ void report(const Environment& environment, llvm::StringRef place, Severity seve
 ExitStatus fail(const Environment& environment, llvm::StringRef place, llvm::Error error);
 ExitStatus wrongUsage(const Environment& environment, llvm::StringRef message);
 
-/// Fails if some of the results could not be written since the last call.
+/// Fails if some of the results could not be written since the last call, unless their reader has gone.
 llvm::Error flushResults(const Environment& environment);
 
 } // namespace rulec::command

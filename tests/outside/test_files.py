@@ -1,7 +1,9 @@
 """Files as people have them, and text that must stay text."""
 
+import os
 import shutil
 import subprocess
+import zipfile
 from pathlib import Path
 
 import mnn_runtime as mnn
@@ -10,7 +12,7 @@ import onnx
 import onnxruntime
 import pytest
 from command import RULES, TINY_NET, rulec, saved
-from stored_models import contents, mnn_net
+from stored_models import contents, mnn_net, store, weights_of
 
 from tools import judge_onnx
 from tools.dev.paths import RULEC
@@ -118,6 +120,32 @@ def test_no_room_for_a_side_output_leaves_the_model_as_it_was(output, tmp_path):
         side = [] if output == "table" else [output, tmp_path / "absent" / "side.txt"]
         assert subprocess.run([*command, *side], stdout=table).returncode == 1
     assert contents(tmp_path) == before
+
+
+def test_the_model_is_written_even_if_no_one_reads_the_table(tmp_path):
+    reader, writer = os.pipe()
+    os.close(reader)
+    subprocess.run(
+        [RULEC, "--apply", "builtin", TINY_NET, "-o", tmp_path / "m.onnx"], stdout=writer, check=True
+    )
+    os.close(writer)
+    assert_is_tiny_net(tmp_path / "m.onnx")
+
+
+def test_a_pnnx_archive_keeps_its_comments_and_time_stamps(tmp_path):
+    model = store(tmp_path, ".pnnx.param")
+    with zipfile.ZipFile(weights_of(model), "a") as archive:
+        archive.comment = b"trained on Tuesday"
+        member = zipfile.ZipInfo("notes", (2024, 5, 7, 12, 30, 2))
+        member.comment = b"keep this"
+        archive.writestr(member, "text")
+    before = weights_of(model).read_bytes()
+    rulec("--apply", "builtin", model, "-o", model)
+    assert weights_of(model).read_bytes() != before
+    with zipfile.ZipFile(weights_of(model)) as archive:
+        kept = archive.getinfo("notes")
+        assert (kept.date_time, kept.comment) == (member.date_time, member.comment)
+        assert (archive.comment, archive.testzip()) == (b"trained on Tuesday", None)
 
 
 def test_a_model_that_shrinks_while_it_is_printed(tmp_path):
