@@ -76,7 +76,7 @@ llvm::Error belongsToAnother(llvm::StringRef path) {
 } // namespace
 
 llvm::Error Transaction::recover(llvm::StringRef model, llvm::StringRef weights) {
-  if (!isMovedAside(model))
+  if (weights.empty() || !isMovedAside(model))
     return llvm::Error::success();
   // The run that moved it may still be at work.
   OutputLock lock;
