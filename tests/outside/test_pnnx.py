@@ -101,6 +101,16 @@ def test_comes_back_unchanged_if_no_rule_fires(model, tmp_path):
     assert (out.read_bytes(), bin_of(out).read_bytes()) == (model.read_bytes(), bin_of(model).read_bytes())
 
 
+def test_the_script_that_pnnx_wrote_still_finds_its_weights(conversion, tmp_path):
+    for name in ("layers.pnnx.param", "layers.pnnx.bin", "layers_pnnx.py"):
+        shutil.copy(conversion[0] / name, tmp_path)
+    model = tmp_path / "layers.pnnx.param"
+    before = bin_of(model).read_bytes()
+    apply("builtin", model, model)
+    (archive,) = re.findall(r"ZipFile\('(.*)', 'r'\)", (tmp_path / "layers_pnnx.py").read_text())
+    assert (tmp_path / archive).read_bytes() == before != bin_of(model).read_bytes()
+
+
 @needs_corpus
 def test_a_model_without_its_weights_is_refused(tmp_path):
     command = [RULEC, "--apply", "builtin", CORPUS / "resnet18_batch1.pnnx.param", "-o", "out.pnnx.param"]

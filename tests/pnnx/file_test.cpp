@@ -298,6 +298,10 @@ TEST_F(PnnxFile, RandomDamageIsRefusedOrWrittenSoThatItReadsBack) {
     std::string bin = zipped(sampleWeights);
     std::string& victim = round % 3 == 0 ? bin : param;
     victim[random() % victim.size()] = param[random() % param.size()];
+    // Replacing the results of the last round would wait for the disk.
+    for (const char* stem : {"m.opt", "m.opt.opt"})
+      for (const char* ending : {"param", "bin"})
+        std::filesystem::remove(fmt::format("{}.pnnx.{}", stem, ending));
     store(param, bin);
     if (apply(toSigmoid)) {
       ++accepted;
