@@ -68,8 +68,7 @@ def _many_weights(model: Path, effort: Effort) -> list[list[str]]:
     out = effort.scratch / "out.onnx"
 
     def into_new_file(command: Command) -> float:
-        out.unlink(missing_ok=True)
-        return measure.seconds(command)
+        return measure.into_new_file(out, partial(measure.seconds, command))
 
     commands: dict[str, Command] = {
         "cp": ["cp", "--reflink=never", model, out],
@@ -78,10 +77,21 @@ def _many_weights(model: Path, effort: Effort) -> list[list[str]]:
         "same weights": [*measure.apply("builtin", model, out), "--disable=rounding"],
     }
     times = measure.medians({name: partial(into_new_file, c) for name, c in commands.items()}, effort.runs)
-    copy = times.pop("cp")
+    synced = "cp and sync"
+    replacing: dict[str, Command] = {
+        synced: ["sh", "-c", 'cp --reflink=never "$0" "$1" && sync "$1"', model, out],
+        "same weights, over an existing file": commands["same weights"],
+    }
+    over = measure.medians({name: partial(measure.seconds, c) for name, c in replacing.items()}, effort.runs)
+    return [*_against("cp", times, model), *_against(synced, over, model)]
+
+
+def _against(baseline: str, times: dict[str, float], model: Path) -> list[list[str]]:
+    copy = times[baseline]
     return [
-        [f"{model.stem}, {name}", f"{took:.3f} s", f"cp {copy:.3f} s", f"{took / copy:.2f}x the time"]
+        [f"{model.stem}, {name}", f"{took:.3f} s", f"{baseline} {copy:.3f} s", f"{took / copy:.2f}x the time"]
         for name, took in times.items()
+        if name != baseline
     ]
 
 

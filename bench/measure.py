@@ -55,6 +55,12 @@ def cpu_seconds(command: Command) -> float:
     return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
 
 
+def into_new_file(out: Path, trial: Callable[[], float]) -> float:
+    """Replacing a file waits for the disk, which would drown what is being measured."""
+    out.unlink(missing_ok=True)
+    return trial()
+
+
 def peak_bytes(command: Command) -> int:
     """Resident memory, which includes the pages of mapped files that were read."""
     # Linux counts a parent's memory into the peak of its child, so the parent must be small: GNU time.

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import statistics
+from collections.abc import Callable, Mapping
 from functools import partial
 from pathlib import Path
 
@@ -14,6 +15,7 @@ from .table import print_table
 
 BASELINE = "builtin"
 Figures = dict[str, dict[str, float]]
+Trials = Mapping[str, Callable[[], float]]
 
 
 def commands(model: Path, out: Path) -> dict[str, Command]:
@@ -29,23 +31,29 @@ def run(effort: Effort) -> None:
     inside: Figures = {}
     memory: Figures = {}
     for model in measure.models(effort):
-        each = commands(model, effort.scratch / model.name)
+        out = effort.scratch / model.name
+        each = commands(model, out)
         # This also warms the caches.
         memory[model.stem] = {name: measure.peak_bytes(command) for name, command in each.items()}
         trials = {name: partial(measure.seconds, command) for name, command in each.items()}
-        whole[model.stem] = measure.medians(trials, effort.runs)
-        inside[model.stem] = _load_to_save(each, effort.runs)
+        whole[model.stem] = _medians(trials, out, effort.runs)
+        inside[model.stem] = _medians(_load_to_save(each), out, effort.runs)
     _report("Whole-process time in ms", whole, 1e3)
     _report("Load to save inside the process, in ms", inside, 1e3)
     _report("Peak resident memory in MiB", memory, 2**-20)
 
 
-def _load_to_save(each: dict[str, Command], runs: int) -> dict[str, float]:
-    trials = {
+def _medians(trials: Trials, out: Path, runs: int) -> dict[str, float]:
+    return measure.medians(
+        {name: partial(measure.into_new_file, out, trial) for name, trial in trials.items()}, runs
+    )
+
+
+def _load_to_save(each: dict[str, Command]) -> Trials:
+    return {
         BASELINE: lambda: measure.phase_seconds(each[BASELINE], "total"),
         peers.ORT: lambda: float(measure.run(each[peers.ORT]).stdout),
     }
-    return measure.medians(trials, runs)
 
 
 def _report(title: str, figures: Figures, scale: float) -> None:
