@@ -265,10 +265,12 @@ def test_a_hugging_face_cache(tmp_path):
     ids=["crlf", "byte_order_mark", "tabs_and_no_last_line_break"],
 )
 def test_rules_as_people_save_them(save, tmp_path):
-    shutil.copy(RULES / "onnx" / "helpers.rules", tmp_path)
-    (tmp_path / "mes règles.RULES").write_bytes(save(RULE_FILE.read_text()))
+    shutil.copytree(RULES / "common", tmp_path / "common")
+    (folder := tmp_path / "mine").mkdir()
+    shutil.copy(RULES / "onnx" / "helpers.rules", folder)
+    (folder / "mes règles.RULES").write_bytes(save(RULE_FILE.read_text()))
     rulec("--apply", RULE_FILE, TINY_NET, "-o", tmp_path / "clean.onnx")
-    rulec("--apply", tmp_path, TINY_NET, "-o", tmp_path / "other.ONNX")
+    rulec("--apply", folder, TINY_NET, "-o", tmp_path / "other.ONNX")
     assert (
         (tmp_path / "clean.onnx").read_bytes()
         == (tmp_path / "other.ONNX").read_bytes()
