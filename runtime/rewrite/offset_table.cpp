@@ -4,6 +4,8 @@
 #include "runtime/ir/influence.h"
 #include "runtime/ir/model.h"
 
+#include <numeric>
+
 namespace rulec {
 namespace {
 
@@ -35,10 +37,28 @@ bool averages(const Node& node) {
   });
 }
 
+/// Of a matrix product or a convolution; 1 if that is not known.
+int64_t channelsOf(const Node& layer) {
+  const Value* weights = layer.operand(1);
+  const List<Dim> result = layer.result()->type.shape;
+  if (!weights || result.empty() || averages(layer))
+    return 1;
+  const Dim channels = weights->type.shape.size() > 2 ? weights->type.shape[0] : result.array().back();
+  return channels.isNumber() ? channels.value() : 1;
+}
+
 } // namespace
 
 bool OffsetTable::mayHaveOffset(const Value& value) {
-  llvm::SmallVector<const Node*> stack{value.producer()};
+  const Offset channels = offsetOf(*value.producer());
+  const Dim row = value.type.shape.empty() ? Dim() : value.type.shape.array().back();
+  // A row may also be a part of the channels, such as one head.
+  const bool crossesChannels = channels && row.isNumber() && row.value() > 1 && *channels % row.value() == 0;
+  return channels && !crossesChannels;
+}
+
+OffsetTable::Offset OffsetTable::offsetOf(const Node& last) {
+  llvm::SmallVector<const Node*> stack{&last};
   while (!stack.empty()) {
     const Node& node = *stack.back();
     const size_t height = stack.size();
@@ -48,39 +68,44 @@ bool OffsetTable::mayHaveOffset(const Value& value) {
           stack.push_back(operand.value()->producer());
       if (stack.size() > height)
         continue;
-      const bool answer = passesOffset(node);
+      const Offset answer = passedBy(node);
       answers_[&node] = answer;
     }
     stack.pop_back();
   }
-  return answers_.at(value.producer());
+  return answers_.at(&last);
 }
 
-bool OffsetTable::passesOffset(const Node& node) const {
+OffsetTable::Offset OffsetTable::passedBy(const Node& node) const {
   if (node.results().size() == 1 && node.result()->constant)
-    return hasOneSignAndExceeds(*node.result()->constant, largestHarmlessOffset);
+    return hasOneSignAndExceeds(*node.result()->constant, largestHarmlessOffset) ? uniform : std::nullopt;
   bool isOpaque = !node.isOp();
   node.forEachSubgraph([&](const Graph&) { isOpaque = true; });
   if (isOpaque)
-    return true;
+    return uniform;
 
+  const auto merged = [](Offset a, Offset b) { return a && b ? std::gcd(*a, *b) : a ? a : b; };
+  Offset ofSummands;
+  Offset ofFactors;
   // One factor that lies around 0 puts the product there.
-  std::optional<bool> inAllFactors;
+  bool hasCentredFactor = false;
   for (const Use& operand : node.operands()) {
     const Influence influence = influenceOn(node, operand);
     if (influence == Influence::Centred)
-      return false;
+      return std::nullopt;
     if (influence == Influence::Lost)
       continue;
-    const bool hasOffset = answers_.at(operand.value()->producer());
-    if (influence == Influence::Scales || influence == Influence::Divides) {
-      if (!operand.value()->constant)
-        inAllFactors = inAllFactors.value_or(true) && hasOffset;
-    } else if (hasOffset && (influence != Influence::Weighted || averages(node))) {
-      return true;
+    const Offset offset = answers_.at(operand.value()->producer());
+    if (influence == Influence::Weighted) {
+      ofSummands = merged(ofSummands, offset ? Offset(channelsOf(node)) : std::nullopt);
+    } else if (influence != Influence::Scales && influence != Influence::Divides) {
+      ofSummands = merged(ofSummands, offset);
+    } else if (!operand.value()->constant) {
+      ofFactors = merged(ofFactors, offset);
+      hasCentredFactor |= !offset;
     }
   }
-  return inAllFactors.value_or(false);
+  return hasCentredFactor ? ofSummands : merged(ofSummands, ofFactors);
 }
 
 } // namespace rulec

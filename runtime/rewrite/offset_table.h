@@ -13,13 +13,19 @@ namespace rulec {
 /// A rewrite keeps what every value holds, so an answer stays good.
 class OffsetTable {
 public:
+  /// For the rows along its last axis.
   bool mayHaveOffset(const Value& value);
 
 private:
-  /// The operands that pass an offset on must have been answered.
-  bool passesOffset(const Node& node) const;
+  /// Among how many channels the offset differs, if there is one. Their axis is known by that size alone.
+  using Offset = std::optional<int64_t>;
+  static constexpr Offset uniform = 1;
 
-  llvm::DenseMap<const Node*, bool> answers_;
+  Offset offsetOf(const Node& last);
+  /// The operands that pass an offset on must have been answered.
+  Offset passedBy(const Node& node) const;
+
+  llvm::DenseMap<const Node*, Offset> answers_;
 };
 
 } // namespace rulec
