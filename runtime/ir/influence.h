@@ -18,6 +18,10 @@ enum class Influence : uint8_t {
   Divides,
   /// A last digit can make a whole step of difference.
   Jumps,
+  /// An angle. Whole turns drop out, so the last digits of a large one are the first of the result.
+  Periodic,
+  /// A term of running sums, which gather its errors.
+  Accumulated,
   /// The bits are read as they are.
   ShowsBits,
   /// A factor of a matrix product or a convolution.

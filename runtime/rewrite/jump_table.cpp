@@ -75,18 +75,22 @@ void JumpTable::raiseOperands(const Node& node, Concerns ofResults) {
     case Influence::Scales:
       return ofResults;
     case Influence::CarriedWithoutZeroSign:
-      return ofResults & LastDigit;
+      return ofResults & ~ZeroSign;
     case Influence::Divides:
       return ofResults | ZeroSign;
     case Influence::Jumps:
       return ofResults | LastDigit;
+    case Influence::Periodic:
+      return ofResults | LastDigit | Angle;
+    case Influence::Accumulated:
+      return (ofResults & Angle) != None ? ofResults | Phase : ofResults;
     case Influence::ShowsBits:
-      return ZeroSign | LastDigit;
+      return ofResults | ZeroSign | LastDigit;
     case Influence::Weighted:
     case Influence::Lost:
       break;
     }
-    return None;
+    return ofResults & Phase;
   };
   for (const Use& operand : node.operands())
     if (operand.value() && mayHoldFloats(*operand.value()))

@@ -10,10 +10,10 @@ namespace rulec {
 /// such as Floor, through ops that work on single elements, move them or sum them up.
 ///
 /// Marks spread backwards from those ops, also through subgraphs and calls, and each value is raised at most
-/// twice. Rewrites only add marks, so an answer of yes may be out of date until `forget`.
+/// once for each concern. Rewrites only add marks, so an answer of yes may be out of date until `forget`.
 class JumpTable {
 public:
-  bool reachesJump(const Value& value) { return has(value, ZeroSign | LastDigit); }
+  bool reachesJump(const Value& value) { return has(value, ZeroSign | LastDigit | Phase); }
   /// Whether the jump is one between -0 and 0, as in a division.
   bool zeroSignCounts(const Value& value) { return has(value, ZeroSign); }
 
@@ -23,7 +23,15 @@ public:
   void forget() { *this = {}; }
 
 private:
-  enum Concern : uint8_t { None = 0, ZeroSign = 1, LastDigit = 2 };
+  enum Concern : uint8_t {
+    None = 0,
+    ZeroSign = 1,
+    LastDigit = 2,
+    Angle = 4,
+    /// It is summed up into an angle, as a vocoder's pitch is. That magnifies without bound, so no op ends
+    /// the path.
+    Phase = 8,
+  };
   using Concerns = unsigned;
 
   bool has(const Value& value, Concerns any);

@@ -52,7 +52,9 @@ constexpr InfluenceTable::Row influenceRows[] = {
     {"Reciprocal", influence::reciprocal},
     {"Pow", influence::power},
     {"Clip", clipping},
-    {"Abs Exp Log Cos Cosh Acos Sigmoid HardSigmoid Softplus ReduceL1 ReduceL2 ReduceSumSquare ReduceLogSum "
+    {"Sin Cos Tan", positional<Periodic>},
+    {"CumSum", positional<Accumulated>},
+    {"Abs Exp Log Cosh Acos Sigmoid HardSigmoid Softplus ReduceL1 ReduceL2 ReduceSumSquare ReduceLogSum "
      "ReduceLogSumExp",
      influence::signless},
     {"DequantizeLinear", dequantizing},
