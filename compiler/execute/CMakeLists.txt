@@ -1,7 +1,8 @@
 find_path(ONNXRUNTIME_INCLUDE_DIR onnxruntime_c_api.h PATH_SUFFIXES onnxruntime onnxruntime/core/session REQUIRED)
 find_library(ONNXRUNTIME_LIBRARY onnxruntime REQUIRED)
 
-rulec_library(rulec_execute difference.cpp executor.cpp onnx_runtime.cpp LINK rulec_ir PRIVATE rulec_eval rulec_onnx)
+rulec_library(rulec_execute difference.cpp executor.cpp onnx_probe.cpp onnx_runtime.cpp scratch_folder.cpp
+              LINK rulec_format rulec_ir PRIVATE rulec_eval rulec_onnx)
 target_include_directories(rulec_execute SYSTEM PRIVATE "${ONNXRUNTIME_INCLUDE_DIR}")
 set_source_files_properties(onnx_runtime.cpp PROPERTIES COMPILE_DEFINITIONS
                             RULEC_ONNXRUNTIME_LIBRARY="${ONNXRUNTIME_LIBRARY}")

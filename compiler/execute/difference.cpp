@@ -17,12 +17,6 @@ void record(Difference& difference, size_t index, double distance, bool isTolera
     difference = {.typesAgree = true, .withinTolerance = isTolerated, .largest = distance, .index = index};
 }
 
-double distanceBetween(double expected, double actual) {
-  if (expected == actual || (std::isnan(expected) && std::isnan(actual)))
-    return 0;
-  return std::isfinite(expected) && std::isfinite(actual) ? std::abs(expected - actual) : infinity;
-}
-
 /// Doubles cannot tell all 64-bit integers apart.
 bool wideIntegersDiffer(const Tensor& expected, const Tensor& actual, size_t index) {
   const auto bytesOf = [&](const Tensor& tensor) { return tensor.bytes().substr(index * 8, 8); };
@@ -30,6 +24,12 @@ bool wideIntegersDiffer(const Tensor& expected, const Tensor& actual, size_t ind
 }
 
 } // namespace
+
+double distanceBetween(double expected, double actual) {
+  if (expected == actual || (std::isnan(expected) && std::isnan(actual)))
+    return 0;
+  return std::isfinite(expected) && std::isfinite(actual) ? std::abs(expected - actual) : infinity;
+}
 
 Difference compareTensors(const Tensor& expected, const Tensor& actual, Tolerance tolerance) {
   if (expected.dtype() != actual.dtype() || expected.shape() != actual.shape())

@@ -21,6 +21,9 @@ struct Difference {
   size_t index = 0;
 };
 
+/// 0 for two NaNs. Infinite if they differ and one is not finite.
+double distanceBetween(double expected, double actual);
+
 /// NaN equals NaN, infinities must match, and -0 equals 0.
 Difference compareTensors(const Tensor& expected, const Tensor& actual, Tolerance tolerance);
 

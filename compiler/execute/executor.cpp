@@ -5,6 +5,13 @@
 
 namespace rulec::execute {
 
+std::vector<std::string> outputNamesOf(const Model& model) {
+  std::vector<std::string> names;
+  for (const Use& output : model.mainGraph().outputs().operands())
+    names.push_back(output.value()->name.str());
+  return names;
+}
+
 llvm::Expected<const Executor*> executorFor(const Dialect& dialect) {
   if (&dialect == &onnx_format::dialect())
     return onnxRuntime();

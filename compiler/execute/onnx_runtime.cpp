@@ -1,65 +1,25 @@
 #include "compiler/execute/onnx_runtime.h"
 
+#include "compiler/execute/onnx_api.h"
+#include "compiler/execute/onnx_probe.h"
+#include "compiler/execute/scratch_folder.h"
 #include "runtime/formats/onnx/checker.h"
 #include "runtime/formats/onnx/dtypes.h"
 #include "runtime/formats/onnx/onnx.h"
+#include "runtime/formats/onnx/records.h"
 #include "runtime/formats/onnx/strings.h"
-#include "runtime/support/error.h"
 
 #include <fmt/ranges.h>
 #include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/Support/Endian.h>
 #include <llvm/Support/EndianStream.h>
+#include <llvm/Support/FileSystem.h>
 
 #include <cstdlib>
 #include <dlfcn.h>
-#include <onnxruntime_c_api.h>
 
 namespace rulec::execute {
 namespace {
-
-/// The oldest version that has all that is called here.
-constexpr uint32_t apiVersion = 17;
-
-template <typename T> using Owned = std::unique_ptr<T, void (*)(T*)>;
-
-/// ONNX Runtime's C interface, with its failures as errors.
-class Api {
-public:
-  explicit Api(const OrtApi& functions) : functions_(&functions) {}
-
-  const OrtApi* operator->() const { return functions_; }
-
-  /// Calls `function`, unless an earlier call has failed and its error has not been taken.
-  template <typename Function, typename... Arguments> bool call(Function function, Arguments... arguments) {
-    if (failure_)
-      return false;
-    const Owned<OrtStatus> status((functions_->*function)(arguments...), functions_->ReleaseStatus);
-    if (status)
-      failure_ = llvm::StringRef(functions_->GetErrorMessage(status.get())).trim().str();
-    return !status;
-  }
-
-  /// Calls a function whose last parameter receives a new object. Null if it fails.
-  template <typename T, typename Function, typename... Arguments>
-  Owned<T> create(void (*release)(T*), Function function, Arguments... arguments) {
-    T* object = nullptr;
-    call(function, arguments..., &object);
-    return {object, release};
-  }
-
-  llvm::Error takeError() {
-    std::optional<std::string> message = std::exchange(failure_, std::nullopt);
-    if (!message)
-      return llvm::Error::success();
-    std::ranges::replace(*message, '\n', ' ');
-    return failure("{}", *message);
-  }
-
-private:
-  const OrtApi* functions_;
-  std::optional<std::string> failure_;
-};
 
 void fillStrings(Api& api, OrtValue* value, const Tensor& tensor) {
   llvm::StringRef rest = tensor.bytes();
@@ -133,6 +93,9 @@ llvm::Expected<Tensor> gatherMembers(Api& api, OrtValue* value, llvm::StringRef 
 }
 
 llvm::Expected<Tensor> toTensor(Api& api, OrtValue* value, llvm::StringRef name) {
+  int hasValue = 0;
+  if (!value || (api.call(&OrtApi::HasValue, value, &hasValue) && hasValue == 0))
+    return Tensor();
   int isTensor = 0;
   if (api.call(&OrtApi::IsTensor, value, &isTensor) && isTensor == 0)
     return gatherMembers(api, value, name);
@@ -165,10 +128,16 @@ llvm::Expected<Tensor> toTensor(Api& api, OrtValue* value, llvm::StringRef name)
 
 class OnnxSession final : public Session {
 public:
-  OnnxSession(const OrtApi& functions, Owned<OrtSession> session, std::vector<std::string> outputNames)
-      : functions_(functions), session_(std::move(session)), outputNames_(std::move(outputNames)) {}
+  OnnxSession(const OrtApi& functions, std::unique_ptr<ProbeOp> probes, Owned<OrtSession> session,
+              std::vector<std::string> outputNames)
+      : functions_(functions), probes_(std::move(probes)), session_(std::move(session)),
+        outputNames_(std::move(outputNames)) {}
+
+  bool hasHit(size_t probe) const override { return probes_ && probes_->hasHit(probe); }
 
   llvm::Expected<std::vector<Tensor>> run(const Feed& feed) override {
+    if (probes_)
+      probes_->forgetHits();
     Api api(functions_);
     OrtAllocator* allocator = nullptr;
     api.call(&OrtApi::GetAllocatorWithDefaultOptions, &allocator);
@@ -198,9 +167,41 @@ public:
 
 private:
   const OrtApi& functions_;
+  /// Null for a model without probes. It must outlive the session.
+  std::unique_ptr<ProbeOp> probes_;
   Owned<OrtSession> session_;
   std::vector<std::string> outputNames_;
 };
+
+/// Only from a file can the runtime take weights that do not fit into one protobuf message.
+bool needsFile(const Model& model) {
+  constexpr uint64_t mostInMemory = uint64_t{1} << 30;
+  uint64_t bytes = 0;
+  for (const Graph* graph : model.graphs())
+    walk(*graph, [&](const Node& node) {
+      if (node.kind() == NodeKind::Constant)
+        bytes += node.result()->constant->bytes().size();
+      for (const Attribute& attribute : node.attributes())
+        if (attribute.kind == ArgumentKind::Tensor)
+          bytes += attribute.as<const Tensor*>()->bytes().size();
+    });
+  return bytes > mostInMemory;
+}
+
+/// Whether the model has data files, and they will do as they are. The runtime follows no link out of its
+/// folder.
+bool loadsInPlace(const Model& model) {
+  const onnx_format::ModelRecord* record = onnx_format::recordOf(model);
+  llvm::SmallString<256> folder;
+  if (!record || model.isModified || record->dataFiles.empty() || record->path.empty() || record->text ||
+      llvm::sys::fs::real_path(*record->folder, folder))
+    return false;
+  folder += '/';
+  return llvm::all_of(record->dataFiles.keys(), [&](llvm::StringRef file) {
+    llvm::SmallString<256> target;
+    return !llvm::sys::fs::real_path(file, target) && target.starts_with(folder);
+  });
+}
 
 /// It is never unloaded: ONNX Runtime's own statics may be gone by the time ours are destroyed.
 class OnnxRuntime final : public Executor {
@@ -214,22 +215,48 @@ public:
 
   llvm::Error validate(Model& model) const override { return onnx_format::checkModel(model); }
 
+  void addProbe(Graph& graph, size_t probe, llvm::ArrayRef<Value*> values) const override {
+    ProbeOp::append(graph, probe, values);
+  }
+
   llvm::Expected<std::unique_ptr<Session>> load(Model& model) const override {
-    llvm::Expected<std::string> bytes = onnx_format::writeBytes(model);
-    if (!bytes)
-      return bytes.takeError();
     Api api(*functions_);
-    Owned<OrtSession> session = api.create(api->ReleaseSession, &OrtApi::CreateSessionFromArray, environment_,
-                                           bytes->data(), bytes->size(), options_);
-    if (llvm::Error error = api.takeError())
+    const auto options = api.create(api->ReleaseSessionOptions, &OrtApi::CloneSessionOptions, options_);
+    auto probes = ProbeOp::isImportedBy(model) ? std::make_unique<ProbeOp>(api, options.get()) : nullptr;
+    Owned<OrtSession> session(nullptr, api->ReleaseSession);
+    if (llvm::Error error = createSession(api, model, options.get(), session))
       return error;
-    std::vector<std::string> outputNames;
-    for (const Use& output : model.mainGraph().outputs().operands())
-      outputNames.push_back(output.value()->name.str());
-    return std::make_unique<OnnxSession>(*functions_, std::move(session), std::move(outputNames));
+    return std::make_unique<OnnxSession>(*functions_, std::move(probes), std::move(session),
+                                         outputNamesOf(model));
+  }
+
+  bool believedShape(llvm::StringRef message) const override {
+    return message.contains("Shape mismatch attempting to re-use buffer");
   }
 
 private:
+  llvm::Error createSession(Api& api, Model& model, const OrtSessionOptions* options,
+                            Owned<OrtSession>& session) const {
+    const auto createFromFile = [&](const std::string& path) {
+      session = api.create(api->ReleaseSession, &OrtApi::CreateSession, environment_, path.c_str(), options);
+      return api.takeError();
+    };
+    if (loadsInPlace(model))
+      return createFromFile(onnx_format::recordOf(model)->path);
+    if (!needsFile(model)) {
+      llvm::Expected<std::string> bytes = onnx_format::writeBytes(model);
+      if (!bytes)
+        return bytes.takeError();
+      session = api.create(api->ReleaseSession, &OrtApi::CreateSessionFromArray, environment_, bytes->data(),
+                           bytes->size(), options);
+      return api.takeError();
+    }
+    // The session maps the weights, which therefore outlast their file.
+    ScratchFolder scratch;
+    llvm::Expected<std::string> path = scratch.write(model, onnx_format::binaryFormat());
+    return path ? createFromFile(*path) : path.takeError();
+  }
+
   llvm::Error open() {
     const char* chosen = std::getenv("RULEC_ONNXRUNTIME");
     const bool isChosen = chosen && *chosen != '\0';
