@@ -80,12 +80,13 @@ void bindRules(nb::module_& module) {
 }
 
 nb::tuple apply(Subject& subject, const std::vector<api::Rules>& rules, std::vector<std::string> enable,
-                std::vector<std::string> disable, bool validates) {
+                std::vector<std::string> disable, bool validates, const nb::bytes& output) {
   const api::Options options{std::move(enable), std::move(disable)};
+  const std::string path(view(output));
   const api::Report report = withoutGil([&] {
     api::Report done = orThrow(api::apply(subject.model(), rules, options));
     if (validates)
-      subject.validate(rules, options);
+      subject.validate(rules, options, path);
     return done;
   });
   nb::list warnings;
@@ -125,10 +126,12 @@ void bindModel(nb::module_& module) {
 }
 
 nb::tuple compareSources(const nb::bytes& first, bool firstIsPath, const nb::bytes& second, bool secondIsPath,
-                         const Dims& dims, const Shapes& shapes, std::optional<double> tolerance) {
+                         const Dims& dims, const Shapes& shapes, std::optional<double> tolerance,
+                         bool trustsShapes) {
   const Source a = toSource(first, firstIsPath);
   const Source b = toSource(second, secondIsPath);
-  const Comparison outcome = withoutGil([&] { return compare(a, b, toSizes(dims, shapes), tolerance); });
+  const Comparison outcome =
+      withoutGil([&] { return compare(a, b, toSizes(dims, shapes), tolerance, trustsShapes); });
   return nb::make_tuple(toText(outcome.fault), outcome.tolerance, toDict(outcome.differences));
 }
 
@@ -147,5 +150,5 @@ NB_MODULE(_native, module) {
   module.def("allow_outside_data", rulec::api::allowOutsideData);
   bindModel(module);
   module.def("compare", compareSources, nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg(),
-             nb::arg().none());
+             nb::arg().none(), nb::arg());
 }

@@ -4,6 +4,7 @@
 #include "compiler/registry/registry.h"
 #include "compiler/validate/validate.h"
 #include "runtime/driver/run_log.h"
+#include "runtime/formats/onnx/onnx.h"
 
 namespace rulec::python {
 namespace {
@@ -40,7 +41,8 @@ Subject::Subject(Source source, prepare::Preparation preparation)
     : source_(std::move(source)), preparation_(std::move(preparation)),
       model_(readPrepared(source_, preparation_)) {}
 
-void Subject::validate(const std::vector<api::Rules>& rules, const api::Options& options) const {
+void Subject::validate(const std::vector<api::Rules>& rules, const api::Options& options,
+                       const std::string& output) {
   std::vector<const RuleSet*> sets;
   for (const api::Rules& each : rules)
     if (const RuleSet* set = api::detail::Access::stateOf(model_).use(each))
@@ -49,7 +51,9 @@ void Subject::validate(const std::vector<api::Rules>& rules, const api::Options&
   job.run.enable = options.enable;
   job.run.disable = options.disable;
 
-  const validate::Validation outcome = check(validate::validateJob(job, {}));
+  const Format& format = output.empty() ? onnx_format::binaryFormat() : *check(findFormat(output));
+  const validate::Validation outcome =
+      check(validate::validateResult(*api::detail::Access::stateOf(model_).model, format, job, {}));
   if (outcome.comparison.agrees())
     return;
   if (!outcome.culprit)
@@ -68,9 +72,13 @@ std::string Subject::defaultOutput() const {
 }
 
 Comparison compare(const Source& first, const Source& second, prepare::Sizes sizes,
-                   std::optional<double> tolerance) {
-  const validate::Comparison outcome = check(
-      validate::compareModels(check(first.read()), check(second.read()), {std::move(sizes), {}, tolerance}));
+                   std::optional<double> tolerance, bool trustsShapes) {
+  // A second model that cannot be read is an error, not a difference.
+  check(second.read());
+  const validate::Comparison outcome =
+      check(validate::compareModels([&] { return first.read(); }, [&] { return second.read(); },
+                                    {std::move(sizes), {}, tolerance, trustsShapes}))
+          .comparison;
   Comparison comparison{outcome.agrees() ? "" : outcome.fault(), outcome.tolerance, {}};
   for (const validate::OutputComparison& output : outcome.outputs)
     comparison.differences[output.name] = output.largest;

@@ -36,8 +36,9 @@ class Subject {
 public:
   Subject(Source source, prepare::Preparation preparation);
 
-  /// Throws unless the rules leave what the model computes as it is, and then names the rewrite to blame.
-  void validate(const std::vector<api::Rules>& rules, const api::Options& options) const;
+  /// Throws unless the model that these rules have made computes what the source does, and then names the
+  /// rewrite to blame. It is checked in the format of `output`, or as bytes if that is empty.
+  void validate(const std::vector<api::Rules>& rules, const api::Options& options, const std::string& output);
   /// `NAME.opt.EXT`, for a model that was read from a path.
   std::string defaultOutput() const;
 
@@ -61,6 +62,6 @@ struct Comparison {
 };
 
 Comparison compare(const Source& first, const Source& second, prepare::Sizes sizes,
-                   std::optional<double> tolerance);
+                   std::optional<double> tolerance, bool trustsShapes);
 
 } // namespace rulec::python

@@ -155,9 +155,15 @@ private:
   ExitStatus validate() {
     if (!options_.validate)
       return ExitStatus::Success;
-    const validate::Job job{[&] { return input_.format->read(inputPath_); }, preparation_, ruleSets_,
-                            switches_};
-    const ExitStatus status = validateRewrites(job, inputPath_, options_, environment_);
+    // A change to the input would otherwise be blamed on a rule.
+    const auto readAgain = [&]() -> llvm::Expected<std::unique_ptr<Model>> {
+      if (llvm::Error error = input_.origin.checkUnchanged())
+        return error;
+      return input_.format->read(inputPath_);
+    };
+    const validate::Job job{readAgain, preparation_, ruleSets_, switches_};
+    const ExitStatus status =
+        validateRewrites(model(), *outputFormat_, job, inputPath_, options_, environment_);
     statistics_.endPhase("validate");
     return status;
   }

@@ -12,6 +12,7 @@ ExitStatus runCompare(const Options& options, const Environment& environment) {
     return wrongUsage(environment, llvm::toString(preparation.takeError()));
   validate::Settings settings;
   settings.sizes = preparation->sizes;
+  settings.trustsShapes = preparation->trustsShapes;
   if (const ExitStatus status = loadSettings(options, environment, settings); status != ExitStatus::Success)
     return status;
 
@@ -19,15 +20,20 @@ ExitStatus runCompare(const Options& options, const Environment& environment) {
   ModelFile second = first.model ? readModelFile(options.models[1], environment) : ModelFile();
   if (!second.model)
     return ExitStatus::Failure;
-  llvm::Expected<validate::Comparison> comparison =
-      validate::compareModels(std::move(first.model), std::move(second.model), settings);
+  llvm::Expected<validate::Finding> finding =
+      validate::compareModels([&] { return first.format->read(options.models[0]); },
+                              [&] { return second.format->read(options.models[1]); }, settings);
   if (llvm::Error error = second.origin.checkUnchanged(first.origin.checkUnchanged()))
-    return fail(environment, programName, llvm::joinErrors(std::move(error), comparison.takeError()));
-  if (!comparison)
-    return fail(environment, options.models[0], comparison.takeError());
-  printComparison(environment, *comparison);
-  return comparison->agrees() ? ExitStatus::Success
-                              : fail(environment, options.models[1], failure("{}", comparison->fault()));
+    return fail(environment, programName, llvm::joinErrors(std::move(error), finding.takeError()));
+  if (!finding)
+    return fail(environment, options.models[0], finding.takeError());
+  const validate::Comparison& comparison = finding->comparison;
+  printComparison(environment, comparison);
+  if (comparison.agrees())
+    return ExitStatus::Success;
+  fail(environment, options.models[1], failure("{}", comparison.fault()));
+  adviseOnGap(environment, comparison);
+  return ExitStatus::Failure;
 }
 
 } // namespace rulec::command

@@ -11,8 +11,8 @@ llvm::ArrayRef<Mode> modes() {
        "-o --enable --disable --dim --input-shape --trust-shapes --freeze --opset --validate --inputs "
        "--tolerance --stats --explain --trace --report",
        "RULES MODEL", "rewrite a model; repeat --apply for more rules", runApply},
-      {models, "--compare", Operands::TwoModels, "--dim --input-shape --inputs --tolerance", "A B",
-       "run two ONNX models on the same inputs", runCompare},
+      {models, "--compare", Operands::TwoModels, "--dim --input-shape --trust-shapes --inputs --tolerance",
+       "A B", "run two ONNX models on the same inputs", runCompare},
       {models, "--print", Operands::Model, "", "MODEL", "show a model as .graph text", runPrint},
       {models, "--find", Operands::PatternAndModel, "--json", "PATTERN MODEL", "show where a pattern matches",
        runFind},

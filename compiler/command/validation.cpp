@@ -4,7 +4,25 @@
 #include "compiler/validate/npz.h"
 #include "runtime/driver/run_log.h"
 
+#include <llvm/ADT/SetVector.h>
+
 namespace rulec::command {
+namespace {
+
+/// The run that shows a difference, or else the first few.
+void printRuns(llvm::raw_ostream& out, const validate::Comparison& comparison) {
+  constexpr size_t mostShown = 3;
+  llvm::ArrayRef<std::string> runs = comparison.runs;
+  if (comparison.differs())
+    runs = runs.take_back();
+  const llvm::SetVector<llvm::StringRef> distinct(runs.begin(), runs.end());
+  for (const llvm::StringRef inputs : distinct.getArrayRef().take_front(mostShown))
+    out << "ran on " << printable(inputs) << '\n';
+  if (distinct.size() > mostShown)
+    out << fmt::format("and on {} more\n", distinct.size() - mostShown);
+}
+
+} // namespace
 
 ExitStatus loadSettings(const Options& options, const Environment& environment,
                         validate::Settings& settings) {
@@ -22,10 +40,7 @@ ExitStatus loadSettings(const Options& options, const Environment& environment,
 
 void printComparison(const Environment& environment, const validate::Comparison& comparison) {
   llvm::raw_ostream& out = environment.out;
-  std::vector<std::string> runs = comparison.runs;
-  runs.erase(llvm::unique(runs), runs.end());
-  for (const std::string& inputs : runs)
-    out << "ran on " << printable(inputs) << '\n';
+  printRuns(out, comparison);
   size_t width = llvm::StringRef("output").size();
   for (const validate::OutputComparison& output : comparison.outputs)
     width = std::max(width, printable(output.name).size());
@@ -37,17 +52,22 @@ void printComparison(const Environment& environment, const validate::Comparison&
   if (comparison.agrees())
     out << fmt::format("\nthe outputs agree within {:g}\n", comparison.tolerance);
   out.flush();
-  if (comparison.sawNaN)
+  if (comparison.sawOnlyNaN)
     report(environment, programName, Severity::Warning,
            "some outputs are NaN for these inputs, which shows little; give others with --inputs");
 }
 
-ExitStatus validateRewrites(const validate::Job& job, llvm::StringRef path, const Options& options,
-                            const Environment& environment) {
+void adviseOnGap(const Environment& environment, const validate::Comparison& comparison) {
+  if (!comparison.gap.empty())
+    report(environment, programName, Severity::Note, "--inputs takes values that reach it");
+}
+
+ExitStatus validateRewrites(Model& result, const Format& format, const validate::Job& job,
+                            llvm::StringRef path, const Options& options, const Environment& environment) {
   validate::Settings settings;
   if (const ExitStatus status = loadSettings(options, environment, settings); status != ExitStatus::Success)
     return status;
-  llvm::Expected<validate::Validation> validation = validate::validateJob(job, settings);
+  llvm::Expected<validate::Validation> validation = validate::validateResult(result, format, job, settings);
   if (!validation)
     return fail(environment, path, failure("cannot validate it: {}", llvm::toString(validation.takeError())));
   printComparison(environment, validation->comparison);
@@ -59,6 +79,7 @@ ExitStatus validateRewrites(const validate::Job& job, llvm::StringRef path, cons
   report(environment, place, Severity::Error, validation->fault());
   if (validation->culprit)
     report(environment, place, Severity::Note, validation->evidence());
+  adviseOnGap(environment, validation->comparison);
   report(environment, path, Severity::Note, "nothing was written");
   return ExitStatus::Failure;
 }

@@ -12,8 +12,12 @@ ExitStatus loadSettings(const Options& options, const Environment& environment, 
 /// The inputs, and the largest difference of each output.
 void printComparison(const Environment& environment, const validate::Comparison& comparison);
 
-/// Does `job` on copies of the model at `path`, and reports the first rewrite that changes what it computes.
-ExitStatus validateRewrites(const validate::Job& job, llvm::StringRef path, const Options& options,
-                            const Environment& environment);
+/// Says what a user can do about a change that was not tested, if there is one.
+void adviseOnGap(const Environment& environment, const validate::Comparison& comparison);
+
+/// Checks what `job` has made of the model at `path`, as `format` writes it, and reports the first rewrite
+/// that changes what it computes.
+ExitStatus validateRewrites(Model& result, const Format& format, const validate::Job& job,
+                            llvm::StringRef path, const Options& options, const Environment& environment);
 
 } // namespace rulec::command

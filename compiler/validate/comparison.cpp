@@ -1,6 +1,7 @@
 #include "compiler/validate/comparison.h"
 
 #include "compiler/execute/difference.h"
+#include "compiler/validate/tolerance.h"
 #include "runtime/eval/elements.h"
 #include "runtime/eval/reader.h"
 #include "runtime/support/error.h"
@@ -13,26 +14,9 @@ namespace rulec::validate {
 namespace {
 
 std::string typeOf(const Tensor& tensor) {
+  if (tensor.dtype() == DType::Unknown)
+    return "absent";
   return fmt::format("{}[{}]", spelling(tensor.dtype()), fmt::join(tensor.shape(), ", "));
-}
-
-/// The magnitude by which a tensor's rounding errors go, even in its small elements. That is its largest,
-/// unless a few stand far above the rest, as the fill of a mask does.
-double scaleOf(const Tensor& tensor) {
-  constexpr double smallestScale = 0.01;
-  constexpr double largestOverMedian = 10;
-  std::vector<double> magnitudes;
-  eval::forEachBlock<double>(tensor, [&](llvm::MutableArrayRef<double> block) {
-    for (const double element : block)
-      if (element != 0 && std::isfinite(element))
-        magnitudes.push_back(std::abs(element));
-    return true;
-  });
-  if (magnitudes.empty())
-    return smallestScale;
-  const auto median = magnitudes.begin() + std::ssize(magnitudes) / 2 - (magnitudes.size() % 2 == 0 ? 1 : 0);
-  std::ranges::nth_element(magnitudes, median);
-  return std::max(smallestScale, std::min(std::ranges::max(magnitudes), largestOverMedian * *median));
 }
 
 std::string elementAt(const Tensor& tensor, size_t index) {
@@ -40,6 +24,13 @@ std::string elementAt(const Tensor& tensor, size_t index) {
           isFloat(tensor.dtype()) ? std::nullopt : eval::intAt(tensor, index))
     return std::to_string(*integer);
   return fmt::format("{:.7g}", eval::floatAt(tensor, index).value_or(NAN));
+}
+
+/// With its value, if it is a flag or a count.
+std::string describeInput(const Tensor& tensor) {
+  const bool isSetting = (tensor.dtype() == DType::Bool || isInteger(tensor.dtype())) && tensor.rank() <= 1 &&
+                         tensor.elementCount() == 1;
+  return isSetting ? fmt::format("{} = {}", typeOf(tensor), elementAt(tensor, 0)) : typeOf(tensor);
 }
 
 std::string describeMismatch(const Tensor& expected, const Tensor& actual, size_t index) {
@@ -55,7 +46,8 @@ std::string describeMismatch(const Tensor& expected, const Tensor& actual, size_
 
 } // namespace
 
-void OutputComparison::add(const Tensor& expected, const Tensor& actual, double tolerance) {
+void OutputComparison::add(const Tensor& expected, const Tensor& actual, double tolerance,
+                           llvm::function_ref<std::vector<Tensor>()> neighbours) {
   const execute::Difference exact = execute::compareTensors(expected, actual, {});
   largest = std::max(largest, exact.typesAgree ? exact.largest : HUGE_VAL);
   if (exact.withinTolerance || !mismatch.empty())
@@ -64,15 +56,20 @@ void OutputComparison::add(const Tensor& expected, const Tensor& actual, double 
     mismatch = fmt::format("it is {}, not {}", typeOf(actual), typeOf(expected));
     return;
   }
-  const execute::Difference difference = execute::compareTensors(
-      expected, actual, {.relative = tolerance, .absolute = tolerance * scaleOf(expected)});
-  if (!difference.withinTolerance)
-    mismatch = describeMismatch(expected, actual, difference.index);
+  if (const std::optional<size_t> index =
+          isFloat(expected.dtype()) ? findExcess(expected, actual, tolerance, neighbours) : exact.index)
+    mismatch = describeMismatch(expected, actual, *index);
 }
 
-bool Comparison::agrees() const { return fault().empty(); }
+Comparison Comparison::ofFailure(llvm::Error cause) {
+  Comparison comparison;
+  comparison.failure = llvm::toString(std::move(cause));
+  return comparison;
+}
 
-std::string Comparison::fault() const {
+std::string Comparison::fault() const { return differs() ? difference() : gap; }
+
+std::string Comparison::difference() const {
   if (!failure.empty())
     return "the model cannot run: " + failure;
   for (const OutputComparison& output : outputs)
@@ -84,15 +81,8 @@ std::string Comparison::fault() const {
 std::string describe(const execute::Feed& feed) {
   std::vector<std::string> inputs;
   for (const auto& [name, tensor] : feed)
-    inputs.push_back(fmt::format("{}: {}", name, typeOf(tensor)));
+    inputs.push_back(fmt::format("{}: {}", name, describeInput(tensor)));
   return inputs.empty() ? "no inputs" : fmt::to_string(fmt::join(inputs, ", "));
-}
-
-bool hasNaN(const Tensor& tensor) {
-  return isFloat(tensor.dtype()) &&
-         !eval::forEachBlock<double>(tensor, [](llvm::MutableArrayRef<double> block) {
-           return llvm::none_of(block, [](double element) { return std::isnan(element); });
-         });
 }
 
 } // namespace rulec::validate

@@ -12,27 +12,36 @@ struct OutputComparison {
   /// Empty if the output agrees; else the first thing found wrong: `element [0, 3] is 1.5, not 2`.
   std::string mismatch;
 
-  /// Takes account of one more run.
-  void add(const Tensor& expected, const Tensor& actual, double tolerance);
+  /// Takes account of one more run. The last two arguments are those of `findExcess`.
+  void add(const Tensor& expected, const Tensor& actual, double tolerance,
+           llvm::function_ref<std::vector<Tensor>()> neighbours);
 };
 
 struct Comparison {
-  /// The inputs of each run: `x: f32[2, 3], n: i64[]`.
+  /// The inputs of each run: `x: f32[2, 3], n: i64[] = 2`. If the models differ, the last one shows it.
   std::vector<std::string> runs;
+  /// The largest that an output has.
   double tolerance = 0;
-  /// The first model gave NaN, which matches any other NaN and so shows little.
-  bool sawNaN = false;
+  /// In every run the first model gave NaN, which matches any other NaN and so shows little.
+  bool sawOnlyNaN = false;
   /// Why the second model cannot run. Then there are no `outputs`.
   std::string failure;
-  /// Those of the first model, in its order.
+  /// Those of the first model, in its order, and then those that only the second has.
   std::vector<OutputComparison> outputs;
+  /// A change that no run has tested, as a clause.
+  std::string gap;
 
-  bool agrees() const;
-  /// The failure or the first mismatch, as a clause.
+  static Comparison ofFailure(llvm::Error cause);
+
+  bool differs() const { return !difference().empty(); }
+  bool agrees() const { return fault().empty(); }
+  /// The failure, the first mismatch or the gap, as a clause.
   std::string fault() const;
+
+private:
+  std::string difference() const;
 };
 
 std::string describe(const execute::Feed& feed);
-bool hasNaN(const Tensor& tensor);
 
 } // namespace rulec::validate

@@ -6,12 +6,15 @@
 
 #include <fmt/ranges.h>
 
+#include <cmath>
 #include <random>
 
 namespace rulec::validate {
 namespace {
 
-using Numbers = Recipe::Numbers;
+using Purpose = OpenInput::Purpose;
+using Integers = Numbers::Integers;
+using Floats = Numbers::Floats;
 
 /// The size of the smallest table that `value` picks rows from, as token ids do from an embedding.
 std::optional<int64_t> tableSizeFor(const Value& value, int depth = 0) {
@@ -38,68 +41,88 @@ std::optional<int64_t> tableSizeFor(const Value& value, int depth = 0) {
   return smallest;
 }
 
+OpenInput examine(const Value& input, const Type& type) {
+  OpenInput open{input.name, type};
+  open.tableSize = tableSizeFor(input).value_or(0);
+  if (input.name.contains_insensitive("mask"))
+    open.purpose = Purpose::Mask;
+  else if (open.tableSize > 0)
+    open.purpose = Purpose::Indices;
+  else if (isInteger(type.dtype) && type.shape.size() <= 1 && input.name.contains_insensitive("len"))
+    open.purpose = Purpose::Lengths;
+  return open;
+}
+
 /// Draws the elements of one input. It uses none of the library's distributions, which differ by platform.
 class ElementSource {
 public:
   /// `length` is the size of a sequence in this feed.
-  ElementSource(const Value& input, llvm::ArrayRef<int64_t> shape, const Recipe& recipe, int64_t length,
+  ElementSource(const OpenInput& input, llvm::ArrayRef<int64_t> shape, const Recipe& recipe, int64_t length,
                 std::mt19937_64& random)
-      : dtype_(input.type.dtype), recipe_(recipe), count_(llvm::product_of(shape, int64_t{1})),
-        rowSize_(shape.empty() ? 1 : shape.back()), random_(random), tableSize_(tableSizeFor(input)),
-        isMask_(input.name.contains_insensitive("mask")) {
-    if (shape.size() <= 1 && input.name.contains_insensitive("len"))
-      length_ = length;
+      : input_(input), dtype_(input.type.dtype), recipe_(recipe), count_(llvm::product_of(shape, int64_t{1})),
+        rowSize_(shape.empty() ? 1 : shape.back()), length_(length), random_(random) {
+    if (const auto found = recipe.spreads.find(input.name); found != recipe.spreads.end())
+      spread_ = &found->second;
   }
 
   double at(int64_t index) {
-    if (dtype_ == DType::Bool && count_ == 1)
-      return recipe_.seed % 2;
-    if (recipe_.numbers >= Numbers::Ones)
-      return recipe_.numbers == Numbers::Ones ? 1 : 0;
+    if (spread_)
+      return fit(spread_->mean + spread_->deviation * bell());
     // The last row is padded at its end. Floats may be data in spite of their name, so one run varies them.
-    if (isMask_ && !(isFloat(dtype_) && recipe_.seed == 1 && recipe_.numbers == Numbers::Varied))
-      return recipe_.numbers == Numbers::Positive || index < count_ - rowSize_ / 4 ? 1 : 0;
-    if (dtype_ == DType::Bool)
-      return below(2);
-    return isFloat(dtype_) ? nextFloat() : nextInteger();
+    if (input_.purpose == Purpose::Mask && !(isFloat(dtype_) && recipe_.seed == 1))
+      return recipe_.numbers != Numbers() || index < count_ - rowSize_ / 4 ? 1 : 0;
+    return isFloat(dtype_) ? nextFloat() : fit(nextInteger());
   }
 
 private:
   double uniform() { return static_cast<double>(random_() >> 11) * 0x1p-53; }
+  double bell() { return 2 * (uniform() + uniform() + uniform()) - 3; }
   double below(int64_t limit) { return static_cast<double>(random_() % limit); }
 
+  /// The nearest number that the dtype holds.
+  double fit(double number) const {
+    if (isFloat(dtype_))
+      return number;
+    const unsigned digits = dtype_ == DType::Bool ? 1 : bitWidth(dtype_) - (isSigned(dtype_) ? 1 : 0);
+    const double largest = std::exp2(std::min(digits, 53U)) - 1;
+    return std::clamp(std::round(number), isSigned(dtype_) ? -largest : 0, largest);
+  }
+
   double nextFloat() {
+    if (recipe_.numbers.floats != Floats::Varied)
+      return recipe_.numbers.floats == Floats::Ones ? 1 : 0.1 + 0.8 * uniform();
     // So few numbers are more likely settings, such as a speed or a temperature, than data.
     const bool isSetting = count_ == rowSize_ && count_ <= 3;
-    if (recipe_.numbers == Numbers::Positive)
-      return 0.1 + 0.8 * uniform();
-    return isSetting && recipe_.seed == 0 ? 0.5 + uniform() : 2 * (uniform() + uniform() + uniform()) - 3;
+    return isSetting && recipe_.seed == 0 ? 0.5 + uniform() : bell();
   }
 
   double nextInteger() {
-    const int64_t dtypeLimit = int64_t{1} << std::min(bitWidth(dtype_) - (isSigned(dtype_) ? 1 : 0), 31U);
-    if (recipe_.numbers == Numbers::Positive)
-      return 1 + below(std::min<int64_t>(3, dtypeLimit - 1));
-    if (tableSize_)
-      return below(std::min(*tableSize_, dtypeLimit));
-    if (length_)
-      return static_cast<double>(std::min(length_, dtypeLimit - 1));
+    const Integers kind = recipe_.numbers.integers;
+    if (kind >= Integers::Ones)
+      return kind == Integers::Ones ? 1 : 0;
+    if (dtype_ == DType::Bool)
+      return below(2);
+    if (kind == Integers::Small)
+      return 1 + below(3);
+    if (input_.purpose == Purpose::Indices)
+      return below(input_.tableSize);
+    if (input_.purpose == Purpose::Lengths)
+      return static_cast<double>(length_);
     // Bytes are pixels or quantized numbers. Wider integers may be counts or divisors.
-    return bitWidth(dtype_) <= 8 ? 1 + below(dtypeLimit - 1) : 1 + below(3);
+    return 1 + below(bitWidth(dtype_) <= 8 ? std::llround(fit(UINT8_MAX)) : 3);
   }
 
+  const OpenInput& input_;
   DType dtype_;
   const Recipe& recipe_;
   int64_t count_;
   int64_t rowSize_;
+  int64_t length_;
   std::mt19937_64& random_;
-  std::optional<int64_t> tableSize_;
-  bool isMask_;
-  /// Zero unless the input holds the lengths of sequences.
-  int64_t length_ = 0;
+  const Spread* spread_ = nullptr;
 };
 
-llvm::Expected<Tensor> generate(const Value& input, llvm::ArrayRef<int64_t> shape, const Recipe& recipe,
+llvm::Expected<Tensor> generate(const OpenInput& input, llvm::ArrayRef<int64_t> shape, const Recipe& recipe,
                                 int64_t length, std::mt19937_64& random) {
   std::optional<eval::Writer> writer = eval::Writer::create(input.type.dtype, shape, {});
   if (!writer)
@@ -139,79 +162,91 @@ llvm::Expected<Tensor> convertFor(const Value& input, const Tensor& tensor) {
 
 } // namespace
 
-llvm::Expected<FeedMaker> FeedMaker::create(const Model& model, const prepare::Sizes& sizes,
-                                            const execute::Feed& given) {
-  const llvm::ArrayRef<Value*> inputs = model.mainGraph().inputs();
-  FeedMaker maker(model);
-  prepare::Sizes allSizes = sizes;
-  for (const auto& [array, tensor] : given) {
-    llvm::Expected<size_t> position = inputFor(model, array);
-    if (!position)
-      return position.takeError();
-    const Value& input = *inputs[*position];
-    llvm::Expected<Tensor> converted = convertFor(input, tensor);
-    if (!converted)
-      return converted.takeError();
-    maker.given_.emplace_back(input.name, *converted);
-    allSizes.shapes.emplace_back(input.name, tensor.shape());
-  }
+bool OpenInput::hasOneElement() const {
+  return llvm::all_of(type.shape, [](Dim dim) { return dim == Dim::number(1); });
+}
 
+llvm::Expected<FeedMaker> FeedMaker::create(const Model& model, const prepare::Sizes& sizes,
+                                            const execute::Feed& given, const FreeInputs& free) {
+  FeedMaker maker;
+  prepare::Sizes allSizes = sizes;
+  if (llvm::Error error = maker.give(model, given, allSizes))
+    return error;
   llvm::Expected<prepare::ResolvedSizes> resolved = prepare::resolveSizes(model, allSizes);
   if (!resolved)
     return resolved.takeError();
-  for (const auto& [input, type] : llvm::zip_equal(inputs, resolved->inputTypes)) {
-    if (!input->producer()->attributes().empty() ||
-        llvm::is_contained(llvm::make_first_range(maker.given_), input->name))
+
+  for (const auto& [input, type] : llvm::zip_equal(model.mainGraph().inputs(), resolved->inputTypes)) {
+    if (llvm::is_contained(llvm::make_first_range(maker.given_), input->name))
       continue;
+    if (const llvm::ArrayRef<Attribute> defaults = input->producer()->attributes(); !defaults.empty()) {
+      const Tensor& tensor = *defaults.front().as<const Tensor*>();
+      if (free.contains(input->name) && tensor.elementCount() == 1 && eval::isNumeric(tensor.dtype()))
+        maker.open_.emplace_back(examine(*input, Type::of(tensor, model.dims()))).hasDefault = true;
+      continue;
+    }
     if (!eval::isNumeric(type.dtype))
       return failure("cannot make up the input '{}', which is {}; give its value", input->name,
                      toString(type, model.dims()));
     if (!type.hasRank)
       return failure("the rank of the input '{}' is not declared; give its shape or its value", input->name);
-    maker.open_.push_back({input, type});
+    maker.open_.push_back(examine(*input, type));
+    maker.axes_.addInput(type.shape, model.dims());
   }
   return maker;
 }
 
-/// By the id of the dim.
-llvm::DenseMap<uint32_t, int64_t> FeedMaker::chooseSizes(const Recipe& recipe) const {
-  llvm::DenseMap<uint32_t, int64_t> sizes;
-  for (const OpenInput& input : open_)
-    if (!input.type.shape.empty() && !input.type.shape[0].isNumber())
-      sizes[input.type.shape[0].id()] = recipe.leadingSize;
-  size_t turn = 0;
-  for (const OpenInput& input : open_) {
-    for (const Dim dim : input.type.shape) {
-      if (dim.isNumber() || sizes.contains(dim.id()))
-        continue;
-      const llvm::StringRef name = model_->dims().symbolName(dim).value_or("");
-      const bool isPast = name.contains_insensitive("past") && !name.contains('+');
-      sizes[dim.id()] = recipe.hasEmptyPast && isPast ? 0 : recipe.innerSizes[turn++ % 2];
-    }
+/// Adds the shapes of the given values to `sizes`, for the inputs that share their dims.
+llvm::Error FeedMaker::give(const Model& model, const execute::Feed& given, prepare::Sizes& sizes) {
+  for (const auto& [array, tensor] : given) {
+    llvm::Expected<size_t> position = inputFor(model, array);
+    if (!position)
+      return position.takeError();
+    const Value& input = *model.mainGraph().inputs()[*position];
+    llvm::Expected<Tensor> converted = convertFor(input, tensor);
+    if (!converted)
+      return converted.takeError();
+    given_.emplace_back(input.name, *converted);
+    // Dims of one name may differ, so the runtime decides whether a value fits.
+    addShapeIfItFits(sizes, model, input.name, tensor.shape());
   }
-  return sizes;
+  return llvm::Error::success();
 }
 
-llvm::Expected<execute::Feed> FeedMaker::make(const Recipe& recipe) const {
-  const llvm::DenseMap<uint32_t, int64_t> sizes = chooseSizes(recipe);
+std::vector<Tensor::Shape> FeedMaker::shapesFor(const Recipe& recipe) const {
   std::vector<Tensor::Shape> shapes;
+  auto role = recipe.layout.begin();
   for (const OpenInput& input : open_) {
     shapes.emplace_back();
     for (const Dim dim : input.type.shape)
-      shapes.back().push_back(dim.isNumber() ? dim.value() : sizes.lookup(dim.id()));
+      shapes.back().push_back(dim.isNumber() ? dim.value() : sizeOf(*role++, recipe.scale));
   }
+  return shapes;
+}
+
+llvm::Expected<execute::Feed> FeedMaker::make(const Recipe& recipe) const {
+  const std::vector<Tensor::Shape> shapes = shapesFor(recipe);
   const auto sequence = llvm::find_if(shapes, [](const Tensor::Shape& shape) { return shape.size() > 1; });
   const int64_t length = sequence == shapes.end() ? 1 : (*sequence)[1];
 
   execute::Feed feed = given_;
   std::mt19937_64 random(recipe.seed);
   for (const auto& [input, shape] : llvm::zip_equal(open_, shapes)) {
-    llvm::Expected<Tensor> tensor = generate(*input.value, shape, recipe, length, random);
+    if (input.hasDefault && !recipe.spreads.contains(input.name))
+      continue;
+    llvm::Expected<Tensor> tensor = generate(input, shape, recipe, length, random);
     if (!tensor)
       return tensor.takeError();
-    feed.emplace_back(input.value->name, std::move(*tensor));
+    feed.emplace_back(input.name, std::move(*tensor));
   }
   return feed;
+}
+
+void addShapeIfItFits(prepare::Sizes& sizes, const Model& model, llvm::StringRef input,
+                      llvm::ArrayRef<int64_t> shape) {
+  sizes.shapes.emplace_back(input, shape);
+  if (llvm::errorToBool(prepare::resolveSizes(model, sizes).takeError()))
+    sizes.shapes.pop_back();
 }
 
 } // namespace rulec::validate

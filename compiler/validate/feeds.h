@@ -3,49 +3,80 @@
 
 #include "compiler/execute/executor.h"
 #include "compiler/prepare/sizes.h"
+#include "compiler/validate/axes.h"
+#include "compiler/validate/dependence.h"
+
+#include <map>
 
 namespace rulec::validate {
 
+/// Later kinds are accepted by more models, and show less.
+struct Numbers {
+  enum class Integers : uint8_t { Varied, Small, Ones, Zeros };
+  enum class Floats : uint8_t { Varied, Positive, Ones };
+  Integers integers = Integers::Varied;
+  Floats floats = Floats::Varied;
+
+  bool operator==(const Numbers&) const = default;
+};
+
+/// A bell curve.
+struct Spread {
+  double mean = 0;
+  double deviation = 0;
+};
+
 /// A guess at inputs that the model accepts. Only running it can tell.
 struct Recipe {
-  /// For an open size that is the first of some input, such as a batch.
-  int64_t leadingSize = 1;
-  /// The other open sizes take these in turn.
-  std::array<int64_t, 2> innerSizes{1, 1};
-  /// A decoder's cache is empty, so that the total length is that of the new tokens.
-  bool hasEmptyPast = false;
-
-  /// Each is accepted by more models than the one before, and shows less.
-  enum class Numbers : uint8_t { Varied, Positive, Ones, Zeros };
-  Numbers numbers = Numbers::Varied;
-  /// Also the value of a single bool, so that two seeds take both branches of an If.
+  Layout layout;
+  Scale scale;
+  Numbers numbers;
+  /// By the name of an input. They take the place of `numbers`, and of a default.
+  std::map<llvm::StringRef, Spread> spreads;
   unsigned seed = 0;
+};
+
+/// An input whose value is not given.
+struct OpenInput {
+  /// What its name and its readers suggest.
+  enum class Purpose : uint8_t { Data, Mask, Lengths, Indices };
+
+  llvm::StringRef name;
+  Type type;
+  Purpose purpose = Purpose::Data;
+  /// For indices.
+  int64_t tableSize = 0;
+  bool hasDefault = false;
+
+  bool hasOneElement() const;
 };
 
 class FeedMaker {
 public:
   /// The model must outlive it. Fails if `sizes` or `given` do not fit the inputs, or leave a rank open.
+  /// An input with a default is open only if it is `free` and has one element.
   static llvm::Expected<FeedMaker> create(const Model& model, const prepare::Sizes& sizes,
-                                          const execute::Feed& given);
+                                          const execute::Feed& given, const FreeInputs& free);
 
-  /// Whether the recipe matters at all.
-  bool generates() const { return !open_.empty(); }
-  /// What was given, and a value for each other input that has no default. Fails if one is too large.
+  llvm::ArrayRef<OpenInput> inputs() const { return open_; }
+  const OpenAxes& axes() const { return axes_; }
+  /// One for each open input.
+  std::vector<Tensor::Shape> shapesFor(const Recipe& recipe) const;
+  /// What was given, and values for the open inputs. Fails if one is too large.
   llvm::Expected<execute::Feed> make(const Recipe& recipe) const;
 
 private:
-  struct OpenInput {
-    const Value* value;
-    Type type;
-  };
+  FeedMaker() = default;
 
-  explicit FeedMaker(const Model& model) : model_(&model) {}
+  llvm::Error give(const Model& model, const execute::Feed& given, prepare::Sizes& sizes);
 
-  llvm::DenseMap<uint32_t, int64_t> chooseSizes(const Recipe& recipe) const;
-
-  const Model* model_;
   execute::Feed given_;
   std::vector<OpenInput> open_;
+  OpenAxes axes_;
 };
+
+/// Does nothing if the shape contradicts the model or `sizes`.
+void addShapeIfItFits(prepare::Sizes& sizes, const Model& model, llvm::StringRef input,
+                      llvm::ArrayRef<int64_t> shape);
 
 } // namespace rulec::validate

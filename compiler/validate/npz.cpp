@@ -18,7 +18,7 @@ constexpr llvm::StringLiteral npyMagic = "\x93NUMPY";
 constexpr size_t codePointSize = 4;
 
 /// What the header of a `.npy` file says.
-struct Layout {
+struct ArrayLayout {
   DType dtype = DType::Unknown;
   /// NumPy's letter for the kind of element.
   char kind = 0;
@@ -36,7 +36,7 @@ DType dtypeOf(char kind, size_t size) {
   return parseDType(fmt::format("{}{}", kind, size * 8)).value_or(DType::Unknown);
 }
 
-llvm::Expected<Layout> parseHeader(llvm::StringRef header) {
+llvm::Expected<ArrayLayout> parseHeader(llvm::StringRef header) {
   llvm::SmallVector<llvm::StringRef> descr;
   llvm::SmallVector<llvm::StringRef> shape;
   if (header.contains("'|O'"))
@@ -46,7 +46,7 @@ llvm::Expected<Layout> parseHeader(llvm::StringRef header) {
   if (!llvm::Regex("'shape': *\\(([^)]*)\\)").match(header, &shape))
     return failure("its header has no shape");
 
-  Layout layout;
+  ArrayLayout layout;
   layout.isBigEndian = descr[1] == ">";
   layout.kind = descr[2].front();
   layout.elementSize = std::stoul(descr[3].str()) * (layout.kind == 'U' ? codePointSize : 1);
@@ -60,7 +60,7 @@ llvm::Expected<Layout> parseHeader(llvm::StringRef header) {
   return layout;
 }
 
-std::string toRowMajor(llvm::StringRef elements, const Layout& layout) {
+std::string toRowMajor(llvm::StringRef elements, const ArrayLayout& layout) {
   if (!layout.isColumnMajor || elements.empty())
     return elements.str();
   Tensor::Shape strides;
@@ -73,7 +73,7 @@ std::string toRowMajor(llvm::StringRef elements, const Layout& layout) {
   return bytes;
 }
 
-void toLittleEndian(std::string& bytes, const Layout& layout) {
+void toLittleEndian(std::string& bytes, const ArrayLayout& layout) {
   if (!layout.isBigEndian || layout.kind == 'S')
     return;
   const size_t width = layout.kind == 'U' ? codePointSize : layout.elementSize / (layout.kind == 'c' ? 2 : 1);
@@ -82,7 +82,7 @@ void toLittleEndian(std::string& bytes, const Layout& layout) {
 }
 
 /// NumPy pads strings with zeros to one width.
-llvm::Expected<Tensor> toStrings(llvm::StringRef elements, const Layout& layout) {
+llvm::Expected<Tensor> toStrings(llvm::StringRef elements, const ArrayLayout& layout) {
   std::string bytes;
   llvm::raw_string_ostream stream(bytes);
   for (; !elements.empty(); elements = elements.drop_front(layout.elementSize)) {
@@ -105,7 +105,7 @@ llvm::Expected<Tensor> parseNpy(llvm::StringRef file) {
   const size_t headerSize = isFirstVersion ? llvm::support::endian::read16le(file.data() + 2)
                                            : llvm::support::endian::read32le(file.data() + 2);
   file = file.drop_front(isFirstVersion ? 4 : 6);
-  llvm::Expected<Layout> layout = parseHeader(file.take_front(headerSize));
+  llvm::Expected<ArrayLayout> layout = parseHeader(file.take_front(headerSize));
   if (!layout)
     return layout.takeError();
 

@@ -1,46 +1,41 @@
 #pragma once
 
-#include "compiler/prepare/sizes.h"
 #include "compiler/validate/comparison.h"
+#include "compiler/validate/runner.h"
 
 namespace rulec::validate {
 
-struct Settings {
-  /// For the inputs that are generated.
-  prepare::Sizes sizes;
-  /// Values for some or all of the inputs.
-  execute::Feed inputs;
-  /// By default it follows from the coarsest rounding in the first model.
-  std::optional<double> tolerance;
+/// Inputs on which the original runs, and what it gives for them.
+struct Sample {
+  execute::Feed feed;
+  std::vector<Tensor> outputs;
+  /// The outputs for inputs that differ in the last place. They are computed when first needed.
+  std::optional<std::vector<std::vector<Tensor>>> neighbours;
 };
 
-/// Inputs on which a model runs, and what it gives for them.
-///
-/// Every op that draws random numbers and has no seed is given the same one, in each model that comes here.
-/// So no model should be written afterwards.
+/// The original model, as the measure of others.
 class Reference {
 public:
-  /// Fails if the dialect has no runtime, or no inputs are found on which the model runs.
-  static llvm::Expected<Reference> record(Model& model, const Settings& settings);
+  /// Without a tolerance, each output has its default.
+  Reference(Runner original, std::optional<double> tolerance);
 
-  /// Inputs and outputs are paired by name. `candidate` may do without an input, and have more outputs.
-  Comparison compare(Model& candidate) const;
+  const Model& model() const { return original_.model(); }
+  llvm::Error load() { return original_.load(); }
+  llvm::Expected<Sample> sample(execute::Feed feed);
 
-  struct Run {
-    execute::Feed feed;
-    std::vector<Tensor> outputs;
-  };
+  /// Runs `candidate` on the sample, and adds the outcome to `comparison`. Inputs and outputs are paired by
+  /// name, and the candidate may do without an input.
+  ///
+  /// Where dims of one name differ, it is luck whether the runtime's plan for memory holds. If it does not,
+  /// nothing is added and the result is false.
+  bool compare(Sample& sample, Runner& candidate, Comparison& comparison);
 
 private:
-  Reference() = default;
+  std::vector<Tensor> neighboursOf(Sample& sample, size_t output);
 
-  llvm::Expected<std::vector<OutputComparison>> compareOutputs(Model& candidate) const;
-
-  const Dialect* dialect_ = nullptr;
-  const execute::Executor* executor_ = nullptr;
+  Runner original_;
   std::vector<std::string> outputNames_;
-  std::vector<Run> runs_;
-  double tolerance_ = 0;
+  std::vector<double> tolerances_;
 };
 
 } // namespace rulec::validate

@@ -1,5 +1,6 @@
 #include "compiler/validate/validate.h"
 
+#include "compiler/execute/scratch_folder.h"
 #include "runtime/ir/describe.h"
 #include "runtime/ir/inference.h"
 
@@ -42,82 +43,84 @@ private:
   std::optional<WrongRewrite> last_;
 };
 
-llvm::Expected<Validation> validateFirst(size_t limit, const Job& job, const Reference& reference) {
-  llvm::Expected<std::unique_ptr<Model>> model = job.read();
-  if (!model)
-    return model.takeError();
-  if (llvm::Error error = prepare::prepareModel(*model, job.preparation))
-    return error;
-  inferTypes(**model);
-  Limiter limiter(limit);
-  RunOptions run = job.run;
-  run.observer = &limiter;
-  if (llvm::Error error = applyRules(**model, job.ruleSets, run))
-    return error;
-  return Validation{limiter.count(), reference.compare(**model), limiter.last()};
-}
+/// Does parts of a job again, and runs each on the one sample that shows a difference.
+class Bisection {
+public:
+  Bisection(const Job& job, Reference reference, Sample witness)
+      : job_(job), reference_(std::move(reference)), witness_(std::move(witness)) {}
 
-/// `total` rewrites make the model differ.
-llvm::Expected<Validation> bisect(size_t total, const Job& job, const Reference& reference) {
-  size_t low = 0;
-  size_t high = total;
-  while (low < high) {
-    const size_t middle = low + (high - low) / 2;
-    llvm::Expected<Validation> partial = validateFirst(middle, job, reference);
-    if (!partial)
-      return partial;
-    if (partial->comparison.agrees())
-      low = middle + 1;
-    else
-      high = middle;
+  /// `written` is the comparison that found the sample.
+  llvm::Expected<Validation> explain(Comparison written) {
+    llvm::Expected<Validation> earliest = validateFirst(SIZE_MAX);
+    if (!earliest)
+      return earliest;
+    const size_t total = earliest->rewriteCount;
+    if (earliest->comparison.agrees())
+      return Validation{total, std::move(written), std::nullopt, true};
+    size_t low = 0;
+    size_t high = total;
+    while (low < high) {
+      const size_t middle = low + (high - low) / 2;
+      llvm::Expected<Validation> partial = validateFirst(middle);
+      if (!partial)
+        return partial;
+      if (partial->comparison.agrees())
+        low = middle + 1;
+      else
+        high = middle;
+    }
+    earliest = validateFirst(high);
+    if (earliest)
+      earliest->rewriteCount = total;
+    return earliest;
   }
-  llvm::Expected<Validation> first = validateFirst(high, job, reference);
-  if (first)
-    first->rewriteCount = total;
-  return first;
-}
 
-llvm::Expected<Reference> recordOriginal(const Job& job, Settings settings) {
-  llvm::append_range(settings.sizes.dims, job.preparation.sizes.dims);
-  llvm::append_range(settings.sizes.shapes, job.preparation.sizes.shapes);
-  llvm::Expected<std::unique_ptr<Model>> original = job.read();
-  if (!original)
-    return original.takeError();
-  return Reference::record(**original, settings);
-}
-
-/// Where `second` has a number for a size that `first` leaves open, both must run on that.
-Settings withSizesOf(const Model& second, const Model& first, const Settings& settings) {
-  Settings narrowed = settings;
-  for (const Value* input : second.mainGraph().inputs()) {
-    if (!input->type.hasRank)
-      continue;
-    Tensor::Shape shape;
-    for (const Dim dim : input->type.shape)
-      shape.push_back(dim.isNumber() ? dim.value() : prepare::Sizes::open);
-    narrowed.sizes.shapes.emplace_back(input->name, shape);
-    // An input that does not fit is reported when `second` is run.
-    if (llvm::errorToBool(prepare::resolveSizes(first, narrowed.sizes).takeError()))
-      narrowed.sizes.shapes.pop_back();
+private:
+  llvm::Expected<Validation> validateFirst(size_t limit) {
+    llvm::Expected<std::unique_ptr<Model>> model = job_.read();
+    if (!model)
+      return model.takeError();
+    if (llvm::Error error = prepare::prepareModel(*model, job_.preparation))
+      return error;
+    inferTypes(**model);
+    Limiter limiter(limit);
+    RunOptions run = job_.run;
+    run.observer = &limiter;
+    if (llvm::Error error = applyRules(**model, job_.ruleSets, run))
+      return error;
+    llvm::Expected<Runner> candidate = makeRunner(std::move(model));
+    if (!candidate)
+      return candidate.takeError();
+    Validation validation{limiter.count(), {}, limiter.last(), false};
+    reference_.compare(witness_, *candidate, validation.comparison);
+    return validation;
   }
-  return narrowed;
+
+  const Job& job_;
+  Reference reference_;
+  Sample witness_;
+};
+
+llvm::Expected<Finding> compareAsWritten(Model& result, const Format& format, const Reader& original,
+                                         const Settings& settings) {
+  if (llvm::Error error = requireExecutor(result).takeError())
+    return error;
+  execute::ScratchFolder scratch;
+  llvm::Expected<std::string> path = scratch.write(result, format);
+  if (!path)
+    return path.takeError();
+  return compareModels(original, [&] { return format.read(*path); }, settings);
 }
 
 } // namespace
 
-llvm::Expected<Comparison> compareModels(std::unique_ptr<Model> first, std::unique_ptr<Model> second,
-                                         const Settings& settings) {
-  llvm::Expected<Reference> reference = Reference::record(*first, withSizesOf(*second, *first, settings));
-  if (!reference)
-    return reference.takeError();
-  return reference->compare(*second);
-}
-
 std::string Validation::fault() const {
-  if (!culprit)
-    return "before any rule fires, " + comparison.fault();
-  return fmt::format("rule '{}' changes what the model computes: {}", culprit->rule->name,
-                     comparison.fault());
+  if (!comparison.differs())
+    return "cannot validate it: " + comparison.fault();
+  if (culprit)
+    return fmt::format("rule '{}' changes what the model computes: {}", culprit->rule->name,
+                       comparison.fault());
+  return (differsOnlyAsWritten ? "once it is written, " : "before any rule fires, ") + comparison.fault();
 }
 
 std::string Validation::evidence() const {
@@ -126,14 +129,23 @@ std::string Validation::evidence() const {
                      culprit->built.empty() ? "no op" : llvm::join(culprit->built, ", "));
 }
 
-llvm::Expected<Validation> validateJob(const Job& job, const Settings& settings) {
-  llvm::Expected<Reference> reference = recordOriginal(job, settings);
-  if (!reference)
-    return reference.takeError();
-  llvm::Expected<Validation> whole = validateFirst(SIZE_MAX, job, *reference);
-  if (!whole || whole->comparison.agrees())
-    return whole;
-  return bisect(whole->rewriteCount, job, *reference);
+llvm::Expected<Validation> validateResult(Model& result, const Format& format, const Job& job,
+                                          Settings settings) {
+  settings.trustsShapes = job.preparation.trustsShapes;
+  llvm::append_range(settings.sizes.dims, job.preparation.sizes.dims);
+  llvm::append_range(settings.sizes.shapes, job.preparation.sizes.shapes);
+  llvm::Expected<Finding> finding = compareAsWritten(result, format, job.read, settings);
+  if (!finding)
+    return finding.takeError();
+  if (!finding->witness) {
+    const bool isUnreadable = finding->comparison.differs();
+    return Validation{0, std::move(finding->comparison), std::nullopt, isUnreadable};
+  }
+  llvm::Expected<Runner> original = makeRunner(job.read());
+  if (!original)
+    return original.takeError();
+  return Bisection(job, Reference(std::move(*original), settings.tolerance), std::move(*finding->witness))
+      .explain(std::move(finding->comparison));
 }
 
 } // namespace rulec::validate

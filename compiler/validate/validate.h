@@ -1,20 +1,16 @@
-// Checks by running them that two models compute the same, and finds the rewrite that made them differ.
+// Checks that a result computes what the original does, and finds the rewrite that made them differ.
 #pragma once
 
 #include "compiler/prepare/prepare.h"
-#include "compiler/validate/reference.h"
+#include "compiler/validate/compare.h"
 #include "runtime/driver/driver.h"
+#include "runtime/format/format.h"
 
 namespace rulec::validate {
 
-/// Fails only if `first` cannot be run. What is wrong with `second` is part of the comparison.
-llvm::Expected<Comparison> compareModels(std::unique_ptr<Model> first, std::unique_ptr<Model> second,
-                                         const Settings& settings);
-
 /// All that decides what becomes of a model, so that it can be done again and again.
 struct Job {
-  /// Gives a new copy of the model at each call, as it is read.
-  std::function<llvm::Expected<std::unique_ptr<Model>>()> read;
+  Reader read;
   prepare::Preparation preparation;
   llvm::ArrayRef<const RuleSet*> ruleSets;
   /// Its observer is not called.
@@ -32,20 +28,25 @@ struct WrongRewrite {
 };
 
 struct Validation {
+  /// Counted only if the models differ.
   size_t rewriteCount = 0;
   /// Of the original with the result or, if they differ, with the first model on the way that does.
   Comparison comparison;
-  /// The model agrees before this rewrite and differs after it. If they differ and there is none, the
-  /// preparation is to blame.
+  /// The model agrees before this rewrite and differs after it.
   std::optional<WrongRewrite> culprit;
+  /// The models differ although doing the job again gives one that agrees. If they differ, and neither this
+  /// nor a culprit explains it, the preparation is to blame.
+  bool differsOnlyAsWritten = false;
 
-  /// Who is to blame, and for what. The models must differ.
+  /// Who is to blame, and for what. The models must not agree.
   std::string fault() const;
   /// What the culprit did. There must be one.
   std::string evidence() const;
 };
 
-/// Does the job on copies of the model. Fails if the job does, or if the original cannot be run.
-llvm::Expected<Validation> validateJob(const Job& job, const Settings& settings);
+/// Writes `result`, which the job has made, to a scratch folder, and compares that file with the original.
+/// The job is done again only to find a culprit. Fails if the original cannot be run.
+llvm::Expected<Validation> validateResult(Model& result, const Format& format, const Job& job,
+                                          Settings settings);
 
 } // namespace rulec::validate

@@ -99,7 +99,7 @@ def apply(
         opset: The ONNX opset to convert the model to first.
         trust_shapes: Believes that dims of one name are equal, and that declared shapes hold.
         freeze: Turns inputs that have a default into constants.
-        validate: Runs the model before and after, and raises if a rewrite changed what it computes.
+        validate: Runs the model before and after, and raises unless they are shown to compute the same.
         stats: Is filled in with what was done.
 
     Raises:
@@ -108,18 +108,19 @@ def apply(
     source, is_path = _source(model)
     native = _native.Model(source, is_path, *_sizes(dims, shapes), opset, freeze, trust_shapes)
     compiled = compile_rules(rules, native.dialect)
-    before, after, rewrites, messages = native.apply(compiled, names(enable), names(disable), validate)
+    path = encode_path(output) if output is not None else native.default_output() if is_path else b""
+    before, after, rewrites, messages = native.apply(compiled, names(enable), names(disable), validate, path)
     for message in messages:
         warnings.warn(message, RuleWarning, stacklevel=2)
     if stats is not None:
         stats.nodes_before, stats.nodes_after, stats.rewrites = before, after, rewrites
 
     if output is not None:
-        native.save(encode_path(output))
+        native.save(path)
         return output if isinstance(output, str) else Path(output)
     if isinstance(model, (str, os.PathLike)):
-        default = os.fsdecode(native.default_output())
-        native.save(encode_path(default))
+        native.save(path)
+        default = os.fsdecode(path)
         return default if isinstance(model, str) else Path(default)
     if isinstance(model, (bytes, bytearray, memoryview)):
         return native.to_bytes()
@@ -133,7 +134,7 @@ class Comparison:
     """True if the two models agree."""
 
     fault: str
-    """The first thing found wrong, or nothing."""
+    """The first thing found wrong, a change that no input reached, or nothing."""
     tolerance: float
     differences: dict[str, float]
     """For each output, the largest absolute difference."""
@@ -149,6 +150,7 @@ def compare(
     dims: Mapping[str, int] | None = None,
     shapes: Shapes | None = None,
     tolerance: float | None = None,
+    trust_shapes: bool = False,
 ) -> Comparison:
     """Runs two models on the same generated inputs, as `rulec --compare` does.
 
@@ -156,7 +158,9 @@ def compare(
     """
     if tolerance is not None and not tolerance >= 0:
         raise ValueError(f"the tolerance cannot be {tolerance}")
-    return Comparison(*_native.compare(*_source(first), *_source(second), *_sizes(dims, shapes), tolerance))
+    return Comparison(
+        *_native.compare(*_source(first), *_source(second), *_sizes(dims, shapes), tolerance, trust_shapes)
+    )
 
 
 def _source(model: ModelInput) -> tuple[bytes, bool]:

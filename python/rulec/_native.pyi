@@ -34,7 +34,13 @@ class Model:
     @property
     def dialect(self) -> str: ...
     def apply(
-        self, rules: Sequence[Rules], enable: Sequence[str], disable: Sequence[str], validate: bool, /
+        self,
+        rules: Sequence[Rules],
+        enable: Sequence[str],
+        disable: Sequence[str],
+        validate: bool,
+        output: bytes,
+        /,
     ) -> tuple[int, int, dict[str, int], list[str]]:
         """The ops before and after, the rewrites of each rule, and warnings."""
     def default_output(self) -> bytes: ...
@@ -49,6 +55,7 @@ def compare(
     dims: _Dims,
     shapes: _Shapes,
     tolerance: float | None,
+    trust_shapes: bool,
     /,
 ) -> tuple[str, float, dict[str, float]]:
     """The fault or nothing, the tolerance, and the largest difference of each output."""

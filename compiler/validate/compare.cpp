@@ -1,0 +1,106 @@
+#include "compiler/validate/compare.h"
+
+#include "compiler/validate/changes.h"
+#include "compiler/validate/divisors.h"
+#include "compiler/validate/search.h"
+#include "runtime/support/error.h"
+
+namespace rulec::validate {
+namespace {
+
+/// Those of `first`. One with a default counts only if `second` has it too, and has not frozen it.
+FreeInputs freeInputsOf(const Model& first, const Model& second) {
+  FreeInputs inputs;
+  for (const Value* input : first.mainGraph().inputs())
+    if (input->producer()->attributes().empty())
+      inputs[input->name];
+  for (const Value* input : second.mainGraph().inputs()) {
+    Tensor::Shape& shape = inputs[input->name];
+    for (const Dim dim : input->type.shape)
+      shape.push_back(dim.isNumber() ? dim.value() : prepare::Sizes::open);
+  }
+  return inputs;
+}
+
+/// Where the second model has a number for a size that `first` leaves open, both must run on that. An input
+/// that does not fit is reported when the second is run.
+prepare::Sizes withFixedSizes(prepare::Sizes sizes, const Model& first, const FreeInputs& inputs) {
+  for (const Value* input : first.mainGraph().inputs())
+    if (const auto found = inputs.find(input->name); found != inputs.end() && !found->second.empty())
+      addShapeIfItFits(sizes, first, input->name, found->second);
+  return sizes;
+}
+
+llvm::Expected<std::vector<Coverage>> watchChanges(const Reader& first, const Reader& second,
+                                                   const FreeInputs& inputs, bool trustsShapes) {
+  std::vector<Runner> copies;
+  for (const Reader* read : {&first, &second}) {
+    llvm::Expected<std::unique_ptr<Model>> model = (*read)();
+    llvm::Expected<Runner> copy = model ? Runner::create(std::move(*model)) : model.takeError();
+    if (!copy)
+      return copy.takeError();
+    copies.push_back(std::move(*copy));
+  }
+  const Changes changes = findChanges(copies[0].model(), copies[1].model());
+  std::vector<Coverage> coverages;
+  coverages.emplace_back(std::move(copies[0]), changes.inFirst, inputs, trustsShapes);
+  coverages.emplace_back(std::move(copies[1]), changes.inSecond, inputs, trustsShapes);
+  return coverages;
+}
+
+void search(Trial& trial, const FeedMaker& maker, const Thresholds& thresholds, const Settings& settings) {
+  Search search(trial, maker, thresholds, settings.trustsShapes);
+  search.survey();
+  search.pursueGaps();
+}
+
+} // namespace
+
+llvm::Expected<Runner> makeRunner(llvm::Expected<std::unique_ptr<Model>> model) {
+  if (!model)
+    return model.takeError();
+  if (llvm::Error error = requireExecutor(**model).takeError())
+    return error;
+  guardDivisors(**model);
+  return Runner::create(std::move(*model));
+}
+
+llvm::Expected<Finding> compareModels(const Reader& first, const Reader& second, const Settings& settings) {
+  llvm::Expected<Runner> original = makeRunner(first());
+  if (!original)
+    return original.takeError();
+  llvm::Expected<Runner> candidate = makeRunner(second());
+  if (!candidate)
+    return Finding{Comparison::ofFailure(candidate.takeError()), std::nullopt};
+  Reference reference(std::move(*original), settings.tolerance);
+  const Model& model = reference.model();
+
+  const FreeInputs inputs = freeInputsOf(model, candidate->model());
+  llvm::Expected<FeedMaker> maker =
+      FeedMaker::create(model, withFixedSizes(settings.sizes, model, inputs), settings.inputs, inputs);
+  if (!maker)
+    return maker.takeError();
+  if (llvm::Error error = reference.load())
+    return failure("the runtime does not load it: {}", llvm::toString(std::move(error)));
+  llvm::Expected<std::vector<Coverage>> coverages =
+      watchChanges(first, second, inputs, settings.trustsShapes);
+  if (!coverages)
+    return coverages.takeError();
+  Thresholds thresholds;
+  for (const Coverage& coverage : *coverages)
+    thresholds.add(coverage.model(), coverage.dependence());
+
+  Trial trial(reference, std::move(*candidate), std::move(*coverages));
+  search(trial, *maker, thresholds, settings);
+  if (!trial.hasRun())
+    return failure(
+        "{}{}", trial.refusal(),
+        maker->inputs().empty() ? "" : "; other inputs that were made up fail too, so give sizes or values");
+  if (!trial.isCovered() && !(settings.sizes.empty() && settings.inputs.empty()))
+    if (const std::optional<FeedMaker> unbound =
+            llvm::expectedToOptional(FeedMaker::create(model, withFixedSizes({}, model, inputs), {}, inputs)))
+      search(trial, *unbound, thresholds, settings);
+  return Finding{trial.comparison(), std::move(trial.witness())};
+}
+
+} // namespace rulec::validate

@@ -1,0 +1,37 @@
+// Checks by running them that two models compute the same.
+#pragma once
+
+#include "compiler/prepare/sizes.h"
+#include "compiler/validate/reference.h"
+
+namespace rulec::validate {
+
+/// Gives a new copy of a model at each call, as it is read.
+using Reader = std::function<llvm::Expected<std::unique_ptr<Model>>()>;
+
+struct Settings {
+  /// For the inputs that are generated.
+  prepare::Sizes sizes;
+  /// Values for some or all of the inputs. Like `sizes`, they are set aside only to reach a change that they
+  /// leave untested.
+  execute::Feed inputs;
+  /// By default each output's follows from the coarsest rounding before it in the first model.
+  std::optional<double> tolerance;
+  /// Dims of one name are always given one size, and declared shapes may rule out a branch.
+  bool trustsShapes = false;
+};
+
+struct Finding {
+  Comparison comparison;
+  /// The sample on which the models differ, if they do.
+  std::optional<Sample> witness;
+};
+
+/// For a model that is to be compared.
+llvm::Expected<Runner> makeRunner(llvm::Expected<std::unique_ptr<Model>> model);
+
+/// Fails if a model cannot be read, or `first` cannot be run. What else is wrong with `second` is part of the
+/// comparison.
+llvm::Expected<Finding> compareModels(const Reader& first, const Reader& second, const Settings& settings);
+
+} // namespace rulec::validate

@@ -1,0 +1,21 @@
+// The numbers with which a model compares things. Inputs near them take other branches.
+#pragma once
+
+#include "compiler/validate/dependence.h"
+
+#include <set>
+
+namespace rulec::validate {
+
+struct Thresholds {
+  /// For what follows from the sizes of inputs.
+  std::set<double> sizes;
+  /// For what follows from their elements.
+  std::set<double> data;
+  /// Those that an input of one element meets within a few ops, by the name of the input.
+  llvm::StringMap<std::set<double>> settings;
+
+  void add(const Model& model, const Dependence& dependence);
+};
+
+} // namespace rulec::validate
