@@ -60,6 +60,16 @@ def test_a_wrong_rule_is_found_in_three_ways():
     assert rulec.compare(model, rulec.apply(model))
 
 
+def test_a_change_that_never_ran_does_not_agree():
+    model = onnx.parser.parse_model(
+        """<ir_version: 8, opset_import: ["" : 18]> g (float[N] x) => (float[T] y) <float k = {2}> {
+          s = Sin(x) c = Greater(s, k) t = Compress(x, c) y = Relu(t) }"""
+    )
+    assert "on no input that was tried" in rulec.compare(model, rulec.apply(model, WRONG)).fault
+    with pytest.raises(rulec.Error, match="cannot validate it"):
+        rulec.apply(model, WRONG, validate=True)
+
+
 def test_threads_share_rules():
     rules, model = rulec.Rules(rulec.RULES_DIR / "onnx"), TINY_NET.read_bytes()
     with ThreadPoolExecutor(4) as pool:

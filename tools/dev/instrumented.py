@@ -24,7 +24,7 @@ _LARGEST_INPUT = 8192
 # The others time or cap the program, or need the release build.
 _CHECKS_FOR_COVERAGE = (
     "transcripts editor report validate verify folding shapes models tflite mnn pnnx differential"
-    " files saving"
+    " files saving verdicts"
 )
 
 
