@@ -1,5 +1,6 @@
 #include "runtime/builtins/inlining.h"
 
+#include "runtime/ir/effects.h"
 #include "runtime/ir/functions.h"
 #include "runtime/ir/inference.h"
 
@@ -9,6 +10,20 @@ namespace rulec::builtins {
 namespace {
 
 size_t depthOf(const Graph& graph) { return graph.parent() ? depthOf(*graph.parent()) + 1 : 0; }
+
+/// A rewrite adds only the nodes that its substitutes need, so a copy of `body` would lose the others.
+bool losesEffects(const Graph& body, llvm::ArrayRef<Use> outputs) {
+  llvm::DenseSet<const Node*> needed;
+  for (const Use& output : outputs)
+    needed.insert(output.value()->producer());
+  for (const Node* node = body.outputs().previous(); node; node = node->previous()) {
+    if (needed.contains(node))
+      forEachRead(*node, [&](const Use& use) { needed.insert(use.value()->producer()); });
+    else if (mayHaveEffects(*node))
+      return true;
+  }
+  return false;
+}
 
 class Copier {
 public:
@@ -135,7 +150,8 @@ const Graph* calleeGiving(MatchContext& cx, List<Value*> results) {
 } // namespace
 
 std::optional<List<Value*>> inlineSubgraph(MatchContext& cx, Graph* subgraph) {
-  if (subgraph->parent() != &cx.graph() || !subgraph->inputs().empty())
+  if (subgraph->parent() != &cx.graph() || !subgraph->inputs().empty() ||
+      losesEffects(*subgraph, subgraph->outputs().operands()))
     return std::nullopt;
   return Copier(cx, *subgraph, nullptr).run();
 }
@@ -145,7 +161,8 @@ std::optional<List<Value*>> inlineCall(MatchContext& cx, List<Value*> results) {
   if (!body)
     return std::nullopt;
   const Node* call = results[0]->producer();
-  if (call->operands().size() > body->inputs().size() || !mayInline(cx, *body))
+  if (call->operands().size() > body->inputs().size() || !mayInline(cx, *body) ||
+      losesEffects(*body, body->outputs().operands().take_front(results.size())))
     return std::nullopt;
 
   Copier copier(cx, *body, call);

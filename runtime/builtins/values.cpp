@@ -3,6 +3,7 @@
 #include "runtime/builtins/dims.h"
 #include "runtime/builtins/lists.h"
 #include "runtime/builtins/tensors.h"
+#include "runtime/ir/effects.h"
 #include "runtime/ir/influence.h"
 #include "runtime/rewrite/jump_table.h"
 #include "runtime/rewrite/offset_table.h"
@@ -80,6 +81,16 @@ bool mayChangeRounding(MatchContext& cx, List<Node*> matched, List<Value*> repla
 }
 
 bool mayHaveOffset(MatchContext& cx, Value* value) { return cx.offsets().mayHaveOffset(*value); }
+
+bool hasEffects(Value* value) { return mayHaveEffects(*value->producer()); }
+
+bool haveEffects(List<Value*> values) {
+  // The results of one op come in a row, and one answer serves them all.
+  const Node* asked = nullptr;
+  return llvm::any_of(values.array(), [&](Value* value) {
+    return std::exchange(asked, value->producer()) != value->producer() && hasEffects(value);
+  });
+}
 
 std::optional<List<const Tensor*>> evaluateValues(MatchContext& cx, List<Value*> values) {
   llvm::SmallVector<const Tensor*> tensors;

@@ -58,6 +58,10 @@ bool zeroSignCounts(MatchContext& cx, Value* value);
 bool mayChangeRounding(MatchContext& cx, List<Node*> matched, List<Value*> replaced);
 bool mayHaveOffset(MatchContext& cx, Value* value);
 
+/// Whether the ops that give these values may do more than that.
+bool haveEffects(List<Value*> values);
+bool hasEffects(Value* value);
+
 /// What values hold, if their ops read only constants and the dialect can compute them, to the bit where a
 /// result reaches a jump.
 std::optional<List<const Tensor*>> evaluateValues(MatchContext& cx, List<Value*> values);

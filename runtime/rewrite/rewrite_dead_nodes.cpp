@@ -2,6 +2,8 @@
 // allowed and worth making depends on it.
 #include "runtime/rewrite/rewrite.h"
 
+#include "runtime/ir/effects.h"
+
 namespace rulec {
 
 bool Rewrite::adoptSubgraphs() {
@@ -36,9 +38,8 @@ bool Rewrite::mayErase(const Node& node) const {
   if (node.kind() == NodeKind::Input)
     return false;
   // By replacing all that a node gives, a rule answers for its side effects too.
-  return !hasSideEffects(node) || llvm::all_of(node.results(), [&](const Value& result) {
-    return result.isOmitted || fates_.contains(&result);
-  });
+  const auto isReplaced = [&](const Value& result) { return result.isOmitted || fates_.contains(&result); };
+  return llvm::all_of(node.results(), isReplaced) || !mayHaveEffects(node);
 }
 
 void Rewrite::findDeadNodes() {
