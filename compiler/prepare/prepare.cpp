@@ -1,6 +1,7 @@
 #include "compiler/prepare/prepare.h"
 
 #include "runtime/formats/onnx/onnx.h"
+#include "runtime/formats/onnx/opset/convert.h"
 #include "runtime/formats/onnx/read/claims.h"
 #include "runtime/formats/onnx/records.h"
 #include "runtime/formats/onnx/versions.h"
@@ -91,9 +92,6 @@ llvm::Error prepareModel(std::unique_ptr<Model>& model, const Preparation& prepa
     return error;
   if (isTFLite(*model))
     return tflite_format::resizeInputs(*model, llvm::cantFail(resolveResizings(*model, preparation.sizes)));
-  if (preparation.opset)
-    if (llvm::Error error = onnx_format::convertOpset(model, *preparation.opset))
-      return error;
   if (preparation.trustsShapes)
     onnx_format::trustClaims(*model);
   if (!preparation.sizes.empty())
@@ -101,7 +99,8 @@ llvm::Error prepareModel(std::unique_ptr<Model>& model, const Preparation& prepa
       return error;
   if (preparation.freezes)
     freeze(model->mainGraph());
-  return llvm::Error::success();
+  // Last, since an older opset may need a size or a constant that the other steps have fixed.
+  return preparation.opset ? onnx_format::convertOpset(*model, *preparation.opset) : llvm::Error::success();
 }
 
 } // namespace rulec::prepare

@@ -66,6 +66,8 @@ public:
   bool declare(const OpSchema& schema);
   /// The version of `op` that `graph` would get; null if it has none.
   const OpSchema* schemaFor(const Graph& graph, Name op);
+  /// Must follow a change of the version at which a graph imports a domain.
+  void forgetSchemas() { schemaCache_.clear(); }
 
   /// The live ops in all graphs. Literals do not count, however the format stores them.
   size_t opCount() const;

@@ -46,7 +46,10 @@ Value* Rewrite::stageBridge(Value& substitute) {
   if (substitute.constant)
     return context_.stageConstant(*substitute.constant);
   const Name identity = context_.model().dialect().identityOp();
-  if (!identity)
+  // Which sequences, maps and optionals an identity takes depends on the opset, and types do not tell them
+  // apart. Runtimes have none for numbers that share a byte.
+  const DType dtype = substitute.type.dtype;
+  if (!identity || dtype == DType::Opaque || ((isInteger(dtype) || isFloat(dtype)) && bitWidth(dtype) < 8))
     return nullptr;
   NodeBuilder builder(graph_, identity);
   builder.addOperand(&substitute);

@@ -10,10 +10,12 @@ namespace rulec::onnx_format {
 
 llvm::Error checkModel(Model& model) {
   llvm::Expected<std::string> bytes = writeBytes(model);
-  if (!bytes)
-    return bytes.takeError();
+  return bytes ? checkBytes(*bytes) : bytes.takeError();
+}
+
+llvm::Error checkBytes(llvm::StringRef bytes) {
   onnx::ModelProto proto;
-  if (llvm::Error error = parseModel(*bytes, proto))
+  if (llvm::Error error = parseModel(bytes, proto))
     return error;
   try {
     onnx::checker::check_model(proto, /*full_check=*/true);

@@ -1,4 +1,4 @@
-// ONNX's opsets and IR versions, and moving a model between them.
+// ONNX's opsets and IR versions.
 #pragma once
 
 #include "runtime/ir/model.h"
@@ -12,8 +12,5 @@ int64_t irVersionFor(const Opsets& opsets);
 
 /// Fails unless rulec knows this version of the default domain.
 llvm::Error checkOpsetExists(int64_t opset);
-
-/// Replaces a model, as it was read, by what ONNX's own converter makes of it.
-llvm::Error convertOpset(std::unique_ptr<Model>& model, int64_t opset);
 
 } // namespace rulec::onnx_format

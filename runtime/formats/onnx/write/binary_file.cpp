@@ -1,9 +1,11 @@
 #include "runtime/formats/onnx/write/binary_file.h"
 
+#include "runtime/formats/onnx/checker.h"
 #include "runtime/formats/onnx/onnx.h"
 #include "runtime/formats/onnx/write/data_names.h"
 #include "runtime/formats/onnx/write/model_writer.h"
 #include "runtime/formats/onnx/write/prepare.h"
+#include "runtime/ir/inference.h"
 #include "runtime/support/error.h"
 
 #include <llvm/Support/FileSystem.h>
@@ -74,6 +76,41 @@ llvm::Error addPair(const Model& model, Layout& layout, Transaction& transaction
   return transaction.addRenaming(dataFileOf(*old, second), fileOf(path, second));
 }
 
+llvm::Expected<std::string> serialize(const Model& model) {
+  Layout layout(model, std::nullopt);
+  if (layout.size() > maxModelBytes)
+    return failure("the model takes {} bytes, but without external data ONNX holds at most {}", layout.size(),
+                   maxModelBytes);
+  std::string bytes;
+  bytes.reserve(layout.size());
+  llvm::raw_string_ostream stream(bytes);
+  layout.write(stream);
+  return bytes;
+}
+
+bool hasSubgraphThatCannotRun(const Model& model) {
+  bool found = false;
+  walk(model.mainGraph(),
+       [&](Node& node) { found = found || (node.graph()->parent() && llvm::errorToBool(inferNode(node))); });
+  return found;
+}
+
+/// A branch that is never taken may hold an op that cannot run. Once folding has made that plain, ONNX's
+/// checker and runtimes refuse the whole model.
+llvm::Error prepareAndCheck(Model& model) {
+  if (llvm::Error error = prepareForWriting(model))
+    return error;
+  const ModelRecord* record = recordOf(model);
+  if (!record || !hasSubgraphThatCannotRun(model) ||
+      llvm::errorToBool(checkBytes(record->bytes->getBuffer())))
+    return llvm::Error::success();
+  llvm::Expected<std::string> bytes = serialize(model);
+  if (llvm::Error error = bytes ? checkBytes(*bytes) : bytes.takeError())
+    return failure("a subgraph turns out to hold an op that cannot run, so ONNX would refuse the result: {}",
+                   llvm::toString(std::move(error)));
+  return llvm::Error::success();
+}
+
 } // namespace
 
 bool canCopyOriginal(const Model& model, llvm::StringRef path) {
@@ -99,7 +136,7 @@ llvm::Error addBinaryFile(Model& model, Transaction& transaction, uint64_t maxBy
   const std::string& path = transaction.path();
   if (canCopyOriginal(model, path))
     return addOriginal(*record, record->bytes->getBuffer(), transaction);
-  if (llvm::Error error = prepareForWriting(model))
+  if (llvm::Error error = prepareAndCheck(model))
     return error;
 
   const std::string location = fmt::format("{}.data", filename(path));
@@ -120,18 +157,9 @@ llvm::Expected<std::string> writeBytes(Model& model) {
   const ModelRecord* record = recordOf(model);
   if (record && !model.isModified && record->dataFiles.empty())
     return record->bytes->getBuffer().str();
-  if (llvm::Error error = prepareForWriting(model))
+  if (llvm::Error error = prepareAndCheck(model))
     return error;
-
-  Layout layout(model, std::nullopt);
-  if (layout.size() > maxModelBytes)
-    return failure("the model takes {} bytes, but without external data ONNX holds at most {}", layout.size(),
-                   maxModelBytes);
-  std::string bytes;
-  bytes.reserve(layout.size());
-  llvm::raw_string_ostream stream(bytes);
-  layout.write(stream);
-  return bytes;
+  return serialize(model);
 }
 
 } // namespace rulec::onnx_format

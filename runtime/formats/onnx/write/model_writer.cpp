@@ -32,7 +32,9 @@ void ModelWriter::encodeModel() {
   }
   // Fields go by number, as protobuf itself would write them.
   for (const Field& field : Fields(original))
-    if (field.number < ModelField::Graph)
+    if (field.number == ModelField::IrVersion)
+      out_.integer(field.number, record_->irVersion);
+    else if (field.number < ModelField::Graph)
       out_.raw(field.encoded);
   out_.message(ModelField::Graph, [&] { encodeGraph(graph, "main"); });
   encodeOpsets(ModelField::OpsetImport, graph.opsets(), original);
@@ -45,8 +47,14 @@ void ModelWriter::encodeModel() {
 }
 
 void ModelWriter::encodeOpsets(uint32_t number, const Opsets& opsets, llvm::StringRef original) {
-  out_.copyOnly(original, {number});
   const Opsets originalOpsets = readOpsets(original, number);
+  for (const Field& field : Fields(original)) {
+    if (field.number != number)
+      continue;
+    const Name domain(canonicalDomain(bytesField(field.bytes, OpsetField::Domain)));
+    if (opsets.versionOf(domain) == originalOpsets.versionOf(domain))
+      out_.raw(field.encoded);
+  }
   for (const Opsets::Import& import : opsets.imports)
     if (originalOpsets.versionOf(import.domain) != import.version)
       out_.message(number, [&] {

@@ -1,5 +1,6 @@
 #include "runtime/formats/onnx/write/prepare.h"
 
+#include "runtime/eval/elements.h"
 #include "runtime/formats/onnx/dtypes.h"
 #include "runtime/formats/onnx/onnx.h"
 #include "runtime/formats/onnx/records.h"
@@ -35,6 +36,56 @@ void giveOutputsTheirOwnValues(Graph& graph) {
         !returned.insert(output.value()).second)
       passThroughIdentity(graph, output);
   }
+}
+
+/// Where constants are written as ops, those that the op cannot hold need another form. Before opset 9 it
+/// holds only floats.
+llvm::Error legalizeConstant(Node& node) {
+  Graph& graph = *node.graph();
+  Model& model = graph.model();
+  const Tensor& tensor = *node.result()->constant;
+  const OpSchema* holder = model.schemaFor(graph, Name("Constant"));
+  if (holder && holder->results.front().dtypes.contains(tensor.dtype()))
+    return llvm::Error::success();
+
+  Graph* outermost = &graph;
+  while (outermost->parent())
+    outermost = outermost->parent();
+  Node* heir = nullptr;
+  if (outermost->storesConstants) {
+    heir = &model.createConstant(*outermost, tensor);
+    outermost->insertBefore(*outermost->nodes().begin(), *heir);
+  } else if (const std::optional<Tensor> wide = eval::storeAs(tensor, DType::F64);
+             holder && wide && eval::storeAs(*wide, tensor.dtype()) == tensor) {
+    Node& source = model.createConstant(graph, *wide);
+    const Name cast("Cast");
+    heir = &model.createOp(graph, cast, model.schemaFor(graph, cast), source.result(),
+                           Attribute{Name("to"), ArgumentKind::DType, toWord(tensor.dtype())}, 1);
+    heir->result()->type = node.result()->type;
+    heir->result()->name = node.result()->name;
+    graph.insertBefore(node, source);
+    graph.insertBefore(node, *heir);
+  } else {
+    return failure("the opset of the function {:?} has no way to write its new constant of {}",
+                   outermost->name, spelling(tensor.dtype()));
+  }
+  heir->origin = node.origin;
+  while (node.result()->useCount() > 0)
+    node.result()->uses().begin()->set(heir->result());
+  graph.erase(node);
+  return llvm::Error::success();
+}
+
+llvm::Error legalizeConstants(const Graph& graph) {
+  std::vector<Node*> constants;
+  walk(graph, [&](Node& node) {
+    if (node.kind() == NodeKind::Constant && !node.graph()->storesConstants)
+      constants.push_back(&node);
+  });
+  for (Node* constant : constants)
+    if (llvm::Error error = legalizeConstant(*constant))
+      return error;
+  return llvm::Error::success();
 }
 
 /// ONNX Runtime rejects two nodes of one name in a graph. Those from the file keep theirs.
@@ -121,9 +172,12 @@ llvm::Error prepareForWriting(Model& model) {
   if (!record)
     inferTypes(model);
 
-  for (Graph* graph : model.graphs())
+  for (Graph* graph : model.graphs()) {
+    if (llvm::Error error = legalizeConstants(*graph))
+      return error;
     if (llvm::Error error = prepareGraph(*graph, record))
       return error;
+  }
   importWhatFunctionsGained(model);
   assignNames(model);
   return record ? llvm::Error::success() : checkInterfaceIsTyped(model.mainGraph());
