@@ -88,8 +88,11 @@ def random_inputs(model, seed=0):
 
 
 @in_mnn
-def run(model, inputs):
-    """Takes and gives arrays by name. Channels come last in an NHWC tensor, and second in any other."""
+def run(model, inputs, passed_as=None):
+    """Takes and gives arrays by name. Channels come last in an NHWC tensor, and second in any other.
+
+    `passed_as` is a format for all inputs, in place of those that the model declares.
+    """
     from MNN import expr, nn
 
     net = fields(model)
@@ -97,7 +100,7 @@ def run(model, inputs):
     dtypes = {"float32": expr.float, "int32": expr.int, "int8": expr.int8, "uint8": expr.uint8}
 
     def to_variable(name, array):
-        layout = declared[name]["dformat"]
+        layout = passed_as or declared[name]["dformat"]
         plain = expr.NHWC if layout == "NHWC" else expr.NCHW
         variable = expr.const(array.copy(order="C"), list(array.shape), plain, dtypes[array.dtype.name])
         return expr.convert(variable, expr.NC4HW4) if layout == "NC4HW4" else variable

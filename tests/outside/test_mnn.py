@@ -1,5 +1,6 @@
 """MNN files and rules, judged by MNN's own converter and runtime."""
 
+import itertools
 import random
 import subprocess
 
@@ -13,6 +14,7 @@ from tools.dev.paths import ROOT, RULEC, SHARED
 RULES = ROOT / "rules"
 EXAMPLE = ROOT / "examples" / "mnn" / "shuffle_net.mnn"
 SAMPLES = SHARED / "models" / "mnn"
+LAYOUTS = ["NCHW", "NHWC", "NC4HW4"]
 NO_SAMPLES = pytest.mark.skipif(not SAMPLES.is_dir(), reason=f"there are no models in {SAMPLES}")
 # Three have no weights, and the runtime no longer has the EltwiseInt8 of the first.
 NOT_RUNNABLE = {"RFB-320-quant-KL-5792", "mobilenetV3", "nasnet", "squeezenetv1.1"}
@@ -44,9 +46,9 @@ def from_graph(lines, out):
     return out
 
 
-def assert_same_outputs(before, after, tolerance=0):
+def assert_same_outputs(before, after, tolerance=0, passed_as=None):
     inputs = mnn.random_inputs(before)
-    expected, actual = mnn.run(before, inputs), mnn.run(after, inputs)
+    expected, actual = mnn.run(before, inputs, passed_as), mnn.run(after, inputs, passed_as)
     assert expected.keys() == actual.keys()
     for name, array in expected.items():
         np.testing.assert_allclose(
@@ -216,9 +218,13 @@ def test_example_matches_numpy(tmp_path):
     np.testing.assert_allclose(actual, y + per_channel(depthwise["bias"]), atol=1e-4)
 
 
+def inputs_in_each_layout(shape):
+    return [f"input in_{layout}: f32{shape}; in_{layout}.format = {layout}" for layout in LAYOUTS]
+
+
 def random_move(generator, x):
     """Keeps the rank at 4, and 48 elements."""
-    layout = generator.choice(["NCHW", "NHWC", "NC4HW4"])
+    layout = generator.choice(LAYOUTS)
     order = generator.choice(["NCHW", "NHWC"])
     perm = generator.choice([[0, 1, 2, 3], generator.sample(range(4), 4)])
     shape = generator.sample(generator.choice([[2, 2, 3, 4], [1, 2, -1, 4]]), 4)
@@ -239,10 +245,9 @@ def random_move(generator, x):
 
 def test_random_chains_keep_their_outputs(tmp_path):
     generator = random.Random(0)
-    layouts = ["NCHW", "NHWC", "NC4HW4"]
-    lines = [f"input in_{layout}: f32[2, 3, 2, 4]; in_{layout}.format = {layout}" for layout in layouts]
+    lines = inputs_in_each_layout([2, 3, 2, 4])
     for chain in range(600):
-        x = f"in_{generator.choice(layouts)}"
+        x = f"in_{generator.choice(LAYOUTS)}"
         for _ in range(4):
             x = random_move(generator, x)
         lines.append(f"y{chain} = {x}")
@@ -252,9 +257,62 @@ def test_random_chains_keep_their_outputs(tmp_path):
         assert f"drop_{rule}" in fired
     for rule in ("conversions", "transposes", "reshapes"):
         assert f"merge_{rule}" in fired
-    assert_same_outputs(before, tmp_path / "out.mnn")
+    for passed_as in (None, *LAYOUTS):
+        assert_same_outputs(before, tmp_path / "out.mnn", passed_as=passed_as)
     assert "merge_" not in apply("builtin", tmp_path / "out.mnn", tmp_path / "twice.mnn")
     assert (tmp_path / "twice.mnn").read_bytes() == (tmp_path / "out.mnn").read_bytes()
+
+
+@pytest.mark.parametrize("shape", [[2, 3, 5], [2, 3, 4, 5], [2, 3, 4, 5, 1]], ids=len)
+@pytest.mark.parametrize("source", ["TanH({})", "BinaryOp({0}, {0})"], ids=["known", "unknown"])
+def test_conversions_keep_their_outputs_at_any_rank_and_from_any_format(shape, source, tmp_path):
+    lines = inputs_in_each_layout(shape)
+    for first, *path in (each for length in (2, 3, 4) for each in itertools.product(LAYOUTS, repeat=length)):
+        x = source.format(f"in_{first}")
+        for layout in path:
+            x = f"ConvertTensor({x}, dest = {layout})"
+        lines.append(f"{'_'.join([first, *path])} = UnaryOp({x}, opType = NEG)")
+    before = from_graph(lines, tmp_path / "in.mnn")
+    assert "merge_conversions" in apply(RULES, before, tmp_path / "out.mnn")
+    for passed_as in LAYOUTS:
+        assert_same_outputs(before, tmp_path / "out.mnn", passed_as=passed_as)
+
+
+def test_no_rewrite_changes_which_moves_the_runtime_fuses_wrongly(tmp_path):
+    permuted = "ConvertTensor(Permute(in_NHWC, dims = [2, 0, 1, 3]), dest = NHWC)"
+    lines = [
+        *inputs_in_each_layout([2, 3, 2, 4]),
+        f"y = ConvertTensor(ConvertTensor({permuted}, dest = NCHW), dest = NC4HW4)",
+        "swapped = Permute(in_NCHW, dims = [2, 3, 0, 1])",
+        "z = Concat(ConvertTensor(ConvertTensor(swapped, dest = NCHW), dest = NC4HW4), axis = 1)",
+    ]
+    before = from_graph(lines, tmp_path / "in.mnn")
+    apply(RULES, before, tmp_path / "out.mnn")
+    assert_same_outputs(before, tmp_path / "out.mnn")
+
+
+def test_random_quantized_chains_keep_their_outputs(tmp_path):
+    """Some values have a scale, which the runtime lends to others."""
+    generator = random.Random(1)
+    lines = []
+    for chain in range(300):
+        x = f"x{chain}"
+        lines.append(f"input {x}: f32[2, 3, 2, 4]; {x}.format = {generator.choice(LAYOUTS)}")
+        for step in range(6):
+            stop = generator.choice([f"TanH({x})", f"BinaryOp({x}, {x})", f"Softmax({x}, axis = 1)"])
+            call, x = stop if generator.random() < 0.3 else random_move(generator, x), f"v{chain}_{step}"
+            lines.append(f"{x} = {call}")
+            if generator.random() < 0.25:
+                lines.append(f"{x}.scale = {generator.choice([0.25, 0.5])}; {x}.quantizedType = DT_INT8")
+        lines.append(f"y{chain} = TanH({x})")
+    before = from_graph(lines, tmp_path / "in.mnn")
+    assert "drop_copy" in apply(RULES, before, tmp_path / "out.mnn")
+    assert_same_outputs(before, tmp_path / "out.mnn")
+
+    def scales(model):
+        return sorted(each["quantInfo"]["scale"] for each in mnn.fields(model)["extraTensorDescribe"])
+
+    assert scales(tmp_path / "out.mnn") == scales(before)
 
 
 def test_fused_convolutions_keep_their_outputs(tmp_path):

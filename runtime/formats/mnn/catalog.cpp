@@ -76,6 +76,8 @@ constexpr std::pair<llvm::StringRef, llvm::StringRef> opsOfTable[] = {
 /// These draw numbers, keep state, or run code that may.
 constexpr llvm::StringRef unpredictableOps =
     "Attention Extra If LinearAttention MoE Plugin RandomNormal RandomUniform TrainableParam While";
+/// These run code that may do more than give results.
+constexpr llvm::StringRef opsWithEffects = "Extra If Plugin While";
 /// The results of these depend on `defaultDimentionFormat`.
 constexpr llvm::StringRef measuringOps = "Rank Shape Size";
 constexpr llvm::StringRef weightFields =
@@ -153,6 +155,7 @@ private:
     OpSchema& schema = op.schema;
     schema.name = Name(name);
     schema.isDeterministic = !isAmong(name, unpredictableOps);
+    schema.hasSideEffects = isAmong(name, opsWithEffects);
     ResultSchema& results = schema.results.emplace_back();
     results.name = Name("outputs");
     results.presence = Presence::Variadic;

@@ -1,6 +1,8 @@
 #include "runtime/formats/mnn/inference.h"
 
+#include "runtime/formats/mnn/fused_moves.h"
 #include "runtime/formats/mnn/properties.h"
+#include "runtime/formats/mnn/scales.h"
 #include "runtime/ir/node_facts.h"
 
 #include <llvm/ADT/StringSwitch.h>
@@ -35,6 +37,8 @@ public:
       return {};
     if (formatOf(*node_.result()).empty())
       setFormat(*node_.result(), format());
+    if (isFormatFixed())
+      setFormatFixed(*node_.result());
     const DType dtype = input_.type.dtype;
     return inferDims() ? Type::ranked(dtype, dims_, node_.graph()->model().dims()) : Type::unranked(dtype);
   }
@@ -47,6 +51,13 @@ private:
                            return !use.value() || formatOf(*use.value()) != formatOf(input_);
                          });
     return isMixed ? "" : formatOf(input_);
+  }
+
+  /// The Module API takes an input in any format, and all ops but conversions pass that on.
+  bool isFormatFixed() const {
+    const auto isFixed = [](const Use& use) { return use.value() && hasFixedFormat(*use.value()); };
+    return effect_ == Effect::Converts ||
+           llvm::all_of(node_.operands().take_front(effect_ == Effect::Joins ? SIZE_MAX : 1), isFixed);
   }
 
   /// False if not even the rank is known.
@@ -121,6 +132,8 @@ private:
 } // namespace
 
 Type inferResult(const Node& node) {
+  spreadScales(node);
+  markUnsafeFusion(node);
   return node.operand(0) ? Inference(node, *node.operand(0)).run() : Type();
 }
 

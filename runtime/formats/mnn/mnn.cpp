@@ -1,6 +1,7 @@
 #include "runtime/formats/mnn/mnn.h"
 
 #include "runtime/formats/mnn/inference.h"
+#include "runtime/formats/mnn/numerics.h"
 #include "runtime/formats/mnn/properties.h"
 #include "runtime/formats/mnn/reader.h"
 #include "runtime/formats/mnn/records.h"
@@ -29,6 +30,8 @@ public:
       types[0] = inferResult(node);
     return llvm::Error::success();
   }
+
+  Influence influenceOf(const Use& operand) const override { return mnn_format::influenceOf(operand); }
 
   bool recordsAgree(const Value& old, const Value& substitute) const override {
     return propertiesAgree(old, substitute);

@@ -1,5 +1,7 @@
 #include "runtime/formats/mnn/properties.h"
 
+#include <cmath>
+
 namespace rulec::mnn_format {
 namespace {
 
@@ -16,6 +18,30 @@ Name formatName() {
   return name;
 }
 
+Name fixedFormatName() {
+  static const Name name("hasFixedFormat");
+  return name;
+}
+
+Name unsafeFusionName() {
+  static const Name name("mayFuseWrongly");
+  return name;
+}
+
+Name scaleName() {
+  static const Name name("scale");
+  return name;
+}
+
+void raiseFlag(Value& value, Name flag) {
+  if (readProperty(value, flag) != toWord(true))
+    setProperty(value, flag, ArgumentKind::Bool, toWord(true));
+}
+
+double scaleOf(const Value& value) {
+  return fromWord<double>(readProperty(value, scaleName()).value_or(Word{}));
+}
+
 } // namespace
 
 llvm::ArrayRef<Parameter> properties() {
@@ -29,6 +55,12 @@ llvm::ArrayRef<Parameter> properties() {
     format.enumeration = &choices("MNN_DATA_FORMAT").names;
     static Arena arena;
     format.fixedDefault = toWord(Text::copy(arena, "UNKNOWN"));
+    for (const Name name : {fixedFormatName(), unsafeFusionName()}) {
+      Parameter& flag = list.emplace_back();
+      flag.name = name;
+      flag.kind = ArgumentKind::Bool;
+      flag.fixedDefault = toWord(false);
+    }
     return list;
   }();
   return all;
@@ -47,13 +79,32 @@ void setFormat(Value& value, llvm::StringRef format) {
   setProperty(value, formatName(), ArgumentKind::Str, toWord(Text::copy(arena, format)));
 }
 
-bool propertiesAgree(const Value& a, const Value& b) {
-  if (!formatOf(a).empty() && !formatOf(b).empty() && formatOf(a) != formatOf(b))
+bool hasFixedFormat(const Value& value) {
+  const NodeKind kind = value.producer()->kind();
+  return kind == NodeKind::Constant ||
+         (kind == NodeKind::Op && readProperty(value, fixedFormatName()) == toWord(true));
+}
+
+void setFormatFixed(Value& value) { raiseFlag(value, fixedFormatName()); }
+
+void setMayFuseWrongly(Value& value) { raiseFlag(value, unsafeFusionName()); }
+
+bool mayBeRounded(const Value& value) { return scaleOf(value) != 0; }
+
+void setScaleUnknown(Value& value) {
+  setProperty(value, scaleName(), ArgumentKind::Float, toWord(std::nan("")));
+}
+
+bool isScaleUnknown(const Value& value) { return std::isnan(scaleOf(value)); }
+
+bool propertiesAgree(const Value& old, const Value& substitute) {
+  const bool areFormatsKnown = !formatOf(old).empty() && !formatOf(substitute).empty();
+  if ((areFormatsKnown && formatOf(old) != formatOf(substitute)) || isScaleUnknown(old))
     return false;
-  return llvm::all_of(properties().drop_back(), [&](const Parameter& property) {
-    const std::optional<Word> left = readProperty(a, property.name);
-    const std::optional<Word> right = readProperty(b, property.name);
-    return left && right && sameArgument(property.kind, *left, *right);
+  return llvm::all_of(quantization().parameters(), [&](const Parameter& field) {
+    const std::optional<Word> left = readProperty(old, propertyFor(field.name));
+    const std::optional<Word> right = readProperty(substitute, propertyFor(field.name));
+    return left && right && sameArgument(field.kind, *left, *right);
   });
 }
 
@@ -62,13 +113,16 @@ void readQuantization(const Table& info, Value& value) {
   quantization().flatten(info, value.producer()->graph()->model(), fields);
   for (const Attribute& field : fields)
     setProperty(value, propertyFor(field.name), field.kind, field.value);
+  // The runtime asks only whether there is such a table.
+  if (!mayBeRounded(value))
+    setScaleUnknown(value);
 }
 
 llvm::Expected<const Table*> writeQuantization(const Value& value, Arena& arena) {
   llvm::SmallVector<Attribute> fields;
   for (const Attribute* property : value.properties)
     for (const Parameter& field : quantization().parameters())
-      if (property->name == propertyFor(field.name))
+      if (property->name == propertyFor(field.name) && !(field.name == scaleName() && isScaleUnknown(value)))
         fields.push_back({field.name, property->kind, property->value});
   if (fields.empty())
     return nullptr;

@@ -11,8 +11,22 @@ llvm::ArrayRef<Parameter> properties();
 llvm::StringRef formatOf(const Value& value);
 void setFormat(Value& value, llvm::StringRef format);
 
-/// Equal quantization, and formats that are not known to differ.
-bool propertiesAgree(const Value& a, const Value& b);
+/// Whether the format holds whatever format a caller passes the inputs in.
+bool hasFixedFormat(const Value& value);
+void setFormatFixed(Value& value);
+
+/// See fused_moves.h.
+void setMayFuseWrongly(Value& value);
+
+/// Whether the value is quantized, or may get the scale of another.
+bool mayBeRounded(const Value& value);
+/// Makes the scale NaN, which is never written.
+void setScaleUnknown(Value& value);
+bool isScaleUnknown(const Value& value);
+
+/// Whether the readers of `old` would see the same quantization and format in `substitute`, as far as is
+/// known.
+bool propertiesAgree(const Value& old, const Value& substitute);
 
 /// `info` is a `TensorQuantInfo`.
 void readQuantization(const Table& info, Value& value);

@@ -6,6 +6,7 @@
 #include "runtime/formats/mnn/mnn.h"
 #include "runtime/formats/mnn/properties.h"
 #include "runtime/formats/mnn/records.h"
+#include "runtime/formats/mnn/scales.h"
 #include "runtime/support/error.h"
 
 #include <llvm/ADT/DenseSet.h>
@@ -236,6 +237,7 @@ llvm::Expected<std::unique_ptr<Model>> readModel(llvm::StringRef path) {
   for (const auto [index, subgraph] : llvm::enumerate(net.tables("subgraphs")))
     if (llvm::Error error = GraphReader(*model, file, *subgraph, aliases).run())
       return failure("subgraph {}: {}", index, llvm::toString(std::move(error)));
+  spreadScales(*model);
   return model;
 }
 

@@ -229,7 +229,7 @@ private:
       llvm::Expected<const Table*> info = value ? writeQuantization(*value, arena_) : nullptr;
       if (!info)
         return failure("cannot write '{}': {}", value->name, llvm::toString(info.takeError()));
-      if (!*info)
+      if (!*info || (isScaleUnknown(*value) && byIndex[index] && byIndex[index]->table("quantInfo")))
         continue;
       if (!byIndex[index])
         describe(static_cast<int64_t>(index), Table::create(layoutOf("TensorDescribe"), arena_));
