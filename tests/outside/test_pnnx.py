@@ -5,6 +5,7 @@ import re
 import shutil
 import subprocess
 import sys
+import zipfile
 from pathlib import Path
 
 import numpy as np
@@ -200,6 +201,41 @@ def test_rewritten_samples_compute_the_same(tmp_path):
     for before, after in pairs:
         apply("builtin", before, after)
     expect_same_results(*pairs)
+
+
+TRACED = {
+    "fixed": ["F.avg_pool1d op 1 1 x h kernel_size=(2)"],
+    "bound_from_a_size": [
+        "pnnx.Expression size 1 1 n e expr=size(@0,0)",
+        "Tensor.slice op 2 1 x e h dim=1 start=0 $input=x $end=e",
+    ],
+    "bound_from_data": [
+        "pnnx.Expression element 1 1 n e expr=int(@0)",
+        "Tensor.slice op 2 1 x e h dim=1 start=0 $input=x $end=e",
+    ],
+    "mask": ["pnnx.Expression list 1 1 mask e expr=[None,@0]", "Tensor.index op 2 1 x e h $input=x $expr=e"],
+    "unknown_op": ["my.Select op 1 1 x h"],
+    "two_runs_agreed": ["F.avg_pool1d op 1 1 open h kernel_size=(2)"],
+}
+
+
+@pytest.mark.parametrize("name", TRACED)
+def test_a_size_that_another_run_may_change_is_not_believed(name, tmp_path):
+    inputs = {"x": "(2,8)f32", "n": "(4)i64", "mask": "(8)bool", "open": "(2,?)f32"}
+    lines = [f"pnnx.Input in_{each} 0 1 {each} #{each}={text}" for each, text in inputs.items()]
+    lines += TRACED[name]
+    lines[-1] += " #h=(2,4)f32"
+    lines += [
+        "F.relu act 1 1 h r #r=(2,4)f32",
+        "Tensor.reshape idle 1 1 r s shape=(-1,4) #s=(2,4)f32",
+        "F.tanh last 1 1 s y #y=(2,4)f32",
+        "pnnx.Output out 1 0 y",
+    ]
+    model = tmp_path / "m.pnnx.param"
+    model.write_text("\n".join(["7767517", f"{len(lines)} {len(lines) - 1}", *lines, ""]))
+    zipfile.ZipFile(bin_of(model), "w").close()
+    fired = apply("builtin", model, tmp_path / "out.pnnx.param")
+    assert ("remove_idle_reshape" in fired) == (name in ("fixed", "bound_from_a_size"))
 
 
 def test_rules_can_name_the_ops_and_arguments_in_the_converters_own_patterns(conversion, tmp_path):

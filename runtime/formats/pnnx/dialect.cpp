@@ -1,4 +1,5 @@
 #include "runtime/formats/pnnx/inference.h"
+#include "runtime/formats/pnnx/numerics.h"
 #include "runtime/formats/pnnx/pnnx.h"
 #include "runtime/formats/pnnx/spelling.h"
 #include "runtime/support/error.h"
@@ -122,6 +123,8 @@ public:
       types.front() = inferResult(node, static_cast<const NativeOp*>(node.schema->native)->inference);
     return llvm::Error::success();
   }
+
+  Influence influenceOf(const Use& operand) const override { return pnnx::influenceOf(operand); }
 
 private:
   void add(Name op, const Family& family) {

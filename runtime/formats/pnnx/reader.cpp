@@ -3,6 +3,7 @@
 #include "runtime/formats/pnnx/op_table.h"
 #include "runtime/formats/pnnx/pnnx.h"
 #include "runtime/formats/pnnx/spelling.h"
+#include "runtime/formats/pnnx/traced_sizes.h"
 #include "runtime/support/error.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -31,6 +32,7 @@ public:
       if (llvm::Error error = read(line))
         return failure("line {}: {}", line.number, toString(std::move(error)));
     graph_.setOutputs(outputs_);
+    forgetAccidentalSizes(graph_);
     return llvm::Error::success();
   }
 
