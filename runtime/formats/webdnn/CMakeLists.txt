@@ -1,1 +1,1 @@
-rulec_library(rulec_webdnn webdnn.cpp LINK rulec_ir)
+rulec_library(rulec_webdnn numerics.cpp webdnn.cpp LINK rulec_ir)

@@ -1,5 +1,6 @@
 #include "runtime/formats/webdnn/webdnn.h"
 
+#include "runtime/formats/webdnn/numerics.h"
 #include "runtime/ir/model.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -124,6 +125,8 @@ public:
       types[0] = reordered(*node.operand(0), *node.result(), node.graph()->model().dims());
     return llvm::Error::success();
   }
+
+  Influence influenceOf(const Use& operand) const override { return webdnn::influenceOf(operand); }
 
 private:
   struct Op {

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "runtime/ir/graph.h"
+#include "runtime/ir/influence.h"
+
+namespace rulec::webdnn {
+
+/// See `Dialect::influenceOf`.
+Influence influenceOf(const Use& operand);
+
+} // namespace rulec::webdnn
