@@ -18,6 +18,10 @@ JUMPS = [
     ("mnn", "Cast(v, dstT = DT_INT32)"),
     ("mnn", "ArgMax(Reduction(v, operation = SUM))"),
     ("mnn", "UnaryOp(v, opType = ABS); y.scale = 0.5"),
+    ("mnn", "UnaryOp(v, opType = COS)"),
+    ("mnn", "UnaryOp(CumSum(Convolution(v)), opType = SIN)"),
+    ("pnnx", expression("mul(@1,sin(add(@0,1)))")),
+    ("pnnx", "torch.sin(torch.cumsum(torch.matmul(v, x), dim = 0))"),
     ("pnnx", expression("floor(mul(@0,2))")),
     ("pnnx", expression("[size(@0,0),int(@0)]")),
     ("pnnx", expression("add(@0,div(@1,neg(@0)))")),
@@ -28,6 +32,7 @@ JUMPS = [
     ("pnnx", "torch.argmax(v)"),
     ("webdnn", "Greater(ElementwiseMul(v, x), x)"),
     ("webdnn", "ElementwiseDiv(x, v)"),
+    ("webdnn", "Sin(v)"),
     ("webdnn", "Embedding(v, x)"),
 ]
 SMOOTH = [

@@ -17,12 +17,13 @@ constexpr InfluenceTable::Row functionRows[] = {
     {"EQUAL NOTEQUAL LESS LESS_EQUAL GREATER GREATER_EQUAL LOGICALOR LOGICALXOR ANY ALL", influence::jump},
     // It jumps by a whole turn where the first operand changes its sign.
     {"ATAN2", influence::jump},
+    {"SIN COS TAN", positional<Periodic>},
     {"ADD SUB SUM", influence::sum},
     {"MUL PROD", influence::product},
     {"DIV REALDIV", influence::quotient},
     {"RECIPROCAL RSQRT", influence::reciprocal},
     {"POW", influence::power},
-    {"ABS SQUARE SquaredDifference EXP LOG BNLL COS COSH ACOS ERFC SIGMOID ASUM SUMSQ", influence::signless},
+    {"ABS SQUARE SquaredDifference EXP LOG BNLL COSH ACOS ERFC SIGMOID ASUM SUMSQ", influence::signless},
 };
 
 Influence functionIn(llvm::StringRef field, const Use& operand) {
@@ -62,6 +63,7 @@ constexpr InfluenceTable::Row opRows[] = {
     {"Cast", casting},
     {"CastLike", influence::conversion},
 
+    {"CumSum", positional<Accumulated>},
     {"Power", influence::reciprocal},
     {"AbsVal Exp Log Bnll Sigmoid", influence::signless},
 

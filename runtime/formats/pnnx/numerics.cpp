@@ -39,21 +39,21 @@ Influence influenceOfArgument(llvm::StringRef function, size_t position, double 
       .Case("div", position == 1 ? Divides : Carried)
       .Case("pow", position == 0 && mayBeOddAndNegative ? Divides : Carried)
       .Cases({"reciprocal", "rsqrt"}, Divides)
-      .Cases({"abs", "square", "exp", "log", "log10", "logaddexp", "cos", "cosh", "acos"},
-             CarriedWithoutZeroSign)
+      .Cases({"abs", "square", "exp", "log", "log10", "logaddexp", "cosh", "acos"}, CarriedWithoutZeroSign)
+      .Cases({"sin", "cos", "tan"}, Periodic)
       .Case("size", Lost)
       .Default(Carried);
 }
 
 /// Of an operand on a call, given its influence on an argument and that of the argument on the call.
 Influence compose(Influence inner, Influence outer) {
-  if (inner == Lost || inner == Jumps)
+  if (inner == Lost || inner == Jumps || inner == Periodic)
     return inner;
-  return inner == Carried || outer == Lost || outer == Jumps ? outer : inner;
+  return inner == Carried || outer == Lost || outer == Jumps || outer == Periodic ? outer : inner;
 }
 
 Influence stronger(Influence a, Influence b) {
-  static constexpr Influence ascending[] = {Lost, CarriedWithoutZeroSign, Carried, Divides, Jumps};
+  static constexpr Influence ascending[] = {Lost, CarriedWithoutZeroSign, Carried, Divides, Jumps, Periodic};
   return llvm::find(ascending, a) < llvm::find(ascending, b) ? b : a;
 }
 
@@ -134,12 +134,14 @@ constexpr InfluenceTable::Row rows[] = {
     {"F.grid_sample", sampling},
     {"Tensor.to Tensor.type_as", influence::conversion},
 
+    {"torch.sin torch.cos torch.tan", positional<Periodic>},
+    {"torch.cumsum", positional<Accumulated>},
     {"torch.add torch.sub", influence::sum},
     {"torch.mul", influence::product},
     {"torch.div", influence::quotient},
     {"torch.reciprocal torch.rsqrt", influence::reciprocal},
     {"torch.pow", influence::power},
-    {"torch.abs torch.square torch.exp torch.log torch.log10 torch.cos torch.cosh torch.acos torch.logsumexp "
+    {"torch.abs torch.square torch.exp torch.log torch.log10 torch.cosh torch.acos torch.logsumexp "
      "torch.norm torch.std torch.var nn.Sigmoid F.sigmoid nn.Hardsigmoid F.hardsigmoid nn.Softplus "
      "F.softplus",
      influence::signless},

@@ -13,12 +13,13 @@ constexpr InfluenceTable::Row rows[] = {
     // Conditions and indices are floats too.
     {"Select Embedding", positional<Jumps, Carried>},
 
+    {"Sin Cos Tan", positional<Periodic>},
     {"ElementwiseAdd", influence::sum},
     {"ElementwiseMul", influence::product},
     {"ElementwiseDiv", influence::quotient},
     {"ElementwisePow", influence::power},
     {"Rsqrt ScalarPow", influence::reciprocal},
-    {"Abs Exp Log Cos Cosh Acos Sigmoid HardSigmoid Softplus", influence::signless},
+    {"Abs Exp Log Cosh Acos Sigmoid HardSigmoid Softplus", influence::signless},
 
     {"Tensordot Linear Convolution2D Deconvolution2D", influence::layer},
     {"Softmax", influence::lost},
