@@ -76,7 +76,8 @@ def client(request, faults, tmp_path_factory):
         shutil.copytree(ROOT / "python" / "rulec", site / "rulec")
         install = [tool("cmake"), "--install", BUILD, "--component", "python", "--prefix", site]
         subprocess.run(install, check=True, capture_output=True)
-        command = [venvs.nanobind(), "-c", "import rulec, sys; rulec.apply(sys.argv[1], output=sys.argv[2])"]
+        # Python would cache its bytecode with renames of its own.
+        command = [venvs.nanobind(), "-Bc", "import rulec, sys; rulec.apply(sys.argv[1], output=sys.argv[2])"]
     return Client(request.param, command, environment, tmp_path_factory)
 
 
