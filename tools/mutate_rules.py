@@ -127,7 +127,10 @@ def mutants_of(path: Path) -> Iterator[Mutant]:
 def verdict_on(mutant: Mutant, rulec: Path) -> str | None:
     """None if the mutant does not compile."""
     with tempfile.TemporaryDirectory() as folder:
-        copy = Path(shutil.copytree(mutant.path.parent, Path(folder, "rules"))) / mutant.path.name
+        library = mutant.path.resolve().parents[1]  # Imports may lead to a sibling folder.
+        copy = Path(shutil.copytree(library, Path(folder, "rules"))) / mutant.path.resolve().relative_to(
+            library
+        )
         copy.write_text(mutant.text)
         if subprocess.run([rulec, "--check", copy], capture_output=True, check=False).returncode == 1:
             return None
