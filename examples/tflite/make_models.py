@@ -113,7 +113,8 @@ def transpose(path: Path) -> None:
 
 def strided_slice(path: Path) -> None:
     """`x[0]` takes the only sequence of a batch, and a dense layer follows."""
-    chain = Chain(path.suffix, [1, 5, 8])
+    chain = Chain(path.suffix, [40])
+    chain.add("RESHAPE", [1, 5, 8], shape=[1, 5, 8])
     options = chain.table("StridedSliceOptions", shrinkAxisMask=1)
     chain.add("STRIDED_SLICE", [5, 8], options, begin=[0, 0, 0], end=[1, 5, 8], strides=[1, 1, 1])
     chain.add(

@@ -76,20 +76,26 @@ def run_groups_here(groups, dynamic_size=1):
     return [run_all_here(models, dynamic_size) for models in groups]
 
 
+def _nearby_shapes(array):
+    for axis, size in enumerate(array.shape):
+        for other in {1, size + 1, 2 * size} - {0}:
+            yield (*array.shape[:axis], other, *array.shape[axis + 1 :])
+        for earlier in range(axis):
+            yield array.swapaxes(earlier, axis).shape
+
+
 def run_resized_here(pairs):
-    """A name and the outputs of both models, for each change to one size of an input at which both run."""
+    """A name and the outputs of both models, for each nearby shape of an input at which both run."""
     generator = np.random.default_rng(0)
     runs = []
     for pair in pairs:
         inputs = _random_cases(pair[0], 2)[None]
         for name, array in inputs.items():
-            for axis, size in enumerate(array.shape):
-                for other in {1, size + 1, 2 * size} - {size, 0}:
-                    shape = (*array.shape[:axis], other, *array.shape[axis + 1 :])
-                    resized = inputs | {name: generator.uniform(1, 8, shape).astype(array.dtype)}
-                    with contextlib.suppress(RuntimeError):
-                        outputs = [run_here(model, resized, strict=False) for model in pair]
-                        runs.append((f"{pair[0]} with {name} at {shape}", *outputs))
+            for shape in sorted(set(_nearby_shapes(array)) - {array.shape}):
+                resized = inputs | {name: generator.uniform(1, 8, shape).astype(array.dtype)}
+                with contextlib.suppress(RuntimeError):
+                    outputs = [run_here(model, resized, strict=False) for model in pair]
+                    runs.append((f"{pair[0]} with {name} at {shape}", *outputs))
     return runs
 
 

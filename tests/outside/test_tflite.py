@@ -141,6 +141,8 @@ ONCE_WRONG_IF_RESIZED = [
     "input x: f32[1, 4]\ny = TANH(STRIDED_SLICE(x, [0, 0], [1, 4], [1, 1]))",
     "input x: f32[1, 4]\ny = RESHAPE(TRANSPOSE(x, [1, 0]), shape = [-1])",
     "input x: f32[1, 1]\ny = TANH(TRANSPOSE(x, [1, 0]))",
+    "input x: f32[1, 2, 3, 1]\ny = TANH(TRANSPOSE(x, [0, 3, 1, 2]))",
+    "input x: f32[1, 2, 3]\ny = TANH(STRIDED_SLICE(x, [0], [1], [1], shrink_axis_mask = 1))",
     "input x: f32[1, 3]\ny = TANH(MUL(x, [1, 1, 1]))",
 ]
 
@@ -250,19 +252,26 @@ def test_a_new_op_gets_a_version_that_runs(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("rules", "model", "count", "batches"),
+    ("rules", "model", "flags", "count", "batches"),
     [
-        (TRANSPOSE_RULE, EXAMPLES / "transpose.tflite", 1, [1, 2]),
-        (SLICE_RULE, EXAMPLES / "strided_slice.circle", 1, [1]),
+        (TRANSPOSE_RULE, EXAMPLES / "transpose.tflite", [], 1, [1, 2]),
+        (SLICE_RULE, EXAMPLES / "strided_slice.circle", [], 1, [1]),
         pytest.param(
-            TRANSPOSE_RULE, CORPUS / "tflite/basic_pitch_nmp.tflite", 25, [1, 2], marks=needs_corpus
+            TRANSPOSE_RULE, CORPUS / "tflite/basic_pitch_nmp.tflite", [], 25, [1, 2], marks=needs_corpus
         ),
-        pytest.param(SLICE_RULE, CORPUS / "tflite/dynamic_shapes.tflite", 2, [1], marks=needs_corpus),
+        pytest.param(
+            SLICE_RULE,
+            CORPUS / "tflite/dynamic_shapes.tflite",
+            ["--input-shape=y=1,90,1024"],
+            2,
+            [1],
+            marks=needs_corpus,
+        ),
     ],
     ids=["transpose", "strided_slice", "basic_pitch_nmp", "dynamic_shapes"],
 )
-def test_one_pass_alone(rules, model, count, batches, tmp_path):
-    assert apply(rules, model, tmp_path / model.name) == {rules.stem: count}
+def test_one_pass_alone(rules, model, flags, count, batches, tmp_path):
+    assert apply(rules, model, tmp_path / model.name, *flags) == {rules.stem: count}
     for batch in batches:
         assert_same_outputs(*litert.call(litert.run_all_here, [model, tmp_path / model.name], batch))
 
@@ -294,7 +303,8 @@ def test_arm_nn_removes_the_same_transposes(tmp_path):
         f"input x{i}: f32{shape}\ny{i} = TRANSPOSE(x{i}, {perm})\n" for i, (shape, perm) in enumerate(cases)
     )
     model = convert("".join(lines), tmp_path / "in.tflite")
-    apply(TRANSPOSE_RULE, model, tmp_path / "out.graph")
+    fixed = (f"--input-shape=x{i}={','.join(map(str, shape))}" for i, (shape, _) in enumerate(cases))
+    apply(TRANSPOSE_RULE, model, tmp_path / "out.graph", *fixed)
     ours = set(re.findall(r"^y(\d+)\b.* = RESHAPE", (tmp_path / "out.graph").read_text(), re.MULTILINE))
 
     (libraries,) = debian.armnn().glob("usr/lib/*-linux-gnu*")
