@@ -16,11 +16,31 @@ using Purpose = OpenInput::Purpose;
 using Integers = Numbers::Integers;
 using Floats = Numbers::Floats;
 
-/// The size of the smallest table that `value` picks rows from, as token ids do from an embedding.
-std::optional<int64_t> tableSizeFor(const Value& value, int depth = 0) {
+/// Whether the user's result has the elements of this operand, and is near enough to an input to follow.
+bool passesOn(const Use& use, int depth) {
   constexpr int maxDepth = 6;
   constexpr llvm::StringLiteral keepElements[] = {"Cast",  "Expand",  "Flatten",   "Identity", "Reshape",
                                                   "Slice", "Squeeze", "Transpose", "Unsqueeze"};
+  return use.position() == 0 && depth < maxDepth && !use.user()->results().empty() &&
+         llvm::is_contained(keepElements, use.user()->op().str());
+}
+
+/// Whether an op takes these integers as sizes, axes or positions. Kernels do not check all of those, and may
+/// crash or read outside their operands.
+bool steersOp(const Value& value, int depth = 0) {
+  constexpr llvm::StringLiteral takeAnyNumber[] = {
+      "Add",    "Clip", "Concat", "Div", "Equal", "Greater", "GreaterOrEqual", "Less", "LessOrEqual",
+      "MatMul", "Max",  "Min",    "Mod", "Mul",   "Sub",     "Where"};
+  return llvm::any_of(value.uses(), [&](const Use& use) {
+    const Node& user = *use.user();
+    if (passesOn(use, depth))
+      return steersOp(*user.result(), depth + 1);
+    return use.position() > 0 && user.isOp() && !llvm::is_contained(takeAnyNumber, user.op().str());
+  });
+}
+
+/// The size of the smallest table that `value` picks rows from, as token ids do from an embedding.
+std::optional<int64_t> tableSizeFor(const Value& value, int depth = 0) {
   std::optional<int64_t> smallest;
   for (const Use& use : value.uses()) {
     const Node& user = *use.user();
@@ -31,8 +51,7 @@ std::optional<int64_t> tableSizeFor(const Value& value, int depth = 0) {
       if ((!axis || axis->as<int64_t>() == 0) && !table.empty() && table[0].isNumber() &&
           table[0].value() > 0)
         size = table[0].value();
-    } else if (use.position() == 0 && depth < maxDepth && !user.results().empty() &&
-               llvm::is_contained(keepElements, user.op().str())) {
+    } else if (passesOn(use, depth)) {
       size = tableSizeFor(*user.result(), depth + 1);
     }
     if (size && (!smallest || *size < *smallest))
@@ -50,6 +69,8 @@ OpenInput examine(const Value& input, const Type& type) {
     open.purpose = Purpose::Indices;
   else if (isInteger(type.dtype) && type.shape.size() <= 1 && input.name.contains_insensitive("len"))
     open.purpose = Purpose::Lengths;
+  else if (isInteger(type.dtype) && steersOp(input))
+    open.purpose = Purpose::Parameters;
   return open;
 }
 

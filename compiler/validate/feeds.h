@@ -39,7 +39,7 @@ struct Recipe {
 /// An input whose value is not given.
 struct OpenInput {
   /// What its name and its readers suggest.
-  enum class Purpose : uint8_t { Data, Mask, Lengths, Indices };
+  enum class Purpose : uint8_t { Data, Mask, Lengths, Indices, Parameters };
 
   llvm::StringRef name;
   Type type;

@@ -64,6 +64,10 @@ llvm::Expected<Sample> Reference::sample(execute::Feed feed) {
   return Sample{std::move(feed), std::move(*outputs), std::nullopt};
 }
 
+bool Reference::repeats(const Sample& sample) {
+  return llvm::expectedToOptional(original_.run(sample.feed)) == sample.outputs;
+}
+
 bool Reference::compare(Sample& sample, Runner& candidate, Comparison& comparison) {
   llvm::Expected<std::vector<Tensor>> actual = candidate.run(sample.feed);
   const std::string failure = llvm::toString(actual.takeError());

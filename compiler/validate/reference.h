@@ -22,6 +22,8 @@ public:
   const Model& model() const { return original_.model(); }
   llvm::Error load() { return original_.load(); }
   llvm::Expected<Sample> sample(execute::Feed feed);
+  /// Whether the original gives those outputs again. It may not where a kernel reads outside its operands.
+  bool repeats(const Sample& sample);
 
   /// Runs `candidate` on the sample, and adds the outcome to `comparison`. Inputs and outputs are paired by
   /// name, and the candidate may do without an input.

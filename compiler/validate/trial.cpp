@@ -52,12 +52,15 @@ Trial::Outcome Trial::judge(Sample sample) {
     if (count == output.elementCount())
       blankOutputs.push_back(name);
   }
-  const bool isFirst = !hasRun();
-  if (!reference_.compare(sample, candidate_, comparison_))
+  Comparison extended = comparison_;
+  if (!reference_.compare(sample, candidate_, extended))
     return refuse(fmt::format(
         "the other model does not run on {}, since the runtime takes dims of one name to be equal",
         describe(sample.feed)));
-  comparison_.sawOnlyNaN = outcome.givesNaN && (isFirst || comparison_.sawOnlyNaN);
+  if (extended.differs() && !reference_.repeats(sample))
+    return refuse(fmt::format("it gives other outputs each time it runs on {}", describe(sample.feed)));
+  extended.sawOnlyNaN = outcome.givesNaN && (!hasRun() || comparison_.sawOnlyNaN);
+  comparison_ = std::move(extended);
   if (comparison_.differs())
     witness_ = std::move(sample);
   else

@@ -200,6 +200,13 @@ def test_rounding_is_no_difference_where_terms_cancel(tmp_path):
     assert "e-0" in done.stdout
 
 
+def test_sizes_that_steer_an_op_stay_moderate(tmp_path):
+    """ONNX Runtime reads outside the operand for some pads that wrap."""
+    graph = 'g (float[4,5] x, int64[4] p) => (float[A,B] y) { r = Relu(x) y = Pad<mode="wrap">(r, p) }'
+    model = saved(tmp_path / "m.onnxtxt", HEADER.replace("18", "19") + graph)
+    assert "agree" in rulec("--compare", model, model).stdout
+
+
 def test_an_optional_output_may_be_empty(tmp_path):
     graph = "g (float[2] x) => (float[2] y, optional(float[2]) o) {{ y = Relu(x) o = Optional{} }}"
     empty, full = graph.format("<type = float[2]>()"), graph.format("(x)")
