@@ -39,8 +39,8 @@ def _rows(path: Path) -> Iterator[str]:
 def catalogue() -> str:
     page = _HEAD
     for folder in sorted((ROOT / "rules").iterdir()):
-        page += f"\n## {folder.name}\n\n| Rule | Why |\n|---|---|\n"
-        page += "".join(row for path in sorted(folder.glob("*.rules")) for row in _rows(path))
+        if rows := "".join(row for path in sorted(folder.glob("*.rules")) for row in _rows(path)):
+            page += f"\n## {folder.name}\n\n| Rule | Why |\n|---|---|\n{rows}"
     return page
 
 

@@ -1,6 +1,8 @@
 #include "runtime/rewrite/offset_table.h"
 
+#include "runtime/eval/ops.h"
 #include "runtime/eval/reader.h"
+#include "runtime/eval/reduction.h"
 #include "runtime/ir/influence.h"
 #include "runtime/ir/model.h"
 
@@ -9,10 +11,10 @@
 namespace rulec {
 namespace {
 
-/// Next to a spread of about 1, a variance taken as E[x²] - E[x]² keeps five digits of an f32 up to here.
-constexpr double largestHarmlessOffset = 8;
+/// Up to here, E[x²] - E[x]² errs in an f32 by a ten-thousandth of a norm's usual epsilon.
+constexpr double largestHarmlessOffset = 0.125;
 
-/// Reads no further than it must, which in trained weights is one block.
+/// Reads no further than it must, which in a trained table is one block.
 bool hasOneSignAndExceeds(const Tensor& tensor, double magnitude) {
   double least = 0;
   double most = 0;
@@ -28,22 +30,31 @@ Influence influenceOn(const Node& node, const Use& operand) {
   return operand.value() ? node.graph()->model().dialect().influenceOf(operand) : Influence::Lost;
 }
 
-/// Weights of one sign average what they read. Those that are computed are taken to be trained.
-bool averages(const Node& node) {
-  return llvm::any_of(node.operands(), [&](const Use& operand) {
-    const Tensor* weights =
-        influenceOn(node, operand) == Influence::Weighted ? operand.value()->constant : nullptr;
-    return weights && isFloat(weights->dtype()) && hasOneSignAndExceeds(*weights, 0);
-  });
+/// If the weights of every channel add up to one sign, they may pass an offset on to all alike.
+bool sumsHaveOneSign(const Tensor& weights, size_t channelAxis) {
+  Tensor::Shape others;
+  for (size_t axis = 0; axis < weights.shape().size(); ++axis)
+    if (axis != channelAxis)
+      others.push_back(static_cast<int64_t>(axis));
+  const std::optional<Tensor> sums =
+      eval::reduce({eval::ops::add, 0}, weights, others, false, DType::F64, {});
+  return !sums || hasOneSignAndExceeds(*sums, 0);
 }
 
-/// Of a matrix product or a convolution; 1 if that is not known.
+/// Of a matrix product or a convolution; 1 if an offset may come out the same in all. Weights that are
+/// computed are taken to be trained.
 int64_t channelsOf(const Node& layer) {
   const Value* weights = layer.operand(1);
   const List<Dim> result = layer.result()->type.shape;
-  if (!weights || result.empty() || averages(layer))
+  if (!weights || result.empty())
     return 1;
-  const Dim channels = weights->type.shape.size() > 2 ? weights->type.shape[0] : result.array().back();
+  const List<Dim> shape = weights->type.shape;
+  const Dim channels = shape.size() > 2 ? shape[0] : result.array().back();
+  const Tensor* stored = weights->constant && isFloat(weights->type.dtype) ? weights->constant : nullptr;
+  // A matrix may hold its channels along either axis.
+  for (size_t axis = 0; stored && axis < (shape.size() == 2 ? 2 : 1); ++axis)
+    if (shape.empty() || (shape[axis] == channels && sumsHaveOneSign(*stored, axis)))
+      return 1;
   return channels.isNumber() ? channels.value() : 1;
 }
 

@@ -7,8 +7,8 @@
 namespace rulec {
 
 /// Knows the values whose mean may dwarf their spread, as that of temperatures in kelvins does. Such an
-/// offset comes from an input or from a large constant, and lasts until a norm removes it. Weights of both
-/// signs turn it into one that differs from channel to channel, which is mere spread to a row across them.
+/// offset comes from an input or from a constant of one sign, and lasts until a norm removes it. A trained
+/// layer turns it into one that differs from channel to channel, which is mere spread to a row across them.
 ///
 /// A rewrite keeps what every value holds, so an answer stays good.
 class OffsetTable {
