@@ -4,6 +4,7 @@
 #include "runtime/formats/tflite/records.h"
 #include "runtime/ir/describe.h"
 #include "runtime/ir/inference.h"
+#include "runtime/ir/shapes.h"
 #include "runtime/support/error.h"
 
 #include <llvm/ADT/DenseSet.h>
