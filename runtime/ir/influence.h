@@ -10,11 +10,13 @@ enum class Influence : uint8_t {
   Carried,
   /// Likewise, but -0 and 0 give the same.
   CarriedWithoutZeroSign,
+  /// A term of a difference, whose sign a last digit can decide.
+  Cancels,
   /// Carried, less the mean of the numbers.
   Centred,
   /// A factor of an element-wise product.
   Scales,
-  /// A divisor, where -0 and 0 give infinities of opposite signs.
+  /// The op jumps at 0, as a division does between -0 and 0, or its domain ends there.
   Divides,
   /// A last digit can make a whole step of difference.
   Jumps,

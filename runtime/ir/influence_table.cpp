@@ -31,24 +31,35 @@ bool isConstantWith(const Value* value, bool (*holds)(double)) {
                                     [&](llvm::ArrayRef<double> block) { return llvm::all_of(block, holds); });
 }
 
-/// Adding it leaves a number few or none of its digits after the point.
-bool roundsWhatItMeets(const Value* summand) {
+/// Adding it rounds a number coarsely, as in `x + c - c`, or cancels its first digits.
+bool isLargeSummand(const Value* summand) {
   if (summand && bitWidth(summand->type.dtype) < 32)
-    return isConstantWith(summand, [](double c) { return std::abs(c) >= 0x1p7; });
-  return isConstantWith(summand, [](double c) { return std::abs(c) >= 0x1p12; });
+    return isConstantWith(summand, [](double c) { return std::abs(c) >= 16; });
+  return isConstantWith(summand, [](double c) { return std::abs(c) >= 256; });
+}
+
+bool meetsLargeSummand(const Use& operand) {
+  // A long sum is asked about each of its operands.
+  constexpr size_t mostExamined = 8;
+  const auto summands = operand.user()->operands();
+  return llvm::any_of(summands.take_front(mostExamined),
+                      [&](const Use& other) { return &other != &operand && isLargeSummand(other.value()); });
 }
 
 } // namespace
 
 Influence sum(const Use& operand) {
-  const Value* other = otherOperand(operand);
-  // `x + c - c` is a way to round.
-  if (roundsWhatItMeets(other) &&
-      llvm::any_of(operand.value()->producer()->operands(),
-                   [](const Use& earlier) { return roundsWhatItMeets(earlier.value()); }))
+  if (meetsLargeSummand(operand))
     return Influence::Jumps;
-  return isConstantWith(other, [](double c) { return c != 0; }) ? Influence::CarriedWithoutZeroSign
-                                                                : Influence::Carried;
+  const Value* other = otherOperand(operand);
+  // Such a summand is there to keep a divisor from 0.
+  if (isConstantWith(other, [](double c) { return c > 0; }))
+    return Influence::CarriedWithoutZeroSign;
+  return isConstantWith(other, [](double c) { return c < 0; }) ? Influence::Cancels : Influence::Carried;
+}
+
+Influence difference(const Use& operand) {
+  return meetsLargeSummand(operand) ? Influence::Jumps : Influence::Cancels;
 }
 
 Influence product(const Use& operand) {
@@ -56,8 +67,11 @@ Influence product(const Use& operand) {
 }
 
 Influence power(const Use& operand) {
-  if (operand.position() == 1)
-    return Influence::CarriedWithoutZeroSign;
+  // A negative base has only whole powers, and an integer one gives whole results.
+  if (const Value* base = operand.user()->operand(0); operand.position() == 1)
+    return isConstantWith(base, [](double x) { return x > 0; }) && isFloat(base->type.dtype)
+               ? Influence::CarriedWithoutZeroSign
+               : Influence::Jumps;
   const Value* exponent = otherOperand(operand);
   if (isConstantWith(exponent, [](double n) { return std::abs(std::fmod(n, 2)) != 1; }))
     return Influence::CarriedWithoutZeroSign;

@@ -51,6 +51,7 @@ inline constexpr auto layer = positional<Influence::Weighted, Influence::Weighte
 inline constexpr auto norm = positional<Influence::Lost, Influence::Scales, Influence::Carried>;
 
 Influence sum(const Use& operand);
+Influence difference(const Use& operand);
 Influence product(const Use& operand);
 Influence power(const Use& operand);
 /// For an op that converts its first operand to the dtype of its result.

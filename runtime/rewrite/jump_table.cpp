@@ -76,6 +76,8 @@ void JumpTable::raiseOperands(const Node& node, Concerns ofResults) {
       return ofResults;
     case Influence::CarriedWithoutZeroSign:
       return ofResults & ~ZeroSign;
+    case Influence::Cancels:
+      return (ofResults & ZeroSign) != None ? ofResults | LastDigit : ofResults;
     case Influence::Divides:
       return ofResults | ZeroSign;
     case Influence::Jumps:

@@ -15,15 +15,27 @@ namespace {
 constexpr double largestHarmlessOffset = 0.125;
 
 /// Reads no further than it must, which in a trained table is one block.
-bool hasOneSignAndExceeds(const Tensor& tensor, double magnitude) {
-  double least = 0;
-  double most = 0;
-  const bool hasOneSign = eval::forEachBlock<double>(tensor, [&](llvm::ArrayRef<double> block) {
-    least = std::min(least, *llvm::min_element(block));
-    most = std::max(most, *llvm::max_element(block));
-    return least == 0 || most == 0;
-  });
-  return hasOneSign && most - least > magnitude;
+bool liesAllBeyond(const Tensor& tensor, double magnitude) {
+  const auto holdsForSign = [&](double sign) {
+    return eval::forEachBlock<double>(tensor, [&](llvm::ArrayRef<double> block) {
+      return llvm::all_of(block, [&](double element) { return sign * element > magnitude; });
+    });
+  };
+  return holdsForSign(1) || holdsForSign(-1);
+}
+
+/// A caller who overrides a default is taken to give weights like it.
+const Tensor* storedIn(const Node& node) {
+  if (node.kind() == NodeKind::Input && !node.attributes().empty() &&
+      node.attributes().front().kind == ArgumentKind::Tensor)
+    return node.attributes().front().as<const Tensor*>();
+  return node.results().size() == 1 ? node.result()->constant : nullptr;
+}
+
+/// Such a factor changes the mean and the spread of a row alike.
+bool isSameAlongRows(const Value& factor) {
+  const Type& type = factor.type;
+  return type.hasRank && (type.shape.empty() || type.shape.array().back() == Dim::number(1));
 }
 
 Influence influenceOn(const Node& node, const Use& operand) {
@@ -38,7 +50,7 @@ bool sumsHaveOneSign(const Tensor& weights, size_t channelAxis) {
       others.push_back(static_cast<int64_t>(axis));
   const std::optional<Tensor> sums =
       eval::reduce({eval::ops::add, 0}, weights, others, false, DType::F64, {});
-  return !sums || hasOneSignAndExceeds(*sums, 0);
+  return !sums || liesAllBeyond(*sums, 0);
 }
 
 /// Of a matrix product or a convolution; 1 if an offset may come out the same in all. Weights that are
@@ -88,8 +100,9 @@ OffsetTable::Offset OffsetTable::offsetOf(const Node& last) {
 }
 
 OffsetTable::Offset OffsetTable::passedBy(const Node& node) const {
-  if (node.results().size() == 1 && node.result()->constant)
-    return hasOneSignAndExceeds(*node.result()->constant, largestHarmlessOffset) ? uniform : std::nullopt;
+  // Stored integers lie around a zero point.
+  if (const Tensor* stored = storedIn(node))
+    return isFloat(stored->dtype()) && liesAllBeyond(*stored, largestHarmlessOffset) ? uniform : std::nullopt;
   bool isOpaque = !node.isOp();
   node.forEachSubgraph([&](const Graph&) { isOpaque = true; });
   if (isOpaque)
@@ -102,7 +115,7 @@ OffsetTable::Offset OffsetTable::passedBy(const Node& node) const {
   bool hasCentredFactor = false;
   for (const Use& operand : node.operands()) {
     const Influence influence = influenceOn(node, operand);
-    if (influence == Influence::Centred)
+    if (influence == Influence::Centred || influence == Influence::Periodic)
       return std::nullopt;
     if (influence == Influence::Lost)
       continue;
@@ -111,9 +124,10 @@ OffsetTable::Offset OffsetTable::passedBy(const Node& node) const {
       ofSummands = merged(ofSummands, offset ? Offset(channelsOf(node)) : std::nullopt);
     } else if (influence != Influence::Scales && influence != Influence::Divides) {
       ofSummands = merged(ofSummands, offset);
-    } else if (!operand.value()->constant) {
+    } else if (!storedIn(*operand.value()->producer()) &&
+               (!isSameAlongRows(*operand.value()) || isSameAlongRows(*node.result()))) {
       ofFactors = merged(ofFactors, offset);
-      hasCentredFactor |= !offset;
+      hasCentredFactor |= !offset && influence == Influence::Scales;
     }
   }
   return hasCentredFactor ? ofSummands : merged(ofSummands, ofFactors);

@@ -18,7 +18,8 @@ constexpr InfluenceTable::Row functionRows[] = {
     // It jumps by a whole turn where the first operand changes its sign.
     {"ATAN2", influence::jump},
     {"SIN COS TAN", positional<Periodic>},
-    {"ADD SUB SUM", influence::sum},
+    {"ADD SUM", influence::sum},
+    {"SUB", influence::difference},
     {"MUL PROD", influence::product},
     {"DIV REALDIV", influence::quotient},
     {"RECIPROCAL RSQRT", influence::reciprocal},

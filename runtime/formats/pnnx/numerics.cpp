@@ -136,7 +136,8 @@ constexpr InfluenceTable::Row rows[] = {
 
     {"torch.sin torch.cos torch.tan", positional<Periodic>},
     {"torch.cumsum", positional<Accumulated>},
-    {"torch.add torch.sub", influence::sum},
+    {"torch.add", influence::sum},
+    {"torch.sub", influence::difference},
     {"torch.mul", influence::product},
     {"torch.div", influence::quotient},
     {"torch.reciprocal torch.rsqrt", influence::reciprocal},

@@ -28,7 +28,8 @@ constexpr InfluenceTable::Row influenceRows[] = {
     {"CAST STABLEHLO_CONVERT", influence::conversion},
     {"BITCAST", positional<ShowsBits>},
 
-    {"ADD SUB STABLEHLO_ADD STABLEHLO_SUBTRACT", influence::sum},
+    {"ADD ADD_N STABLEHLO_ADD", influence::sum},
+    {"SUB STABLEHLO_SUBTRACT", influence::difference},
     {"MUL STABLEHLO_MULTIPLY", influence::product},
     {"DIV STABLEHLO_DIVIDE", influence::quotient},
     {"RSQRT STABLEHLO_RSQRT ATAN2", influence::reciprocal},

@@ -17,13 +17,37 @@ Influence clipping(const Use& operand) {
   return least > 0 ? CarriedWithoutZeroSign : Carried;
 }
 
-Influence difference(const Use& operand) {
-  const Value* subtrahend = operand.user()->operand(1);
-  const Node* source = subtrahend ? subtrahend->producer() : nullptr;
-  const bool centres =
-      source && source->isOp() && source->op().str() == "ReduceMean" && source->operand(0) == operand.value();
-  return centres ? Centred : influence::sum(operand);
+bool isMeanOfRows(const Value* mean, const Value& rows) {
+  const Node* node = mean ? mean->producer() : nullptr;
+  if (!node || !node->isOp() || node->op().str() != "ReduceMean" || node->operand(0) != &rows)
+    return false;
+  Arena arena;
+  const llvm::ArrayRef<int64_t> axes = intsOf(*node, "axes", arena).value_or(List<int64_t>()).array();
+  return llvm::is_contained(axes, -1) || llvm::is_contained(axes, std::ssize(rows.type.shape) - 1);
 }
+
+Influence subtraction(const Use& operand) {
+  return isMeanOfRows(operand.user()->operand(1), *operand.value()) ? Centred
+                                                                    : influence::difference(operand);
+}
+
+/// It is a matrix product only if it sums over an index of several operands.
+Influence einsum(const Use& operand) {
+  Arena arena;
+  const auto [inputs, output] = stringOf(*operand.user(), "equation", arena).split("->");
+  if (operand.user()->operands().size() == 1)
+    return Carried;
+  const auto isKept = [&](char index) { return !llvm::isAlpha(index) || output.contains(index); };
+  return llvm::all_of(inputs, isKept) ? Scales : Weighted;
+}
+
+Influence gridSample(const Use& operand) {
+  Arena arena;
+  return operand.position() == 1 && stringOf(*operand.user(), "mode", arena) == "nearest" ? Jumps : Carried;
+}
+
+/// Its second result tells where each maximum lies.
+Influence maxPool(const Use& operand) { return operand.user()->results().size() > 1 ? Jumps : Carried; }
 
 /// Stored integers lie around their zero point.
 Influence dequantizing(const Use& operand) {
@@ -43,24 +67,27 @@ constexpr InfluenceTable::Row influenceRows[] = {
     {"OneHot", positional<Jumps, Jumps, Carried>},
     // Scales and regions are rounded to whole sizes and places.
     {"Resize Upsample MaxRoiPool RoiAlign", positional<Carried, Jumps>},
+    {"GridSample", gridSample},
+    {"MaxPool", maxPool},
     {"Cast CastLike", influence::conversion},
 
-    {"Add", influence::sum},
-    {"Sub", difference},
+    {"Add Sum Mean", influence::sum},
+    {"Sub", subtraction},
     {"Mul", influence::product},
     {"Div", influence::quotient},
-    {"Reciprocal", influence::reciprocal},
+    {"Reciprocal Sqrt Log", influence::reciprocal},
     {"Pow", influence::power},
     {"Clip", clipping},
     {"Sin Cos Tan", positional<Periodic>},
     {"CumSum", positional<Accumulated>},
-    {"Abs Exp Log Cosh Acos Sigmoid HardSigmoid Softplus ReduceL1 ReduceL2 ReduceSumSquare ReduceLogSum "
+    {"Abs Exp Cosh Acos Sigmoid HardSigmoid Softplus ReduceL1 ReduceL2 ReduceSumSquare ReduceLogSum "
      "ReduceLogSumExp",
      influence::signless},
     {"DequantizeLinear", dequantizing},
 
     {"MatMul Gemm Conv ConvTranspose", influence::layer},
-    {"Einsum com.microsoft.FusedMatMul com.microsoft.MatMulNBits", positional<Weighted>},
+    {"Einsum", einsum},
+    {"com.microsoft.FusedMatMul com.microsoft.MatMulNBits", positional<Weighted>},
     {"LayerNormalization InstanceNormalization GroupNormalization", influence::norm},
     {"Softmax LogSoftmax MeanVarianceNormalization Attention RNN GRU LSTM", influence::lost},
     {"Shape Size EyeLike IsInf IsNaN", influence::lost},
@@ -68,8 +95,8 @@ constexpr InfluenceTable::Row influenceRows[] = {
 
 constexpr llvm::StringLiteral selectingOps =
     "Constant ConstantOfShape Identity Reshape Flatten Squeeze Unsqueeze Transpose Expand Tile Concat Split "
-    "Slice Gather* Pad Where Compress DepthToSpace SpaceToDepth ReverseSequence EyeLike OneHot Neg Abs Sign "
-    "Floor Ceil Round TopK Trilu Relu Clip Min Max ReduceMin ReduceMax";
+    "Slice Gather* Pad Where Compress DepthToSpace SpaceToDepth ReverseSequence EyeLike OneHot Neg Abs "
+    "Floor Ceil Round TopK Trilu";
 
 /// IEEE 754 fixes these. Runtimes take narrower floats through f32, and may skip the rounding in between.
 constexpr llvm::StringLiteral correctlyRoundedOps = "Add Sub Mul Div Reciprocal Sqrt Cast CastLike";

@@ -13,16 +13,8 @@ namespace {
 constexpr llvm::StringLiteral opsThatDoNotRound = "Cast* BitCast Identity Reshape Flatten Squeeze Unsqueeze "
                                                   "Transpose Expand Tile Concat Split Slice Gather* Pad "
                                                   "Trilu EyeLike";
-/// These keep a small relative error small. A sum may cancel, and Sin or Exp magnify.
-constexpr llvm::StringLiteral tolerantOps = "Mul Div Sqrt Reciprocal Neg MatMul Gemm Conv ConvTranspose";
 
 bool isNarrowFloat(DType dtype) { return dtype == DType::F16 || dtype == DType::BF16; }
-
-bool isTolerant(const Use& use) {
-  const Node& reader = *use.user();
-  return !reader.isOp() || isAmong(reader.op().str(), tolerantOps) ||
-         isAmong(reader.op().str(), opsThatDoNotRound);
-}
 
 /// Whether rounding changed no element by more than `bound` times its size.
 bool isWithin(const Tensor& wide, const Tensor& rounded, double bound) {
@@ -51,7 +43,10 @@ MaybeTensor computeThroughF32(const Kernel& kernel, Call& call) {
   MaybeTensor rounded = eval::cast(*wide, narrow, eval::Conversion::Wrapping, call.limits());
   // More is lost only where a number overflows or vanishes.
   constexpr double lastDigit = 0x1p-8;
-  const double bound = llvm::all_of(call.node().result()->uses(), isTolerant) ? lastDigit : 0;
+  // Any op that reads the result may cancel or magnify.
+  const bool isRead =
+      llvm::any_of(call.node().result()->uses(), [](const Use& use) { return use.user()->isOp(); });
+  const double bound = isRead ? 0 : lastDigit;
   return rounded && isWithin(*wide, *rounded, bound) ? rounded : std::nullopt;
 }
 
