@@ -47,6 +47,7 @@ std::string describeMismatch(const Tensor& expected, const Tensor& actual, size_
 } // namespace
 
 void OutputComparison::add(const Tensor& expected, const Tensor& actual, double tolerance,
+                           const ColumnScales& columns,
                            llvm::function_ref<std::vector<Tensor>()> neighbours) {
   const execute::Difference exact = execute::compareTensors(expected, actual, {});
   largest = std::max(largest, exact.typesAgree ? exact.largest : HUGE_VAL);
@@ -56,8 +57,9 @@ void OutputComparison::add(const Tensor& expected, const Tensor& actual, double 
     mismatch = fmt::format("it is {}, not {}", typeOf(actual), typeOf(expected));
     return;
   }
-  if (const std::optional<size_t> index =
-          isFloat(expected.dtype()) ? findExcess(expected, actual, tolerance, neighbours) : exact.index)
+  if (const std::optional<size_t> index = isFloat(expected.dtype())
+                                              ? findExcess(expected, actual, tolerance, columns, neighbours)
+                                              : exact.index)
     mismatch = describeMismatch(expected, actual, *index);
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "compiler/execute/executor.h"
+#include "compiler/validate/columns.h"
 
 namespace rulec::validate {
 
@@ -12,8 +13,8 @@ struct OutputComparison {
   /// Empty if the output agrees; else the first thing found wrong: `element [0, 3] is 1.5, not 2`.
   std::string mismatch;
 
-  /// Takes account of one more run. The last two arguments are those of `findExcess`.
-  void add(const Tensor& expected, const Tensor& actual, double tolerance,
+  /// Takes account of one more run. The arguments are those of `findExcess`.
+  void add(const Tensor& expected, const Tensor& actual, double tolerance, const ColumnScales& columns,
            llvm::function_ref<std::vector<Tensor>()> neighbours);
 };
 

@@ -55,13 +55,17 @@ std::vector<OutputComparison> pairOutputs(llvm::ArrayRef<std::string> first,
 
 Reference::Reference(Runner original, std::optional<double> tolerance)
     : original_(std::move(original)), outputNames_(execute::outputNamesOf(model())),
-      tolerances_(tolerance ? std::vector(outputNames_.size(), *tolerance) : defaultTolerances(model())) {}
+      tolerances_(tolerance ? std::vector(outputNames_.size(), *tolerance) : defaultTolerances(model())),
+      histories_(outputNames_.size()) {}
 
 llvm::Expected<Sample> Reference::sample(execute::Feed feed) {
   llvm::Expected<std::vector<Tensor>> outputs = original_.run(feed);
   if (!outputs)
     return outputs.takeError();
-  return Sample{std::move(feed), std::move(*outputs), std::nullopt};
+  std::vector<ColumnScales> columns;
+  for (auto [history, output] : llvm::zip_equal(histories_, *outputs))
+    columns.push_back(history.add(output));
+  return Sample{std::move(feed), std::move(*outputs), std::move(columns), std::nullopt};
 }
 
 bool Reference::repeats(const Sample& sample) {
@@ -86,7 +90,8 @@ bool Reference::compare(Sample& sample, Runner& candidate, Comparison& compariso
     comparison.tolerance = std::max(comparison.tolerance, tolerances_[index]);
     if (const auto found = llvm::find(names, outputNames_[index]); found != names.end())
       comparison.outputs[index].add(sample.outputs[index], (*actual)[found - names.begin()],
-                                    tolerances_[index], [&] { return neighboursOf(sample, index); });
+                                    tolerances_[index], sample.columns[index],
+                                    [&] { return neighboursOf(sample, index); });
   }
   return true;
 }

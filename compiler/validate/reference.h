@@ -9,6 +9,8 @@ namespace rulec::validate {
 struct Sample {
   execute::Feed feed;
   std::vector<Tensor> outputs;
+  /// One for each output.
+  std::vector<ColumnScales> columns;
   /// The outputs for inputs that differ in the last place. They are computed when first needed.
   std::optional<std::vector<std::vector<Tensor>>> neighbours;
 };
@@ -38,6 +40,7 @@ private:
   Runner original_;
   std::vector<std::string> outputNames_;
   std::vector<double> tolerances_;
+  std::vector<ColumnHistory> histories_;
 };
 
 } // namespace rulec::validate

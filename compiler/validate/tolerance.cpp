@@ -6,6 +6,7 @@
 #include "runtime/ir/functions.h"
 
 #include <cmath>
+#include <map>
 #include <numeric>
 
 namespace rulec::validate {
@@ -95,10 +96,29 @@ std::vector<double> defaultTolerances(const Model& model) {
 }
 
 std::optional<size_t> findExcess(const Tensor& expected, const Tensor& actual, double tolerance,
+                                 const ColumnScales& columns,
                                  llvm::function_ref<std::vector<Tensor>()> neighbours) {
   const std::vector<double> wanted = elementsOf(expected);
+  const std::vector<double> found = elementsOf(actual);
   const double scale = scaleOf(wanted);
-  if (execute::compareTensors(expected, actual, {tolerance, tolerance * scale}).withinTolerance)
+  const auto allowedInOutput = [&](size_t index) { return tolerance * (std::abs(wanted[index]) + scale); };
+  // A small column may come from larger terms, as the tail of a sigmoid does, and so have few good digits.
+  const auto allowedInColumn = [&](size_t index) {
+    return std::max(0.1, 10 * tolerance) * columns.at(index) + tolerance / 10 * std::min(scale, 1.0);
+  };
+  const auto furthestBeyond = [&](llvm::function_ref<double(size_t)> allowed) {
+    std::optional<size_t> furthest;
+    double largest = 0;
+    for (const auto [index, element] : llvm::enumerate(wanted)) {
+      const double distance = execute::distanceBetween(element, found[index]);
+      if (distance > largest && (std::isinf(distance) || distance > allowed(index))) {
+        furthest = index;
+        largest = distance;
+      }
+    }
+    return furthest;
+  };
+  if (!furthestBeyond([&](size_t index) { return std::min(allowedInOutput(index), allowedInColumn(index)); }))
     return std::nullopt;
 
   constexpr double errorOverNoise = 16;
@@ -107,19 +127,16 @@ std::optional<size_t> findExcess(const Tensor& expected, const Tensor& actual, d
   const std::vector<double> noise = noiseOf(expected, wanted, neighbours());
   const double usualNoise = std::sqrt(std::inner_product(noise.begin(), noise.end(), noise.begin(), 0.0) /
                                       static_cast<double>(noise.size()));
-  const std::vector<double> found = elementsOf(actual);
-  std::optional<size_t> furthest;
-  double largest = 0;
-  for (const auto [index, element] : llvm::enumerate(wanted)) {
-    const double distance = execute::distanceBetween(element, found[index]);
-    const double allowed = tolerance * (std::abs(element) + scale) +
-                           std::min(mostExcused, errorOverNoise * std::max(noise[index], usualNoise));
-    if (distance > largest && (distance > allowed || std::isinf(distance))) {
-      furthest = index;
-      largest = distance;
-    }
+  std::map<double, double> noiseByScale;
+  for (const auto [index, moved] : llvm::enumerate(noise)) {
+    double& most = noiseByScale[columns.at(index)];
+    most = std::max(most, moved);
   }
-  return furthest;
+  return furthestBeyond([&](size_t index) {
+    return std::min(allowedInOutput(index) +
+                        std::min(mostExcused, errorOverNoise * std::max(noise[index], usualNoise)),
+                    allowedInColumn(index) + errorOverNoise * noiseByScale.at(columns.at(index)));
+  });
 }
 
 } // namespace rulec::validate
