@@ -27,15 +27,40 @@ Coverage::Coverage(Runner copy, llvm::ArrayRef<Node*> changed, const FreeInputs&
     addProbes();
 }
 
-void Coverage::addProbes() {
-  const auto addProbe = [&](Graph& graph, llvm::ArrayRef<Value*> values) {
-    copy_.executor().addProbe(graph, probeCount_, values);
-    return probeCount_++;
+size_t Coverage::addProbe(Graph& graph, llvm::ArrayRef<Value*> values) {
+  copy_.executor().addProbe(graph, probeCount_, values);
+  return probeCount_++;
+}
+
+/// Sides that hold no data are left out: exporters guard sizes and NaNs with some that are never selected.
+void Coverage::watchSides(Node& where) {
+  Graph& graph = *where.graph();
+  const auto build = [&](llvm::StringRef op, Value* operand) {
+    Node& node =
+        graph.model().createOp(graph, Name(op), graph.model().schemaFor(graph, Name(op)), operand, {}, 1);
+    graph.insertBefore(where, node);
+    return node.result();
   };
+  Value* condition = where.operand(0);
+  if (!condition || dependence_.of(*condition) == Dependence::Nothing)
+    return;
+  for (const Use& side : where.operands().drop_front())
+    if (side.value() && dependence_.canHoldData(*side.value()))
+      sideProbes_[&side] =
+          addProbe(graph, build("NonZero", side.position() == 1 ? condition : build("Not", condition)));
+}
+
+void Coverage::addProbes() {
   std::vector<Graph*> graphs = model().graphs().drop_front().vec();
+  std::vector<Node*> selections;
   for (const Graph* graph : model().graphs())
-    walk(*graph,
-         [&](const Node& node) { node.forEachSubgraph([&](Graph& inner) { graphs.push_back(&inner); }); });
+    walk(*graph, [&](Node& node) {
+      node.forEachSubgraph([&](Graph& inner) { graphs.push_back(&inner); });
+      if (node.op().str() == "Where")
+        selections.push_back(&node);
+    });
+  for (Node* where : selections)
+    watchSides(*where);
   for (Graph* graph : graphs)
     graphProbes_[graph] = addProbe(*graph, {});
 
@@ -74,7 +99,7 @@ bool Coverage::add(const execute::Feed& feed, llvm::ArrayRef<std::string> blankO
       [&](const Value& output) {
         return !dependence_.canHoldData(output) || !llvm::is_contained(blankOutputs, output.name);
       },
-      [&](const Graph& graph) { return ran(graph); });
+      [&](const Use& use) { return !wasPassedOver(use); }, [&](const Graph& graph) { return ran(graph); });
   untested_.remove_if([&](const auto& entry) {
     const auto& [node, probe] = entry;
     return node->isOp() ? shown.contains(node) && (!probe || copy_.hasHit(*probe)) : ran(*node->graph());
@@ -98,6 +123,11 @@ std::string Coverage::gap() const {
                      rulec::describe(*untested_.front().first));
 }
 
+bool Coverage::wasPassedOver(const Use& use) const {
+  const auto probe = sideProbes_.find(&use);
+  return probe != sideProbes_.end() && !copy_.hasHit(probe->second);
+}
+
 bool Coverage::ran(const Graph& graph) const {
   return &graph == &model().mainGraph() || copy_.hasHit(graphProbes_.at(&graph));
 }
@@ -109,19 +139,20 @@ bool Coverage::isRuledOut(const Graph& graph) const {
 }
 
 void Coverage::dropUnreachable() {
-  const NodeSet needed =
-      neededBy([](const Value&) { return true; }, [&](const Graph& graph) { return !isRuledOut(graph); });
+  const NodeSet needed = neededBy([](const Value&) { return true; }, [](const Use&) { return true; },
+                                  [&](const Graph& graph) { return !isRuledOut(graph); });
   untested_.remove_if([&](const auto& entry) { return !needed.contains(entry.first); });
 }
 
 Coverage::NodeSet Coverage::neededBy(llvm::function_ref<bool(const Value&)> acceptsOutput,
+                                     llvm::function_ref<bool(const Use&)> acceptsUse,
                                      llvm::function_ref<bool(const Graph&)> acceptsGraph) const {
   NodeSet needed;
   llvm::DenseSet<const Value*> seen;
   std::vector<const Value*> pending;
   const auto need = [&](llvm::ArrayRef<Use> uses) {
     for (const Use& use : uses)
-      if (use.value() && seen.insert(use.value()).second)
+      if (use.value() && acceptsUse(use) && seen.insert(use.value()).second)
         pending.push_back(use.value());
   };
   for (const Use& output : model().mainGraph().outputs().operands())

@@ -9,8 +9,8 @@
 namespace rulec::validate {
 
 /// A node is tested once it has run on data that is not empty, and nodes that ran have carried its result to
-/// an output that shows something. No test is asked of a node that no output needs, nor of a branch that no
-/// input can reach.
+/// an output that shows something. A Where carries only a side that it selects. No test is asked of a node
+/// that no output needs, nor of a branch that no input can reach.
 class Coverage {
 public:
   /// `copy` is for this object alone, which adds probes to it. `changed` are nodes of it.
@@ -24,6 +24,7 @@ public:
   bool add(const execute::Feed& feed, llvm::ArrayRef<std::string> blankOutputs);
 
   bool isComplete() const { return untested_.empty(); }
+  bool isUntested(const Node& node) const { return untested_.contains(&node); }
   /// Which node is not tested, as a clause. Empty if all are.
   std::string gap() const;
 
@@ -31,11 +32,16 @@ private:
   using NodeSet = llvm::DenseSet<const Node*>;
 
   void addProbes();
+  size_t addProbe(Graph& graph, llvm::ArrayRef<Value*> values);
+  void watchSides(Node& where);
+  bool wasPassedOver(const Use& use) const;
   bool ran(const Graph& graph) const;
   bool isRuledOut(const Graph& graph) const;
   void dropUnreachable();
-  /// The nodes that the accepted outputs of the main graph depend on, within the accepted graphs.
+  /// The nodes that the accepted outputs of the main graph depend on, through the accepted uses and within
+  /// the accepted graphs.
   NodeSet neededBy(llvm::function_ref<bool(const Value&)> acceptsOutput,
+                   llvm::function_ref<bool(const Use&)> acceptsUse,
                    llvm::function_ref<bool(const Graph&)> acceptsGraph) const;
 
   Runner copy_;
@@ -44,6 +50,8 @@ private:
   llvm::MapVector<const Node*, std::optional<size_t>> untested_;
   /// For each graph but the main one.
   llvm::DenseMap<const Graph*, size_t> graphProbes_;
+  /// For operands of a Where. Each is hit if any element is taken from that side.
+  llvm::DenseMap<const Use*, size_t> sideProbes_;
   size_t probeCount_ = 0;
   /// Why the copy does not load with its probes.
   std::string obstacle_;
