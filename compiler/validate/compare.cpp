@@ -88,7 +88,8 @@ llvm::Expected<Finding> compareModels(const Reader& first, const Reader& second,
     return coverages.takeError();
   Thresholds thresholds;
   for (const Coverage& coverage : *coverages)
-    thresholds.add(coverage.model(), coverage.dependence());
+    thresholds.add(coverage.model(), coverage.dependence(),
+                   [&](const Node& node) { return coverage.isUntested(node); });
 
   Trial trial(reference, std::move(*candidate), std::move(*coverages));
   search(trial, *maker, thresholds, settings);

@@ -30,12 +30,14 @@ private:
 
   void varyLayout(const Recipe& base);
   void varyNumbers(const Recipe& base);
+  void varyDefaults(const Recipe& base);
   void varySettings(const Recipe& base);
   void enlarge(const Recipe& base);
   void crossSizes(const Recipe& base, double largest);
   void crossData(const Recipe& base, const Inputs& inputs, double threshold);
   void followUp(Recipe reached);
   void trySpread(Recipe recipe, const Inputs& inputs, Spread spread);
+  void sampleFloats(Recipe recipe, Spread spread);
   void trySeeds(Recipe recipe);
 
   Inputs inputsThat(llvm::function_ref<bool(const OpenInput&)> accepts) const;

@@ -3,6 +3,7 @@
 #include "runtime/eval/elements.h"
 #include "runtime/ir/functions.h"
 
+#include <algorithm>
 #include <cmath>
 
 namespace rulec::validate {
@@ -31,6 +32,35 @@ std::optional<double> thresholdAt(const Use& use) {
   return std::nullopt;
 }
 
+std::vector<double> boundsOf(const Node& node) {
+  constexpr llvm::StringLiteral bounding[] = {"Clip", "Max", "Min"};
+  std::vector<double> bounds;
+  if (!llvm::is_contained(bounding, node.op().str()))
+    return bounds;
+  for (const Use& use : node.operands())
+    if (const std::optional<double> bound = numberIn(use.value()))
+      bounds.push_back(*bound);
+  // Before opset 11, those of a Clip are attributes.
+  for (const Attribute& attribute : node.attributes())
+    if (attribute.kind == ArgumentKind::Float)
+      bounds.push_back(attribute.as<double>());
+  return bounds;
+}
+
+/// Large inputs strain any model, so only a change is worth them.
+void addBounds(std::set<double>& bounds, const Node& node, bool hasChanged) {
+  constexpr double largestUsual = 1024;
+  constexpr double largestChanged = 1 << 16;
+  // The ops before the node may shrink its data.
+  constexpr double shrinkage = 64;
+  for (const double bound : boundsOf(node)) {
+    if (std::abs(bound) <= (hasChanged ? largestChanged : largestUsual))
+      bounds.insert(bound);
+    if (hasChanged && std::abs(bound) <= largestUsual)
+      bounds.insert(std::clamp(bound * shrinkage, -largestUsual, largestUsual));
+  }
+}
+
 std::set<double> thresholdsNear(const Value& input) {
   constexpr size_t mostValues = 32;
   std::set<double> found;
@@ -52,9 +82,12 @@ std::set<double> thresholdsNear(const Value& input) {
 
 } // namespace
 
-void Thresholds::add(const Model& model, const Dependence& dependence) {
+void Thresholds::add(const Model& model, const Dependence& dependence,
+                     llvm::function_ref<bool(const Node&)> hasChanged) {
   for (const Graph* graph : model.graphs())
     walk(*graph, [&](const Node& node) {
+      if (node.results().size() == 1 && dependence.of(*node.result()) == Dependence::Data)
+        addBounds(bounds, node, hasChanged(node));
       for (const Use& use : node.operands()) {
         const Dependence::Level level = use.value() ? dependence.of(*use.value()) : Dependence::Nothing;
         if (const std::optional<double> threshold = thresholdAt(use);

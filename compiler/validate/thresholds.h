@@ -12,10 +12,13 @@ struct Thresholds {
   std::set<double> sizes;
   /// For what follows from their elements.
   std::set<double> data;
+  /// At which a Clip, a Min or a Max starts to hold such elements back.
+  std::set<double> bounds;
   /// Those that an input of one element meets within a few ops, by the name of the input.
   llvm::StringMap<std::set<double>> settings;
 
-  void add(const Model& model, const Dependence& dependence);
+  void add(const Model& model, const Dependence& dependence,
+           llvm::function_ref<bool(const Node&)> hasChanged);
 };
 
 } // namespace rulec::validate
