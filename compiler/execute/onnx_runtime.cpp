@@ -58,7 +58,8 @@ std::string readStrings(Api& api, const OrtValue* value, size_t count) {
   return bytes;
 }
 
-llvm::Expected<Tensor> toTensor(Api& api, OrtValue* value, llvm::StringRef name);
+llvm::Expected<Tensor> toTensor(Api& api, OrtValue* value, llvm::StringRef name,
+                                DType declared = DType::Unknown);
 
 /// The members of a sequence or a map, stacked if they have one type. Otherwise each becomes a string of its
 /// type and bytes, which can only be compared exactly.
@@ -92,7 +93,7 @@ llvm::Expected<Tensor> gatherMembers(Api& api, OrtValue* value, llvm::StringRef 
   return Tensor::copy(isStacked ? members.front().dtype() : DType::String, shape, bytes);
 }
 
-llvm::Expected<Tensor> toTensor(Api& api, OrtValue* value, llvm::StringRef name) {
+llvm::Expected<Tensor> toTensor(Api& api, OrtValue* value, llvm::StringRef name, DType declared) {
   int hasValue = 0;
   if (!value || (api.call(&OrtApi::HasValue, value, &hasValue) && hasValue == 0))
     return Tensor();
@@ -109,7 +110,9 @@ llvm::Expected<Tensor> toTensor(Api& api, OrtValue* value, llvm::StringRef name)
   Tensor::Shape shape(rank);
   api.call(&OrtApi::GetDimensions, info.get(), shape.data(), rank);
 
-  const DType dtype = onnx_format::dtypeFromCode(type).value_or(DType::Unknown);
+  // The runtime reports integers of two bits as floats.
+  const DType dtype =
+      bitWidth(declared) == 2 ? declared : onnx_format::dtypeFromCode(type).value_or(DType::Unknown);
   std::string strings;
   void* data = nullptr;
   if (dtype == DType::String)
@@ -129,9 +132,12 @@ llvm::Expected<Tensor> toTensor(Api& api, OrtValue* value, llvm::StringRef name)
 class OnnxSession final : public Session {
 public:
   OnnxSession(const OrtApi& functions, std::unique_ptr<ProbeOp> probes, Owned<OrtSession> session,
-              std::vector<std::string> outputNames)
+              const Model& model)
       : functions_(functions), probes_(std::move(probes)), session_(std::move(session)),
-        outputNames_(std::move(outputNames)) {}
+        outputNames_(outputNamesOf(model)) {
+    for (const Use& output : model.mainGraph().outputs().operands())
+      outputDTypes_.push_back(output.value()->type.dtype);
+  }
 
   bool hasHit(size_t probe) const override { return probes_ && probes_->hasHit(probe); }
 
@@ -159,8 +165,8 @@ public:
       return error;
 
     std::vector<Tensor> tensors(outputs.size());
-    for (auto [tensor, output, name] : llvm::zip_equal(tensors, outputs, outputNames_))
-      if (llvm::Error error = toTensor(api, output, name).moveInto(tensor))
+    for (auto [tensor, output, name, dtype] : llvm::zip_equal(tensors, outputs, outputNames_, outputDTypes_))
+      if (llvm::Error error = toTensor(api, output, name, dtype).moveInto(tensor))
         return error;
     return tensors;
   }
@@ -171,6 +177,7 @@ private:
   std::unique_ptr<ProbeOp> probes_;
   Owned<OrtSession> session_;
   std::vector<std::string> outputNames_;
+  std::vector<DType> outputDTypes_;
 };
 
 /// Only from a file can the runtime take weights that do not fit into one protobuf message.
@@ -226,8 +233,7 @@ public:
     Owned<OrtSession> session(nullptr, api->ReleaseSession);
     if (llvm::Error error = createSession(api, model, options.get(), session))
       return error;
-    return std::make_unique<OnnxSession>(*functions_, std::move(probes), std::move(session),
-                                         outputNamesOf(model));
+    return std::make_unique<OnnxSession>(*functions_, std::move(probes), std::move(session), model);
   }
 
   bool believedShape(llvm::StringRef message) const override {
