@@ -1,6 +1,7 @@
 """Mistakes that `--validate` and `--compare` must find although they show only on some inputs."""
 
 import os
+import re
 
 import numpy as np
 import onnx
@@ -48,6 +49,23 @@ HIDING_PLACES = {
     "small_probabilities": "g (float16[N,32000] x) => (float16[N,32000] y) { t = Relu(x) y = Softmax(t) }",
     "beside_a_coarse_output": """g (float[N,8] x) => (float[N,8] y, float16[N,8] h) <float k = {3000}> {
         r = Relu(x) y = Add(r, k) h = Cast<to=10>(x) }""",
+    "beside_large_columns": """g (float[N,4] x, float[N,8] b) => (float[N,12] y)
+        <float k = {0.01}, float big = {640}> {
+        r = Relu(x) s = Mul(r, k) t = Mul(b, big) y = Concat<axis=1>(t, s) }""",
+    "scores_beside_boxes": """g (float16[1,4] b, float16[1,2] x) => (float16[1,6] y) <float k = {640}> {
+        h = Cast<to=10>(k) p = Sigmoid(b) t = Mul(p, h) r = Relu(x) s = Sigmoid(r) y = Concat<axis=1>(t, s) }""",
+    "one_small_row": """g (float[N,3,16] x) => (float[N,3,16] y)
+        <float[3,1] shift = {100, 0, 100}, float[3,1] gain = {50, 0.01, 50}> {
+        s = Add(x, shift) r = Relu(s) y = Mul(r, gain) }""",
+    "gain_with_default": """g (float[N,4] x, float a) => (float[N,4] y) <float a = {0}> {
+        r = Relu(x) s = Mul(r, a) y = Add(x, s) }""",
+    "gains_with_defaults": """g (float[N,2] x, float[2] a, int64 b) => (float[N,2] y)
+        <float[2] a = {0, 0}, int64 b = {0}> {
+        r = Relu(x) s = Mul(r, a) f = Cast<to=1>(b) t = Mul(s, f) y = Add(x, t) }""",
+    "selected_by_size": """g (float[N,4] x) => (float[N,4] y) <int64 k = {64}, int64 zero = {0}> {
+        s = Shape(x) n = Gather(s, zero) m = Mod(n, k) c = Equal(m, zero) r = Relu(x) y = Where(c, r, x) }""",
+    "selected_by_norm": """g (float[N,4] x) => (float[N,4] y) <float k = {5000}> {
+        n = ReduceL2<keepdims=0>(x) c = Less(n, k) r = Relu(x) y = Where(c, x, r) }""",
     "one_number": "g (float x) => (float y) { y = Relu(x) }",
     "negative_integers": "g (int32[N,8] x) => (int32[N,8] y) { y = Relu(x) }",
     "long": on_length("Greater", 100),
@@ -122,8 +140,13 @@ def test_tells_a_wrong_rule_from_a_right_one(place, tmp_path):
             "g (float[N] x) => (float[N] y) { r = Relu(x) z = Sub(x, x) n = Div(z, z) y = Add(r, n) }",
             "on no input that was tried did it get data and affect an output",
         ),
+        (
+            """g (float[N] x) => (float[N] y) <float k = {2}> {
+              s = Sin(x) c = Greater(s, k) r = Relu(x) y = Where(c, r, x) }""",
+            "on no input that was tried did it get data and affect an output",
+        ),
     ],
-    ids=["branch", "empty", "nan"],
+    ids=["branch", "empty", "nan", "side"],
 )
 def test_an_untested_change_does_not_agree(graph, gap, tmp_path):
     assert gap in validate(tmp_path, graph, WRONG, status=1).stderr
@@ -188,9 +211,33 @@ def test_the_result_is_checked_as_a_file_that_does_not_stay(extension, tmp_path)
     assert not list(scratch.iterdir())
 
 
-def test_wide_numbers_reach_a_bound(tmp_path):
-    graph = "g (float[N,8] x) => (float[N,8] y) <float low = {{0}}, float high = {{6}}> {{ y = {} }}"
-    compare(tmp_path, graph.format("Clip(x, low, high)"), graph.format("Relu(x)"), status=1)
+@pytest.mark.parametrize("shape", ["1", "N,4", "N,1000"])
+@pytest.mark.parametrize("high, gain", [(6, 1), (255, 1), (65535, 1), (6, 0.01)])
+def test_wide_numbers_reach_a_bound(shape, high, gain, tmp_path):
+    graph = f"""g (float[{shape}] x) => (float[{shape}] y)
+      <float low = {{0}}, float high = {{{high}}}, float gain = {{{gain}}}> {{ t = Mul(x, gain) y = """
+    clip, both = graph + "Clip(t, low, high) }", graph + "Min(r, high) }"
+    both = both.replace("y = ", "r = Max(t, low) y = ")
+    compare(tmp_path, clip, graph + "Relu(t) }", status=1)
+    compare(tmp_path, both, graph + "Relu(t) }", status=1)
+    compare(tmp_path, clip, both, status=0)
+
+
+def test_rounding_is_no_difference_in_a_column_that_cancels(tmp_path):
+    graph = """g (float[N,8] x) => (float[N,16] y) <float k = {{3000}}, float c = {{7}}, float r = {{0.14285715}}> {{
+      big = Mul(x, k) t = {} u = Mul(t, c) d = Sub(u, big) y = Concat<axis=1>(big, d) }}"""
+    compare(tmp_path, graph.format("Div(big, c)"), graph.format("Mul(big, r)"), status=0)
+
+
+@pytest.mark.parametrize("dtype", ["uint2", "int2"])
+def test_outputs_may_have_two_bits(dtype, tmp_path):
+    graph = f"""<ir_version: 13, opset_import: ["" : 25]>
+      g (float[3,5] x, {dtype} zero) => ({dtype}[3,5] y) <float scale = {{1}}> {{
+        r = Relu(x) n = Neg(r) y = QuantizeLinear(n, scale, zero) }}"""
+    relu = saved(tmp_path / "relu.onnxtxt", graph)
+    other = saved(tmp_path / "abs.onnxtxt", graph.replace("Relu", "Abs"))
+    assert "agree" in rulec("--compare", relu, relu).stdout
+    assert re.search(r"is -?\d, not -?\d$", rulec("--compare", relu, other, status=1).stderr, re.MULTILINE)
 
 
 def test_rounding_is_no_difference_where_terms_cancel(tmp_path):
