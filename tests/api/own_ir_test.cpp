@@ -105,13 +105,13 @@ TEST_P(OwnIr, AnOriginIsANodeFromJustBeforeTheCall) {
   EXPECT_EQ(second.removed.size(), 4U);
 }
 
-TEST_P(OwnIr, ACommutativeOpMatchesInBothOrdersAndAStatefulOneStays) {
+TEST_P(OwnIr, ACommutativeOpMatchesInBothOrdersAndAStatefulOrUnknownOneStays) {
   const Value logged = op("Log", {op("Relu", {x})});
   builder.addOutput(op("Add", {op("Neg", {logged}), logged}));
   const Value unknown = op("Undeclared", {x});
   Model model = finish(op("Add", {unknown, op("Neg", {unknown})}));
   must(apply(model, rules));
-  EXPECT_THAT(opsOf(model), ElementsAre("Relu", "Log", "Zeros", "Zeros"));
+  EXPECT_THAT(opsOf(model), ElementsAre("Relu", "Log", "Zeros", "Undeclared", "Zeros"));
 }
 
 TEST_P(OwnIr, HostFunctionsGetAndGiveEachType) {

@@ -354,8 +354,8 @@ TEST_P(File, KeepsAnAppendedZipReadable) {
 TEST_P(File, ASliceMayHaveIndicesOf64Bits) {
   const int64_t zero = constant("zero", {1}, {"\0\0\0\0\0\0\0\0", 8}, DType::I64);
   const int64_t one = constant("one", {1}, {"\1\0\0\0\0\0\0\0", 8}, DType::I64);
-  const int64_t batch = tensor("batch", {1, 3});
-  const int64_t first = tensor("first", {3});
+  const int64_t batch = tensor("batch", {1});
+  const int64_t first = tensor("first", {});
   Table& options = create("StridedSliceOptions");
   options.setInteger("shrink_axis_mask", 1);
   op("STRIDED_SLICE", {batch, zero, one, one}, {first}).setTable("builtin_options", options);
