@@ -53,7 +53,8 @@ HIDING_PLACES = {
         <float k = {0.01}, float big = {640}> {
         r = Relu(x) s = Mul(r, k) t = Mul(b, big) y = Concat<axis=1>(t, s) }""",
     "scores_beside_boxes": """g (float16[1,4] b, float16[1,2] x) => (float16[1,6] y) <float k = {640}> {
-        h = Cast<to=10>(k) p = Sigmoid(b) t = Mul(p, h) r = Relu(x) s = Sigmoid(r) y = Concat<axis=1>(t, s) }""",
+        h = Cast<to=10>(k) p = Sigmoid(b) t = Mul(p, h)
+        r = Relu(x) s = Sigmoid(r) y = Concat<axis=1>(t, s) }""",
     "one_small_row": """g (float[N,3,16] x) => (float[N,3,16] y)
         <float[3,1] shift = {100, 0, 100}, float[3,1] gain = {50, 0.01, 50}> {
         s = Add(x, shift) r = Relu(s) y = Mul(r, gain) }""",
@@ -224,7 +225,8 @@ def test_wide_numbers_reach_a_bound(shape, high, gain, tmp_path):
 
 
 def test_rounding_is_no_difference_in_a_column_that_cancels(tmp_path):
-    graph = """g (float[N,8] x) => (float[N,16] y) <float k = {{3000}}, float c = {{7}}, float r = {{0.14285715}}> {{
+    graph = """g (float[N,8] x) => (float[N,16] y)
+      <float k = {{3000}}, float c = {{7}}, float r = {{0.14285715}}> {{
       big = Mul(x, k) t = {} u = Mul(t, c) d = Sub(u, big) y = Concat<axis=1>(big, d) }}"""
     compare(tmp_path, graph.format("Div(big, c)"), graph.format("Mul(big, r)"), status=0)
 
