@@ -8,6 +8,7 @@
 namespace rulec {
 
 enum class Influence : uint8_t;
+struct PlannedChange;
 
 /// The ops of one format and their meaning. The compiler and the driver know ops only through this.
 /// There is one of each, which any number of threads may use.
@@ -82,6 +83,9 @@ public:
   virtual bool recordsAgree(const Value& old, const Value& substitute) const {
     return sameProperties(old, substitute);
   }
+
+  /// False for a rewrite that is sound, but would leave a graph that the format's own tools mishandle.
+  virtual bool allows(const PlannedChange& /*change*/) const { return true; }
 };
 
 } // namespace rulec

@@ -1,5 +1,6 @@
 #include "runtime/rewrite/rewrite.h"
 
+#include "runtime/ir/planned_change.h"
 #include "runtime/support/error.h"
 
 namespace rulec {
@@ -96,7 +97,22 @@ bool Rewrite::finishPlan() {
   for (Node* node : schedule_)
     if (!node->isLive() && !dead_.contains(node))
       built_.push_back(node);
-  return llvm::none_of(built_, readsOmittedResult) && makesProgress() && planProperties();
+  return llvm::none_of(built_, readsOmittedResult) && makesProgress() && suitsDialect() && planProperties();
+}
+
+bool Rewrite::suitsDialect() const {
+  llvm::SmallVector<const Value*, 4> replaced;
+  for (const auto& [old, _] : replacements_)
+    replaced.push_back(old);
+  llvm::SmallVector<const Value*, 8> gaining;
+  for (const auto& [value, change] : useCountChanges_)
+    if (change > 0)
+      gaining.push_back(value);
+  const auto useCountAfter = [&](const Value& value) {
+    return static_cast<int64_t>(value.useCount()) + useCountChanges_.lookup(const_cast<Value*>(&value));
+  };
+  return context_.model().dialect().allows({built_, dead_.getArrayRef(), replaced, gaining,
+                                            [&](const Use& use) { return valueAfter(use); }, useCountAfter});
 }
 
 void Rewrite::apply() {

@@ -45,6 +45,7 @@ private:
   // rewrite.cpp
   bool addReplacement(Value& old, Value& substitute);
   bool finishPlan();
+  bool suitsDialect() const;
 
   // rewrite_names.cpp
   bool chooseHeirs();

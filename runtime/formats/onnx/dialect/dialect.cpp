@@ -94,9 +94,10 @@ public:
   Influence influenceOf(const Use& operand) const override { return onnx_format::influenceOf(operand); }
 
   bool recordsAgree(const Value& old, const Value& substitute) const override {
-    return !tiesTransposedWeight(old, substitute) &&
-           (!recordOf(old.producer()->graph()->model()) || quantizationOf(old) == quantizationOf(substitute));
+    return !recordOf(old.producer()->graph()->model()) || quantizationOf(old) == quantizationOf(substitute);
   }
+
+  bool allows(const PlannedChange& change) const override { return !tiesTransposedWeight(change); }
 
 private:
   const Name identity_{"Identity"};

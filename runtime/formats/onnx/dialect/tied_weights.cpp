@@ -2,35 +2,104 @@
 
 #include "runtime/ir/node_facts.h"
 
+#include <algorithm>
+
 namespace rulec::onnx_format {
 namespace {
 
-bool isReadByColumns(const Use& use) {
-  Arena arena;
-  const Node& reader = *use.user();
-  return use.position() == 1 && reader.op().str() == "Gemm" && intOf(reader, "transB", arena) != 0;
+/// When the quantizer runs into something. Its optional preprocessing folds constants, inlines functions and
+/// fuses a Transpose into a Gemm.
+enum class Exposure : uint8_t { Never, AfterPreprocessing, Always };
+
+bool isGemm(const Node& node) { return node.op().str() == "Gemm" && node.schema && node.operand(1); }
+bool isTranspose(const Node& node) { return node.op().str() == "Transpose" && node.operand(0); }
+
+/// The quantizer leaves any other Gemm alone.
+bool isPlainProduct(const Node& gemm, Arena& arena) {
+  const auto isOne = [&](llvm::StringRef name) {
+    return readArgumentAs<double>(gemm, Name(name), ArgumentKind::Float, arena) == 1.0;
+  };
+  return isOne("alpha") && isOne("beta") && intOf(gemm, "transA", arena) == 0;
 }
+
+/// The graph as it is, or as a change will leave it.
+class View {
+public:
+  explicit View(const PlannedChange* change = nullptr) : change_(change) {}
+
+  /// When the quantizer would transpose, for the sake of `node`, a weight that has another reader.
+  Exposure harmOf(const Node& node) const {
+    Arena arena;
+    if (!isGemm(node) || !isPlainProduct(node, arena))
+      return Exposure::Never;
+    const Value& factor = *read(node.operands()[1]);
+    if (intOf(node, "transB", arena) != 0)
+      return isShared(factor) ? asInitializer(factor) : Exposure::Never;
+    if (!isTranspose(*factor.producer()))
+      return Exposure::Never;
+    const Value& weight = *read(factor.producer()->operands()[0]);
+    return isShared(factor) || isShared(weight)
+               ? std::min(asInitializer(weight), Exposure::AfterPreprocessing)
+               : Exposure::Never;
+  }
+
+  /// The worst among `nodes` and all that is nested in them.
+  Exposure harmOf(llvm::ArrayRef<Node*> nodes) const {
+    Exposure worst = Exposure::Never;
+    const auto visit = [&](const Node& node) { worst = std::max(worst, harmOf(node)); };
+    for (const Node* node : nodes) {
+      // What is staged and then dropped is part of no graph.
+      if (!change_ && !node->isLive())
+        continue;
+      visit(*node);
+      node->forEachSubgraph([&](const Graph& subgraph) { walk(subgraph, visit); });
+    }
+    return worst;
+  }
+
+private:
+  const Value* read(const Use& use) const { return change_ ? change_->valueAfter(use) : use.value(); }
+  bool isShared(const Value& value) const {
+    return change_ ? change_->useCountAfter(value) > 1 : value.useCount() > 1;
+  }
+
+  Exposure asInitializer(const Value& value) const {
+    const Node& source = *value.producer();
+    if (source.kind() == NodeKind::Input)
+      return source.attributes().empty() ? Exposure::Never : Exposure::Always;
+    if (source.kind() == NodeKind::Constant && source.graph()->storesConstants)
+      return Exposure::Always;
+    const auto isConstant = [&](const Use& use) { return !use.value() || read(use)->constant; };
+    const bool folds = !source.operands().empty() && source.op().str() != "DequantizeLinear" &&
+                       llvm::all_of(source.operands(), isConstant);
+    return value.constant || folds ? Exposure::AfterPreprocessing : Exposure::Never;
+  }
+
+  const PlannedChange* change_;
+};
 
 } // namespace
 
-bool tiesTransposedWeight(const Value& old, const Value& substitute) {
-  const Node& source = *substitute.producer();
-  const bool isStored =
-      substitute.constant || (source.kind() == NodeKind::Input && !source.attributes().empty());
-  if (!isStored || substitute.type.shape.size() != 2)
-    return false;
-  // Once two readers stay, the weight is tied already, and there is no need to count further.
-  llvm::SmallVector<const Use*, 2> staying;
-  for (const Use& use : substitute.uses()) {
-    if (staying.size() == 2)
-      break;
-    if (use.user() != old.producer())
-      staying.push_back(&use);
-  }
-  if (old.useCount() == 0 || old.useCount() + staying.size() < 2)
-    return false;
-  return llvm::any_of(old.uses(), isReadByColumns) ||
-         (staying.size() == 1 && isReadByColumns(*staying.front()));
+bool tiesTransposedWeight(const PlannedChange& change) {
+  const View before;
+  const View after(&change);
+  if (const Exposure harm = after.harmOf(change.built);
+      harm != Exposure::Never && harm > before.harmOf(change.dropped))
+    return true;
+
+  const auto worsens = [&](const Use& use) {
+    const Node& reader = *use.user();
+    return after.harmOf(reader) > before.harmOf(reader) && !llvm::is_contained(change.dropped, &reader);
+  };
+  const auto hasWorseReader = [&](const Value* value) {
+    return llvm::any_of(value->uses(), [&](const Use& use) {
+      return isTranspose(*use.user()) ? llvm::any_of(use.user()->result()->uses(), worsens) : worsens(use);
+    });
+  };
+  // To the readers of a value that is shared already, one more makes no difference.
+  return llvm::any_of(change.replaced, hasWorseReader) ||
+         llvm::any_of(change.gaining,
+                      [&](const Value* value) { return value->useCount() == 1 && hasWorseReader(value); });
 }
 
 } // namespace rulec::onnx_format
