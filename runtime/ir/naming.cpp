@@ -36,6 +36,12 @@ std::string stemFor(const Value& value) {
   return origin.empty() ? roleOf(value).str() : fmt::format("{}_{}", origin, roleOf(value));
 }
 
+/// ONNX Runtime's quantizer names what it adds for `x` by these endings, without looking whether they are
+/// free.
+bool isLeftToQuantizers(llvm::StringRef name) {
+  return name.ends_with("_scale") || name.ends_with("_zero_point") || name.ends_with("_quantized");
+}
+
 /// Names one top-level graph and all that is nested in it.
 class Namer {
 public:
@@ -105,7 +111,7 @@ private:
   llvm::StringRef freshName(const std::string& stem) {
     size_t& suffix = lastSuffixes_[stem];
     std::string name = stem;
-    while (holders_.contains(name))
+    while (holders_.contains(name) || isLeftToQuantizers(name))
       name = fmt::format("{}_{}", stem, ++suffix);
     return graph_.model().save(name);
   }
