@@ -3,6 +3,7 @@
 ONNX's own node tests go to other opsets and back. This runs a share of them, and RULEC_THOROUGH=1 all.
 """
 
+import itertools
 import subprocess
 
 import numpy as np
@@ -94,7 +95,14 @@ def test_node_tests_of_onnx(tmp_path):
     assert compared > tried / 2
 
 
+def average_pool(height):
+    """On the input of `around`, the last window overhangs if its height is odd."""
+    rounding = "ceil_mode = 1, count_include_pad = 1, strides = [2, 2], pads = [1, 1, 1, 1]"
+    return f"y = AveragePool<kernel_shape = [{height}, 3], {rounding}>(x)"
+
+
 CHANGED = {
+    "average_without_overhang": (17, 19, average_pool(2), ""),
     "mean": (18, 17, "y = ReduceMean<noop_with_empty_axes = 0>(x, a)", "int64[1] a = {-1}"),
     "sum_of_nothing": (13, 11, "y = ReduceSum<noop_with_empty_axes = 1>(x)", ""),
     "negative_axis": (13, 9, "y = Concat<axis = -1>(x, x)", ""),
@@ -134,6 +142,8 @@ def test_an_op_that_changed_keeps_its_meaning(name, tmp_path):
         (13, 10, 'y = Resize(x, "", s)', "float[4] s = {1, 1, 2, 2}", "samples at other places"),
         (11, 13, "y, m = Dropout(x) n = Not(m)", "", "results after its first"),
         (8, 7, "y = Max(x, c)", "float c = {0}", "does not broadcast"),
+        (17, 19, average_pool(3), "", "may overhang"),
+        (19, 17, average_pool(3), "", "may overhang"),
         (18, 17, "a = Shape(x) y = ReduceMax(x, a)", "", "must be constant"),
     ],
 )
@@ -143,6 +153,20 @@ def test_an_op_without_an_equal_is_refused(source, target, nodes, constants, cau
     assert cause in error
     assert '"y"' in error
     assert not (tmp_path / "m.opt.onnx").exists()
+
+
+@pytest.mark.parametrize("axis", range(3))
+@pytest.mark.parametrize("target", [13, 14])
+def test_softmax_takes_empty_axes(axis, target, tmp_path):
+    model = parsed(
+        11, f"g (float[a, b, c, d] x) => (float[a, b, c, d] y) {{ y = Softmax<axis = {axis}>(x) }}"
+    )
+    onnx.save(model, tmp_path / "m.onnx")
+    rulec("--apply", "builtin", tmp_path / "m.onnx", "--opset", target)
+    before, after = session(model), session(onnx.load(tmp_path / "m.opt.onnx"))
+    for shape in itertools.product((0, 2), (0, 3), (0, 1), (0, 4)):
+        feed = {"x": np.random.default_rng(0).normal(size=shape).astype(np.float32)}
+        assert agree(before.run(None, feed), after.run(None, feed)), shape
 
 
 def test_functions_branches_and_metadata_come_along(tmp_path):

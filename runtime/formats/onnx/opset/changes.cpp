@@ -55,6 +55,33 @@ void countAxesFromFront(Conversion& c) {
   c.set(isSingle ? c.argument("axis", axes.front()) : c.argument("axes", axes));
 }
 
+/// Whether rounding the number of windows up may add one that reaches beyond the padding.
+bool mayOverhang(Conversion& c) {
+  const std::optional<List<int64_t>> kernel = c.integers("kernel_shape");
+  const std::optional<List<int64_t>> strides = c.integers("strides");
+  if (!kernel || !strides || strides->size() != kernel->size())
+    return true;
+  const size_t axes = kernel->size();
+  const List<int64_t> pads = c.integers("pads").value_or(List<int64_t>());
+  const List<Dim> shape = shapeOf(c.node(), 0).value_or(List<Dim>());
+  // There are no dilations on the other side of opset 19.
+  return llvm::any_of(llvm::seq(axes), [&](size_t axis) {
+    const int64_t stride = (*strides)[axis];
+    if (stride <= 1)
+      return false;
+    if (pads.size() != 2 * axes || shape.size() != 2 + axes || !shape[2 + axis].isNumber())
+      return true;
+    return (shape[2 + axis].value() + pads[axis] + pads[axes + axis] - (*kernel)[axis]) % stride != 0;
+  });
+}
+
+/// ONNX Runtime counts what overhangs as padding until opset 19, and leaves it out from then on.
+void convertAveragePool(Conversion& c) {
+  if ((c.rises(19) || c.falls(19)) && c.integer("ceil_mode") != 0 && c.integer("count_include_pad") != 0 &&
+      mayOverhang(c))
+    c.refuse("a window may overhang the padding, and is averaged differently there");
+}
+
 void convertBatchNormalization(Conversion& c) {
   // Until opset 14 the number of results says whether it trains.
   const bool trains = c.node().results().size() > 1;
@@ -239,6 +266,26 @@ void convertShape(Conversion& c) {
             {c.argument("starts", llvm::ArrayRef(*start)), c.argument("ends", llvm::ArrayRef(*end))}));
 }
 
+/// Gives `rows` the shape of `x` again, which was flattened at `axis`.
+Value* unflatten(Conversion& c, Value* rows, Value* x, int64_t axis) {
+  Value* sizes = c.add("Shape", x);
+  // Before opset 14 a size of 0 stands for the size of `rows` on that axis, which may be another.
+  const auto isReadRightly = [&](const auto& entry) {
+    const Dim size = entry.value();
+    return (size.isNumber() && size.value() > 0) || (entry.index() == 0 && axis > 0) ||
+           (entry.index() == 1 && (axis == 0 || axis == 1));
+  };
+  if (c.target() >= 14 ||
+      (x->type.hasRank && llvm::all_of(llvm::enumerate(x->type.shape.array()), isReadRightly)))
+    return c.add("Reshape", {rows, sizes}, c.argument("allowzero", c.target() >= 14));
+
+  // So Reshape is left to work out the smallest size, and any other 0 is a 1 until it is broadcast.
+  const Conversion::Argument toFloat{Name("to"), nullptr, ArgumentKind::DType, toWord(DType::F32)};
+  Value* smallest = c.add("ArgMin", c.add("Cast", sizes, toFloat));
+  Value* target = c.add("ScatterElements", {c.add("Max", {sizes, c.list(1)}), smallest, c.list(-1)});
+  return c.add("Expand", {c.add("Reshape", {rows, target}), sizes});
+}
+
 /// Until opset 13 these work on all axes from `axis` on, and from then on along that one.
 void convertSoftmax(Conversion& c) {
   if (!c.rises(13) && !c.falls(13))
@@ -254,8 +301,7 @@ void convertSoftmax(Conversion& c) {
   if (c.rises(13)) {
     c.set("axis", -1);
     Value* rows = c.addSelf(c.add("Flatten", x, c.argument("axis", *axis)));
-    return c.replaceBy(
-        c.add("Reshape", {rows, c.add("Shape", x)}, c.argument("allowzero", c.target() >= 14)));
+    return c.replaceBy(unflatten(c, rows, x, *axis));
   }
   const int64_t rank = c.requireRank().value_or(0);
   const std::optional<size_t> index = axisIndex(axis, rank);
@@ -304,6 +350,7 @@ struct Change {
 constexpr Change changes[] = {
     {"ArgMax ArgMin Compress Concat Flatten Hardmax LogSoftmax Reduce* Slice Softmax Split Squeeze Unsqueeze",
      countAxesFromFront},
+    {"AveragePool", convertAveragePool},
     {"BatchNormalization", convertBatchNormalization},
     {"Clip", convertClip},
     {"Constant", convertConstant},
