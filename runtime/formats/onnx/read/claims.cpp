@@ -30,7 +30,17 @@ void believe(Value& value, llvm::StringRef valueInfo) {
   value.type = combine(value.type, declared, model.dims());
 }
 
+void believeInputRanks(const Graph& subgraph) {
+  DimTable& dims = subgraph.model().dims();
+  for (Value* input : subgraph.inputs())
+    if (const NodeRecord* record = recordOf(*input->producer()))
+      input->type =
+          combine(input->type, readDeclaredType(record->declaration, Trust::DTypeAndRank, dims), dims);
+}
+
 void believeDeclarations(const Graph& graph) {
+  if (graph.parent())
+    believeInputRanks(graph);
   for (const auto [output, declared] : llvm::zip(graph.outputs().operands(), recordOf(graph)->outputs))
     if (output.value()->producer()->graph() == &graph)
       believe(*output.value(), declared);

@@ -32,10 +32,11 @@ size_t resultCountOf(const NodeOutline& node, const OpSchema* schema) {
 /// Reads one graph, and is the scope of its names.
 class GraphReader {
 public:
-  GraphReader(const GraphOutline& outline, Graph& graph, ModelRecord& record, const GraphReader* outer)
+  GraphReader(const GraphOutline& outline, Graph& graph, ModelRecord& record, const GraphReader* outer,
+              bool isLoopBody = false)
       : outline_(outline), graph_(graph), model_(graph.model()), modelRecord_(record),
         record_(record.graphs.emplace_back()), outer_(outer), isMain_(&graph == &model_.mainGraph()),
-        isInFunction_(outer ? outer->isInFunction_ : !isMain_) {}
+        isInFunction_(outer ? outer->isInFunction_ : !isMain_), isLoopBody_(isLoopBody) {}
 
   llvm::Error read() {
     record_.proto = outline_.proto;
@@ -77,6 +78,16 @@ private:
           combine(value.type, readDeclaredType(valueInfo, Trust::DType, model_.dims()), model_.dims());
   }
 
+  /// Runtimes do not check the shapes that a subgraph is fed. They do make a Loop's count and condition, its
+  /// body's first two inputs, in the declared rank.
+  Trust trustInInput(size_t position) const {
+    if (isMain_)
+      return Trust::Everything;
+    if (isInFunction_)
+      return Trust::Nothing;
+    return isLoopBody_ && position < 2 ? Trust::DTypeAndRank : Trust::DType;
+  }
+
   /// Inputs and initializers.
   llvm::Error readStoredValues() {
     llvm::DenseMap<llvm::StringRef, Initializer> stored;
@@ -102,7 +113,7 @@ private:
         continue;
       }
       stored.erase(input.name);
-      const Trust trust = isMain_ ? Trust::Everything : isInFunction_ ? Trust::Nothing : Trust::DTypeAndRank;
+      const Trust trust = trustInInput(graph_.inputs().size());
       Value& value = *graph_.addInput(input.name, readDeclaredType(input.proto, trust, model_.dims()),
                                       initializer.tensor);
       value.producer()->record = save(initializer.record);
@@ -232,11 +243,13 @@ private:
                    range->oldest, range->newest);
   }
 
-  llvm::Expected<Graph*> readSubgraph(llvm::StringRef proto) {
+  llvm::Expected<Graph*> readSubgraph(llvm::StringRef proto, Name owner) {
     Graph& subgraph = model_.createSubgraph(graph_);
     // In an old file an initializer would have to be an input too, and a subgraph's inputs are fixed.
     subgraph.storesConstants = modelRecord_.irVersion >= irVersionWithPlainInitializers;
-    if (llvm::Error error = GraphReader(GraphOutline::ofGraph(proto), subgraph, modelRecord_, this).read())
+    if (llvm::Error error =
+            GraphReader(GraphOutline::ofGraph(proto), subgraph, modelRecord_, this, owner.str() == "Loop")
+                .read())
       return error;
     return &subgraph;
   }
@@ -260,8 +273,9 @@ private:
     llvm::SmallVector<Attribute, 8> attributes;
     llvm::SmallDenseSet<uint32_t, 16> attributeNames;
     for (const llvm::StringRef encoded : outline.attributes) {
-      llvm::Expected<Attribute> attribute = readAttribute(
-          encoded, schema, model_, modelRecord_, [&](llvm::StringRef graph) { return readSubgraph(graph); });
+      llvm::Expected<Attribute> attribute =
+          readAttribute(encoded, schema, model_, modelRecord_,
+                        [&](llvm::StringRef graph) { return readSubgraph(graph, op); });
       if (!attribute)
         return attribute.takeError();
       if (!attributeNames.insert(attribute->name.id()).second)
@@ -346,6 +360,7 @@ private:
   const GraphReader* outer_;
   const bool isMain_;
   const bool isInFunction_;
+  const bool isLoopBody_;
   Scope scope_;
   /// Where nodes are not read in the order of the file: the index of the one that gives each name.
   llvm::DenseMap<llvm::StringRef, size_t> producers_;
