@@ -114,6 +114,25 @@ def test_namesakes_take_different_shapes(tmp_path):
     assert_same_bits(before, after, a=LENGTHS[:2], b=LENGTHS[:3])
 
 
+def test_value_info_tells_namesakes_apart(tmp_path):
+    text = """g (float[n] a, float[n] b, float[n_1] c) => (float[n] y, float[n] z) <float[n] q>
+              { p = Exp(a) y = Sin(p) copy = Identity(b) q = Exp(copy) z = Sin(q) }"""
+    before, after = optimize(tmp_path, text)
+    names = {info.name: info.type.tensor_type.shape.dim[0].dim_param for info in after.graph.value_info}
+    assert names == {"p": "n_2", "q": "n_3"}
+    assert (after.graph.input, after.graph.output) == (before.graph.input, before.graph.output)
+
+
+@pytest.mark.parametrize(("flags", "shapes"), [([], 2), (["--trust-shapes"], 0)])
+def test_the_rank_that_a_loop_carries_counts_only_on_trust(flags, shapes, tmp_path):
+    text = """g (float[n] x, int64 count) => (float[n] last, int64[?, 1] y) {
+                last, y = Loop(count, "", x) <body = b (int64 i, bool go, float[k] s)
+                  => (bool again, float[k] next, int64[1] rank)
+                  { again = Identity(go) next = Neg(s) sizes = Shape(s) rank = Shape(sizes) }> }"""
+    (loop,) = optimize(tmp_path, text, *flags)[1].graph.node
+    assert sum(node.op_type == "Shape" for node in loop.attribute[0].g.node) == shapes
+
+
 def test_an_op_that_demands_equal_sizes_makes_them_equal(tmp_path):
     text = """g (float[n] a, float[m] b) => (float dot, bool[1] y)
               { dot = MatMul(a, b) p = Shape(a) q = Shape(b) y = Equal(p, q) }"""

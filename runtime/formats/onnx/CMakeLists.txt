@@ -16,6 +16,6 @@ rulec_library(rulec_onnx
   text/annotations.cpp text/parse.cpp text/print.cpp
   wire/validate.cpp wire/wire.cpp
   write/binary_file.cpp write/data_names.cpp write/model_writer.cpp write/node_writer.cpp write/prepare.cpp
-  write/tensors.cpp write/types.cpp
+  write/namesakes.cpp write/tensors.cpp write/types.cpp
   LINK rulec_format PRIVATE rulec_rewrite rulec_onnx_evaluate rulec_libonnx)
 target_include_directories(rulec_onnx SYSTEM PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/generated")

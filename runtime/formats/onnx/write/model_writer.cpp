@@ -191,6 +191,11 @@ void ModelWriter::encodeValueInfos(uint32_t number, const Graph& graph) {
   const auto isWorthWriting = [](const Value& value) {
     return !value.isOutput() && !value.constant && value.type.dtype != DType::Unknown;
   };
+  // A value that has taken the place of an output goes by the declaration of that.
+  const auto keepsItsInfo = [&](const Value& value) {
+    const llvm::StringRef info = recordFor(value).info;
+    return !info.empty() && (!value.isOutput() || bytesField(info, ValueInfoField::Name) == value.name);
+  };
   std::vector<const Value*> values;
   for (const Node& node : graph.nodes()) {
     // In a model from another format, nothing else would tell a reader the results of an unknown op.
@@ -198,16 +203,16 @@ void ModelWriter::encodeValueInfos(uint32_t number, const Graph& graph) {
     const bool needsTypes =
         node.isOp() && !recordFor(node).isSparse && (record_ ? writesInferredTypes : isUnknownOp);
     for (const Value& result : node.results())
-      if (!result.name.empty() && (!recordFor(result).info.empty() || (needsTypes && isWorthWriting(result))))
+      if (!result.name.empty() && (keepsItsInfo(result) || (needsTypes && isWorthWriting(result))))
         values.push_back(&result);
   }
   sortAsInFile(values, [&](const Value* value) { return recordFor(*value).info; });
   for (const Value* value : values) {
     const llvm::StringRef declared = recordFor(*value).info;
-    out_.message(number, [&] {
-      const Type type = withoutNamesakes(typeToWrite(declared, value->type), model_.dims());
-      encodeValueInfo(out_, value->name, declared, type, model_.dims());
-    });
+    Type type = namesakes_.applyTo(typeToWrite(declared, value->type));
+    if (type.dtype == DType::Unknown && writesInferredTypes)
+      type = namesakes_.correct(declared, value->type);
+    out_.message(number, [&] { encodeValueInfo(out_, value->name, declared, type, model_.dims()); });
   }
 }
 

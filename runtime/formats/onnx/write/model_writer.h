@@ -2,6 +2,7 @@
 #pragma once
 
 #include "runtime/formats/onnx/records.h"
+#include "runtime/formats/onnx/write/namesakes.h"
 #include "runtime/formats/onnx/write/tensors.h"
 
 namespace rulec::onnx_format {
@@ -11,7 +12,7 @@ class ModelWriter {
 public:
   /// Without a `dataFile`, all tensors are inside.
   ModelWriter(const Model& model, Encoder& out, DataFile* dataFile)
-      : model_(model), record_(recordOf(model)), out_(out), dataFile_(dataFile) {}
+      : model_(model), record_(recordOf(model)), out_(out), dataFile_(dataFile), namesakes_(model) {}
 
   void encodeModel();
 
@@ -47,6 +48,7 @@ private:
   const ModelRecord* record_;
   Encoder& out_;
   DataFile* dataFile_;
+  NamesakeNames namesakes_;
 };
 
 } // namespace rulec::onnx_format

@@ -31,13 +31,6 @@ void encodeType(Encoder& out, const Type& type, const DimTable& dims) {
 
 } // namespace
 
-Type withoutNamesakes(Type type, DimTable& dims) {
-  llvm::SmallVector<Dim, 8> shape(type.shape.array());
-  std::ranges::replace_if(shape, [&](Dim size) { return dims.isAnonymous(size); }, Dim());
-  type.shape = dims.shape(shape);
-  return type;
-}
-
 void encodeValueInfo(Encoder& out, llvm::StringRef name, llvm::StringRef declared, const Type& type,
                      const DimTable& dims) {
   out.bytes(ValueInfoField::Name, name);

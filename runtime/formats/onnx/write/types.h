@@ -10,8 +10,4 @@ namespace rulec::onnx_format {
 void encodeValueInfo(Encoder& out, llvm::StringRef name, llvm::StringRef declared, const Type& type,
                      const DimTable& dims);
 
-/// Runtimes share memory between values whose sizes have the same names, so a name that stands for several
-/// sizes must not spread to more values than the file gave it.
-Type withoutNamesakes(Type type, DimTable& dims);
-
 } // namespace rulec::onnx_format
