@@ -202,9 +202,10 @@ llvm::Expected<FeedMaker> FeedMaker::create(const Model& model, const prepare::S
       continue;
     if (const llvm::ArrayRef<Attribute> defaults = input->producer()->attributes(); !defaults.empty()) {
       const Tensor& tensor = *defaults.front().as<const Tensor*>();
-      const bool isSetting = tensor.elementCount() == 1 && eval::isNumeric(tensor.dtype());
-      const bool isBlank = isFloat(tensor.dtype()) && eval::allEqual(tensor, 0.0);
-      if (free.contains(input->name) && (isSetting || isBlank))
+      // Other defaults are likely weights.
+      const bool isSetting =
+          tensor.elementCount() == 1 || tensor.dtype() == DType::Bool || eval::allEqual(tensor, int64_t{0});
+      if (free.contains(input->name) && isSetting && eval::isNumeric(tensor.dtype()))
         maker.open_.emplace_back(examine(*input, Type::of(tensor, model.dims()))).hasDefault = true;
       continue;
     }

@@ -54,7 +54,7 @@ struct OpenInput {
 class FeedMaker {
 public:
   /// The model must outlive it. Fails if `sizes` or `given` do not fit the inputs, or leave a rank open.
-  /// An input with a default is open only if it is `free` and has one element or only float zeros.
+  /// An input with a default is open only if it is `free` and that is one number, all zeros or bools.
   static llvm::Expected<FeedMaker> create(const Model& model, const prepare::Sizes& sizes,
                                           const execute::Feed& given, const FreeInputs& free);
 

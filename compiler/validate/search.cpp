@@ -180,15 +180,17 @@ void Search::varyLayout(const Recipe& base) {
 void Search::varyNumbers(const Recipe& base) {
   constexpr double wideDeviation = 8;
   constexpr size_t mostThresholds = 4;
+  const Inputs floats =
+      inputsThat([](const OpenInput& input) { return isData(input) && isFloat(input.type.dtype); });
   const Inputs integers =
       inputsThat([](const OpenInput& input) { return isData(input) && isInteger(input.type.dtype); });
   const auto crossable = llvm::to_vector(llvm::make_filter_range(
       thresholds_.data, [](double threshold) { return std::abs(threshold) <= largestUsualSize; }));
-  sampleFloats(base, {0, wideDeviation});
+  sampleSpread(base, floats, {0, wideDeviation});
   trySpread(base, integers, {0, wideDeviation});
   for (const double threshold : llvm::ArrayRef(crossable).take_back(mostThresholds)) {
     if (std::abs(threshold) > wideDeviation)
-      sampleFloats(base, {threshold, 2 * std::abs(threshold)});
+      sampleSpread(base, floats, {threshold, 2 * std::abs(threshold)});
     trySpread(base, integers, {threshold, 1});
   }
   // Numbers that pass the outer bounds pass the others too.
@@ -196,9 +198,8 @@ void Search::varyNumbers(const Recipe& base) {
     const bool isOuter = index == 0 || index + 2 >= thresholds_.bounds.size();
     if (!isOuter || std::abs(bound) <= 1)
       continue;
-    sampleFloats(base, {bound, 2 * std::abs(bound)});
-    if (std::abs(bound) <= largestUsualSize)
-      trySpread(base, integers, {bound, std::abs(bound)});
+    sampleSpread(base, floats, {bound, 2 * std::abs(bound)});
+    sampleSpread(base, integers, {bound, std::abs(bound)});
   }
 }
 
@@ -206,8 +207,8 @@ void Search::varyNumbers(const Recipe& base) {
 void Search::varyDefaults(const Recipe& base) {
   constexpr size_t mostAlone = 8;
   const Inputs inputs = inputsThat([](const OpenInput& input) {
-    return input.hasDefault && (isFloat(input.type.dtype) ||
-                                (isInteger(input.type.dtype) && input.purpose == OpenInput::Purpose::Data));
+    return input.hasDefault && !isFlag(input) &&
+           (!isInteger(input.type.dtype) || input.purpose == OpenInput::Purpose::Data);
   });
   for (const Spread spread : {Spread{2, 0.25}, {-2, 0.25}}) {
     trySpread(base, inputs, spread);
@@ -303,21 +304,21 @@ void Search::trySpread(Recipe recipe, const Inputs& inputs, Spread spread) {
   attempt(recipe);
 }
 
-/// Gives the spread to all float data, and repeats until even the smallest input has had a fair sample.
-void Search::sampleFloats(Recipe recipe, Spread spread) {
+/// Repeats until even the smallest of the inputs has had a fair sample.
+void Search::sampleSpread(Recipe recipe, Inputs inputs, Spread spread) {
   constexpr double enoughElements = 64;
   constexpr unsigned mostRuns = 8;
-  Inputs floats;
+  // Narrow floats would overflow.
+  if (std::abs(spread.mean) > largestUsualSize)
+    std::erase_if(inputs, [](const OpenInput* input) {
+      return isFloat(input->type.dtype) && bitWidth(input->type.dtype) <= 16;
+    });
   double fewest = enoughElements;
-  for (const auto& [input, shape] : llvm::zip_equal(maker_.inputs(), maker_.shapesFor(recipe))) {
-    const bool mayOverflow = bitWidth(input.type.dtype) <= 16 && std::abs(spread.mean) > largestUsualSize;
-    if (!isData(input) || !isFloat(input.type.dtype) || mayOverflow)
-      continue;
-    floats.push_back(&input);
-    fewest = std::min(fewest, llvm::product_of(shape, 1.0));
-  }
+  for (const auto& [input, shape] : llvm::zip_equal(maker_.inputs(), maker_.shapesFor(recipe)))
+    if (llvm::is_contained(inputs, &input))
+      fewest = std::min(fewest, llvm::product_of(shape, 1.0));
   for (unsigned run = 0; run < mostRuns && run * fewest < enoughElements; ++run, ++recipe.seed)
-    trySpread(recipe, floats, spread);
+    trySpread(recipe, inputs, spread);
 }
 
 void Search::trySeeds(Recipe recipe) {

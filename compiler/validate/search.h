@@ -37,7 +37,7 @@ private:
   void crossData(const Recipe& base, const Inputs& inputs, double threshold);
   void followUp(Recipe reached);
   void trySpread(Recipe recipe, const Inputs& inputs, Spread spread);
-  void sampleFloats(Recipe recipe, Spread spread);
+  void sampleSpread(Recipe recipe, Inputs inputs, Spread spread);
   void trySeeds(Recipe recipe);
 
   Inputs inputsThat(llvm::function_ref<bool(const OpenInput&)> accepts) const;

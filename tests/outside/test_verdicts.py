@@ -63,6 +63,8 @@ HIDING_PLACES = {
     "gains_with_defaults": """g (float[N,2] x, float[2] a, int64 b) => (float[N,2] y)
         <float[2] a = {0, 0}, int64 b = {0}> {
         r = Relu(x) s = Mul(r, a) f = Cast<to=1>(b) t = Mul(s, f) y = Add(x, t) }""",
+    "mask_with_default": """g (float[N,4] x, bool[4] c) => (float[N,4] y) <bool[4] c = {0, 0, 0, 0}> {
+        r = Relu(x) y = Where(c, r, x) }""",
     "selected_by_size": """g (float[N,4] x) => (float[N,4] y) <int64 k = {64}, int64 zero = {0}> {
         s = Shape(x) n = Gather(s, zero) m = Mod(n, k) c = Equal(m, zero) r = Relu(x) y = Where(c, r, x) }""",
     "selected_by_norm": """g (float[N,4] x) => (float[N,4] y) <float k = {5000}> {
@@ -222,6 +224,13 @@ def test_wide_numbers_reach_a_bound(shape, high, gain, tmp_path):
     compare(tmp_path, clip, graph + "Relu(t) }", status=1)
     compare(tmp_path, both, graph + "Relu(t) }", status=1)
     compare(tmp_path, clip, both, status=0)
+
+
+@pytest.mark.parametrize("shape, high", [("1", 255), ("N,4", 32767)])
+def test_integers_reach_a_bound(shape, high, tmp_path):
+    graph = f"g (int32[{shape}] x) => (int32[{shape}] y) <int32 low = {{0}}, int32 high = {{{high}}}> {{ y = "
+    done = compare(tmp_path, graph + "Clip(x, low, high) }", graph + "Relu(x) }", status=1)
+    assert f"not {high}" in done.stderr
 
 
 def test_rounding_is_no_difference_in_a_column_that_cancels(tmp_path):
