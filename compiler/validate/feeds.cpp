@@ -39,6 +39,9 @@ bool steersOp(const Value& value, int depth = 0) {
   });
 }
 
+/// ONNX Runtime writes outside its result if the sizes of a Col2Im do not fit its data.
+bool isUncheckedSize(const Use& use) { return use.position() > 0 && use.user()->op().str() == "Col2Im"; }
+
 /// The size of the smallest table that `value` picks rows from, as token ids do from an embedding.
 std::optional<int64_t> tableSizeFor(const Value& value, int depth = 0) {
   std::optional<int64_t> smallest;
@@ -212,6 +215,11 @@ llvm::Expected<FeedMaker> FeedMaker::create(const Model& model, const prepare::S
     if (!eval::isNumeric(type.dtype))
       return failure("cannot make up the input '{}', which is {}; give its value", input->name,
                      toString(type, model.dims()));
+    if (llvm::any_of(input->uses(), isUncheckedSize))
+      return failure(
+          "cannot make up the input '{}', since a size that does not fit crashes the runtime; give "
+          "its value",
+          input->name);
     if (!type.hasRank)
       return failure("the rank of the input '{}' is not declared; give its shape or its value", input->name);
     maker.open_.push_back(examine(*input, type));

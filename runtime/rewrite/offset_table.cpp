@@ -76,8 +76,15 @@ bool OffsetTable::mayHaveOffset(const Value& value) {
   const Offset channels = offsetOf(*value.producer());
   const Dim row = value.type.shape.empty() ? Dim() : value.type.shape.array().back();
   // A row may also be a part of the channels, such as one head.
-  const bool crossesChannels = channels && row.isNumber() && row.value() > 1 && *channels % row.value() == 0;
+  const bool crossesChannels = channels && row.isNumber() && row.value() > 1 && !channels->areLeading &&
+                               channels->count % row.value() == 0;
   return channels && !crossesChannels;
+}
+
+OffsetTable::Offset OffsetTable::merge(Offset a, Offset b) {
+  if (!a || !b)
+    return a ? a : b;
+  return Channels{std::gcd(a->count, b->count), a->areLeading || b->areLeading};
 }
 
 OffsetTable::Offset OffsetTable::offsetOf(const Node& last) {
@@ -102,13 +109,13 @@ OffsetTable::Offset OffsetTable::offsetOf(const Node& last) {
 OffsetTable::Offset OffsetTable::passedBy(const Node& node) const {
   // Stored integers lie around a zero point.
   if (const Tensor* stored = storedIn(node))
-    return isFloat(stored->dtype()) && liesAllBeyond(*stored, largestHarmlessOffset) ? uniform : std::nullopt;
+    return isFloat(stored->dtype()) && liesAllBeyond(*stored, largestHarmlessOffset) ? Offset(Channels())
+                                                                                     : std::nullopt;
   bool isOpaque = !node.isOp();
   node.forEachSubgraph([&](const Graph&) { isOpaque = true; });
   if (isOpaque)
-    return uniform;
+    return Channels();
 
-  const auto merged = [](Offset a, Offset b) { return a && b ? std::gcd(*a, *b) : a ? a : b; };
   Offset ofSummands;
   Offset ofFactors;
   // One factor that lies around 0 puts the product there.
@@ -119,18 +126,21 @@ OffsetTable::Offset OffsetTable::passedBy(const Node& node) const {
       return std::nullopt;
     if (influence == Influence::Lost)
       continue;
-    const Offset offset = answers_.at(operand.value()->producer());
+    Offset offset = answers_.at(operand.value()->producer());
+    if (offset && operand.value()->type.shape.array() != node.result()->type.shape.array())
+      offset->areLeading = false;
     if (influence == Influence::Weighted) {
-      ofSummands = merged(ofSummands, offset ? Offset(channelsOf(node)) : std::nullopt);
+      if (const Value* weights = node.operand(1); offset)
+        ofSummands = merge(ofSummands, Channels{channelsOf(node), weights && weights->type.shape.size() > 2});
     } else if (influence != Influence::Scales && influence != Influence::Divides) {
-      ofSummands = merged(ofSummands, offset);
+      ofSummands = merge(ofSummands, offset);
     } else if (!storedIn(*operand.value()->producer()) &&
                (!isSameAlongRows(*operand.value()) || isSameAlongRows(*node.result()))) {
-      ofFactors = merged(ofFactors, offset);
+      ofFactors = merge(ofFactors, offset);
       hasCentredFactor |= !offset && influence == Influence::Scales;
     }
   }
-  return hasCentredFactor ? ofSummands : merged(ofSummands, ofFactors);
+  return hasCentredFactor ? ofSummands : merge(ofSummands, ofFactors);
 }
 
 } // namespace rulec

@@ -17,10 +17,15 @@ public:
   bool mayHaveOffset(const Value& value);
 
 private:
-  /// Among how many channels the offset differs, if there is one. Their axis is known by that size alone.
-  using Offset = std::optional<int64_t>;
-  static constexpr Offset uniform = 1;
+  /// The axis along which an offset differs. It is known by its size alone, which is 1 if there is none.
+  struct Channels {
+    int64_t count = 1;
+    /// Whether they still come before the rows, where a convolution put them.
+    bool areLeading = false;
+  };
+  using Offset = std::optional<Channels>;
 
+  static Offset merge(Offset a, Offset b);
   Offset offsetOf(const Node& last);
   /// The operands that pass an offset on must have been answered.
   Offset passedBy(const Node& node) const;

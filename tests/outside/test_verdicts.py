@@ -272,6 +272,12 @@ def test_an_optional_output_may_be_empty(tmp_path):
     assert "it is f32[2], not absent" in compare(tmp_path, empty, full, status=1).stderr
 
 
+def test_no_size_is_made_up_that_would_crash_the_runtime(tmp_path):
+    graph = """g (float[1,9,4] x, int64[2] image, int64[2] block) => (float[1,1,5,5] y) {
+      r = Relu(x) y = Col2Im<strides = [2, 2]>(r, image, block) }"""
+    assert "cannot make up the input 'image'" in compare(tmp_path, graph, graph, status=1).stderr
+
+
 def test_models_may_exceed_a_protobuf_message(tmp_path):
     rows, columns = 33_000, 16_384
     with (tmp_path / "table.data").open("wb") as sparse:

@@ -37,7 +37,7 @@ MaybeTensor computeThroughF32(const Kernel& kernel, Call& call) {
   const DType narrow = call[0].dtype();
   if (!call.widen(narrow))
     return std::nullopt;
-  const MaybeTensor wide = kernel.compute(call);
+  MaybeTensor wide = kernel.compute(call);
   if (!wide || wide->dtype() != DType::F32)
     return wide;
   MaybeTensor rounded = eval::cast(*wide, narrow, eval::Conversion::Wrapping, call.limits());
