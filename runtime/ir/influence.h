@@ -28,7 +28,11 @@ enum class Influence : uint8_t {
   ShowsBits,
   /// A factor of a matrix product or a convolution.
   Weighted,
-  /// The numbers count only in relation to each other, as in a softmax, or are no data, like a shape.
+  /// The numbers count only in relation to each other, but a row of the result may lie close together, as
+  /// that
+  /// of a softmax does.
+  Relative,
+  /// Each row is normalized, or the numbers are no data, like a shape.
   Lost,
 };
 

@@ -89,6 +89,7 @@ void JumpTable::raiseOperands(const Node& node, Concerns ofResults) {
     case Influence::ShowsBits:
       return ofResults | ZeroSign | LastDigit;
     case Influence::Weighted:
+    case Influence::Relative:
     case Influence::Lost:
       break;
     }

@@ -1,11 +1,15 @@
 #include "runtime/rewrite/offset_table.h"
 
+#include "runtime/eval/elements.h"
 #include "runtime/eval/ops.h"
 #include "runtime/eval/reader.h"
 #include "runtime/eval/reduction.h"
 #include "runtime/ir/influence.h"
 #include "runtime/ir/model.h"
 
+#include <llvm/ADT/Sequence.h>
+
+#include <cmath>
 #include <numeric>
 
 namespace rulec {
@@ -30,6 +34,32 @@ const Tensor* storedIn(const Node& node) {
       node.attributes().front().kind == ArgumentKind::Tensor)
     return node.attributes().front().as<const Tensor*>();
   return node.results().size() == 1 ? node.result()->constant : nullptr;
+}
+
+/// The left factor of two computed stacks, such as the weights of attention, gives sums of the other's rows.
+bool onlyMixesRows(const Use& factor) {
+  const Node& layer = *factor.user();
+  const Value* right = layer.operand(1);
+  return factor.position() == 0 && right && !storedIn(*right->producer()) && right->type.hasRank &&
+         !layer.result()->type.shape.empty() && !factor.value()->type.shape.empty() &&
+         right->type.shape.size() > 2 &&
+         factor.value()->type.shape.array().drop_back().equals(
+             layer.result()->type.shape.array().drop_back());
+}
+
+/// Whether one of the first rows of a table lies close together, far from 0.
+bool hasNarrowRow(const Tensor& table) {
+  constexpr size_t shortestRow = 8;
+  constexpr size_t rowsExamined = 16;
+  const size_t length = table.shape().empty() ? 0 : table.shape().back();
+  const size_t end = length < shortestRow ? 0 : std::min(table.elementCount(), rowsExamined * length);
+  for (size_t start = 0; start < end; start += length) {
+    const double first = eval::floatAt(table, start).value_or(0);
+    const auto isNear = [&](size_t i) { return std::abs(*eval::floatAt(table, i) / first - 1) < 0.25; };
+    if (std::abs(first) > largestHarmlessOffset && llvm::all_of(llvm::seq(start, start + length), isNear))
+      return true;
+  }
+  return false;
 }
 
 /// Such a factor changes the mean and the spread of a row alike.
@@ -109,8 +139,10 @@ OffsetTable::Offset OffsetTable::offsetOf(const Node& last) {
 OffsetTable::Offset OffsetTable::passedBy(const Node& node) const {
   // Stored integers lie around a zero point.
   if (const Tensor* stored = storedIn(node))
-    return isFloat(stored->dtype()) && liesAllBeyond(*stored, largestHarmlessOffset) ? Offset(Channels())
-                                                                                     : std::nullopt;
+    return isFloat(stored->dtype()) &&
+                   (liesAllBeyond(*stored, largestHarmlessOffset) || hasNarrowRow(*stored))
+               ? Offset(Channels())
+               : std::nullopt;
   bool isOpaque = !node.isOp();
   node.forEachSubgraph([&](const Graph&) { isOpaque = true; });
   if (isOpaque)
@@ -124,7 +156,9 @@ OffsetTable::Offset OffsetTable::passedBy(const Node& node) const {
     const Influence influence = influenceOn(node, operand);
     if (influence == Influence::Centred || influence == Influence::Periodic)
       return std::nullopt;
-    if (influence == Influence::Lost)
+    if (influence == Influence::Relative)
+      return Channels();
+    if (influence == Influence::Lost || (influence == Influence::Weighted && onlyMixesRows(operand)))
       continue;
     Offset offset = answers_.at(operand.value()->producer());
     if (offset && operand.value()->type.shape.array() != node.result()->type.shape.array())

@@ -88,8 +88,10 @@ constexpr InfluenceTable::Row influenceRows[] = {
     {"MatMul Gemm Conv ConvTranspose", influence::layer},
     {"Einsum", einsum},
     {"com.microsoft.FusedMatMul com.microsoft.MatMulNBits", positional<Weighted>},
-    {"LayerNormalization InstanceNormalization GroupNormalization", influence::norm},
-    {"Softmax LogSoftmax MeanVarianceNormalization Attention RNN GRU LSTM", influence::lost},
+    {"LayerNormalization", influence::norm},
+    {"Softmax LogSoftmax InstanceNormalization GroupNormalization MeanVarianceNormalization",
+     positional<Relative, Scales, Carried>},
+    {"Attention RNN GRU LSTM", influence::lost},
     {"Shape Size EyeLike IsInf IsNaN", influence::lost},
 };
 
