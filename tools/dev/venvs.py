@@ -68,7 +68,7 @@ def create(folder: Path, base: Path, requirements: list[str], borrows: Path | No
     prepare(base, "-m", "venv", "--without-pip", folder)
     if borrows:
         (_site_packages(python) / "borrowed.pth").write_text(str(_site_packages(borrows)))
-    prepare(tool("python"), "-m", "pip", "--python", python, "install", *requirements)
+    prepare(tool("python"), "-m", "pip", "--python", python, "install", "--no-compile", *requirements)
 
 
 def _site_packages(python: Path) -> Path:
