@@ -34,7 +34,9 @@ constexpr InfluenceTable::Row influenceRows[] = {
     {"DIV STABLEHLO_DIVIDE", influence::quotient},
     {"RSQRT STABLEHLO_RSQRT ATAN2", influence::reciprocal},
     {"POW STABLEHLO_POWER", influence::power},
-    {"ABS EXP LOG COS LOGISTIC SQUARE SQUARED_DIFFERENCE L2_POOL_2D", influence::signless},
+    {"SIN COS STABLEHLO_COSINE", positional<Periodic>},
+    {"CUMSUM", positional<Accumulated>},
+    {"ABS EXP LOG LOGISTIC SQUARE SQUARED_DIFFERENCE L2_POOL_2D", influence::signless},
 
     {"CONV_2D DEPTHWISE_CONV_2D CONV_3D FULLY_CONNECTED BATCH_MATMUL", hybrid<0, 1, influence::layer>},
     {"TRANSPOSE_CONV CONV_3D_TRANSPOSE", hybrid<2, 1, positional<Lost, Weighted, Weighted, Carried>>},
