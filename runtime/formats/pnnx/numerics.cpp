@@ -21,7 +21,6 @@ struct Term {
   Influence influence = Lost;
   /// NaN unless the part is a number.
   double number = std::nan("");
-  bool addsLargeNumber = false;
 };
 
 /// A list is a call of the function without a name.
@@ -62,13 +61,10 @@ Term resultOf(const Call& call) {
   const bool isSum = call.function == "add" || call.function == "sub";
   for (const auto [position, argument] : llvm::enumerate(call.arguments)) {
     const double other = call.arguments.size() == 2 ? call.arguments[1 - position].number : std::nan("");
-    const bool meetsLargeNumber = isSum && std::abs(other) >= 0x1p12;
-    // `x + c - c` is a way to round.
-    const Influence onCall = meetsLargeNumber && argument.addsLargeNumber
-                                 ? Jumps
-                                 : influenceOfArgument(call.function, position, other);
+    // A large summand rounds or cancels, as in `influence::sum`.
+    const Influence onCall =
+        isSum && std::abs(other) >= 256 ? Jumps : influenceOfArgument(call.function, position, other);
     result.influence = stronger(result.influence, compose(argument.influence, onCall));
-    result.addsLargeNumber |= meetsLargeNumber;
   }
   return result;
 }
