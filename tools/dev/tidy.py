@@ -1,4 +1,4 @@
-"""clang-tidy, in parallel, skipping each file that has passed before with the same inputs."""
+"""clang-tidy, in parallel, skipping each folder that has passed before with the same inputs."""
 
 from __future__ import annotations
 
@@ -32,16 +32,16 @@ _NEEDS_MLIR = ROOT / "bench" / "mlir"
 
 @dataclass(frozen=True)
 class Unit:
-    """A source file, with all that decides what clang-tidy says about it."""
+    """A source file, and the files that it reads."""
 
     source: Path
     flags: list[str]
     inputs: list[Path]
 
-    @property
-    def pass_mark(self) -> Path:
-        contents = map(_file_digest, [ROOT / ".clang-tidy", *self.inputs])
-        return _PASSED / hashlib.sha256("\n".join([*_COMMAND, *self.flags, *contents]).encode()).hexdigest()
+
+# The units of one folder and target, whose headers take longer to parse than they do. What clang-tidy says
+# about one depends on those before it, so a batch is always checked whole and in one order.
+Batch = list[Unit]
 
 
 def check(files: list[Path], project: list[Path]) -> bool:
@@ -50,14 +50,16 @@ def check(files: list[Path], project: list[Path]) -> bool:
     commands = {Path(entry["file"]): _PRECOMPILED.sub("", entry["command"]) for entry in database}
     files = [file for file in files if _NEEDS_MLIR not in file.parents]
     has_header = any(file.suffix == ".h" for file in files)
-    sources = [file for file in (project if has_header else files) if file in commands]
+    folders = {file.parent for file in files}
+    sources = [file for file in project if file in commands and (has_header or file.parent in folders)]
     _PASSED.mkdir(exist_ok=True)
     with ThreadPoolExecutor(JOBS) as pool:
-        units = pool.map(lambda source: _scan(source, commands[source]), sources)
+        units = list(pool.map(lambda source: _scan(source, commands[source]), sources))
         chosen, unbuilt = _cover(files, units)
         for file in unbuilt:
             announce(f"{file.relative_to(ROOT)} is not part of the build")
-        batches = _batches(unit for unit in chosen if not unit.pass_mark.exists())
+        touched = [batch for batch in _batches(units) if any(unit in chosen for unit in batch)]
+        batches = [batch for batch in touched if not _pass_mark(batch).exists()]
         return all(list(pool.map(_check_batch, batches))) and not unbuilt
 
 
@@ -81,15 +83,19 @@ def _scan(source: Path, command: str) -> Unit:
     return Unit(source, flags, [BUILD / name for name in inputs])
 
 
-def _batches(units: Iterable[Unit]) -> list[list[Unit]]:
-    """Groups the units of one folder and target, whose headers take longer to parse than they do."""
+def _batches(units: Iterable[Unit]) -> list[Batch]:
     batches = defaultdict(list)
-    for unit in units:
+    for unit in sorted(units, key=lambda unit: unit.source):
         batches[(unit.source.parent, *unit.flags)].append(unit)
     return sorted(batches.values(), key=len, reverse=True)
 
 
-def _check_batch(batch: list[Unit]) -> bool:
+def _pass_mark(batch: Batch) -> Path:
+    contents = map(_file_digest, [ROOT / ".clang-tidy", *(path for unit in batch for path in unit.inputs)])
+    return _PASSED / hashlib.sha256("\n".join([*_COMMAND, *batch[0].flags, *contents]).encode()).hexdigest()
+
+
+def _check_batch(batch: Batch) -> bool:
     """Checks the sources pasted into one file, since some checks skip what is only included."""
     first = batch[0]
     announce(f"clang-tidy {first.source.parent.relative_to(ROOT)} ({len(batch)} sources)")
@@ -107,8 +113,7 @@ def _check_batch(batch: list[Unit]) -> bool:
         findings = place.sub(lambda match: origins[int(match[1]) - 1], result.stdout + result.stderr)
         print(findings, end="", flush=True)
         return False
-    for unit in batch:
-        unit.pass_mark.touch()
+    _pass_mark(batch).touch()
     return True
 
 
