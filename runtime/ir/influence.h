@@ -24,16 +24,42 @@ enum class Influence : uint8_t {
   Periodic,
   /// A term of running sums, which gather its errors.
   Accumulated,
-  /// The bits are read as they are.
+  /// Every bit may count, as when the bits are read as another dtype.
   ShowsBits,
   /// A factor of a matrix product or a convolution.
   Weighted,
-  /// The numbers count only in relation to each other, but a row of the result may lie close together, as
-  /// that
+  /// Such a factor whose weights only pick, scale or add its numbers, so that their last digits stay.
+  Picked,
+  /// The numbers count only in relation to each other. A row of the result may lie close together, as that
   /// of a softmax does.
   Relative,
-  /// Each row is normalized, or the numbers are no data, like a shape.
+  /// Each row is normalized.
+  Normalized,
+  /// The numbers are no data, like a shape, or they pass through many layers.
   Lost,
 };
+
+/// What must not change in a float, because something downstream would magnify it.
+using Concerns = unsigned;
+
+namespace concern {
+inline constexpr Concerns none = 0;
+inline constexpr Concerns zeroSign = 1;
+inline constexpr Concerns lastDigit = 2;
+inline constexpr Concerns angle = 4;
+/// It is summed up into an angle, as a vocoder's pitch is. That magnifies without bound, so no op ends the
+/// path.
+inline constexpr Concerns phase = 8;
+inline constexpr Concerns all = zeroSign | lastDigit | angle | phase;
+} // namespace concern
+
+Concerns concernsOfOperand(Influence influence, Concerns ofResults);
+
+// For an op that holds a formula on single elements. These err toward more concerns.
+
+/// Of x on f(g(x)), given that of x on g and that of g on f.
+Influence chained(Influence inner, Influence outer);
+/// Of an operand that stands in two places.
+Influence either(Influence a, Influence b);
 
 } // namespace rulec

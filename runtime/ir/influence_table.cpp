@@ -1,81 +1,78 @@
 #include "runtime/ir/influence_table.h"
 
 #include "runtime/eval/reader.h"
+#include "runtime/ir/arguments.h"
 
 #include <llvm/ADT/StringExtras.h>
 
 #include <cmath>
 
 namespace rulec {
+namespace {
 
-InfluenceTable::InfluenceTable(llvm::ArrayRef<Row> rows) {
+std::string writtenIn(InfluenceTable::Letters letters, llvm::StringRef name) {
+  if (letters == InfluenceTable::Letters::Camel)
+    return llvm::convertToCamelFromSnakeCase(name, /*capitalizeFirst=*/true);
+  return letters == InfluenceTable::Letters::Upper ? name.upper() : name.str();
+}
+
+} // namespace
+
+InfluenceTable::InfluenceTable(llvm::ArrayRef<Spelling> spellings, llvm::ArrayRef<Row> rows) {
+  arithmetic::forEachFunction([&](llvm::StringRef name, arithmetic::Rule rule) {
+    for (const Spelling& spelling : spellings)
+      functions_[Name(spelling.prefix.str() + writtenIn(spelling.letters, name)).id()] = rule;
+  });
   for (const Row& row : rows)
     for (const llvm::StringRef op : llvm::split(row.ops, ' '))
       rules_[Name(op).id()] = row.rule;
 }
 
+Influence InfluenceTable::lookup(Name op, const Use& operand) const {
+  if (const Rule rule = rules_.lookup(op.id()))
+    return rule(operand);
+  const arithmetic::Rule function = functions_.lookup(op.id());
+  return function ? influence::onFunction(function, operand) : Influence::Carried;
+}
+
 namespace influence {
-namespace {
 
-/// Null unless the op has two.
-const Value* otherOperand(const Use& operand) {
-  const Node& node = *operand.user();
-  return node.operands().size() == 2 ? node.operand(1 - operand.position()) : nullptr;
-}
-
-/// False for a constant that is too large to be read for this.
-bool isConstantWith(const Value* value, bool (*holds)(double)) {
-  const Tensor* tensor = value ? value->constant : nullptr;
-  return tensor && tensor->elementCount() <= eval::blockSize &&
-         eval::forEachBlock<double>(*tensor,
-                                    [&](llvm::ArrayRef<double> block) { return llvm::all_of(block, holds); });
-}
-
-/// Adding it rounds a number coarsely, as in `x + c - c`, or cancels its first digits.
-bool isLargeSummand(const Value* summand) {
-  if (summand && bitWidth(summand->type.dtype) < 32)
-    return isConstantWith(summand, [](double c) { return std::abs(c) >= 16; });
-  return isConstantWith(summand, [](double c) { return std::abs(c) >= 256; });
-}
-
-bool meetsLargeSummand(const Use& operand) {
+Influence onFunction(arithmetic::Rule function, const Use& operand) {
   // A long sum is asked about each of its operands.
   constexpr size_t mostExamined = 8;
-  const auto summands = operand.user()->operands();
-  return llvm::any_of(summands.take_front(mostExamined),
-                      [&](const Use& other) { return &other != &operand && isLargeSummand(other.value()); });
+  const auto operands = operand.user()->operands();
+  llvm::SmallVector<const Tensor*, mostExamined> others;
+  for (const Use& other : operands.take_front(mostExamined))
+    if (&other != &operand)
+      others.push_back(other.value() ? other.value()->constant : nullptr);
+  const bool isRepeated = operands.size() == 2 && operands[0].value() == operands[1].value();
+  return function({operand.position(), others, isRepeated});
 }
 
-} // namespace
-
-Influence sum(const Use& operand) {
-  if (meetsLargeSummand(operand))
-    return Influence::Jumps;
-  const Value* other = otherOperand(operand);
-  // Such a summand is there to keep a divisor from 0.
-  if (isConstantWith(other, [](double c) { return c > 0; }))
-    return Influence::CarriedWithoutZeroSign;
-  return isConstantWith(other, [](double c) { return c < 0; }) ? Influence::Cancels : Influence::Carried;
+Influence besideAttribute(llvm::StringRef name, arithmetic::Rule function, const Use& operand) {
+  const Node& node = *operand.user();
+  if (node.operands().size() > 1)
+    return onFunction(function, operand);
+  Arena arena;
+  return arithmetic::beside(readArgumentAs<double>(node, Name(name), ArgumentKind::Float, arena), function);
 }
 
-Influence difference(const Use& operand) {
-  return meetsLargeSummand(operand) ? Influence::Jumps : Influence::Cancels;
-}
-
-Influence product(const Use& operand) {
-  return otherOperand(operand) == operand.value() ? Influence::CarriedWithoutZeroSign : Influence::Scales;
-}
-
-Influence power(const Use& operand) {
-  // A negative base has only whole powers, and an integer one gives whole results.
-  if (const Value* base = operand.user()->operand(0); operand.position() == 1)
-    return isConstantWith(base, [](double x) { return x > 0; }) && isFloat(base->type.dtype)
-               ? Influence::CarriedWithoutZeroSign
-               : Influence::Jumps;
-  const Value* exponent = otherOperand(operand);
-  if (isConstantWith(exponent, [](double n) { return std::abs(std::fmod(n, 2)) != 1; }))
-    return Influence::CarriedWithoutZeroSign;
-  return isConstantWith(exponent, [](double n) { return n > 0; }) ? Influence::Carried : Influence::Divides;
+Influence weightedBy(const Tensor* weights) {
+  if (!weights || weights->shape().empty() || !isFloat(weights->dtype()))
+    return Influence::Weighted;
+  // A permutation, a diagonal or a vector has no more nonzero elements than one axis is long, and a matrix of
+  // 0, 1 and -1 only picks and adds. Trained weights are neither, which their first rows show.
+  const int64_t longestAxis = *llvm::max_element(weights->shape());
+  int64_t nonzeros = 0;
+  bool hasOnlyUnits = true;
+  const bool onlyPicks = eval::forEachBlock<double>(*weights, [&](llvm::ArrayRef<double> block) {
+    for (const double weight : block) {
+      nonzeros += weight != 0;
+      hasOnlyUnits &= weight == 0 || std::abs(weight) == 1;
+    }
+    return hasOnlyUnits || nonzeros <= longestAxis;
+  });
+  return onlyPicks ? Influence::Picked : Influence::Weighted;
 }
 
 Influence conversion(const Use& operand) {

@@ -1,8 +1,8 @@
 // What the dialects share in telling the influence of operands.
 #pragma once
 
+#include "runtime/ir/arithmetic.h"
 #include "runtime/ir/graph.h"
-#include "runtime/ir/influence.h"
 
 #include <llvm/ADT/DenseMap.h>
 
@@ -19,16 +19,22 @@ public:
     Rule rule;
   };
 
-  explicit InfluenceTable(llvm::ArrayRef<Row> rows);
+  enum class Letters : uint8_t { Lower, Upper, Camel };
+  /// One way in which a dialect writes the names of arithmetic.h, such as `nn.LogSoftmax`.
+  struct Spelling {
+    llvm::StringLiteral prefix;
+    Letters letters;
+  };
 
-  /// An op that no row names carries all its operands.
-  Influence lookup(Name op, const Use& operand) const {
-    const Rule rule = rules_.lookup(op.id());
-    return rule ? rule(operand) : Influence::Carried;
-  }
+  /// The rows add to the functions of arithmetic, and win over them.
+  InfluenceTable(llvm::ArrayRef<Spelling> spellings, llvm::ArrayRef<Row> rows);
+
+  /// Any other op carries all its operands.
+  Influence lookup(Name op, const Use& operand) const;
 
 private:
   llvm::DenseMap<uint32_t, Rule> rules_;
+  llvm::DenseMap<uint32_t, arithmetic::Rule> functions_;
 };
 
 /// The rules that the ops of every format need.
@@ -43,17 +49,35 @@ template <Influence... ByPosition> Influence positional(const Use& operand) {
 inline constexpr auto jump = positional<Influence::Jumps>;
 inline constexpr auto lost = positional<Influence::Lost>;
 inline constexpr auto signless = positional<Influence::CarriedWithoutZeroSign>;
-inline constexpr auto reciprocal = positional<Influence::Divides>;
-inline constexpr auto quotient = positional<Influence::Scales, Influence::Divides>;
-/// Two factors and a bias.
-inline constexpr auto layer = positional<Influence::Weighted, Influence::Weighted, Influence::Carried>;
 /// The data, a gain and a bias.
-inline constexpr auto norm = positional<Influence::Lost, Influence::Scales, Influence::Carried>;
+inline constexpr auto rowNorm = positional<Influence::Normalized, Influence::Scales, Influence::Carried>;
+/// The same for a norm over groups or over all places of a channel.
+inline constexpr auto otherNorm = positional<Influence::Relative, Influence::Scales, Influence::Carried>;
 
-Influence sum(const Use& operand);
-Influence difference(const Use& operand);
-Influence product(const Use& operand);
-Influence power(const Use& operand);
+Influence onFunction(arithmetic::Rule function, const Use& operand);
+/// For an op that is such a function under another name.
+template <arithmetic::Rule Function> Influence as(const Use& operand) {
+  return onFunction(Function, operand);
+}
+
+/// For such an op that may hold its second argument as an attribute.
+Influence besideAttribute(llvm::StringRef name, arithmetic::Rule function, const Use& operand);
+
+/// Of what a matrix product or a convolution multiplies with `weights`, which are null unless constant.
+Influence weightedBy(const Tensor* weights);
+
+/// For an op whose operands at `First` and after it are such factors.
+template <size_t First, Influence Before = Influence::Carried> Influence layerFrom(const Use& operand) {
+  const size_t position = operand.position();
+  if (position != First && position != First + 1)
+    return position < First ? Before : Influence::Carried;
+  const Value* other = operand.user()->operand(position == First ? First + 1 : First);
+  return weightedBy(other ? other->constant : nullptr);
+}
+
+/// Two factors and a bias.
+inline constexpr auto layer = layerFrom<0>;
+
 /// For an op that converts its first operand to the dtype of its result.
 Influence conversion(const Use& operand);
 

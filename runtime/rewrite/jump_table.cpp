@@ -1,7 +1,6 @@
 #include "runtime/rewrite/jump_table.h"
 
 #include "runtime/ir/functions.h"
-#include "runtime/ir/influence.h"
 
 namespace rulec {
 namespace {
@@ -23,11 +22,11 @@ bool JumpTable::has(const Value& value, Concerns any) {
   if (!std::exchange(isBuilt_, true)) {
     for (const Graph* graph : value.producer()->graph()->model().graphs()) {
       walk(*graph, [&](Node& node) { add(node); });
-      raiseOperands(graph->outputs(), None);
+      raiseOperands(graph->outputs(), concern::none);
     }
     spread();
   }
-  const bool answer = (concerns_.lookup(&value) & any) != None;
+  const bool answer = (concerns_.lookup(&value) & any) != concern::none;
   hasRefused_ |= answer;
   return answer;
 }
@@ -53,14 +52,14 @@ void JumpTable::add(Node& node) {
     return;
   const Graph* callee = calleeOf(node);
   if (!callee)
-    return raiseOperands(node, None);
+    return raiseOperands(node, concern::none);
   calls_[callee].push_back(&node);
   for (const auto [operand, input] : llvm::zip(node.operands(), callee->inputs()))
     raise(operand.value(), concerns_.lookup(input));
 }
 
 void JumpTable::raise(const Value* value, Concerns concerns) {
-  if (!value || !mayHoldFloats(*value) || (concerns & ~concerns_.lookup(value)) == None)
+  if (!value || !mayHoldFloats(*value) || (concerns & ~concerns_.lookup(value)) == concern::none)
     return;
   concerns_[value] |= concerns;
   raised_.push_back(value);
@@ -68,40 +67,13 @@ void JumpTable::raise(const Value* value, Concerns concerns) {
 
 void JumpTable::raiseOperands(const Node& node, Concerns ofResults) {
   const Dialect& dialect = node.graph()->model().dialect();
-  const auto concernsOf = [&](const Use& operand) -> Concerns {
-    switch (dialect.influenceOf(operand)) {
-    case Influence::Carried:
-    case Influence::Centred:
-    case Influence::Scales:
-      return ofResults;
-    case Influence::CarriedWithoutZeroSign:
-      return ofResults & ~ZeroSign;
-    case Influence::Cancels:
-      return (ofResults & ZeroSign) != None ? ofResults | LastDigit : ofResults;
-    case Influence::Divides:
-      return ofResults | ZeroSign;
-    case Influence::Jumps:
-      return ofResults | LastDigit;
-    case Influence::Periodic:
-      return ofResults | LastDigit | Angle;
-    case Influence::Accumulated:
-      return (ofResults & Angle) != None ? ofResults | Phase : ofResults;
-    case Influence::ShowsBits:
-      return ofResults | ZeroSign | LastDigit;
-    case Influence::Weighted:
-    case Influence::Relative:
-    case Influence::Lost:
-      break;
-    }
-    return ofResults & Phase;
-  };
   for (const Use& operand : node.operands())
     if (operand.value() && mayHoldFloats(*operand.value()))
-      raise(operand.value(), concernsOf(operand));
+      raise(operand.value(), concernsOfOperand(dialect.influenceOf(operand), ofResults));
 }
 
 void JumpTable::raiseAllThatEnters(const Node& owner, Concerns concerns) {
-  if ((concerns & ~ownerConcerns_.lookup(&owner)) == None)
+  if ((concerns & ~ownerConcerns_.lookup(&owner)) == concern::none)
     return;
   ownerConcerns_[&owner] |= concerns;
   for (const Use& operand : owner.operands())

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "runtime/ir/influence.h"
 #include "runtime/rewrite/rewrite_listener.h"
 
 #include <llvm/ADT/DenseMap.h>
@@ -13,9 +14,9 @@ namespace rulec {
 /// once for each concern. Rewrites only add marks, so an answer of yes may be out of date until `forget`.
 class JumpTable {
 public:
-  bool reachesJump(const Value& value) { return has(value, ZeroSign | LastDigit | Phase); }
+  bool reachesJump(const Value& value) { return has(value, concern::all); }
   /// Whether the jump is one between -0 and 0, as in a division.
-  bool zeroSignCounts(const Value& value) { return has(value, ZeroSign); }
+  bool zeroSignCounts(const Value& value) { return has(value, concern::zeroSign); }
 
   void noteRewrite(const RewriteSummary& rewrite);
   /// Whether any answer since the last call was yes.
@@ -23,17 +24,6 @@ public:
   void forget() { *this = {}; }
 
 private:
-  enum Concern : uint8_t {
-    None = 0,
-    ZeroSign = 1,
-    LastDigit = 2,
-    Angle = 4,
-    /// It is summed up into an angle, as a vocoder's pitch is. That magnifies without bound, so no op ends
-    /// the path.
-    Phase = 8,
-  };
-  using Concerns = unsigned;
-
   bool has(const Value& value, Concerns any);
   void add(Node& node);
   void raise(const Value* value, Concerns concerns);

@@ -68,8 +68,14 @@ bool isSameAlongRows(const Value& factor) {
   return type.hasRank && (type.shape.empty() || type.shape.array().back() == Dim::number(1));
 }
 
+/// Without the distinctions that matter only to jumps.
 Influence influenceOn(const Node& node, const Use& operand) {
-  return operand.value() ? node.graph()->model().dialect().influenceOf(operand) : Influence::Lost;
+  if (!operand.value())
+    return Influence::Lost;
+  const Influence influence = node.graph()->model().dialect().influenceOf(operand);
+  if (influence == Influence::Picked)
+    return Influence::Weighted;
+  return influence == Influence::Normalized ? Influence::Lost : influence;
 }
 
 /// If the weights of every channel add up to one sign, they may pass an offset on to all alike.

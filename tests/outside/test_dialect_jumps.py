@@ -1,17 +1,67 @@
-"""`changes rounding` guards a rule of MNN, PNNX or WebDNN by what reads the value that it replaces."""
+"""`changes rounding` guards a rule of any dialect by what reads the value that it replaces."""
 
 import pytest
 from command import saved, with_stats
 
-FUNCTIONS = {"mnn": "TanH", "pnnx": "F.tanh", "webdnn": "Tanh"}
-SIGMOIDS = {"mnn": "Sigmoid", "pnnx": "F.sigmoid", "webdnn": "Sigmoid"}
+FUNCTIONS = {"onnx": "Tanh", "tflite": "TANH", "mnn": "TanH", "pnnx": "F.tanh", "webdnn": "Tanh"}
+SIGMOIDS = {
+    "onnx": "Sigmoid",
+    "tflite": "LOGISTIC",
+    "mnn": "Sigmoid",
+    "pnnx": "F.sigmoid",
+    "webdnn": "Sigmoid",
+}
 
 
 def expression(text):
     return f'pnnx.Expression(v, x, expr = "{text}")'
 
 
+SWAP = "[0.0, 1.0, 1.0, 0.0]: f32[2, 2]"
+SCALE = "[0.3, 0.0, 0.0, 1.7]: f32[2, 2]"
+SUMS = "[1.0, 1.0, 1.0, -1.0]: f32[2, 2]"
+TRAINED = "[0.3, -0.2, 0.9, 1.7]: f32[2, 2]"
+
+
+def mnn_layer(weights):
+    return f"ArgMax(Convolution(v, common.outputCount = 2, weight = {weights}: f32[4]))"
+
+
+def pnnx_layer(weights):
+    return f"torch.argmax(nn.Linear(v, weight = {weights}, in_features = 2, out_features = 2))"
+
+
 JUMPS = [
+    ("onnx", "Acos(v)"),
+    ("onnx", "Pow(Sub(Exp(v), x), 0.5)"),
+    ("onnx", "Pow(Sub(Exp(v), x), -2.0)"),
+    ("onnx", "Sqrt(Add(Exp(v), Neg(x)))"),
+    ("onnx", "ArgMax(Softmax(v))"),
+    ("onnx", "Floor(LayerNormalization(v, [1.0, 1.0]: f32[2]))"),
+    *[("onnx", f"Floor(MatMul(v, {weights}))") for weights in (SWAP, SCALE, SUMS)],
+    ("onnx", f"Floor(Gemm({SWAP}, v))"),
+    ("onnx", f'Floor(Einsum(v, {SWAP}, equation = "ij,jk->ik"))'),
+    ("onnx", "Sin(MatMul(Unsqueeze(v, axes = [2]), [0.3, 0.7]: f32[1, 2]))"),
+    ("tflite", "SQRT(SUB(EXP(v), x))"),
+    ("tflite", "LOG(SUB(EXP(v), x))"),
+    ("tflite", "FLOOR(SOFTMAX(v))"),
+    ("tflite", f"FLOOR(FULLY_CONNECTED(v, {SWAP}))"),
+    ("mnn", "UnaryOp(BinaryOp(UnaryOp(v, opType = EXP), x, opType = SUB), opType = SQRT)"),
+    ("mnn", "UnaryOp(v, opType = LOG)"),
+    ("mnn", "UnaryOp(v, opType = ATANH)"),
+    ("mnn", "ArgMax(Softmax(v))"),
+    ("mnn", mnn_layer([0, 1, 1, 0])),
+    ("pnnx", expression("div(1,sub(exp(@0),@1))")),
+    ("pnnx", expression("sqrt(add(exp(@0),-1))")),
+    ("pnnx", expression("log(@0)")),
+    ("pnnx", expression("asin(@0)")),
+    ("pnnx", 'torch.reciprocal(pnnx.Expression(torch.exp(v), x, expr = "sub(@0,@1)"))'),
+    ("pnnx", "torch.add(v, other = 12582912.0)"),
+    ("pnnx", "torch.sqrt(v)"),
+    ("pnnx", pnnx_layer(SWAP)),
+    ("webdnn", "Sqrt(ScalarAdd(Exp(v), value = -1.0))"),
+    ("webdnn", "ScalarAdd(v, value = 12582912.0)"),
+    ("webdnn", "Log(v)"),
     ("mnn", "UnaryOp(Reshape(v, dims = [-1]), opType = FLOOR)"),
     ("mnn", "BinaryOp(BinaryOp(v, x, opType = MUL), x, opType = GREATER)"),
     ("mnn", "BinaryOp(x, v, opType = REALDIV)"),
@@ -36,11 +86,20 @@ JUMPS = [
     ("webdnn", "Embedding(v, x)"),
 ]
 SMOOTH = [
+    ("onnx", "Log(Softmax(v))"),
+    ("onnx", "Pow(Add(Mul(v, v), 1e-5), -0.5)"),
+    ("onnx", "Pow(Sub(v, x), 3.0)"),
+    ("onnx", f"ArgMax(Softmax(MatMul(v, {TRAINED})))"),
+    ("tflite", "SQRT(ADD(SQUARE(v), 1e-5))"),
+    ("tflite", f"FLOOR(FULLY_CONNECTED(v, {TRAINED}))"),
+    ("mnn", mnn_layer([0.3, -0.2, 0.9, 1.7])),
+    ("pnnx", pnnx_layer(TRAINED)),
+    ("pnnx", "torch.pow(v, exponent = 2.0)"),
+    ("webdnn", "Sqrt(ScalarAdd(ScalarPow(v, value = 2.0), value = 1e-5))"),
     ("mnn", "BinaryOp(v, x, opType = REALDIV)"),
     ("mnn", "BinaryOp(x, UnaryOp(v, opType = EXP), opType = REALDIV)"),
     ("mnn", "Cast(v, dstT = DT_FLOAT)"),
     ("mnn", "ArgMax(Convolution(v))"),
-    ("mnn", "ArgMax(Softmax(v))"),
     ("pnnx", expression("add(@0,floor(@1))")),
     ("pnnx", expression("int(size(@0,0))")),
     ("pnnx", expression("div(@0,sqrt(add(pow(@0,2),1e-5)))")),

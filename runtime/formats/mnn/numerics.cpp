@@ -13,22 +13,16 @@ using influence::positional;
 
 /// The members of the enums that tell what a BinaryOp, a UnaryOp, an Eltwise or a Reduction computes.
 constexpr InfluenceTable::Row functionRows[] = {
-    {"FLOOR CEIL ROUND SIGN FLOORDIV FLOORMOD MOD", influence::jump},
+    {"FLOORDIV FLOORMOD", influence::jump},
     {"EQUAL NOTEQUAL LESS LESS_EQUAL GREATER GREATER_EQUAL LOGICALOR LOGICALXOR ANY ALL", influence::jump},
-    // It jumps by a whole turn where the first operand changes its sign.
-    {"ATAN2", influence::jump},
-    {"SIN COS TAN", positional<Periodic>},
-    {"ADD SUM", influence::sum},
-    {"SUB", influence::difference},
-    {"MUL PROD", influence::product},
-    {"DIV REALDIV", influence::quotient},
-    {"RECIPROCAL RSQRT", influence::reciprocal},
-    {"POW", influence::power},
-    {"ABS SQUARE SquaredDifference EXP LOG BNLL COSH ACOS ERFC SIGMOID ASUM SUMSQ", influence::signless},
+    {"SUM", influence::as<arithmetic::sum>},
+    {"PROD", influence::as<arithmetic::product>},
+    {"REALDIV", influence::as<arithmetic::quotient>},
+    {"SquaredDifference BNLL ASUM SUMSQ", influence::signless},
 };
 
 Influence functionIn(llvm::StringRef field, const Use& operand) {
-  static const InfluenceTable table(functionRows);
+  static const InfluenceTable table({{"", InfluenceTable::Letters::Upper}}, functionRows);
   Arena arena;
   return table.lookup(Name(stringOf(*operand.user(), field, arena)), operand);
 }
@@ -40,10 +34,22 @@ Influence casting(const Use& operand) {
 
 /// A layer that computes in integers rounds its operand first.
 Influence layer(const Use& operand) {
+  const Node& node = *operand.user();
   Arena arena;
-  const bool isQuantized = readArgumentAs<bool>(*operand.user(), Name("quanParameter.has_scaleInt"),
-                                                ArgumentKind::Bool, arena) == true;
-  return isQuantized ? Jumps : influence::layer(operand);
+  const bool isQuantized =
+      readArgumentAs<bool>(node, Name("quanParameter.has_scaleInt"), ArgumentKind::Bool, arena) == true;
+  if (isQuantized)
+    return Jumps;
+  const auto stored = readArgumentAs<const Tensor*>(node, Name("weight"), ArgumentKind::Tensor, arena);
+  const int64_t channels =
+      intOf(node, node.op().str() == "InnerProduct" ? "outputCount" : "common.outputCount", arena)
+          .value_or(0);
+  if (!stored || channels <= 0 || (*stored)->elementCount() % channels != 0)
+    return influence::layer(operand);
+  // The file holds the rows of all channels as one vector.
+  const Tensor weights =
+      (*stored)->withShape({channels, static_cast<int64_t>((*stored)->elementCount()) / channels});
+  return influence::weightedBy(&weights);
 }
 
 constexpr InfluenceTable::Row opRows[] = {
@@ -65,21 +71,21 @@ constexpr InfluenceTable::Row opRows[] = {
     {"CastLike", influence::conversion},
 
     {"CumSum", positional<Accumulated>},
-    {"Power", influence::reciprocal},
-    {"AbsVal Exp Log Bnll Sigmoid", influence::signless},
+    {"AbsVal Bnll", influence::signless},
 
     {"Convolution ConvolutionDepthwise Deconvolution DeconvolutionDepthwise Convolution3D ConvTranspose3D "
      "InnerProduct MatMul BatchMatMul",
      layer},
-    {"LayerNorm InstanceNorm GroupNorm", influence::norm},
-    {"Softmax Attention LinearAttention FmhaV2 Fmhca LSTM RNN RNNSequenceGRU", influence::lost},
+    {"LayerNorm", influence::rowNorm},
+    {"InstanceNorm GroupNorm", influence::otherNorm},
+    {"Attention LinearAttention FmhaV2 Fmhca LSTM RNN RNNSequenceGRU", influence::lost},
     {"Shape Size Rank ZerosLike EyeLike PriorBox", influence::lost},
 };
 
 } // namespace
 
 Influence influenceOf(const Use& operand) {
-  static const InfluenceTable table(opRows);
+  static const InfluenceTable table({{"", InfluenceTable::Letters::Camel}}, opRows);
   const Node& node = *operand.user();
   const Influence influence = table.lookup(node.op(), operand);
   if (influence == Weighted || influence == Lost)

@@ -4,9 +4,7 @@
 #include "runtime/ir/node_facts.h"
 
 #include <llvm/ADT/StringExtras.h>
-#include <llvm/ADT/StringSwitch.h>
 
-#include <cmath>
 #include <vector>
 
 namespace rulec::pnnx {
@@ -17,10 +15,9 @@ using influence::positional;
 
 /// A part of the text of an expression.
 struct Term {
-  /// That of the operand in question on this part.
-  Influence influence = Lost;
-  /// NaN unless the part is a number.
-  double number = std::nan("");
+  /// That of the operand in question on this part; nothing if the part does not name it.
+  std::optional<Influence> influence;
+  std::optional<double> number;
 };
 
 /// A list is a call of the function without a name.
@@ -29,53 +26,30 @@ struct Call {
   llvm::SmallVector<Term, 2> arguments;
 };
 
-Influence influenceOfArgument(llvm::StringRef function, size_t position, double otherNumber) {
-  const bool mayBeOddAndNegative = !(otherNumber > 0) && std::fmod(otherNumber, 2) != 0;
-  return llvm::StringSwitch<Influence>(function)
-      .Cases({"floor", "ceil", "round", "trunc", "sign", "int", "floor_divide", "fmod", "remainder", "atan2"},
-             Jumps)
-      .Cases({"add", "sub"}, std::abs(otherNumber) > 0 ? CarriedWithoutZeroSign : Carried)
-      .Case("div", position == 1 ? Divides : Carried)
-      .Case("pow", position == 0 && mayBeOddAndNegative ? Divides : Carried)
-      .Cases({"reciprocal", "rsqrt"}, Divides)
-      .Cases({"abs", "square", "exp", "log", "log10", "logaddexp", "cosh", "acos"}, CarriedWithoutZeroSign)
-      .Cases({"sin", "cos", "tan"}, Periodic)
-      .Case("size", Lost)
-      .Default(Carried);
-}
-
-/// Of an operand on a call, given its influence on an argument and that of the argument on the call.
-Influence compose(Influence inner, Influence outer) {
-  if (inner == Lost || inner == Jumps || inner == Periodic)
-    return inner;
-  return inner == Carried || outer == Lost || outer == Jumps || outer == Periodic ? outer : inner;
-}
-
-Influence stronger(Influence a, Influence b) {
-  static constexpr Influence ascending[] = {Lost, CarriedWithoutZeroSign, Carried, Divides, Jumps, Periodic};
-  return llvm::find(ascending, a) < llvm::find(ascending, b) ? b : a;
+Influence influenceOfArgument(const Call& call, size_t position) {
+  if (call.function == "int")
+    return Jumps;
+  if (call.function == "size")
+    return Lost;
+  const std::optional<double> other =
+      call.arguments.size() == 2 ? call.arguments[1 - position].number : std::nullopt;
+  return arithmetic::beside(other, arithmetic::ruleOf(call.function), position);
 }
 
 Term resultOf(const Call& call) {
   Term result;
-  const bool isSum = call.function == "add" || call.function == "sub";
-  for (const auto [position, argument] : llvm::enumerate(call.arguments)) {
-    const double other = call.arguments.size() == 2 ? call.arguments[1 - position].number : std::nan("");
-    // A large summand rounds or cancels, as in `influence::sum`.
-    const Influence onCall =
-        isSum && std::abs(other) >= 256 ? Jumps : influenceOfArgument(call.function, position, other);
-    result.influence = stronger(result.influence, compose(argument.influence, onCall));
-  }
+  for (const auto [position, argument] : llvm::enumerate(call.arguments))
+    if (argument.influence)
+      result.influence = either(result.influence.value_or(Lost),
+                                chained(*argument.influence, influenceOfArgument(call, position)));
   return result;
 }
 
 Term leaf(llvm::StringRef word, const Use& operand) {
-  Term term;
   if (size_t index = 0; word.consume_front("@"))
-    term.influence = !word.getAsInteger(10, index) && index == operand.position() ? Carried : Lost;
-  else if (double number = 0; llvm::to_float(word, number))
-    term.number = number;
-  return term;
+    return !word.getAsInteger(10, index) && index == operand.position() ? Term{Carried, {}} : Term();
+  double number = 0;
+  return llvm::to_float(word, number) ? Term{{}, number} : Term();
 }
 
 /// The strongest of the places where a text such as `floor(mul(@0,2))` names the operand.
@@ -97,7 +71,7 @@ Influence inExpression(const Use& operand) {
       open.back().arguments.push_back(result);
     }
   }
-  return open.size() == 1 ? resultOf(open.front()).influence : Jumps;
+  return open.size() == 1 ? resultOf(open.front()).influence.value_or(Lost) : Jumps;
 }
 
 /// With `dim`, a second result tells where the extreme lies.
@@ -108,16 +82,18 @@ Influence sampling(const Use& operand) {
   return operand.position() > 0 && stringOf(*operand.user(), "mode", arena) == "nearest" ? Jumps : Carried;
 }
 
+Influence storedLayer(const Use& operand) {
+  Arena arena;
+  return influence::weightedBy(
+      readArgumentAs<const Tensor*>(*operand.user(), Name("weight"), ArgumentKind::Tensor, arena)
+          .value_or(nullptr));
+}
+
 constexpr InfluenceTable::Row rows[] = {
     {"pnnx.Expression", inExpression},
 
-    {"torch.floor torch.ceil torch.round torch.trunc torch.frac torch.sign torch.floor_divide torch.fmod "
-     "torch.remainder torch.atan2 torch.arange",
-     influence::jump},
-    {"torch.eq torch.ne torch.lt torch.le torch.gt torch.ge torch.logical_and torch.logical_or "
-     "torch.logical_xor "
-     "torch.logical_not",
-     influence::jump},
+    {"torch.arange torch.eq torch.ne torch.lt torch.le torch.gt torch.ge", influence::jump},
+    {"torch.logical_and torch.logical_or torch.logical_xor torch.logical_not", influence::jump},
     {"nn.Threshold F.threshold nn.Hardshrink F.hardshrink", influence::jump},
     {"torch.argmax torch.argmin torch.topk", influence::jump},
     {"nn.quantized.Quantize torch.quantize_per_tensor", influence::jump},
@@ -130,31 +106,25 @@ constexpr InfluenceTable::Row rows[] = {
     {"F.grid_sample", sampling},
     {"Tensor.to Tensor.type_as", influence::conversion},
 
-    {"torch.sin torch.cos torch.tan", positional<Periodic>},
     {"torch.cumsum", positional<Accumulated>},
-    {"torch.add", influence::sum},
-    {"torch.sub", influence::difference},
-    {"torch.mul", influence::product},
-    {"torch.div", influence::quotient},
-    {"torch.reciprocal torch.rsqrt", influence::reciprocal},
-    {"torch.pow", influence::power},
-    {"torch.abs torch.square torch.exp torch.log torch.log10 torch.cosh torch.acos torch.logsumexp "
-     "torch.norm torch.std torch.var nn.Sigmoid F.sigmoid nn.Hardsigmoid F.hardsigmoid nn.Softplus "
-     "F.softplus",
-     influence::signless},
+    {"torch.add",
+     [](const Use& operand) { return influence::besideAttribute("other", arithmetic::sum, operand); }},
+    {"torch.sub",
+     [](const Use& operand) { return influence::besideAttribute("other", arithmetic::difference, operand); }},
+    {"torch.pow",
+     [](const Use& operand) { return influence::besideAttribute("exponent", arithmetic::power, operand); }},
+    {"torch.logsumexp torch.norm torch.std torch.var nn.Hardsigmoid F.hardsigmoid", influence::signless},
 
-    {"nn.Linear nn.Conv1d nn.Conv2d nn.Conv3d nn.ConvTranspose1d nn.ConvTranspose2d nn.ConvTranspose3d "
-     "F.linear F.conv1d F.conv2d F.conv3d F.conv_transpose1d F.conv_transpose2d F.conv_transpose3d",
+    {"nn.Linear nn.Conv1d nn.Conv2d nn.Conv3d nn.ConvTranspose1d nn.ConvTranspose2d nn.ConvTranspose3d",
+     storedLayer},
+    {"F.linear F.conv1d F.conv2d F.conv3d F.conv_transpose1d F.conv_transpose2d F.conv_transpose3d",
      influence::layer},
-    {"torch.matmul torch.mm torch.bmm torch.mv torch.einsum", positional<Weighted>},
-    {"torch.addmm torch.baddbmm", positional<Carried, Weighted>},
-    {"nn.LayerNorm F.layer_norm nn.GroupNorm F.group_norm nn.InstanceNorm1d nn.InstanceNorm2d "
-     "nn.InstanceNorm3d",
-     influence::norm},
-    {"nn.Softmax nn.Softmax2d nn.Softmin nn.LogSoftmax F.softmax F.softmin F.log_softmax "
-     "nn.MultiheadAttention "
-     "F.scaled_dot_product_attention nn.RNN nn.GRU nn.LSTM",
-     influence::lost},
+    {"torch.matmul torch.mm torch.bmm torch.mv torch.einsum", influence::layer},
+    {"torch.addmm torch.baddbmm", influence::layerFrom<1>},
+    {"nn.LayerNorm F.layer_norm", influence::rowNorm},
+    {"nn.GroupNorm F.group_norm nn.InstanceNorm1d nn.InstanceNorm2d nn.InstanceNorm3d nn.Softmax2d",
+     influence::otherNorm},
+    {"nn.MultiheadAttention F.scaled_dot_product_attention nn.RNN nn.GRU nn.LSTM", influence::lost},
     {"Tensor.size torch.empty_like torch.ones_like torch.zeros_like torch.randn_like", influence::lost},
     {"Tensor.expand_as Tensor.reshape_as Tensor.view_as", positional<Carried, Lost>},
 };
@@ -162,7 +132,8 @@ constexpr InfluenceTable::Row rows[] = {
 } // namespace
 
 Influence influenceOf(const Use& operand) {
-  static const InfluenceTable table(rows);
+  using enum InfluenceTable::Letters;
+  static const InfluenceTable table({{"torch.", Lower}, {"F.", Lower}, {"nn.", Camel}}, rows);
   const Node& node = *operand.user();
   // An op that is not in the table, such as torch.sort, shows by integer results that it has made a choice.
   const auto isWhole = [](const Value& result) {

@@ -17,40 +17,35 @@ template <size_t Input, size_t Weights, InfluenceTable::Rule Otherwise> Influenc
 }
 
 constexpr InfluenceTable::Row influenceRows[] = {
-    {"FLOOR CEIL ROUND SIGN FLOOR_DIV FLOOR_MOD RANGE BUCKETIZE QUANTIZE FAKE_QUANT", influence::jump},
+    {"FLOOR_DIV FLOOR_MOD RANGE BUCKETIZE QUANTIZE FAKE_QUANT", influence::jump},
     {"EQUAL NOT_EQUAL LESS LESS_EQUAL GREATER GREATER_EQUAL", influence::jump},
     {"ARG_MAX ARG_MIN TOPK_V2 WHERE UNIQUE MULTINOMIAL LSH_PROJECTION NON_MAX_SUPPRESSION_V4 "
      "NON_MAX_SUPPRESSION_V5 custom.TFLite_Detection_PostProcess",
      influence::jump},
-    {"STABLEHLO_FLOOR STABLEHLO_REMAINDER STABLEHLO_COMPARE STABLEHLO_SORT", influence::jump},
+    {"STABLEHLO_COMPARE STABLEHLO_SORT", influence::jump},
     // What a subgraph or the reader of a variable makes of a number is not followed.
     {"IF WHILE CALL STABLEHLO_CASE STABLEHLO_WHILE STABLEHLO_COMPOSITE ASSIGN_VARIABLE", influence::jump},
     {"CAST STABLEHLO_CONVERT", influence::conversion},
     {"BITCAST", positional<ShowsBits>},
 
-    {"ADD ADD_N STABLEHLO_ADD", influence::sum},
-    {"SUB STABLEHLO_SUBTRACT", influence::difference},
-    {"MUL STABLEHLO_MULTIPLY", influence::product},
-    {"DIV STABLEHLO_DIVIDE", influence::quotient},
-    {"RSQRT STABLEHLO_RSQRT ATAN2", influence::reciprocal},
-    {"POW STABLEHLO_POWER", influence::power},
-    {"SIN COS STABLEHLO_COSINE", positional<Periodic>},
+    {"ADD_N", influence::as<arithmetic::sum>},
     {"CUMSUM", positional<Accumulated>},
-    {"ABS EXP LOG LOGISTIC SQUARE SQUARED_DIFFERENCE L2_POOL_2D", influence::signless},
+    {"SQUARED_DIFFERENCE L2_POOL_2D", influence::signless},
 
     {"CONV_2D DEPTHWISE_CONV_2D CONV_3D FULLY_CONNECTED BATCH_MATMUL", hybrid<0, 1, influence::layer>},
-    {"TRANSPOSE_CONV CONV_3D_TRANSPOSE", hybrid<2, 1, positional<Lost, Weighted, Weighted, Carried>>},
-    {"STABLEHLO_CONVOLUTION STABLEHLO_DOT_GENERAL", positional<Weighted>},
+    {"TRANSPOSE_CONV CONV_3D_TRANSPOSE", hybrid<2, 1, influence::layerFrom<1, Lost>>},
+    {"STABLEHLO_CONVOLUTION STABLEHLO_DOT_GENERAL", influence::layer},
     {"RNN SVDF UNIDIRECTIONAL_SEQUENCE_RNN BIDIRECTIONAL_SEQUENCE_RNN", hybrid<0, 1, influence::lost>},
     {"LSTM UNIDIRECTIONAL_SEQUENCE_LSTM BIDIRECTIONAL_SEQUENCE_LSTM", hybrid<0, 2, influence::lost>},
-    {"INSTANCE_NORM", influence::norm},
-    {"SOFTMAX LOG_SOFTMAX GRU ATTENTION SHAPE RANK ZEROS_LIKE", influence::lost},
+    {"INSTANCE_NORM", influence::otherNorm},
+    {"GRU ATTENTION SHAPE RANK ZEROS_LIKE", influence::lost},
 };
 
 } // namespace
 
 Influence influenceOf(const Use& operand) {
-  static const InfluenceTable table(influenceRows);
+  constexpr auto upper = InfluenceTable::Letters::Upper;
+  static const InfluenceTable table({{"", upper}, {"STABLEHLO_", upper}}, influenceRows);
   const Node& node = *operand.user();
   // Nor is what a caller makes of the results of a subgraph.
   if (node.kind() == NodeKind::Outputs)

@@ -13,22 +13,25 @@ constexpr InfluenceTable::Row rows[] = {
     // Conditions and indices are floats too.
     {"Select Embedding", positional<Jumps, Carried>},
 
-    {"Sin Cos Tan", positional<Periodic>},
-    {"ElementwiseAdd", influence::sum},
-    {"ElementwiseMul", influence::product},
-    {"ElementwiseDiv", influence::quotient},
-    {"ElementwisePow", influence::power},
-    {"Rsqrt ScalarPow", influence::reciprocal},
-    {"Abs Exp Log Cosh Acos Sigmoid HardSigmoid Softplus", influence::signless},
+    {"ElementwiseAdd", influence::as<arithmetic::sum>},
+    {"ElementwiseMul", influence::as<arithmetic::product>},
+    {"ElementwiseDiv", influence::as<arithmetic::quotient>},
+    {"ElementwisePow", influence::as<arithmetic::power>},
+    {"ScalarAdd",
+     [](const Use& operand) { return influence::besideAttribute("value", arithmetic::sum, operand); }},
+    {"ScalarAffine",
+     [](const Use& operand) { return influence::besideAttribute("bias", arithmetic::sum, operand); }},
+    {"ScalarPow",
+     [](const Use& operand) { return influence::besideAttribute("value", arithmetic::power, operand); }},
+    {"HardSigmoid", influence::signless},
 
     {"Tensordot Linear Convolution2D Deconvolution2D", influence::layer},
-    {"Softmax", influence::lost},
 };
 
 } // namespace
 
 Influence influenceOf(const Use& operand) {
-  static const InfluenceTable table(rows);
+  static const InfluenceTable table({{"", InfluenceTable::Letters::Camel}}, rows);
   return table.lookup(operand.user()->op(), operand);
 }
 

@@ -27,8 +27,9 @@ bool isMeanOfRows(const Value* mean, const Value& rows) {
 }
 
 Influence subtraction(const Use& operand) {
-  return isMeanOfRows(operand.user()->operand(1), *operand.value()) ? Centred
-                                                                    : influence::difference(operand);
+  return isMeanOfRows(operand.user()->operand(1), *operand.value())
+             ? Centred
+             : influence::as<arithmetic::difference>(operand);
 }
 
 /// It is a matrix product only if it sums over an index of several operands.
@@ -38,7 +39,7 @@ Influence einsum(const Use& operand) {
   if (operand.user()->operands().size() == 1)
     return Carried;
   const auto isKept = [&](char index) { return !llvm::isAlpha(index) || output.contains(index); };
-  return llvm::all_of(inputs, isKept) ? Scales : Weighted;
+  return llvm::all_of(inputs, isKept) ? Scales : influence::layer(operand);
 }
 
 Influence gridSample(const Use& operand) {
@@ -55,7 +56,7 @@ Influence dequantizing(const Use& operand) {
 }
 
 constexpr InfluenceTable::Row influenceRows[] = {
-    {"Floor Ceil Round Sign Mod ThresholdedRelu Shrink Range", influence::jump},
+    {"ThresholdedRelu Shrink Range", influence::jump},
     {"BitCast", positional<ShowsBits>},
     {"Equal Less Greater LessOrEqual GreaterOrEqual", influence::jump},
     {"ArgMax ArgMin Hardmax TopK NonZero Unique NonMaxSuppression", influence::jump},
@@ -71,26 +72,19 @@ constexpr InfluenceTable::Row influenceRows[] = {
     {"MaxPool", maxPool},
     {"Cast CastLike", influence::conversion},
 
-    {"Add Sum Mean", influence::sum},
+    {"Sum Mean", influence::as<arithmetic::sum>},
     {"Sub", subtraction},
-    {"Mul", influence::product},
-    {"Div", influence::quotient},
-    {"Reciprocal Sqrt Log", influence::reciprocal},
-    {"Pow", influence::power},
     {"Clip", clipping},
-    {"Sin Cos Tan", positional<Periodic>},
     {"CumSum", positional<Accumulated>},
-    {"Abs Exp Cosh Acos Sigmoid HardSigmoid Softplus ReduceL1 ReduceL2 ReduceSumSquare ReduceLogSum "
-     "ReduceLogSumExp",
-     influence::signless},
+    {"HardSigmoid ReduceL1 ReduceL2 ReduceSumSquare ReduceLogSumExp", influence::signless},
+    {"ReduceLogSum", positional<Divides>},
     {"DequantizeLinear", dequantizing},
 
-    {"MatMul Gemm Conv ConvTranspose", influence::layer},
+    {"MatMul Gemm Conv ConvTranspose com.microsoft.FusedMatMul", influence::layer},
     {"Einsum", einsum},
-    {"com.microsoft.FusedMatMul com.microsoft.MatMulNBits", positional<Weighted>},
-    {"LayerNormalization", influence::norm},
-    {"Softmax LogSoftmax InstanceNormalization GroupNormalization MeanVarianceNormalization",
-     positional<Relative, Scales, Carried>},
+    {"com.microsoft.MatMulNBits", positional<Weighted>},
+    {"LayerNormalization", influence::rowNorm},
+    {"InstanceNormalization GroupNormalization MeanVarianceNormalization", influence::otherNorm},
     {"Attention RNN GRU LSTM", influence::lost},
     {"Shape Size EyeLike IsInf IsNaN", influence::lost},
 };
@@ -106,7 +100,7 @@ constexpr llvm::StringLiteral correctlyRoundedOps = "Add Sub Mul Div Reciprocal 
 } // namespace
 
 Influence influenceOf(const Use& operand) {
-  static const InfluenceTable table(influenceRows);
+  static const InfluenceTable table({{"", InfluenceTable::Letters::Camel}}, influenceRows);
   const Node& node = *operand.user();
   const Influence influence = table.lookup(node.op(), operand);
   const Parameter* parameter = node.schema ? node.schema->operandAt(operand.position()) : nullptr;

@@ -1,0 +1,63 @@
+#include "runtime/ir/influence.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/Sequence.h>
+
+namespace rulec {
+namespace {
+
+/// The weakest influence that passes back at least the concerns that `passBack` does.
+Influence covering(llvm::function_ref<Concerns(Concerns)> passBack) {
+  using enum Influence;
+  for (const Influence candidate : {Lost, CarriedWithoutZeroSign, Carried, Cancels, Divides, Jumps, Periodic})
+    if (llvm::all_of(llvm::seq_inclusive<Concerns>(concern::none, concern::all), [&](Concerns ofResults) {
+          return (passBack(ofResults) & ~concernsOfOperand(candidate, ofResults)) == concern::none;
+        }))
+      return candidate;
+  return ShowsBits;
+}
+
+} // namespace
+
+Concerns concernsOfOperand(Influence influence, Concerns ofResults) {
+  using namespace concern;
+  switch (influence) {
+  case Influence::Carried:
+  case Influence::Scales:
+    return ofResults;
+  case Influence::CarriedWithoutZeroSign:
+  case Influence::Relative:
+  case Influence::Normalized:
+    return ofResults & ~zeroSign;
+  case Influence::Cancels:
+  case Influence::Centred:
+  case Influence::Picked:
+    return (ofResults & zeroSign) != none ? ofResults | lastDigit : ofResults;
+  case Influence::Divides:
+    return ofResults | zeroSign;
+  case Influence::Jumps:
+    return ofResults | lastDigit;
+  case Influence::Periodic:
+    return ofResults | lastDigit | angle;
+  case Influence::Accumulated:
+    return (ofResults & angle) != none ? ofResults | phase : ofResults;
+  case Influence::ShowsBits:
+    return ofResults | zeroSign | lastDigit | angle;
+  case Influence::Weighted:
+  case Influence::Lost:
+    break;
+  }
+  return ofResults & phase;
+}
+
+Influence chained(Influence inner, Influence outer) {
+  return covering(
+      [&](Concerns ofResults) { return concernsOfOperand(inner, concernsOfOperand(outer, ofResults)); });
+}
+
+Influence either(Influence a, Influence b) {
+  return covering(
+      [&](Concerns ofResults) { return concernsOfOperand(a, ofResults) | concernsOfOperand(b, ofResults); });
+}
+
+} // namespace rulec
