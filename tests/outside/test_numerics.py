@@ -31,6 +31,12 @@ def assert_same_bits(before, after, **feed):
 FIFTHS = "m = Mul(x, three) t = Div(m, five)"
 ROUTES_TO_A_JUMP = {
     "direct": (f"{FIFTHS} y = Ceil(t)", ""),
+    "through a permutation": (
+        f"""{FIFTHS} pairs = Constant<value_ints = [-1, 2]>() flat = Constant<value_ints = [-1]>()
+            swap = Constant<value = float[2, 2] {{0, 1, 1, 0}}>()
+            rows = Reshape(t, pairs) p = MatMul(rows, swap) u = Reshape(p, flat) y = Ceil(u)""",
+        "",
+    ),
     "into a branch": (
         f"""{FIFTHS} y = If(flag) <then_branch = a () => (float[N] p) {{ p = Ceil(t) }},
                                   else_branch = b () => (float[N] q) {{ q = Neg(x) }}>""",
@@ -91,6 +97,24 @@ def test_folded_halves_give_what_the_runtime_does(body, numbers, tmp_path):
     constants = ", ".join(f"float16[1] {n} = {{{halves(v)}}}" for n, v in zip("abc", numbers, strict=True))
     text = f"g (float16[N] x) => (float16[N] y) <{constants}> {{ {body} y = Mul(x, s) }}"
     assert_same_bits(*optimize(tmp_path, text), x=np.ones(2, np.float16))
+
+
+@pytest.mark.parametrize(
+    ("body", "rows"),
+    [
+        ("s = ReduceL2<axes = [1]>(c)", "1e-30, 1e-30, 0, 1, 2, 2"),
+        ("s = ReduceL2<axes = [1]>(c)", "1e30, 1e30, 0, 1, 2, 2"),
+        ("s = ReduceProd<axes = [1]>(c)", "1e30, 1e30, 1e-30, 1e-30, 1e-30, 1e30"),
+        ("s = ReduceMean<axes = [1]>(c)", "3e38, 3e38, 3e38, 3e38, 3e38, 3e38"),
+        ("s = ReduceSum(c, one)", "1e8, 1, -1e8, 1e8, 1e8, 1e8"),
+        ("s = CumSum(c, axis)", "1e8, 1, -1e8, 0, 0, 0"),
+    ],
+)
+def test_folded_singles_cancel_overflow_and_vanish_as_in_the_runtime(body, rows, tmp_path):
+    text = f"""g (float[1] x) => (float[2, ?] y)
+               <float[2, 3] c = {{{rows}}}, int64[1] one = {{1}}, int64 axis = {{1}}>
+               {{ {body} y = Mul(x, s) }}"""
+    assert_same_bits(*optimize(tmp_path, text), x=np.ones(1, np.float32))
 
 
 SIZES_OF_BOTH = """g (float[n] a, float[n] b) => (int64[2] y)

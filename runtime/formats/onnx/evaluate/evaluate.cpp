@@ -1,15 +1,12 @@
 #include "runtime/formats/onnx/evaluate/evaluate.h"
 
 #include "runtime/eval/elementwise.h"
-#include "runtime/eval/reader.h"
 #include "runtime/formats/onnx/dialect/catalog.h"
-#include "runtime/formats/onnx/dialect/op_pattern.h"
 #include "runtime/formats/onnx/evaluate/call.h"
 #include "runtime/formats/onnx/evaluate/narrow_floats.h"
+#include "runtime/formats/onnx/evaluate/wide_steps.h"
 
 #include <llvm/ADT/DenseMap.h>
-
-#include <cmath>
 
 namespace rulec::onnx_format {
 namespace {
@@ -55,27 +52,6 @@ bool hasValidOperands(const Node& node, Accepts what) {
   return true;
 }
 
-double largestMagnitude(const Tensor& tensor) {
-  double largest = 0;
-  eval::forEachBlock<double>(tensor, [&](llvm::ArrayRef<double> block) {
-    for (const double element : block)
-      largest = std::max(largest, std::abs(element));
-    return true;
-  });
-  return largest;
-}
-
-/// Kernels add up in f64, and runtimes in f32 and in an order of their own. That shows where large terms
-/// cancel.
-bool hasCancelled(const Call& call, const Tensor& result) {
-  if (result.dtype() != DType::F32 ||
-      !isAmong(call.node().op().str(), "ReduceSum ReduceMean MatMul Gemm Einsum"))
-    return false;
-  const double bound = 0x1p12 * std::max(largestMagnitude(result), 1.0);
-  return llvm::any_of(call.operands(),
-                      [&](const Tensor& operand) { return largestMagnitude(operand) > bound; });
-}
-
 std::optional<std::vector<Tensor>> compute(Call& call) {
   const Node& node = call.node();
   if (node.op().str() == splitOp)
@@ -86,8 +62,8 @@ std::optional<std::vector<Tensor>> compute(Call& call) {
   if (!kernel || node.results().size() != 1 || !hasValidOperands(node, kernel->accepts))
     return std::nullopt;
   MaybeTensor result = roundsToNarrowFloat(node) ? computeThroughF32(*kernel, call) : kernel->compute(call);
-  return result && !hasCancelled(call, *result) ? std::optional(std::vector{std::move(*result)})
-                                                : std::nullopt;
+  return result && !owesToWideSteps(call, *result) ? std::optional(std::vector{std::move(*result)})
+                                                   : std::nullopt;
 }
 
 } // namespace
