@@ -197,13 +197,16 @@ def test_input_shape_fixes_or_opens_sizes(sizes, fired, run_at, listed, signatur
     ("flag", "message"),
     [
         ("--input-shape=x=2,65", "cannot run at these sizes"),
+        ("--input-shape=y=2,5", "no size for the -1"),
         ("--input-shape=x=2", "its rank cannot be 1"),
         ("--input-shape=z=2,64", "no input is called 'z'"),
         ("--dim=batch=2", "only an ONNX model"),
     ],
 )
 def test_sizes_that_cannot_be_are_refused(flag, message, tmp_path):
-    model = convert("input x: f32[2, 64]\ny = RESHAPE(x, shape = [2, 8, 8])", tmp_path / "in.tflite")
+    inputs = "input x: f32[2, 64]\ninput y: f32[2, 4]\n"
+    reshapes = "p = RESHAPE(x, shape = [2, 8, 8])\nq = RESHAPE(y, shape = [-1, 4])"
+    model = convert(inputs + reshapes, tmp_path / "in.tflite")
     run = subprocess.run(
         [RULEC, "--apply", "builtin", model, flag], capture_output=True, text=True, check=False
     )

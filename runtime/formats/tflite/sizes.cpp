@@ -1,6 +1,7 @@
 #include "runtime/formats/tflite/sizes.h"
 
 #include "runtime/format/op_guide.h"
+#include "runtime/formats/tflite/inference.h"
 #include "runtime/formats/tflite/records.h"
 #include "runtime/ir/describe.h"
 #include "runtime/ir/inference.h"
@@ -74,6 +75,20 @@ bool giveSizes(Value& input, llvm::ArrayRef<int64_t> sizes, DimTable& dims) {
   return contradicts;
 }
 
+llvm::Error checkReshape(const Node& node, DimTable& dims) {
+  const Value* source = node.operand(0);
+  if (!source || !source->type.hasRank || isDynamic(source))
+    return llvm::Error::success();
+  if (changesElementCount(node))
+    return failure("the model cannot run at these sizes, since {} would make {} of {}", describe(node),
+                   toString(node.result()->type, dims), toString(source->type, dims));
+  const std::optional<Dims> target = inferShape(node, [](const Value& value) { return value.type.shape; });
+  if (target && llvm::is_contained(*target, Dim()))
+    return failure("the model cannot run at these sizes, since no size for the -1 of {} fits {}",
+                   describe(node), toString(source->type, dims));
+  return llvm::Error::success();
+}
+
 /// Infers anew all that follows from the `resized` inputs.
 llvm::Error followSizes(const Graph& graph, llvm::DenseSet<const Value*>& resized) {
   DimTable& dims = graph.model().dims();
@@ -87,9 +102,9 @@ llvm::Error followSizes(const Graph& graph, llvm::DenseSet<const Value*>& resize
       }
     }
     llvm::consumeError(inferNode(node));
-    if (isAffected && node.op().str() == "RESHAPE" && !node.results().empty() && changesElementCount(node))
-      return failure("the model cannot run at these sizes, since {} would make {} of {}", describe(node),
-                     toString(node.result()->type, dims), toString(node.operand(0)->type, dims));
+    if (isAffected && node.op().str() == "RESHAPE" && !node.results().empty())
+      if (llvm::Error error = checkReshape(node, dims))
+        return error;
   }
   return llvm::Error::success();
 }
