@@ -158,10 +158,10 @@ private:
   void printInput(const Node& node) {
     out_ << "input ";
     printTarget(*node.result());
-    if (node.attributes().empty())
+    if (!node.inputDefault())
       return;
     out_ << " = ";
-    const Tensor& fallback = *node.attributes().front().as<const Tensor*>();
+    const Tensor& fallback = *node.inputDefault();
     if (node.result()->type == Type::of(fallback, model_.dims()))
       printElements(out_, fallback, options_.abbreviate);
     else

@@ -56,15 +56,14 @@ llvm::Expected<std::vector<tflite_format::Resizing>> resolveResizings(const Mode
 void freeze(Graph& graph) {
   for (Value* input : graph.inputs().vec()) {
     Node& old = *input->producer();
-    if (old.attributes().empty())
+    if (!old.inputDefault())
       continue;
-    Node& constant = graph.model().createConstant(graph, *old.attributes().front().as<const Tensor*>());
+    Node& constant = graph.model().createConstant(graph, *old.inputDefault());
     constant.record = old.record;
     constant.result()->name = input->name;
     constant.result()->record = input->record;
     graph.insertBefore(old, constant);
-    while (input->useCount() > 0)
-      input->uses().begin()->set(constant.result());
+    input->moveUsesTo(*constant.result());
     graph.erase(old);
     graph.model().isModified = true;
   }

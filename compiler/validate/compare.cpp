@@ -12,7 +12,7 @@ namespace {
 FreeInputs freeInputsOf(const Model& first, const Model& second) {
   FreeInputs inputs;
   for (const Value* input : first.mainGraph().inputs())
-    if (input->producer()->attributes().empty())
+    if (!input->producer()->inputDefault())
       inputs[input->name];
   for (const Value* input : second.mainGraph().inputs()) {
     Tensor::Shape& shape = inputs[input->name];

@@ -203,8 +203,8 @@ llvm::Expected<FeedMaker> FeedMaker::create(const Model& model, const prepare::S
   for (const auto& [input, type] : llvm::zip_equal(model.mainGraph().inputs(), resolved->inputTypes)) {
     if (llvm::is_contained(llvm::make_first_range(maker.given_), input->name))
       continue;
-    if (const llvm::ArrayRef<Attribute> defaults = input->producer()->attributes(); !defaults.empty()) {
-      const Tensor& tensor = *defaults.front().as<const Tensor*>();
+    if (input->producer()->inputDefault()) {
+      const Tensor& tensor = *input->producer()->inputDefault();
       // Other defaults are likely weights.
       const bool isSetting =
           tensor.elementCount() == 1 || tensor.dtype() == DType::Bool || eval::allEqual(tensor, int64_t{0});

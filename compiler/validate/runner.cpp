@@ -24,8 +24,7 @@ void addSeed(Node& node, const Parameter& seed) {
     result.name = old.name;
     result.type = old.type;
     result.isOmitted = old.isOmitted;
-    while (old.useCount() > 0)
-      old.uses().begin()->set(&result);
+    old.moveUsesTo(result);
   }
   graph.erase(node);
   graph.model().isModified = true;

@@ -109,7 +109,7 @@ private:
     Graph& copy = &parent == &cx_.graph() ? cx_.stageSubgraph() : model_.createSubgraph(parent);
     copy.name = original.name;
     for (const Value* input : original.inputs()) {
-      if (!input->producer()->attributes().empty())
+      if (input->producer()->inputDefault())
         return false;
       substitute(input, copy.addInput(input->name, input->type));
     }

@@ -28,7 +28,7 @@ inline int64_t useCountOf(Value* value) { return static_cast<int64_t>(value->use
 inline bool equalValues(Value* a, Value* b) { return sameValue(a, b); }
 inline bool isInput(Value* value) { return value->producer()->kind() == NodeKind::Input; }
 inline bool isOutput(Value* value) { return value->isOutput(); }
-inline bool hasDefault(Value* value) { return isInput(value) && !value->producer()->attributes().empty(); }
+inline bool hasDefault(Value* value) { return value->producer()->inputDefault() != nullptr; }
 inline bool isConstant(Value* value) { return value->constant != nullptr; }
 inline std::optional<const Tensor*> constantOf(Value* value) {
   return value->constant ? std::optional(value->constant) : std::nullopt;

@@ -19,6 +19,11 @@ void Use::set(Value* value) {
   link();
 }
 
+void Value::moveUsesTo(Value& other) {
+  while (firstUse_)
+    firstUse_->set(&other);
+}
+
 void Use::link() {
   if (!value_)
     return;

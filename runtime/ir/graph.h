@@ -83,6 +83,8 @@ public:
   bool isOutput() const { return outputCount_ > 0; }
   /// How many of its uses return it.
   size_t outputCount() const { return outputCount_; }
+  /// Makes all that read it read `other`. Rewrites do not take this way, since they must be checked.
+  void moveUsesTo(Value& other);
 
   Type type;
   /// Empty until a writer needs one. Must live as long as the model.
@@ -145,6 +147,10 @@ public:
       if (candidate.name == attributeName)
         return &candidate;
     return nullptr;
+  }
+  /// Null unless it is an input that the caller may leave out.
+  const Tensor* inputDefault() const {
+    return kind_ == NodeKind::Input && attributeCount_ > 0 ? attributes_->as<const Tensor*>() : nullptr;
   }
   void forEachSubgraph(llvm::function_ref<void(Graph&)> visit) const {
     if (hasSubgraphs_)

@@ -30,9 +30,8 @@ bool liesAllBeyond(const Tensor& tensor, double magnitude) {
 
 /// A caller who overrides a default is taken to give weights like it.
 const Tensor* storedIn(const Node& node) {
-  if (node.kind() == NodeKind::Input && !node.attributes().empty() &&
-      node.attributes().front().kind == ArgumentKind::Tensor)
-    return node.attributes().front().as<const Tensor*>();
+  if (node.inputDefault())
+    return node.inputDefault();
   return node.results().size() == 1 ? node.result()->constant : nullptr;
 }
 

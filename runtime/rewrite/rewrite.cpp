@@ -66,7 +66,7 @@ bool Rewrite::planInput(Value& input, Value& result) {
   const bool isOnlyReader = input.useCount() == 1 && input.uses().begin()->user() == result.producer();
   // A default would no longer fit the input.
   if (&graph_ != &context_.model().mainGraph() || input.producer()->kind() != NodeKind::Input ||
-      !input.producer()->attributes().empty() || !isOnlyReader || result.producer()->results().size() != 1 ||
+      input.producer()->inputDefault() || !isOnlyReader || result.producer()->results().size() != 1 ||
       result.isOutput())
     return false;
   fates_[&result] = {&input, &input};

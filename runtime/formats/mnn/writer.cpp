@@ -45,7 +45,7 @@ Table& createOp(llvm::StringRef type, const Table& parameters, Arena& arena) {
 
 llvm::Expected<Table*> buildInput(const Node& node, Arena& arena) {
   const Value& value = *node.result();
-  if (!node.attributes().empty())
+  if (node.inputDefault())
     return failure("an input of MNN cannot have a default");
   llvm::Expected<llvm::StringRef> dataType = dataTypeOf(value.type.dtype);
   if (!dataType)

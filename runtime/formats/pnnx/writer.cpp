@@ -181,7 +181,7 @@ private:
     if (node.kind() == NodeKind::Constant)
       return addWeight(line, "data", *node.result()->constant);
     if (node.kind() == NodeKind::Input)
-      return node.attributes().empty() ? llvm::Error::success() : failure("an input of PNNX has no default");
+      return node.inputDefault() ? failure("an input of PNNX has no default") : llvm::Error::success();
     if (!isName(line.type) || llvm::is_contained({inputType, outputType, constantType}, line.type))
       return failure("{:?} cannot be the type of an op", line.type);
 

@@ -150,7 +150,7 @@ private:
     shared_.buffers.refer(tensor, "buffer", buffer);
     if (value.constant && value.type.dtype == DType::String)
       return failure("constant strings cannot be written");
-    if (value.producer()->kind() == NodeKind::Input && !value.producer()->attributes().empty())
+    if (value.producer()->inputDefault())
       return failure("an input cannot have a default");
 
     const bool isResized =

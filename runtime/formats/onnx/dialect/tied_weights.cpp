@@ -66,7 +66,7 @@ private:
   Exposure asInitializer(const Value& value) const {
     const Node& source = *value.producer();
     if (source.kind() == NodeKind::Input)
-      return source.attributes().empty() ? Exposure::Never : Exposure::Always;
+      return source.inputDefault() ? Exposure::Always : Exposure::Never;
     if (source.kind() == NodeKind::Constant && source.graph()->storesConstants)
       return Exposure::Always;
     const auto isConstant = [&](const Use& use) { return !use.value() || read(use)->constant; };

@@ -186,8 +186,7 @@ void Conversion::passResultsTo(Node& heir) {
     result.record = old.record;
     result.isOmitted = old.isOmitted;
     result.type = combine(result.type, old.type, graph_.model().dims());
-    while (old.useCount() > 0)
-      old.uses().begin()->set(&result);
+    old.moveUsesTo(result);
   }
   llvm::SmallVector<Value*, 4> literals;
   for (const Use& use : node_.operands())

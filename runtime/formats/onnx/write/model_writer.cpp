@@ -119,11 +119,8 @@ void ModelWriter::encodeNodes(uint32_t number, const Graph& graph) {
 std::vector<Initializer> ModelWriter::initializersOf(const Graph& graph) const {
   std::vector<Initializer> initializers;
   for (const Node& node : graph.nodes()) {
-    const Tensor* tensor = nullptr;
-    if (node.kind() == NodeKind::Constant && graph.storesConstants)
-      tensor = node.result()->constant;
-    else if (node.kind() == NodeKind::Input && !node.attributes().empty())
-      tensor = node.attributes().front().as<const Tensor*>();
+    const bool isStored = node.kind() == NodeKind::Constant && graph.storesConstants;
+    const Tensor* tensor = isStored ? node.result()->constant : node.inputDefault();
     if (tensor || recordFor(node).isSparse)
       initializers.push_back({node.result()->name, tensor, recordFor(node)});
   }

@@ -70,8 +70,7 @@ llvm::Error legalizeConstant(Node& node) {
                    outermost->name, spelling(tensor.dtype()));
   }
   heir->origin = node.origin;
-  while (node.result()->useCount() > 0)
-    node.result()->uses().begin()->set(heir->result());
+  node.result()->moveUsesTo(*heir->result());
   graph.erase(node);
   return llvm::Error::success();
 }
