@@ -107,6 +107,8 @@ def test_folded_halves_give_what_the_runtime_does(body, numbers, tmp_path):
         ("s = ReduceProd<axes = [1]>(c)", "1e30, 1e30, 1e-30, 1e-30, 1e-30, 1e30"),
         ("s = ReduceMean<axes = [1]>(c)", "3e38, 3e38, 3e38, 3e38, 3e38, 3e38"),
         ("s = ReduceSum(c, one)", "1e8, 1, -1e8, 1e8, 1e8, 1e8"),
+        ("s = ReduceSum(c, one)", "100, 1e-6, -100, 0, 0, 0"),
+        ("t = Abs(c) u = Transpose(t) s = MatMul(c, u)", "4000, 0.1, -4000, 4000, 0.1, -4000"),
         ("s = CumSum(c, axis)", "1e8, 1, -1e8, 0, 0, 0"),
     ],
 )
@@ -115,6 +117,13 @@ def test_folded_singles_cancel_overflow_and_vanish_as_in_the_runtime(body, rows,
                <float[2, 3] c = {{{rows}}}, int64[1] one = {{1}}, int64 axis = {{1}}>
                {{ {body} y = Mul(x, s) }}"""
     assert_same_bits(*optimize(tmp_path, text), x=np.ones(1, np.float32))
+
+
+@pytest.mark.parametrize("body", ["s = CumSum(c, axis)", "s = ReduceProd<axes = [1]>(c)"])
+def test_large_terms_of_one_sign_fold(body, tmp_path):
+    text = f"""g (float[1] x) => (float[3, ?] y)
+               <float[3, 2] c = {{0, 1e8, 1e8, 1e8, 1e8, 1e8}}, int64 axis = {{1}}> {{ {body} y = Mul(x, s) }}"""
+    assert op_types(optimize(tmp_path, text)[1]) == ["Mul"]
 
 
 SIZES_OF_BOTH = """g (float[n] a, float[n] b) => (int64[2] y)

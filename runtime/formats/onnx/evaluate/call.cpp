@@ -7,21 +7,32 @@ namespace rulec::onnx_format {
 
 bool Call::widen(DType narrow) {
   limits_.maxBytes *= 2;
+  return replaceOperands(narrow, [&](const Tensor& operand) {
+    return eval::cast(operand, DType::F32, eval::Conversion::Wrapping, scratchLimits());
+  });
+}
+
+bool Call::mapSingles(double (*function)(double)) {
+  return replaceOperands(DType::F32, [&](const Tensor& operand) {
+    return eval::mapFloats(function, operand, DType::F32, scratchLimits());
+  });
+}
+
+bool Call::replaceOperands(DType dtype, llvm::function_ref<MaybeTensor(const Tensor&)> standInFor) {
   for (const Use& use : node_.operands()) {
-    if (!use.value() || use.value()->constant->dtype() != narrow)
+    if (!use.value() || use.value()->constant->dtype() != dtype)
       continue;
-    MaybeTensor wide =
-        eval::cast(*use.value()->constant, DType::F32, eval::Conversion::Wrapping, scratchLimits());
-    if (!wide)
+    MaybeTensor standIn = standInFor(*use.value()->constant);
+    if (!standIn)
       return false;
-    widened_.try_emplace(use.position(), std::move(*wide));
+    standIns_.try_emplace(use.position(), std::move(*standIn));
   }
   return true;
 }
 
 const Tensor* Call::optionalOperand(size_t position) const {
-  if (const auto wide = widened_.find(position); wide != widened_.end())
-    return &wide->second;
+  if (const auto standIn = standIns_.find(position); standIn != standIns_.end())
+    return &standIn->second;
   const Value* operand = node_.operand(position);
   return operand ? operand->constant : nullptr;
 }

@@ -19,6 +19,8 @@ public:
 
   /// From now on, the operands of that dtype read as f32, and a result has room for that.
   [[nodiscard]] bool widen(DType narrow);
+  /// From now on, the elements of f32 operands read as what `function` makes of them.
+  [[nodiscard]] bool mapSingles(double (*function)(double));
 
   const Node& node() const { return node_; }
   int64_t version() const { return node_.schema->sinceOpset; }
@@ -52,12 +54,13 @@ private:
     const std::optional<Word> word = readWord(name, kind);
     return word ? fromWord<T>(*word) : T();
   }
+  bool replaceOperands(DType dtype, llvm::function_ref<std::optional<Tensor>(const Tensor&)> standInFor);
   std::optional<Word> readWord(llvm::StringRef name, ArgumentKind kind);
 
   const Node& node_;
   eval::Limits limits_;
   /// By position.
-  llvm::SmallDenseMap<size_t, Tensor, 1> widened_;
+  llvm::SmallDenseMap<size_t, Tensor, 1> standIns_;
   Arena arena_;
   bool isSpoiled_ = false;
 };

@@ -62,8 +62,8 @@ std::optional<std::vector<Tensor>> compute(Call& call) {
   if (!kernel || node.results().size() != 1 || !hasValidOperands(node, kernel->accepts))
     return std::nullopt;
   MaybeTensor result = roundsToNarrowFloat(node) ? computeThroughF32(*kernel, call) : kernel->compute(call);
-  return result && !owesToWideSteps(call, *result) ? std::optional(std::vector{std::move(*result)})
-                                                   : std::nullopt;
+  return result && !owesToWideSteps(*kernel, call, *result) ? std::optional(std::vector{std::move(*result)})
+                                                            : std::nullopt;
 }
 
 } // namespace

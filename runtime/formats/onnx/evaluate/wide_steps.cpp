@@ -1,76 +1,78 @@
 #include "runtime/formats/onnx/evaluate/wide_steps.h"
 
+#include "runtime/eval/elements.h"
 #include "runtime/eval/reader.h"
 #include "runtime/formats/onnx/dialect/op_pattern.h"
 
 #include <cmath>
-#include <limits>
 
 namespace rulec::onnx_format {
 namespace {
 
-/// The base-2 logarithm of how far an f32 may lie from 1, with room for a sum of many.
-constexpr double safeRange = 100;
+/// The range of an f32, less room for a sum of many.
+bool isInRange(double magnitude) { return magnitude >= 0x1p-100 && magnitude <= 0x1p100; }
+bool isSquareInRange(double number) { return number == 0 || isInRange(number * number); }
 
-void forEachMagnitude(const Tensor& tensor, llvm::function_ref<void(double)> visit) {
-  eval::forEachBlock<double>(tensor, [&](llvm::ArrayRef<double> block) {
-    for (const double element : block)
-      visit(std::abs(element));
-    return true;
-  });
+bool allAre(const MaybeTensor& tensor, llvm::function_ref<bool(double)> holds) {
+  return tensor && eval::forEachBlock<double>(
+                       *tensor, [&](llvm::ArrayRef<double> block) { return llvm::all_of(block, holds); });
 }
 
 double largestMagnitude(const Tensor& tensor) {
   double largest = 0;
-  forEachMagnitude(tensor, [&](double magnitude) { largest = std::max(largest, magnitude); });
+  eval::forEachBlock<double>(tensor, [&](llvm::ArrayRef<double> block) {
+    for (const double element : block)
+      largest = std::max(largest, std::abs(element));
+    return true;
+  });
   return largest;
 }
 
-/// In powers of two. Zeros and infinities are the same in any width.
-double distanceFromOne(double magnitude) {
-  return std::isnormal(magnitude) ? std::abs(std::log2(magnitude)) : 0;
+/// What the op gives if `function` is first applied to all its floats.
+MaybeTensor computeOn(double (*function)(double), const Kernel& kernel, const Call& call) {
+  Call changed(call.node(), call.limits().maxBytes);
+  return changed.mapSingles(function) ? kernel.compute(changed) : std::nullopt;
 }
 
-bool sumMayCancelOrOverflow(const Call& call, const Tensor& result) {
-  double leastSum = std::numeric_limits<double>::infinity();
-  forEachMagnitude(result, [&](double sum) { leastSum = std::min(leastSum, sum); });
-  const double bound = 0x1p12 * std::max(leastSum, 1.0);
-  double largestTerm = 1;
-  for (const Tensor& operand : call.operands()) {
-    const double largest = largestMagnitude(operand);
-    if (largest > bound)
-      return true;
-    largestTerm *= std::max(largest, 1.0);
-  }
-  return distanceFromOne(largestTerm) > safeRange;
+double magnitudeOf(double number) { return std::abs(number); }
+
+bool sumsAreSafe(const Kernel& kernel, const Call& call, const Tensor& sums) {
+  if (!llvm::all_of(call.operands(),
+                    [](const Tensor& each) { return isSquareInRange(largestMagnitude(each)); }))
+    return false;
+  const MaybeTensor totals = computeOn(magnitudeOf, kernel, call);
+  if (!totals)
+    return false;
+  // Among many sums, some lie near 0 by chance. Those are judged by the scale of the others.
+  const double scale = std::min(largestMagnitude(sums), 1.0);
+  for (size_t i = 0; i < sums.elementCount(); ++i)
+    if (std::abs(*eval::floatAt(*totals, i)) > 0x1p12 * std::max(std::abs(*eval::floatAt(sums, i)), scale))
+      return false;
+  return true;
 }
 
-bool squareLeavesRange(const Tensor& roots) {
-  double farthest = 0;
-  forEachMagnitude(roots, [&](double root) { farthest = std::max(farthest, distanceFromOne(root)); });
-  return 2 * farthest > safeRange;
-}
-
-/// In whatever order they are multiplied.
-bool productMayLeaveRange(const Tensor& factors) {
-  double up = 0;
-  double down = 0;
-  forEachMagnitude(factors, [&](double factor) { (factor > 1 ? up : down) += distanceFromOne(factor); });
-  return std::max(up, down) > safeRange;
+/// In whatever order the factors are taken, a step lies between the product of the large and that of the
+/// small.
+bool productsAreSafe(const Kernel& kernel, const Call& call) {
+  const auto large = [](double x) { return std::max(std::abs(x), 1.0); };
+  const auto small = [](double x) { return x == 0 ? 1.0 : std::min(std::abs(x), 1.0); };
+  return allAre(computeOn(large, kernel, call), isInRange) &&
+         allAre(computeOn(small, kernel, call), isInRange);
 }
 
 } // namespace
 
-bool owesToWideSteps(const Call& call, const Tensor& result) {
-  const llvm::StringRef op = call.node().op().str();
+bool owesToWideSteps(const Kernel& kernel, const Call& call, const Tensor& result) {
   if (result.dtype() != DType::F32)
     return false;
-  if (op == "ReduceL2")
-    return squareLeavesRange(result);
-  if (isAmong(op, "ReduceProd CumProd"))
-    return productMayLeaveRange(call[0]);
-  return isAmong(op, "ReduceSum ReduceMean ReduceLogSum CumSum GlobalAveragePool MatMul Gemm Einsum") &&
-         sumMayCancelOrOverflow(call, result);
+  if (kernel.op == "ReduceL2")
+    return !allAre(result, isSquareInRange);
+  if (kernel.op == "ReduceLogSum")
+    return !allAre(call[0], [](double term) { return term >= 0 && isSquareInRange(term); });
+  if (isAmong(kernel.op, "ReduceProd CumProd"))
+    return !productsAreSafe(kernel, call);
+  return isAmong(kernel.op, "ReduceSum ReduceMean CumSum GlobalAveragePool MatMul Gemm Einsum") &&
+         !sumsAreSafe(kernel, call, result);
 }
 
 } // namespace rulec::onnx_format

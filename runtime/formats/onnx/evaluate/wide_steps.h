@@ -7,6 +7,6 @@
 namespace rulec::onnx_format {
 
 /// Whether that may show in more than last digits, because steps in f32 cancel, overflow or vanish.
-bool owesToWideSteps(const Call& call, const Tensor& result);
+bool owesToWideSteps(const Kernel& kernel, const Call& call, const Tensor& result);
 
 } // namespace rulec::onnx_format
