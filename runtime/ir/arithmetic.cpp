@@ -2,6 +2,7 @@
 
 #include "runtime/eval/elements.h"
 #include "runtime/eval/reader.h"
+#include "runtime/ir/stored_source.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringMap.h>
@@ -20,15 +21,19 @@ bool isConstantWith(const Tensor* tensor, bool (*holds)(double)) {
                                     [&](llvm::ArrayRef<double> block) { return llvm::all_of(block, holds); });
 }
 
-const Tensor* onlyOther(const Argument& argument) {
-  return argument.others.size() == 1 ? argument.others.front() : nullptr;
-}
-
 /// Adding it rounds a number coarsely, as in `x + c - c`, or cancels its first digits.
 bool isLargeSummand(const Tensor* summand) {
-  if (summand && bitWidth(summand->dtype()) < 32)
-    return isConstantWith(summand, [](double c) { return std::abs(c) >= 16; });
-  return isConstantWith(summand, [](double c) { return std::abs(c) >= 256; });
+  const auto sample = firstElementsOf(*summand);
+  if (sample.empty())
+    return false;
+  // Trained biases have single elements of this size.
+  if (isFloat(summand->dtype()) && bitWidth(summand->dtype()) < 32)
+    return llvm::all_of(sample, [](double c) { return std::abs(c) >= 16; });
+  // A mask of attention leaves an element alone, or is there to drown it.
+  const double least = *llvm::min_element(sample);
+  const bool isMask =
+      llvm::is_contained(sample, 0.0) && llvm::all_of(sample, [&](double c) { return c == 0 || c == least; });
+  return !isMask && llvm::any_of(sample, [](double c) { return std::abs(c) >= 256; });
 }
 
 template <Influence Always> Influence always(const Argument& /*argument*/) { return Always; }
@@ -45,13 +50,15 @@ constexpr Functions functions[] = {
     {"div divide", quotient},
     {"pow power", power},
     {"floor ceil round trunc frac sign mod fmod remainder floor_divide", always<Jumps>},
-    // A pole, an edge or a cut at 0.
-    {"reciprocal sqrt rsqrt log log2 log10 atan2", always<Divides>},
+    {"neg negate", always<Cancels>},
+    {"reciprocal sqrt rsqrt", always<Divides>},
+    {"log log2 log10", always<Logarithmic>},
+    // It jumps by a whole turn where its first argument changes sign.
+    {"atan2", always<ShowsBits>},
     // Their domains end at 1 or -1, and a last digit beyond gives NaN.
     {"asin acos acosh atanh log1p erfinv", always<Jumps>},
     {"sin cos cosine tan", always<Periodic>},
-    {"abs square exp exponential cosh erfc sigmoid logistic softplus logaddexp",
-     always<CarriedWithoutZeroSign>},
+    {"abs square exp exponential cosh erfc sigmoid logistic softplus", always<Unsigned>},
     {"softmax softmin log_softmax", always<Relative>},
 };
 
@@ -76,36 +83,31 @@ Rule ruleOf(llvm::StringRef name) {
 Influence beside(std::optional<double> number, Rule rule, size_t position) {
   const Tensor scalar = eval::fromFloats({}, number.value_or(0));
   const Tensor* other = number ? &scalar : nullptr;
-  return rule({position, other});
+  return rule({position, other, llvm::ArrayRef(&other, number ? 1 : 0)});
 }
 
 Influence sum(const Argument& argument) {
-  // A small positive summand is there to keep a divisor from 0. Any other may be negative.
-  const Influence asDifference = difference(argument);
-  const bool isShifted = isConstantWith(onlyOther(argument), [](double c) { return c > 0; });
-  return isShifted && asDifference != Jumps ? CarriedWithoutZeroSign : asDifference;
+  return llvm::any_of(argument.storedBeside, isLargeSummand) ? Jumps : Summed;
 }
 
 Influence difference(const Argument& argument) {
-  return llvm::any_of(argument.others, isLargeSummand) ? Jumps : Cancels;
+  return llvm::any_of(argument.storedBeside, isLargeSummand) ? Jumps : Cancels;
 }
 
-Influence product(const Argument& argument) { return argument.isRepeated ? CarriedWithoutZeroSign : Scales; }
+Influence product(const Argument& argument) { return argument.isRepeated ? Unsigned : Scales; }
 
 Influence quotient(const Argument& argument) { return argument.position == 0 ? Scales : Divides; }
 
 Influence power(const Argument& argument) {
-  const Tensor* other = onlyOther(argument);
+  const Tensor* other = argument.other;
   // A negative base has only whole powers, and an integer one gives whole results.
   if (argument.position == 1)
-    return isConstantWith(other, [](double base) { return base > 0; }) && isFloat(other->dtype())
-               ? CarriedWithoutZeroSign
-               : Jumps;
+    return isConstantWith(other, [](double base) { return base > 0; }) && isFloat(other->dtype()) ? Unsigned
+                                                                                                  : Jumps;
   // Any other power has a pole or an edge at 0.
   if (!isConstantWith(other, [](double n) { return n >= 0 && n == std::floor(n); }))
     return Divides;
-  return isConstantWith(other, [](double n) { return std::fmod(n, 2) == 0; }) ? CarriedWithoutZeroSign
-                                                                              : Carried;
+  return isConstantWith(other, [](double n) { return std::fmod(n, 2) == 0; }) ? Unsigned : Carried;
 }
 
 } // namespace rulec::arithmetic

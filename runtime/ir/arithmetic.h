@@ -9,8 +9,10 @@ namespace rulec::arithmetic {
 /// Of a call, which may be a node or a part of a formula.
 struct Argument {
   size_t position = 0;
-  /// The call's other arguments; null where one is not constant.
-  llvm::ArrayRef<const Tensor*> others;
+  /// The other of two arguments, if it is constant.
+  const Tensor* other = nullptr;
+  /// The constants that the other arguments are, or are made of.
+  llvm::ArrayRef<const Tensor*> storedBeside;
   /// Whether both arguments are one value.
   bool isRepeated = false;
 };

@@ -20,6 +20,7 @@ void Use::set(Value* value) {
 }
 
 void Value::moveUsesTo(Value& other) {
+  assert(&other != this);
   while (firstUse_)
     firstUse_->set(&other);
 }

@@ -83,7 +83,7 @@ public:
   bool isOutput() const { return outputCount_ > 0; }
   /// How many of its uses return it.
   size_t outputCount() const { return outputCount_; }
-  /// Makes all that read it read `other`. Rewrites do not take this way, since they must be checked.
+  /// Makes all that read it read another value. Rewrites do not take this way, since they must be checked.
   void moveUsesTo(Value& other);
 
   Type type;
@@ -152,6 +152,7 @@ public:
   const Tensor* inputDefault() const {
     return kind_ == NodeKind::Input && attributeCount_ > 0 ? attributes_->as<const Tensor*>() : nullptr;
   }
+  bool hasSubgraphs() const { return hasSubgraphs_; }
   void forEachSubgraph(llvm::function_ref<void(Graph&)> visit) const {
     if (hasSubgraphs_)
       visitSubgraphs(visit);

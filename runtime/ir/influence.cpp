@@ -9,7 +9,7 @@ namespace {
 /// The weakest influence that passes back at least the concerns that `passBack` does.
 Influence covering(llvm::function_ref<Concerns(Concerns)> passBack) {
   using enum Influence;
-  for (const Influence candidate : {Lost, CarriedWithoutZeroSign, Carried, Cancels, Divides, Jumps, Periodic})
+  for (const Influence candidate : {Lost, Unsigned, Carried, Cancels, Divides, Logarithmic, Jumps, Periodic})
     if (llvm::all_of(llvm::seq_inclusive<Concerns>(concern::none, concern::all), [&](Concerns ofResults) {
           return (passBack(ofResults) & ~concernsOfOperand(candidate, ofResults)) == concern::none;
         }))
@@ -25,16 +25,19 @@ Concerns concernsOfOperand(Influence influence, Concerns ofResults) {
   case Influence::Carried:
   case Influence::Scales:
     return ofResults;
-  case Influence::CarriedWithoutZeroSign:
+  case Influence::Unsigned:
   case Influence::Relative:
   case Influence::Normalized:
     return ofResults & ~zeroSign;
+  case Influence::Summed:
   case Influence::Cancels:
   case Influence::Centred:
   case Influence::Picked:
     return (ofResults & zeroSign) != none ? ofResults | lastDigit : ofResults;
   case Influence::Divides:
     return ofResults | zeroSign;
+  case Influence::Logarithmic:
+    return concernsOfOperand(Influence::Cancels, ofResults) | zeroSign;
   case Influence::Jumps:
     return ofResults | lastDigit;
   case Influence::Periodic:
@@ -48,6 +51,20 @@ Concerns concernsOfOperand(Influence influence, Concerns ofResults) {
     break;
   }
   return ofResults & phase;
+}
+
+void SignOfResult::add(Influence influence, bool isConstant,
+                       llvm::function_ref<bool()> isOperandNeverNegative) {
+  using enum Influence;
+  if (influence == Unsigned) {
+    isUnsigned_ = true;
+  } else if (llvm::is_contained({Carried, Summed, Scales, Divides}, influence)) {
+    hasTerm_ = true;
+    mayTurn_ = mayTurn_ || !isOperandNeverNegative();
+  } else {
+    // What a constant such as an exponent does shows in the influence of the other operands.
+    mayTurn_ |= !isConstant;
+  }
 }
 
 Influence chained(Influence inner, Influence outer) {

@@ -1,16 +1,20 @@
 #pragma once
 
+#include <llvm/ADT/STLFunctionalExtras.h>
+
 #include <cstdint>
 
 namespace rulec {
 
 /// How the results of an op depend on the numbers in one of its operands.
 enum class Influence : uint8_t {
-  /// Each number is moved, mapped or summed on its own. Assumed where nothing is known of the op.
+  /// Each number is moved or mapped on its own. Assumed where nothing is known of the op.
   Carried,
-  /// Likewise, but -0 and 0 give the same.
-  CarriedWithoutZeroSign,
-  /// A term of a difference, whose sign a last digit can decide.
+  /// Likewise, but the result is never negative, and -0 and 0 give the same.
+  Unsigned,
+  /// A term of a sum, which cancels unless no term is negative.
+  Summed,
+  /// It is negated or subtracted from, so a last digit can decide the sign of a result.
   Cancels,
   /// Carried, less the mean of the numbers.
   Centred,
@@ -18,6 +22,8 @@ enum class Influence : uint8_t {
   Scales,
   /// The op jumps at 0, as a division does between -0 and 0, or its domain ends there.
   Divides,
+  /// It ends at 0 like that, and the sign of the result turns at 1.
+  Logarithmic,
   /// A last digit can make a whole step of difference.
   Jumps,
   /// An angle. Whole turns drop out, so the last digits of a large one are the first of the result.
@@ -28,7 +34,7 @@ enum class Influence : uint8_t {
   ShowsBits,
   /// A factor of a matrix product or a convolution.
   Weighted,
-  /// Such a factor whose weights only pick, scale or add its numbers, so that their last digits stay.
+  /// Such a factor whose last digits stay, since the sums are short or the weights only pick elements.
   Picked,
   /// The numbers count only in relation to each other. A row of the result may lie close together, as that
   /// of a softmax does.
@@ -54,6 +60,18 @@ inline constexpr Concerns all = zeroSign | lastDigit | angle | phase;
 } // namespace concern
 
 Concerns concernsOfOperand(Influence influence, Concerns ofResults);
+
+/// Works out from its float operands whether the result of an op is never negative.
+class SignOfResult {
+public:
+  void add(Influence influence, bool isConstant, llvm::function_ref<bool()> isOperandNeverNegative);
+  bool isNeverNegative() const { return isUnsigned_ || (hasTerm_ && !mayTurn_); }
+
+private:
+  bool isUnsigned_ = false;
+  bool hasTerm_ = false;
+  bool mayTurn_ = false;
+};
 
 // For an op that holds a formula on single elements. These err toward more concerns.
 

@@ -1,11 +1,9 @@
 #include "runtime/ir/influence_table.h"
 
-#include "runtime/eval/reader.h"
 #include "runtime/ir/arguments.h"
+#include "runtime/ir/stored_source.h"
 
 #include <llvm/ADT/StringExtras.h>
-
-#include <cmath>
 
 namespace rulec {
 namespace {
@@ -41,12 +39,13 @@ Influence onFunction(arithmetic::Rule function, const Use& operand) {
   // A long sum is asked about each of its operands.
   constexpr size_t mostExamined = 8;
   const auto operands = operand.user()->operands();
-  llvm::SmallVector<const Tensor*, mostExamined> others;
+  llvm::SmallVector<const Tensor*, mostExamined> stored;
   for (const Use& other : operands.take_front(mostExamined))
-    if (&other != &operand)
-      others.push_back(other.value() ? other.value()->constant : nullptr);
-  const bool isRepeated = operands.size() == 2 && operands[0].value() == operands[1].value();
-  return function({operand.position(), others, isRepeated});
+    if (&other != &operand && other.value())
+      if (const Tensor* constant = sourceOf(*other.value()).constant)
+        stored.push_back(constant);
+  const Value* other = operands.size() == 2 ? operands[1 - operand.position()].value() : nullptr;
+  return function({operand.position(), other ? other->constant : nullptr, stored, other == operand.value()});
 }
 
 Influence besideAttribute(llvm::StringRef name, arithmetic::Rule function, const Use& operand) {
@@ -54,25 +53,11 @@ Influence besideAttribute(llvm::StringRef name, arithmetic::Rule function, const
   if (node.operands().size() > 1)
     return onFunction(function, operand);
   Arena arena;
-  return arithmetic::beside(readArgumentAs<double>(node, Name(name), ArgumentKind::Float, arena), function);
-}
-
-Influence weightedBy(const Tensor* weights) {
-  if (!weights || weights->shape().empty() || !isFloat(weights->dtype()))
-    return Influence::Weighted;
-  // A permutation, a diagonal or a vector has no more nonzero elements than one axis is long, and a matrix of
-  // 0, 1 and -1 only picks and adds. Trained weights are neither, which their first rows show.
-  const int64_t longestAxis = *llvm::max_element(weights->shape());
-  int64_t nonzeros = 0;
-  bool hasOnlyUnits = true;
-  const bool onlyPicks = eval::forEachBlock<double>(*weights, [&](llvm::ArrayRef<double> block) {
-    for (const double weight : block) {
-      nonzeros += weight != 0;
-      hasOnlyUnits &= weight == 0 || std::abs(weight) == 1;
-    }
-    return hasOnlyUnits || nonzeros <= longestAxis;
-  });
-  return onlyPicks ? Influence::Picked : Influence::Weighted;
+  const auto number = readArgumentAs<double>(node, Name(name), ArgumentKind::Float, arena);
+  const Influence influence = arithmetic::beside(number, function);
+  // The signs of operands do not show that of an attribute.
+  return number.value_or(-1) < 0 && influence != Influence::Unsigned ? either(influence, Influence::Cancels)
+                                                                     : influence;
 }
 
 Influence conversion(const Use& operand) {

@@ -48,7 +48,8 @@ template <Influence... ByPosition> Influence positional(const Use& operand) {
 
 inline constexpr auto jump = positional<Influence::Jumps>;
 inline constexpr auto lost = positional<Influence::Lost>;
-inline constexpr auto signless = positional<Influence::CarriedWithoutZeroSign>;
+inline constexpr auto summed = positional<Influence::Summed>;
+inline constexpr auto signless = positional<Influence::Unsigned>;
 /// The data, a gain and a bias.
 inline constexpr auto rowNorm = positional<Influence::Normalized, Influence::Scales, Influence::Carried>;
 /// The same for a norm over groups or over all places of a channel.
@@ -62,21 +63,6 @@ template <arithmetic::Rule Function> Influence as(const Use& operand) {
 
 /// For such an op that may hold its second argument as an attribute.
 Influence besideAttribute(llvm::StringRef name, arithmetic::Rule function, const Use& operand);
-
-/// Of what a matrix product or a convolution multiplies with `weights`, which are null unless constant.
-Influence weightedBy(const Tensor* weights);
-
-/// For an op whose operands at `First` and after it are such factors.
-template <size_t First, Influence Before = Influence::Carried> Influence layerFrom(const Use& operand) {
-  const size_t position = operand.position();
-  if (position != First && position != First + 1)
-    return position < First ? Before : Influence::Carried;
-  const Value* other = operand.user()->operand(position == First ? First + 1 : First);
-  return weightedBy(other ? other->constant : nullptr);
-}
-
-/// Two factors and a bias.
-inline constexpr auto layer = layerFrom<0>;
 
 /// For an op that converts its first operand to the dtype of its result.
 Influence conversion(const Use& operand);

@@ -3,20 +3,6 @@
 #include "runtime/ir/functions.h"
 
 namespace rulec {
-namespace {
-
-bool mayHoldFloats(const Value& value) {
-  const DType dtype = value.type.dtype;
-  return !isInteger(dtype) && dtype != DType::Bool && dtype != DType::String;
-}
-
-bool ownsSubgraph(const Node& node) {
-  bool found = false;
-  node.forEachSubgraph([&](const Graph&) { found = true; });
-  return found;
-}
-
-} // namespace
 
 bool JumpTable::has(const Value& value, Concerns any) {
   if (!std::exchange(isBuilt_, true)) {
@@ -59,7 +45,7 @@ void JumpTable::add(Node& node) {
 }
 
 void JumpTable::raise(const Value* value, Concerns concerns) {
-  if (!value || !mayHoldFloats(*value) || (concerns & ~concerns_.lookup(value)) == concern::none)
+  if (!value || !mayBeFloat(value->type.dtype) || (concerns & ~concerns_.lookup(value)) == concern::none)
     return;
   concerns_[value] |= concerns;
   raised_.push_back(value);
@@ -67,9 +53,15 @@ void JumpTable::raise(const Value* value, Concerns concerns) {
 
 void JumpTable::raiseOperands(const Node& node, Concerns ofResults) {
   const Dialect& dialect = node.graph()->model().dialect();
-  for (const Use& operand : node.operands())
-    if (operand.value() && mayHoldFloats(*operand.value()))
-      raise(operand.value(), concernsOfOperand(dialect.influenceOf(operand), ofResults));
+  for (const Use& operand : node.operands()) {
+    if (!operand.value() || !mayBeFloat(operand.value()->type.dtype))
+      continue;
+    const Influence influence = dialect.influenceOf(operand);
+    const bool cannotCancel = influence == Influence::Summed &&
+                              (ofResults & concern::zeroSign) != concern::none &&
+                              signs_.isNeverNegative(*node.result());
+    raise(operand.value(), concernsOfOperand(cannotCancel ? Influence::Unsigned : influence, ofResults));
+  }
 }
 
 void JumpTable::raiseAllThatEnters(const Node& owner, Concerns concerns) {
@@ -97,7 +89,7 @@ void JumpTable::raiseSources(const Value& value, Concerns concerns) {
     }
   } else if (const Graph* callee = calleeOf(producer)) {
     raise(callee->outputs().operand(value.position()), concerns);
-  } else if (ownsSubgraph(producer)) {
+  } else if (producer.hasSubgraphs()) {
     raiseAllThatEnters(producer, concerns);
   } else {
     raiseOperands(producer, concerns);

@@ -2,6 +2,7 @@
 
 #include "runtime/ir/influence.h"
 #include "runtime/rewrite/rewrite_listener.h"
+#include "runtime/rewrite/sign_table.h"
 
 #include <llvm/ADT/DenseMap.h>
 
@@ -39,6 +40,7 @@ private:
   llvm::DenseMap<const Node*, Concerns> ownerConcerns_;
   llvm::DenseMap<const Graph*, std::vector<const Node*>> calls_;
   std::vector<const Value*> raised_;
+  SignTable signs_;
 };
 
 } // namespace rulec

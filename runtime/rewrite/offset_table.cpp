@@ -72,6 +72,8 @@ Influence influenceOn(const Node& node, const Use& operand) {
   if (!operand.value())
     return Influence::Lost;
   const Influence influence = node.graph()->model().dialect().influenceOf(operand);
+  if (influence == Influence::Logarithmic)
+    return Influence::Divides;
   if (influence == Influence::Picked)
     return Influence::Weighted;
   return influence == Influence::Normalized ? Influence::Lost : influence;
@@ -148,9 +150,7 @@ OffsetTable::Offset OffsetTable::passedBy(const Node& node) const {
                    (liesAllBeyond(*stored, largestHarmlessOffset) || hasNarrowRow(*stored))
                ? Offset(Channels())
                : std::nullopt;
-  bool isOpaque = !node.isOp();
-  node.forEachSubgraph([&](const Graph&) { isOpaque = true; });
-  if (isOpaque)
+  if (!node.isOp() || node.hasSubgraphs())
     return Channels();
 
   Offset ofSummands;

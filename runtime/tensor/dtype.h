@@ -56,6 +56,10 @@ inline bool isSigned(DType dtype) { return dtype >= DType::I2 && dtype <= DType:
 inline bool isUnsigned(DType dtype) { return dtype >= DType::U2 && dtype <= DType::U64; }
 inline bool isInteger(DType dtype) { return isSigned(dtype) || isUnsigned(dtype); }
 inline bool isFloat(DType dtype) { return dtype >= DType::F16 && dtype <= DType::F8E8M0; }
+/// Also true of a dtype that is not known, and of a container.
+inline bool mayBeFloat(DType dtype) {
+  return !isInteger(dtype) && dtype != DType::Bool && dtype != DType::String;
+}
 
 class DTypeSet {
 public:

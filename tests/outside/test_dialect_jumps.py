@@ -1,5 +1,6 @@
 """`changes rounding` guards a rule of any dialect by what reads the value that it replaces."""
 
+import numpy as np
 import pytest
 from command import saved, with_stats
 
@@ -17,27 +18,45 @@ def expression(text):
     return f'pnnx.Expression(v, x, expr = "{text}")'
 
 
-SWAP = "[0.0, 1.0, 1.0, 0.0]: f32[2, 2]"
-SCALE = "[0.3, 0.0, 0.0, 1.7]: f32[2, 2]"
-SUMS = "[1.0, 1.0, 1.0, -1.0]: f32[2, 2]"
-TRAINED = "[0.3, -0.2, 0.9, 1.7]: f32[2, 2]"
+def matrix(rows):
+    return f"{np.ravel(rows).astype(float).tolist()}: f32{list(np.shape(rows))}"
+
+
+SIZE = 8
+WEIGHTS = np.random.default_rng(0).normal(size=(SIZE, SIZE)).round(2)
+TRAINED = matrix(WEIGHTS)
+SWAP = matrix(np.eye(SIZE)[::-1])
+SCALE = matrix(np.diag(WEIGHTS[0]))
+SUMS = matrix(np.sign(WEIGHTS) / 2)
 
 
 def mnn_layer(weights):
-    return f"ArgMax(Convolution(v, common.outputCount = 2, weight = {weights}: f32[4]))"
+    return f"ArgMax(Convolution(v, common.outputCount = {SIZE}, weight = {matrix(weights.ravel())}))"
 
 
 def pnnx_layer(weights):
-    return f"torch.argmax(nn.Linear(v, weight = {weights}, in_features = 2, out_features = 2))"
+    return f"torch.argmax(nn.Linear(v, weight = {weights}, in_features = {SIZE}, out_features = {SIZE}))"
 
 
 JUMPS = [
     ("onnx", "Acos(v)"),
+    ("onnx", "Sqrt(Add(v, 1.0))"),
+    ("onnx", "Log(Add(Sub(1.0, Exp(v)), 1e-8))"),
+    ("onnx", "Sqrt(Add(Neg(Mul(v, v)), 1.0))"),
+    ("onnx", "Reciprocal(Clip(Sub(Exp(v), 1.0), min = 1e-9))"),
+    ("onnx", f"Sqrt(ReduceSum(Mul(Mul(v, v), {matrix(WEIGHTS[0])})))"),
+    ("onnx", f"Sub(v, {matrix([4e6] + [100] * (SIZE - 1))})"),
+    ("onnx", "Add(v, Unsqueeze(12582912.0: f32[], axes = [0]))"),
+    ("onnx", f"Floor(MatMul(v, Transpose({SWAP})))"),
+    ("onnx", "Floor(MatMul(v, Cast(Greater(x, 0.0), to = f32)))"),
+    ("onnx", 'Floor(Einsum(v, x, equation = "ij,kl"))'),
+    ("pnnx", 'torch.floor(torch.einsum(v, equation = "ij->ji"))'),
+    ("pnnx", expression("atan2(add(exp(@0),1),@1)")),
     ("onnx", "Pow(Sub(Exp(v), x), 0.5)"),
     ("onnx", "Pow(Sub(Exp(v), x), -2.0)"),
     ("onnx", "Sqrt(Add(Exp(v), Neg(x)))"),
     ("onnx", "ArgMax(Softmax(v))"),
-    ("onnx", "Floor(LayerNormalization(v, [1.0, 1.0]: f32[2]))"),
+    ("onnx", "Floor(LayerNormalization(v, ReduceMax(x, axes = [0])))"),
     *[("onnx", f"Floor(MatMul(v, {weights}))") for weights in (SWAP, SCALE, SUMS)],
     ("onnx", f"Floor(Gemm({SWAP}, v))"),
     ("onnx", f'Floor(Einsum(v, {SWAP}, equation = "ij,jk->ik"))'),
@@ -50,7 +69,7 @@ JUMPS = [
     ("mnn", "UnaryOp(v, opType = LOG)"),
     ("mnn", "UnaryOp(v, opType = ATANH)"),
     ("mnn", "ArgMax(Softmax(v))"),
-    ("mnn", mnn_layer([0, 1, 1, 0])),
+    ("mnn", mnn_layer(np.eye(SIZE))),
     ("pnnx", expression("div(1,sub(exp(@0),@1))")),
     ("pnnx", expression("sqrt(add(exp(@0),-1))")),
     ("pnnx", expression("log(@0)")),
@@ -87,12 +106,18 @@ JUMPS = [
 ]
 SMOOTH = [
     ("onnx", "Log(Softmax(v))"),
+    ("onnx", "Sqrt(Add(Mul(v, v), Mul(x, x)))"),
+    ("onnx", "Div(x, Add(Sqrt(ReduceMean(Pow(v, 2.0))), 1e-6))"),
+    ("onnx", f"Softmax(Add(v, {matrix(np.triu(np.full((SIZE, SIZE), -1e4), 1))}))"),
+    ("onnx", f"Greater(MatMul(v, {matrix(WEIGHTS[:, :1])}), 0.5)"),
+    ("onnx", f"Floor(MatMul(v, Transpose({TRAINED})))"),
+    ("onnx", 'Floor(Einsum(v, x, equation = "ij,jk"))'),
     ("onnx", "Pow(Add(Mul(v, v), 1e-5), -0.5)"),
     ("onnx", "Pow(Sub(v, x), 3.0)"),
     ("onnx", f"ArgMax(Softmax(MatMul(v, {TRAINED})))"),
     ("tflite", "SQRT(ADD(SQUARE(v), 1e-5))"),
     ("tflite", f"FLOOR(FULLY_CONNECTED(v, {TRAINED}))"),
-    ("mnn", mnn_layer([0.3, -0.2, 0.9, 1.7])),
+    ("mnn", mnn_layer(WEIGHTS)),
     ("pnnx", pnnx_layer(TRAINED)),
     ("pnnx", "torch.pow(v, exponent = 2.0)"),
     ("webdnn", "Sqrt(ScalarAdd(ScalarPow(v, value = 2.0), value = 1e-5))"),
@@ -109,10 +134,10 @@ SMOOTH = [
 ]
 
 
-@pytest.mark.parametrize(("dialect", "reader"), JUMPS + SMOOTH)
+@pytest.mark.parametrize(("dialect", "reader"), JUMPS + SMOOTH, ids=lambda text: text[:60])
 def test_a_rule_that_changes_rounding_stops_before_a_jump(dialect, reader, tmp_path):
     old, new = FUNCTIONS[dialect], SIGMOIDS[dialect]
     rule = f"dialect {dialect}\nrule r {{ changes rounding; before y = {old}(x); after y = {new}(x) }}"
-    graph = f"dialect {dialect}\ninput x: f32[2, 2]\nv = {old}(x)\ny = {reader}\n"
+    graph = f"dialect {dialect}\ninput x: f32[{SIZE}, {SIZE}]\nv = {old}(x)\ny = {reader}\n"
     files = saved(tmp_path / "r.rules", rule), saved(tmp_path / "m.graph", graph)
     assert ("r" in with_stats(tmp_path, "--apply", *files)["rewrites"]) == ((dialect, reader) in SMOOTH)

@@ -2,6 +2,7 @@
 
 #include "runtime/formats/mnn/properties.h"
 #include "runtime/ir/influence_table.h"
+#include "runtime/ir/layer_influence.h"
 #include "runtime/ir/model.h"
 #include "runtime/ir/node_facts.h"
 
@@ -15,7 +16,7 @@ using influence::positional;
 constexpr InfluenceTable::Row functionRows[] = {
     {"FLOORDIV FLOORMOD", influence::jump},
     {"EQUAL NOTEQUAL LESS LESS_EQUAL GREATER GREATER_EQUAL LOGICALOR LOGICALXOR ANY ALL", influence::jump},
-    {"SUM", influence::as<arithmetic::sum>},
+    {"SUM MEAN", influence::as<arithmetic::sum>},
     {"PROD", influence::as<arithmetic::product>},
     {"REALDIV", influence::as<arithmetic::quotient>},
     {"SquaredDifference BNLL ASUM SUMSQ", influence::signless},
@@ -40,16 +41,12 @@ Influence layer(const Use& operand) {
       readArgumentAs<bool>(node, Name("quanParameter.has_scaleInt"), ArgumentKind::Bool, arena) == true;
   if (isQuantized)
     return Jumps;
-  const auto stored = readArgumentAs<const Tensor*>(node, Name("weight"), ArgumentKind::Tensor, arena);
-  const int64_t channels =
-      intOf(node, node.op().str() == "InnerProduct" ? "outputCount" : "common.outputCount", arena)
-          .value_or(0);
-  if (!stored || channels <= 0 || (*stored)->elementCount() % channels != 0)
-    return influence::layer(operand);
-  // The file holds the rows of all channels as one vector.
-  const Tensor weights =
-      (*stored)->withShape({channels, static_cast<int64_t>((*stored)->elementCount()) / channels});
-  return influence::weightedBy(&weights);
+  if (node.op().str().ends_with("MatMul"))
+    return influence::matrixProduct(operand);
+  if (node.operand(1))
+    return influence::convolution<0>(operand);
+  const llvm::StringRef channels = node.op().str() == "InnerProduct" ? "outputCount" : "common.outputCount";
+  return influence::inStoredLayer(node, intOf(node, channels, arena));
 }
 
 constexpr InfluenceTable::Row opRows[] = {

@@ -1,6 +1,7 @@
 #include "runtime/formats/pnnx/numerics.h"
 
 #include "runtime/ir/influence_table.h"
+#include "runtime/ir/layer_influence.h"
 #include "runtime/ir/node_facts.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -18,6 +19,8 @@ struct Term {
   /// That of the operand in question on this part; nothing if the part does not name it.
   std::optional<Influence> influence;
   std::optional<double> number;
+  /// The signs of the operands are not known here.
+  bool isNeverNegative = false;
 };
 
 /// A list is a call of the function without a name.
@@ -37,11 +40,18 @@ Influence influenceOfArgument(const Call& call, size_t position) {
 }
 
 Term resultOf(const Call& call) {
-  Term result;
-  for (const auto [position, argument] : llvm::enumerate(call.arguments))
+  llvm::SmallVector<Influence, 2> onCall;
+  SignOfResult sign;
+  for (const Term& argument : call.arguments) {
+    onCall.push_back(influenceOfArgument(call, onCall.size()));
+    sign.add(onCall.back(), argument.number.has_value(), [&] { return argument.isNeverNegative; });
+  }
+  Term result{{}, {}, sign.isNeverNegative()};
+  for (const auto [argument, influence] : llvm::zip_equal(call.arguments, onCall)) {
+    const Influence outer = influence == Summed && result.isNeverNegative ? Unsigned : influence;
     if (argument.influence)
-      result.influence = either(result.influence.value_or(Lost),
-                                chained(*argument.influence, influenceOfArgument(call, position)));
+      result.influence = either(result.influence.value_or(Lost), chained(*argument.influence, outer));
+  }
   return result;
 }
 
@@ -49,7 +59,7 @@ Term leaf(llvm::StringRef word, const Use& operand) {
   if (size_t index = 0; word.consume_front("@"))
     return !word.getAsInteger(10, index) && index == operand.position() ? Term{Carried, {}} : Term();
   double number = 0;
-  return llvm::to_float(word, number) ? Term{{}, number} : Term();
+  return llvm::to_float(word, number) ? Term{{}, number, number >= 0} : Term();
 }
 
 /// The strongest of the places where a text such as `floor(mul(@0,2))` names the operand.
@@ -71,7 +81,12 @@ Influence inExpression(const Use& operand) {
       open.back().arguments.push_back(result);
     }
   }
-  return open.size() == 1 ? resultOf(open.front()).influence.value_or(Lost) : Jumps;
+  if (open.size() > 1)
+    return Jumps;
+  const Term whole = resultOf(open.front());
+  const Influence influence = whole.influence.value_or(Lost);
+  // The weaker influences would vouch for the sign of the result.
+  return influence == Lost || whole.isNeverNegative ? influence : either(influence, Cancels);
 }
 
 /// With `dim`, a second result tells where the extreme lies.
@@ -83,10 +98,10 @@ Influence sampling(const Use& operand) {
 }
 
 Influence storedLayer(const Use& operand) {
+  const Node& node = *operand.user();
   Arena arena;
-  return influence::weightedBy(
-      readArgumentAs<const Tensor*>(*operand.user(), Name("weight"), ArgumentKind::Tensor, arena)
-          .value_or(nullptr));
+  return influence::inStoredLayer(
+      node, intOf(node, gives(node, "out_features") ? "out_features" : "out_channels", arena));
 }
 
 constexpr InfluenceTable::Row rows[] = {
@@ -113,14 +128,24 @@ constexpr InfluenceTable::Row rows[] = {
      [](const Use& operand) { return influence::besideAttribute("other", arithmetic::difference, operand); }},
     {"torch.pow",
      [](const Use& operand) { return influence::besideAttribute("exponent", arithmetic::power, operand); }},
-    {"torch.logsumexp torch.norm torch.std torch.var nn.Hardsigmoid F.hardsigmoid", influence::signless},
+    {"torch.mul",
+     [](const Use& operand) { return influence::besideAttribute("other", arithmetic::product, operand); }},
+    {"torch.div",
+     [](const Use& operand) { return influence::besideAttribute("other", arithmetic::quotient, operand); }},
+    {"torch.sum torch.mean", influence::summed},
+    {"torch.logsumexp", positional<Cancels>},
+    {"torch.norm torch.std torch.var nn.Hardsigmoid F.hardsigmoid", influence::signless},
 
     {"nn.Linear nn.Conv1d nn.Conv2d nn.Conv3d nn.ConvTranspose1d nn.ConvTranspose2d nn.ConvTranspose3d",
      storedLayer},
-    {"F.linear F.conv1d F.conv2d F.conv3d F.conv_transpose1d F.conv_transpose2d F.conv_transpose3d",
-     influence::layer},
-    {"torch.matmul torch.mm torch.bmm torch.mv torch.einsum", influence::layer},
-    {"torch.addmm torch.baddbmm", influence::layerFrom<1>},
+    {"F.conv1d F.conv2d F.conv3d", influence::convolution<0>},
+    {"F.conv_transpose1d F.conv_transpose2d F.conv_transpose3d", influence::convolution<1>},
+    {"F.linear torch.matmul torch.mm torch.bmm torch.mv", influence::matrixProduct},
+    {"torch.addmm torch.baddbmm",
+     [](const Use& operand) {
+       return influence::inMatrixProduct(operand, {1, 2});
+     }},
+    {"torch.einsum", influence::einsum},
     {"nn.LayerNorm F.layer_norm", influence::rowNorm},
     {"nn.GroupNorm F.group_norm nn.InstanceNorm1d nn.InstanceNorm2d nn.InstanceNorm3d nn.Softmax2d",
      influence::otherNorm},

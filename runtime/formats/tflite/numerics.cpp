@@ -2,6 +2,7 @@
 
 #include "runtime/formats/tflite/sizes.h"
 #include "runtime/ir/influence_table.h"
+#include "runtime/ir/layer_influence.h"
 
 namespace rulec::tflite_format {
 namespace {
@@ -14,6 +15,10 @@ template <size_t Input, size_t Weights, InfluenceTable::Rule Otherwise> Influenc
   const Value* weights = operand.user()->operand(Weights);
   return operand.position() == Input && weights && isInteger(weights->type.dtype) ? Jumps
                                                                                   : Otherwise(operand);
+}
+
+Influence transposedConvolution(const Use& operand) {
+  return operand.position() == 0 ? Lost : influence::inConvolution(operand, {.data = 2, .weights = 1}, 0);
 }
 
 constexpr InfluenceTable::Row influenceRows[] = {
@@ -29,12 +34,16 @@ constexpr InfluenceTable::Row influenceRows[] = {
     {"BITCAST", positional<ShowsBits>},
 
     {"ADD_N", influence::as<arithmetic::sum>},
+    {"SUM MEAN AVERAGE_POOL_2D", influence::summed},
     {"CUMSUM", positional<Accumulated>},
     {"SQUARED_DIFFERENCE L2_POOL_2D", influence::signless},
 
-    {"CONV_2D DEPTHWISE_CONV_2D CONV_3D FULLY_CONNECTED BATCH_MATMUL", hybrid<0, 1, influence::layer>},
-    {"TRANSPOSE_CONV CONV_3D_TRANSPOSE", hybrid<2, 1, influence::layerFrom<1, Lost>>},
-    {"STABLEHLO_CONVOLUTION STABLEHLO_DOT_GENERAL", influence::layer},
+    {"FULLY_CONNECTED BATCH_MATMUL", hybrid<0, 1, influence::matrixProduct>},
+    {"CONV_2D", hybrid<0, 1, influence::convolution<0>>},
+    {"DEPTHWISE_CONV_2D CONV_3D", hybrid<0, 1, influence::convolution<-1>>},
+    {"TRANSPOSE_CONV CONV_3D_TRANSPOSE", hybrid<2, 1, transposedConvolution>},
+    {"STABLEHLO_CONVOLUTION", influence::convolution<0>},
+    {"STABLEHLO_DOT_GENERAL", influence::matrixProduct},
     {"RNN SVDF UNIDIRECTIONAL_SEQUENCE_RNN BIDIRECTIONAL_SEQUENCE_RNN", hybrid<0, 1, influence::lost>},
     {"LSTM UNIDIRECTIONAL_SEQUENCE_LSTM BIDIRECTIONAL_SEQUENCE_LSTM", hybrid<0, 2, influence::lost>},
     {"INSTANCE_NORM", influence::otherNorm},

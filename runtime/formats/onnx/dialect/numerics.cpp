@@ -2,6 +2,7 @@
 
 #include "runtime/formats/onnx/dialect/op_pattern.h"
 #include "runtime/ir/influence_table.h"
+#include "runtime/ir/layer_influence.h"
 #include "runtime/ir/node_facts.h"
 
 namespace rulec::onnx_format {
@@ -10,11 +11,11 @@ namespace {
 using enum Influence;
 using influence::positional;
 
-/// A positive lower bound leaves no zero.
+/// A positive lower bound keeps a divisor from 0, as a summand does.
 Influence clipping(const Use& operand) {
   Arena arena;
   const auto least = readArgumentAs<double>(*operand.user(), Name("min"), ArgumentKind::Float, arena);
-  return least > 0 ? CarriedWithoutZeroSign : Carried;
+  return least > 0 ? Summed : Carried;
 }
 
 bool isMeanOfRows(const Value* mean, const Value& rows) {
@@ -30,16 +31,6 @@ Influence subtraction(const Use& operand) {
   return isMeanOfRows(operand.user()->operand(1), *operand.value())
              ? Centred
              : influence::as<arithmetic::difference>(operand);
-}
-
-/// It is a matrix product only if it sums over an index of several operands.
-Influence einsum(const Use& operand) {
-  Arena arena;
-  const auto [inputs, output] = stringOf(*operand.user(), "equation", arena).split("->");
-  if (operand.user()->operands().size() == 1)
-    return Carried;
-  const auto isKept = [&](char index) { return !llvm::isAlpha(index) || output.contains(index); };
-  return llvm::all_of(inputs, isKept) ? Scales : influence::layer(operand);
 }
 
 Influence gridSample(const Use& operand) {
@@ -76,12 +67,16 @@ constexpr InfluenceTable::Row influenceRows[] = {
     {"Sub", subtraction},
     {"Clip", clipping},
     {"CumSum", positional<Accumulated>},
-    {"HardSigmoid ReduceL1 ReduceL2 ReduceSumSquare ReduceLogSumExp", influence::signless},
-    {"ReduceLogSum", positional<Divides>},
+    {"HardSigmoid ReduceL1 ReduceL2 ReduceSumSquare", influence::signless},
+    {"ReduceSum ReduceMean AveragePool GlobalAveragePool", influence::summed},
+    {"ReduceLogSumExp", positional<Cancels>},
+    {"ReduceLogSum", positional<ShowsBits>},
     {"DequantizeLinear", dequantizing},
 
-    {"MatMul Gemm Conv ConvTranspose com.microsoft.FusedMatMul", influence::layer},
-    {"Einsum", einsum},
+    {"MatMul Gemm com.microsoft.FusedMatMul", influence::matrixProduct},
+    {"Conv", influence::convolution<0>},
+    {"ConvTranspose", influence::convolution<1>},
+    {"Einsum", influence::einsum},
     {"com.microsoft.MatMulNBits", positional<Weighted>},
     {"LayerNormalization", influence::rowNorm},
     {"InstanceNormalization GroupNormalization MeanVarianceNormalization", influence::otherNorm},

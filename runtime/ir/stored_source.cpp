@@ -1,0 +1,36 @@
+#include "runtime/ir/stored_source.h"
+
+#include "runtime/eval/reader.h"
+
+namespace rulec {
+namespace {
+
+bool isComputedFloat(const Value* value) {
+  return value && !value->constant && mayBeFloat(value->type.dtype);
+}
+
+} // namespace
+
+const Value& sourceOf(const Value& value) {
+  constexpr int mostSteps = 6;
+  constexpr size_t mostOperands = 5;
+  const Value* source = &value;
+  for (int step = 0; step < mostSteps && isComputedFloat(source); ++step) {
+    const Node& node = *source->producer();
+    if (!node.operand(0) || node.operands().size() > mostOperands ||
+        llvm::any_of(node.operands().drop_front(),
+                     [](const Use& use) { return isComputedFloat(use.value()); }))
+      break;
+    source = node.operand(0);
+  }
+  return *source;
+}
+
+llvm::SmallVector<double, 0> firstElementsOf(const Tensor& tensor) {
+  llvm::SmallVector<double, 0> elements(std::min(tensor.elementCount(), eval::blockSize));
+  if (!elements.empty() && !eval::load(tensor, {0, elements.size()}, elements.data()))
+    elements.clear();
+  return elements;
+}
+
+} // namespace rulec

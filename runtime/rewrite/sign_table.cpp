@@ -1,0 +1,40 @@
+#include "runtime/rewrite/sign_table.h"
+
+#include "runtime/eval/reader.h"
+#include "runtime/ir/functions.h"
+#include "runtime/ir/influence.h"
+
+namespace rulec {
+namespace {
+
+constexpr int deepest = 16;
+
+bool hasNoNegatives(const Tensor& tensor) {
+  return eval::forEachBlock<double>(tensor, [](llvm::ArrayRef<double> block) {
+    return llvm::all_of(block, [](double element) { return element >= 0; });
+  });
+}
+
+} // namespace
+
+bool SignTable::isNeverNegative(const Value& value, int depth) {
+  if (const auto known = answers_.find(&value); known != answers_.end())
+    return known->second;
+  const bool answer = value.constant ? hasNoNegatives(*value.constant)
+                                     : depth < deepest && followsFromOperands(*value.producer(), depth);
+  return answers_[&value] = answer;
+}
+
+bool SignTable::followsFromOperands(const Node& node, int depth) {
+  // An op that is not known is taken to carry its operands, but it may negate them.
+  if (!node.schema || node.schema->isDeclared || node.hasSubgraphs() || calleeOf(node))
+    return false;
+  SignOfResult sign;
+  for (const Use& operand : node.operands())
+    if (const Value* value = operand.value(); value && mayBeFloat(value->type.dtype))
+      sign.add(node.graph()->model().dialect().influenceOf(operand), value->constant != nullptr,
+               [&] { return isNeverNegative(*value, depth + 1); });
+  return sign.isNeverNegative();
+}
+
+} // namespace rulec
