@@ -50,6 +50,7 @@ constexpr Functions functions[] = {
     {"div divide", quotient},
     {"pow power", power},
     {"floor ceil round trunc frac sign mod fmod remainder floor_divide", always<Jumps>},
+    {"relu", always<Rectified>},
     {"neg negate", always<Cancels>},
     {"reciprocal sqrt rsqrt", always<Divides>},
     {"log log2 log10", always<Logarithmic>},
@@ -91,7 +92,9 @@ Influence sum(const Argument& argument) {
 }
 
 Influence difference(const Argument& argument) {
-  return llvm::any_of(argument.storedBeside, isLargeSummand) ? Jumps : Cancels;
+  if (llvm::any_of(argument.storedBeside, isLargeSummand))
+    return Jumps;
+  return argument.other ? Cancels : Subtracted;
 }
 
 Influence product(const Argument& argument) { return argument.isRepeated ? Unsigned : Scales; }

@@ -9,7 +9,8 @@ namespace {
 /// The weakest influence that passes back at least the concerns that `passBack` does.
 Influence covering(llvm::function_ref<Concerns(Concerns)> passBack) {
   using enum Influence;
-  for (const Influence candidate : {Lost, Unsigned, Carried, Cancels, Divides, Logarithmic, Jumps, Periodic})
+  for (const Influence candidate :
+       {Lost, Unsigned, Carried, Cancels, Subtracted, Divides, Logarithmic, Jumps, Periodic})
     if (llvm::all_of(llvm::seq_inclusive<Concerns>(concern::none, concern::all), [&](Concerns ofResults) {
           return (passBack(ofResults) & ~concernsOfOperand(candidate, ofResults)) == concern::none;
         }))
@@ -27,11 +28,16 @@ Concerns concernsOfOperand(Influence influence, Concerns ofResults) {
     return ofResults;
   case Influence::Unsigned:
   case Influence::Relative:
-  case Influence::Normalized:
     return ofResults & ~zeroSign;
-  case Influence::Summed:
-  case Influence::Cancels:
+  case Influence::Normalized:
+  case Influence::NormalizedInGroups:
+    return (ofResults & ~zeroSign) | spread;
+  case Influence::Subtracted:
   case Influence::Centred:
+    return concernsOfOperand(Influence::Cancels, ofResults) | spread;
+  case Influence::Summed:
+  case Influence::Rectified:
+  case Influence::Cancels:
   case Influence::Picked:
     return (ofResults & zeroSign) != none ? ofResults | lastDigit : ofResults;
   case Influence::Divides:
@@ -45,7 +51,7 @@ Concerns concernsOfOperand(Influence influence, Concerns ofResults) {
   case Influence::Accumulated:
     return (ofResults & angle) != none ? ofResults | phase : ofResults;
   case Influence::ShowsBits:
-    return ofResults | zeroSign | lastDigit | angle;
+    return ofResults | (all & ~phase);
   case Influence::Weighted:
   case Influence::Lost:
     break;
@@ -56,7 +62,7 @@ Concerns concernsOfOperand(Influence influence, Concerns ofResults) {
 void SignOfResult::add(Influence influence, bool isConstant,
                        llvm::function_ref<bool()> isOperandNeverNegative) {
   using enum Influence;
-  if (influence == Unsigned) {
+  if (influence == Unsigned || influence == Rectified) {
     isUnsigned_ = true;
   } else if (llvm::is_contained({Carried, Summed, Scales, Divides}, influence)) {
     hasTerm_ = true;

@@ -14,15 +14,19 @@ enum class Influence : uint8_t {
   Unsigned,
   /// A term of a sum, which cancels unless no term is negative.
   Summed,
-  /// It is negated or subtracted from, so a last digit can decide the sign of a result.
+  /// It is raised to a bound that is not negative.
+  Rectified,
+  /// It is negated or shifted, so a last digit can decide the sign of a result.
   Cancels,
+  /// A term of a difference of two computed values, which takes away what they share.
+  Subtracted,
   /// Carried, less the mean of the numbers.
   Centred,
   /// A factor of an element-wise product.
   Scales,
   /// The op jumps at 0, as a division does between -0 and 0, or its domain ends there.
   Divides,
-  /// It ends at 0 like that, and the sign of the result turns at 1.
+  /// Its domain ends at 0, and the sign of the result turns at 1.
   Logarithmic,
   /// A last digit can make a whole step of difference.
   Jumps,
@@ -36,9 +40,11 @@ enum class Influence : uint8_t {
   Weighted,
   /// Such a factor whose last digits stay, since the sums are short or the weights only pick elements.
   Picked,
-  /// The numbers count only in relation to each other. A row of the result may lie close together, as that
-  /// of a softmax does.
+  /// The numbers count only in relation to each other, as in a softmax. A row of the result may lie close
+  /// together.
   Relative,
+  /// Groups other than rows are normalized, so a row may lie close together here too.
+  NormalizedInGroups,
   /// Each row is normalized.
   Normalized,
   /// The numbers are no data, like a shape, or they pass through many layers.
@@ -56,7 +62,9 @@ inline constexpr Concerns angle = 4;
 /// It is summed up into an angle, as a vocoder's pitch is. That magnifies without bound, so no op ends the
 /// path.
 inline constexpr Concerns phase = 8;
-inline constexpr Concerns all = zeroSign | lastDigit | angle | phase;
+/// Its mean is taken away, which leaves few digits of numbers that lie close together.
+inline constexpr Concerns spread = 16;
+inline constexpr Concerns all = zeroSign | lastDigit | angle | phase | spread;
 } // namespace concern
 
 Concerns concernsOfOperand(Influence influence, Concerns ofResults);

@@ -53,7 +53,8 @@ inline constexpr auto signless = positional<Influence::Unsigned>;
 /// The data, a gain and a bias.
 inline constexpr auto rowNorm = positional<Influence::Normalized, Influence::Scales, Influence::Carried>;
 /// The same for a norm over groups or over all places of a channel.
-inline constexpr auto otherNorm = positional<Influence::Relative, Influence::Scales, Influence::Carried>;
+inline constexpr auto otherNorm =
+    positional<Influence::NormalizedInGroups, Influence::Scales, Influence::Carried>;
 
 Influence onFunction(arithmetic::Rule function, const Use& operand);
 /// For an op that is such a function under another name.

@@ -3,13 +3,6 @@
 #include "runtime/eval/reader.h"
 
 namespace rulec {
-namespace {
-
-bool isComputedFloat(const Value* value) {
-  return value && !value->constant && mayBeFloat(value->type.dtype);
-}
-
-} // namespace
 
 const Value& sourceOf(const Value& value) {
   constexpr int mostSteps = 6;

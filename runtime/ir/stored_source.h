@@ -5,6 +5,10 @@
 
 namespace rulec {
 
+inline bool isComputedFloat(const Value* value) {
+  return value && !value->constant && mayBeFloat(value->type.dtype);
+}
+
 /// Goes back through the few ops, such as a Transpose or a Cast, that made `value` from one other. It stops
 /// at a constant, and at a value that holds no floats.
 const Value& sourceOf(const Value& value);

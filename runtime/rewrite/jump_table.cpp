@@ -1,8 +1,35 @@
 #include "runtime/rewrite/jump_table.h"
 
 #include "runtime/ir/functions.h"
+#include "runtime/ir/stored_source.h"
 
 namespace rulec {
+
+namespace {
+
+/// Whether it is an input of its graph in other units. Layers spread their numbers, but readings may lie
+/// close together.
+bool isReading(const Value& value) {
+  using enum Influence;
+  constexpr int mostSteps = 16;
+  const Node* node = value.producer();
+  for (int step = 0; step < mostSteps && node->isOp(); ++step) {
+    auto data = llvm::make_filter_range(node->operands(),
+                                        [](const Use& use) { return isComputedFloat(use.value()); });
+    if (!llvm::hasSingleElement(data) ||
+        !llvm::is_contained({Carried, Scales, Summed, Cancels, Rectified},
+                            node->graph()->model().dialect().influenceOf(*data.begin())))
+      return false;
+    node = data.begin()->value()->producer();
+  }
+  return node->kind() == NodeKind::Input;
+}
+
+} // namespace
+
+bool JumpTable::reachesJump(const Value& value) {
+  return has(value, isReading(value) ? concern::all : concern::all & ~concern::spread);
+}
 
 bool JumpTable::has(const Value& value, Concerns any) {
   if (!std::exchange(isBuilt_, true)) {
@@ -51,16 +78,21 @@ void JumpTable::raise(const Value* value, Concerns concerns) {
   raised_.push_back(value);
 }
 
+bool JumpTable::cannotCancel(const Use& operand, Influence influence) {
+  if (influence == Influence::Rectified)
+    return signs_.isNeverNegative(*operand.value());
+  return influence == Influence::Summed && signs_.isNeverNegative(*operand.user()->result());
+}
+
 void JumpTable::raiseOperands(const Node& node, Concerns ofResults) {
   const Dialect& dialect = node.graph()->model().dialect();
   for (const Use& operand : node.operands()) {
     if (!operand.value() || !mayBeFloat(operand.value()->type.dtype))
       continue;
     const Influence influence = dialect.influenceOf(operand);
-    const bool cannotCancel = influence == Influence::Summed &&
-                              (ofResults & concern::zeroSign) != concern::none &&
-                              signs_.isNeverNegative(*node.result());
-    raise(operand.value(), concernsOfOperand(cannotCancel ? Influence::Unsigned : influence, ofResults));
+    const bool endsPathToPole =
+        (ofResults & concern::zeroSign) != concern::none && cannotCancel(operand, influence);
+    raise(operand.value(), concernsOfOperand(endsPathToPole ? Influence::Unsigned : influence, ofResults));
   }
 }
 

@@ -15,7 +15,7 @@ namespace rulec {
 /// once for each concern. Rewrites only add marks, so an answer of yes may be out of date until `forget`.
 class JumpTable {
 public:
-  bool reachesJump(const Value& value) { return has(value, concern::all); }
+  bool reachesJump(const Value& value);
   /// Whether the jump is one between -0 and 0, as in a division.
   bool zeroSignCounts(const Value& value) { return has(value, concern::zeroSign); }
 
@@ -28,6 +28,7 @@ private:
   bool has(const Value& value, Concerns any);
   void add(Node& node);
   void raise(const Value* value, Concerns concerns);
+  bool cannotCancel(const Use& operand, Influence influence);
   void raiseOperands(const Node& node, Concerns ofResults);
   void raiseAllThatEnters(const Node& owner, Concerns concerns);
   void raiseSources(const Value& value, Concerns concerns);

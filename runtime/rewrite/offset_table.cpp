@@ -71,12 +71,18 @@ bool isSameAlongRows(const Value& factor) {
 Influence influenceOn(const Node& node, const Use& operand) {
   if (!operand.value())
     return Influence::Lost;
-  const Influence influence = node.graph()->model().dialect().influenceOf(operand);
-  if (influence == Influence::Logarithmic)
+  switch (const Influence influence = node.graph()->model().dialect().influenceOf(operand)) {
+  case Influence::Logarithmic:
     return Influence::Divides;
-  if (influence == Influence::Picked)
+  case Influence::Picked:
     return Influence::Weighted;
-  return influence == Influence::Normalized ? Influence::Lost : influence;
+  case Influence::NormalizedInGroups:
+    return Influence::Relative;
+  case Influence::Normalized:
+    return Influence::Lost;
+  default:
+    return influence;
+  }
 }
 
 /// If the weights of every channel add up to one sign, they may pass an offset on to all alike.

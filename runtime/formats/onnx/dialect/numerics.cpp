@@ -11,11 +11,10 @@ namespace {
 using enum Influence;
 using influence::positional;
 
-/// A positive lower bound keeps a divisor from 0, as a summand does.
 Influence clipping(const Use& operand) {
   Arena arena;
   const auto least = readArgumentAs<double>(*operand.user(), Name("min"), ArgumentKind::Float, arena);
-  return least > 0 ? Summed : Carried;
+  return least >= 0 && operand.position() == 0 ? Rectified : Carried;
 }
 
 bool isMeanOfRows(const Value* mean, const Value& rows) {
@@ -31,6 +30,12 @@ Influence subtraction(const Use& operand) {
   return isMeanOfRows(operand.user()->operand(1), *operand.value())
              ? Centred
              : influence::as<arithmetic::difference>(operand);
+}
+
+/// Statistics that are large belong to readings, which it centres.
+Influence batchNorm(const Use& operand) {
+  return operand.position() == 0 && influence::as<arithmetic::sum>(operand) == Jumps ? NormalizedInGroups
+                                                                                     : Carried;
 }
 
 Influence gridSample(const Use& operand) {
@@ -78,6 +83,7 @@ constexpr InfluenceTable::Row influenceRows[] = {
     {"ConvTranspose", influence::convolution<1>},
     {"Einsum", influence::einsum},
     {"com.microsoft.MatMulNBits", positional<Weighted>},
+    {"BatchNormalization", batchNorm},
     {"LayerNormalization", influence::rowNorm},
     {"InstanceNormalization GroupNormalization MeanVarianceNormalization", influence::otherNorm},
     {"Attention RNN GRU LSTM", influence::lost},
