@@ -122,7 +122,8 @@ def test_folded_singles_cancel_overflow_and_vanish_as_in_the_runtime(body, rows,
 @pytest.mark.parametrize("body", ["s = CumSum(c, axis)", "s = ReduceProd<axes = [1]>(c)"])
 def test_large_terms_of_one_sign_fold(body, tmp_path):
     text = f"""g (float[1] x) => (float[3, ?] y)
-               <float[3, 2] c = {{0, 1e8, 1e8, 1e8, 1e8, 1e8}}, int64 axis = {{1}}> {{ {body} y = Mul(x, s) }}"""
+               <float[3, 2] c = {{0, 1e8, 1e8, 1e8, 1e8, 1e8}}, int64 axis = {{1}}>
+               {{ {body} y = Mul(x, s) }}"""
     assert op_types(optimize(tmp_path, text)[1]) == ["Mul"]
 
 
