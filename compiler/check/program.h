@@ -164,6 +164,8 @@ struct Variant {
 
 struct Rule {
   RuleInfo info;
+  /// It means to change a decision, so it is not kept off jumps.
+  bool changesJumps = false;
   /// The whole item.
   Span span;
   /// In the order in which they are tried.

@@ -121,13 +121,13 @@ private:
       if (change.text == "rounding")
         roundingClause_ = change.span;
       else if (change.text == "jumps")
-        changesJumps_ = true;
+        rule_.changesJumps = true;
       else if (change.text == "interface")
         rule_.info.changesInterface = true;
       else
         diagnostics_.error(change.span, "expected 'rounding', 'jumps' or 'interface' after 'changes'");
     }
-    rule_.info.changesRounding = roundingClause_ || changesJumps_;
+    rule_.info.changesRounding = roundingClause_ || rule_.changesJumps;
   }
 
   void summarize() {
@@ -344,7 +344,7 @@ private:
     auto collect = [&](std::vector<Expr> parts) {
       return makeExpr(Expr::Collect, Type::list(Type::Value), span, exprs(sequence(std::move(parts), span)));
     };
-    if (roundingClause_ && !changesJumps_)
+    if (roundingClause_ && !rule_.changesJumps)
       rule_.body.push_back({std::nullopt, build_.call("$mayChangeRounding",
                                                       exprs(build_.read(rule_.matched, span), collect(olds)),
                                                       *roundingClause_)});
@@ -358,7 +358,6 @@ private:
   Checker& checker_;
   ExprBuilder& build_;
   std::optional<Span> roundingClause_;
-  bool changesJumps_ = false;
   Diagnostics& diagnostics_;
   const ast::Rule& syntax_;
   Scope scope_;

@@ -59,7 +59,7 @@ llvm::ArrayRef<Flag> flags() {
       {"--only", "NAME,...", "verify just these rules, passes or dialects", nullptr, &Options::only},
       {"--seed", "N", "make other random choices; by default 0", &Options::seed},
       {"--effort", "N", "how many instances to try for; by default 500", &Options::effort},
-      {"--infinities", "", "give infinite constants to rules that change rounding", nullptr, nullptr,
+      {"--infinities", "", "also try infinite, huge and tiny constants, and -0", nullptr, nullptr,
        &Options::infinities},
       {"--json", "", "show matches as JSON", nullptr, nullptr, &Options::json},
       {"--from", "VALUE", "where a draft starts; repeat it for more", nullptr, &Options::from},

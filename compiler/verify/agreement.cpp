@@ -1,35 +1,58 @@
 #include "compiler/verify/agreement.h"
 
+#include <llvm/ADT/STLExtras.h>
+
+#include <algorithm>
 #include <cmath>
+#include <limits>
 
 namespace rulec::verify {
 namespace {
 
 constexpr double singleEpsilon = std::numeric_limits<float>::epsilon();
+/// Cancelling a number this many times the result still counts as rounding.
+constexpr double fairCancellation = 1024;
+
+bool hasVanishingElement(const Tensor* tensor) {
+  return tensor && isFloat(tensor->dtype()) && llvm::any_of(numbersOf(*tensor), [](double number) {
+           return std::abs(number) < std::numeric_limits<float>::min();
+         });
+}
 
 } // namespace
 
-void Allowance::note(OpGuide::Accuracy accuracy, llvm::ArrayRef<const Tensor*> tensors) {
+void Allowance::note(Name op, llvm::ArrayRef<const Tensor*> operands, llvm::ArrayRef<const Tensor*> results) {
+  const OpGuide::Accuracy accuracy = guide_->accuracyOf(op);
   if (accuracy == OpGuide::Accuracy::Exact && !changesRounding_)
     return;
   isApproximate_ |= accuracy == OpGuide::Accuracy::Approximate;
-  for (const Tensor* tensor : tensors) {
+  isArithmetic_ &= guide_->isArithmetic(op);
+  mayUnderflow_ |= isHarsh_ && llvm::any_of(results, hasVanishingElement);
+  for (const Tensor* tensor : llvm::concat<const Tensor* const>(operands, results)) {
     if (!tensor || !isFloat(tensor->dtype()))
       continue;
     epsilon_ = std::max(epsilon_, epsilonOf(tensor->dtype()));
-    for (const double number : numbersOf(*tensor))
-      if (std::isfinite(number))
-        scale_ = std::max(scale_, std::abs(number));
+    scale_ = std::max(scale_, largestFinite(*tensor));
+    for (const int64_t extent : tensor->shape())
+      errorsPerSum_ = std::max(errorsPerSum_, static_cast<double>(extent) / 4);
   }
 }
 
-execute::Tolerance Allowance::tolerance() const {
-  if (isExact())
+bool Allowance::isScaleFree() const { return isArithmetic_ && !mayUnderflow_ && epsilon_ <= singleEpsilon; }
+
+double Allowance::scaleFor(const Tensor& expected) const {
+  if (!isHarsh_)
+    return scale_;
+  return std::min(scale_, fairCancellation * std::max(largestFinite(expected), isScaleFree() ? 0.0 : 1.0));
+}
+
+execute::Tolerance Allowance::tolerance(const Tensor& expected) const {
+  if (isExact() || !isFloat(expected.dtype()))
     return {0, 0};
   // Formats store the float attributes of an op in single precision, whatever its dtype.
   const double coarse = std::max(epsilon_, singleEpsilon);
   if (changesRounding_)
-    return {std::max(1e-3, 8 * epsilon_), 16 * coarse * scale_};
+    return {std::max(1e-3, 8 * epsilon_), errorsPerSum_ * coarse * scaleFor(expected)};
   if (isApproximate_)
     return {8 * coarse, 8 * coarse};
   // A runtime may keep a value in single precision between two ops, where f16 would have made it subnormal.
@@ -37,18 +60,29 @@ execute::Tolerance Allowance::tolerance() const {
   return {2 * epsilon_, epsilon_ > singleEpsilon ? 4 * halfSubnormal * scale_ : 0};
 }
 
+bool Allowance::mayPerturb(double number, const Datum& datum, bool movesWholeConstants) const {
+  // A half stays, or any way of breaking a tie would be excused.
+  const double fraction = number - std::floor(number);
+  if (datum.isInput() || fraction != 0)
+    return fraction != 0.5 || (isHarsh_ && isScaleFree());
+  // A large constant stays, since the rule can see that it drowns what it meets.
+  return movesWholeConstants && std::abs(number) <= fairCancellation;
+}
+
 void Allowance::perturb(Instance& instance, Random& random) const {
+  // A whole constant may be an exponent, which must stay whole for a sample to show anything.
+  const bool movesWholeConstants = changesRounding_ && (isArithmetic_ || random.chance(50));
   for (Datum& datum : instance.values) {
     if (!datum.data || datum.isArgument || !isFloat(datum.dtype))
       continue;
-    const double step = std::max(epsilon_, changesRounding_ ? singleEpsilon : 0);
+    const double step = std::max(epsilon_, changesRounding_ || isApproximate_ ? singleEpsilon : 0);
     Numbers numbers = numbersOf(*datum.data);
-    // A whole constant may be an exponent, which must stay whole. A half stays too, or any way of breaking a
-    // tie would be excused.
+    // A row of zeros would stay level, and hide how much a norm magnifies the error of its mean.
+    const bool movesZeros = changesRounding_ && !isArithmetic_ && datum.isInput();
     for (double& number : numbers)
-      if (const double fraction = number - std::floor(number);
-          fraction != 0.5 && (datum.isInput() || fraction != 0))
-        number *= 1 + static_cast<double>(random.between(-2, 2)) * step;
+      if (std::isfinite(number) && mayPerturb(number, datum, movesWholeConstants))
+        number +=
+            (number == 0 && movesZeros ? 1 : number) * static_cast<double>(random.between(-2, 2)) * step;
     datum.hold(makeTensor(datum.dtype, datum.shape, numbers));
   }
 }
@@ -62,7 +96,7 @@ bool Allowance::isWithinSpread(const Tensor& expected, const Tensor& actual,
     if (sample.shape() == expected.shape())
       nearby.push_back(numbersOf(sample));
 
-  const execute::Tolerance allowed = isFloat(expected.dtype()) ? tolerance() : execute::Tolerance{0, 0};
+  const execute::Tolerance allowed = tolerance(expected);
   bool isExcused = false;
   for (size_t i = 0; i < found.size(); ++i) {
     const auto isFound = [&](const Numbers& numbers) {

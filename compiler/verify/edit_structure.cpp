@@ -33,7 +33,8 @@ void Editor::mutate() {
                       {&Editor::swapOperands, 2},      {&Editor::changeOperandCount, 2},
                       {&Editor::changeResultCount, 1}, {&Editor::imitateStep, 3},
                       {&Editor::moveIntoFunction, 1},  {&Editor::addUnreadConstant, 1},
-                      {&Editor::plantExtreme, 4}},
+                      {&Editor::plantExtreme, 4},      {&Editor::equalizeExtents, 4},
+                      {&Editor::emptyAxis, 2}},
                      random_))();
 }
 

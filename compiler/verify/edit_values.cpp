@@ -91,7 +91,10 @@ void Editor::nudgeArgument() {
         {parameter->name, kind,
          toWord(Text::copy(subject_.storage->arena(), random_.pick(parameter->enumeration->members)))});
   if (kind == ArgumentKind::DType)
-    numbers = {static_cast<double>(subject_.drawDType(random_))};
+    numbers = {static_cast<double>(random_.chance(30) ? Subject::drawRareDType(random_)
+                                                      : subject_.drawDType(random_))};
+  else if (isList(kind) && random_.chance(12))
+    numbers.resize(random_.chance(60) ? 0 : random_.below(numbers.size()));
   else
     nudge(numbers, rank, kind != ArgumentKind::Float && kind != ArgumentKind::Floats);
   instance_.setArgument(step, *parameter, numbers, subject_, random_);
@@ -168,6 +171,27 @@ void Editor::changeExtent() {
     const int64_t from = random_.pick(leaf->shape);
     replaceExtent(from, random_.chance(10) ? 0 : subject_.drawExtent(random_));
   }
+}
+
+/// Where all extents are equal, a mix-up of axes or of operands still gives a valid graph.
+void Editor::equalizeExtents() {
+  const int64_t common = random_.oneOf({1, 2, 2, 3});
+  for (const ValueId id : instance_.leaves()) {
+    Datum& leaf = instance_.values[id];
+    Shape shape = leaf.shape;
+    std::ranges::replace_if(shape, [](int64_t extent) { return extent != 1; }, common);
+    if (!leaf.isArgument && shape != leaf.shape)
+      reshape(leaf, shape);
+  }
+}
+
+void Editor::emptyAxis() {
+  Datum* leaf = anyLeaf();
+  if (!leaf || leaf->shape.empty())
+    return;
+  Shape shape = leaf->shape;
+  random_.pick(shape) = 0;
+  reshape(*leaf, shape);
 }
 
 /// Adds or removes the first axis of all leaves of one rank.

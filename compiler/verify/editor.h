@@ -15,6 +15,8 @@ public:
   /// One that tends to make the instance smaller or plainer.
   void simplify();
   void follow(const Hint& hint);
+  /// One that aims at the limits of floats. False if it makes none.
+  bool harshen();
 
 private:
   Step& anyStep() { return random_.pick(instance_.steps); }
@@ -30,6 +32,8 @@ private:
   void dropArgument();
   void changeShape();
   void changeExtent();
+  void equalizeExtents();
+  void emptyAxis();
   void changeRanks();
   void changeDType();
   void changeOpset();
@@ -61,6 +65,12 @@ private:
   void changeResultCount();
   Name anyOp();
   void replaceReads(ValueId from, ValueId to);
+
+  // edit_limits.cpp
+  llvm::SmallVector<Datum*, 8> floatLeaves(bool areInputs);
+  bool rescaleConstants();
+  bool cancelConstants();
+  bool revealZeroSign();
 
   // follow_hint.cpp
   void followArgument(const Hint& hint);

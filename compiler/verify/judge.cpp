@@ -12,7 +12,9 @@
 
 #include <llvm/Support/xxhash.h>
 
+#include <algorithm>
 #include <cmath>
+#include <map>
 
 namespace rulec::verify {
 namespace {
@@ -20,8 +22,9 @@ namespace {
 using Style = Palette::Style;
 using Tensors = std::vector<Tensor>;
 
-/// Feed 0 is the data that the instance has.
-constexpr Style feedStyles[] = {Style::Plain, Style::Plain, Style::Edges, Style::Small, Style::Extreme};
+/// Feed 0 is the data that the instance has. The last is only for a moderate palette that is harsh.
+constexpr Style feedStyles[] = {Style::Plain, Style::Plain,   Style::Edges,
+                                Style::Small, Style::Extreme, Style::Huge};
 constexpr unsigned perturbedRuns = 12;
 
 class Recorder final : public Observer {
@@ -37,6 +40,38 @@ public:
 
 std::string firstLine(llvm::Error error) {
   return llvm::StringRef(llvm::toString(std::move(error))).trim().split('\n').first.str();
+}
+
+bool hasInfinity(const Tensor* tensor) {
+  return tensor && !eval::isFinite(*tensor) &&
+         llvm::any_of(numbersOf(*tensor), [](double number) { return std::isinf(number); });
+}
+
+/// Whether an op overflows, or a product inside it may overflow or underflow, which its results need not
+/// show.
+bool leavesRange(llvm::ArrayRef<const Tensor*> operands, llvm::ArrayRef<const Tensor*> results) {
+  double product = 1;
+  double largeFactors = 1;
+  for (const Tensor* operand : operands) {
+    const double largest = operand && isFloat(operand->dtype()) ? largestFinite(*operand) : 0;
+    product *= largest > 0 ? largest : 1;
+    largeFactors *= std::max(largest, 1.0);
+  }
+  return product < 1e-36 || largeFactors > 1e32 ||
+         (llvm::none_of(operands, hasInfinity) && llvm::any_of(results, hasInfinity));
+}
+
+/// Whether a function gives one result for different elements, as Tanh does for all large ones.
+bool saturates(llvm::ArrayRef<const Tensor*> operands, llvm::ArrayRef<const Tensor*> results) {
+  if (operands.size() != 1 || results.size() != 1 || !operands[0] || !results[0])
+    return false;
+  std::map<double, double> sources;
+  const Numbers from = numbersOf(*operands[0]);
+  const Numbers to = numbersOf(*results[0]);
+  for (const auto [x, y] : llvm::zip(from, to))
+    if (!std::isnan(y) && sources.try_emplace(y, x).first->second != x)
+      return true;
+  return false;
 }
 
 /// A model in the runtime, with every value as an output. That shows what each op reads, and keeps the
@@ -151,17 +186,19 @@ private:
 
   std::vector<Reference> runOriginal(const Loaded& original) {
     std::vector<Reference> references;
-    const size_t feedCount = original.graph().inputs().empty() ? 1 : std::size(feedStyles);
+    const bool getsHuge = subject_.palette.isModerate && subject_.palette.isHarsh;
+    const size_t feedCount =
+        original.graph().inputs().empty() ? 1 : std::size(feedStyles) - (getsHuge ? 0 : 1);
     for (unsigned feed = 0; feed < feedCount; ++feed) {
-      Reference reference{
-          feed, withFeed(instance_, feed, subject_), {}, Allowance(subject_.info().changesRounding)};
+      Reference reference{feed, withFeed(instance_, feed, subject_), {}, Allowance(subject_)};
       llvm::Expected<Tensors> outputs = original.run(reference.instance);
       if (!outputs) {
         leftOutBecause_ = firstLine(outputs.takeError());
         continue;
       }
       reference.outputs = std::move(*outputs);
-      if (inspect(original, reference))
+      if (inspect(original, reference) &&
+          (feedStyles[feed] != Style::Huge || reference.allowance.isScaleFree()))
         references.push_back(std::move(reference));
     }
     return references;
@@ -188,29 +225,29 @@ private:
     walk(original.graph(), [&](const Node& node) {
       if (!node.isOp())
         return;
-      llvm::SmallVector<const Tensor*, 8> tensors;
+      llvm::SmallVector<const Tensor*, 8> operands;
       for (const Use& use : node.operands())
-        tensors.push_back(use.value() ? known.lookup_or(use.value(), use.value()->constant) : nullptr);
-      if (!subject_.guide.isDefined(node, tensors,
+        operands.push_back(use.value() ? known.lookup_or(use.value(), use.value()->constant) : nullptr);
+      if (!subject_.guide.isDefined(node, operands,
                                     node.results().empty() ? nullptr : known.lookup(node.result()))) {
         isDefined = false;
         leftOutBecause_ = fmt::format("what {} gives for its operands is not defined", node.op());
       }
-      const bool readsInfinity = llvm::any_of(tensors, hasInfinity);
+      llvm::SmallVector<const Tensor*, 4> results;
       for (const Value& result : node.results())
-        tensors.push_back(known.lookup(&result));
-      reference.allowance.note(subject_.guide.accuracyOf(node.op()), tensors);
-      if (subject_.info().changesRounding && !readsInfinity && llvm::any_of(tensors, hasInfinity)) {
+        results.push_back(known.lookup(&result));
+      reference.allowance.note(node.op(), operands, results);
+      if (subject_.info().changesRounding && leavesRange(operands, results)) {
         isDefined = false;
-        leftOutBecause_ = "it overflows";
+        leftOutBecause_ = "it overflows or underflows";
+      }
+      if (subject_.changesJumps() && subject_.guide.accuracyOf(node.op()) == OpGuide::Accuracy::Approximate &&
+          saturates(operands, results)) {
+        isDefined = false;
+        leftOutBecause_ = "rounding makes a tie, which the rule may break";
       }
     });
     return isDefined;
-  }
-
-  static bool hasInfinity(const Tensor* tensor) {
-    return tensor && !eval::isFinite(*tensor) &&
-           llvm::any_of(numbersOf(*tensor), [](double number) { return std::isinf(number); });
   }
 
   Outcome compare(const Reference& reference, const Loaded& original, const Loaded& result) {
@@ -220,9 +257,8 @@ private:
     std::optional<std::vector<Tensors>> samples;
     for (size_t i = 0; i < original.outputCount; ++i) {
       const Tensor& expected = reference.outputs[i];
-      const execute::Difference difference = execute::compareTensors(
-          expected, (*actual)[i],
-          isFloat(expected.dtype()) ? reference.allowance.tolerance() : execute::Tolerance{0, 0});
+      const execute::Difference difference =
+          execute::compareTensors(expected, (*actual)[i], reference.allowance.tolerance(expected));
       if (difference.typesAgree && difference.withinTolerance)
         continue;
       if (varies(original, reference.instance, i, expected) &&

@@ -131,6 +131,14 @@ std::optional<Word> makeArgument(ArgumentKind kind, llvm::ArrayRef<double> numbe
   }
 }
 
+double largestFinite(const Tensor& tensor) {
+  double largest = 0;
+  for (const double number : numbersOf(tensor))
+    if (std::isfinite(number))
+      largest = std::max(largest, std::abs(number));
+  return largest;
+}
+
 double epsilonOf(DType dtype) {
   double epsilon = 1;
   while (epsilon > 0x1p-52 && eval::roundTo(1 + epsilon / 2, dtype) != 1)
@@ -149,7 +157,7 @@ double Palette::edge(Random& random) const {
 
 double Palette::extreme(Random& random) const {
   if (isModerate)
-    return hasInfinities ? random.oneOf({-infinity, infinity}) : edge(random);
+    return isHarsh ? random.oneOf({-infinity, infinity}) : edge(random);
   const double size = random.oneOf<double>({1e-30, 1e-9, 130, 300, 2049, 7e4, 0x1p24 + 1, 0x1p31, 0x1p40 + 1,
                                             1e30, 1e300, infinity, infinity, std::nan(""), std::nan("")});
   return random.chance(40) ? -size : size;
@@ -158,7 +166,7 @@ double Palette::extreme(Random& random) const {
 Palette::Style Palette::style(Random& random) const {
   using enum Style;
   return random.oneOf({Plain, Plain, Plain, Plain, Plain, Whole, Whole, Small, Filled, Filled, Edges,
-                       isModerate && hasInfinities ? Masking : Extreme});
+                       isModerate && isHarsh ? Masking : Extreme});
 }
 
 std::optional<Tensor> Palette::draw(DType dtype, llvm::ArrayRef<int64_t> shape, ElementRange range,
@@ -168,7 +176,9 @@ std::optional<Tensor> Palette::draw(DType dtype, llvm::ArrayRef<int64_t> shape, 
       return static_cast<double>(random.below(2));
     if (isInteger(dtype) || style == Style::Whole)
       return static_cast<double>(random.between(isUnsigned(dtype) ? 0 : -7, 9));
-    return static_cast<double>(random.between(-400, 400)) / (style == Style::Small ? 1e5 : 1e2);
+    const double number =
+        static_cast<double>(random.between(-400, 400)) / (style == Style::Small ? 1e5 : 1e2);
+    return style == Style::Huge && bitWidth(dtype) >= 32 ? number * 1e15 : number;
   };
   const auto special = [&] {
     if (style == Style::Masking && isFloat(dtype))

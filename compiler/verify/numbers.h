@@ -27,6 +27,9 @@ Numbers numbersOf(ArgumentKind kind, Word word);
 std::optional<Tensor> makeTensor(DType dtype, llvm::ArrayRef<int64_t> shape, llvm::ArrayRef<double> numbers);
 std::optional<Word> makeArgument(ArgumentKind kind, llvm::ArrayRef<double> numbers, Arena& arena);
 
+/// The largest magnitude among the finite elements, or 0.
+double largestFinite(const Tensor& tensor);
+
 /// The distance from 1 to the next float of `dtype`.
 double epsilonOf(DType dtype);
 
@@ -36,6 +39,8 @@ struct Palette {
     Plain,
     Whole,
     Small,
+    /// Large enough to lift a product with tiny weights into the normal range.
+    Huge,
     /// All are the same.
     Filled,
     /// Many are zero, one, or at or next to a literal.
@@ -50,8 +55,8 @@ struct Palette {
   Numbers literals;
   /// Where rounding may change, so may the point of overflow, and extremes would prove nothing.
   bool isModerate = false;
-  /// Whether a moderate palette has infinities all the same.
-  bool hasInfinities = false;
+  /// Whether a moderate palette has infinities all the same, and instances are tried in harsh variants too.
+  bool isHarsh = false;
 
   double edge(Random& random) const;
   double extreme(Random& random) const;

@@ -108,4 +108,15 @@ std::optional<Find> Search::simplify(const Instance& instance) {
   return find && find->probe.fires ? find : std::nullopt;
 }
 
+std::optional<Find> Search::harshen(const Instance& instance) {
+  Instance variant = instance;
+  if (!Editor(variant, subject_, random_).harshen())
+    return std::nullopt;
+  std::optional<Find> find = evaluate(std::move(variant));
+  if (!find || !find->probe.fires)
+    return std::nullopt;
+  find->isVariant = true;
+  return find;
+}
+
 } // namespace rulec::verify

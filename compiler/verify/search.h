@@ -12,6 +12,8 @@ struct Find {
   Instance instance;
   Probe probe;
   uint64_t fingerprint = 0;
+  /// A harsh variant of another is run, but neither counted nor kept: its numbers would drown other mistakes.
+  bool isVariant = false;
 };
 
 /// Starts from the pattern, from an example or from an earlier find, and climbs through the rule's tests.
@@ -24,6 +26,8 @@ public:
   void keep(Find find);
   /// One attempt at a simpler instance that fires too.
   std::optional<Find> simplify(const Instance& instance);
+  /// Now and then, a variant that fires too, with numbers at the limits of floats.
+  std::optional<Find> harshen(const Instance& instance);
 
   /// How many instances have been tried, which is the measure of effort.
   size_t attempts() const { return attempts_; }

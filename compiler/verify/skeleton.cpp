@@ -33,7 +33,7 @@ private:
     step.takesOtherOperands = !hasTest("$otherOperandsAreDefault", pattern.node);
     if (const OpSchema* schema = subject_.schemaOf(op, instance_.opsets)) {
       for (const Slot& slot : pattern.operands)
-        addOperands(slot, *schema, step);
+        addOperands(slot, &slot == &pattern.operands.back(), *schema, step);
       for (const Slot& slot : pattern.results)
         addResults(slot, *schema, step);
     }
@@ -70,12 +70,16 @@ private:
     return instance_.add(role);
   }
 
-  void addOperands(const Slot& slot, const OpSchema& schema, Step& step) {
+  void addOperands(const Slot& slot, bool isLast, const OpSchema& schema, Step& step) {
     const auto [bound, isNew] = bound_.try_emplace(variant_.resolve(slot.local));
     const Parameter* parameter = schema.operandAt(step.operands.size());
     if (isNew && parameter) {
       const bool isRun = slot.kind == Slot::Star && parameter->presence == Presence::Variadic;
       size_t count = isRun ? random_.oneOf({0, 1, 1, 2, 2, 3}) : slot.kind == Slot::One;
+      // A star in front of other operands may push those into any later place. What a last one takes is
+      // drafted.
+      if (slot.kind == Slot::Star && !isRun && !isLast)
+        count = random_.between(0, int64_t{schema.operandCount} - std::ssize(step.operands) - 1);
       const unsigned constant = hasTest("is_const", slot.local)           ? 100
                                 : parameter->kind != ArgumentKind::Tensor ? 90
                                 : parameter->position > 0                 ? 50

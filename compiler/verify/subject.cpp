@@ -79,6 +79,8 @@ Subject::Subject(const CompiledRules& compiled, size_t ruleIndex, const OpGuide&
     commonOps.emplace_back(name);
 }
 
+bool Subject::changesJumps() const { return rules.program->rules[index].changesJumps; }
+
 const OpSchema* Subject::schemaOf(Name op, const Opsets& opsets) const {
   if (const OpSchema* schema = dialect.schemaAt(op, opsets))
     return schema;
@@ -91,8 +93,10 @@ const OpSchema* Subject::schemaOf(Name op, const Opsets& opsets) const {
 DType Subject::drawDType(Random& random) const {
   if (!dtypes.empty() && random.chance(20))
     return random.pick(dtypes);
-  return random.chance(4) ? random.oneOf({BF16, U16, U64, F8E4M3FN, F8E5M2}) : random.pick(usualDTypes);
+  return random.chance(4) ? drawRareDType(random) : random.pick(usualDTypes);
 }
+
+DType Subject::drawRareDType(Random& random) { return random.oneOf({BF16, U16, U64, F8E4M3FN, F8E5M2}); }
 
 DType Subject::drawDType(DTypeSet allowed, DType preferred, Random& random) const {
   for (int tries = 0; tries < 40 && !allowed.contains(preferred); ++tries)

@@ -11,10 +11,12 @@ struct Subject {
   Subject(const CompiledRules& compiled, size_t ruleIndex, const OpGuide& opGuide);
 
   const RuleInfo& info() const { return rules.ruleSet->rules[index]; }
+  bool changesJumps() const;
   /// Null if the op does not exist at those opsets.
   const OpSchema* schemaOf(Name op, const Opsets& opsets) const;
 
   DType drawDType(Random& random) const;
+  static DType drawRareDType(Random& random);
   /// `preferred`, if it is allowed.
   DType drawDType(DTypeSet allowed, DType preferred, Random& random) const;
   int64_t drawExtent(Random& random) const;

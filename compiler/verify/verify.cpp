@@ -9,6 +9,8 @@
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/xxhash.h>
 
+#include <algorithm>
+#include <iterator>
 #include <unordered_set>
 
 namespace rulec::verify {
@@ -62,15 +64,22 @@ private:
   /// Some instances that differ from an earlier one only in data are run too, but not counted.
   std::vector<Find> collect(size_t count) {
     std::vector<Find> finds;
-    while (finds.size() < count && !isSpent())
-      if (std::optional<Find> find = search_.climb())
-        if (seen_.insert(find->fingerprint).second || (executor_ && ++repeats_ % 3 == 0))
-          finds.push_back(std::move(*find));
+    std::vector<Find> variants;
+    while (finds.size() < count && !isSpent()) {
+      std::optional<Find> find = search_.climb();
+      if (!find || !(seen_.insert(find->fingerprint).second || (executor_ && ++repeats_ % 3 == 0)))
+        continue;
+      if (executor_ && subject_.palette.isHarsh)
+        if (std::optional<Find> variant = search_.harshen(find->instance))
+          variants.push_back(std::move(*variant));
+      finds.push_back(std::move(*find));
+    }
+    runs_ += finds.size();
+    std::ranges::move(variants, std::back_inserter(finds));
     return finds;
   }
 
   llvm::Error examine(std::vector<Find> finds) {
-    runs_ += finds.size();
     llvm::Expected<std::vector<Outcome>> outcomes =
         std::vector<Outcome>(finds.size(), {Outcome::Agrees, 0, ""});
     if (std::vector<Instance> instances; outcomes && executor_) {
@@ -84,6 +93,8 @@ private:
     for (auto [find, outcome] : llvm::zip(finds, *outcomes)) {
       if (outcome.refutes()) {
         counterexample_ = {std::move(find.instance), std::move(outcome)};
+      } else if (find.isVariant) {
+        continue;
       } else if (outcome.kind == Outcome::LeftOut) {
         report_.leftOut += leftOut_.insert(find.fingerprint).second;
         leftOutBecause_ = std::move(outcome.message);
@@ -146,7 +157,7 @@ llvm::Expected<RuleReport> verifyRule(const CompiledRules& rules, size_t rule, c
   if (!*executor && options.folder.empty())
     return RuleReport();
   Subject subject(rules, rule, guideFor(*rules.dialect));
-  subject.palette.hasInfinities = options.triesInfinities;
+  subject.palette.isHarsh = options.triesInfinities;
   return Verification(subject, *executor, options).run(diagnostics);
 }
 

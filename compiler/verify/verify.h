@@ -21,7 +21,8 @@ struct VerifyOptions {
   uint64_t seed = 0;
   /// How many distinct instances are enough for one rule.
   size_t effort = 500;
-  /// Whether rules that change rounding get infinite constants too. The others always do.
+  /// Whether rules that change rounding get infinite, huge, tiny and cancelling constants, and the others a
+  /// reader that shows the sign of zero.
   bool triesInfinities = false;
   /// If set, a folder that gets each pair of models, in a folder for the dialect and one for the rule.
   std::string folder;

@@ -81,6 +81,11 @@ public:
   /// The versions of the default domain to try, besides the dialect's default.
   virtual std::vector<int64_t> opsets() const { return {}; }
 
+  /// An op of one operand that gives different results for -0 and 0. Empty if there is none.
+  virtual llvm::StringRef zeroSignReader() const { return ""; }
+  /// Whether the sign of a zero that the op gives follows from its operands.
+  virtual bool definesZeroSign(Name /*op*/) const { return false; }
+
   /// Where a model may define functions of its own. Empty if it may not.
   virtual llvm::StringRef functionDomain() const { return ""; }
 
@@ -88,6 +93,8 @@ public:
   virtual llvm::Error check(const Node& /*node*/) const { return llvm::Error::success(); }
 
   virtual Accuracy accuracyOf(Name /*op*/) const { return Accuracy::Approximate; }
+  /// Whether the op does no more than move, compare, add, multiply and divide.
+  virtual bool isArithmetic(Name /*op*/) const { return false; }
   /// Whether the format defines what the node gives for these operands, and its runtime keeps to that.
   /// A tensor that is absent or not known is null.
   virtual bool isDefined(const Node& /*node*/, llvm::ArrayRef<const Tensor*> /*operands*/,

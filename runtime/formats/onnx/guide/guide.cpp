@@ -2,6 +2,7 @@
 
 #include "runtime/eval/elements.h"
 #include "runtime/eval/elementwise.h"
+#include "runtime/eval/shapes.h"
 #include "runtime/formats/onnx/dialect/op_pattern.h"
 #include "runtime/formats/onnx/guide/proposals.h"
 #include "runtime/ir/node_facts.h"
@@ -27,6 +28,9 @@ constexpr llvm::StringLiteral ieeeOps = "Add Sub Mul Div Sum Sqrt Reciprocal Neg
                                         "Equal Less* Greater* IsNaN IsInf Cast* Softmax";
 /// These treat infinities so too, but their kernels differ on NaN.
 constexpr llvm::StringLiteral infinityOps = "MaxPool Conv ConvTranspose Gemm BatchNormalization";
+/// Kernels differ on which of -0 and 0 is the larger, and ONNX Runtime's Where turns the one into the other.
+constexpr llvm::StringLiteral zeroSignBlindOps =
+    "Where Min Max Clip Relu LeakyRelu PRelu MaxPool GlobalMaxPool ReduceMax ReduceMin TopK Scatter*";
 constexpr llvm::StringLiteral slidingOps =
     "Conv ConvTranspose ConvInteger QLinearConv MaxPool AveragePool LpPool";
 
@@ -145,19 +149,21 @@ bool padsPastAxis(const Node& pad, llvm::ArrayRef<const Tensor*> operands, const
   const auto onEveryAxis = [&](auto test) {
     return std::ranges::equal(operands[0]->shape(), y.shape(), test);
   };
-  if (mode == "reflect")
-    return !onEveryAxis([](int64_t from, int64_t to) { return to < 2 * from; });
-  if (mode != "wrap")
+  if (mode != "reflect" && mode != "wrap")
     return false;
-  const bool crops = operands.size() > 1 && !allElements(operands[1], [](double size) { return size >= 0; });
-  return crops || !onEveryAxis([](int64_t from, int64_t to) { return to <= 2 * from; });
+  const bool crops =
+      anyBelow(pad, "pads", 0) ||
+      (operands.size() > 1 && !allElements(operands[1], [](double size) { return size >= 0; }));
+  return crops || !onEveryAxis([&](int64_t from, int64_t to) {
+           return mode == "wrap" ? to <= 2 * from : to < 2 * from;
+         });
 }
 
 bool areNonFiniteNumbersDefined(llvm::StringRef op, llvm::ArrayRef<const Tensor*> operands,
                                 const Tensor* result) {
   if (op == "Softmax")
     return allOperands(operands,
-                       [](double number) { return number != std::numeric_limits<double>::infinity(); });
+                       [](double number) { return number < std::numeric_limits<double>::infinity(); });
   // Of a window full of -inf, some kernels make the lowest finite number.
   if (op == "MaxPool" &&
       !allElements(result, [](double number) { return number > std::numeric_limits<float>::lowest(); }))
@@ -182,13 +188,34 @@ bool reducesNothing(const Node& node, llvm::ArrayRef<const Tensor*> operands) {
     const llvm::ArrayRef<int64_t> shape = operands[0]->shape();
     return (intOf(node, "transA", arena).value_or(0) ? shape.front() : shape.back()) == 0;
   }
-  const auto isEmptyData = [](const Tensor* operand) {
-    return operand && operand->elementCount() == 0 &&
-           !(operand->rank() == 1 && operand->dtype() == DType::I64);
-  };
+  const auto isEmpty = [](const Tensor* operand) { return operand && operand->elementCount() == 0; };
+  const auto data = op.starts_with("Reduce") ? operands.take_front() : operands;
   return (isAmong(op, "Reduce* Arg* Einsum Global* RNN GRU LSTM") || isAmong(op, slidingOps) ||
           op.ends_with("Normalization")) &&
-         llvm::any_of(operands, isEmptyData);
+         llvm::any_of(data, isEmpty);
+}
+
+/// ONNX Runtime takes the variance as E[x²] - E[x]², of which large elements may leave no digit.
+bool normalizesLargeNumbers(llvm::StringRef op, llvm::ArrayRef<const Tensor*> operands) {
+  const size_t summands = op.ends_with("SkipLayerNormalization") ? 2 : op == "LayerNormalization" ? 1 : 0;
+  return !allOperands(operands.take_front(summands), [](double number) { return std::abs(number) < 256; });
+}
+
+/// ONNX Runtime runs these, although ONNX forbids them.
+bool misusesAxes(const Node& node, llvm::ArrayRef<const Tensor*> operands) {
+  Arena arena;
+  const llvm::StringRef op = node.op().str();
+  if (op == "Range")
+    return llvm::any_of(operands, [](const Tensor* operand) { return operand && operand->rank() > 0; });
+  if (operands.empty() || !operands[0])
+    return false;
+  const Tensor& x = *operands[0];
+  if (op.starts_with("Arg"))
+    return x.rank() == 0;
+  if (!isAmong(op, "Squeeze Reduce*"))
+    return false;
+  const llvm::ArrayRef<int64_t> axes = intsOf(node, "axes", arena).value_or(List<int64_t>()).array();
+  return (op == "Squeeze" || x.rank() == 0) && !eval::resolveAxes(axes, x.rank());
 }
 
 bool areIntegersDefined(llvm::StringRef op, llvm::ArrayRef<const Tensor*> operands) {
@@ -199,7 +226,7 @@ bool areIntegersDefined(llvm::StringRef op, llvm::ArrayRef<const Tensor*> operan
       !allOperands(operands, [](double number) { return std::abs(number) <= 1024; }))
     return false;
   // Some of its kernels compare the halves of an i64 as if both were signed.
-  if (isAmong(op, "Min Max Clip"))
+  if (isAmong(op, "Min Max Clip Relu"))
     return allOperands(operands, [](double number) { return std::abs(number) < 0x1p31; });
   if (op == "Pow")
     return allElements(operands[1],
@@ -227,6 +254,12 @@ public:
   /// Those at which the common ops changed, as far as ONNX Runtime has kernels for them.
   std::vector<int64_t> opsets() const override { return {9, 10, 11, 12, 13, 14, 17, 18, 19, 20, 22, 23, 24}; }
 
+  llvm::StringRef zeroSignReader() const override { return "Reciprocal"; }
+
+  bool definesZeroSign(Name op) const override {
+    return accuracyOf(op) != Accuracy::Approximate && !isAmong(op.str(), zeroSignBlindOps);
+  }
+
   llvm::StringRef functionDomain() const override { return "local"; }
 
   llvm::Error check(const Node& node) const override {
@@ -237,8 +270,14 @@ public:
       return checkRecurrent(node);
     if (op == "Reshape" && changesElementCount(node))
       return failure("Reshape cannot change the number of elements");
-    if (anyBelow(node, "axes", 0) && node.graph()->opsets().versionOf(Name()) < 11)
+    const bool isBeforeOpset11 = node.graph()->opsets().versionOf(Name()) < 11;
+    if (isBeforeOpset11 && anyBelow(node, "axes", 0))
       return failure("the axes of {} cannot be negative before opset 11", op);
+    if (Arena arena; op == "Concat" && isBeforeOpset11 && intOf(node, "axis", arena).value_or(0) < 0)
+      return failure("the axis of Concat cannot be negative before opset 11");
+    if (const std::optional<List<Dim>> shape = op == "NonZero" ? shapeOf(node, 0) : std::nullopt;
+        shape && shape->empty())
+      return failure("ONNX and ONNX Runtime give NonZero of a scalar different shapes");
     if (op == "BatchNormalization" || op == "InstanceNormalization")
       for (size_t position = 1; position < node.operands().size(); ++position)
         if (differ(extentOf(node, 0, 1), extentOf(node, position, 0)))
@@ -252,6 +291,10 @@ public:
     return isAmong(op.str(), roundedOps) ? Accuracy::Rounded : Accuracy::Approximate;
   }
 
+  bool isArithmetic(Name op) const override {
+    return accuracyOf(op) != Accuracy::Approximate && op.str() != "Sqrt";
+  }
+
   bool isDefined(const Node& node, llvm::ArrayRef<const Tensor*> operands,
                  const Tensor* firstResult) const override {
     const llvm::StringRef op = node.op().str();
@@ -259,6 +302,8 @@ public:
     if (op == "SequenceConstruct")
       return llvm::none_of(operands, [](const Tensor* each) { return each && each->elementCount() == 0; });
     if (op == "Pad" && operands[0] && firstResult && padsPastAxis(node, operands, *firstResult))
+      return false;
+    if (misusesAxes(node, operands))
       return false;
     // It takes only 1 for true.
     if (isOutsideOfBool(node, "noop_with_empty_axes"))
@@ -269,7 +314,8 @@ public:
     if (op.starts_with("Cast"))
       return !isOutsideOfBool(node, "saturate") && isCastDefined(operands[0], node.result()->type.dtype);
     return areNonFiniteNumbersDefined(op, operands, firstResult) && !dilatesWithAutoPad(node) &&
-           !reducesNothing(node, operands) && areIntegersDefined(op, operands);
+           !reducesNothing(node, operands) && !normalizesLargeNumbers(op, operands) &&
+           areIntegersDefined(op, operands);
   }
 };
 
