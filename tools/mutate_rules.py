@@ -28,6 +28,7 @@ HERE = Path(__file__).resolve().parent
 TARGET = 0.9
 
 RULE = re.compile(r"^rule (\w+) \{$.*?^\}$", re.MULTILINE | re.DOTALL)
+STRING_OR_COMMENT = re.compile(r'("(?:\\.|[^"\\\n])*")|//.*')
 OP_CALL = re.compile(r"(?<![\w.])(?:\w@)?([A-Z]\w*|[fg]|\([\w |]+\))\(")
 SUBSCRIPT = re.compile(r"(?<=[\w\])])(?<!\b_)(?<!\b[fiu]\d\d)(?<!\b[iu]8)\[")
 OPPOSITES = {"==": "!=", "!=": "==", "<": ">=", ">=": "<", ">": "<=", "<=": ">"}
@@ -58,6 +59,11 @@ def split(text: str, start: int, end: int, separator: str) -> list[tuple[int, in
         position = after
     parts = re.compile(rf"\s*(.*?)\s*(?:{separator}|\Z)", re.DOTALL).finditer("".join(hidden), start)
     return [part.span(1) for part in parts if part[1]]
+
+
+def without_comments(text: str) -> str:
+    """Spaces stand in their place, so that all else keeps its position."""
+    return STRING_OR_COMMENT.sub(lambda found: found[1] or " " * len(found[0]), text)
 
 
 def drop_guard(rule: str) -> Iterator[Edit]:
@@ -115,9 +121,10 @@ def mutants_of(path: Path) -> Iterator[Mutant]:
     text = path.read_text()
     for rule in RULE.finditer(text):
         seen: Counter[str] = Counter()
+        code = without_comments(rule[0])
         for kind in KINDS:
-            for start, end, new in kind(rule[0]):
-                label = " ".join(f"{rule[1]}: {rule[0][start:end]} -> {new}".split())
+            for start, end, new in kind(code):
+                label = " ".join(f"{rule[1]}: {code[start:end]} -> {new}".split())
                 seen[label] += 1
                 label += f" #{seen[label]}" if seen[label] > 1 else ""
                 mutated = text[: rule.start() + start] + new + text[rule.start() + end :]

@@ -12,6 +12,7 @@ import pytest
 from command import RULES, rulec, saved, with_stats
 
 from tools.dev.paths import ROOT
+from tools.mutate_rules import mutants_of
 
 SAMPLES = ROOT / "tests" / "verify"
 
@@ -37,6 +38,12 @@ def test_infinite_constants_are_tried_on_request():
     assert "inf]" in rulec(*arguments, status=1).stderr
 
 
+@pytest.mark.parametrize(("flags", "verdict", "status"), [([], "holds", 0), (["--infinities"], "refuted", 1)])
+def test_the_limits_of_floats_are_tried_on_request(flags, verdict, status, tmp_path):
+    verdicts = with_stats(tmp_path, "--verify", SAMPLES / "fragile.rules", *flags, status=status)["verdicts"]
+    assert list(verdicts.values()) == [verdict] * 3
+
+
 def test_counterexamples_can_be_pasted_and_fail_as_tests(tmp_path):
     source = SAMPLES / "classics.rules"
     report = rulec("--verify", source, status=1).stderr
@@ -50,6 +57,12 @@ def test_a_share_of_the_mutants_is_refuted():
     subprocess.run(
         [sys.executable, ROOT / "tools" / "mutate_rules.py", RULES / "onnx", "--sample=40"], check=True
     )
+
+
+def test_comments_are_not_mutated(tmp_path):
+    rule = 'rule r {\n  before y = Relu(x)\n  when   s == "//" // Sub(a, b) and c[0] < 1\n  after  y = x\n}\n'
+    labels = [mutant.label for mutant in mutants_of(saved(tmp_path / "r.rules", rule))]
+    assert labels == ['r: s == "//" -> true', 'r: s == "//" -> s != "//"']
 
 
 # The generator builds no op whose result type only the file can state. The rules' own tests cover these.
