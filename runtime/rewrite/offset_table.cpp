@@ -101,7 +101,8 @@ bool sumsHaveOneSign(const Tensor& weights, size_t channelAxis) {
 int64_t channelsOf(const Node& layer) {
   const Value* weights = layer.operand(1);
   const List<Dim> result = layer.result()->type.shape;
-  if (!weights || result.empty())
+  // Weights on the left mix whole rows, each with its offset.
+  if (!weights || result.empty() || (layer.operand(0) && layer.operand(0)->constant))
     return 1;
   const List<Dim> shape = weights->type.shape;
   const Dim channels = shape.size() > 2 ? shape[0] : result.array().back();
