@@ -131,6 +131,13 @@ SIZES_OF_BOTH = """g (float[n] a, float[n] b) => (int64[2] y)
                    {{ {} p = Shape(a) q = Shape(b) y = Concat<axis = 0>(p, q) }}"""
 
 
+@pytest.mark.parametrize("keep", [-1, 0, 1, 2])
+def test_only_one_keeps_the_axis_of_a_reduced_shape(keep, tmp_path):
+    text = f"""g (float[3] x) => (int64[?] y)
+               {{ s = Shape(x) n = ReduceSum<keepdims = {keep}>(s) y = Shape(n) }}"""
+    assert_same_bits(*optimize(tmp_path, text), x=LENGTHS[:3])
+
+
 def test_one_name_may_stand_for_two_sizes(tmp_path):
     before, after = optimize(tmp_path, SIZES_OF_BOTH.format(""))
     assert after.graph.input == before.graph.input

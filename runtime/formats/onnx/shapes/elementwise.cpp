@@ -139,7 +139,8 @@ template <Binary Function> bool reducesElements(Site& site) {
   Dim total = elements->front();
   for (const Dim element : llvm::drop_begin(*elements))
     total = Function(site, total, element);
-  return site.yield(Dims(*keepsAxis == 0 ? 0 : 1, one), Dims{total});
+  // Any number but 1 drops the axis, in ONNX's inference and in ONNX Runtime.
+  return site.yield(Dims(*keepsAxis == 1 ? 1 : 0, one), Dims{total});
 }
 
 constexpr ShapeRow elementwiseTable[] = {
