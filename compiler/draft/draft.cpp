@@ -261,9 +261,7 @@ llvm::Expected<std::string> draftRule(const Model& model, llvm::ArrayRef<llvm::S
     return failure("there are {} ops between them, and a pattern can have {}", ops->size(),
                    check::maxPatternOps);
   for (const Node* op : *ops) {
-    bool hasSubgraph = false;
-    op->forEachSubgraph([&](const Graph&) { hasSubgraph = true; });
-    if (hasSubgraph)
+    if (op->hasSubgraphs())
       return failure("{} lies between them, and a pattern cannot spell its subgraph",
                      graph_text::describeNode(*op));
   }

@@ -83,11 +83,11 @@ private:
   }
 
   ValueId importInput(const Node& node) {
-    const bool hasDefault = !node.attributes().empty();
-    const ValueId id = add(*node.result(), hasDefault ? Datum::Role::InputWithDefault : Datum::Role::Input);
+    const Tensor* fallback = node.inputDefault();
+    const ValueId id = add(*node.result(), fallback ? Datum::Role::InputWithDefault : Datum::Role::Input);
     Datum& datum = instance_.values[id];
-    if (hasDefault) {
-      datum.hold(*node.attributes().front().as<const Tensor*>());
+    if (fallback) {
+      datum.hold(*fallback);
       return id;
     }
     const Type& type = node.result()->type;
