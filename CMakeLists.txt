@@ -19,13 +19,12 @@ include(cmake/rulec_library.cmake)
 include(cmake/rulec_antlr_generate.cmake)
 include(cmake/rulec_add_rules.cmake)
 
+# Here and in every folder, a subfolder may include only from those that are added before it.
 add_subdirectory(runtime)
 add_subdirectory(grammar)
 add_subdirectory(compiler)
 add_subdirectory(api)
-if(RULEC_BUILD_PYTHON)
-  add_subdirectory(python)
-endif()
+add_subdirectory(tools)
 
 if(PROJECT_IS_TOP_LEVEL)
   # All that is installed.

@@ -4,7 +4,7 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from tools.dev.paths import BUILD
+from scripts.dev.paths import BUILD
 
 from . import against_mlir, growth, large_models, many_rules, quality, scaling, whole_process
 from .measure import Effort

@@ -8,8 +8,8 @@ import sys
 from functools import partial
 from pathlib import Path
 
-from tools.dev import mlir
-from tools.dev.paths import BUILD, ROOT
+from scripts.dev import mlir
+from scripts.dev.paths import BUILD, ROOT
 
 from . import graphs, measure
 from .graphs import Graph, Op

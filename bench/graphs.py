@@ -11,7 +11,7 @@ from typing import Union
 import numpy as np
 import onnx
 
-from tools.dev.paths import BUILD
+from scripts.dev.paths import BUILD
 
 Attribute = Union[int, float, tuple[int, ...]]
 OPSET = 24

@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import partial
 from pathlib import Path
 
-from tools.dev.paths import RULEC
+from scripts.dev.paths import RULEC
 
 from . import measure
 from .measure import Command, Effort

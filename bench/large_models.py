@@ -12,8 +12,8 @@ from pathlib import Path
 import numpy as np
 import onnx
 
-from tools.dev import venvs
-from tools.dev.paths import BUILD, EXAMPLE_MODELS, SHARED
+from scripts.dev import venvs
+from scripts.dev.paths import BUILD, EXAMPLE_MODELS, SHARED
 
 from . import measure, peers
 from .measure import Command, Effort

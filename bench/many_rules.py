@@ -6,8 +6,8 @@ import shutil
 import sys
 from functools import partial
 
-from tools.dev import build
-from tools.dev.paths import BUILD
+from scripts.dev import build
+from scripts.dev.paths import BUILD
 
 from . import decoys, graphs, measure
 from .against_mlir import FAMILIES, TEN_RULES, WITH_TEN_RULES

@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
 
-from tools.dev.paths import CORPUS, EXAMPLE_MODELS, RULEC, tool
+from scripts.dev.paths import CORPUS, EXAMPLE_MODELS, RULEC, tool
 
 Command = Sequence["str | Path"]
 Key = TypeVar("Key")

@@ -5,7 +5,7 @@ from __future__ import annotations
 import functools
 from pathlib import Path
 
-from tools.dev import venvs
+from scripts.dev import venvs
 
 from .measure import Command
 

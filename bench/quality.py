@@ -12,7 +12,7 @@ from pathlib import Path
 import onnx
 import onnxruntime as ort
 
-from tools import judge_onnx
+from scripts import judge_onnx
 
 from . import measure, peers
 from .measure import Effort

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from functools import partial
 
-from tools.dev.paths import BUILD
+from scripts.dev.paths import BUILD
 
 from . import graphs, measure, plot
 from .measure import Effort

@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from pathlib import Path
 
-from tools.dev.paths import ROOT
+from scripts.dev.paths import ROOT
 
 from . import measure, peers
 from .measure import Command, Effort

@@ -58,10 +58,9 @@ endfunction()
 
 # Generated matchers include the runtime's headers, and those include LLVM's and fmt's.
 function(rulec_install_headers)
-  install(DIRECTORY include/rulec DESTINATION include)
+  install(DIRECTORY api/include/rulec DESTINATION include)
   set(private include/rulec/private)
-  install(DIRECTORY runtime/builtins runtime/driver runtime/eval runtime/ir runtime/rewrite runtime/support
-          runtime/tensor
+  install(DIRECTORY runtime/engine runtime/ir runtime/kernels runtime/support runtime/tensor
           DESTINATION ${private}/runtime FILES_MATCHING PATTERN *.h)
   list(GET LLVM_INCLUDE_DIRS 0 llvm)
   install(DIRECTORY "${llvm}/llvm/ADT" "${llvm}/llvm/Config" "${llvm}/llvm/Support" DESTINATION ${private}/llvm)

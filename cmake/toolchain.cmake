@@ -9,6 +9,13 @@ set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 string(REPLACE "-O3" "-O2" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
 
+# A target is compiled as one file, which halves the build, since headers are most of what a compiler reads.
+option(RULEC_UNITY_BUILD "Compile each of rulec's targets as one file" ON)
+set(CMAKE_UNITY_BUILD ${RULEC_UNITY_BUILD})
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
+# GCC takes a source that such a file includes for a header, in which an unnamed namespace would be a fault.
+add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
+
 # The libraries also go into Python modules, which share a process with other copies of ONNX and protobuf.
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)

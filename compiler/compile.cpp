@@ -3,8 +3,8 @@
 #include "compiler/check/check.h"
 #include "compiler/emit/bytecode.h"
 #include "compiler/emit/cpp.h"
-#include "compiler/registry/registry.h"
 #include "compiler/syntax/parse.h"
+#include "runtime/dialects/registry/registry.h"
 #include "runtime/ir/dialect.h"
 
 #include <llvm/ADT/STLExtras.h>

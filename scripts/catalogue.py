@@ -1,4 +1,4 @@
-"""Writes docs/rules.md from the `///` comments in rules/: `python3 -m tools.catalogue`."""
+"""Writes docs/rules.md from the `///` comments in rules/: `python3 -m scripts.catalogue`."""
 
 from __future__ import annotations
 
@@ -6,14 +6,14 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from tools.dev.paths import ROOT
+from scripts.dev.paths import ROOT
 
 PAGE = ROOT / "docs" / "rules.md"
 
 _HEAD = """\
 # The shipped rules
 
-`python3 -m tools.catalogue` makes this page from the comments in [`rules/`](../rules).
+`python3 -m scripts.catalogue` makes this page from the comments in [`rules/`](../rules).
 `--disable NAME` turns off a rule or a pass, and `--enable NAME` turns on an optional one.
 A rule marked ≈ may change the last digits of floats.
 """

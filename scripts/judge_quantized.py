@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Check that an ONNX optimizer's result survives the usual next step, ONNX Runtime's quantizer.
 
-    python -m tools.judge_quantized 'rulec --apply builtin {in} -o {out}' PATH...
+    python -m scripts.judge_quantized 'rulec --apply builtin {in} -o {out}' PATH...
 
 Wherever the original gets through `quant_pre_process` and `quantize_dynamic`, or through the second
 alone, the result must too, and end about as close to the float model. The second test is fair only
@@ -23,7 +23,7 @@ import onnx
 import onnxruntime as ort
 from onnxruntime.quantization import QuantType, quant_pre_process, quantize_dynamic
 
-from tools import judge_onnx as judge
+from scripts import judge_onnx as judge
 
 
 def quantized(model: onnx.ModelProto, preprocess: bool) -> onnx.ModelProto:

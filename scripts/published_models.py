@@ -1,8 +1,8 @@
 """Models from Hugging Face, inputs for them, and how many nodes other optimizers leave of them.
 
-The peers have the versions in tools/dev/versions.py. To count anew:
+The peers have the versions in scripts/dev/versions.py. To count anew:
 
-    .deps/tools/bin/python -m tools.published_models
+    .deps/tools/bin/python -m scripts.published_models
 """
 
 from __future__ import annotations
@@ -19,10 +19,10 @@ import numpy as np
 import onnx
 
 from bench import peers
-from tools import judge_onnx
-from tools.dev import venvs
-from tools.dev.paths import DEPS
-from tools.judge_onnx import Feed
+from scripts import judge_onnx
+from scripts.dev import venvs
+from scripts.dev.paths import DEPS
+from scripts.judge_onnx import Feed
 
 PEER_NODES = Path(__file__).with_suffix(".json")
 

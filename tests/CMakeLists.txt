@@ -1,6 +1,6 @@
 add_subdirectory(support)
 add_subdirectory(ir)
-add_subdirectory(eval)
+add_subdirectory(kernels)
 add_subdirectory(engine)
 add_subdirectory(onnx)
 add_subdirectory(mnn)

@@ -1,10 +1,10 @@
 #include "python/subject.h"
 
-#include "api/state.h"
-#include "compiler/registry/registry.h"
-#include "compiler/validate/validate.h"
-#include "runtime/driver/run_log.h"
-#include "runtime/formats/onnx/onnx.h"
+#include "api/src/state.h"
+#include "compiler/graph_text/formats.h"
+#include "runtime/dialects/onnx/onnx.h"
+#include "runtime/engine/driver/run_log.h"
+#include "runtime/job/validate/validate.h"
 
 namespace rulec::python {
 namespace {

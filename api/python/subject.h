@@ -2,9 +2,9 @@
 // GIL.
 #pragma once
 
-#include "compiler/prepare/prepare.h"
 #include "rulec/rulec.h"
-#include "runtime/format/origin.h"
+#include "runtime/io/files/origin.h"
+#include "runtime/job/prepare/prepare.h"
 
 #include <stdexcept>
 

@@ -9,7 +9,7 @@ endfunction()
 
 rulec_public_library(runtime apply.cpp arguments.cpp builder.cpp limits.cpp model.cpp registered_host.cpp
                      LINK rulec_runtime PRIVATE rulec_custom)
-target_include_directories(rulec_api_runtime PUBLIC "$<BUILD_INTERFACE:${rulec_SOURCE_DIR}/include>")
+target_include_directories(rulec_api_runtime PUBLIC "$<BUILD_INTERFACE:${rulec_SOURCE_DIR}/api/include>")
 
 foreach(format mnn onnx pnnx tflite)
   rulec_public_library(${format} formats/${format}.cpp LINK rulec::runtime PRIVATE rulec_${format})

@@ -1,6 +1,6 @@
-#include "api/registered_host.h"
-#include "runtime/driver/rule_selection.h"
-#include "runtime/driver/run_log.h"
+#include "api/src/registered_host.h"
+#include "runtime/engine/driver/rule_selection.h"
+#include "runtime/engine/driver/run_log.h"
 
 namespace rulec::api {
 namespace {

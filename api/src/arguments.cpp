@@ -1,4 +1,4 @@
-#include "api/state.h"
+#include "api/src/state.h"
 
 namespace rulec::api::detail {
 namespace {

@@ -1,8 +1,8 @@
 #include "rulec/builder.h"
 
-#include "api/state.h"
-#include "runtime/formats/custom/custom.h"
-#include "runtime/rewrite/node_builder.h"
+#include "api/src/state.h"
+#include "runtime/dialects/custom/custom.h"
+#include "runtime/engine/rewrite/node_builder.h"
 
 #include <llvm/ADT/StringSet.h>
 

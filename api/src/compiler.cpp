@@ -1,9 +1,10 @@
 #include "rulec/compiler.h"
 
-#include "api/state.h"
+#include "api/src/state.h"
 #include "compiler/compile.h"
-#include "compiler/graph_text/printer.h"
-#include "compiler/registry/registry.h"
+#include "compiler/graph_text/formats.h"
+#include "runtime/dialects/registry/registry.h"
+#include "runtime/io/printing/printer.h"
 
 namespace rulec::api {
 namespace {

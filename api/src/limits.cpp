@@ -1,6 +1,6 @@
 #include "rulec/limits.h"
 
-#include "api/state.h"
+#include "api/src/state.h"
 #include "runtime/support/limits.h"
 
 namespace rulec::api {

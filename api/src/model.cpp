@@ -1,4 +1,4 @@
-#include "api/state.h"
+#include "api/src/state.h"
 
 #include "runtime/ir/arguments.h"
 #include "runtime/ir/inference.h"

@@ -1,4 +1,4 @@
-#include "api/registered_host.h"
+#include "api/src/registered_host.h"
 
 #include <llvm/ADT/StringExtras.h>
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "api/state.h"
-#include "runtime/rewrite/host.h"
+#include "api/src/state.h"
+#include "runtime/engine/rewrite/host.h"
 
 namespace rulec::api::detail {
 

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "rulec/rules.h"
-#include "runtime/driver/rule_set.h"
-#include "runtime/format/format.h"
+#include "runtime/engine/driver/rule_set.h"
+#include "runtime/io/files/format.h"
 #include "runtime/support/error.h"
 
 #include <llvm/ADT/DenseMap.h>

@@ -2,7 +2,7 @@
 
 #include "compiler/check/patterns.h"
 #include "compiler/check/rules.h"
-#include "runtime/driver/pass_order.h"
+#include "runtime/engine/driver/pass_order.h"
 #include "runtime/ir/dialect.h"
 
 #include <llvm/ADT/STLExtras.h>

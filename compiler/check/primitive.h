@@ -3,7 +3,7 @@
 #pragma once
 
 #include "compiler/check/type.h"
-#include "runtime/interpreter/bytecode.h"
+#include "runtime/engine/interpreter/bytecode.h"
 
 namespace rulec::check {
 

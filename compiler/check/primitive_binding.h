@@ -2,7 +2,7 @@
 #pragma once
 
 #include "compiler/check/primitive.h"
-#include "runtime/builtins/builtins.h"
+#include "runtime/engine/builtins/builtins.h"
 
 namespace rulec::check::binding {
 

@@ -4,7 +4,7 @@
 
 #include "compiler/check/primitive.h"
 #include "compiler/source/diagnostics.h"
-#include "runtime/driver/rule_set.h"
+#include "runtime/engine/driver/rule_set.h"
 
 #include <llvm/ADT/DenseMap.h>
 #include <llvm/ADT/STLExtras.h>

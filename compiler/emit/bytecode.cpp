@@ -1,6 +1,6 @@
 #include "compiler/emit/bytecode.h"
 
-#include "runtime/interpreter/interpreter.h"
+#include "runtime/engine/interpreter/interpreter.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/SaveAndRestore.h>

@@ -205,7 +205,7 @@ std::string emitCppHeader(llvm::StringRef name) {
   return fmt::format(R"({}
 #pragma once
 
-#include "runtime/driver/rule_set.h"
+#include "runtime/engine/driver/rule_set.h"
 
 namespace rulec::rules {{
 
@@ -224,8 +224,8 @@ std::vector<std::string> emitCppSources(llvm::StringRef name, llvm::ArrayRef<Pla
     file.line(R"({}
 #include "{}.h"
 
-#include "runtime/builtins/builtins.h"
-#include "runtime/builtins/generated.h"
+#include "runtime/engine/builtins/builtins.h"
+#include "runtime/engine/builtins/generated.h"
 
 using namespace std::string_view_literals;)",
               banner, name);

@@ -1,5 +1,3 @@
-rulec_library(
-  rulec_graph_text
-  excerpt.cpp graph_format.cpp printer.cpp read_argument.cpp read_call.cpp read_tensor.cpp read_type.cpp reader.cpp
-  spelling.cpp
-  LINK rulec_format rulec_rewrite rulec_syntax)
+rulec_library(rulec_graph_text
+  formats.cpp graph_format.cpp read_argument.cpp read_call.cpp read_tensor.cpp read_type.cpp reader.cpp
+  LINK rulec_files rulec_printing rulec_rewrite rulec_syntax PRIVATE rulec_registry)

@@ -1,9 +1,9 @@
 #include "compiler/graph_text/graph_format.h"
 
-#include "compiler/graph_text/printer.h"
 #include "compiler/graph_text/reader.h"
 #include "compiler/syntax/parse.h"
-#include "runtime/format/transaction.h"
+#include "runtime/io/files/transaction.h"
+#include "runtime/io/printing/printer.h"
 
 #include <llvm/ADT/StringExtras.h>
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "compiler/source/diagnostics.h"
-#include "runtime/format/format.h"
+#include "runtime/io/files/format.h"
 
 namespace rulec::graph_text {
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "compiler/graph_text/reader.h"
-#include "runtime/rewrite/node_builder.h"
+#include "runtime/engine/rewrite/node_builder.h"
 
 #include <llvm/ADT/MapVector.h>
 

@@ -2,17 +2,12 @@
 
 #include "compiler/graph_text/read_tensor.h"
 #include "compiler/graph_text/read_type.h"
+#include "runtime/io/printing/spelling.h"
 
 #include <llvm/ADT/STLExtras.h>
 
 namespace rulec::graph_text {
 namespace {
-
-constexpr std::pair<ArgumentKind, llvm::StringRef> listFunctions[] = {
-    {ArgumentKind::Bools, "bools"},   {ArgumentKind::Ints, "ints"},     {ArgumentKind::Floats, "floats"},
-    {ArgumentKind::Strs, "strs"},     {ArgumentKind::DTypes, "dtypes"}, {ArgumentKind::Tensors, "tensors"},
-    {ArgumentKind::Graphs, "graphs"},
-};
 
 template <typename T> Attribute literal(ArgumentKind kind, T value) { return {Name(), kind, toWord(value)}; }
 
@@ -69,13 +64,6 @@ std::optional<Attribute> readList(llvm::ArrayRef<ast::Expr> exprs, Model& model,
 }
 
 } // namespace
-
-llvm::StringRef listFunction(ArgumentKind kind) {
-  for (const auto& [candidate, function] : listFunctions)
-    if (candidate == kind)
-      return function;
-  return {};
-}
 
 bool isLiteralCall(const ast::Expr& expr) { return soleArgumentOf(expr, "opaque") || emptyListKind(expr); }
 

@@ -6,9 +6,6 @@
 
 namespace rulec::graph_text {
 
-/// What makes an empty list one of `kind`, as in `floats([])`. Empty for a kind that is no list.
-llvm::StringRef listFunction(ArgumentKind kind);
-
 /// Whether `expr` is one of the calls that spell a literal and not an op.
 bool isLiteralCall(const ast::Expr& expr);
 

@@ -1,6 +1,6 @@
 #include "compiler/graph_text/read_tensor.h"
 
-#include "runtime/eval/elements.h"
+#include "runtime/kernels/elements.h"
 #include "runtime/support/limits.h"
 
 #include <llvm/ADT/STLExtras.h>

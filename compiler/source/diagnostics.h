@@ -1,9 +1,9 @@
 // Source text, places in it, and messages about them.
 #pragma once
 
-#include "compiler/source/text.h"
 #include "runtime/support/error.h"
 #include "runtime/support/misspelling.h"
+#include "runtime/support/text.h"
 
 #include <llvm/ADT/ArrayRef.h>
 #include <llvm/Support/raw_ostream.h>

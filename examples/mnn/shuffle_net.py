@@ -1,6 +1,6 @@
 """Writes shuffle_net.mnn, a unit of ShuffleNet as MNN's importer of Caffe leaves it.
 
-Run `python -m examples.mnn.shuffle_net [OUTPUT]` with the packages of `MNN` in tools/dev/versions.py.
+Run `python -m examples.mnn.shuffle_net [OUTPUT]` with the packages of `MNN` in scripts/dev/versions.py.
 """
 
 from __future__ import annotations
@@ -10,7 +10,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from tools import mnn_library
+from scripts import mnn_library
 
 CHANNELS = 12
 GROUPS = 3

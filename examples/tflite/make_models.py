@@ -1,6 +1,6 @@
 """Writes the two models of this folder into the folder given, with the makers' own bindings.
 
-It needs the packages of `LITERT` in tools/dev/versions.py.
+It needs the packages of `LITERT` in scripts/dev/versions.py.
 """
 
 from __future__ import annotations

@@ -1,7 +1,7 @@
 #include "runtime/ir/arguments.h"
 
-#include "runtime/eval/elements.h"
 #include "runtime/ir/model.h"
+#include "runtime/kernels/elements.h"
 
 #include <llvm/ADT/STLExtras.h>
 

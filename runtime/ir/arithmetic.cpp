@@ -1,8 +1,8 @@
 #include "runtime/ir/arithmetic.h"
 
-#include "runtime/eval/elements.h"
-#include "runtime/eval/reader.h"
 #include "runtime/ir/stored_source.h"
+#include "runtime/kernels/elements.h"
+#include "runtime/kernels/reader.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringMap.h>

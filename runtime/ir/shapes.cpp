@@ -1,6 +1,6 @@
 #include "runtime/ir/shapes.h"
 
-#include "runtime/eval/shapes.h"
+#include "runtime/kernels/shapes.h"
 
 #include <llvm/ADT/STLExtras.h>
 

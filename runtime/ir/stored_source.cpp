@@ -1,6 +1,6 @@
 #include "runtime/ir/stored_source.h"
 
-#include "runtime/eval/reader.h"
+#include "runtime/kernels/reader.h"
 
 namespace rulec {
 

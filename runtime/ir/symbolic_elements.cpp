@@ -1,6 +1,6 @@
 #include "runtime/ir/symbolic_elements.h"
 
-#include "runtime/eval/elements.h"
+#include "runtime/kernels/elements.h"
 
 namespace rulec {
 

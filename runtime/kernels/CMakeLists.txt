@@ -1,4 +1,4 @@
-rulec_library(rulec_eval
+rulec_library(rulec_kernels
   elements.cpp elementwise.cpp indexing.cpp movement.cpp ops.cpp reader.cpp reduction.cpp shapes.cpp writer.cpp
   LINK rulec_tensor rulec_support)
 

@@ -1,7 +1,7 @@
-#include "runtime/eval/elements.h"
+#include "runtime/kernels/elements.h"
 
-#include "runtime/eval/elementwise.h"
-#include "runtime/eval/narrow_float.h"
+#include "runtime/kernels/elementwise.h"
+#include "runtime/kernels/narrow_float.h"
 
 namespace rulec::eval {
 namespace {

@@ -1,4 +1,4 @@
-#include "runtime/eval/elementwise.h"
+#include "runtime/kernels/elementwise.h"
 
 #include <cmath>
 

@@ -4,7 +4,7 @@
 // dtype that the caller names. An integer that overflows either gives nothing.
 #pragma once
 
-#include "runtime/eval/writer.h"
+#include "runtime/kernels/writer.h"
 
 namespace rulec::eval {
 

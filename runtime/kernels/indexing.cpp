@@ -1,4 +1,4 @@
-#include "runtime/eval/indexing.h"
+#include "runtime/kernels/indexing.h"
 
 namespace rulec::eval {
 namespace {

@@ -2,7 +2,7 @@
 // and one that is out of range gives nothing.
 #pragma once
 
-#include "runtime/eval/elementwise.h"
+#include "runtime/kernels/elementwise.h"
 
 #include <vector>
 

@@ -1,4 +1,4 @@
-#include "runtime/eval/movement.h"
+#include "runtime/kernels/movement.h"
 
 #include <llvm/Support/MathExtras.h>
 

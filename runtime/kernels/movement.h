@@ -2,7 +2,7 @@
 // A negative axis or index counts from the end.
 #pragma once
 
-#include "runtime/eval/writer.h"
+#include "runtime/kernels/writer.h"
 
 namespace rulec::eval {
 

@@ -1,4 +1,4 @@
-#include "runtime/eval/ops.h"
+#include "runtime/kernels/ops.h"
 
 #include <llvm/Support/MathExtras.h>
 

@@ -1,7 +1,7 @@
 // The element-wise operations that rules and formats share.
 #pragma once
 
-#include "runtime/eval/elementwise.h"
+#include "runtime/kernels/elementwise.h"
 
 namespace rulec::eval::ops {
 

@@ -1,6 +1,6 @@
-#include "runtime/eval/reader.h"
+#include "runtime/kernels/reader.h"
 
-#include "runtime/eval/narrow_float.h"
+#include "runtime/kernels/narrow_float.h"
 
 #include <llvm/Support/MathExtras.h>
 

@@ -2,7 +2,7 @@
 // Kernels work a block at a time, so none is instantiated per dtype and all have plain inner loops.
 #pragma once
 
-#include "runtime/eval/shapes.h"
+#include "runtime/kernels/shapes.h"
 
 #include <llvm/ADT/STLFunctionalExtras.h>
 

@@ -1,4 +1,4 @@
-#include "runtime/eval/reduction.h"
+#include "runtime/kernels/reduction.h"
 
 #include <llvm/Support/MathExtras.h>
 

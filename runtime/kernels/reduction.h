@@ -2,7 +2,7 @@
 // operand or the result is a float, and otherwise in int64. A negative axis counts from the end.
 #pragma once
 
-#include "runtime/eval/elementwise.h"
+#include "runtime/kernels/elementwise.h"
 
 namespace rulec::eval {
 

@@ -1,4 +1,4 @@
-#include "runtime/eval/shapes.h"
+#include "runtime/kernels/shapes.h"
 
 #include <numeric>
 

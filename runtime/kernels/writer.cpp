@@ -1,7 +1,7 @@
-#include "runtime/eval/writer.h"
+#include "runtime/kernels/writer.h"
 #include "runtime/support/limits.h"
 
-#include "runtime/eval/narrow_float.h"
+#include "runtime/kernels/narrow_float.h"
 
 #include <llvm/Support/MathExtras.h>
 

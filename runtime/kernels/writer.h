@@ -1,7 +1,7 @@
 // The one place where kernels allocate and fill their results.
 #pragma once
 
-#include "runtime/eval/reader.h"
+#include "runtime/kernels/reader.h"
 #include "runtime/support/limits.h"
 
 namespace rulec::eval {

@@ -1,4 +1,4 @@
-#include "compiler/source/text.h"
+#include "runtime/support/text.h"
 
 #include <fmt/format.h>
 #include <llvm/Support/ConvertUTF.h>

@@ -117,7 +117,7 @@ def coverage() -> None:
         profile = TREE / "merged.profdata"
         output(tool("llvm-profdata"), "merge", "-o", profile, *Path(scratch).glob("*.profraw"))
     programs = [str(TREE / "bin" / "rulec"), *(f"--object={each}" for each in (TREE / "bin").glob("*_test"))]
-    for folder in ("compiler", "runtime"):
+    for folder in ("runtime", "compiler", "tools"):
         options = ["--summary-only", f"--instr-profile={profile}", *programs, "--sources", folder]
         lines = json.loads(output(tool("llvm-cov"), "export", *options))["data"][0]["totals"]["lines"]
         print(f"{folder}/: {lines['percent']:.1f}% of {lines['count']:,} lines")

@@ -1,4 +1,4 @@
-"""The description of a FlatBuffer format that runtime/flatbuffer/layout.h reads.
+"""The description of a FlatBuffer format that runtime/io/flatbuffer/layout.h reads.
 
 It is a run of definitions, each ended by a semicolon:
 

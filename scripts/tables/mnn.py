@@ -1,6 +1,6 @@
-"""Writes the layout of MNN files: `python -m tools.tables.mnn [OUTPUT]`.
+"""Writes the layout of MNN files: `python -m scripts.tables.mnn [OUTPUT]`.
 
-It needs `nm`, and the packages of `MNN` in tools/dev/versions.py. They have no bindings, but the converter
+It needs `nm`, and the packages of `MNN` in scripts/dev/versions.py. They have no bindings, but the converter
 holds the type tables of FlatBuffers' mini-reflection. Those lack defaults, which the converter fills in
 when it rewrites a model of blank tables.
 """
@@ -16,11 +16,11 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from tools import mnn_library
+from scripts import mnn_library
 
 from .layout import Field, Layout, Table
 
-OUTPUT = Path(__file__).resolve().parents[2] / "runtime" / "formats" / "mnn" / "layout.inc"
+OUTPUT = Path(__file__).resolve().parents[2] / "runtime" / "dialects" / "mnn" / "layout.inc"
 
 # FlatBuffers' ElementaryType and SequenceType.
 ELEMENTS = ["tag", "bool", "i8", "u8", "i16", "u16", "i32", "u32", "i64", "u64", "f32", "f64", "str", "table"]
@@ -121,7 +121,7 @@ def add_defaults(layout: Layout) -> None:
 def describe() -> str:
     layout = read_layout()
     add_defaults(layout)
-    return layout.to_cpp(f"Written by tools/tables/mnn.py from mnn {version('mnn')}.")
+    return layout.to_cpp(f"Written by scripts/tables/mnn.py from mnn {version('mnn')}.")
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
-"""Writes the layouts of TFLite and Circle files: `python -m tools.tables.tflite runtime/formats/tflite`.
+"""Writes the layouts of TFLite and Circle files: `python -m scripts.tables.tflite runtime/dialects/tflite`.
 
-It needs the packages of `LITERT` in tools/dev/versions.py.
+It needs the packages of `LITERT` in scripts/dev/versions.py.
 """
 
 from __future__ import annotations
@@ -65,7 +65,7 @@ def describe(dialect: str) -> str:
     if dialect == "circle":
         # The bindings have retired this field, but it says what the ops of an old file mean.
         layout.tables["SubGraph"].fields.append(Field("data_format", 5, "i8"))
-    return layout.to_cpp(f"Written by tools/tables/tflite.py from {package} {installed.version}.")
+    return layout.to_cpp(f"Written by scripts/tables/tflite.py from {package} {installed.version}.")
 
 
 if __name__ == "__main__":

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "builtin.h"
-#include "compiler/command/command.h"
+#include "tools/command/command.h"
 
 #include <gmock/gmock.h>
 #include <llvm/ADT/StringExtras.h>

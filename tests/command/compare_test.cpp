@@ -1,5 +1,5 @@
-#include "compiler/testing/compare.h"
 #include "tests/command/graph_fixture.h"
+#include "tools/test/compare.h"
 
 #include <gtest/gtest.h>
 

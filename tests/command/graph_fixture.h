@@ -1,9 +1,9 @@
 #pragma once
 
-#include "compiler/graph_text/printer.h"
 #include "compiler/graph_text/reader.h"
-#include "compiler/registry/registry.h"
 #include "compiler/syntax/parse.h"
+#include "runtime/dialects/registry/registry.h"
+#include "runtime/io/printing/printer.h"
 
 namespace rulec {
 

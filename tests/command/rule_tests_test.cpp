@@ -1,6 +1,6 @@
 #include "compiler/compile.h"
-#include "compiler/testing/rule_tests.h"
 #include "tests/command/command_fixture.h"
+#include "tools/test/rule_tests.h"
 
 namespace rulec {
 namespace {

@@ -1,4 +1,4 @@
-#include "runtime/driver/pass_order.h"
+#include "runtime/engine/driver/pass_order.h"
 #include "tests/engine/toy_dialect.h"
 
 #include <gmock/gmock.h>

@@ -1,6 +1,6 @@
-#include "runtime/eval/elements.h"
 #include "runtime/ir/arguments.h"
 #include "runtime/ir/inference.h"
+#include "runtime/kernels/elements.h"
 #include "tests/engine/toy_dialect.h"
 
 #include <random>

@@ -1,8 +1,8 @@
 // A dialect with just enough variety to exercise the engine, and rules written as lambdas.
 #pragma once
 
-#include "runtime/driver/driver.h"
-#include "runtime/rewrite/match_context.h"
+#include "runtime/engine/driver/driver.h"
+#include "runtime/engine/rewrite/match_context.h"
 
 #include <gtest/gtest.h>
 

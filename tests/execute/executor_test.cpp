@@ -1,9 +1,9 @@
-#include "compiler/execute/executor.h"
+#include "runtime/job/execute/executor.h"
 
-#include "compiler/execute/difference.h"
-#include "runtime/eval/elements.h"
-#include "runtime/formats/onnx/onnx.h"
-#include "runtime/formats/onnx/text/text.h"
+#include "runtime/dialects/onnx/onnx.h"
+#include "runtime/dialects/onnx/text/text.h"
+#include "runtime/job/execute/difference.h"
+#include "runtime/kernels/elements.h"
 
 #include <gmock/gmock.h>
 

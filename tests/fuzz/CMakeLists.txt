@@ -1,4 +1,4 @@
-rulec_library(rulec_fuzz_target target.cpp LINK rulec_builtin rulec_command rulec_format)
+rulec_library(rulec_fuzz_target target.cpp LINK rulec_builtin rulec_command rulec_files)
 rulec_gtest(findings_test findings_test.cpp LINK rulec_fuzz_target)
 
 # Every build compiles the entry point, so that it cannot rot.

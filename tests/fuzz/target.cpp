@@ -1,9 +1,9 @@
 #include "tests/fuzz/target.h"
 
 #include "builtin.h"
-#include "compiler/command/command.h"
-#include "runtime/format/files.h"
+#include "runtime/io/files/files.h"
 #include "runtime/support/error.h"
+#include "tools/command/command.h"
 
 #include <filesystem>
 

@@ -1,1 +1,1 @@
-rulec_gtest(eval_test kernel_test.cpp LINK rulec_eval)
+rulec_gtest(kernels_test kernel_test.cpp LINK rulec_kernels)

@@ -1,9 +1,9 @@
-#include "runtime/eval/elements.h"
-#include "runtime/eval/indexing.h"
-#include "runtime/eval/movement.h"
-#include "runtime/eval/narrow_float.h"
-#include "runtime/eval/ops.h"
-#include "runtime/eval/reduction.h"
+#include "runtime/kernels/elements.h"
+#include "runtime/kernels/indexing.h"
+#include "runtime/kernels/movement.h"
+#include "runtime/kernels/narrow_float.h"
+#include "runtime/kernels/ops.h"
+#include "runtime/kernels/reduction.h"
 
 #include <fmt/ranges.h>
 #include <gtest/gtest.h>

@@ -2,8 +2,8 @@
 
 #include "compiler/check/expressions.h"
 #include "compiler/syntax/parse.h"
-#include "compiler/testing/rule_tests.h"
 #include "tests/language/compile.h"
+#include "tools/test/rule_tests.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>

@@ -1,9 +1,9 @@
 // How rules behave together, which a `test` item cannot show. The rules are in order/.
 
 #include "compiler/graph_text/reader.h"
-#include "compiler/registry/registry.h"
 #include "compiler/syntax/parse.h"
-#include "runtime/driver/driver.h"
+#include "runtime/dialects/registry/registry.h"
+#include "runtime/engine/driver/driver.h"
 #include "tests/language/compile.h"
 
 #include "order_rules.h"

@@ -1,7 +1,7 @@
 // Runs the `test` items of the language's own rule files and of the shipped ones.
 
-#include "compiler/testing/rule_tests.h"
 #include "tests/language/compile.h"
+#include "tools/test/rule_tests.h"
 
 #include "builtin.h"
 #include "language_rules.h"

@@ -1,7 +1,7 @@
-#include "runtime/flatbuffer/codec.h"
-#include "runtime/format/files.h"
-#include "runtime/formats/mnn/catalog.h"
-#include "runtime/formats/mnn/mnn.h"
+#include "runtime/dialects/mnn/catalog.h"
+#include "runtime/dialects/mnn/mnn.h"
+#include "runtime/io/files/files.h"
+#include "runtime/io/flatbuffer/codec.h"
 #include "runtime/ir/inference.h"
 
 #include <gmock/gmock.h>

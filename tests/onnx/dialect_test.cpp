@@ -1,4 +1,4 @@
-#include "runtime/formats/onnx/read/claims.h"
+#include "runtime/dialects/onnx/read/claims.h"
 #include "runtime/ir/arguments.h"
 #include "tests/onnx/models.h"
 

@@ -1,5 +1,5 @@
-#include "runtime/format/files.h"
-#include "runtime/formats/onnx/write/binary_file.h"
+#include "runtime/dialects/onnx/write/binary_file.h"
+#include "runtime/io/files/files.h"
 #include "tests/onnx/protos.h"
 
 #include <gmock/gmock.h>

@@ -1,8 +1,8 @@
 // Small models for tests, written in ONNX's text syntax.
 #pragma once
 
-#include "runtime/formats/onnx/onnx.h"
-#include "runtime/formats/onnx/text/text.h"
+#include "runtime/dialects/onnx/onnx.h"
+#include "runtime/dialects/onnx/text/text.h"
 #include "runtime/ir/inference.h"
 #include "runtime/support/error.h"
 

@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from tools.dev.paths import CORPUS, EXAMPLE_MODELS, ROOT, RULEC
+from scripts.dev.paths import CORPUS, EXAMPLE_MODELS, ROOT, RULEC
 
 RULES = ROOT / "rules"
 TINY_NET = EXAMPLE_MODELS / "tiny_net.onnx"

@@ -14,8 +14,8 @@ from pathlib import Path
 import forked
 import numpy as np
 
-from tools.dev import venvs
-from tools.dev.paths import ROOT
+from scripts.dev import venvs
+from scripts.dev.paths import ROOT
 
 TIMEOUT_S = 120
 _python = functools.cache(venvs.litert)

@@ -14,8 +14,8 @@ from pathlib import Path
 import forked
 import numpy as np
 
-from tools.dev import venvs
-from tools.dev.paths import ROOT
+from scripts.dev import venvs
+from scripts.dev.paths import ROOT
 
 DTYPES = {"DT_FLOAT": np.float32, "DT_INT32": np.int32, "DT_INT8": np.int8, "DT_UINT8": np.uint8}
 
@@ -38,7 +38,7 @@ def in_mnn(function):
 @in_mnn
 def fields(model):
     """All that the file sets, as JSON. Floats lose digits."""
-    from tools import mnn_library
+    from scripts import mnn_library
 
     net = mnn_library.to_json(model)
     for op in net.get("oplists", []):
@@ -50,7 +50,7 @@ def fields(model):
 
 @in_mnn
 def save(net, model):
-    from tools import mnn_library
+    from scripts import mnn_library
 
     mnn_library.from_json(net, model)
 
@@ -58,7 +58,7 @@ def save(net, model):
 @in_mnn
 def repack(model, output, *options):
     """Unpacks and packs again, so that equal fields give equal bytes. Returns those, without the new UUID."""
-    from tools import mnn_library
+    from scripts import mnn_library
 
     mnn_library.convert(model, output, "--framework", "MNN", "--optimizeLevel", "0", *options)
     return output.read_bytes().replace(fields(output)["mnn_uuid"].encode(), b"")

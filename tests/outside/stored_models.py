@@ -10,7 +10,7 @@ import mnn_runtime as mnn
 import numpy as np
 import onnx
 
-from tools.dev.paths import ROOT
+from scripts.dev.paths import ROOT
 
 PAIRS = [".onnx", ".mnn", ".pnnx.param"]
 SINGLES = [".onnxtxt", ".graph", ".tflite", ".circle"]

@@ -3,7 +3,7 @@
 import subprocess
 import sys
 
-from tools.dev.paths import ROOT
+from scripts.dev.paths import ROOT
 
 
 def test_benchmarks_print_their_tables():

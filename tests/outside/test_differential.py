@@ -14,7 +14,7 @@ from growing_graph import session
 from onnx import numpy_helper
 from random_network import RandomNetwork
 
-from tools import judge_onnx
+from scripts import judge_onnx
 
 IS_THOROUGH = bool(os.environ.get("RULEC_THOROUGH"))
 NETWORKS = 10_000 if IS_THOROUGH else 400

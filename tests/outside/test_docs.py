@@ -5,8 +5,8 @@ import subprocess
 
 from command import RULES, rulec
 
-from tools import catalogue
-from tools.dev.paths import ROOT
+from scripts import catalogue
+from scripts.dev.paths import ROOT
 
 PAGES = [page for pattern in ("*.md", "docs/*.md", "examples/**/*.md") for page in sorted(ROOT.glob(pattern))]
 

@@ -11,8 +11,8 @@ import pytest
 from babi.highlight import Grammars, highlight_line
 from command import RULES, rulec, saved
 
-from tools.dev import programs
-from tools.dev.paths import ROOT, RULEC
+from scripts.dev import programs
+from scripts.dev.paths import ROOT, RULEC
 
 CURSOR = "‸"
 RULE = """dialect onnx

@@ -14,8 +14,8 @@ import pytest
 from command import RULES, TINY_NET, rulec, saved
 from stored_models import contents, mnn_net, store, weights_of
 
-from tools import judge_onnx
-from tools.dev.paths import RULEC
+from scripts import judge_onnx
+from scripts.dev.paths import RULEC
 
 RULE_FILE = RULES / "onnx" / "convolution.rules"
 

@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from tools.dev.paths import RULEC, SHARED
+from scripts.dev.paths import RULEC, SHARED
 
 TOUR = SHARED / "language" / "tour.rules"
 

@@ -5,7 +5,7 @@ from fnmatch import fnmatch
 
 import pytest
 
-from tools.dev.paths import ROOT
+from scripts.dev.paths import ROOT
 
 ROWS = [
     re.findall(r"`([^`]+)`", cell)
@@ -49,4 +49,4 @@ def test_only_the_onnx_format_sees_its_library():
         source for source in SOURCES for header in includes_of(source, "<") if header.startswith("onnx/")
     }
     assert users
-    assert [source for source in users if not source.startswith("runtime/formats/onnx/")] == []
+    assert [source for source in users if not source.startswith("runtime/dialects/onnx/")] == []

@@ -8,8 +8,8 @@ import mnn_runtime as mnn
 import numpy as np
 import pytest
 
-from tools.dev import venvs
-from tools.dev.paths import ROOT, RULEC, SHARED
+from scripts.dev import venvs
+from scripts.dev.paths import ROOT, RULEC, SHARED
 
 RULES = ROOT / "rules"
 EXAMPLE = ROOT / "examples" / "mnn" / "shuffle_net.mnn"
@@ -354,7 +354,7 @@ def test_a_rule_can_change_the_format_of_an_input(tmp_path):
 
 @pytest.mark.parametrize(
     ("script", "committed"),
-    [("tools.tables.mnn", ROOT / "runtime/formats/mnn/layout.inc"), ("examples.mnn.shuffle_net", EXAMPLE)],
+    [("scripts.tables.mnn", ROOT / "runtime/dialects/mnn/layout.inc"), ("examples.mnn.shuffle_net", EXAMPLE)],
     ids=["layout", "example"],
 )
 def test_generated_file_is_current(script, committed, tmp_path):

@@ -8,8 +8,8 @@ import onnx
 import pytest
 from command import RULES, needs_corpus
 
-from tools import judge_onnx
-from tools.dev.paths import CORPUS, EXAMPLE_MODELS, ROOT, RULEC
+from scripts import judge_onnx
+from scripts.dev.paths import CORPUS, EXAMPLE_MODELS, ROOT, RULEC
 
 TRAPS = ROOT / "tests" / "traps"
 
@@ -40,7 +40,7 @@ def test_judge_holds(rules, arguments):
 def test_results_get_through_the_quantizer():
     command = shlex.join([str(RULEC), "--apply", "builtin", "{in}", "-o", "{out}"])
     cases = ROOT / "tests" / "quantized_next"
-    subprocess.run([sys.executable, "-m", "tools.judge_quantized", command, cases], check=True, cwd=ROOT)
+    subprocess.run([sys.executable, "-m", "scripts.judge_quantized", command, cases], check=True, cwd=ROOT)
 
 
 @each_model

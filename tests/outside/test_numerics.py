@@ -5,7 +5,7 @@ import onnx
 import pytest
 from command import rulec
 
-from tools import judge_onnx
+from scripts import judge_onnx
 
 LENGTHS = np.arange(1, 501, dtype=np.float32)
 

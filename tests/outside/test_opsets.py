@@ -13,7 +13,7 @@ from command import rulec
 from growing_graph import session
 from test_differential import IS_THOROUGH, SHIPPED, agree, is_valid, make_constant, stored_inputs
 
-from tools.dev.paths import RULEC
+from scripts.dev.paths import RULEC
 
 NEWEST_IN_RUNTIME = 24
 

@@ -9,8 +9,8 @@ import zipfile
 import pytest
 from command import TINY_NET
 
-from tools.dev import package, venvs, versions
-from tools.dev.paths import DEPS, ROOT, tool
+from scripts.dev import package, venvs, versions
+from scripts.dev.paths import DEPS, ROOT, tool
 
 # Nothing of the checkout's, and so the system's compiler.
 ENVIRONMENT = {"PATH": os.defpath + ":/usr/local/bin", "HOME": os.environ.get("HOME", "/")}

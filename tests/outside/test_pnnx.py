@@ -11,9 +11,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from scripts.dev.paths import ROOT, RULEC, SHARED
+from scripts.dev.process import SYSTEM_PYTHON
 from tests.outside.pnnx_file import bin_of, load, value_of
-from tools.dev.paths import ROOT, RULEC, SHARED
-from tools.dev.process import SYSTEM_PYTHON
 
 HERE = Path(__file__).parent
 EXAMPLE = ROOT / "examples/pnnx/indexing.pnnx.param"

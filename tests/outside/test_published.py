@@ -6,8 +6,8 @@ import onnx
 import pytest
 from command import rulec
 
-from tools import judge_onnx
-from tools.published_models import MODELS, PEER_NODES
+from scripts import judge_onnx
+from scripts.published_models import MODELS, PEER_NODES
 
 
 def download(name):

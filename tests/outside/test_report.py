@@ -8,7 +8,7 @@ import onnx
 import pytest
 from command import TINY_NET, rulec, with_stats
 
-from tools.dev import debian, programs
+from scripts.dev import debian, programs
 
 HOSTILE = "</script><b>"
 

@@ -13,8 +13,8 @@ from pathlib import Path
 import pytest
 from stored_models import PAIRS, SINGLES, contents, loaded, store, weights_of
 
-from tools.dev import venvs
-from tools.dev.paths import BUILD, ROOT, RULEC, tool
+from scripts.dev import venvs
+from scripts.dev.paths import BUILD, ROOT, RULEC, tool
 
 each_pair = pytest.mark.parametrize("extension", PAIRS)
 each_format = pytest.mark.parametrize("extension", PAIRS + SINGLES)
@@ -73,7 +73,7 @@ def client(request, faults, tmp_path_factory):
         command = [BUILD / "bin" / "api_client"]
     elif request.param == "python":
         site = environment["PYTHONPATH"] = tmp_path_factory.mktemp("site")
-        shutil.copytree(ROOT / "python" / "rulec", site / "rulec")
+        shutil.copytree(ROOT / "api" / "python" / "rulec", site / "rulec")
         install = [tool("cmake"), "--install", BUILD, "--component", "python", "--prefix", site]
         subprocess.run(install, check=True, capture_output=True)
         # Python would cache its bytecode with renames of its own.

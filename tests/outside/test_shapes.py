@@ -9,7 +9,7 @@ import pytest
 from growing_graph import GrowingGraph, InvalidError, make_model, session
 from onnx import helper
 
-from tools.dev.paths import ROOT, RULEC
+from scripts.dev.paths import ROOT, RULEC
 
 SEEDS = range(60)
 INPUTS = {"x": ["a", "b", 4], "y": ["b", "a"], "z": ["a", 2, "c"], "u": ["c", 1]}

@@ -13,8 +13,8 @@ import numpy as np
 import pytest
 from tflite_fields import fields_of
 
-from tools.dev import debian, venvs
-from tools.dev.paths import ROOT, RULEC, SHARED
+from scripts.dev import debian, venvs
+from scripts.dev.paths import ROOT, RULEC, SHARED
 
 HERE = Path(__file__).parent
 RULES = ROOT / "rules"
@@ -216,7 +216,7 @@ def test_sizes_that_cannot_be_are_refused(flag, message, tmp_path):
 
 
 def test_litert_has_every_version_that_can_be_written():
-    table = (ROOT / "runtime/formats/tflite/op_versions.inc").read_text().split('R"(')[1]
+    table = (ROOT / "runtime/dialects/tflite/op_versions.inc").read_text().split('R"(')[1]
     versions = {}
     for ops, cases in re.findall(r"([^:;]+):([^;]*)", table):
         otherwise = set() if "=always" in cases else {1}
@@ -322,7 +322,7 @@ def test_arm_nn_removes_the_same_transposes(tmp_path):
 @pytest.mark.parametrize(
     ("script", "folder"),
     [
-        (["-m", "tools.tables.tflite"], ROOT / "runtime/formats/tflite"),
+        (["-m", "scripts.tables.tflite"], ROOT / "runtime/dialects/tflite"),
         ([EXAMPLES / "make_models.py"], EXAMPLES),
     ],
     ids=["layouts", "examples"],

@@ -12,7 +12,7 @@ import subprocess
 
 import pytest
 
-from tools.dev.paths import CORPUS, ROOT, RULEC
+from scripts.dev.paths import CORPUS, ROOT, RULEC
 
 BLOCK = re.compile(r"^```(\w+)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 STEP = re.compile(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", re.MULTILINE)

@@ -7,8 +7,8 @@ import onnx
 import pytest
 from command import RULES, TINY_NET, needs_corpus, rulec, saved
 
-from tools import judge_onnx
-from tools.dev.paths import CORPUS
+from scripts import judge_onnx
+from scripts.dev.paths import CORPUS
 
 WRONG_RULE = """dialect onnx
 rule erf_as_tanh {

@@ -11,8 +11,8 @@ import numpy as np
 import pytest
 from command import RULES, rulec, saved, with_stats
 
-from tools.dev.paths import ROOT
-from tools.mutate_rules import mutants_of
+from scripts.dev.paths import ROOT
+from scripts.mutate_rules import mutants_of
 
 SAMPLES = ROOT / "tests" / "verify"
 
@@ -55,7 +55,7 @@ def test_counterexamples_can_be_pasted_and_fail_as_tests(tmp_path):
 
 def test_a_share_of_the_mutants_is_refuted():
     subprocess.run(
-        [sys.executable, ROOT / "tools" / "mutate_rules.py", RULES / "onnx", "--sample=40"], check=True
+        [sys.executable, ROOT / "scripts" / "mutate_rules.py", RULES / "onnx", "--sample=40"], check=True
     )
 
 

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from tools.dev import venvs
-from tools.dev.paths import ROOT, RULEC
+from scripts.dev import venvs
+from scripts.dev.paths import ROOT, RULEC
 
 GRAPHS = 60
 OURS = {

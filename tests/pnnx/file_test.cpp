@@ -1,9 +1,9 @@
 // Reading and writing the two files, through the command.
-#include "compiler/command/command.h"
-#include "runtime/format/files.h"
-#include "runtime/formats/pnnx/pnnx.h"
-#include "runtime/formats/pnnx/records.h"
+#include "runtime/dialects/pnnx/pnnx.h"
+#include "runtime/dialects/pnnx/records.h"
+#include "runtime/io/files/files.h"
 #include "runtime/support/error.h"
+#include "tools/command/command.h"
 
 #include <gmock/gmock.h>
 #include <llvm/ADT/StringExtras.h>

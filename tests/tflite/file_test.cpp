@@ -1,7 +1,7 @@
 // What survives a rewrite of a file, and which files are refused.
 
-#include "runtime/flatbuffer/codec.h"
-#include "runtime/formats/tflite/catalog.h"
+#include "runtime/dialects/tflite/catalog.h"
+#include "runtime/io/flatbuffer/codec.h"
 #include "tests/command/command_fixture.h"
 
 #include <llvm/Support/Endian.h>

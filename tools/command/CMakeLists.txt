@@ -4,7 +4,7 @@ rulec_library(
   inputs.cpp list.cpp lsp.cpp messages.cpp out_of_memory.cpp modes.cpp options.cpp preparation.cpp print.cpp side_output.cpp statistics.cpp
   test.cpp validation.cpp verify.cpp
   LINK rulec_driver
-  PRIVATE rulec_compiler rulec_draft rulec_find rulec_formatter rulec_graph_text rulec_html_report rulec_lint
+  PRIVATE rulec_compiler rulec_draft rulec_find rulec_formatter rulec_graph_text rulec_report rulec_lint
           rulec_lsp rulec_prepare rulec_registry rulec_testing rulec_validate rulec_verify)
 set_source_files_properties(help.cpp PROPERTIES COMPILE_DEFINITIONS RULEC_VERSION="${rulec_VERSION}")
 
@@ -32,7 +32,7 @@ function(rulec_command_with_rules program library)
     WORKING_DIRECTORY "${rulec_SOURCE_DIR}"
     VERBATIM)
 
-  add_executable(${program} "${rulec_SOURCE_DIR}/compiler/command/main.cpp" "${folder}/builtin_files.inc")
+  add_executable(${program} "${rulec_SOURCE_DIR}/tools/command/main.cpp" "${folder}/builtin_files.inc")
   target_include_directories(${program} SYSTEM PRIVATE "${folder}")
   rulec_link_command(${program} ${library})
 endfunction()

@@ -1,7 +1,7 @@
-#include "compiler/command/aids.h"
+#include "tools/command/aids.h"
 
-#include "compiler/command/messages.h"
-#include "runtime/driver/rule_selection.h"
+#include "runtime/engine/driver/rule_selection.h"
+#include "tools/command/messages.h"
 
 namespace rulec::command {
 

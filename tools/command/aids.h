@@ -1,11 +1,11 @@
 // The flags of `--apply` that watch a run: `--explain`, `--trace` and `--report`.
 #pragma once
 
-#include "compiler/command/options.h"
 #include "compiler/compile.h"
-#include "compiler/explain/explanation.h"
-#include "compiler/html_report/report.h"
-#include "runtime/format/transaction.h"
+#include "runtime/io/files/transaction.h"
+#include "tools/command/options.h"
+#include "tools/inspect/explain/explanation.h"
+#include "tools/inspect/report/report.h"
 
 namespace rulec::command {
 

@@ -1,18 +1,18 @@
-#include "compiler/command/aids.h"
-#include "compiler/command/inputs.h"
-#include "compiler/command/messages.h"
-#include "compiler/command/modes.h"
-#include "compiler/command/preparation.h"
-#include "compiler/command/side_output.h"
-#include "compiler/command/statistics.h"
-#include "compiler/command/validation.h"
-#include "compiler/registry/registry.h"
+#include "compiler/graph_text/formats.h"
 #include "compiler/source/print.h"
-#include "compiler/trace/cycle.h"
-#include "runtime/driver/rule_selection.h"
-#include "runtime/driver/run_log.h"
-#include "runtime/format/transaction.h"
+#include "runtime/engine/driver/rule_selection.h"
+#include "runtime/engine/driver/run_log.h"
+#include "runtime/io/files/transaction.h"
 #include "runtime/ir/inference.h"
+#include "runtime/job/trace/cycle.h"
+#include "tools/command/aids.h"
+#include "tools/command/inputs.h"
+#include "tools/command/messages.h"
+#include "tools/command/modes.h"
+#include "tools/command/preparation.h"
+#include "tools/command/side_output.h"
+#include "tools/command/statistics.h"
+#include "tools/command/validation.h"
 
 #include <csignal>
 
@@ -140,8 +140,8 @@ private:
       return status;
     if (llvm::Error error = applyRules(model(), ruleSets_, run)) {
       fail(environment_, programName, std::move(error));
-      if (const std::optional<Diagnostic> cycle = trace::replayCycle(model(), ruleSets_, run))
-        printDiagnostic(environment_.err, Sources(), *cycle);
+      if (const std::optional<std::string> cycle = trace::replayCycle(model(), ruleSets_, run))
+        printDiagnostic(environment_.err, Sources(), {Severity::Note, {}, *cycle, {}});
       return ExitStatus::Failure;
     }
     aids_.explain(ruleSets_, run);

@@ -1,10 +1,10 @@
-#include "compiler/command/command.h"
+#include "tools/command/command.h"
 
-#include "compiler/command/messages.h"
-#include "compiler/command/options.h"
-#include "compiler/command/out_of_memory.h"
-#include "runtime/format/files.h"
+#include "runtime/io/files/files.h"
 #include "runtime/support/limits.h"
+#include "tools/command/messages.h"
+#include "tools/command/options.h"
+#include "tools/command/out_of_memory.h"
 
 #include <llvm/Support/SaveAndRestore.h>
 

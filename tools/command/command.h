@@ -1,7 +1,7 @@
 // The `rulec` command, as a function.
 #pragma once
 
-#include "runtime/driver/rule_set.h"
+#include "runtime/engine/driver/rule_set.h"
 
 #include <llvm/ADT/ArrayRef.h>
 #include <llvm/Support/raw_ostream.h>

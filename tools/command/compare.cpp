@@ -1,8 +1,8 @@
-#include "compiler/command/inputs.h"
-#include "compiler/command/messages.h"
-#include "compiler/command/modes.h"
-#include "compiler/command/preparation.h"
-#include "compiler/command/validation.h"
+#include "tools/command/inputs.h"
+#include "tools/command/messages.h"
+#include "tools/command/modes.h"
+#include "tools/command/preparation.h"
+#include "tools/command/validation.h"
 
 namespace rulec::command {
 

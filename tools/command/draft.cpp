@@ -1,10 +1,10 @@
-#include "compiler/draft/draft.h"
+#include "tools/inspect/draft/draft.h"
 
-#include "compiler/command/inputs.h"
-#include "compiler/command/messages.h"
-#include "compiler/command/modes.h"
 #include "runtime/ir/inference.h"
 #include "runtime/ir/naming.h"
+#include "tools/command/inputs.h"
+#include "tools/command/messages.h"
+#include "tools/command/modes.h"
 
 namespace rulec::command {
 

@@ -1,8 +1,8 @@
-#include "compiler/command/inputs.h"
-#include "compiler/command/messages.h"
-#include "compiler/command/modes.h"
-#include "compiler/command/side_output.h"
-#include "runtime/format/files.h"
+#include "runtime/io/files/files.h"
+#include "tools/command/inputs.h"
+#include "tools/command/messages.h"
+#include "tools/command/modes.h"
+#include "tools/command/side_output.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FileSystem.h>

@@ -1,9 +1,9 @@
-#include "compiler/command/inputs.h"
-#include "compiler/command/messages.h"
-#include "compiler/command/modes.h"
-#include "compiler/find/query.h"
 #include "runtime/ir/inference.h"
 #include "runtime/ir/naming.h"
+#include "tools/command/inputs.h"
+#include "tools/command/messages.h"
+#include "tools/command/modes.h"
+#include "tools/inspect/find/query.h"
 
 #include <llvm/ADT/StringExtras.h>
 

@@ -1,8 +1,8 @@
-#include "compiler/command/inputs.h"
-#include "compiler/command/messages.h"
-#include "compiler/command/modes.h"
-#include "compiler/formatter/formatter.h"
-#include "runtime/format/files.h"
+#include "runtime/io/files/files.h"
+#include "tools/command/inputs.h"
+#include "tools/command/messages.h"
+#include "tools/command/modes.h"
+#include "tools/editor/formatter/formatter.h"
 
 #include <llvm/ADT/SetVector.h>
 #include <llvm/Support/FileSystem.h>

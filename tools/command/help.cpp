@@ -1,6 +1,6 @@
-#include "compiler/command/messages.h"
-#include "compiler/command/modes.h"
-#include "compiler/registry/registry.h"
+#include "compiler/graph_text/formats.h"
+#include "tools/command/messages.h"
+#include "tools/command/modes.h"
 
 namespace rulec::command {
 namespace {

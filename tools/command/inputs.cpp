@@ -1,7 +1,7 @@
-#include "compiler/command/inputs.h"
+#include "tools/command/inputs.h"
 
-#include "compiler/command/messages.h"
-#include "compiler/registry/registry.h"
+#include "compiler/graph_text/formats.h"
+#include "tools/command/messages.h"
 
 namespace rulec::command {
 

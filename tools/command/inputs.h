@@ -1,9 +1,9 @@
 // From the words RULES and MODEL to what they name. Each function reports its own failure.
 #pragma once
 
-#include "compiler/command/options.h"
 #include "compiler/compile.h"
-#include "runtime/format/format.h"
+#include "runtime/io/files/format.h"
+#include "tools/command/options.h"
 
 #include <llvm/Support/BuryPointer.h>
 

@@ -1,8 +1,8 @@
-#include "compiler/command/inputs.h"
-#include "compiler/command/messages.h"
-#include "compiler/command/modes.h"
-#include "compiler/registry/registry.h"
-#include "runtime/driver/pass_order.h"
+#include "runtime/dialects/registry/registry.h"
+#include "runtime/engine/driver/pass_order.h"
+#include "tools/command/inputs.h"
+#include "tools/command/messages.h"
+#include "tools/command/modes.h"
 
 #include <llvm/ADT/StringMap.h>
 

@@ -1,6 +1,6 @@
-#include "compiler/command/messages.h"
-#include "compiler/command/modes.h"
-#include "compiler/lsp/server.h"
+#include "tools/command/messages.h"
+#include "tools/command/modes.h"
+#include "tools/editor/server/server.h"
 
 namespace rulec::command {
 

@@ -1,5 +1,5 @@
 #include "builtin.h"
-#include "compiler/command/command.h"
+#include "tools/command/command.h"
 
 static constexpr rulec::command::BuiltinFile builtinFiles[] = {
 #include "builtin_files.inc"

@@ -1,4 +1,4 @@
-#include "compiler/command/messages.h"
+#include "tools/command/messages.h"
 
 #include "compiler/graph_text/graph_format.h"
 #include "compiler/source/print.h"

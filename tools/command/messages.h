@@ -1,8 +1,8 @@
 // What the command says on standard error. A message is one line, and shows control codes as text.
 #pragma once
 
-#include "compiler/command/command.h"
 #include "compiler/source/diagnostics.h"
+#include "tools/command/command.h"
 
 namespace rulec::command {
 

@@ -1,4 +1,4 @@
-#include "compiler/command/modes.h"
+#include "tools/command/modes.h"
 
 namespace rulec::command {
 

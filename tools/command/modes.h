@@ -1,7 +1,7 @@
 // Each mode has a file of its own and a row in modes.cpp.
 #pragma once
 
-#include "compiler/command/options.h"
+#include "tools/command/options.h"
 
 namespace rulec::command {
 

@@ -1,4 +1,4 @@
-#include "compiler/command/options.h"
+#include "tools/command/options.h"
 
 #include "compiler/source/diagnostics.h"
 

@@ -1,7 +1,7 @@
 // The command line: its modes, its flags, and what they were given.
 #pragma once
 
-#include "compiler/command/command.h"
+#include "tools/command/command.h"
 
 #include <llvm/Support/Error.h>
 

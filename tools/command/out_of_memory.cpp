@@ -1,6 +1,6 @@
-#include "compiler/command/out_of_memory.h"
+#include "tools/command/out_of_memory.h"
 
-#include "compiler/command/command.h"
+#include "tools/command/command.h"
 
 #include <llvm/Support/ErrorHandling.h>
 #include <llvm/Support/Signals.h>

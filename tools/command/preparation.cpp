@@ -1,4 +1,4 @@
-#include "compiler/command/preparation.h"
+#include "tools/command/preparation.h"
 
 #include "runtime/support/error.h"
 

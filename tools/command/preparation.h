@@ -1,7 +1,7 @@
 #pragma once
 
-#include "compiler/command/options.h"
-#include "compiler/prepare/prepare.h"
+#include "runtime/job/prepare/prepare.h"
+#include "tools/command/options.h"
 
 namespace rulec::command {
 

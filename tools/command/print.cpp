@@ -1,7 +1,7 @@
-#include "compiler/command/inputs.h"
-#include "compiler/command/modes.h"
-#include "compiler/graph_text/printer.h"
+#include "runtime/io/printing/printer.h"
 #include "runtime/ir/inference.h"
+#include "tools/command/inputs.h"
+#include "tools/command/modes.h"
 
 namespace rulec::command {
 

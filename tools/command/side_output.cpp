@@ -1,8 +1,8 @@
-#include "compiler/command/side_output.h"
+#include "tools/command/side_output.h"
 
-#include "compiler/command/messages.h"
-#include "compiler/registry/registry.h"
-#include "runtime/format/files.h"
+#include "compiler/graph_text/formats.h"
+#include "runtime/io/files/files.h"
+#include "tools/command/messages.h"
 
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Path.h>

@@ -2,7 +2,7 @@
 // follows the flag.
 #pragma once
 
-#include "compiler/command/command.h"
+#include "tools/command/command.h"
 
 namespace rulec::command {
 

@@ -1,5 +1,5 @@
-#include "compiler/command/statistics.h"
-#include "compiler/source/text.h"
+#include "tools/command/statistics.h"
+#include "runtime/support/text.h"
 
 #include "compiler/source/diagnostics.h"
 

@@ -1,6 +1,6 @@
-#include "compiler/command/inputs.h"
-#include "compiler/command/modes.h"
-#include "compiler/testing/rule_tests.h"
+#include "tools/command/inputs.h"
+#include "tools/command/modes.h"
+#include "tools/test/rule_tests.h"
 
 namespace rulec::command {
 

@@ -1,8 +1,8 @@
-#include "compiler/command/validation.h"
+#include "tools/command/validation.h"
 
-#include "compiler/command/messages.h"
-#include "compiler/validate/npz.h"
-#include "runtime/driver/run_log.h"
+#include "runtime/engine/driver/run_log.h"
+#include "runtime/job/validate/npz.h"
+#include "tools/command/messages.h"
 
 #include <llvm/ADT/SetVector.h>
 

@@ -1,8 +1,8 @@
 // What `--compare` and `--apply` share: running models, and showing the outcome.
 #pragma once
 
-#include "compiler/command/options.h"
-#include "compiler/validate/validate.h"
+#include "runtime/job/validate/validate.h"
+#include "tools/command/options.h"
 
 namespace rulec::command {
 

@@ -1,11 +1,11 @@
-#include "compiler/verify/verify.h"
+#include "tools/verify/verify.h"
 
-#include "compiler/command/inputs.h"
-#include "compiler/command/messages.h"
-#include "compiler/command/modes.h"
-#include "compiler/command/side_output.h"
-#include "runtime/format/files.h"
+#include "runtime/io/files/files.h"
 #include "runtime/ir/dialect.h"
+#include "tools/command/inputs.h"
+#include "tools/command/messages.h"
+#include "tools/command/modes.h"
+#include "tools/command/side_output.h"
 
 #include <llvm/Support/JSON.h>
 

@@ -1,9 +1,9 @@
-#include "compiler/testing/compare.h"
+#include "tools/test/compare.h"
 
-#include "compiler/graph_text/printer.h"
-#include "compiler/testing/compare_data.h"
+#include "runtime/io/printing/printer.h"
 #include "runtime/ir/arguments.h"
 #include "runtime/ir/functions.h"
+#include "tools/test/compare_data.h"
 
 #include <llvm/ADT/DenseMap.h>
 

@@ -1,7 +1,7 @@
-#include "compiler/testing/compare_data.h"
+#include "tools/test/compare_data.h"
 
-#include "compiler/graph_text/spelling.h"
-#include "runtime/eval/elements.h"
+#include "runtime/io/printing/spelling.h"
+#include "runtime/kernels/elements.h"
 #include "runtime/support/error.h"
 
 #include <cmath>

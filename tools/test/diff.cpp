@@ -1,6 +1,6 @@
-#include "compiler/testing/diff.h"
+#include "tools/test/diff.h"
 
-#include "compiler/graph_text/printer.h"
+#include "runtime/io/printing/printer.h"
 #include "runtime/ir/naming.h"
 
 #include <llvm/ADT/DenseSet.h>

@@ -1,10 +1,10 @@
-#include "compiler/testing/rule_tests.h"
+#include "tools/test/rule_tests.h"
 
-#include "compiler/explain/misses.h"
-#include "compiler/graph_text/printer.h"
-#include "compiler/testing/compare.h"
-#include "compiler/testing/diff.h"
-#include "compiler/trace/cycle.h"
+#include "runtime/io/printing/printer.h"
+#include "runtime/job/trace/cycle.h"
+#include "tools/inspect/explain/misses.h"
+#include "tools/test/compare.h"
+#include "tools/test/diff.h"
 
 #include <llvm/ADT/StringMap.h>
 
@@ -130,7 +130,7 @@ private:
     options.only = &rule;
     options.observer = &recorder;
     std::optional<std::string> fault;
-    std::optional<Diagnostic> cycle;
+    std::optional<std::string> cycle;
     if (llvm::Error error = applyRules(model, &ruleSet_, options)) {
       fault = llvm::toString(std::move(error));
       cycle = trace::replayCycle(model, &ruleSet_, options);
@@ -147,7 +147,7 @@ private:
                                         "rule '{}' fails its test on line {}: {}", rule.name, line, *fault)
                                  .note(test.name.span, "in " + titleOf(test));
     if (cycle)
-      diagnostic.notes.push_back(std::move(*cycle));
+      diagnostic.note({}, std::move(*cycle));
     return std::nullopt;
   }
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "compiler/syntax/ast.h"
-#include "runtime/driver/rule_set.h"
+#include "runtime/engine/driver/rule_set.h"
 #include "runtime/ir/dialect.h"
 
 namespace rulec {

@@ -1,4 +1,4 @@
-#include "compiler/verify/agreement.h"
+#include "tools/verify/agreement.h"
 
 #include <llvm/ADT/STLExtras.h>
 

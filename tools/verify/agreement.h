@@ -1,8 +1,8 @@
 // When two sets of outputs count as the same.
 #pragma once
 
-#include "compiler/execute/difference.h"
-#include "compiler/verify/instance.h"
+#include "runtime/job/execute/difference.h"
+#include "tools/verify/instance.h"
 
 namespace rulec::verify {
 

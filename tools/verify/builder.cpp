@@ -1,4 +1,4 @@
-#include "compiler/verify/builder.h"
+#include "tools/verify/builder.h"
 
 #include "runtime/ir/inference.h"
 

@@ -1,7 +1,7 @@
 // From an instance to a model.
 #pragma once
 
-#include "compiler/verify/instance.h"
+#include "tools/verify/instance.h"
 
 namespace rulec::verify {
 

@@ -1,8 +1,8 @@
-#include "compiler/verify/counterexample.h"
+#include "tools/verify/counterexample.h"
 
 #include "compiler/check/program.h"
-#include "compiler/graph_text/printer.h"
-#include "compiler/graph_text/spelling.h"
+#include "runtime/io/printing/printer.h"
+#include "runtime/io/printing/spelling.h"
 
 #include <llvm/ADT/StringExtras.h>
 

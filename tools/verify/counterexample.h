@@ -1,7 +1,7 @@
 #pragma once
 
-#include "compiler/verify/judge.h"
-#include "compiler/verify/search.h"
+#include "tools/verify/judge.h"
+#include "tools/verify/search.h"
 
 namespace rulec::verify {
 

@@ -1,7 +1,7 @@
 // The changes that aim at the limits of floats: underflow, overflow, cancellation and the sign of zero.
-#include "compiler/verify/editor.h"
-#include "compiler/verify/skeleton.h"
-#include "runtime/eval/elementwise.h"
+#include "runtime/kernels/elementwise.h"
+#include "tools/verify/editor.h"
+#include "tools/verify/skeleton.h"
 
 #include <llvm/ADT/STLFunctionalExtras.h>
 

@@ -1,6 +1,6 @@
 // The changes to the ops of an instance and to how they are joined, and the choice among all changes.
-#include "compiler/verify/editor.h"
-#include "compiler/verify/skeleton.h"
+#include "tools/verify/editor.h"
+#include "tools/verify/skeleton.h"
 
 namespace rulec::verify {
 namespace {

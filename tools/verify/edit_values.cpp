@@ -1,6 +1,6 @@
 // The changes that leave the ops of an instance, and how they are joined, as they are.
-#include "compiler/verify/editor.h"
-#include "compiler/verify/settle.h"
+#include "tools/verify/editor.h"
+#include "tools/verify/settle.h"
 
 #include <cmath>
 

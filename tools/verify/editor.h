@@ -1,7 +1,7 @@
 // Changes to an instance. None of them need leave it valid, since `settle` comes after.
 #pragma once
 
-#include "compiler/verify/hints.h"
+#include "tools/verify/hints.h"
 
 namespace rulec::verify {
 

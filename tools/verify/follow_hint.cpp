@@ -1,5 +1,5 @@
 // The changes that aim at one test of a rule.
-#include "compiler/verify/editor.h"
+#include "tools/verify/editor.h"
 
 namespace rulec::verify {
 

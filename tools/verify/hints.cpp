@@ -1,7 +1,7 @@
-#include "compiler/verify/hints.h"
+#include "tools/verify/hints.h"
 
-#include "compiler/probe/walker.h"
-#include "runtime/builtins/items.h"
+#include "runtime/engine/builtins/items.h"
+#include "tools/inspect/probe/walker.h"
 
 #include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/ADT/StringSwitch.h>

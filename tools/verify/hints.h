@@ -1,7 +1,7 @@
 // Runs a rule's plan without changing the graph, to see how far it gets and what it compares on the way.
 #pragma once
 
-#include "compiler/verify/builder.h"
+#include "tools/verify/builder.h"
 
 namespace rulec::verify {
 

@@ -1,4 +1,4 @@
-#include "compiler/verify/instance.h"
+#include "tools/verify/instance.h"
 
 #include <llvm/ADT/STLExtras.h>
 

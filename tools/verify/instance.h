@@ -1,7 +1,7 @@
 // A small graph with data for its inputs, in a form that is cheap to copy and free to change.
 #pragma once
 
-#include "compiler/verify/subject.h"
+#include "tools/verify/subject.h"
 
 namespace rulec::verify {
 

@@ -1,4 +1,4 @@
-#include "compiler/verify/isolate.h"
+#include "tools/verify/isolate.h"
 
 #include "runtime/support/error.h"
 

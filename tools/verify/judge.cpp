@@ -1,14 +1,14 @@
-#include "compiler/verify/judge.h"
+#include "tools/verify/judge.h"
 
-#include "compiler/execute/executor.h"
-#include "compiler/graph_text/spelling.h"
-#include "compiler/verify/agreement.h"
-#include "compiler/verify/isolate.h"
-#include "compiler/verify/skeleton.h"
-#include "runtime/driver/driver.h"
-#include "runtime/eval/elements.h"
-#include "runtime/eval/elementwise.h"
-#include "runtime/eval/reader.h"
+#include "runtime/engine/driver/driver.h"
+#include "runtime/io/printing/spelling.h"
+#include "runtime/job/execute/executor.h"
+#include "runtime/kernels/elements.h"
+#include "runtime/kernels/elementwise.h"
+#include "runtime/kernels/reader.h"
+#include "tools/verify/agreement.h"
+#include "tools/verify/isolate.h"
+#include "tools/verify/skeleton.h"
 
 #include <llvm/Support/xxhash.h>
 

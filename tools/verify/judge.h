@@ -1,7 +1,7 @@
 // Applies a rule to instances, and runs both sides.
 #pragma once
 
-#include "compiler/verify/builder.h"
+#include "tools/verify/builder.h"
 
 namespace rulec::execute {
 class Executor;

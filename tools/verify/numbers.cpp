@@ -1,7 +1,7 @@
-#include "compiler/verify/numbers.h"
+#include "tools/verify/numbers.h"
 
-#include "runtime/eval/elements.h"
-#include "runtime/eval/writer.h"
+#include "runtime/kernels/elements.h"
+#include "runtime/kernels/writer.h"
 
 #include <llvm/Support/EndianStream.h>
 

@@ -1,8 +1,8 @@
 // The verifier handles the elements of every dtype, and numeric attributes, as lists of doubles.
 #pragma once
 
-#include "compiler/verify/random.h"
-#include "runtime/format/op_guide.h"
+#include "tools/verify/guides/op_guide.h"
+#include "tools/verify/random.h"
 
 namespace rulec::verify {
 

@@ -1,8 +1,8 @@
-#include "compiler/verify/pairs.h"
+#include "tools/verify/pairs.h"
 
-#include "compiler/registry/registry.h"
-#include "compiler/verify/judge.h"
-#include "runtime/format/files.h"
+#include "compiler/graph_text/formats.h"
+#include "runtime/io/files/files.h"
+#include "tools/verify/judge.h"
 
 #include <llvm/Support/JSON.h>
 

@@ -1,7 +1,7 @@
 // Instances as files, for runtimes that rulec cannot load.
 #pragma once
 
-#include "compiler/verify/instance.h"
+#include "tools/verify/instance.h"
 
 namespace rulec::verify {
 

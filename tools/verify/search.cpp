@@ -1,8 +1,8 @@
-#include "compiler/verify/search.h"
+#include "tools/verify/search.h"
 
-#include "compiler/verify/editor.h"
-#include "compiler/verify/settle.h"
-#include "compiler/verify/skeleton.h"
+#include "tools/verify/editor.h"
+#include "tools/verify/settle.h"
+#include "tools/verify/skeleton.h"
 
 namespace rulec::verify {
 namespace {

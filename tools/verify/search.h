@@ -1,7 +1,7 @@
 // Finds instances on which a rule fires.
 #pragma once
 
-#include "compiler/verify/hints.h"
+#include "tools/verify/hints.h"
 
 #include <llvm/ADT/MapVector.h>
 

@@ -1,6 +1,6 @@
-#include "compiler/verify/settle.h"
+#include "tools/verify/settle.h"
 
-#include "compiler/verify/builder.h"
+#include "tools/verify/builder.h"
 
 #include <llvm/ADT/DenseSet.h>
 

@@ -1,4 +1,4 @@
-#include "compiler/verify/skeleton.h"
+#include "tools/verify/skeleton.h"
 
 #include "compiler/check/program.h"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "compiler/verify/instance.h"
+#include "tools/verify/instance.h"
 
 namespace rulec::verify {
 

@@ -1,4 +1,4 @@
-#include "compiler/verify/subject.h"
+#include "tools/verify/subject.h"
 
 #include "compiler/check/program.h"
 #include "compiler/graph_text/reader.h"

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "compiler/compile.h"
-#include "compiler/verify/numbers.h"
 #include "runtime/ir/model.h"
+#include "tools/verify/numbers.h"
 
 namespace rulec::verify {
 

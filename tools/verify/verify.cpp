@@ -1,9 +1,9 @@
-#include "compiler/verify/verify.h"
+#include "tools/verify/verify.h"
 
-#include "compiler/execute/executor.h"
-#include "compiler/registry/guides.h"
-#include "compiler/verify/counterexample.h"
-#include "compiler/verify/pairs.h"
+#include "runtime/job/execute/executor.h"
+#include "tools/verify/counterexample.h"
+#include "tools/verify/guides/guides.h"
+#include "tools/verify/pairs.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FileSystem.h>

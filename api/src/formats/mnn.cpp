@@ -1,6 +1,6 @@
-#include "runtime/formats/mnn/mnn.h"
+#include "runtime/dialects/mnn/mnn.h"
 
-#include "api/state.h"
+#include "api/src/state.h"
 
 const rulec::api::Format& rulec::api::mnn() {
   static const Format format{&mnn_format::dialect(), {&mnn_format::format()}};

@@ -1,6 +1,6 @@
-#include "runtime/formats/onnx/onnx.h"
+#include "runtime/dialects/onnx/onnx.h"
 
-#include "api/state.h"
+#include "api/src/state.h"
 
 const rulec::api::Format& rulec::api::onnx() {
   using namespace onnx_format;

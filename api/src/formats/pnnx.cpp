@@ -1,6 +1,6 @@
-#include "runtime/formats/pnnx/pnnx.h"
+#include "runtime/dialects/pnnx/pnnx.h"
 
-#include "api/state.h"
+#include "api/src/state.h"
 
 const rulec::api::Format& rulec::api::pnnx() {
   static const Format format{&rulec::pnnx::dialect(), {&rulec::pnnx::format()}};

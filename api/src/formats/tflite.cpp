@@ -1,6 +1,6 @@
-#include "runtime/formats/tflite/tflite.h"
+#include "runtime/dialects/tflite/tflite.h"
 
-#include "api/state.h"
+#include "api/src/state.h"
 
 namespace rulec::api {
 

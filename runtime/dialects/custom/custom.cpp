@@ -1,4 +1,4 @@
-#include "runtime/formats/custom/custom.h"
+#include "runtime/dialects/custom/custom.h"
 
 namespace rulec::custom {
 namespace {

@@ -1,6 +1,6 @@
-#include "runtime/formats/mnn/attribute_list.h"
+#include "runtime/dialects/mnn/attribute_list.h"
 
-#include "runtime/formats/mnn/blob.h"
+#include "runtime/dialects/mnn/blob.h"
 #include "runtime/support/error.h"
 
 namespace rulec::mnn_format {

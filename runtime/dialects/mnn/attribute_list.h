@@ -3,7 +3,7 @@
 // say.
 #pragma once
 
-#include "runtime/formats/mnn/catalog.h"
+#include "runtime/dialects/mnn/catalog.h"
 
 namespace rulec::mnn_format {
 

@@ -1,4 +1,4 @@
-#include "runtime/formats/mnn/blob.h"
+#include "runtime/dialects/mnn/blob.h"
 
 #include "runtime/support/error.h"
 

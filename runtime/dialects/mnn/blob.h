@@ -1,7 +1,7 @@
 // Between MNN's `Blob` and `Input` tables, and tensors and types.
 #pragma once
 
-#include "runtime/formats/mnn/catalog.h"
+#include "runtime/dialects/mnn/catalog.h"
 
 namespace rulec::mnn_format {
 

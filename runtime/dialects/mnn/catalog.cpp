@@ -1,6 +1,6 @@
-#include "runtime/formats/mnn/catalog.h"
+#include "runtime/dialects/mnn/catalog.h"
 
-#include "runtime/formats/mnn/attribute_list.h"
+#include "runtime/dialects/mnn/attribute_list.h"
 
 #include <llvm/ADT/SetVector.h>
 #include <llvm/ADT/StringExtras.h>
@@ -16,7 +16,7 @@ using flatbuffer::Flattening;
 
 const flatbuffer::Layout& layout() {
   static const flatbuffer::Layout instance(
-#include "runtime/formats/mnn/layout.inc"
+#include "runtime/dialects/mnn/layout.inc"
   );
   return instance;
 }

@@ -1,7 +1,7 @@
 // The tables and ops of MNN. All are built on first use, so that a run on another format does not pay.
 #pragma once
 
-#include "runtime/flatbuffer/flatten.h"
+#include "runtime/io/flatbuffer/flatten.h"
 
 namespace rulec::mnn_format {
 

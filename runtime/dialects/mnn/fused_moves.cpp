@@ -1,6 +1,6 @@
-#include "runtime/formats/mnn/fused_moves.h"
+#include "runtime/dialects/mnn/fused_moves.h"
 
-#include "runtime/formats/mnn/properties.h"
+#include "runtime/dialects/mnn/properties.h"
 
 #include <llvm/ADT/SetVector.h>
 #include <llvm/ADT/StringSwitch.h>

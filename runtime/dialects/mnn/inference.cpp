@@ -1,8 +1,8 @@
-#include "runtime/formats/mnn/inference.h"
+#include "runtime/dialects/mnn/inference.h"
 
-#include "runtime/formats/mnn/fused_moves.h"
-#include "runtime/formats/mnn/properties.h"
-#include "runtime/formats/mnn/scales.h"
+#include "runtime/dialects/mnn/fused_moves.h"
+#include "runtime/dialects/mnn/properties.h"
+#include "runtime/dialects/mnn/scales.h"
 #include "runtime/ir/node_facts.h"
 
 #include <llvm/ADT/StringSwitch.h>

@@ -1,4 +1,4 @@
-// Written by tools/tables/mnn.py from mnn 3.6.1.
+// Written by scripts/tables/mnn.py from mnn 3.6.1.
 R"(
 enum AvgPoolCountType DEFAULT INCLUDE_PADDING EXCLUDE_PADDING;
 enum BinaryOpOperation ADD SUB MUL DIV MAX_TEMP MIN_TEMP POW REALDIV MINIMUM MAXIMUM GREATER GREATER_EQUAL

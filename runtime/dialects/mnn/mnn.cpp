@@ -1,11 +1,11 @@
-#include "runtime/formats/mnn/mnn.h"
+#include "runtime/dialects/mnn/mnn.h"
 
-#include "runtime/formats/mnn/inference.h"
-#include "runtime/formats/mnn/numerics.h"
-#include "runtime/formats/mnn/properties.h"
-#include "runtime/formats/mnn/reader.h"
-#include "runtime/formats/mnn/records.h"
-#include "runtime/formats/mnn/writer.h"
+#include "runtime/dialects/mnn/inference.h"
+#include "runtime/dialects/mnn/numerics.h"
+#include "runtime/dialects/mnn/properties.h"
+#include "runtime/dialects/mnn/reader.h"
+#include "runtime/dialects/mnn/records.h"
+#include "runtime/dialects/mnn/writer.h"
 
 namespace rulec::mnn_format {
 namespace {

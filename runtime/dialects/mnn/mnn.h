@@ -1,7 +1,7 @@
 // MNN's ops, and its `.mnn` files.
 #pragma once
 
-#include "runtime/format/format.h"
+#include "runtime/io/files/format.h"
 
 namespace rulec::mnn_format {
 

@@ -1,6 +1,6 @@
-#include "runtime/formats/mnn/numerics.h"
+#include "runtime/dialects/mnn/numerics.h"
 
-#include "runtime/formats/mnn/properties.h"
+#include "runtime/dialects/mnn/properties.h"
 #include "runtime/ir/influence_table.h"
 #include "runtime/ir/layer_influence.h"
 #include "runtime/ir/model.h"

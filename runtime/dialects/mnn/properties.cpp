@@ -1,4 +1,4 @@
-#include "runtime/formats/mnn/properties.h"
+#include "runtime/dialects/mnn/properties.h"
 
 #include <cmath>
 

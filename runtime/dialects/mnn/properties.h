@@ -1,7 +1,7 @@
 // What a value has besides its type: its memory format and its quantization.
 #pragma once
 
-#include "runtime/formats/mnn/catalog.h"
+#include "runtime/dialects/mnn/catalog.h"
 
 namespace rulec::mnn_format {
 

@@ -1,7 +1,7 @@
 // What is kept of a file beyond the IR. The record of a node is its `Op` table.
 #pragma once
 
-#include "runtime/formats/mnn/side_file.h"
+#include "runtime/dialects/mnn/side_file.h"
 
 #include <deque>
 

@@ -1,6 +1,6 @@
-#include "runtime/formats/mnn/scales.h"
+#include "runtime/dialects/mnn/scales.h"
 
-#include "runtime/formats/mnn/properties.h"
+#include "runtime/dialects/mnn/properties.h"
 
 #include <llvm/ADT/SmallPtrSet.h>
 

@@ -1,8 +1,8 @@
-#include "runtime/formats/mnn/side_file.h"
+#include "runtime/dialects/mnn/side_file.h"
 
-#include "runtime/format/transaction.h"
-#include "runtime/formats/mnn/reader.h"
-#include "runtime/formats/mnn/records.h"
+#include "runtime/dialects/mnn/reader.h"
+#include "runtime/dialects/mnn/records.h"
+#include "runtime/io/files/transaction.h"
 #include "runtime/support/error.h"
 
 #include <llvm/Support/FileSystem.h>

@@ -1,8 +1,8 @@
 // The weights that a model keeps beside itself: in `NAME.mnn.weight`, or where an op's `externalPath` says.
 #pragma once
 
-#include "runtime/format/files.h"
-#include "runtime/formats/mnn/catalog.h"
+#include "runtime/dialects/mnn/catalog.h"
+#include "runtime/io/files/files.h"
 
 #include <map>
 

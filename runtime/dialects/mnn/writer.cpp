@@ -1,11 +1,11 @@
-#include "runtime/formats/mnn/writer.h"
+#include "runtime/dialects/mnn/writer.h"
 
-#include "runtime/flatbuffer/codec.h"
-#include "runtime/formats/mnn/attribute_list.h"
-#include "runtime/formats/mnn/blob.h"
-#include "runtime/formats/mnn/mnn.h"
-#include "runtime/formats/mnn/properties.h"
-#include "runtime/formats/mnn/records.h"
+#include "runtime/dialects/mnn/attribute_list.h"
+#include "runtime/dialects/mnn/blob.h"
+#include "runtime/dialects/mnn/mnn.h"
+#include "runtime/dialects/mnn/properties.h"
+#include "runtime/dialects/mnn/records.h"
+#include "runtime/io/flatbuffer/codec.h"
 #include "runtime/ir/naming.h"
 #include "runtime/support/error.h"
 

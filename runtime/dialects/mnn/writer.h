@@ -1,6 +1,6 @@
 #pragma once
 
-#include "runtime/format/transaction.h"
+#include "runtime/io/files/transaction.h"
 #include "runtime/ir/model.h"
 
 namespace rulec::mnn_format {

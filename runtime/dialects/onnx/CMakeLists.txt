@@ -8,7 +8,6 @@ rulec_library(rulec_onnx
   dialect/catalog.cpp dialect/control_flow.cpp dialect/defaults.cpp dialect/dialect.cpp dialect/inference.cpp
   dialect/guards.cpp dialect/missing.cpp dialect/native_schema.cpp dialect/parameters.cpp dialect/shape_fixes.cpp
   dialect/definitions.cpp dialect/numerics.cpp dialect/protos.cpp dialect/tied_weights.cpp
-  guide/arithmetic.cpp guide/guide.cpp guide/movement.cpp
   opset/changes.cpp opset/conversion.cpp opset/convert.cpp opset/resize.cpp
   read/attributes.cpp read/function_attributes.cpp read/graph_reader.cpp read/model_reader.cpp read/outline.cpp
   read/claims.cpp read/tensors.cpp read/types.cpp
@@ -17,5 +16,5 @@ rulec_library(rulec_onnx
   wire/validate.cpp wire/wire.cpp
   write/binary_file.cpp write/data_names.cpp write/model_writer.cpp write/node_writer.cpp write/prepare.cpp
   write/namesakes.cpp write/tensors.cpp write/types.cpp
-  LINK rulec_format PRIVATE rulec_rewrite rulec_onnx_evaluate rulec_libonnx)
+  LINK rulec_files PRIVATE rulec_rewrite rulec_onnx_evaluate rulec_libonnx)
 target_include_directories(rulec_onnx SYSTEM PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/generated")

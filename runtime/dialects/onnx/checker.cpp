@@ -1,7 +1,7 @@
-#include "runtime/formats/onnx/checker.h"
+#include "runtime/dialects/onnx/checker.h"
 
-#include "runtime/formats/onnx/dialect/protos.h"
-#include "runtime/formats/onnx/onnx.h"
+#include "runtime/dialects/onnx/dialect/protos.h"
+#include "runtime/dialects/onnx/onnx.h"
 #include "runtime/support/error.h"
 
 #include <onnx/checker.h>

@@ -1,4 +1,4 @@
-#include "runtime/formats/onnx/dtypes.h"
+#include "runtime/dialects/onnx/dtypes.h"
 
 #include <llvm/ADT/STLExtras.h>
 

@@ -1,10 +1,10 @@
-#include "runtime/formats/onnx/onnx.h"
+#include "runtime/dialects/onnx/onnx.h"
 
-#include "runtime/format/transaction.h"
-#include "runtime/formats/onnx/read/model_reader.h"
-#include "runtime/formats/onnx/text/annotations.h"
-#include "runtime/formats/onnx/text/text.h"
-#include "runtime/formats/onnx/write/binary_file.h"
+#include "runtime/dialects/onnx/read/model_reader.h"
+#include "runtime/dialects/onnx/text/annotations.h"
+#include "runtime/dialects/onnx/text/text.h"
+#include "runtime/dialects/onnx/write/binary_file.h"
+#include "runtime/io/files/transaction.h"
 
 #include <llvm/Support/Path.h>
 

@@ -1,7 +1,7 @@
 // ONNX: its ops, and its binary and text files. This header is public.
 #pragma once
 
-#include "runtime/format/format.h"
+#include "runtime/io/files/format.h"
 
 #include <llvm/Support/MemoryBuffer.h>
 

@@ -1,6 +1,6 @@
-#include "runtime/formats/onnx/op_identity.h"
+#include "runtime/dialects/onnx/op_identity.h"
 
-#include "runtime/formats/onnx/dialect/catalog.h"
+#include "runtime/dialects/onnx/dialect/catalog.h"
 
 #include <llvm/ADT/Twine.h>
 

@@ -3,8 +3,8 @@
 // order.
 #pragma once
 
-#include "runtime/format/files.h"
-#include "runtime/formats/onnx/op_identity.h"
+#include "runtime/dialects/onnx/op_identity.h"
+#include "runtime/io/files/files.h"
 #include "runtime/ir/functions.h"
 
 #include <llvm/ADT/StringMap.h>

@@ -1,7 +1,7 @@
-#include "runtime/formats/onnx/versions.h"
+#include "runtime/dialects/onnx/versions.h"
 
-#include "runtime/formats/onnx/dialect/catalog.h"
-#include "runtime/formats/onnx/records.h"
+#include "runtime/dialects/onnx/dialect/catalog.h"
+#include "runtime/dialects/onnx/records.h"
 #include "runtime/support/error.h"
 
 namespace rulec::onnx_format {

@@ -1,7 +1,7 @@
-#include "runtime/formats/pnnx/inference.h"
-#include "runtime/formats/pnnx/numerics.h"
-#include "runtime/formats/pnnx/pnnx.h"
-#include "runtime/formats/pnnx/spelling.h"
+#include "runtime/dialects/pnnx/inference.h"
+#include "runtime/dialects/pnnx/numerics.h"
+#include "runtime/dialects/pnnx/pnnx.h"
+#include "runtime/dialects/pnnx/spelling.h"
 #include "runtime/support/error.h"
 
 #include <llvm/ADT/STLExtras.h>

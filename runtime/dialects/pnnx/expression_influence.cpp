@@ -1,4 +1,4 @@
-#include "runtime/formats/pnnx/expression_influence.h"
+#include "runtime/dialects/pnnx/expression_influence.h"
 
 #include "runtime/ir/arithmetic.h"
 #include "runtime/ir/node_facts.h"

@@ -1,8 +1,8 @@
-#include "runtime/format/transaction.h"
-#include "runtime/formats/pnnx/pnnx.h"
-#include "runtime/formats/pnnx/reader.h"
-#include "runtime/formats/pnnx/script.h"
-#include "runtime/formats/pnnx/writer.h"
+#include "runtime/dialects/pnnx/pnnx.h"
+#include "runtime/dialects/pnnx/reader.h"
+#include "runtime/dialects/pnnx/script.h"
+#include "runtime/dialects/pnnx/writer.h"
+#include "runtime/io/files/transaction.h"
 #include "runtime/support/error.h"
 
 #include <llvm/Support/FileSystem.h>

@@ -1,4 +1,4 @@
-#include "runtime/formats/pnnx/inference.h"
+#include "runtime/dialects/pnnx/inference.h"
 
 #include "runtime/ir/model.h"
 #include "runtime/ir/node_facts.h"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "runtime/formats/pnnx/op_table.h"
+#include "runtime/dialects/pnnx/op_table.h"
 #include "runtime/ir/graph.h"
 
 namespace rulec::pnnx {

@@ -1,4 +1,4 @@
-#include "runtime/formats/pnnx/lines.h"
+#include "runtime/dialects/pnnx/lines.h"
 
 #include "runtime/support/error.h"
 

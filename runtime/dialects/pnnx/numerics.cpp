@@ -1,6 +1,6 @@
-#include "runtime/formats/pnnx/numerics.h"
+#include "runtime/dialects/pnnx/numerics.h"
 
-#include "runtime/formats/pnnx/expression_influence.h"
+#include "runtime/dialects/pnnx/expression_influence.h"
 #include "runtime/ir/influence_table.h"
 #include "runtime/ir/layer_influence.h"
 #include "runtime/ir/node_facts.h"

@@ -1,4 +1,4 @@
-#include "runtime/formats/pnnx/op_table.h"
+#include "runtime/dialects/pnnx/op_table.h"
 
 namespace rulec::pnnx {
 namespace {

@@ -1,7 +1,7 @@
 // PNNX, the format in which ncnn's converter stores PyTorch models.
 #pragma once
 
-#include "runtime/format/format.h"
+#include "runtime/io/files/format.h"
 
 namespace rulec::pnnx {
 

@@ -1,9 +1,9 @@
-#include "runtime/formats/pnnx/reader.h"
+#include "runtime/dialects/pnnx/reader.h"
 
-#include "runtime/formats/pnnx/op_table.h"
-#include "runtime/formats/pnnx/pnnx.h"
-#include "runtime/formats/pnnx/spelling.h"
-#include "runtime/formats/pnnx/traced_sizes.h"
+#include "runtime/dialects/pnnx/op_table.h"
+#include "runtime/dialects/pnnx/pnnx.h"
+#include "runtime/dialects/pnnx/spelling.h"
+#include "runtime/dialects/pnnx/traced_sizes.h"
 #include "runtime/support/error.h"
 
 #include <llvm/ADT/STLExtras.h>

@@ -1,10 +1,10 @@
 // What is kept of the two files beyond the IR.
 #pragma once
 
-#include "runtime/format/files.h"
-#include "runtime/formats/pnnx/lines.h"
+#include "runtime/dialects/pnnx/lines.h"
+#include "runtime/io/files/files.h"
+#include "runtime/io/zip/zip.h"
 #include "runtime/ir/model.h"
-#include "runtime/zip/zip.h"
 
 #include <llvm/ADT/DenseSet.h>
 #include <llvm/Support/MemoryBuffer.h>

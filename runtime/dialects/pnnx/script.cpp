@@ -1,4 +1,4 @@
-#include "runtime/formats/pnnx/script.h"
+#include "runtime/dialects/pnnx/script.h"
 
 #include "runtime/support/error.h"
 

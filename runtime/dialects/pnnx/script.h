@@ -2,7 +2,7 @@
 // weights from the model's archive.
 #pragma once
 
-#include "runtime/format/transaction.h"
+#include "runtime/io/files/transaction.h"
 
 namespace rulec::pnnx {
 

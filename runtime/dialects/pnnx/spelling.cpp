@@ -1,4 +1,4 @@
-#include "runtime/formats/pnnx/spelling.h"
+#include "runtime/dialects/pnnx/spelling.h"
 
 #include "runtime/support/error.h"
 

@@ -1,4 +1,4 @@
-#include "runtime/formats/pnnx/traced_sizes.h"
+#include "runtime/dialects/pnnx/traced_sizes.h"
 
 #include "runtime/ir/node_facts.h"
 

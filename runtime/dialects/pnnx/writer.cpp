@@ -1,8 +1,8 @@
-#include "runtime/formats/pnnx/writer.h"
+#include "runtime/dialects/pnnx/writer.h"
 
-#include "runtime/formats/pnnx/op_table.h"
-#include "runtime/formats/pnnx/reader.h"
-#include "runtime/formats/pnnx/spelling.h"
+#include "runtime/dialects/pnnx/op_table.h"
+#include "runtime/dialects/pnnx/reader.h"
+#include "runtime/dialects/pnnx/spelling.h"
 #include "runtime/ir/arguments.h"
 #include "runtime/support/error.h"
 

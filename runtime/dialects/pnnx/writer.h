@@ -1,6 +1,6 @@
 #pragma once
 
-#include "runtime/formats/pnnx/records.h"
+#include "runtime/dialects/pnnx/records.h"
 
 namespace rulec::pnnx {
 

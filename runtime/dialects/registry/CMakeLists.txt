@@ -1,3 +1,3 @@
-rulec_library(rulec_registry guides.cpp registry.cpp
-  LINK rulec_format
-  PRIVATE rulec_custom rulec_graph_text rulec_mnn rulec_onnx rulec_pnnx rulec_tflite rulec_webdnn)
+rulec_library(rulec_registry registry.cpp
+  LINK rulec_files
+  PRIVATE rulec_custom rulec_mnn rulec_onnx rulec_pnnx rulec_tflite rulec_webdnn)

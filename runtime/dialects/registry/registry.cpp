@@ -1,19 +1,14 @@
-#include "compiler/registry/registry.h"
+#include "runtime/dialects/registry/registry.h"
 
-#include "compiler/graph_text/graph_format.h"
-#include "runtime/formats/custom/custom.h"
-#include "runtime/formats/mnn/mnn.h"
-#include "runtime/formats/onnx/onnx.h"
-#include "runtime/formats/pnnx/pnnx.h"
-#include "runtime/formats/tflite/tflite.h"
-#include "runtime/formats/webdnn/webdnn.h"
-
-#include <llvm/ADT/StringExtras.h>
+#include "runtime/dialects/custom/custom.h"
+#include "runtime/dialects/mnn/mnn.h"
+#include "runtime/dialects/onnx/onnx.h"
+#include "runtime/dialects/pnnx/pnnx.h"
+#include "runtime/dialects/tflite/tflite.h"
+#include "runtime/dialects/webdnn/webdnn.h"
 
 namespace rulec {
-namespace {
 
-/// In alphabetical order.
 llvm::ArrayRef<const Dialect*> dialects() {
   static const Dialect* const all[] = {
       &tflite_format::dialect(tflite_format::Flavor::Circle),
@@ -26,8 +21,6 @@ llvm::ArrayRef<const Dialect*> dialects() {
   };
   return all;
 }
-
-} // namespace
 
 const Dialect* findDialect(llvm::StringRef name) {
   for (const Dialect* dialect : dialects())
@@ -43,8 +36,7 @@ std::vector<llvm::StringRef> dialectNames() {
   return names;
 }
 
-llvm::ArrayRef<const Format*> modelFormats() {
-  static const graph_text::GraphFormat graphFormat(dialects());
+llvm::ArrayRef<const Format*> dialectFormats() {
   static const Format* const all[] = {
       &onnx_format::binaryFormat(),
       &onnx_format::textFormat(),
@@ -52,20 +44,8 @@ llvm::ArrayRef<const Format*> modelFormats() {
       &tflite_format::format(tflite_format::Flavor::Circle),
       &mnn_format::format(),
       &pnnx::format(),
-      &graphFormat,
   };
   return all;
-}
-
-std::string modelExtensions() {
-  return llvm::join(llvm::map_range(modelFormats(), std::mem_fn(&Format::extension)), ", ");
-}
-
-llvm::Expected<const Format*> findFormat(llvm::StringRef path) {
-  for (const Format* format : modelFormats())
-    if (path.ends_with_insensitive(format->extension()))
-      return format;
-  return failure("the name of a model file must end in one of {}", modelExtensions());
 }
 
 } // namespace rulec

@@ -1,19 +1,17 @@
 // The one place that names the dialects and the model formats.
 #pragma once
 
-#include "runtime/format/format.h"
+#include "runtime/io/files/format.h"
 
 namespace rulec {
 
+/// In alphabetical order.
+llvm::ArrayRef<const Dialect*> dialects();
 /// Null if there is no such dialect.
 const Dialect* findDialect(llvm::StringRef name);
-/// In alphabetical order.
 std::vector<llvm::StringRef> dialectNames();
 
-llvm::ArrayRef<const Format*> modelFormats();
-/// For messages: `.onnx, .onnxtxt, ...`
-std::string modelExtensions();
-/// The format whose extension ends `path`, in upper or lower case. The error lists the known ones.
-llvm::Expected<const Format*> findFormat(llvm::StringRef path);
+/// The formats of those dialects' own files.
+llvm::ArrayRef<const Format*> dialectFormats();
 
 } // namespace rulec

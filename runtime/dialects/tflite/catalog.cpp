@@ -1,4 +1,4 @@
-#include "runtime/formats/tflite/catalog.h"
+#include "runtime/dialects/tflite/catalog.h"
 
 #include <llvm/ADT/StringExtras.h>
 
@@ -6,13 +6,13 @@ namespace rulec::tflite_format {
 namespace {
 
 constexpr llvm::StringLiteral tfliteLayout =
-#include "runtime/formats/tflite/tflite_layout.inc"
+#include "runtime/dialects/tflite/tflite_layout.inc"
     ;
 constexpr llvm::StringLiteral circleLayout =
-#include "runtime/formats/tflite/circle_layout.inc"
+#include "runtime/dialects/tflite/circle_layout.inc"
     ;
 constexpr llvm::StringLiteral signatures =
-#include "runtime/formats/tflite/signatures.inc"
+#include "runtime/dialects/tflite/signatures.inc"
     ;
 
 constexpr std::pair<llvm::StringLiteral, DType> dtypes[] = {

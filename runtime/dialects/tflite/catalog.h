@@ -1,8 +1,8 @@
 // The ops and types of one flavor.
 #pragma once
 
-#include "runtime/flatbuffer/flatten.h"
-#include "runtime/formats/tflite/tflite.h"
+#include "runtime/dialects/tflite/tflite.h"
+#include "runtime/io/flatbuffer/flatten.h"
 
 #include <llvm/ADT/StringExtras.h>
 

@@ -1,4 +1,4 @@
-// Written by tools/tables/tflite.py from circle-schema 0.10.1.
+// Written by scripts/tables/tflite.py from circle-schema 0.10.1.
 R"(
 enum ActivationFunctionType NONE RELU RELU_N1_TO_1 RELU6 TANH SIGN_BIT;
 enum BuiltinOperator ATTENTION=-9 RUN_MODEL ROPE RMS_NORM GRU BCQ_GATHER BCQ_FULLY_CONNECTED INSTANCE_NORM

@@ -1,7 +1,7 @@
-#include "runtime/formats/tflite/inference.h"
+#include "runtime/dialects/tflite/inference.h"
 
-#include "runtime/eval/elements.h"
 #include "runtime/ir/node_facts.h"
+#include "runtime/kernels/elements.h"
 
 #include <llvm/ADT/StringExtras.h>
 

@@ -1,4 +1,4 @@
-#include "runtime/formats/tflite/memory_plan.h"
+#include "runtime/dialects/tflite/memory_plan.h"
 
 #include "runtime/support/error.h"
 

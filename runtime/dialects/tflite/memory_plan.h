@@ -2,7 +2,7 @@
 // into the arena for each tensor of each subgraph. For an offset of -1, the runtime finds a place itself.
 #pragma once
 
-#include "runtime/formats/tflite/records.h"
+#include "runtime/dialects/tflite/records.h"
 
 namespace rulec::tflite_format {
 

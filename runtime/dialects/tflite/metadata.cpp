@@ -1,6 +1,6 @@
-#include "runtime/formats/tflite/metadata.h"
+#include "runtime/dialects/tflite/metadata.h"
 
-#include "runtime/formats/tflite/memory_plan.h"
+#include "runtime/dialects/tflite/memory_plan.h"
 #include "runtime/support/error.h"
 
 #include <llvm/Support/EndianStream.h>

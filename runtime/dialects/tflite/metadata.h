@@ -1,7 +1,7 @@
 // The metadata entries that refer to tensors or ops by number, and so do not outlast a rewrite as they are.
 #pragma once
 
-#include "runtime/formats/tflite/records.h"
+#include "runtime/dialects/tflite/records.h"
 
 namespace rulec::tflite_format {
 

@@ -1,6 +1,6 @@
-#include "runtime/formats/tflite/numerics.h"
+#include "runtime/dialects/tflite/numerics.h"
 
-#include "runtime/formats/tflite/sizes.h"
+#include "runtime/dialects/tflite/sizes.h"
 #include "runtime/ir/influence_table.h"
 #include "runtime/ir/layer_influence.h"
 

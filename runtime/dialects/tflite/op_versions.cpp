@@ -1,7 +1,7 @@
-#include "runtime/formats/tflite/op_versions.h"
+#include "runtime/dialects/tflite/op_versions.h"
 
-#include "runtime/formats/tflite/quantization.h"
-#include "runtime/formats/tflite/records.h"
+#include "runtime/dialects/tflite/quantization.h"
+#include "runtime/dialects/tflite/records.h"
 #include "runtime/ir/arguments.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -10,7 +10,7 @@ namespace rulec::tflite_format {
 namespace {
 
 constexpr llvm::StringLiteral versionTable =
-#include "runtime/formats/tflite/op_versions.inc"
+#include "runtime/dialects/tflite/op_versions.inc"
     ;
 
 llvm::StringMap<llvm::SmallVector<llvm::StringRef>> parseVersionTable() {

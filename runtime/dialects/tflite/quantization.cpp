@@ -1,4 +1,4 @@
-#include "runtime/formats/tflite/quantization.h"
+#include "runtime/dialects/tflite/quantization.h"
 
 #include "runtime/support/error.h"
 

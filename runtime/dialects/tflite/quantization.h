@@ -1,7 +1,7 @@
 // A tensor's quantization as the properties of its value.
 #pragma once
 
-#include "runtime/formats/tflite/catalog.h"
+#include "runtime/dialects/tflite/catalog.h"
 
 namespace rulec::tflite_format {
 

@@ -1,6 +1,6 @@
-#include "runtime/formats/tflite/quantization_flow.h"
+#include "runtime/dialects/tflite/quantization_flow.h"
 
-#include "runtime/formats/tflite/quantization.h"
+#include "runtime/dialects/tflite/quantization.h"
 #include "runtime/ir/node_facts.h"
 #include "runtime/support/error.h"
 

@@ -1,11 +1,11 @@
-#include "runtime/formats/tflite/reader.h"
+#include "runtime/dialects/tflite/reader.h"
 
-#include "runtime/flatbuffer/codec.h"
-#include "runtime/format/files.h"
-#include "runtime/formats/tflite/metadata.h"
-#include "runtime/formats/tflite/quantization.h"
-#include "runtime/formats/tflite/records.h"
-#include "runtime/formats/tflite/sizes.h"
+#include "runtime/dialects/tflite/metadata.h"
+#include "runtime/dialects/tflite/quantization.h"
+#include "runtime/dialects/tflite/records.h"
+#include "runtime/dialects/tflite/sizes.h"
+#include "runtime/io/files/files.h"
+#include "runtime/io/flatbuffer/codec.h"
 #include "runtime/support/error.h"
 #include "runtime/support/limits.h"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "runtime/formats/tflite/catalog.h"
+#include "runtime/dialects/tflite/catalog.h"
 
 namespace rulec::tflite_format {
 

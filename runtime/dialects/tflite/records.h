@@ -1,7 +1,7 @@
 // What is kept of a file beyond the IR.
 #pragma once
 
-#include "runtime/formats/tflite/catalog.h"
+#include "runtime/dialects/tflite/catalog.h"
 
 #include <llvm/Support/MemoryBuffer.h>
 

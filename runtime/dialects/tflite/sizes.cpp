@@ -1,9 +1,9 @@
-#include "runtime/formats/tflite/sizes.h"
+#include "runtime/dialects/tflite/sizes.h"
 
-#include "runtime/format/op_guide.h"
-#include "runtime/formats/tflite/inference.h"
-#include "runtime/formats/tflite/records.h"
+#include "runtime/dialects/tflite/inference.h"
+#include "runtime/dialects/tflite/records.h"
 #include "runtime/ir/describe.h"
+#include "runtime/ir/element_count.h"
 #include "runtime/ir/inference.h"
 #include "runtime/ir/shapes.h"
 #include "runtime/support/error.h"

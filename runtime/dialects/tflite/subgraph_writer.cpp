@@ -1,7 +1,7 @@
-#include "runtime/formats/tflite/inference.h"
-#include "runtime/formats/tflite/op_versions.h"
-#include "runtime/formats/tflite/quantization.h"
-#include "runtime/formats/tflite/writer.h"
+#include "runtime/dialects/tflite/inference.h"
+#include "runtime/dialects/tflite/op_versions.h"
+#include "runtime/dialects/tflite/quantization.h"
+#include "runtime/dialects/tflite/writer.h"
 #include "runtime/support/error.h"
 
 #include <llvm/ADT/SmallVectorExtras.h>

@@ -1,6 +1,6 @@
-#include "runtime/formats/tflite/tail.h"
+#include "runtime/dialects/tflite/tail.h"
 
-#include "runtime/zip/zip.h"
+#include "runtime/io/zip/zip.h"
 
 namespace rulec::tflite_format {
 namespace {

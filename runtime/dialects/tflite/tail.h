@@ -1,7 +1,7 @@
 // The bytes after the FlatBuffer that none of its fields refers to.
 #pragma once
 
-#include "runtime/formats/tflite/records.h"
+#include "runtime/dialects/tflite/records.h"
 
 namespace rulec::tflite_format {
 

@@ -1,12 +1,12 @@
-#include "runtime/formats/tflite/tflite.h"
+#include "runtime/dialects/tflite/tflite.h"
 
-#include "runtime/formats/tflite/inference.h"
-#include "runtime/formats/tflite/numerics.h"
-#include "runtime/formats/tflite/quantization.h"
-#include "runtime/formats/tflite/quantization_flow.h"
-#include "runtime/formats/tflite/reader.h"
-#include "runtime/formats/tflite/sizes.h"
-#include "runtime/formats/tflite/writer.h"
+#include "runtime/dialects/tflite/inference.h"
+#include "runtime/dialects/tflite/numerics.h"
+#include "runtime/dialects/tflite/quantization.h"
+#include "runtime/dialects/tflite/quantization_flow.h"
+#include "runtime/dialects/tflite/reader.h"
+#include "runtime/dialects/tflite/sizes.h"
+#include "runtime/dialects/tflite/writer.h"
 
 namespace rulec::tflite_format {
 namespace {

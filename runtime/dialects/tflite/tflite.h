@@ -1,7 +1,7 @@
 // TFLite and its offshoot Circle, which differ only in their tables.
 #pragma once
 
-#include "runtime/format/format.h"
+#include "runtime/io/files/format.h"
 
 namespace rulec::tflite_format {
 

@@ -1,4 +1,4 @@
-// Written by tools/tables/tflite.py from ai-edge-litert 2.3.0.
+// Written by scripts/tables/tflite.py from ai-edge-litert 2.3.0.
 R"(
 enum ActivationFunctionType NONE RELU RELU_N1_TO_1 RELU6 TANH SIGN_BIT;
 enum BuiltinOperator ADD AVERAGE_POOL_2D CONCATENATION CONV_2D DEPTHWISE_CONV_2D DEPTH_TO_SPACE DEQUANTIZE

@@ -1,12 +1,12 @@
-#include "runtime/formats/tflite/writer.h"
+#include "runtime/dialects/tflite/writer.h"
 
-#include "runtime/flatbuffer/codec.h"
-#include "runtime/format/files.h"
-#include "runtime/formats/tflite/metadata.h"
-#include "runtime/formats/tflite/tail.h"
+#include "runtime/dialects/tflite/metadata.h"
+#include "runtime/dialects/tflite/tail.h"
+#include "runtime/io/files/files.h"
+#include "runtime/io/flatbuffer/codec.h"
+#include "runtime/io/zip/zip.h"
 #include "runtime/ir/inference.h"
 #include "runtime/support/error.h"
-#include "runtime/zip/zip.h"
 
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Path.h>

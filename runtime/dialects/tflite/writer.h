@@ -1,7 +1,7 @@
 #pragma once
 
-#include "runtime/format/transaction.h"
-#include "runtime/formats/tflite/records.h"
+#include "runtime/dialects/tflite/records.h"
+#include "runtime/io/files/transaction.h"
 
 #include <map>
 

@@ -1,4 +1,4 @@
-#include "runtime/formats/webdnn/numerics.h"
+#include "runtime/dialects/webdnn/numerics.h"
 
 #include "runtime/ir/arguments.h"
 #include "runtime/ir/influence_table.h"

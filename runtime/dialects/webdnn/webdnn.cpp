@@ -1,6 +1,6 @@
-#include "runtime/formats/webdnn/webdnn.h"
+#include "runtime/dialects/webdnn/webdnn.h"
 
-#include "runtime/formats/webdnn/numerics.h"
+#include "runtime/dialects/webdnn/numerics.h"
 #include "runtime/ir/model.h"
 
 #include <llvm/ADT/STLExtras.h>

@@ -1,7 +1,7 @@
-#include "runtime/builtins/building.h"
+#include "runtime/engine/builtins/building.h"
 
-#include "runtime/eval/elements.h"
-#include "runtime/rewrite/persist.h"
+#include "runtime/engine/rewrite/persist.h"
+#include "runtime/kernels/elements.h"
 
 namespace rulec::builtins {
 namespace {

@@ -1,7 +1,7 @@
 // The steps that `after` is made of.
 #pragma once
 
-#include "runtime/builtins/matching.h"
+#include "runtime/engine/builtins/matching.h"
 
 namespace rulec::builtins {
 

@@ -1,4 +1,4 @@
-#include "runtime/builtins/dims.h"
+#include "runtime/engine/builtins/dims.h"
 
 #include <llvm/ADT/STLExtras.h>
 

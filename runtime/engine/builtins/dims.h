@@ -1,7 +1,7 @@
 // Arithmetic and comparisons on sizes. What depends on an unknown size declines.
 #pragma once
 
-#include "runtime/rewrite/match_context.h"
+#include "runtime/engine/rewrite/match_context.h"
 
 namespace rulec::builtins {
 

@@ -1,4 +1,4 @@
-#include "runtime/builtins/generated.h"
+#include "runtime/engine/builtins/generated.h"
 
 namespace rulec {
 

@@ -1,7 +1,7 @@
 // What generated matchers need besides the built-in functions.
 #pragma once
 
-#include "runtime/driver/rule_set.h"
+#include "runtime/engine/driver/rule_set.h"
 
 #include <string_view>
 

@@ -1,8 +1,8 @@
 // What the body of a `fn ... = host` is made of.
 #pragma once
 
-#include "runtime/rewrite/host.h"
-#include "runtime/rewrite/match_context.h"
+#include "runtime/engine/rewrite/host.h"
+#include "runtime/engine/rewrite/match_context.h"
 
 namespace rulec::builtins {
 

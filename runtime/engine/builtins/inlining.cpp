@@ -1,4 +1,4 @@
-#include "runtime/builtins/inlining.h"
+#include "runtime/engine/builtins/inlining.h"
 
 #include "runtime/ir/effects.h"
 #include "runtime/ir/functions.h"

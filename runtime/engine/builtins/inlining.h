@@ -1,7 +1,7 @@
 // `inline`: copies of the nodes of a subgraph or a function, staged in the graph being rewritten.
 #pragma once
 
-#include "runtime/rewrite/match_context.h"
+#include "runtime/engine/rewrite/match_context.h"
 
 namespace rulec::builtins {
 

@@ -1,6 +1,6 @@
-#include "runtime/builtins/items.h"
+#include "runtime/engine/builtins/items.h"
 
-#include "runtime/eval/elements.h"
+#include "runtime/kernels/elements.h"
 
 #include <functional>
 

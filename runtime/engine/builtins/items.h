@@ -1,7 +1,7 @@
 // `item(t)`: the only element of a tensor, kept as it is stored until its context asks for a type.
 #pragma once
 
-#include "runtime/rewrite/match_context.h"
+#include "runtime/engine/rewrite/match_context.h"
 
 namespace rulec::builtins {
 

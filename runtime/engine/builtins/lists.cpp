@@ -1,7 +1,7 @@
-#include "runtime/builtins/lists.h"
+#include "runtime/engine/builtins/lists.h"
 
-#include "runtime/builtins/dims.h"
-#include "runtime/builtins/scalars.h"
+#include "runtime/engine/builtins/dims.h"
+#include "runtime/engine/builtins/scalars.h"
 
 #include <llvm/ADT/STLExtras.h>
 

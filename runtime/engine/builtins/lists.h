@@ -1,7 +1,7 @@
 // Python's lists and tuples. The templates only add types: the work is done on words.
 #pragma once
 
-#include "runtime/builtins/optionals.h"
+#include "runtime/engine/builtins/optionals.h"
 
 namespace rulec::builtins {
 

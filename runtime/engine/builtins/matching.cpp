@@ -1,9 +1,9 @@
-#include "runtime/builtins/matching.h"
+#include "runtime/engine/builtins/matching.h"
 
-#include "runtime/builtins/lists.h"
-#include "runtime/eval/elements.h"
+#include "runtime/engine/builtins/lists.h"
+#include "runtime/engine/rewrite/match_memo.h"
 #include "runtime/ir/arguments.h"
-#include "runtime/rewrite/match_memo.h"
+#include "runtime/kernels/elements.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/SmallPtrSet.h>

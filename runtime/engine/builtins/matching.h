@@ -1,7 +1,7 @@
 // The steps that `before` patterns are made of.
 #pragma once
 
-#include "runtime/builtins/optionals.h"
+#include "runtime/engine/builtins/optionals.h"
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "runtime/rewrite/match_context.h"
+#include "runtime/engine/rewrite/match_context.h"
 
 namespace rulec::builtins {
 

@@ -1,4 +1,4 @@
-#include "runtime/builtins/scalars.h"
+#include "runtime/engine/builtins/scalars.h"
 
 namespace rulec::builtins {
 namespace {

@@ -1,7 +1,7 @@
-#include "runtime/builtins/sizes.h"
+#include "runtime/engine/builtins/sizes.h"
 
+#include "runtime/engine/rewrite/size_table.h"
 #include "runtime/ir/symbolic_elements.h"
-#include "runtime/rewrite/size_table.h"
 
 namespace rulec::builtins {
 namespace {

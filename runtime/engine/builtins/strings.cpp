@@ -1,6 +1,6 @@
-#include "runtime/builtins/strings.h"
+#include "runtime/engine/builtins/strings.h"
 
-#include "runtime/builtins/lists.h"
+#include "runtime/engine/builtins/lists.h"
 
 #include <fmt/ranges.h>
 #include <llvm/ADT/STLExtras.h>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "runtime/builtins/optionals.h"
+#include "runtime/engine/builtins/optionals.h"
 
 namespace rulec::builtins {
 

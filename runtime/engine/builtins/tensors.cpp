@@ -1,11 +1,11 @@
-#include "runtime/builtins/tensors.h"
+#include "runtime/engine/builtins/tensors.h"
 
-#include "runtime/eval/elements.h"
-#include "runtime/eval/indexing.h"
-#include "runtime/eval/movement.h"
-#include "runtime/eval/ops.h"
-#include "runtime/eval/reduction.h"
-#include "runtime/rewrite/match_context.h"
+#include "runtime/engine/rewrite/match_context.h"
+#include "runtime/kernels/elements.h"
+#include "runtime/kernels/indexing.h"
+#include "runtime/kernels/movement.h"
+#include "runtime/kernels/ops.h"
+#include "runtime/kernels/reduction.h"
 
 namespace rulec::builtins {
 namespace {

@@ -1,12 +1,12 @@
-#include "runtime/builtins/values.h"
+#include "runtime/engine/builtins/values.h"
 
-#include "runtime/builtins/dims.h"
-#include "runtime/builtins/lists.h"
-#include "runtime/builtins/tensors.h"
+#include "runtime/engine/builtins/dims.h"
+#include "runtime/engine/builtins/lists.h"
+#include "runtime/engine/builtins/tensors.h"
+#include "runtime/engine/rewrite/jump_table.h"
+#include "runtime/engine/rewrite/offset_table.h"
 #include "runtime/ir/effects.h"
 #include "runtime/ir/influence.h"
-#include "runtime/rewrite/jump_table.h"
-#include "runtime/rewrite/offset_table.h"
 
 #include <llvm/ADT/STLExtras.h>
 

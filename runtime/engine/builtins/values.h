@@ -1,7 +1,7 @@
 // What a rule can ask about a value, a tensor or the model.
 #pragma once
 
-#include "runtime/rewrite/match_context.h"
+#include "runtime/engine/rewrite/match_context.h"
 
 namespace rulec::builtins {
 

@@ -1,4 +1,4 @@
-#include "runtime/driver/budget.h"
+#include "runtime/engine/driver/budget.h"
 
 #include "runtime/support/error.h"
 #include "runtime/support/limits.h"

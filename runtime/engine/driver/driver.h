@@ -1,9 +1,9 @@
 // Applies rule sets to a model until nothing fires.
 #pragma once
 
-#include "runtime/driver/rule_set.h"
+#include "runtime/engine/driver/rule_set.h"
+#include "runtime/engine/rewrite/rewrite_listener.h"
 #include "runtime/ir/model.h"
-#include "runtime/rewrite/rewrite_listener.h"
 
 namespace rulec {
 

@@ -1,4 +1,4 @@
-#include "runtime/driver/pass_order.h"
+#include "runtime/engine/driver/pass_order.h"
 
 #include "runtime/support/error.h"
 

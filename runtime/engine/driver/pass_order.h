@@ -1,6 +1,6 @@
 #pragma once
 
-#include "runtime/driver/rule_set.h"
+#include "runtime/engine/driver/rule_set.h"
 
 #include <llvm/Support/Error.h>
 

@@ -1,6 +1,6 @@
-#include "runtime/driver/rule_selection.h"
+#include "runtime/engine/driver/rule_selection.h"
 
-#include "runtime/driver/pass_order.h"
+#include "runtime/engine/driver/pass_order.h"
 #include "runtime/support/error.h"
 #include "runtime/support/misspelling.h"
 

@@ -1,7 +1,7 @@
 // Which rules run in which pass.
 #pragma once
 
-#include "runtime/driver/driver.h"
+#include "runtime/engine/driver/driver.h"
 
 namespace rulec {
 

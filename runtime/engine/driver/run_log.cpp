@@ -1,4 +1,4 @@
-#include "runtime/driver/run_log.h"
+#include "runtime/engine/driver/run_log.h"
 
 #include "runtime/ir/describe.h"
 #include "runtime/support/error.h"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "runtime/driver/driver.h"
+#include "runtime/engine/driver/driver.h"
 
 #include <llvm/ADT/DenseSet.h>
 #include <llvm/ADT/MapVector.h>

@@ -1,4 +1,4 @@
-#include "runtime/driver/worklist.h"
+#include "runtime/engine/driver/worklist.h"
 
 #include "runtime/ir/inference.h"
 

@@ -6,7 +6,7 @@
 // pattern starts a match, so no change has to travel up.
 #pragma once
 
-#include "runtime/driver/rule_selection.h"
+#include "runtime/engine/driver/rule_selection.h"
 
 #include <llvm/ADT/MapVector.h>
 

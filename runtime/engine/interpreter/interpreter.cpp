@@ -1,6 +1,6 @@
-#include "runtime/interpreter/interpreter.h"
+#include "runtime/engine/interpreter/interpreter.h"
 
-#include "runtime/rewrite/match_context.h"
+#include "runtime/engine/rewrite/match_context.h"
 
 #include <algorithm>
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "runtime/driver/rule_set.h"
-#include "runtime/interpreter/bytecode.h"
+#include "runtime/engine/driver/rule_set.h"
+#include "runtime/engine/interpreter/bytecode.h"
 
 namespace rulec {
 

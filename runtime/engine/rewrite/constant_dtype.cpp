@@ -1,4 +1,4 @@
-#include "runtime/rewrite/constant_dtype.h"
+#include "runtime/engine/rewrite/constant_dtype.h"
 
 #include <llvm/ADT/STLExtras.h>
 

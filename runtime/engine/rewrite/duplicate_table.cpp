@@ -1,4 +1,4 @@
-#include "runtime/rewrite/duplicate_table.h"
+#include "runtime/engine/rewrite/duplicate_table.h"
 
 #include "runtime/ir/arguments.h"
 #include "runtime/ir/model.h"

@@ -1,4 +1,4 @@
-#include "runtime/rewrite/jump_table.h"
+#include "runtime/engine/rewrite/jump_table.h"
 
 #include "runtime/ir/functions.h"
 #include "runtime/ir/stored_source.h"

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "runtime/engine/rewrite/rewrite_listener.h"
+#include "runtime/engine/rewrite/sign_table.h"
 #include "runtime/ir/influence.h"
-#include "runtime/rewrite/rewrite_listener.h"
-#include "runtime/rewrite/sign_table.h"
 
 #include <llvm/ADT/DenseMap.h>
 

@@ -1,13 +1,13 @@
-#include "runtime/rewrite/match_context.h"
+#include "runtime/engine/rewrite/match_context.h"
 
+#include "runtime/engine/rewrite/duplicate_table.h"
+#include "runtime/engine/rewrite/inlining_growth.h"
+#include "runtime/engine/rewrite/jump_table.h"
+#include "runtime/engine/rewrite/match_memo.h"
+#include "runtime/engine/rewrite/offset_table.h"
+#include "runtime/engine/rewrite/rewrite.h"
+#include "runtime/engine/rewrite/size_table.h"
 #include "runtime/ir/functions.h"
-#include "runtime/rewrite/duplicate_table.h"
-#include "runtime/rewrite/inlining_growth.h"
-#include "runtime/rewrite/jump_table.h"
-#include "runtime/rewrite/match_memo.h"
-#include "runtime/rewrite/offset_table.h"
-#include "runtime/rewrite/rewrite.h"
-#include "runtime/rewrite/size_table.h"
 
 namespace rulec {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "runtime/rewrite/node_builder.h"
+#include "runtime/engine/rewrite/node_builder.h"
 #include "runtime/support/limits.h"
 
 #include <llvm/ADT/DenseMap.h>

@@ -1,10 +1,10 @@
-#include "runtime/rewrite/node_builder.h"
+#include "runtime/engine/rewrite/node_builder.h"
 
-#include "runtime/eval/elements.h"
+#include "runtime/engine/rewrite/constant_dtype.h"
+#include "runtime/engine/rewrite/persist.h"
 #include "runtime/ir/arguments.h"
 #include "runtime/ir/inference.h"
-#include "runtime/rewrite/constant_dtype.h"
-#include "runtime/rewrite/persist.h"
+#include "runtime/kernels/elements.h"
 #include "runtime/support/error.h"
 
 #include <llvm/ADT/STLExtras.h>

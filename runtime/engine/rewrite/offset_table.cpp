@@ -1,11 +1,11 @@
-#include "runtime/rewrite/offset_table.h"
+#include "runtime/engine/rewrite/offset_table.h"
 
-#include "runtime/eval/elements.h"
-#include "runtime/eval/ops.h"
-#include "runtime/eval/reader.h"
-#include "runtime/eval/reduction.h"
 #include "runtime/ir/influence.h"
 #include "runtime/ir/model.h"
+#include "runtime/kernels/elements.h"
+#include "runtime/kernels/ops.h"
+#include "runtime/kernels/reader.h"
+#include "runtime/kernels/reduction.h"
 
 #include <llvm/ADT/Sequence.h>
 

@@ -1,4 +1,4 @@
-#include "runtime/rewrite/rewrite.h"
+#include "runtime/engine/rewrite/rewrite.h"
 
 #include "runtime/ir/planned_change.h"
 #include "runtime/support/error.h"

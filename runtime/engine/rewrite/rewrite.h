@@ -1,8 +1,8 @@
 // One rewrite, from what a rule asks for to the changed graph. Private to this folder.
 #pragma once
 
-#include "runtime/rewrite/match_context.h"
-#include "runtime/rewrite/rewrite_listener.h"
+#include "runtime/engine/rewrite/match_context.h"
+#include "runtime/engine/rewrite/rewrite_listener.h"
 
 #include <llvm/ADT/MapVector.h>
 #include <llvm/ADT/SetVector.h>

@@ -1,6 +1,6 @@
 // What a rewrite leaves unread. It is worked out beforehand, by counting uses, since whether the rewrite is
 // allowed and worth making depends on it.
-#include "runtime/rewrite/rewrite.h"
+#include "runtime/engine/rewrite/rewrite.h"
 
 #include "runtime/ir/effects.h"
 

@@ -1,5 +1,5 @@
 // Who takes over the name, type and records of what a rewrite replaces, and how outputs keep their names.
-#include "runtime/rewrite/rewrite.h"
+#include "runtime/engine/rewrite/rewrite.h"
 
 #include "runtime/ir/inference.h"
 

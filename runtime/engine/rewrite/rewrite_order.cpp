@@ -3,7 +3,7 @@
 // Nothing before the earliest replaced node reads an old value, so it is enough to put there all that the
 // substitutes need and that is not earlier already. Any new cycle passes through a substitute and lies
 // within those nodes. Usually they are just the staged ones.
-#include "runtime/rewrite/rewrite.h"
+#include "runtime/engine/rewrite/rewrite.h"
 
 namespace rulec {
 

@@ -1,5 +1,5 @@
 // Tells the rewrites that change a graph from those that would fire forever without doing so.
-#include "runtime/rewrite/rewrite.h"
+#include "runtime/engine/rewrite/rewrite.h"
 
 #include "runtime/ir/arguments.h"
 

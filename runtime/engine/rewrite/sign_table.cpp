@@ -1,8 +1,8 @@
-#include "runtime/rewrite/sign_table.h"
+#include "runtime/engine/rewrite/sign_table.h"
 
-#include "runtime/eval/reader.h"
 #include "runtime/ir/functions.h"
 #include "runtime/ir/influence.h"
+#include "runtime/kernels/reader.h"
 
 namespace rulec {
 namespace {

@@ -1,4 +1,4 @@
-#include "runtime/rewrite/size_table.h"
+#include "runtime/engine/rewrite/size_table.h"
 
 #include "runtime/ir/model.h"
 

@@ -1,4 +1,4 @@
-#include "runtime/format/access.h"
+#include "runtime/io/files/access.h"
 
 #include <llvm/ADT/STLExtras.h>
 

@@ -1,7 +1,7 @@
 // Who may read a file that is written.
 #pragma once
 
-#include "runtime/format/origin.h"
+#include "runtime/io/files/origin.h"
 
 #include <optional>
 

@@ -1,6 +1,6 @@
-#include "runtime/format/files.h"
+#include "runtime/io/files/files.h"
 
-#include "runtime/format/transaction.h"
+#include "runtime/io/files/transaction.h"
 #include "runtime/support/error.h"
 #include "runtime/support/limits.h"
 

@@ -1,7 +1,7 @@
 // How every format gets at the disk. A model is written through a `Transaction`.
 #pragma once
 
-#include "runtime/format/origin.h"
+#include "runtime/io/files/origin.h"
 
 #include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/raw_ostream.h>

@@ -1,6 +1,6 @@
-#include "runtime/format/format.h"
+#include "runtime/io/files/format.h"
 
-#include "runtime/format/transaction.h"
+#include "runtime/io/files/transaction.h"
 
 namespace rulec {
 

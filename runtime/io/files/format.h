@@ -1,6 +1,6 @@
 #pragma once
 
-#include "runtime/format/origin.h"
+#include "runtime/io/files/origin.h"
 #include "runtime/ir/model.h"
 
 #include <llvm/Support/Error.h>

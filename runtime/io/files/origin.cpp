@@ -1,7 +1,7 @@
-#include "runtime/format/origin.h"
+#include "runtime/io/files/origin.h"
 
-#include "runtime/format/access.h"
-#include "runtime/format/files.h"
+#include "runtime/io/files/access.h"
+#include "runtime/io/files/files.h"
 #include "runtime/support/error.h"
 
 #include <llvm/Support/Path.h>

@@ -1,6 +1,6 @@
-#include "runtime/format/output_lock.h"
+#include "runtime/io/files/output_lock.h"
 
-#include "runtime/format/files.h"
+#include "runtime/io/files/files.h"
 #include "runtime/support/error.h"
 
 #include <llvm/Support/Errno.h>

@@ -1,4 +1,4 @@
-#include "runtime/format/temporary.h"
+#include "runtime/io/files/temporary.h"
 
 #include "runtime/support/error.h"
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "runtime/format/access.h"
-#include "runtime/format/files.h"
+#include "runtime/io/files/access.h"
+#include "runtime/io/files/files.h"
 
 namespace rulec {
 

@@ -1,4 +1,4 @@
-#include "runtime/format/transaction.h"
+#include "runtime/io/files/transaction.h"
 
 #include "runtime/support/error.h"
 

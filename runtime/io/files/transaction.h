@@ -1,7 +1,7 @@
 #pragma once
 
-#include "runtime/format/output_lock.h"
-#include "runtime/format/temporary.h"
+#include "runtime/io/files/output_lock.h"
+#include "runtime/io/files/temporary.h"
 
 #include <deque>
 

@@ -1,7 +1,7 @@
 // Between the bytes of a FlatBuffer and its tree.
 #pragma once
 
-#include "runtime/flatbuffer/table.h"
+#include "runtime/io/flatbuffer/table.h"
 
 #include <llvm/Support/Error.h>
 #include <llvm/Support/raw_ostream.h>

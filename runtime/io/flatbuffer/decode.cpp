@@ -1,4 +1,4 @@
-#include "runtime/flatbuffer/codec.h"
+#include "runtime/io/flatbuffer/codec.h"
 #include "runtime/support/error.h"
 
 #include <llvm/Support/Endian.h>

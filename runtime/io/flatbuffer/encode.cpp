@@ -1,6 +1,6 @@
 // Offsets point forward, so each table goes before its children. All strings and vectors of scalars go last,
 // which lets weights be written straight from where they lie.
-#include "runtime/flatbuffer/codec.h"
+#include "runtime/io/flatbuffer/codec.h"
 #include "runtime/support/error.h"
 
 #include <llvm/ADT/DenseMap.h>

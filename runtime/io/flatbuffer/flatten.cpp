@@ -1,6 +1,6 @@
-#include "runtime/flatbuffer/flatten.h"
+#include "runtime/io/flatbuffer/flatten.h"
 
-#include "runtime/flatbuffer/codec.h"
+#include "runtime/io/flatbuffer/codec.h"
 #include "runtime/support/error.h"
 
 #include <llvm/ADT/StringExtras.h>

@@ -1,7 +1,7 @@
 // The fields of a table as the named arguments of an op.
 #pragma once
 
-#include "runtime/flatbuffer/table.h"
+#include "runtime/io/flatbuffer/table.h"
 #include "runtime/ir/model.h"
 
 namespace rulec::flatbuffer {

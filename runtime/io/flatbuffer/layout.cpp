@@ -1,4 +1,4 @@
-#include "runtime/flatbuffer/layout.h"
+#include "runtime/io/flatbuffer/layout.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>

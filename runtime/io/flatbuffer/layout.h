@@ -71,8 +71,8 @@ struct TableLayout {
 /// All the tables of one format.
 class Layout {
 public:
-  /// `description` is the output of tools/tables/layout.py, which defines its syntax. It is trusted, and must
-  /// outlive the layout.
+  /// `description` is the output of scripts/tables/layout.py, which defines its syntax. It is trusted, and
+  /// must outlive the layout.
   explicit Layout(llvm::StringRef description);
   Layout(const Layout&) = delete;
   Layout& operator=(const Layout&) = delete;

@@ -1,4 +1,4 @@
-#include "runtime/flatbuffer/table.h"
+#include "runtime/io/flatbuffer/table.h"
 
 #include <memory>
 

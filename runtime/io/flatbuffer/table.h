@@ -2,7 +2,7 @@
 // views, of the file or of the arena. A field that is absent stays apart from an empty or default one.
 #pragma once
 
-#include "runtime/flatbuffer/layout.h"
+#include "runtime/io/flatbuffer/layout.h"
 
 #include <llvm/ADT/STLExtras.h>
 

@@ -1,7 +1,7 @@
-#include "compiler/graph_text/excerpt.h"
+#include "runtime/io/printing/excerpt.h"
 
-#include "compiler/graph_text/printer.h"
-#include "compiler/graph_text/spelling.h"
+#include "runtime/io/printing/printer.h"
+#include "runtime/io/printing/spelling.h"
 #include "runtime/ir/describe.h"
 #include "runtime/support/error.h"
 

@@ -1,7 +1,6 @@
-#include "compiler/graph_text/printer.h"
+#include "runtime/io/printing/printer.h"
 
-#include "compiler/graph_text/read_argument.h"
-#include "compiler/graph_text/spelling.h"
+#include "runtime/io/printing/spelling.h"
 #include "runtime/ir/functions.h"
 #include "runtime/ir/naming.h"
 

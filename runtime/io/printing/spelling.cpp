@@ -1,7 +1,6 @@
-#include "compiler/graph_text/spelling.h"
+#include "runtime/io/printing/spelling.h"
 
-#include "compiler/graph_text/read_tensor.h"
-#include "runtime/eval/elements.h"
+#include "runtime/kernels/elements.h"
 #include "runtime/support/limits.h"
 
 #include <fmt/ranges.h>
@@ -72,6 +71,13 @@ void printEveryElement(llvm::raw_ostream& out, const Tensor& tensor, bool abbrev
 }
 
 } // namespace
+
+llvm::StringRef listFunction(ArgumentKind kind) {
+  for (const auto& [candidate, function] : listFunctions)
+    if (candidate == kind)
+      return function;
+  return {};
+}
 
 std::string spellFloat(double value, llvm::function_ref<double(double)> round) {
   if (std::isnan(value))

@@ -1,6 +1,7 @@
 // Constants, written so that they read back exactly and hold no control codes.
 #pragma once
 
+#include "runtime/ir/attribute.h"
 #include "runtime/ir/quoting.h"
 #include "runtime/tensor/tensor.h"
 
@@ -10,6 +11,15 @@
 #include <string>
 
 namespace rulec::graph_text {
+
+/// What makes an empty list one of a kind, as in `floats([])`.
+inline constexpr std::pair<ArgumentKind, llvm::StringRef> listFunctions[] = {
+    {ArgumentKind::Bools, "bools"},   {ArgumentKind::Ints, "ints"},     {ArgumentKind::Floats, "floats"},
+    {ArgumentKind::Strs, "strs"},     {ArgumentKind::DTypes, "dtypes"}, {ArgumentKind::Tensors, "tensors"},
+    {ArgumentKind::Graphs, "graphs"},
+};
+/// Empty for a kind that is no list.
+llvm::StringRef listFunction(ArgumentKind kind);
 
 /// The shortest decimal that `round` turns back into `value`.
 std::string spellFloat(double value, llvm::function_ref<double(double)> round);

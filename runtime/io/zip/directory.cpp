@@ -1,4 +1,4 @@
-#include "runtime/zip/directory.h"
+#include "runtime/io/zip/directory.h"
 
 #include "runtime/support/error.h"
 

@@ -1,6 +1,6 @@
+#include "runtime/io/zip/directory.h"
+#include "runtime/io/zip/zip.h"
 #include "runtime/support/error.h"
-#include "runtime/zip/directory.h"
-#include "runtime/zip/zip.h"
 
 #include <llvm/ADT/ScopeExit.h>
 #include <llvm/ADT/StringExtras.h>

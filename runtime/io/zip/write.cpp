@@ -1,5 +1,5 @@
-#include "runtime/zip/directory.h"
-#include "runtime/zip/zip.h"
+#include "runtime/io/zip/directory.h"
+#include "runtime/io/zip/zip.h"
 
 #include <llvm/Support/EndianStream.h>
 

@@ -1,6 +1,6 @@
-#include "compiler/execute/difference.h"
+#include "runtime/job/execute/difference.h"
 
-#include "runtime/eval/reader.h"
+#include "runtime/kernels/reader.h"
 
 #include <cmath>
 #include <limits>

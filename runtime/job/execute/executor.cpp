@@ -1,7 +1,7 @@
-#include "compiler/execute/executor.h"
+#include "runtime/job/execute/executor.h"
 
-#include "compiler/execute/onnx_runtime.h"
-#include "runtime/formats/onnx/onnx.h"
+#include "runtime/dialects/onnx/onnx.h"
+#include "runtime/job/execute/onnx_runtime.h"
 
 namespace rulec::execute {
 

@@ -1,4 +1,4 @@
-#include "compiler/execute/onnx_probe.h"
+#include "runtime/job/execute/onnx_probe.h"
 
 namespace rulec::execute {
 namespace {

@@ -1,13 +1,13 @@
-#include "compiler/execute/onnx_runtime.h"
+#include "runtime/job/execute/onnx_runtime.h"
 
-#include "compiler/execute/onnx_api.h"
-#include "compiler/execute/onnx_probe.h"
-#include "compiler/execute/scratch_folder.h"
-#include "runtime/formats/onnx/checker.h"
-#include "runtime/formats/onnx/dtypes.h"
-#include "runtime/formats/onnx/onnx.h"
-#include "runtime/formats/onnx/records.h"
-#include "runtime/formats/onnx/strings.h"
+#include "runtime/dialects/onnx/checker.h"
+#include "runtime/dialects/onnx/dtypes.h"
+#include "runtime/dialects/onnx/onnx.h"
+#include "runtime/dialects/onnx/records.h"
+#include "runtime/dialects/onnx/strings.h"
+#include "runtime/job/execute/onnx_api.h"
+#include "runtime/job/execute/onnx_probe.h"
+#include "runtime/job/execute/scratch_folder.h"
 
 #include <fmt/ranges.h>
 #include <llvm/ADT/SmallVectorExtras.h>

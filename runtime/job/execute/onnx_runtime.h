@@ -1,6 +1,6 @@
 #pragma once
 
-#include "compiler/execute/executor.h"
+#include "runtime/job/execute/executor.h"
 
 namespace rulec::execute {
 

@@ -1,4 +1,4 @@
-#include "compiler/execute/scratch_folder.h"
+#include "runtime/job/execute/scratch_folder.h"
 
 #include "runtime/support/error.h"
 

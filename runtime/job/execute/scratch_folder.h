@@ -1,6 +1,6 @@
 #pragma once
 
-#include "runtime/format/format.h"
+#include "runtime/io/files/format.h"
 
 namespace rulec::execute {
 

@@ -1,2 +1,2 @@
 rulec_library(rulec_prepare prepare.cpp sizes.cpp LINK rulec_ir
-              PRIVATE rulec_onnx rulec_source rulec_tflite)
+              PRIVATE rulec_onnx rulec_tflite)

@@ -1,12 +1,12 @@
-#include "compiler/prepare/prepare.h"
+#include "runtime/job/prepare/prepare.h"
 
-#include "runtime/formats/onnx/onnx.h"
-#include "runtime/formats/onnx/opset/convert.h"
-#include "runtime/formats/onnx/read/claims.h"
-#include "runtime/formats/onnx/records.h"
-#include "runtime/formats/onnx/versions.h"
-#include "runtime/formats/tflite/sizes.h"
-#include "runtime/formats/tflite/tflite.h"
+#include "runtime/dialects/onnx/onnx.h"
+#include "runtime/dialects/onnx/opset/convert.h"
+#include "runtime/dialects/onnx/read/claims.h"
+#include "runtime/dialects/onnx/records.h"
+#include "runtime/dialects/onnx/versions.h"
+#include "runtime/dialects/tflite/sizes.h"
+#include "runtime/dialects/tflite/tflite.h"
 #include "runtime/support/error.h"
 
 namespace rulec::prepare {

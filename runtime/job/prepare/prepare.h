@@ -1,7 +1,7 @@
 // What a user may change about a model before any rule sees it.
 #pragma once
 
-#include "compiler/prepare/sizes.h"
+#include "runtime/job/prepare/sizes.h"
 
 namespace rulec::prepare {
 

@@ -1,6 +1,7 @@
-#include "compiler/prepare/sizes.h"
+#include "runtime/job/prepare/sizes.h"
 
-#include "compiler/source/diagnostics.h"
+#include "runtime/support/error.h"
+#include "runtime/support/misspelling.h"
 
 #include <fmt/ranges.h>
 #include <llvm/ADT/SetVector.h>

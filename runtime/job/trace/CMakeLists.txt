@@ -1,1 +1,1 @@
-rulec_library(rulec_trace change.cpp cycle.cpp LINK rulec_driver rulec_graph_text)
+rulec_library(rulec_trace change.cpp cycle.cpp LINK rulec_driver rulec_printing)

@@ -1,9 +1,9 @@
-#include "compiler/trace/change.h"
+#include "runtime/job/trace/change.h"
 
-#include "compiler/graph_text/excerpt.h"
-#include "compiler/graph_text/printer.h"
-#include "compiler/graph_text/spelling.h"
-#include "compiler/source/diagnostics.h"
+#include "runtime/io/printing/excerpt.h"
+#include "runtime/io/printing/printer.h"
+#include "runtime/io/printing/spelling.h"
+#include "runtime/support/text.h"
 
 #include <llvm/ADT/StringExtras.h>
 

@@ -1,7 +1,7 @@
 // A rewrite, written down so that it outlasts the nodes that it erased.
 #pragma once
 
-#include "runtime/driver/driver.h"
+#include "runtime/engine/driver/driver.h"
 
 #include <string>
 

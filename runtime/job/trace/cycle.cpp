@@ -1,8 +1,8 @@
 // In a run, the turns of a cycle at many places are interleaved. So the run is taken up again with an
 // observer that vetoes every rewrite but those that carry on from the one before.
-#include "compiler/trace/cycle.h"
+#include "runtime/job/trace/cycle.h"
 
-#include "compiler/trace/change.h"
+#include "runtime/job/trace/change.h"
 
 #include <llvm/ADT/DenseSet.h>
 
@@ -66,8 +66,8 @@ llvm::ArrayRef<Change> oneTurnOf(llvm::ArrayRef<Change> chain) {
 
 } // namespace
 
-std::optional<Diagnostic> replayCycle(Model& model, llvm::ArrayRef<const RuleSet*> ruleSets,
-                                      RunOptions options) {
+std::optional<std::string> replayCycle(Model& model, llvm::ArrayRef<const RuleSet*> ruleSets,
+                                       RunOptions options) {
   llvm::DenseSet<const RuleInfo*> deadEnds;
   for (size_t attempt = 0; attempt < maxAttempts; ++attempt) {
     Follower follower(deadEnds);
@@ -82,7 +82,7 @@ std::optional<Diagnostic> replayCycle(Model& model, llvm::ArrayRef<const RuleSet
     std::string text = "this repeats without end:";
     for (const Change& change : oneTurnOf(follower.chain))
       text += "\n" + spellChange(change);
-    return Diagnostic{Severity::Note, {}, std::move(text), {}};
+    return text;
   }
   return std::nullopt;
 }

@@ -1,13 +1,12 @@
 #pragma once
 
-#include "compiler/source/diagnostics.h"
-#include "runtime/driver/driver.h"
+#include "runtime/engine/driver/driver.h"
 
 namespace rulec::trace {
 
 /// For a run that has failed because its rules never stop: goes on with it at a single place, and returns a
 /// note that shows one turn of the cycle. Nothing if there is no cycle. The model is rewritten further.
-std::optional<Diagnostic> replayCycle(Model& model, llvm::ArrayRef<const RuleSet*> ruleSets,
-                                      RunOptions options);
+std::optional<std::string> replayCycle(Model& model, llvm::ArrayRef<const RuleSet*> ruleSets,
+                                       RunOptions options);
 
 } // namespace rulec::trace

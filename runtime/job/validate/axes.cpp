@@ -1,4 +1,4 @@
-#include "compiler/validate/axes.h"
+#include "runtime/job/validate/axes.h"
 
 #include <llvm/ADT/STLExtras.h>
 

@@ -1,6 +1,6 @@
-#include "compiler/validate/changes.h"
+#include "runtime/job/validate/changes.h"
 
-#include "compiler/validate/digest.h"
+#include "runtime/job/validate/digest.h"
 
 #include <llvm/ADT/Hashing.h>
 

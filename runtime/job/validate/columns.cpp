@@ -1,6 +1,6 @@
-#include "compiler/validate/columns.h"
+#include "runtime/job/validate/columns.h"
 
-#include "runtime/eval/reader.h"
+#include "runtime/kernels/reader.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/Sequence.h>

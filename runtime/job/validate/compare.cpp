@@ -1,8 +1,8 @@
-#include "compiler/validate/compare.h"
+#include "runtime/job/validate/compare.h"
 
-#include "compiler/validate/changes.h"
-#include "compiler/validate/divisors.h"
-#include "compiler/validate/search.h"
+#include "runtime/job/validate/changes.h"
+#include "runtime/job/validate/divisors.h"
+#include "runtime/job/validate/search.h"
 #include "runtime/support/error.h"
 
 namespace rulec::validate {

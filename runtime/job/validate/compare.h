@@ -1,8 +1,8 @@
 // Checks by running them that two models compute the same.
 #pragma once
 
-#include "compiler/prepare/sizes.h"
-#include "compiler/validate/reference.h"
+#include "runtime/job/prepare/sizes.h"
+#include "runtime/job/validate/reference.h"
 
 namespace rulec::validate {
 

@@ -1,9 +1,9 @@
-#include "compiler/validate/comparison.h"
+#include "runtime/job/validate/comparison.h"
 
-#include "compiler/execute/difference.h"
-#include "compiler/validate/tolerance.h"
-#include "runtime/eval/elements.h"
-#include "runtime/eval/reader.h"
+#include "runtime/job/execute/difference.h"
+#include "runtime/job/validate/tolerance.h"
+#include "runtime/kernels/elements.h"
+#include "runtime/kernels/reader.h"
 #include "runtime/support/error.h"
 
 #include <fmt/ranges.h>

@@ -1,8 +1,8 @@
 // How the outputs of one model compare with those of another.
 #pragma once
 
-#include "compiler/execute/executor.h"
-#include "compiler/validate/columns.h"
+#include "runtime/job/execute/executor.h"
+#include "runtime/job/validate/columns.h"
 
 namespace rulec::validate {
 

@@ -1,4 +1,4 @@
-#include "compiler/validate/coverage.h"
+#include "runtime/job/validate/coverage.h"
 
 #include "runtime/ir/describe.h"
 #include "runtime/ir/functions.h"

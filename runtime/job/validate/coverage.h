@@ -1,8 +1,8 @@
 // Whether the runs so far could have shown a mistake in each changed node of a model.
 #pragma once
 
-#include "compiler/validate/dependence.h"
-#include "compiler/validate/runner.h"
+#include "runtime/job/validate/dependence.h"
+#include "runtime/job/validate/runner.h"
 
 #include <llvm/ADT/MapVector.h>
 

@@ -1,10 +1,10 @@
-#include "compiler/validate/dependence.h"
+#include "runtime/job/validate/dependence.h"
 
-#include "compiler/prepare/sizes.h"
-#include "compiler/validate/declared_types.h"
-#include "runtime/formats/onnx/read/claims.h"
+#include "runtime/dialects/onnx/read/claims.h"
 #include "runtime/ir/functions.h"
 #include "runtime/ir/inference.h"
+#include "runtime/job/prepare/sizes.h"
+#include "runtime/job/validate/declared_types.h"
 
 namespace rulec::validate {
 namespace {

@@ -1,4 +1,4 @@
-#include "compiler/validate/digest.h"
+#include "runtime/job/validate/digest.h"
 
 #include <llvm/ADT/Hashing.h>
 #include <llvm/ADT/StringExtras.h>

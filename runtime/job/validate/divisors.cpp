@@ -1,8 +1,8 @@
-#include "compiler/validate/divisors.h"
+#include "runtime/job/validate/divisors.h"
 
-#include "compiler/validate/declared_types.h"
-#include "runtime/eval/elements.h"
 #include "runtime/ir/inference.h"
+#include "runtime/job/validate/declared_types.h"
+#include "runtime/kernels/elements.h"
 #include "runtime/support/error.h"
 
 namespace rulec::validate {

@@ -1,7 +1,7 @@
-#include "compiler/validate/feeds.h"
+#include "runtime/job/validate/feeds.h"
 
-#include "runtime/eval/elements.h"
-#include "runtime/eval/writer.h"
+#include "runtime/kernels/elements.h"
+#include "runtime/kernels/writer.h"
 #include "runtime/support/error.h"
 
 #include <fmt/ranges.h>

@@ -1,10 +1,10 @@
 // Inputs for a model that says no more about them than their types.
 #pragma once
 
-#include "compiler/execute/executor.h"
-#include "compiler/prepare/sizes.h"
-#include "compiler/validate/axes.h"
-#include "compiler/validate/dependence.h"
+#include "runtime/job/execute/executor.h"
+#include "runtime/job/prepare/sizes.h"
+#include "runtime/job/validate/axes.h"
+#include "runtime/job/validate/dependence.h"
 
 #include <map>
 

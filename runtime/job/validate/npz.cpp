@@ -1,9 +1,9 @@
-#include "compiler/validate/npz.h"
+#include "runtime/job/validate/npz.h"
 
-#include "runtime/eval/reader.h"
-#include "runtime/format/files.h"
+#include "runtime/io/files/files.h"
+#include "runtime/io/zip/zip.h"
+#include "runtime/kernels/reader.h"
 #include "runtime/support/error.h"
-#include "runtime/zip/zip.h"
 
 #include <fmt/ranges.h>
 #include <llvm/ADT/StringExtras.h>

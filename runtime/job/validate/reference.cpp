@@ -1,6 +1,6 @@
-#include "compiler/validate/reference.h"
+#include "runtime/job/validate/reference.h"
 
-#include "compiler/validate/tolerance.h"
+#include "runtime/job/validate/tolerance.h"
 
 #include <llvm/ADT/StringMap.h>
 

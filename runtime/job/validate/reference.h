@@ -1,7 +1,7 @@
 #pragma once
 
-#include "compiler/validate/comparison.h"
-#include "compiler/validate/runner.h"
+#include "runtime/job/validate/comparison.h"
+#include "runtime/job/validate/runner.h"
 
 namespace rulec::validate {
 

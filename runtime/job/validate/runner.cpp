@@ -1,4 +1,4 @@
-#include "compiler/validate/runner.h"
+#include "runtime/job/validate/runner.h"
 
 #include "runtime/support/error.h"
 

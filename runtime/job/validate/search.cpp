@@ -1,4 +1,4 @@
-#include "compiler/validate/search.h"
+#include "runtime/job/validate/search.h"
 
 #include <cmath>
 

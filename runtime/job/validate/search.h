@@ -1,9 +1,9 @@
 // Chooses the inputs of a trial.
 #pragma once
 
-#include "compiler/validate/feeds.h"
-#include "compiler/validate/thresholds.h"
-#include "compiler/validate/trial.h"
+#include "runtime/job/validate/feeds.h"
+#include "runtime/job/validate/thresholds.h"
+#include "runtime/job/validate/trial.h"
 
 namespace rulec::validate {
 

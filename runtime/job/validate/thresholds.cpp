@@ -1,7 +1,7 @@
-#include "compiler/validate/thresholds.h"
+#include "runtime/job/validate/thresholds.h"
 
-#include "runtime/eval/elements.h"
 #include "runtime/ir/functions.h"
+#include "runtime/kernels/elements.h"
 
 #include <algorithm>
 #include <cmath>

@@ -1,7 +1,7 @@
 // The numbers with which a model compares things. Inputs near them take other branches.
 #pragma once
 
-#include "compiler/validate/dependence.h"
+#include "runtime/job/validate/dependence.h"
 
 #include <set>
 

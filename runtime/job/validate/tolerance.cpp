@@ -1,9 +1,9 @@
-#include "compiler/validate/tolerance.h"
+#include "runtime/job/validate/tolerance.h"
 
-#include "compiler/execute/difference.h"
-#include "compiler/validate/dependence.h"
-#include "runtime/eval/reader.h"
 #include "runtime/ir/functions.h"
+#include "runtime/job/execute/difference.h"
+#include "runtime/job/validate/dependence.h"
+#include "runtime/kernels/reader.h"
 
 #include <cmath>
 #include <map>

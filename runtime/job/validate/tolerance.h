@@ -1,8 +1,8 @@
 // How far rounding may move a float output.
 #pragma once
 
-#include "compiler/validate/columns.h"
 #include "runtime/ir/model.h"
+#include "runtime/job/validate/columns.h"
 
 namespace rulec::validate {
 

@@ -1,7 +1,7 @@
-#include "compiler/validate/trial.h"
+#include "runtime/job/validate/trial.h"
 
-#include "compiler/validate/digest.h"
-#include "runtime/eval/reader.h"
+#include "runtime/job/validate/digest.h"
+#include "runtime/kernels/reader.h"
 #include "runtime/support/error.h"
 
 #include <llvm/ADT/Hashing.h>

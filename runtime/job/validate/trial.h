@@ -1,8 +1,8 @@
 // Runs two models side by side, and keeps track of what the runs have shown.
 #pragma once
 
-#include "compiler/validate/coverage.h"
-#include "compiler/validate/reference.h"
+#include "runtime/job/validate/coverage.h"
+#include "runtime/job/validate/reference.h"
 
 namespace rulec::validate {
 

@@ -1,8 +1,8 @@
-#include "compiler/validate/validate.h"
+#include "runtime/job/validate/validate.h"
 
-#include "compiler/execute/scratch_folder.h"
 #include "runtime/ir/describe.h"
 #include "runtime/ir/inference.h"
+#include "runtime/job/execute/scratch_folder.h"
 
 #include <fmt/format.h>
 #include <llvm/ADT/StringExtras.h>

@@ -1,10 +1,10 @@
 // Checks that a result computes what the original does, and finds the rewrite that made them differ.
 #pragma once
 
-#include "compiler/prepare/prepare.h"
-#include "compiler/validate/compare.h"
-#include "runtime/driver/driver.h"
-#include "runtime/format/format.h"
+#include "runtime/engine/driver/driver.h"
+#include "runtime/io/files/format.h"
+#include "runtime/job/prepare/prepare.h"
+#include "runtime/job/validate/compare.h"
 
 namespace rulec::validate {
 

@@ -1,6 +1,6 @@
 #include "tests/language/property/invariants.h"
 
-#include "compiler/graph_text/printer.h"
+#include "runtime/io/printing/printer.h"
 #include "runtime/support/error.h"
 
 #include <llvm/ADT/DenseSet.h>

@@ -1,6 +1,6 @@
 #include "tests/language/property/naive_matcher.h"
 
-#include "runtime/builtins/optionals.h"
+#include "runtime/engine/builtins/optionals.h"
 #include "tests/language/property/tree_walk.h"
 
 #include <llvm/ADT/STLExtras.h>

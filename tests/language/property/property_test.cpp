@@ -1,9 +1,9 @@
 // What must hold for features.rules on any graph.
 #include "compiler/compile.h"
 #include "compiler/graph_text/graph_format.h"
-#include "compiler/graph_text/printer.h"
 #include "property_rules.h"
-#include "runtime/formats/onnx/onnx.h"
+#include "runtime/dialects/onnx/onnx.h"
+#include "runtime/io/printing/printer.h"
 #include "runtime/ir/inference.h"
 #include "tests/language/property/invariants.h"
 #include "tests/language/property/random_graph.h"

@@ -1,6 +1,6 @@
 #include "tests/language/property/referee.h"
 
-#include "compiler/graph_text/printer.h"
+#include "runtime/io/printing/printer.h"
 #include "tests/language/property/naive_matcher.h"
 
 #include <llvm/ADT/StringExtras.h>

@@ -1,7 +1,7 @@
 #include "tests/language/property/trace.h"
 
-#include "compiler/graph_text/printer.h"
-#include "compiler/graph_text/spelling.h"
+#include "runtime/io/printing/printer.h"
+#include "runtime/io/printing/spelling.h"
 #include "runtime/support/error.h"
 
 #include <llvm/ADT/StringExtras.h>

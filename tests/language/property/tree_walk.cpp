@@ -1,6 +1,6 @@
 #include "tests/language/property/tree_walk.h"
 
-#include "runtime/rewrite/match_context.h"
+#include "runtime/engine/rewrite/match_context.h"
 
 #include <llvm/ADT/STLExtras.h>
 

@@ -1,9 +1,9 @@
-#include "compiler/formatter/formatter.h"
+#include "tools/editor/formatter/formatter.h"
 
-#include "compiler/formatter/lines.h"
 #include "compiler/syntax/layout.h"
 #include "compiler/syntax/lexer.h"
 #include "compiler/syntax/parse.h"
+#include "tools/editor/formatter/lines.h"
 
 namespace rulec::formatter {
 namespace {

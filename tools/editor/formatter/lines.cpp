@@ -1,4 +1,4 @@
-#include "compiler/formatter/lines.h"
+#include "tools/editor/formatter/lines.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/Unicode.h>

@@ -1,8 +1,8 @@
-#include "compiler/lint/constant_guards.h"
+#include "tools/editor/lint/constant_guards.h"
 
-#include "compiler/lint/meaning.h"
 #include "compiler/plan/lower_expression.h"
-#include "compiler/probe/walker.h"
+#include "tools/editor/lint/meaning.h"
+#include "tools/inspect/probe/walker.h"
 
 #include <set>
 

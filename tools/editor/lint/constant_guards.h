@@ -1,7 +1,7 @@
 #pragma once
 
 #include "compiler/compile.h"
-#include "compiler/lint/subsumption.h"
+#include "tools/editor/lint/subsumption.h"
 
 namespace rulec::lint {
 

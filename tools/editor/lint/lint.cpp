@@ -1,11 +1,11 @@
-#include "compiler/lint/lint.h"
+#include "tools/editor/lint/lint.h"
 
-#include "compiler/explain/misses.h"
 #include "compiler/graph_text/reader.h"
-#include "compiler/lint/constant_guards.h"
-#include "compiler/lint/rival_index.h"
-#include "compiler/testing/rule_tests.h"
-#include "runtime/driver/rule_selection.h"
+#include "runtime/engine/driver/rule_selection.h"
+#include "tools/editor/lint/constant_guards.h"
+#include "tools/editor/lint/rival_index.h"
+#include "tools/inspect/explain/misses.h"
+#include "tools/test/rule_tests.h"
 
 #include <llvm/ADT/StringMap.h>
 

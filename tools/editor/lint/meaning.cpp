@@ -1,4 +1,4 @@
-#include "compiler/lint/meaning.h"
+#include "tools/editor/lint/meaning.h"
 
 #include <llvm/Support/SaveAndRestore.h>
 

@@ -1,8 +1,8 @@
-#include "compiler/lint/rival_index.h"
+#include "tools/editor/lint/rival_index.h"
 
 #include "compiler/check/variant.h"
-#include "compiler/lint/meaning.h"
-#include "runtime/driver/rule_selection.h"
+#include "runtime/engine/driver/rule_selection.h"
+#include "tools/editor/lint/meaning.h"
 
 #include <llvm/ADT/STLExtras.h>
 

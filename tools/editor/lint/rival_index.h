@@ -5,7 +5,7 @@
 // where a search follows only the traits that the other has.
 #pragma once
 
-#include "compiler/lint/subsumption.h"
+#include "tools/editor/lint/subsumption.h"
 
 #include <map>
 #include <optional>

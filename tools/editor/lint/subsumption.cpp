@@ -1,7 +1,7 @@
-#include "compiler/lint/subsumption.h"
+#include "tools/editor/lint/subsumption.h"
 
-#include "compiler/lint/meaning.h"
 #include "runtime/ir/graph.h"
+#include "tools/editor/lint/meaning.h"
 
 #include <llvm/ADT/STLExtras.h>
 

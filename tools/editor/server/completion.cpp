@@ -1,9 +1,9 @@
-#include "compiler/lsp/completion.h"
+#include "tools/editor/server/completion.h"
 
-#include "compiler/lsp/describe.h"
-#include "compiler/lsp/lookup.h"
-#include "compiler/registry/registry.h"
+#include "runtime/dialects/registry/registry.h"
 #include "runtime/ir/dialect.h"
+#include "tools/editor/server/describe.h"
+#include "tools/editor/server/lookup.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringSet.h>

@@ -1,4 +1,4 @@
-#include "compiler/lsp/describe.h"
+#include "tools/editor/server/describe.h"
 
 #include "compiler/check/primitive.h"
 

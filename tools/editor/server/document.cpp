@@ -1,8 +1,8 @@
-#include "compiler/lsp/document.h"
+#include "tools/editor/server/document.h"
 
-#include "compiler/lint/lint.h"
 #include "compiler/syntax/lexer.h"
 #include "runtime/ir/dialect.h"
+#include "tools/editor/lint/lint.h"
 
 #include <filesystem>
 

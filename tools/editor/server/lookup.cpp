@@ -1,7 +1,7 @@
-#include "compiler/lsp/lookup.h"
+#include "tools/editor/server/lookup.h"
 
-#include "compiler/lsp/describe.h"
 #include "runtime/ir/dialect.h"
+#include "tools/editor/server/describe.h"
 
 #include <filesystem>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "compiler/lsp/document.h"
+#include "tools/editor/server/document.h"
 
 namespace rulec::lsp {
 

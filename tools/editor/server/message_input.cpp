@@ -1,4 +1,4 @@
-#include "compiler/lsp/message_input.h"
+#include "tools/editor/server/message_input.h"
 
 #include <fmt/format.h>
 

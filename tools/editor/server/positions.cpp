@@ -1,4 +1,4 @@
-#include "compiler/lsp/positions.h"
+#include "tools/editor/server/positions.h"
 
 namespace rulec::lsp {
 namespace {

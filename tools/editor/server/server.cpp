@@ -1,10 +1,10 @@
-#include "compiler/lsp/server.h"
+#include "tools/editor/server/server.h"
 
-#include "compiler/formatter/formatter.h"
-#include "compiler/lsp/completion.h"
-#include "compiler/lsp/lookup.h"
-#include "compiler/lsp/message_input.h"
-#include "compiler/lsp/positions.h"
+#include "tools/editor/formatter/formatter.h"
+#include "tools/editor/server/completion.h"
+#include "tools/editor/server/lookup.h"
+#include "tools/editor/server/message_input.h"
+#include "tools/editor/server/positions.h"
 
 #include <llvm/Support/LSP/Transport.h>
 

@@ -1,10 +1,10 @@
-#include "compiler/draft/draft.h"
+#include "tools/inspect/draft/draft.h"
 
 #include "compiler/check/patterns.h"
-#include "compiler/draft/region.h"
-#include "compiler/graph_text/excerpt.h"
-#include "compiler/graph_text/printer.h"
-#include "compiler/graph_text/spelling.h"
+#include "runtime/io/printing/excerpt.h"
+#include "runtime/io/printing/printer.h"
+#include "runtime/io/printing/spelling.h"
+#include "tools/inspect/draft/region.h"
 
 #include <llvm/ADT/SetVector.h>
 #include <llvm/ADT/StringExtras.h>

@@ -1,7 +1,7 @@
-#include "compiler/draft/region.h"
+#include "tools/inspect/draft/region.h"
 
-#include "compiler/graph_text/printer.h"
 #include "compiler/source/diagnostics.h"
+#include "runtime/io/printing/printer.h"
 
 #include <llvm/ADT/DenseSet.h>
 

@@ -1,11 +1,11 @@
-#include "compiler/explain/cause.h"
+#include "tools/inspect/explain/cause.h"
 
-#include "compiler/explain/facts.h"
-#include "compiler/graph_text/excerpt.h"
-#include "compiler/graph_text/printer.h"
-#include "compiler/probe/spell_word.h"
-#include "runtime/builtins/matching.h"
+#include "runtime/engine/builtins/matching.h"
+#include "runtime/io/printing/excerpt.h"
+#include "runtime/io/printing/printer.h"
 #include "runtime/ir/arguments.h"
+#include "tools/inspect/explain/facts.h"
+#include "tools/inspect/probe/spell_word.h"
 
 #include <llvm/ADT/SetVector.h>
 #include <llvm/ADT/StringExtras.h>

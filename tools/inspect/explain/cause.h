@@ -1,7 +1,7 @@
 // From the statement at which a match was given up to words about the rule and the model.
 #pragma once
 
-#include "compiler/probe/stepper.h"
+#include "tools/inspect/probe/stepper.h"
 
 namespace rulec::explain {
 

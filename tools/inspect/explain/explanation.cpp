@@ -1,4 +1,4 @@
-#include "compiler/explain/explanation.h"
+#include "tools/inspect/explain/explanation.h"
 
 #include "compiler/source/print.h"
 

@@ -1,8 +1,8 @@
 // Follows one rule through a run, to say afterwards why it did not fire more often.
 #pragma once
 
-#include "compiler/explain/misses.h"
-#include "runtime/driver/driver.h"
+#include "runtime/engine/driver/driver.h"
+#include "tools/inspect/explain/misses.h"
 
 namespace rulec::explain {
 

@@ -1,6 +1,6 @@
-#include "compiler/explain/facts.h"
+#include "tools/inspect/explain/facts.h"
 
-#include "compiler/probe/spell_word.h"
+#include "tools/inspect/probe/spell_word.h"
 
 #include <llvm/ADT/DenseSet.h>
 #include <llvm/ADT/StringExtras.h>

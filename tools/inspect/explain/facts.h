@@ -1,7 +1,7 @@
 // The values that a statement's outcome came from, under the names that the rule gives them.
 #pragma once
 
-#include "compiler/probe/stepper.h"
+#include "tools/inspect/probe/stepper.h"
 
 namespace rulec::explain {
 

@@ -1,6 +1,6 @@
-#include "compiler/explain/misses.h"
+#include "tools/inspect/explain/misses.h"
 
-#include "compiler/graph_text/excerpt.h"
+#include "runtime/io/printing/excerpt.h"
 
 #include <llvm/ADT/MapVector.h>
 

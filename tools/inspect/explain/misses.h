@@ -1,7 +1,7 @@
 // Where a rule nearly matches, and what stops it there.
 #pragma once
 
-#include "compiler/explain/cause.h"
+#include "tools/inspect/explain/cause.h"
 
 namespace rulec::explain {
 

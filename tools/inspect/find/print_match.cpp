@@ -1,8 +1,8 @@
-#include "compiler/find/query.h"
-#include "compiler/graph_text/excerpt.h"
-#include "compiler/graph_text/printer.h"
-#include "compiler/probe/spell_word.h"
-#include "runtime/builtins/optionals.h"
+#include "runtime/engine/builtins/optionals.h"
+#include "runtime/io/printing/excerpt.h"
+#include "runtime/io/printing/printer.h"
+#include "tools/inspect/find/query.h"
+#include "tools/inspect/probe/spell_word.h"
 
 #include <llvm/Support/ConvertUTF.h>
 #include <llvm/Support/JSON.h>

@@ -1,10 +1,10 @@
-#include "compiler/find/query.h"
+#include "tools/inspect/find/query.h"
 
 #include "compiler/check/rules.h"
-#include "compiler/explain/misses.h"
 #include "compiler/source/print.h"
 #include "compiler/syntax/lexer.h"
 #include "compiler/syntax/parse.h"
+#include "tools/inspect/explain/misses.h"
 
 #include <set>
 

@@ -1,10 +1,10 @@
-#include "compiler/probe/spell_word.h"
+#include "tools/inspect/probe/spell_word.h"
 
-#include "compiler/graph_text/excerpt.h"
-#include "compiler/graph_text/printer.h"
-#include "compiler/graph_text/spelling.h"
-#include "runtime/builtins/items.h"
-#include "runtime/builtins/optionals.h"
+#include "runtime/engine/builtins/items.h"
+#include "runtime/engine/builtins/optionals.h"
+#include "runtime/io/printing/excerpt.h"
+#include "runtime/io/printing/printer.h"
+#include "runtime/io/printing/spelling.h"
 
 namespace rulec::probe {
 namespace {

@@ -1,4 +1,4 @@
-#include "compiler/probe/stepper.h"
+#include "tools/inspect/probe/stepper.h"
 
 #include <llvm/Support/SaveAndRestore.h>
 

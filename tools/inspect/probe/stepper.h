@@ -1,7 +1,7 @@
 // Walks a plan, and keeps track of how far each way to match has come and why it was given up.
 #pragma once
 
-#include "compiler/probe/walker.h"
+#include "tools/inspect/probe/walker.h"
 
 namespace rulec::probe {
 

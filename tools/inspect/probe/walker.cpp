@@ -1,6 +1,6 @@
-#include "compiler/probe/walker.h"
+#include "tools/inspect/probe/walker.h"
 
-#include "runtime/rewrite/match_memo.h"
+#include "runtime/engine/rewrite/match_memo.h"
 
 #include <llvm/ADT/STLExtras.h>
 

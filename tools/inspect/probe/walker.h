@@ -3,8 +3,8 @@
 #pragma once
 
 #include "compiler/plan/plan.h"
-#include "runtime/rewrite/match_context.h"
-#include "runtime/rewrite/rewrite_listener.h"
+#include "runtime/engine/rewrite/match_context.h"
+#include "runtime/engine/rewrite/rewrite_listener.h"
 
 namespace rulec::probe {
 

@@ -1,7 +1,7 @@
-#include "compiler/html_report/drawing.h"
+#include "tools/inspect/report/drawing.h"
 
 #include "compiler/source/diagnostics.h"
-#include "runtime/format/files.h"
+#include "runtime/io/files/files.h"
 
 #include <llvm/ADT/DenseSet.h>
 #include <llvm/ADT/ScopeExit.h>

@@ -1,7 +1,7 @@
 // Pictures of rewrites, laid out by Graphviz.
 #pragma once
 
-#include "compiler/trace/change.h"
+#include "runtime/job/trace/change.h"
 
 namespace rulec::html_report {
 

@@ -1,6 +1,6 @@
-#include "compiler/html_report/drawing.h"
-#include "compiler/html_report/report.h"
 #include "runtime/support/error.h"
+#include "tools/inspect/report/drawing.h"
+#include "tools/inspect/report/report.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/Path.h>

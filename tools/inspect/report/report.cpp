@@ -1,4 +1,4 @@
-#include "compiler/html_report/report.h"
+#include "tools/inspect/report/report.h"
 
 namespace rulec::html_report {
 

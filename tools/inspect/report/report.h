@@ -1,7 +1,7 @@
 // What one run did, as a web page that needs no other file.
 #pragma once
 
-#include "compiler/trace/change.h"
+#include "runtime/job/trace/change.h"
 
 #include <llvm/ADT/MapVector.h>
 

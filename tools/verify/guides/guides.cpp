@@ -1,9 +1,9 @@
-#include "compiler/registry/guides.h"
+#include "tools/verify/guides/guides.h"
 
-#include "runtime/formats/mnn/guide.h"
-#include "runtime/formats/onnx/guide/guide.h"
-#include "runtime/formats/tflite/guide.h"
 #include "runtime/ir/dialect.h"
+#include "tools/verify/guides/mnn/guide.h"
+#include "tools/verify/guides/onnx/guide.h"
+#include "tools/verify/guides/tflite/guide.h"
 
 namespace rulec {
 

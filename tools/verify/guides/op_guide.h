@@ -55,9 +55,6 @@ public:
   virtual void decide(llvm::StringRef name, bool isGiven) = 0;
 };
 
-/// Whether the first operand and the first result are known to differ in how many elements they have.
-bool changesElementCount(const Node& node);
-
 /// The defaults leave all to the schemas and to `Dialect::inferResultTypes`.
 class OpGuide {
 public:

@@ -1,7 +1,7 @@
-#include "runtime/formats/onnx/dialect/catalog.h"
+#include "runtime/dialects/onnx/dialect/catalog.h"
 
-#include "runtime/formats/onnx/dialect/native_schema.h"
-#include "runtime/formats/onnx/dialect/parameters.h"
+#include "runtime/dialects/onnx/dialect/native_schema.h"
+#include "runtime/dialects/onnx/dialect/parameters.h"
 
 #include <llvm/ADT/StringMap.h>
 

@@ -1,4 +1,4 @@
-#include "runtime/formats/onnx/dialect/control_flow.h"
+#include "runtime/dialects/onnx/dialect/control_flow.h"
 
 #include "runtime/ir/model.h"
 #include "runtime/ir/node_facts.h"

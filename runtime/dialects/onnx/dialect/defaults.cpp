@@ -1,6 +1,6 @@
-#include "runtime/formats/onnx/dialect/defaults.h"
+#include "runtime/dialects/onnx/dialect/defaults.h"
 
-#include "runtime/formats/onnx/dialect/op_pattern.h"
+#include "runtime/dialects/onnx/dialect/op_pattern.h"
 #include "runtime/ir/node_facts.h"
 
 #include <cmath>

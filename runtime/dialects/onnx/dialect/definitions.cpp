@@ -1,13 +1,13 @@
-#include "runtime/formats/onnx/dialect/definitions.h"
+#include "runtime/dialects/onnx/dialect/definitions.h"
 
-#include "runtime/eval/elements.h"
-#include "runtime/eval/movement.h"
-#include "runtime/formats/onnx/dialect/inference.h"
-#include "runtime/formats/onnx/dialect/native_schema.h"
-#include "runtime/formats/onnx/dialect/protos.h"
-#include "runtime/formats/onnx/dtypes.h"
-#include "runtime/formats/onnx/onnx.h"
+#include "runtime/dialects/onnx/dialect/inference.h"
+#include "runtime/dialects/onnx/dialect/native_schema.h"
+#include "runtime/dialects/onnx/dialect/protos.h"
+#include "runtime/dialects/onnx/dtypes.h"
+#include "runtime/dialects/onnx/onnx.h"
 #include "runtime/ir/inference.h"
+#include "runtime/kernels/elements.h"
+#include "runtime/kernels/movement.h"
 
 #include <llvm/ADT/StringSet.h>
 

@@ -1,13 +1,13 @@
-#include "runtime/formats/onnx/dialect/catalog.h"
-#include "runtime/formats/onnx/dialect/control_flow.h"
-#include "runtime/formats/onnx/dialect/definitions.h"
-#include "runtime/formats/onnx/dialect/inference.h"
-#include "runtime/formats/onnx/dialect/numerics.h"
-#include "runtime/formats/onnx/dialect/tied_weights.h"
-#include "runtime/formats/onnx/evaluate/evaluate.h"
-#include "runtime/formats/onnx/onnx.h"
-#include "runtime/formats/onnx/records.h"
-#include "runtime/formats/onnx/strings.h"
+#include "runtime/dialects/onnx/dialect/catalog.h"
+#include "runtime/dialects/onnx/dialect/control_flow.h"
+#include "runtime/dialects/onnx/dialect/definitions.h"
+#include "runtime/dialects/onnx/dialect/inference.h"
+#include "runtime/dialects/onnx/dialect/numerics.h"
+#include "runtime/dialects/onnx/dialect/tied_weights.h"
+#include "runtime/dialects/onnx/evaluate/evaluate.h"
+#include "runtime/dialects/onnx/onnx.h"
+#include "runtime/dialects/onnx/records.h"
+#include "runtime/dialects/onnx/strings.h"
 
 namespace rulec::onnx_format {
 namespace {

@@ -1,8 +1,8 @@
-#include "runtime/formats/onnx/dialect/guards.h"
+#include "runtime/dialects/onnx/dialect/guards.h"
 
-#include "runtime/eval/elements.h"
-#include "runtime/eval/shapes.h"
 #include "runtime/ir/node_facts.h"
+#include "runtime/kernels/elements.h"
+#include "runtime/kernels/shapes.h"
 #include "runtime/support/error.h"
 
 #include <llvm/ADT/StringExtras.h>

@@ -1,6 +1,6 @@
-#include "runtime/formats/onnx/dialect/missing.h"
+#include "runtime/dialects/onnx/dialect/missing.h"
 
-#include "runtime/formats/onnx/dialect/op_pattern.h"
+#include "runtime/dialects/onnx/dialect/op_pattern.h"
 
 #include <variant>
 

@@ -1,6 +1,6 @@
-#include "runtime/formats/onnx/dialect/native_schema.h"
+#include "runtime/dialects/onnx/dialect/native_schema.h"
 
-#include "runtime/formats/onnx/dtypes.h"
+#include "runtime/dialects/onnx/dtypes.h"
 
 #include <llvm/ADT/STLExtras.h>
 

@@ -1,9 +1,9 @@
 // ONNX's own schemas. Few files should include this, since ONNX's headers are slow to compile.
 #pragma once
 
-#include "runtime/formats/onnx/dialect/guards.h"
-#include "runtime/formats/onnx/dialect/shape_fixes.h"
-#include "runtime/formats/onnx/shapes/shapes.h"
+#include "runtime/dialects/onnx/dialect/guards.h"
+#include "runtime/dialects/onnx/dialect/shape_fixes.h"
+#include "runtime/dialects/onnx/shapes/shapes.h"
 #include "runtime/ir/schema.h"
 
 #include <onnx/defs/schema.h>

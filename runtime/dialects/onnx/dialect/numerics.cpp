@@ -1,6 +1,6 @@
-#include "runtime/formats/onnx/dialect/numerics.h"
+#include "runtime/dialects/onnx/dialect/numerics.h"
 
-#include "runtime/formats/onnx/dialect/op_pattern.h"
+#include "runtime/dialects/onnx/dialect/op_pattern.h"
 #include "runtime/ir/influence_table.h"
 #include "runtime/ir/layer_influence.h"
 #include "runtime/ir/node_facts.h"

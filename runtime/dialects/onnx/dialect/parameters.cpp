@@ -1,8 +1,8 @@
-#include "runtime/formats/onnx/dialect/parameters.h"
+#include "runtime/dialects/onnx/dialect/parameters.h"
 
-#include "runtime/formats/onnx/dialect/defaults.h"
-#include "runtime/formats/onnx/dialect/missing.h"
-#include "runtime/formats/onnx/dialect/op_pattern.h"
+#include "runtime/dialects/onnx/dialect/defaults.h"
+#include "runtime/dialects/onnx/dialect/missing.h"
+#include "runtime/dialects/onnx/dialect/op_pattern.h"
 
 namespace rulec::onnx_format {
 namespace {

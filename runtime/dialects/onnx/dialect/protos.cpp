@@ -1,6 +1,6 @@
-#include "runtime/formats/onnx/dialect/protos.h"
+#include "runtime/dialects/onnx/dialect/protos.h"
 
-#include "runtime/formats/onnx/dtypes.h"
+#include "runtime/dialects/onnx/dtypes.h"
 #include "runtime/ir/node_facts.h"
 #include "runtime/support/error.h"
 

@@ -1,7 +1,7 @@
-#include "runtime/formats/onnx/dialect/shape_fixes.h"
+#include "runtime/dialects/onnx/dialect/shape_fixes.h"
 
-#include "runtime/formats/onnx/dialect/control_flow.h"
-#include "runtime/formats/onnx/dialect/op_pattern.h"
+#include "runtime/dialects/onnx/dialect/control_flow.h"
+#include "runtime/dialects/onnx/dialect/op_pattern.h"
 #include "runtime/ir/model.h"
 #include "runtime/ir/node_facts.h"
 #include "runtime/support/error.h"

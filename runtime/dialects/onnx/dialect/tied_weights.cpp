@@ -1,4 +1,4 @@
-#include "runtime/formats/onnx/dialect/tied_weights.h"
+#include "runtime/dialects/onnx/dialect/tied_weights.h"
 
 #include "runtime/ir/node_facts.h"
 

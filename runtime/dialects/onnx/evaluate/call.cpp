@@ -1,7 +1,7 @@
-#include "runtime/formats/onnx/evaluate/call.h"
+#include "runtime/dialects/onnx/evaluate/call.h"
 
-#include "runtime/eval/elementwise.h"
 #include "runtime/ir/arguments.h"
+#include "runtime/kernels/elementwise.h"
 
 namespace rulec::onnx_format {
 

@@ -1,8 +1,8 @@
 // What the kernel of an op sees of its node, and the tables that list the kernels.
 #pragma once
 
-#include "runtime/eval/writer.h"
 #include "runtime/ir/graph.h"
+#include "runtime/kernels/writer.h"
 
 #include <llvm/ADT/DenseMap.h>
 

@@ -1,8 +1,8 @@
 // Einsum, as the sum of a broadcast product.
-#include "runtime/eval/movement.h"
-#include "runtime/eval/ops.h"
-#include "runtime/eval/reduction.h"
-#include "runtime/formats/onnx/evaluate/call.h"
+#include "runtime/dialects/onnx/evaluate/call.h"
+#include "runtime/kernels/movement.h"
+#include "runtime/kernels/ops.h"
+#include "runtime/kernels/reduction.h"
 
 #include <llvm/ADT/StringExtras.h>
 

@@ -1,7 +1,7 @@
 // Arithmetic, logic, casts and activations.
-#include "runtime/eval/elements.h"
-#include "runtime/eval/ops.h"
-#include "runtime/formats/onnx/evaluate/call.h"
+#include "runtime/dialects/onnx/evaluate/call.h"
+#include "runtime/kernels/elements.h"
+#include "runtime/kernels/ops.h"
 
 #include <cmath>
 #include <numbers>

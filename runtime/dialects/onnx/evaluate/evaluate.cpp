@@ -1,10 +1,10 @@
-#include "runtime/formats/onnx/evaluate/evaluate.h"
+#include "runtime/dialects/onnx/evaluate/evaluate.h"
 
-#include "runtime/eval/elementwise.h"
-#include "runtime/formats/onnx/dialect/catalog.h"
-#include "runtime/formats/onnx/evaluate/call.h"
-#include "runtime/formats/onnx/evaluate/narrow_floats.h"
-#include "runtime/formats/onnx/evaluate/wide_steps.h"
+#include "runtime/dialects/onnx/dialect/catalog.h"
+#include "runtime/dialects/onnx/evaluate/call.h"
+#include "runtime/dialects/onnx/evaluate/narrow_floats.h"
+#include "runtime/dialects/onnx/evaluate/wide_steps.h"
+#include "runtime/kernels/elementwise.h"
 
 #include <llvm/ADT/DenseMap.h>
 

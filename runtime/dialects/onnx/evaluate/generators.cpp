@@ -1,8 +1,8 @@
 // Ops that make a tensor from shapes and positions.
-#include "runtime/eval/elements.h"
-#include "runtime/eval/movement.h"
-#include "runtime/eval/ops.h"
-#include "runtime/formats/onnx/evaluate/call.h"
+#include "runtime/dialects/onnx/evaluate/call.h"
+#include "runtime/kernels/elements.h"
+#include "runtime/kernels/movement.h"
+#include "runtime/kernels/ops.h"
 
 #include <llvm/Support/MathExtras.h>
 

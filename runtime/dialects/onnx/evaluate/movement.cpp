@@ -1,9 +1,9 @@
 // Ops that reshape, rearrange and index.
-#include "runtime/eval/movement.h"
-#include "runtime/eval/elements.h"
-#include "runtime/eval/indexing.h"
-#include "runtime/eval/ops.h"
-#include "runtime/formats/onnx/evaluate/call.h"
+#include "runtime/kernels/movement.h"
+#include "runtime/dialects/onnx/evaluate/call.h"
+#include "runtime/kernels/elements.h"
+#include "runtime/kernels/indexing.h"
+#include "runtime/kernels/ops.h"
 
 #include <llvm/ADT/StringSwitch.h>
 #include <llvm/Support/MathExtras.h>

@@ -1,8 +1,8 @@
-#include "runtime/formats/onnx/evaluate/narrow_floats.h"
+#include "runtime/dialects/onnx/evaluate/narrow_floats.h"
 
-#include "runtime/eval/elements.h"
-#include "runtime/eval/elementwise.h"
-#include "runtime/formats/onnx/dialect/op_pattern.h"
+#include "runtime/dialects/onnx/dialect/op_pattern.h"
+#include "runtime/kernels/elements.h"
+#include "runtime/kernels/elementwise.h"
 
 #include <cmath>
 

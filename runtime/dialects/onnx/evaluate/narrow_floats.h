@@ -1,7 +1,7 @@
 // Runtimes compute on f16 and bf16 in f32, and some do not round between two ops. A fold must suit them all.
 #pragma once
 
-#include "runtime/formats/onnx/evaluate/call.h"
+#include "runtime/dialects/onnx/evaluate/call.h"
 
 namespace rulec::onnx_format {
 

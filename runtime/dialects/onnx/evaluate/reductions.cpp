@@ -1,9 +1,9 @@
 // Reductions, softmax and matrix products.
-#include "runtime/eval/elements.h"
-#include "runtime/eval/movement.h"
-#include "runtime/eval/ops.h"
-#include "runtime/eval/reduction.h"
-#include "runtime/formats/onnx/evaluate/call.h"
+#include "runtime/dialects/onnx/evaluate/call.h"
+#include "runtime/kernels/elements.h"
+#include "runtime/kernels/movement.h"
+#include "runtime/kernels/ops.h"
+#include "runtime/kernels/reduction.h"
 
 namespace rulec::onnx_format {
 namespace {

@@ -1,9 +1,9 @@
 // Ops whose operands' values decide which elements they pick.
-#include "runtime/eval/elements.h"
-#include "runtime/eval/indexing.h"
-#include "runtime/eval/ops.h"
-#include "runtime/eval/reduction.h"
-#include "runtime/formats/onnx/evaluate/call.h"
+#include "runtime/dialects/onnx/evaluate/call.h"
+#include "runtime/kernels/elements.h"
+#include "runtime/kernels/indexing.h"
+#include "runtime/kernels/ops.h"
+#include "runtime/kernels/reduction.h"
 
 #include <numeric>
 

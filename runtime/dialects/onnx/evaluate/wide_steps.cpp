@@ -1,8 +1,8 @@
-#include "runtime/formats/onnx/evaluate/wide_steps.h"
+#include "runtime/dialects/onnx/evaluate/wide_steps.h"
 
-#include "runtime/eval/elements.h"
-#include "runtime/eval/reader.h"
-#include "runtime/formats/onnx/dialect/op_pattern.h"
+#include "runtime/dialects/onnx/dialect/op_pattern.h"
+#include "runtime/kernels/elements.h"
+#include "runtime/kernels/reader.h"
 
 #include <cmath>
 

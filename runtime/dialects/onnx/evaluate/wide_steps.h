@@ -2,7 +2,7 @@
 // own.
 #pragma once
 
-#include "runtime/formats/onnx/evaluate/call.h"
+#include "runtime/dialects/onnx/evaluate/call.h"
 
 namespace rulec::onnx_format {
 

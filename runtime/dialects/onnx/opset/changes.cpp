@@ -1,6 +1,6 @@
-#include "runtime/formats/onnx/opset/changes.h"
+#include "runtime/dialects/onnx/opset/changes.h"
 
-#include "runtime/formats/onnx/dialect/op_pattern.h"
+#include "runtime/dialects/onnx/dialect/op_pattern.h"
 #include "runtime/ir/inference.h"
 
 #include <llvm/ADT/Sequence.h>

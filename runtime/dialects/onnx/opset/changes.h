@@ -1,7 +1,7 @@
 // How ONNX's ops have changed between opsets, where their schemas do not tell.
 #pragma once
 
-#include "runtime/formats/onnx/opset/conversion.h"
+#include "runtime/dialects/onnx/opset/conversion.h"
 
 namespace rulec::onnx_format {
 

@@ -1,8 +1,8 @@
-#include "runtime/formats/onnx/opset/conversion.h"
+#include "runtime/dialects/onnx/opset/conversion.h"
 
-#include "runtime/eval/elements.h"
+#include "runtime/engine/rewrite/node_builder.h"
 #include "runtime/ir/inference.h"
-#include "runtime/rewrite/node_builder.h"
+#include "runtime/kernels/elements.h"
 #include "runtime/support/error.h"
 
 namespace rulec::onnx_format {

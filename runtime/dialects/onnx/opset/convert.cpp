@@ -1,10 +1,10 @@
-#include "runtime/formats/onnx/opset/convert.h"
+#include "runtime/dialects/onnx/opset/convert.h"
 
-#include "runtime/formats/onnx/checker.h"
-#include "runtime/formats/onnx/dialect/catalog.h"
-#include "runtime/formats/onnx/opset/changes.h"
-#include "runtime/formats/onnx/records.h"
-#include "runtime/formats/onnx/versions.h"
+#include "runtime/dialects/onnx/checker.h"
+#include "runtime/dialects/onnx/dialect/catalog.h"
+#include "runtime/dialects/onnx/opset/changes.h"
+#include "runtime/dialects/onnx/records.h"
+#include "runtime/dialects/onnx/versions.h"
 #include "runtime/ir/inference.h"
 #include "runtime/support/error.h"
 

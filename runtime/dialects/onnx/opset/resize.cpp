@@ -1,6 +1,6 @@
 // Upsample became Resize in opset 10. Until opset 11 both place their samples in one way, and their nearest
 // neighbour is the one below along an axis that grows, and the one above along an axis that shrinks.
-#include "runtime/formats/onnx/opset/changes.h"
+#include "runtime/dialects/onnx/opset/changes.h"
 
 namespace rulec::onnx_format {
 namespace {

@@ -1,9 +1,9 @@
-#include "runtime/formats/onnx/read/attributes.h"
+#include "runtime/dialects/onnx/read/attributes.h"
 
-#include "runtime/formats/onnx/dtypes.h"
-#include "runtime/formats/onnx/read/tensors.h"
-#include "runtime/formats/onnx/wire/attribute_forms.h"
-#include "runtime/formats/onnx/wire/encoder.h"
+#include "runtime/dialects/onnx/dtypes.h"
+#include "runtime/dialects/onnx/read/tensors.h"
+#include "runtime/dialects/onnx/wire/attribute_forms.h"
+#include "runtime/dialects/onnx/wire/encoder.h"
 #include "runtime/support/error.h"
 
 namespace rulec::onnx_format {

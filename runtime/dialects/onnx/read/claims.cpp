@@ -1,7 +1,7 @@
-#include "runtime/formats/onnx/read/claims.h"
+#include "runtime/dialects/onnx/read/claims.h"
 
-#include "runtime/formats/onnx/read/types.h"
-#include "runtime/formats/onnx/records.h"
+#include "runtime/dialects/onnx/read/types.h"
+#include "runtime/dialects/onnx/records.h"
 
 #include <fmt/format.h>
 

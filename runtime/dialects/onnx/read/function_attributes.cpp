@@ -1,7 +1,7 @@
 // `ref_attr_name`: an attribute inside a function that takes its value from the call.
-#include "runtime/formats/onnx/dtypes.h"
-#include "runtime/formats/onnx/read/attributes.h"
-#include "runtime/formats/onnx/wire/fields.h"
+#include "runtime/dialects/onnx/dtypes.h"
+#include "runtime/dialects/onnx/read/attributes.h"
+#include "runtime/dialects/onnx/wire/fields.h"
 #include "runtime/support/error.h"
 
 namespace rulec::onnx_format {

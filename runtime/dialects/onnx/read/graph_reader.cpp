@@ -1,13 +1,13 @@
-#include "runtime/formats/onnx/read/graph_reader.h"
+#include "runtime/dialects/onnx/read/graph_reader.h"
 
-#include "runtime/formats/onnx/dialect/catalog.h"
-#include "runtime/formats/onnx/read/attributes.h"
-#include "runtime/formats/onnx/read/claims.h"
-#include "runtime/formats/onnx/read/scope.h"
-#include "runtime/formats/onnx/read/tensors.h"
-#include "runtime/formats/onnx/read/types.h"
-#include "runtime/formats/onnx/wire/encoder.h"
-#include "runtime/formats/onnx/wire/fields.h"
+#include "runtime/dialects/onnx/dialect/catalog.h"
+#include "runtime/dialects/onnx/read/attributes.h"
+#include "runtime/dialects/onnx/read/claims.h"
+#include "runtime/dialects/onnx/read/scope.h"
+#include "runtime/dialects/onnx/read/tensors.h"
+#include "runtime/dialects/onnx/read/types.h"
+#include "runtime/dialects/onnx/wire/encoder.h"
+#include "runtime/dialects/onnx/wire/fields.h"
 #include "runtime/support/error.h"
 
 namespace rulec::onnx_format {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "runtime/formats/onnx/read/outline.h"
-#include "runtime/formats/onnx/records.h"
+#include "runtime/dialects/onnx/read/outline.h"
+#include "runtime/dialects/onnx/records.h"
 
 namespace rulec::onnx_format {
 

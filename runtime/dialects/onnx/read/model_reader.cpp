@@ -1,9 +1,9 @@
-#include "runtime/formats/onnx/read/model_reader.h"
+#include "runtime/dialects/onnx/read/model_reader.h"
 
-#include "runtime/formats/onnx/onnx.h"
-#include "runtime/formats/onnx/read/graph_reader.h"
-#include "runtime/formats/onnx/wire/fields.h"
-#include "runtime/formats/onnx/wire/validate.h"
+#include "runtime/dialects/onnx/onnx.h"
+#include "runtime/dialects/onnx/read/graph_reader.h"
+#include "runtime/dialects/onnx/wire/fields.h"
+#include "runtime/dialects/onnx/wire/validate.h"
 #include "runtime/support/error.h"
 
 namespace rulec::onnx_format {

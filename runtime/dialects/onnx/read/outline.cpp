@@ -1,6 +1,6 @@
-#include "runtime/formats/onnx/read/outline.h"
+#include "runtime/dialects/onnx/read/outline.h"
 
-#include "runtime/formats/onnx/wire/fields.h"
+#include "runtime/dialects/onnx/wire/fields.h"
 
 namespace rulec::onnx_format {
 namespace {

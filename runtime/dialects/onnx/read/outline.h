@@ -1,7 +1,7 @@
 // A graph or a function, taken apart but not yet interpreted.
 #pragma once
 
-#include "runtime/formats/onnx/op_identity.h"
+#include "runtime/dialects/onnx/op_identity.h"
 
 #include <llvm/ADT/SmallVector.h>
 

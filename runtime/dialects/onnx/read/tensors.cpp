@@ -1,9 +1,9 @@
-#include "runtime/formats/onnx/read/tensors.h"
+#include "runtime/dialects/onnx/read/tensors.h"
 
-#include "runtime/format/files.h"
-#include "runtime/formats/onnx/dtypes.h"
-#include "runtime/formats/onnx/strings.h"
-#include "runtime/formats/onnx/wire/fields.h"
+#include "runtime/dialects/onnx/dtypes.h"
+#include "runtime/dialects/onnx/strings.h"
+#include "runtime/dialects/onnx/wire/fields.h"
+#include "runtime/io/files/files.h"
 #include "runtime/support/error.h"
 
 #include <fmt/ranges.h>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "runtime/formats/onnx/records.h"
+#include "runtime/dialects/onnx/records.h"
 
 namespace rulec::onnx_format {
 

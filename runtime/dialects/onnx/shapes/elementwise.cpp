@@ -1,5 +1,5 @@
 // Ops that work element by element, and reductions that use the same arithmetic.
-#include "runtime/formats/onnx/shapes/site.h"
+#include "runtime/dialects/onnx/shapes/site.h"
 
 namespace rulec::onnx_format {
 namespace {

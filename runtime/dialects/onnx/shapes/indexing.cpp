@@ -1,5 +1,5 @@
 // Ops that pick, join or reorder elements.
-#include "runtime/formats/onnx/shapes/site.h"
+#include "runtime/dialects/onnx/shapes/site.h"
 
 namespace rulec::onnx_format {
 namespace {

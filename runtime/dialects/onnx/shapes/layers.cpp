@@ -1,5 +1,5 @@
 // Convolution, pooling, resizing, matrix products and normalization.
-#include "runtime/formats/onnx/shapes/site.h"
+#include "runtime/dialects/onnx/shapes/site.h"
 
 #include <llvm/ADT/Sequence.h>
 

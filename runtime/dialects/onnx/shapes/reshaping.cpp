@@ -1,6 +1,6 @@
 // Ops that read a shape, or are told the shape of their result.
-#include "runtime/eval/elements.h"
-#include "runtime/formats/onnx/shapes/site.h"
+#include "runtime/dialects/onnx/shapes/site.h"
+#include "runtime/kernels/elements.h"
 
 namespace rulec::onnx_format {
 namespace {

@@ -1,7 +1,7 @@
-#include "runtime/formats/onnx/shapes/shapes.h"
+#include "runtime/dialects/onnx/shapes/shapes.h"
 
-#include "runtime/formats/onnx/dialect/op_pattern.h"
-#include "runtime/formats/onnx/shapes/site.h"
+#include "runtime/dialects/onnx/dialect/op_pattern.h"
+#include "runtime/dialects/onnx/shapes/site.h"
 
 namespace rulec::onnx_format {
 namespace {

@@ -1,6 +1,6 @@
-#include "runtime/formats/onnx/shapes/site.h"
+#include "runtime/dialects/onnx/shapes/site.h"
 
-#include "runtime/eval/shapes.h"
+#include "runtime/kernels/shapes.h"
 
 #include <llvm/ADT/SmallVectorExtras.h>
 

@@ -1,7 +1,7 @@
 // What the shape function of an op sees of its node, and the tables that list those functions.
 #pragma once
 
-#include "runtime/formats/onnx/shapes/shapes.h"
+#include "runtime/dialects/onnx/shapes/shapes.h"
 #include "runtime/ir/model.h"
 #include "runtime/ir/node_facts.h"
 #include "runtime/ir/symbolic_elements.h"

@@ -1,6 +1,6 @@
-#include "runtime/formats/onnx/text/annotations.h"
+#include "runtime/dialects/onnx/text/annotations.h"
 
-#include "runtime/formats/onnx/text/scan.h"
+#include "runtime/dialects/onnx/text/scan.h"
 #include "runtime/support/error.h"
 
 #include <llvm/ADT/StringExtras.h>

@@ -1,7 +1,7 @@
-#include "runtime/formats/onnx/text/annotations.h"
-#include "runtime/formats/onnx/text/scan.h"
-#include "runtime/formats/onnx/text/text.h"
-#include "runtime/formats/onnx/wire/validate.h"
+#include "runtime/dialects/onnx/text/annotations.h"
+#include "runtime/dialects/onnx/text/scan.h"
+#include "runtime/dialects/onnx/text/text.h"
+#include "runtime/dialects/onnx/wire/validate.h"
 #include "runtime/support/error.h"
 
 #include <llvm/ADT/StringExtras.h>

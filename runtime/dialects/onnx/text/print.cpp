@@ -1,8 +1,8 @@
-#include "runtime/formats/onnx/dialect/protos.h"
-#include "runtime/formats/onnx/read/tensors.h"
-#include "runtime/formats/onnx/text/annotations.h"
-#include "runtime/formats/onnx/text/scan.h"
-#include "runtime/formats/onnx/text/text.h"
+#include "runtime/dialects/onnx/dialect/protos.h"
+#include "runtime/dialects/onnx/read/tensors.h"
+#include "runtime/dialects/onnx/text/annotations.h"
+#include "runtime/dialects/onnx/text/scan.h"
+#include "runtime/dialects/onnx/text/text.h"
 #include "runtime/support/error.h"
 
 #include <fmt/ranges.h>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "runtime/formats/onnx/wire/fields.h"
+#include "runtime/dialects/onnx/wire/fields.h"
 #include "runtime/ir/attribute.h"
 
 namespace rulec::onnx_format {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "runtime/formats/onnx/wire/wire.h"
+#include "runtime/dialects/onnx/wire/wire.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/Endian.h>

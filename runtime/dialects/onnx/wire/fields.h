@@ -1,7 +1,7 @@
 // The numbers of the fields of ONNX's messages that rulec looks at.
 #pragma once
 
-#include "runtime/formats/onnx/wire/wire.h"
+#include "runtime/dialects/onnx/wire/wire.h"
 
 namespace rulec::onnx_format {
 

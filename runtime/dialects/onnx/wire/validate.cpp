@@ -1,6 +1,6 @@
-#include "runtime/formats/onnx/wire/validate.h"
+#include "runtime/dialects/onnx/wire/validate.h"
 
-#include "runtime/formats/onnx/wire/fields.h"
+#include "runtime/dialects/onnx/wire/fields.h"
 #include "runtime/support/error.h"
 
 #include <llvm/ADT/ArrayRef.h>

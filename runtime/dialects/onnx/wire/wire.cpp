@@ -1,4 +1,4 @@
-#include "runtime/formats/onnx/wire/wire.h"
+#include "runtime/dialects/onnx/wire/wire.h"
 
 namespace rulec::onnx_format {
 

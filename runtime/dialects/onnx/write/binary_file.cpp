@@ -1,10 +1,10 @@
-#include "runtime/formats/onnx/write/binary_file.h"
+#include "runtime/dialects/onnx/write/binary_file.h"
 
-#include "runtime/formats/onnx/checker.h"
-#include "runtime/formats/onnx/onnx.h"
-#include "runtime/formats/onnx/write/data_names.h"
-#include "runtime/formats/onnx/write/model_writer.h"
-#include "runtime/formats/onnx/write/prepare.h"
+#include "runtime/dialects/onnx/checker.h"
+#include "runtime/dialects/onnx/onnx.h"
+#include "runtime/dialects/onnx/write/data_names.h"
+#include "runtime/dialects/onnx/write/model_writer.h"
+#include "runtime/dialects/onnx/write/prepare.h"
 #include "runtime/ir/inference.h"
 #include "runtime/support/error.h"
 

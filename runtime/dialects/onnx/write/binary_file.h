@@ -1,7 +1,7 @@
 #pragma once
 
-#include "runtime/format/transaction.h"
-#include "runtime/formats/onnx/records.h"
+#include "runtime/dialects/onnx/records.h"
+#include "runtime/io/files/transaction.h"
 
 namespace rulec::onnx_format {
 

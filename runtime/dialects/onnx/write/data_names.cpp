@@ -1,8 +1,8 @@
-#include "runtime/formats/onnx/write/data_names.h"
+#include "runtime/dialects/onnx/write/data_names.h"
 
-#include "runtime/format/output_lock.h"
-#include "runtime/formats/onnx/wire/fields.h"
-#include "runtime/formats/onnx/wire/validate.h"
+#include "runtime/dialects/onnx/wire/fields.h"
+#include "runtime/dialects/onnx/wire/validate.h"
+#include "runtime/io/files/output_lock.h"
 #include "runtime/support/error.h"
 
 #include <llvm/ADT/StringExtras.h>

@@ -1,7 +1,7 @@
 // Which name the data file of an output may have.
 #pragma once
 
-#include "runtime/formats/onnx/records.h"
+#include "runtime/dialects/onnx/records.h"
 
 #include <llvm/ADT/StringSet.h>
 

@@ -1,10 +1,10 @@
-#include "runtime/formats/onnx/write/model_writer.h"
+#include "runtime/dialects/onnx/write/model_writer.h"
 
-#include "runtime/formats/onnx/read/model_reader.h"
-#include "runtime/formats/onnx/read/types.h"
-#include "runtime/formats/onnx/versions.h"
-#include "runtime/formats/onnx/wire/fields.h"
-#include "runtime/formats/onnx/write/types.h"
+#include "runtime/dialects/onnx/read/model_reader.h"
+#include "runtime/dialects/onnx/read/types.h"
+#include "runtime/dialects/onnx/versions.h"
+#include "runtime/dialects/onnx/wire/fields.h"
+#include "runtime/dialects/onnx/write/types.h"
 
 namespace rulec::onnx_format {
 namespace {

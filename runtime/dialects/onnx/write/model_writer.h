@@ -1,9 +1,9 @@
 // Encodes a model that `prepareForWriting` has accepted.
 #pragma once
 
-#include "runtime/formats/onnx/records.h"
-#include "runtime/formats/onnx/write/namesakes.h"
-#include "runtime/formats/onnx/write/tensors.h"
+#include "runtime/dialects/onnx/records.h"
+#include "runtime/dialects/onnx/write/namesakes.h"
+#include "runtime/dialects/onnx/write/tensors.h"
 
 namespace rulec::onnx_format {
 

@@ -1,7 +1,7 @@
-#include "runtime/formats/onnx/write/namesakes.h"
+#include "runtime/dialects/onnx/write/namesakes.h"
 
-#include "runtime/formats/onnx/read/types.h"
-#include "runtime/formats/onnx/records.h"
+#include "runtime/dialects/onnx/read/types.h"
+#include "runtime/dialects/onnx/records.h"
 
 #include <fmt/format.h>
 #include <llvm/ADT/SetVector.h>

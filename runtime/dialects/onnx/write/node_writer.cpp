@@ -1,6 +1,6 @@
-#include "runtime/formats/onnx/dtypes.h"
-#include "runtime/formats/onnx/wire/attribute_forms.h"
-#include "runtime/formats/onnx/write/model_writer.h"
+#include "runtime/dialects/onnx/dtypes.h"
+#include "runtime/dialects/onnx/wire/attribute_forms.h"
+#include "runtime/dialects/onnx/write/model_writer.h"
 
 namespace rulec::onnx_format {
 namespace {

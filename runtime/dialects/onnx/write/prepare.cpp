@@ -1,11 +1,11 @@
-#include "runtime/formats/onnx/write/prepare.h"
+#include "runtime/dialects/onnx/write/prepare.h"
 
-#include "runtime/eval/elements.h"
-#include "runtime/formats/onnx/dtypes.h"
-#include "runtime/formats/onnx/onnx.h"
-#include "runtime/formats/onnx/records.h"
+#include "runtime/dialects/onnx/dtypes.h"
+#include "runtime/dialects/onnx/onnx.h"
+#include "runtime/dialects/onnx/records.h"
 #include "runtime/ir/inference.h"
 #include "runtime/ir/naming.h"
+#include "runtime/kernels/elements.h"
 #include "runtime/support/error.h"
 #include "runtime/support/limits.h"
 

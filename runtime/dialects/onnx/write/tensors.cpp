@@ -1,8 +1,8 @@
-#include "runtime/formats/onnx/write/tensors.h"
+#include "runtime/dialects/onnx/write/tensors.h"
 
-#include "runtime/formats/onnx/dtypes.h"
-#include "runtime/formats/onnx/strings.h"
-#include "runtime/formats/onnx/wire/fields.h"
+#include "runtime/dialects/onnx/dtypes.h"
+#include "runtime/dialects/onnx/strings.h"
+#include "runtime/dialects/onnx/wire/fields.h"
 
 namespace rulec::onnx_format {
 namespace {

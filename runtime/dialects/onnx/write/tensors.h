@@ -1,7 +1,7 @@
 // Tensors, in the model file or in a data file beside it.
 #pragma once
 
-#include "runtime/formats/onnx/wire/encoder.h"
+#include "runtime/dialects/onnx/wire/encoder.h"
 #include "runtime/tensor/tensor.h"
 
 #include <llvm/ADT/MapVector.h>

@@ -1,8 +1,8 @@
-#include "runtime/formats/onnx/write/types.h"
+#include "runtime/dialects/onnx/write/types.h"
 
-#include "runtime/formats/onnx/dialect/inference.h"
-#include "runtime/formats/onnx/dtypes.h"
-#include "runtime/formats/onnx/wire/fields.h"
+#include "runtime/dialects/onnx/dialect/inference.h"
+#include "runtime/dialects/onnx/dtypes.h"
+#include "runtime/dialects/onnx/wire/fields.h"
 
 namespace rulec::onnx_format {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "runtime/formats/onnx/wire/encoder.h"
+#include "runtime/dialects/onnx/wire/encoder.h"
 #include "runtime/ir/graph.h"
 
 namespace rulec::onnx_format {

@@ -1,4 +1,4 @@
-#include "runtime/formats/mnn/guide.h"
+#include "tools/verify/guides/mnn/guide.h"
 
 #include "runtime/ir/node_facts.h"
 #include "runtime/support/error.h"

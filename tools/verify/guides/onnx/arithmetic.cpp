@@ -1,5 +1,5 @@
 // Plausible arguments for the ops that compute.
-#include "runtime/formats/onnx/guide/proposals.h"
+#include "tools/verify/guides/onnx/proposals.h"
 
 #include <llvm/ADT/StringExtras.h>
 

@@ -1,12 +1,13 @@
-#include "runtime/formats/onnx/guide/guide.h"
+#include "tools/verify/guides/onnx/guide.h"
 
-#include "runtime/eval/elements.h"
-#include "runtime/eval/elementwise.h"
-#include "runtime/eval/shapes.h"
-#include "runtime/formats/onnx/dialect/op_pattern.h"
-#include "runtime/formats/onnx/guide/proposals.h"
+#include "runtime/dialects/onnx/dialect/op_pattern.h"
+#include "runtime/ir/element_count.h"
 #include "runtime/ir/node_facts.h"
+#include "runtime/kernels/elements.h"
+#include "runtime/kernels/elementwise.h"
+#include "runtime/kernels/shapes.h"
 #include "runtime/support/error.h"
+#include "tools/verify/guides/onnx/proposals.h"
 
 #include <cmath>
 

@@ -1,5 +1,5 @@
 // Plausible arguments for the ops that move data.
-#include "runtime/formats/onnx/guide/proposals.h"
+#include "tools/verify/guides/onnx/proposals.h"
 
 namespace rulec::onnx_format {
 namespace {

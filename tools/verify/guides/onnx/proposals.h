@@ -1,7 +1,7 @@
 // Plausible arguments for ONNX's ops. Private to this folder.
 #pragma once
 
-#include "runtime/format/op_guide.h"
+#include "tools/verify/guides/op_guide.h"
 
 #include <llvm/ADT/Sequence.h>
 

@@ -1,7 +1,8 @@
-#include "runtime/formats/tflite/guide.h"
+#include "tools/verify/guides/tflite/guide.h"
 
-#include "runtime/eval/elements.h"
-#include "runtime/eval/shapes.h"
+#include "runtime/ir/element_count.h"
+#include "runtime/kernels/elements.h"
+#include "runtime/kernels/shapes.h"
 #include "runtime/support/error.h"
 
 namespace rulec::tflite_format {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "runtime/format/op_guide.h"
+#include "tools/verify/guides/op_guide.h"
 
 namespace rulec::tflite_format {
 

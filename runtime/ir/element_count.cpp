@@ -1,4 +1,4 @@
-#include "runtime/format/op_guide.h"
+#include "runtime/ir/element_count.h"
 
 namespace rulec {
 namespace {

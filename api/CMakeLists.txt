@@ -1,0 +1,4 @@
+add_subdirectory(src)
+if(RULEC_BUILD_PYTHON)
+  add_subdirectory(python)
+endif()

@@ -1,0 +1,7 @@
+add_subdirectory(custom)
+add_subdirectory(mnn)
+add_subdirectory(onnx)
+add_subdirectory(pnnx)
+add_subdirectory(tflite)
+add_subdirectory(webdnn)
+add_subdirectory(registry)

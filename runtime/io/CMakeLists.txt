@@ -1,0 +1,4 @@
+add_subdirectory(files)
+add_subdirectory(zip)
+add_subdirectory(flatbuffer)
+add_subdirectory(printing)

@@ -1,0 +1,5 @@
+add_subdirectory(inspect)
+add_subdirectory(test)
+add_subdirectory(verify)
+add_subdirectory(editor)
+add_subdirectory(command)

@@ -1,0 +1,3 @@
+add_subdirectory(formatter)
+add_subdirectory(lint)
+add_subdirectory(server)

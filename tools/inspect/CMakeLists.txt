@@ -1,0 +1,5 @@
+add_subdirectory(probe)
+add_subdirectory(explain)
+add_subdirectory(find)
+add_subdirectory(draft)
+add_subdirectory(report)
