@@ -48,9 +48,9 @@ std::optional<std::vector<Number>> readNumbers(llvm::ArrayRef<ast::Expr> element
 
 Tensor looseTensor(llvm::ArrayRef<Number> numbers, llvm::ArrayRef<int64_t> shape) {
   if (llvm::all_of(numbers, [](const Number& number) { return number.integer.has_value(); }))
-    return eval::fromInts(shape,
-                          llvm::to_vector(llvm::map_range(numbers, [](auto n) { return *n.integer; })));
-  return eval::fromFloats(shape, llvm::to_vector(llvm::map_range(numbers, [](auto n) { return n.real; })));
+    return kernels::fromInts(shape,
+                             llvm::to_vector(llvm::map_range(numbers, [](auto n) { return *n.integer; })));
+  return kernels::fromFloats(shape, llvm::to_vector(llvm::map_range(numbers, [](auto n) { return n.real; })));
 }
 
 std::optional<Tensor> readListed(llvm::ArrayRef<ast::Expr> elements, DType dtype,
@@ -62,10 +62,12 @@ std::optional<Tensor> readListed(llvm::ArrayRef<ast::Expr> elements, DType dtype
   const std::optional<std::vector<Number>> numbers = readNumbers(elements, diagnostics);
   if (!numbers)
     return std::nullopt;
-  if (std::optional<Tensor> tensor = eval::storeAs(looseTensor(*numbers, shape), dtype))
+  if (std::optional<Tensor> tensor = kernels::storeAs(looseTensor(*numbers, shape), dtype))
     return tensor;
 
-  const auto fits = [&](Number number) { return eval::storeAs(looseTensor(number, {}), dtype).has_value(); };
+  const auto fits = [&](Number number) {
+    return kernels::storeAs(looseTensor(number, {}), dtype).has_value();
+  };
   if (!fits({1, 1})) {
     diagnostics.error(elements.front().span, "{} has no literals; give the bytes as base64(\"...\")",
                       spelling(dtype));

@@ -41,10 +41,10 @@ std::optional<Word> convertNumber(Kind from, Word word, Kind to) {
 
 std::optional<Word> elementAs(const Tensor& tensor, size_t index, Kind to) {
   if (to == Kind::Float) {
-    const std::optional<double> number = eval::floatAt(tensor, index);
+    const std::optional<double> number = kernels::floatAt(tensor, index);
     return number ? std::optional(toWord(*number)) : std::nullopt;
   }
-  const std::optional<int64_t> number = eval::intAt(tensor, index);
+  const std::optional<int64_t> number = kernels::intAt(tensor, index);
   return number ? convertInt(*number, to) : std::nullopt;
 }
 

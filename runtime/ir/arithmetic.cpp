@@ -16,9 +16,9 @@ using enum Influence;
 
 /// False for a constant that is too large to be read for this.
 bool isConstantWith(const Tensor* tensor, bool (*holds)(double)) {
-  return tensor && tensor->elementCount() <= eval::blockSize &&
-         eval::forEachBlock<double>(*tensor,
-                                    [&](llvm::ArrayRef<double> block) { return llvm::all_of(block, holds); });
+  return tensor && tensor->elementCount() <= kernels::blockSize &&
+         kernels::forEachBlock<double>(
+             *tensor, [&](llvm::ArrayRef<double> block) { return llvm::all_of(block, holds); });
 }
 
 /// Adding it rounds a number coarsely, as in `x + c - c`, or cancels its first digits.
@@ -82,7 +82,7 @@ Rule ruleOf(llvm::StringRef name) {
 }
 
 Influence beside(std::optional<double> number, Rule rule, size_t position) {
-  const Tensor scalar = eval::fromFloats({}, number.value_or(0));
+  const Tensor scalar = kernels::fromFloats({}, number.value_or(0));
   const Tensor* other = number ? &scalar : nullptr;
   return rule({position, other, llvm::ArrayRef(&other, number ? 1 : 0)});
 }

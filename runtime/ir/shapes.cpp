@@ -7,11 +7,11 @@
 namespace rulec {
 
 std::optional<size_t> axisIndex(std::optional<int64_t> axis, size_t rank) {
-  return axis ? eval::resolveIndex(*axis, static_cast<int64_t>(rank)) : std::nullopt;
+  return axis ? kernels::resolveIndex(*axis, static_cast<int64_t>(rank)) : std::nullopt;
 }
 
 std::optional<Dims> permuteShape(llvm::ArrayRef<Dim> shape, llvm::ArrayRef<int64_t> axes) {
-  const std::optional<eval::Shape> sources = eval::resolveAxes(axes, shape.size());
+  const std::optional<kernels::Shape> sources = kernels::resolveAxes(axes, shape.size());
   if (!sources || sources->size() != shape.size())
     return std::nullopt;
   return Dims(llvm::map_range(*sources, [&](int64_t source) { return shape[source]; }));

@@ -20,8 +20,8 @@ const Value& sourceOf(const Value& value) {
 }
 
 llvm::SmallVector<double, 0> firstElementsOf(const Tensor& tensor) {
-  llvm::SmallVector<double, 0> elements(std::min(tensor.elementCount(), eval::blockSize));
-  if (!elements.empty() && !eval::load(tensor, {0, elements.size()}, elements.data()))
+  llvm::SmallVector<double, 0> elements(std::min(tensor.elementCount(), kernels::blockSize));
+  if (!elements.empty() && !kernels::load(tensor, {0, elements.size()}, elements.data()))
     elements.clear();
   return elements;
 }

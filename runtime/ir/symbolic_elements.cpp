@@ -28,7 +28,7 @@ std::optional<llvm::SmallVector<Dim, 8>> elementsOf(const Value& value) {
 
   llvm::SmallVector<Dim, 8> elements(*count);
   for (size_t i = 0; value.constant && i < *count; ++i)
-    if (const std::optional<int64_t> number = eval::intAt(*value.constant, i))
+    if (const std::optional<int64_t> number = kernels::intAt(*value.constant, i))
       elements[i] = Dim::number(*number);
   return elements;
 }

@@ -3,7 +3,7 @@
 #include "runtime/kernels/elementwise.h"
 #include "runtime/kernels/narrow_float.h"
 
-namespace rulec::eval {
+namespace rulec::kernels {
 namespace {
 
 std::optional<int64_t> exactInt(double value) {
@@ -123,4 +123,4 @@ bool allClose(const Tensor& tensor, double number, double tolerance) {
       tensor, [=](double element) { return element == rounded || std::abs(element - number) <= slack; });
 }
 
-} // namespace rulec::eval
+} // namespace rulec::kernels

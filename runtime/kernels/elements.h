@@ -5,7 +5,7 @@
 #include "runtime/support/list.h"
 #include "runtime/tensor/tensor.h"
 
-namespace rulec::eval {
+namespace rulec::kernels {
 
 std::optional<int64_t> intAt(const Tensor& tensor, size_t index);
 std::optional<double> floatAt(const Tensor& tensor, size_t index);
@@ -31,4 +31,4 @@ bool allEqual(const Tensor& tensor, double number);
 /// Likewise, but an element may also be off by `tolerance` times the size of `number`.
 bool allClose(const Tensor& tensor, double number, double tolerance);
 
-} // namespace rulec::eval
+} // namespace rulec::kernels

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-namespace rulec::eval {
+namespace rulec::kernels {
 namespace {
 
 /// `transform` changes a block in place, or returns false.
@@ -140,4 +140,4 @@ bool hasNoNaN(const Tensor& tensor) {
   });
 }
 
-} // namespace rulec::eval
+} // namespace rulec::kernels

@@ -6,7 +6,7 @@
 
 #include "runtime/kernels/writer.h"
 
-namespace rulec::eval {
+namespace rulec::kernels {
 
 /// Shares the elements if the dtype stays.
 std::optional<Tensor> cast(const Tensor& tensor, DType dtype, Conversion conversion, const Limits& limits);
@@ -52,4 +52,4 @@ std::optional<Tensor> select(const Tensor& condition, const Tensor& ifTrue, cons
 bool isFinite(const Tensor& tensor);
 bool hasNoNaN(const Tensor& tensor);
 
-} // namespace rulec::eval
+} // namespace rulec::kernels

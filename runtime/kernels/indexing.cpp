@@ -1,6 +1,6 @@
 #include "runtime/kernels/indexing.h"
 
-namespace rulec::eval {
+namespace rulec::kernels {
 namespace {
 
 std::optional<std::vector<int64_t>> loadIndices(const Tensor& indices) {
@@ -161,4 +161,4 @@ std::optional<Tensor> nonZero(const Tensor& tensor, const Limits& limits) {
   return writer->finish();
 }
 
-} // namespace rulec::eval
+} // namespace rulec::kernels

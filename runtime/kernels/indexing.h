@@ -6,7 +6,7 @@
 
 #include <vector>
 
-namespace rulec::eval {
+namespace rulec::kernels {
 
 /// NumPy's `take`.
 std::optional<Tensor> gather(const Tensor& data, const Tensor& indices, int64_t axis, const Limits& limits);
@@ -32,4 +32,4 @@ std::optional<Tensor> scatter(const Tensor& data, const Selection& selection, co
 /// The coordinates of the elements that are not zero, a row for each axis.
 std::optional<Tensor> nonZero(const Tensor& tensor, const Limits& limits);
 
-} // namespace rulec::eval
+} // namespace rulec::kernels

@@ -2,7 +2,7 @@
 
 #include <llvm/Support/MathExtras.h>
 
-namespace rulec::eval {
+namespace rulec::kernels {
 namespace {
 
 /// `source` is only called once the result is known to have a sound shape and some elements.
@@ -213,4 +213,4 @@ std::optional<Tensor> zeroOf(DType dtype) {
   return Tensor::view(dtype, {}, {zeros, *bytes});
 }
 
-} // namespace rulec::eval
+} // namespace rulec::kernels

@@ -4,7 +4,7 @@
 
 #include "runtime/kernels/writer.h"
 
-namespace rulec::eval {
+namespace rulec::kernels {
 
 /// One extent may be -1. Shares the elements.
 std::optional<Tensor> reshape(const Tensor& tensor, Ints shape);
@@ -30,4 +30,4 @@ std::optional<Tensor> pad(const Tensor& tensor, Ints before, Ints after, PadMode
 /// A zero of rank 0, if the dtype has one.
 std::optional<Tensor> zeroOf(DType dtype);
 
-} // namespace rulec::eval
+} // namespace rulec::kernels

@@ -8,7 +8,7 @@
 #include <cmath>
 #include <limits>
 
-namespace rulec::eval {
+namespace rulec::kernels {
 
 /// A format of at most 16 bits with a sign, an exponent, a mantissa and subnormal numbers.
 struct NarrowFloat {
@@ -77,4 +77,4 @@ inline const NarrowFloat* NarrowFloat::of(DType dtype) {
   return nullptr;
 }
 
-} // namespace rulec::eval
+} // namespace rulec::kernels

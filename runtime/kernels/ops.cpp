@@ -5,7 +5,7 @@
 #include <cmath>
 #include <functional>
 
-namespace rulec::eval::ops {
+namespace rulec::kernels::ops {
 namespace {
 
 using MaybeInt = std::optional<int64_t>;
@@ -123,4 +123,4 @@ constexpr BinaryOp bitXor = bitwise<std::bit_xor{}>;
 constexpr BinaryOp shiftLeft = bitwise<shiftIntLeft>;
 constexpr BinaryOp shiftRight = bitwise<shiftIntRight>;
 
-} // namespace rulec::eval::ops
+} // namespace rulec::kernels::ops

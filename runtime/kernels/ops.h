@@ -3,7 +3,7 @@
 
 #include "runtime/kernels/elementwise.h"
 
-namespace rulec::eval::ops {
+namespace rulec::kernels::ops {
 
 extern const UnaryOp negate, abs, sign, floor, ceil, roundToEven, sqrt, exp, log, logicalNot, bitNot;
 
@@ -19,4 +19,4 @@ extern const BinaryOp equal, notEqual, less, lessEqual, greater, greaterEqual;
 /// The first three also serve for bools. A shift is by 0 to 63, and drops the bits that leave the dtype.
 extern const BinaryOp bitAnd, bitOr, bitXor, shiftLeft, shiftRight;
 
-} // namespace rulec::eval::ops
+} // namespace rulec::kernels::ops

@@ -6,7 +6,7 @@
 
 #include <cstring>
 
-namespace rulec::eval {
+namespace rulec::kernels {
 namespace {
 
 template <typename Stored> Stored loadUnaligned(const char* data, int64_t index) {
@@ -132,4 +132,4 @@ Run Cursor::next(size_t maxCount) {
   return run;
 }
 
-} // namespace rulec::eval
+} // namespace rulec::kernels

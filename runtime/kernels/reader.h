@@ -6,7 +6,7 @@
 
 #include <llvm/ADT/STLFunctionalExtras.h>
 
-namespace rulec::eval {
+namespace rulec::kernels {
 
 /// A few blocks fit the first-level cache.
 inline constexpr size_t blockSize = 512;
@@ -84,4 +84,4 @@ bool forEachBlock(const Tensor& tensor, llvm::function_ref<bool(llvm::MutableArr
   return true;
 }
 
-} // namespace rulec::eval
+} // namespace rulec::kernels

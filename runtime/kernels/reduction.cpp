@@ -4,7 +4,7 @@
 
 #include <vector>
 
-namespace rulec::eval {
+namespace rulec::kernels {
 namespace {
 
 /// A tensor seen as one row for each element of a reduction's result.
@@ -210,4 +210,4 @@ std::optional<Tensor> matmul(const Tensor& a, const Tensor& b, DType dtype, cons
   return finish(*writer, {&a, &b}, limits);
 }
 
-} // namespace rulec::eval
+} // namespace rulec::kernels

@@ -4,7 +4,7 @@
 
 #include "runtime/kernels/elementwise.h"
 
-namespace rulec::eval {
+namespace rulec::kernels {
 
 struct Reduction {
   /// Taken to be associative and commutative.
@@ -35,4 +35,4 @@ std::optional<Tensor> scan(const Reduction& reduction, const Tensor& tensor, int
 /// NumPy's `matmul`.
 std::optional<Tensor> matmul(const Tensor& a, const Tensor& b, DType dtype, const Limits& limits);
 
-} // namespace rulec::eval
+} // namespace rulec::kernels

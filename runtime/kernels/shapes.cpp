@@ -2,7 +2,7 @@
 
 #include <numeric>
 
-namespace rulec::eval {
+namespace rulec::kernels {
 
 int64_t product(Ints extents) {
   return std::accumulate(extents.begin(), extents.end(), int64_t{1}, std::multiplies());
@@ -73,4 +73,4 @@ Shape broadcastStrides(Ints shape, size_t rank) {
   return strides;
 }
 
-} // namespace rulec::eval
+} // namespace rulec::kernels

@@ -3,7 +3,7 @@
 
 #include "runtime/tensor/tensor.h"
 
-namespace rulec::eval {
+namespace rulec::kernels {
 
 using Shape = Tensor::Shape;
 using Ints = llvm::ArrayRef<int64_t>;
@@ -28,4 +28,4 @@ std::optional<Shape> broadcastShapes(Ints a, Ints b);
 /// The strides that read `shape` as if it were broadcast to a shape of `rank`.
 Shape broadcastStrides(Ints shape, size_t rank);
 
-} // namespace rulec::eval
+} // namespace rulec::kernels

@@ -7,7 +7,7 @@
 
 #include <cstring>
 
-namespace rulec::eval {
+namespace rulec::kernels {
 namespace {
 
 template <size_t Width> void copyStrided(const char* source, Run run, char* out) {
@@ -173,4 +173,4 @@ bool Writer::put(Ints values, Conversion conversion) {
   return true;
 }
 
-} // namespace rulec::eval
+} // namespace rulec::kernels

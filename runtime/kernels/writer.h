@@ -4,7 +4,7 @@
 #include "runtime/kernels/reader.h"
 #include "runtime/support/limits.h"
 
-namespace rulec::eval {
+namespace rulec::kernels {
 
 /// What a kernel may do. Past these it gives nothing.
 struct Limits {
@@ -65,4 +65,4 @@ private:
   bool staysFinite_;
 };
 
-} // namespace rulec::eval
+} // namespace rulec::kernels

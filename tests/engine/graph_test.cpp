@@ -119,8 +119,8 @@ TEST_F(BuilderTest, AnOperandAtItsDefaultEqualsAnAbsentOne) {
 }
 
 TEST_F(BuilderTest, LooseTensorsThatAreTiedAgreeOnADType) {
-  const Tensor whole = eval::fromInts({}, {1});
-  const Tensor fraction = eval::fromFloats({}, {0.5});
+  const Tensor whole = kernels::fromInts({}, {1});
+  const Tensor fraction = kernels::fromFloats({}, {0.5});
   for (const auto& [expected, type] : {std::pair(DType::Unknown, "f32[]"), std::pair(DType::F64, "f64[]")}) {
     NodeBuilder builder(graph, add);
     builder.addOperand(whole);

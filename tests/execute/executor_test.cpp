@@ -22,7 +22,7 @@ std::unique_ptr<Model> parse(const std::string& graph) {
 const Executor& executor() { return *llvm::cantFail(executorFor(onnx_format::dialect())); }
 
 Tensor floats(llvm::ArrayRef<double> elements) {
-  return *eval::storeAs(eval::fromFloats(static_cast<int64_t>(elements.size()), elements), DType::F32);
+  return *kernels::storeAs(kernels::fromFloats(static_cast<int64_t>(elements.size()), elements), DType::F32);
 }
 
 TEST(Executor, GivesOutputsInOrder) {
@@ -70,8 +70,8 @@ TEST(Difference, PointsAtAnElementOutOfTolerance) {
 
 TEST(Difference, WantsEqualTypesAndIntegers) {
   EXPECT_FALSE(compareTensors(floats({1}), floats({1, 1}), {}).typesAgree);
-  const Tensor largest = eval::fromInts({}, {INT64_MAX});
-  EXPECT_FALSE(compareTensors(largest, eval::fromInts({}, {INT64_MAX - 1}), {1, 1}).withinTolerance);
+  const Tensor largest = kernels::fromInts({}, {INT64_MAX});
+  EXPECT_FALSE(compareTensors(largest, kernels::fromInts({}, {INT64_MAX - 1}), {1, 1}).withinTolerance);
 }
 
 } // namespace

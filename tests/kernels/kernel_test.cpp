@@ -10,7 +10,7 @@
 
 #include <numeric>
 
-namespace rulec::eval {
+namespace rulec::kernels {
 namespace {
 
 using enum DType;
@@ -244,4 +244,4 @@ TEST(Elements, CompareWithLiterals) {
 }
 
 } // namespace
-} // namespace rulec::eval
+} // namespace rulec::kernels

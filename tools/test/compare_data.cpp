@@ -52,20 +52,20 @@ std::optional<std::string> tensorDifference(const Tensor& expected, const Tensor
                        graph_text::spellTensorType(expected));
 
   const auto spell = [&](double value) {
-    return graph_text::spellFloat(value, [&](double decimal) { return eval::roundTo(decimal, dtype); });
+    return graph_text::spellFloat(value, [&](double decimal) { return kernels::roundTo(decimal, dtype); });
   };
   for (size_t i = 0, count = expected.elementCount(); i < count; ++i) {
     if (isFloat(dtype)) {
-      const std::optional<double> wanted = eval::floatAt(expected, i);
-      const std::optional<double> found = eval::floatAt(actual, i);
+      const std::optional<double> wanted = kernels::floatAt(expected, i);
+      const std::optional<double> found = kernels::floatAt(actual, i);
       if (!wanted || !found)
         return "has other elements";
       if (!floatsAgree(*wanted, *found, dtype))
         return fmt::format("has {} at index {}, not {}", spell(*found), i, spell(*wanted));
       continue;
     }
-    const std::optional<int64_t> wanted = eval::intAt(expected, i);
-    const std::optional<int64_t> found = eval::intAt(actual, i);
+    const std::optional<int64_t> wanted = kernels::intAt(expected, i);
+    const std::optional<int64_t> found = kernels::intAt(actual, i);
     if (!wanted || !found)
       return "has other elements";
     if (*wanted != *found)

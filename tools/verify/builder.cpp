@@ -75,7 +75,7 @@ Node* Builder::add(const Step& step, Graph& graph) {
   if (schema->isDeclared && schema->domain && !graph.opsets().versionOf(schema->domain))
     graph.opsets().imports.push_back({schema->domain, 1});
 
-  // A step that fails may be drafted again, with other data in the leaves that it was the first to read.
+  // A step that fails may be sketched again, with other data in the leaves that it was the first to read.
   values_.resize(instance_.values.size());
   llvm::scope_exit undo([&, before = llvm::SmallVector<Value*, 32>(llvm::ArrayRef(values_))] {
     llvm::copy(before, values_.begin());

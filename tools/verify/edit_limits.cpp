@@ -35,7 +35,7 @@ bool Editor::harshen() {
   if (instance_.steps.size() > subject_.info().opCount)
     return false;
   // Beside an infinity, an overflow would pass unnoticed.
-  const auto isFinite = [](const Datum* leaf) { return eval::isFinite(*leaf->data); };
+  const auto isFinite = [](const Datum* leaf) { return kernels::isFinite(*leaf->data); };
   if (!llvm::all_of(floatLeaves(/*areInputs=*/false), isFinite))
     return false;
   return random_.chance(40) ? cancelConstants() : rescaleConstants();

@@ -20,7 +20,7 @@ Edit chooseEdit(std::initializer_list<std::pair<Edit, unsigned>> weighted, Rando
 } // namespace
 
 void Editor::mutate() {
-  (this->*chooseEdit({{&Editor::redraftStep, 16},      {&Editor::nudgeArgument, 12},
+  (this->*chooseEdit({{&Editor::resketchStep, 16},     {&Editor::nudgeArgument, 12},
                       {&Editor::redrawLeaf, 6},        {&Editor::nudgeLeaf, 7},
                       {&Editor::dropArgument, 3},      {&Editor::changeShape, 12},
                       {&Editor::changeExtent, 8},      {&Editor::changeRanks, 4},
@@ -61,7 +61,7 @@ void Editor::replaceReads(ValueId from, ValueId to) {
     std::ranges::replace(step.operands, from, to);
 }
 
-void Editor::redraftStep() { anyStep().redraft = random_.oneOf({85, 70, 70, 40, 0}); }
+void Editor::resketchStep() { anyStep().resketch = random_.oneOf({85, 70, 70, 40, 0}); }
 
 /// Rules often ask that two steps of one op be alike.
 void Editor::imitateStep() {
@@ -79,7 +79,7 @@ void Editor::imitateStep() {
 void Editor::changeOp() {
   Step& step = anyStep();
   step.op = anyOp();
-  step.redraft = 85;
+  step.resketch = 85;
 }
 
 /// Or out again.
@@ -124,7 +124,7 @@ void Editor::addProducer() {
     return;
   const ValueId leaf = random_.pick(leaves);
   Step step = blankStep(anyOp(), leaf, instance_, subject_);
-  step.redraft = 85;
+  step.resketch = 85;
   replaceReads(leaf, step.results.front());
   instance_.steps.insert(instance_.steps.begin(), std::move(step));
 }
@@ -143,7 +143,7 @@ void Editor::duplicateStep() {
     operand = instance_.values.size() - 1;
   }
   if (random_.chance(30))
-    copy.redraft = 85;
+    copy.resketch = 85;
   instance_.steps.push_back(std::move(copy));
 }
 
@@ -179,7 +179,7 @@ void Editor::rewireOperand() {
     operand = random_.pick(values);
   } else {
     operand = instance_.add(random_.oneOf({Datum::Role::Input, Datum::Role::Constant}));
-    step.redraft = 85;
+    step.resketch = 85;
   }
 }
 
@@ -198,7 +198,7 @@ void Editor::changeOperandCount() {
     step.operands.erase(position);
   } else if (step.operands.size() < 6) {
     step.operands.insert(position + random_.below(2), noValue);
-    step.redraft = 85;
+    step.resketch = 85;
   }
 }
 

@@ -81,7 +81,7 @@ void Editor::nudgeArgument() {
       if (std::optional<Numbers> numbers = instance_.argument(step, parameter))
         given.emplace_back(&parameter, std::move(*numbers));
   if (given.empty())
-    return redraftStep();
+    return resketchStep();
 
   auto& [parameter, numbers] = random_.pick(given);
   const ArgumentKind kind = parameter->kind;

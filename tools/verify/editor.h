@@ -49,7 +49,7 @@ private:
   void moveToOpsets(Opsets opsets);
 
   // edit_structure.cpp
-  void redraftStep();
+  void resketchStep();
   void imitateStep();
   void changeOp();
   void moveIntoFunction();

@@ -40,12 +40,12 @@ void Editor::followArgument(const Hint& hint) {
     else if (current && parameter->presence == Presence::Optional)
       step->leaveOut(*parameter);
     else
-      step->redraft = 50;
+      step->resketch = 50;
   } else if (parameter->kind == ArgumentKind::Str && hint.relation == Hint::Relation::Equal) {
     step->setAttribute(
         {parameter->name, parameter->kind, toWord(Text::copy(subject_.storage->arena(), hint.text))});
   } else if (parameter->kind == ArgumentKind::Str || (!current && hint.index)) {
-    step->redraft = 70;
+    step->resketch = 70;
   } else {
     instance_.setArgument(*step, *parameter, adjusted(current.value_or(Numbers()), hint), subject_, random_);
   }
@@ -71,7 +71,7 @@ void Editor::followShape(const Hint& hint) {
     return;
   const ValueId operand = random_.pick(step->operands);
   if (operand == noValue || random_.chance(25)) {
-    step->redraft = 50;
+    step->resketch = 50;
   } else if (Datum& source = instance_.values[operand]; source.isArgument) {
     source.hold(makeTensor(source.dtype, std::ssize(shape), Numbers(shape.begin(), shape.end())));
   } else {

@@ -22,7 +22,7 @@ struct Datum {
   /// At run time. Those of a result are as `settle` last found them.
   DType dtype = DType::Unknown;
   Shape shape;
-  /// A leaf without data is blank, until its first reader is drafted.
+  /// A leaf without data is blank, until its first reader is sketched.
   std::optional<Tensor> data;
   ElementRange range;
   /// The elements mean something, as axes do, so that others would not do as well.
@@ -59,8 +59,8 @@ struct Step {
   /// The graph calls a function whose body is this step.
   bool isInFunction = false;
 
-  /// If set, `settle` drafts the step anew, and keeps each of its arguments with this chance in a hundred.
-  std::optional<unsigned> redraft;
+  /// If set, `settle` sketches the step anew, and keeps each of its arguments with this chance in a hundred.
+  std::optional<unsigned> resketch;
   /// What the pattern says of it: arguments by name, operands by position, and whether it takes any others.
   llvm::SmallVector<Name, 4> named;
   size_t listedOperands = 0;

@@ -43,7 +43,7 @@ std::string firstLine(llvm::Error error) {
 }
 
 bool hasInfinity(const Tensor* tensor) {
-  return tensor && !eval::isFinite(*tensor) &&
+  return tensor && !kernels::isFinite(*tensor) &&
          llvm::any_of(numbersOf(*tensor), [](double number) { return std::isinf(number); });
 }
 
@@ -86,7 +86,8 @@ public:
     const size_t outputCount = shown.size();
     for (const Node& node : graph.nodes())
       for (Value& result : node.results())
-        if (node.isOp() && !result.isOutput() && result.useCount() > 0 && eval::isNumeric(result.type.dtype))
+        if (node.isOp() && !result.isOutput() && result.useCount() > 0 &&
+            kernels::isNumeric(result.type.dtype))
           shown.push_back(&result);
     graph.setOutputs(shown);
     llvm::Expected<std::unique_ptr<execute::Session>> session = executor.load(*built.model);
@@ -282,8 +283,8 @@ private:
   }
 
   static std::string describeChange(const Tensor& before, const Tensor& after, size_t index) {
-    const std::optional<double> from = eval::floatAt(before, index);
-    const std::optional<double> to = eval::floatAt(after, index);
+    const std::optional<double> from = kernels::floatAt(before, index);
+    const std::optional<double> to = kernels::floatAt(after, index);
     return from && to && *from != *to ? fmt::format(" from {:.9g} to {:.9g}", *from, *to) : "";
   }
 

@@ -65,7 +65,7 @@ int64_t saturate(double number) {
 
 Numbers numbersOf(const Tensor& tensor) {
   Numbers numbers(tensor.elementCount());
-  return numbers.empty() || eval::load(tensor, {0, numbers.size()}, numbers.data()) ? numbers : Numbers();
+  return numbers.empty() || kernels::load(tensor, {0, numbers.size()}, numbers.data()) ? numbers : Numbers();
 }
 
 Numbers numbersOf(ArgumentKind kind, Word word) {
@@ -94,13 +94,13 @@ std::optional<Tensor> makeTensor(DType dtype, llvm::ArrayRef<int64_t> shape, llv
   const std::optional<size_t> count = countElements(shape);
   if (count && dtype == DType::String)
     return makeLetters(shape, *count, numbers);
-  if (!count || !eval::isNumeric(dtype))
+  if (!count || !kernels::isNumeric(dtype))
     return std::nullopt;
   const auto fill = [&](auto convert) -> std::optional<Tensor> {
     std::vector<decltype(convert(0.0))> elements(*count);
     for (size_t i = 0; i < *count; ++i)
       elements[i] = convert(numbers.empty() ? 1 : numbers[i % numbers.size()]);
-    std::optional<eval::Writer> writer = eval::Writer::create(dtype, shape, {});
+    std::optional<kernels::Writer> writer = kernels::Writer::create(dtype, shape, {});
     if (!writer || !writer->put(llvm::ArrayRef(elements)))
       return std::nullopt;
     return writer->finish();
@@ -141,7 +141,7 @@ double largestFinite(const Tensor& tensor) {
 
 double epsilonOf(DType dtype) {
   double epsilon = 1;
-  while (epsilon > 0x1p-52 && eval::roundTo(1 + epsilon / 2, dtype) != 1)
+  while (epsilon > 0x1p-52 && kernels::roundTo(1 + epsilon / 2, dtype) != 1)
     epsilon /= 2;
   return epsilon;
 }

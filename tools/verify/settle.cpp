@@ -48,10 +48,10 @@ Demand demandOn(size_t index, const Instance& instance, const Subject& subject) 
   return demand;
 }
 
-class StepDraft final : public Draft {
+class StepSketch final : public Sketch {
 public:
-  StepDraft(Instance& instance, Step& step, const OpSchema& schema, const Builder& builder, Demand demand,
-            const Subject& subject, Random& random)
+  StepSketch(Instance& instance, Step& step, const OpSchema& schema, const Builder& builder, Demand demand,
+             const Subject& subject, Random& random)
       : instance_(instance), step_(step), schema_(schema), builder_(builder), demand_(demand),
         subject_(subject), random_(random) {}
 
@@ -396,12 +396,12 @@ bool settle(Instance& instance, const Subject& subject, Random& random) {
     const OpSchema* schema = subject.schemaOf(step.op, instance.opsets);
     if (!schema)
       return false;
-    const std::optional<unsigned> asked = std::exchange(step.redraft, std::nullopt);
+    const std::optional<unsigned> asked = std::exchange(step.resketch, std::nullopt);
     const Node* node = asked ? nullptr : builder.add(step);
     for (const unsigned keep : {85U, 70U, 50U, 0U, 0U}) {
       if (node)
         break;
-      StepDraft(instance, step, *schema, builder, demandOn(index, instance, subject), subject, random)
+      StepSketch(instance, step, *schema, builder, demandOn(index, instance, subject), subject, random)
           .run(std::min(keep, asked.value_or(keep)));
       node = builder.add(step);
     }

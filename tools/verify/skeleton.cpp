@@ -27,7 +27,7 @@ private:
     }
     Step step;
     step.op = op;
-    step.redraft = 0;
+    step.resketch = 0;
     step.named.assign(pattern.named.begin(), pattern.named.end());
     step.takesOtherAttributes = !hasTest("$otherAttributesAreDefault", pattern.node);
     step.takesOtherOperands = !hasTest("$otherOperandsAreDefault", pattern.node);
@@ -77,7 +77,7 @@ private:
       const bool isRun = slot.kind == Slot::Star && parameter->presence == Presence::Variadic;
       size_t count = isRun ? random_.oneOf({0, 1, 1, 2, 2, 3}) : slot.kind == Slot::One;
       // A star in front of other operands may push those into any later place. What a last one takes is
-      // drafted.
+      // sketched.
       if (slot.kind == Slot::Star && !isRun && !isLast)
         count = random_.between(0, int64_t{schema.operandCount} - std::ssize(step.operands) - 1);
       const unsigned constant = hasTest("is_const", slot.local)           ? 100
@@ -133,7 +133,7 @@ Instance drawSkeleton(const Subject& subject, Random& random) {
 Step blankStep(Name op, llvm::ArrayRef<ValueId> operands, Instance& instance, const Subject& subject) {
   Step step;
   step.op = op;
-  step.redraft = 0;
+  step.resketch = 0;
   step.operands.assign(operands.begin(), operands.end());
   const OpSchema* schema = subject.schemaOf(op, instance.opsets);
   do

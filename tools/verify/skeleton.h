@@ -8,7 +8,7 @@ namespace rulec::verify {
 /// rest.
 Instance drawSkeleton(const Subject& subject, Random& random);
 
-/// A step that has yet to be drafted, with as many results as the op needs.
+/// A step that has yet to be sketched, with as many results as the op needs.
 Step blankStep(Name op, llvm::ArrayRef<ValueId> operands, Instance& instance, const Subject& subject);
 
 } // namespace rulec::verify

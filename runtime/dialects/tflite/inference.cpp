@@ -240,7 +240,7 @@ private:
   std::optional<Ints> constant(size_t position) {
     const Value* operand = node_.operand(position);
     const auto numbers =
-        operand && operand->constant ? eval::toInts(*operand->constant, scratch_) : std::nullopt;
+        operand && operand->constant ? kernels::toInts(*operand->constant, scratch_) : std::nullopt;
     return numbers ? std::optional(Ints(numbers->array())) : std::nullopt;
   }
 

@@ -81,7 +81,7 @@ bool replace(MatchContext& cx, List<Node*> matched, List<Value*> olds, List<Valu
     const Tensor* tensor = computedTensor(settled[i]);
     if (!tensor || !tensor->isLoose())
       continue;
-    std::optional<Tensor> stored = eval::storeAs(*tensor, olds[i]->type.dtype);
+    std::optional<Tensor> stored = kernels::storeAs(*tensor, olds[i]->type.dtype);
     if (!stored)
       return false;
     settled[i] = cx.stageConstant(std::move(*stored));

@@ -17,8 +17,8 @@ template <typename Compare> std::optional<bool> compare(Item item, int64_t numbe
 
 } // namespace
 
-std::optional<int64_t> itemToInt(Item item) { return eval::intAt(*item.tensor, 0); }
-std::optional<double> itemToFloat(Item item) { return eval::floatAt(*item.tensor, 0); }
+std::optional<int64_t> itemToInt(Item item) { return kernels::intAt(*item.tensor, 0); }
+std::optional<double> itemToFloat(Item item) { return kernels::floatAt(*item.tensor, 0); }
 
 std::optional<bool> itemToBool(Item item) {
   const std::optional<int64_t> element = itemToInt(item);

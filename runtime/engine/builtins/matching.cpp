@@ -199,7 +199,7 @@ double asStored(MatchContext& cx, Node* node, Name name, double number) {
 }
 
 double asElementOf(const Tensor* tensor, double number) {
-  return isFloat(tensor->dtype()) ? eval::roundTo(number, tensor->dtype()) : number;
+  return isFloat(tensor->dtype()) ? kernels::roundTo(number, tensor->dtype()) : number;
 }
 
 bool otherOperandsAreDefault(MatchContext& cx, Node* node, int64_t begin, List<Name> named) {
@@ -235,10 +235,10 @@ bool equalAttributes(Attributes a, Attributes b) {
   });
 }
 
-bool isFilledWithInt(const Tensor* tensor, int64_t number) { return eval::allEqual(*tensor, number); }
-bool isFilledWithFloat(const Tensor* tensor, double number) { return eval::allEqual(*tensor, number); }
+bool isFilledWithInt(const Tensor* tensor, int64_t number) { return kernels::allEqual(*tensor, number); }
+bool isFilledWithFloat(const Tensor* tensor, double number) { return kernels::allEqual(*tensor, number); }
 bool isFilledWithNearly(const Tensor* tensor, double number, double tolerance) {
-  return eval::allClose(*tensor, number, tolerance);
+  return kernels::allClose(*tensor, number, tolerance);
 }
 
 } // namespace rulec::builtins

@@ -10,9 +10,9 @@
 namespace rulec::builtins {
 namespace {
 
-namespace ops = eval::ops;
+namespace ops = kernels::ops;
 
-eval::Limits limitsOf(MatchContext& cx) {
+kernels::Limits limitsOf(MatchContext& cx) {
   return {.maxBytes = cx.roomForTensor(), .staysFinite = true, .exceeded = &cx.exceeded};
 }
 
@@ -33,14 +33,14 @@ DType looseDType(llvm::ArrayRef<const Tensor*> operands) {
   return hasFloats ? DType::F64 : DType::I64;
 }
 
-std::optional<const Tensor*> arithmetic(MatchContext& cx, const eval::BinaryOp& op, const Tensor& a,
+std::optional<const Tensor*> arithmetic(MatchContext& cx, const kernels::BinaryOp& op, const Tensor& a,
                                         const Tensor& b) {
-  return keepLoose(cx, eval::apply(op, a, b, looseDType({&a, &b}), limitsOf(cx)));
+  return keepLoose(cx, kernels::apply(op, a, b, looseDType({&a, &b}), limitsOf(cx)));
 }
 
-std::optional<const Tensor*> compare(MatchContext& cx, const eval::BinaryOp& op, const Tensor& a,
+std::optional<const Tensor*> compare(MatchContext& cx, const kernels::BinaryOp& op, const Tensor& a,
                                      const Tensor& b) {
-  return keep(cx, eval::apply(op, a, b, DType::Bool, limitsOf(cx)), /*isLoose=*/false);
+  return keep(cx, kernels::apply(op, a, b, DType::Bool, limitsOf(cx)), /*isLoose=*/false);
 }
 
 /// The tensors as they are if they agree in dtype, and otherwise loose.
@@ -51,9 +51,9 @@ std::optional<std::vector<Tensor>> inOneDType(MatchContext& cx, llvm::ArrayRef<c
   if (llvm::all_equal(llvm::map_range(results, [](const Tensor& tensor) { return tensor.dtype(); })))
     return results;
   const DType dtype = looseDType(tensors);
-  eval::Limits remaining = limitsOf(cx);
+  kernels::Limits remaining = limitsOf(cx);
   for (Tensor& tensor : results) {
-    std::optional<Tensor> widened = eval::cast(tensor, dtype, eval::Conversion::Exact, remaining);
+    std::optional<Tensor> widened = kernels::cast(tensor, dtype, kernels::Conversion::Exact, remaining);
     if (!widened || widened->bytes().size() > remaining.maxBytes)
       return std::nullopt;
     remaining.maxBytes -= widened->bytes().size();
@@ -68,9 +68,9 @@ bool allLoose(llvm::ArrayRef<Tensor> tensors) {
 }
 
 std::optional<bool> allHaveTruth(MatchContext& cx, const Tensor& tensor, bool truth) {
-  if (!eval::isNumeric(tensor.dtype()) || !cx.spend(tensor.elementCount() / eval::blockSize))
+  if (!kernels::isNumeric(tensor.dtype()) || !cx.spend(tensor.elementCount() / kernels::blockSize))
     return std::nullopt;
-  return eval::forEachBlock<double>(tensor, [truth](llvm::ArrayRef<double> block) {
+  return kernels::forEachBlock<double>(tensor, [truth](llvm::ArrayRef<double> block) {
     return llvm::all_of(block, [truth](double value) { return (value != 0) == truth; });
   });
 }
@@ -90,7 +90,7 @@ std::optional<const Tensor*> multiplyTensors(MatchContext& cx, const Tensor* a, 
 }
 
 std::optional<const Tensor*> divideTensors(MatchContext& cx, const Tensor* a, const Tensor* b) {
-  return keepLoose(cx, eval::apply(ops::divide, *a, *b, DType::F64, limitsOf(cx)));
+  return keepLoose(cx, kernels::apply(ops::divide, *a, *b, DType::F64, limitsOf(cx)));
 }
 
 std::optional<const Tensor*> floorDivideTensors(MatchContext& cx, const Tensor* a, const Tensor* b) {
@@ -130,73 +130,75 @@ std::optional<const Tensor*> lessEqualTensors(MatchContext& cx, const Tensor* a,
 }
 
 std::optional<const Tensor*> negateTensor(MatchContext& cx, const Tensor* tensor) {
-  return keepLoose(cx, eval::apply(ops::negate, *tensor, looseDType({tensor}), limitsOf(cx)));
+  return keepLoose(cx, kernels::apply(ops::negate, *tensor, looseDType({tensor}), limitsOf(cx)));
 }
 
 std::optional<const Tensor*> absTensor(MatchContext& cx, const Tensor* tensor) {
-  return keepLoose(cx, eval::apply(ops::abs, *tensor, looseDType({tensor}), limitsOf(cx)));
+  return keepLoose(cx, kernels::apply(ops::abs, *tensor, looseDType({tensor}), limitsOf(cx)));
 }
 
 std::optional<const Tensor*> sqrtTensor(MatchContext& cx, const Tensor* tensor) {
-  return keepLoose(cx, eval::apply(ops::sqrt, *tensor, DType::F64, limitsOf(cx)));
+  return keepLoose(cx, kernels::apply(ops::sqrt, *tensor, DType::F64, limitsOf(cx)));
 }
 
 std::optional<const Tensor*> expTensor(MatchContext& cx, const Tensor* tensor) {
-  return keepLoose(cx, eval::apply(ops::exp, *tensor, DType::F64, limitsOf(cx)));
+  return keepLoose(cx, kernels::apply(ops::exp, *tensor, DType::F64, limitsOf(cx)));
 }
 
 std::optional<const Tensor*> logTensor(MatchContext& cx, const Tensor* tensor) {
-  return keepLoose(cx, eval::apply(ops::log, *tensor, DType::F64, limitsOf(cx)));
+  return keepLoose(cx, kernels::apply(ops::log, *tensor, DType::F64, limitsOf(cx)));
 }
 
 std::optional<const Tensor*> floorTensor(MatchContext& cx, const Tensor* tensor) {
-  return keepLoose(cx, eval::apply(ops::floor, *tensor, looseDType({tensor}), limitsOf(cx)));
+  return keepLoose(cx, kernels::apply(ops::floor, *tensor, looseDType({tensor}), limitsOf(cx)));
 }
 
 std::optional<const Tensor*> ceilTensor(MatchContext& cx, const Tensor* tensor) {
-  return keepLoose(cx, eval::apply(ops::ceil, *tensor, looseDType({tensor}), limitsOf(cx)));
+  return keepLoose(cx, kernels::apply(ops::ceil, *tensor, looseDType({tensor}), limitsOf(cx)));
 }
 
 std::optional<const Tensor*> matmulTensors(MatchContext& cx, const Tensor* a, const Tensor* b) {
-  return keepLoose(cx, eval::matmul(*a, *b, looseDType({a, b}), limitsOf(cx)));
+  return keepLoose(cx, kernels::matmul(*a, *b, looseDType({a, b}), limitsOf(cx)));
 }
 
 std::optional<const Tensor*> sumTensor(MatchContext& cx, const Tensor* tensor, List<int64_t> axes) {
-  return keepLoose(cx, eval::reduce({ops::add, 0}, *tensor, axes.array(), /*keepAxes=*/false,
-                                    looseDType({tensor}), limitsOf(cx)));
+  return keepLoose(cx, kernels::reduce({ops::add, 0}, *tensor, axes.array(), /*keepAxes=*/false,
+                                       looseDType({tensor}), limitsOf(cx)));
 }
 
 std::optional<const Tensor*> castTensor(MatchContext& cx, const Tensor* tensor, DType dtype) {
-  return keep(cx, eval::cast(*tensor, dtype, eval::Conversion::Truncating, limitsOf(cx)), /*isLoose=*/false);
+  return keep(cx, kernels::cast(*tensor, dtype, kernels::Conversion::Truncating, limitsOf(cx)),
+              /*isLoose=*/false);
 }
 
 std::optional<const Tensor*> reshapeTensor(MatchContext& cx, const Tensor* tensor, List<int64_t> shape) {
-  return keep(cx, eval::reshape(*tensor, shape.array()), tensor->isLoose());
+  return keep(cx, kernels::reshape(*tensor, shape.array()), tensor->isLoose());
 }
 
 std::optional<const Tensor*> transposeTensor(MatchContext& cx, const Tensor* tensor,
                                              List<int64_t> permutation) {
-  return keep(cx, eval::transpose(*tensor, permutation.array(), limitsOf(cx)), tensor->isLoose());
+  return keep(cx, kernels::transpose(*tensor, permutation.array(), limitsOf(cx)), tensor->isLoose());
 }
 
 std::optional<const Tensor*> reverseAxes(MatchContext& cx, const Tensor* tensor) {
-  return keep(cx, eval::reverseAxes(*tensor, limitsOf(cx)), tensor->isLoose());
+  return keep(cx, kernels::reverseAxes(*tensor, limitsOf(cx)), tensor->isLoose());
 }
 
 std::optional<const Tensor*> broadcastTensor(MatchContext& cx, const Tensor* tensor, List<int64_t> shape) {
-  return keep(cx, eval::broadcastTo(*tensor, shape.array(), limitsOf(cx)), tensor->isLoose());
+  return keep(cx, kernels::broadcastTo(*tensor, shape.array(), limitsOf(cx)), tensor->isLoose());
 }
 
 std::optional<const Tensor*> takeTensor(MatchContext& cx, const Tensor* tensor, List<int64_t> indices,
                                         int64_t axis) {
-  return keep(cx, eval::gather(*tensor, *tensorFromInts(cx, indices), axis, limitsOf(cx)), tensor->isLoose());
+  return keep(cx, kernels::gather(*tensor, *tensorFromInts(cx, indices), axis, limitsOf(cx)),
+              tensor->isLoose());
 }
 
 std::optional<const Tensor*> concatTensors(MatchContext& cx, List<const Tensor*> tensors, int64_t axis) {
   const std::optional<std::vector<Tensor>> parts = inOneDType(cx, tensors.array());
   if (!parts || parts->empty())
     return std::nullopt;
-  return keep(cx, eval::concat(*parts, axis, limitsOf(cx)), allLoose(*parts));
+  return keep(cx, kernels::concat(*parts, axis, limitsOf(cx)), allLoose(*parts));
 }
 
 std::optional<const Tensor*> selectTensors(MatchContext& cx, const Tensor* condition, const Tensor* ifTrue,
@@ -204,7 +206,7 @@ std::optional<const Tensor*> selectTensors(MatchContext& cx, const Tensor* condi
   const std::optional<std::vector<Tensor>> choices = inOneDType(cx, {ifTrue, ifFalse});
   if (!choices)
     return std::nullopt;
-  return keep(cx, eval::select(*condition, choices->front(), choices->back(), limitsOf(cx)),
+  return keep(cx, kernels::select(*condition, choices->front(), choices->back(), limitsOf(cx)),
               allLoose(*choices));
 }
 
@@ -218,37 +220,39 @@ std::optional<bool> anyElement(MatchContext& cx, const Tensor* tensor) {
 }
 
 std::optional<List<int64_t>> tensorInts(MatchContext& cx, const Tensor* tensor) {
-  return cx.admits(&Limits::list, tensor->elementCount()) ? eval::toInts(*tensor, cx.scratch())
+  return cx.admits(&Limits::list, tensor->elementCount()) ? kernels::toInts(*tensor, cx.scratch())
                                                           : std::nullopt;
 }
 
 std::optional<List<double>> tensorFloats(MatchContext& cx, const Tensor* tensor) {
-  return cx.admits(&Limits::list, tensor->elementCount()) ? eval::toFloats(*tensor, cx.scratch())
+  return cx.admits(&Limits::list, tensor->elementCount()) ? kernels::toFloats(*tensor, cx.scratch())
                                                           : std::nullopt;
 }
 
 std::optional<bool> boolItem(const Tensor* tensor) {
-  const std::optional<int64_t> item = tensor->elementCount() == 1 ? eval::intAt(*tensor, 0) : std::nullopt;
+  const std::optional<int64_t> item = tensor->elementCount() == 1 ? kernels::intAt(*tensor, 0) : std::nullopt;
   return item == 0 || item == 1 ? std::optional(item == 1) : std::nullopt;
 }
 
-const Tensor* tensorFromInt(MatchContext& cx, int64_t value) { return cx.keep(eval::fromInts({}, value)); }
+const Tensor* tensorFromInt(MatchContext& cx, int64_t value) { return cx.keep(kernels::fromInts({}, value)); }
 
-const Tensor* tensorFromFloat(MatchContext& cx, double value) { return cx.keep(eval::fromFloats({}, value)); }
+const Tensor* tensorFromFloat(MatchContext& cx, double value) {
+  return cx.keep(kernels::fromFloats({}, value));
+}
 
-const Tensor* tensorFromBool(MatchContext& cx, bool value) { return cx.keep(eval::fromBools({}, value)); }
+const Tensor* tensorFromBool(MatchContext& cx, bool value) { return cx.keep(kernels::fromBools({}, value)); }
 
 const Tensor* tensorFromInts(MatchContext& cx, List<int64_t> values) {
-  return cx.keep(eval::fromInts(static_cast<int64_t>(values.size()), values.array()));
+  return cx.keep(kernels::fromInts(static_cast<int64_t>(values.size()), values.array()));
 }
 
 const Tensor* tensorFromFloats(MatchContext& cx, List<double> values) {
-  return cx.keep(eval::fromFloats(static_cast<int64_t>(values.size()), values.array()));
+  return cx.keep(kernels::fromFloats(static_cast<int64_t>(values.size()), values.array()));
 }
 
 const Tensor* tensorFromBools(MatchContext& cx, List<bool> values) {
-  return cx.keep(eval::fromBools(static_cast<int64_t>(values.size()),
-                                 llvm::SmallVector<bool>(values.begin(), values.end())));
+  return cx.keep(kernels::fromBools(static_cast<int64_t>(values.size()),
+                                    llvm::SmallVector<bool>(values.begin(), values.end())));
 }
 
 } // namespace rulec::builtins

@@ -160,7 +160,7 @@ private:
       DType dtype = schema_ && !schema_->isDeclared ? builder_.expectedDType_ : DType::Unknown;
       if (dtype == DType::Unknown)
         dtype = isFloat(tensor->dtype()) ? DType::F32 : DType::I64;
-      std::optional<Tensor> stored = eval::storeAs(*tensor, dtype);
+      std::optional<Tensor> stored = kernels::storeAs(*tensor, dtype);
       if (!stored)
         return unavailable("'{}' of {} does not fit {}", attribute.name, op_, spelling(dtype));
       tensor = keep(std::move(*stored));
@@ -184,7 +184,7 @@ private:
       if (dtype == DType::Unknown)
         return unavailable("the dtype that operand {} of {} must have is not known", i + 1, op_);
       const Tensor& tensor = *shapeFor(parameter, operands_[i].tensor);
-      std::optional<Tensor> stored = tensor.dtype() == dtype ? tensor : eval::storeAs(tensor, dtype);
+      std::optional<Tensor> stored = tensor.dtype() == dtype ? tensor : kernels::storeAs(tensor, dtype);
       if (!stored)
         return unavailable("operand {} of {} does not fit {}", i + 1, op_, spelling(dtype));
       stored->setLoose(false);

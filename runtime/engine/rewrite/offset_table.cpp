@@ -21,7 +21,7 @@ constexpr double largestHarmlessOffset = 0.125;
 /// Reads no further than it must, which in a trained table is one block.
 bool liesAllBeyond(const Tensor& tensor, double magnitude) {
   const auto holdsForSign = [&](double sign) {
-    return eval::forEachBlock<double>(tensor, [&](llvm::ArrayRef<double> block) {
+    return kernels::forEachBlock<double>(tensor, [&](llvm::ArrayRef<double> block) {
       return llvm::all_of(block, [&](double element) { return sign * element > magnitude; });
     });
   };
@@ -53,8 +53,8 @@ bool hasNarrowRow(const Tensor& table) {
   const size_t length = table.shape().empty() ? 0 : table.shape().back();
   const size_t end = length < shortestRow ? 0 : std::min(table.elementCount(), rowsExamined * length);
   for (size_t start = 0; start < end; start += length) {
-    const double first = eval::floatAt(table, start).value_or(0);
-    const auto isNear = [&](size_t i) { return std::abs(*eval::floatAt(table, i) / first - 1) < 0.25; };
+    const double first = kernels::floatAt(table, start).value_or(0);
+    const auto isNear = [&](size_t i) { return std::abs(*kernels::floatAt(table, i) / first - 1) < 0.25; };
     if (std::abs(first) > largestHarmlessOffset && llvm::all_of(llvm::seq(start, start + length), isNear))
       return true;
   }
@@ -92,7 +92,7 @@ bool sumsHaveOneSign(const Tensor& weights, size_t channelAxis) {
     if (axis != channelAxis)
       others.push_back(static_cast<int64_t>(axis));
   const std::optional<Tensor> sums =
-      eval::reduce({eval::ops::add, 0}, weights, others, false, DType::F64, {});
+      kernels::reduce({kernels::ops::add, 0}, weights, others, false, DType::F64, {});
   return !sums || liesAllBeyond(*sums, 0);
 }
 

@@ -10,7 +10,7 @@ namespace {
 constexpr int deepest = 16;
 
 bool hasNoNegatives(const Tensor& tensor) {
-  return eval::forEachBlock<double>(tensor, [](llvm::ArrayRef<double> block) {
+  return kernels::forEachBlock<double>(tensor, [](llvm::ArrayRef<double> block) {
     return llvm::all_of(block, [](double element) { return element >= 0; });
   });
 }

@@ -33,10 +33,10 @@ std::optional<std::vector<std::string>> spellNumbers(const Tensor& tensor) {
   std::vector<double> floats;
   std::vector<int64_t> ints;
   for (size_t i = 0, count = tensor.elementCount(); i < count; ++i) {
-    if (const std::optional<double> real = isFloat(dtype) ? eval::floatAt(tensor, i) : std::nullopt) {
+    if (const std::optional<double> real = isFloat(dtype) ? kernels::floatAt(tensor, i) : std::nullopt) {
       floats.push_back(std::isnan(*real) ? std::numeric_limits<double>::quiet_NaN() : *real);
-      elements.push_back(spellFloat(*real, [&](double value) { return eval::roundTo(value, dtype); }));
-    } else if (const std::optional<int64_t> integer = eval::intAt(tensor, i)) {
+      elements.push_back(spellFloat(*real, [&](double value) { return kernels::roundTo(value, dtype); }));
+    } else if (const std::optional<int64_t> integer = kernels::intAt(tensor, i)) {
       ints.push_back(*integer);
       elements.push_back(dtype == DType::Bool ? fmt::to_string(*integer != 0) : fmt::to_string(*integer));
     } else {
@@ -46,8 +46,8 @@ std::optional<std::vector<std::string>> spellNumbers(const Tensor& tensor) {
   if (elements.empty())
     return elements;
   const Tensor loose =
-      isFloat(dtype) ? eval::fromFloats(tensor.shape(), floats) : eval::fromInts(tensor.shape(), ints);
-  return eval::storeAs(loose, dtype) == tensor ? std::optional(std::move(elements)) : std::nullopt;
+      isFloat(dtype) ? kernels::fromFloats(tensor.shape(), floats) : kernels::fromInts(tensor.shape(), ints);
+  return kernels::storeAs(loose, dtype) == tensor ? std::optional(std::move(elements)) : std::nullopt;
 }
 
 /// The element that a tensor repeats, if it does.

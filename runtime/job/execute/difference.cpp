@@ -39,11 +39,11 @@ Difference compareTensors(const Tensor& expected, const Tensor& actual, Toleranc
     return difference;
 
   const size_t total = expected.elementCount();
-  double wanted[eval::blockSize];
-  double found[eval::blockSize];
-  for (size_t start = 0; start < total; start += eval::blockSize) {
-    const eval::Run run{static_cast<int64_t>(start), std::min(eval::blockSize, total - start)};
-    if (!eval::load(expected, run, wanted) || !eval::load(actual, run, found))
+  double wanted[kernels::blockSize];
+  double found[kernels::blockSize];
+  for (size_t start = 0; start < total; start += kernels::blockSize) {
+    const kernels::Run run{static_cast<int64_t>(start), std::min(kernels::blockSize, total - start)};
+    if (!kernels::load(expected, run, wanted) || !kernels::load(actual, run, found))
       return {.typesAgree = true, .largest = infinity};
     for (size_t i = 0; i < run.count; ++i) {
       const double distance = distanceBetween(wanted[i], found[i]);

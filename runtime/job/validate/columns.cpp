@@ -29,7 +29,7 @@ ColumnScales ColumnHistory::add(const Tensor& output) {
     columns.resize(extent);
     stride /= extent;
     size_t index = 0;
-    eval::forEachBlock<double>(output, [&](llvm::MutableArrayRef<double> block) {
+    kernels::forEachBlock<double>(output, [&](llvm::MutableArrayRef<double> block) {
       for (const double element : block) {
         Column& column = columns[index++ / stride % columns.size()];
         if (element != 0 && std::isfinite(element))

@@ -21,9 +21,9 @@ std::string typeOf(const Tensor& tensor) {
 
 std::string elementAt(const Tensor& tensor, size_t index) {
   if (const std::optional<int64_t> integer =
-          isFloat(tensor.dtype()) ? std::nullopt : eval::intAt(tensor, index))
+          isFloat(tensor.dtype()) ? std::nullopt : kernels::intAt(tensor, index))
     return std::to_string(*integer);
-  return fmt::format("{:.7g}", eval::floatAt(tensor, index).value_or(NAN));
+  return fmt::format("{:.7g}", kernels::floatAt(tensor, index).value_or(NAN));
 }
 
 /// With its value, if it is a flag or a count.
@@ -34,7 +34,7 @@ std::string describeInput(const Tensor& tensor) {
 }
 
 std::string describeMismatch(const Tensor& expected, const Tensor& actual, size_t index) {
-  if (!eval::isNumeric(expected.dtype()))
+  if (!kernels::isNumeric(expected.dtype()))
     return "its elements differ";
   Tensor::Shape place(expected.rank());
   auto rest = static_cast<int64_t>(index);

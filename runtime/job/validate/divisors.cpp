@@ -24,7 +24,7 @@ void guard(Node& division, DType dtype) {
     return build("Cast", value, Attribute{Name("to"), ArgumentKind::DType, toWord(to)});
   };
 
-  const std::optional<Tensor> table = eval::storeAs(eval::fromInts({1}, {0}), dtype);
+  const std::optional<Tensor> table = kernels::storeAs(kernels::fromInts({1}, {0}), dtype);
   if (!table)
     return;
   Value* divisor = division.operand(1);
@@ -52,7 +52,7 @@ void guardDivisors(Model& model) {
   for (Node* division : divisions) {
     const Value& divisor = *division->operand(1);
     const bool isSafe = divisor.constant && divisor.constant->elementCount() == 1 &&
-                        !eval::allEqual(*divisor.constant, int64_t{0});
+                        !kernels::allEqual(*divisor.constant, int64_t{0});
     if (isInteger(divisor.type.dtype) && !isSafe)
       guard(*division, divisor.type.dtype);
   }

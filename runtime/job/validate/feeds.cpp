@@ -148,13 +148,13 @@ private:
 
 llvm::Expected<Tensor> generate(const OpenInput& input, llvm::ArrayRef<int64_t> shape, const Recipe& recipe,
                                 int64_t length, std::mt19937_64& random) {
-  std::optional<eval::Writer> writer = eval::Writer::create(input.type.dtype, shape, {});
+  std::optional<kernels::Writer> writer = kernels::Writer::create(input.type.dtype, shape, {});
   if (!writer)
     return failure("the input '{}' would be too large with the shape [{}]", input.name,
                    fmt::join(shape, ", "));
   ElementSource source(input, shape, recipe, length, random);
   for (int64_t index = 0; writer->remaining() > 0;) {
-    llvm::SmallVector<double, eval::blockSize> block(std::min(eval::blockSize, writer->remaining()));
+    llvm::SmallVector<double, kernels::blockSize> block(std::min(kernels::blockSize, writer->remaining()));
     for (double& element : block)
       element = source.at(index++);
     if (!writer->put(block))
@@ -178,7 +178,7 @@ llvm::Expected<size_t> inputFor(const Model& model, llvm::StringRef array) {
 llvm::Expected<Tensor> convertFor(const Value& input, const Tensor& tensor) {
   if (tensor.dtype() == input.type.dtype)
     return tensor;
-  if (std::optional<Tensor> converted = eval::storeAs(tensor, input.type.dtype))
+  if (std::optional<Tensor> converted = kernels::storeAs(tensor, input.type.dtype))
     return *converted;
   return failure("the input '{}' is {}, which cannot hold the given elements of {}", input.name,
                  spelling(input.type.dtype), spelling(tensor.dtype()));
@@ -206,13 +206,13 @@ llvm::Expected<FeedMaker> FeedMaker::create(const Model& model, const prepare::S
     if (input->producer()->inputDefault()) {
       const Tensor& tensor = *input->producer()->inputDefault();
       // Other defaults are likely weights.
-      const bool isSetting =
-          tensor.elementCount() == 1 || tensor.dtype() == DType::Bool || eval::allEqual(tensor, int64_t{0});
-      if (free.contains(input->name) && isSetting && eval::isNumeric(tensor.dtype()))
+      const bool isSetting = tensor.elementCount() == 1 || tensor.dtype() == DType::Bool ||
+                             kernels::allEqual(tensor, int64_t{0});
+      if (free.contains(input->name) && isSetting && kernels::isNumeric(tensor.dtype()))
         maker.open_.emplace_back(examine(*input, Type::of(tensor, model.dims()))).hasDefault = true;
       continue;
     }
-    if (!eval::isNumeric(type.dtype))
+    if (!kernels::isNumeric(type.dtype))
       return failure("cannot make up the input '{}', which is {}; give its value", input->name,
                      toString(type, model.dims()));
     if (llvm::any_of(input->uses(), isUncheckedSize))

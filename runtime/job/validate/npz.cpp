@@ -68,7 +68,7 @@ std::string toRowMajor(llvm::StringRef elements, const ArrayLayout& layout) {
   for (const int64_t extent : layout.shape)
     strides.push_back(std::exchange(stride, stride * extent));
   std::string bytes;
-  for (eval::Cursor cursor(layout.shape, strides); bytes.size() < elements.size();)
+  for (kernels::Cursor cursor(layout.shape, strides); bytes.size() < elements.size();)
     bytes += elements.substr(cursor.next(1).start * layout.elementSize, layout.elementSize);
   return bytes;
 }

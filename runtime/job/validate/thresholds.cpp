@@ -16,7 +16,7 @@ std::optional<double> numberIn(const Value* value) {
     value = value->producer()->operand(0);
   if (!value || !value->constant || value->constant->elementCount() != 1)
     return std::nullopt;
-  const std::optional<double> number = eval::floatAt(*value->constant, 0);
+  const std::optional<double> number = kernels::floatAt(*value->constant, 0);
   return number && std::isfinite(*number) ? number : std::nullopt;
 }
 

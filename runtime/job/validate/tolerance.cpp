@@ -30,7 +30,7 @@ bool roundsCoarsely(const Graph& graph) {
 
 std::vector<double> elementsOf(const Tensor& tensor) {
   std::vector<double> elements;
-  eval::forEachBlock<double>(tensor, [&](llvm::MutableArrayRef<double> block) {
+  kernels::forEachBlock<double>(tensor, [&](llvm::MutableArrayRef<double> block) {
     llvm::append_range(elements, block);
     return true;
   });

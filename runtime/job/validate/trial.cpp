@@ -14,7 +14,7 @@ namespace {
 size_t countNaNs(const Tensor& tensor) {
   size_t count = 0;
   if (isFloat(tensor.dtype()))
-    eval::forEachBlock<double>(tensor, [&](llvm::MutableArrayRef<double> block) {
+    kernels::forEachBlock<double>(tensor, [&](llvm::MutableArrayRef<double> block) {
       count += llvm::count_if(block, [](double element) { return std::isnan(element); });
       return true;
     });

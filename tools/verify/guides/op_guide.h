@@ -18,12 +18,12 @@ struct ElementRange {
 
 /// One node in the making. A guide only proposes: a part may be settled already, as the result of another op
 /// is, or be left out. So each call answers with what is in effect, and ignores a name that the op lacks.
-class Draft {
+class Sketch {
 public:
   using Shape = Tensor::Shape;
   using Ints = Tensor::Shape;
 
-  virtual ~Draft() = default;
+  virtual ~Sketch() = default;
 
   virtual const OpSchema& schema() const = 0;
   virtual size_t operandCount() const = 0;
@@ -71,7 +71,7 @@ public:
   virtual ~OpGuide() = default;
 
   /// Proposes arguments. Those that it passes over are drawn from the schema alone.
-  virtual void propose(Draft& /*draft*/) const {}
+  virtual void propose(Sketch& /*sketch*/) const {}
 
   /// The ops to try where a pattern takes any. If empty, all of the dialect's.
   virtual std::vector<llvm::StringRef> commonOps() const { return {}; }

@@ -118,9 +118,9 @@ std::optional<Tensors> run(const Graph& graph, size_t maxBytes) {
     if (node.op().str() != "If")
       results = dialect().evaluate(node, maxBytes);
     else if (const Tensor& condition = *node.operand(0)->constant; condition.elementCount() == 1)
-      results = run(
-          *node.attribute(Name(eval::allEqual(condition, 0.0) ? "else_branch" : "then_branch"))->as<Graph*>(),
-          maxBytes);
+      results = run(*node.attribute(Name(kernels::allEqual(condition, 0.0) ? "else_branch" : "then_branch"))
+                         ->as<Graph*>(),
+                    maxBytes);
     if (!results)
       return std::nullopt;
     for (auto [value, tensor] : llvm::zip_equal(node.results(), *results))
@@ -172,7 +172,7 @@ std::optional<Tensors> evaluateDefinition(const Node& node, size_t maxBytes) {
   for (const Value& result : node.results())
     if (results && result.isOmitted)
       results->insert(results->begin() + static_cast<ptrdiff_t>(result.position()),
-                      *eval::zeroOf(DType::F32));
+                      *kernels::zeroOf(DType::F32));
   return results;
 }
 

@@ -32,7 +32,7 @@ llvm::Error guardNewAxes(const Node& node) {
   Arena arena;
   const std::optional<List<int64_t>> axes = intsOf(node, "axes", arena);
   const std::optional<List<Dim>> shape = shapeOf(node, 0);
-  if (axes && shape && !eval::resolveAxes(axes->array(), shape->size() + axes->size()))
+  if (axes && shape && !kernels::resolveAxes(axes->array(), shape->size() + axes->size()))
     return failure("'axes' must be distinct axes of the result");
   return llvm::Error::success();
 }
@@ -52,7 +52,7 @@ llvm::Error guardPartCount(const Node& node) {
 
 llvm::Error guardChunkSize(const Node& node) {
   const Tensor* split = node.operand(1) ? node.operand(1)->constant : nullptr;
-  if (split && split->rank() == 0 && eval::intAt(*split, 0) <= 0)
+  if (split && split->rank() == 0 && kernels::intAt(*split, 0) <= 0)
     return failure("a scalar 'split' must be positive");
   return llvm::Error::success();
 }

@@ -8,13 +8,13 @@ namespace rulec::onnx_format {
 bool Call::widen(DType narrow) {
   limits_.maxBytes *= 2;
   return replaceOperands(narrow, [&](const Tensor& operand) {
-    return eval::cast(operand, DType::F32, eval::Conversion::Wrapping, scratchLimits());
+    return kernels::cast(operand, DType::F32, kernels::Conversion::Wrapping, scratchLimits());
   });
 }
 
 bool Call::mapSingles(double (*function)(double)) {
   return replaceOperands(DType::F32, [&](const Tensor& operand) {
-    return eval::mapFloats(function, operand, DType::F32, scratchLimits());
+    return kernels::mapFloats(function, operand, DType::F32, scratchLimits());
   });
 }
 
@@ -57,8 +57,8 @@ llvm::StringRef Call::text(llvm::StringRef name, llvm::StringRef absent) {
   return has(name) ? read<Text>(name, ArgumentKind::Str).str() : absent;
 }
 
-eval::Ints Call::integers(llvm::StringRef name) {
-  return has(name) ? read<List<int64_t>>(name, ArgumentKind::Ints).array() : eval::Ints();
+kernels::Ints Call::integers(llvm::StringRef name) {
+  return has(name) ? read<List<int64_t>>(name, ArgumentKind::Ints).array() : kernels::Ints();
 }
 
 const Tensor* Call::tensor(llvm::StringRef name) {

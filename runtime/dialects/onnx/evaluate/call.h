@@ -24,9 +24,9 @@ public:
 
   const Node& node() const { return node_; }
   int64_t version() const { return node_.schema->sinceOpset; }
-  const eval::Limits& limits() const { return limits_; }
+  const kernels::Limits& limits() const { return limits_; }
   /// For steps on the way to the result, which are taken in f64 and may be as large as an operand.
-  eval::Limits scratchLimits() const { return {}; }
+  kernels::Limits scratchLimits() const { return {}; }
 
   /// An operand that the schema requires.
   const Tensor& operator[](size_t position) const { return *optionalOperand(position); }
@@ -43,7 +43,7 @@ public:
   DType dtype(llvm::StringRef name) { return read<DType>(name, ArgumentKind::DType); }
   llvm::StringRef text(llvm::StringRef name, llvm::StringRef absent);
   /// Empty if it is absent.
-  eval::Ints integers(llvm::StringRef name);
+  kernels::Ints integers(llvm::StringRef name);
   /// Null if it is absent.
   const Tensor* tensor(llvm::StringRef name);
 
@@ -58,7 +58,7 @@ private:
   std::optional<Word> readWord(llvm::StringRef name, ArgumentKind kind);
 
   const Node& node_;
-  eval::Limits limits_;
+  kernels::Limits limits_;
   /// By position.
   llvm::SmallDenseMap<size_t, Tensor, 1> standIns_;
   Arena arena_;

@@ -11,13 +11,13 @@
 namespace rulec::onnx_format {
 namespace {
 
-using eval::Shape;
+using kernels::Shape;
 
 /// A letter, or a negative number for an axis under the ellipsis, of which -1 is the last.
 using Labels = llvm::SmallVector<int64_t, 8>;
 
 /// The product has an element for each combination of all labels.
-constexpr eval::Limits productLimits{.maxBytes = size_t{1} << 27};
+constexpr kernels::Limits productLimits{.maxBytes = size_t{1} << 27};
 
 std::optional<Labels> labelsOf(llvm::StringRef term, int64_t unnamedAxes) {
   const auto [head, tail] = term.split("...");
@@ -36,17 +36,17 @@ MaybeTensor align(const Tensor& operand, const Labels& labels, const Labels& ord
   Shape shape(order.size(), 1);
   Shape strides(order.size(), 0);
   for (const auto [label, size, stride] :
-       llvm::zip_equal(labels, operand.shape(), eval::stridesOf(operand.shape()))) {
+       llvm::zip_equal(labels, operand.shape(), kernels::stridesOf(operand.shape()))) {
     const size_t axis = llvm::find(order, label) - order.begin();
     if (strides[axis] != 0 && shape[axis] != size)
       return std::nullopt;
     shape[axis] = size;
     strides[axis] += stride;
   }
-  std::optional<eval::Writer> writer = eval::Writer::create(operand.dtype(), shape, productLimits);
+  std::optional<kernels::Writer> writer = kernels::Writer::create(operand.dtype(), shape, productLimits);
   if (!writer)
     return std::nullopt;
-  writer->fill(operand, eval::Cursor(shape, strides));
+  writer->fill(operand, kernels::Cursor(shape, strides));
   return writer->finish();
 }
 
@@ -89,13 +89,14 @@ MaybeTensor einsum(Call& call) {
   MaybeTensor product;
   for (const auto [operand, own] : llvm::zip_equal(operands, labels)) {
     const MaybeTensor factor = align(operand, own, *order);
-    product =
-        factor && product ? eval::apply(eval::ops::multiply, *product, *factor, wide, productLimits) : factor;
+    product = factor && product
+                  ? kernels::apply(kernels::ops::multiply, *product, *factor, wide, productLimits)
+                  : factor;
     if (!product)
       return std::nullopt;
   }
-  return eval::reduce({eval::ops::add, 0}, *product, eval::axesFrom(rank, order->size()), /*keepAxes=*/false,
-                      call[0].dtype(), call.limits());
+  return kernels::reduce({kernels::ops::add, 0}, *product, kernels::axesFrom(rank, order->size()),
+                         /*keepAxes=*/false, call[0].dtype(), call.limits());
 }
 
 } // namespace rulec::onnx_format

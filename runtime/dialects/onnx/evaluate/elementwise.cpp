@@ -9,31 +9,31 @@
 namespace rulec::onnx_format {
 namespace {
 
-namespace ops = eval::ops;
+namespace ops = kernels::ops;
 
-template <const eval::UnaryOp& op> MaybeTensor unary(Call& call) {
-  return eval::apply(op, call[0], call[0].dtype(), call.limits());
+template <const kernels::UnaryOp& op> MaybeTensor unary(Call& call) {
+  return kernels::apply(op, call[0], call[0].dtype(), call.limits());
 }
 
-template <const eval::BinaryOp& op> MaybeTensor binary(Call& call) {
-  return eval::apply(op, call[0], call[1], call[0].dtype(), call.limits());
+template <const kernels::BinaryOp& op> MaybeTensor binary(Call& call) {
+  return kernels::apply(op, call[0], call[1], call[0].dtype(), call.limits());
 }
 
-template <const eval::BinaryOp& op> MaybeTensor comparison(Call& call) {
-  return eval::apply(op, call[0], call[1], DType::Bool, call.limits());
+template <const kernels::BinaryOp& op> MaybeTensor comparison(Call& call) {
+  return kernels::apply(op, call[0], call[1], DType::Bool, call.limits());
 }
 
-MaybeTensor foldOperands(const eval::BinaryOp& op, Call& call) {
+MaybeTensor foldOperands(const kernels::BinaryOp& op, Call& call) {
   MaybeTensor result = call[0];
   for (size_t i = 1; result && i < call.node().operands().size(); ++i)
-    result = eval::apply(op, *result, call[i], result->dtype(), call.limits());
+    result = kernels::apply(op, *result, call[i], result->dtype(), call.limits());
   return result;
 }
 
-template <const eval::BinaryOp& op> MaybeTensor variadic(Call& call) { return foldOperands(op, call); }
+template <const kernels::BinaryOp& op> MaybeTensor variadic(Call& call) { return foldOperands(op, call); }
 
 MaybeTensor mapFloats(Call& call, llvm::function_ref<double(double)> function) {
-  return isFloat(call[0].dtype()) ? eval::mapFloats(function, call[0], call[0].dtype(), call.limits())
+  return isFloat(call[0].dtype()) ? kernels::mapFloats(function, call[0], call[0].dtype(), call.limits())
                                   : std::nullopt;
 }
 
@@ -41,7 +41,7 @@ template <double (*function)(double)> MaybeTensor math(Call& call) { return mapF
 
 /// Whether the elements lie strictly between -bound and bound.
 bool isSmallerThan(const Tensor& tensor, double bound) {
-  return eval::forEachBlock<double>(tensor, [bound](llvm::ArrayRef<double> block) {
+  return kernels::forEachBlock<double>(tensor, [bound](llvm::ArrayRef<double> block) {
     return llvm::all_of(block, [bound](double value) { return std::abs(value) < bound; });
   });
 }
@@ -52,7 +52,7 @@ bool survivesDouble(const Tensor& tensor) { return isFloat(tensor.dtype()) || is
 MaybeTensor mean(Call& call) {
   const MaybeTensor sum = foldOperands(ops::add, call);
   const auto count = static_cast<double>(call.node().operands().size());
-  return sum ? eval::mapFloats([count](double x) { return x / count; }, *sum, sum->dtype(), call.limits())
+  return sum ? kernels::mapFloats([count](double x) { return x / count; }, *sum, sum->dtype(), call.limits())
              : std::nullopt;
 }
 
@@ -79,7 +79,8 @@ MaybeTensor bitShift(Call& call) {
 MaybeTensor castTo(DType dtype, Call& call) {
   // How numbers round and saturate on their way into the narrowest dtypes has changed between releases.
   const bool isTooNarrow = bitWidth(dtype) < (isFloat(dtype) ? 16 : 8);
-  return isTooNarrow ? std::nullopt : eval::cast(call[0], dtype, eval::Conversion::Wrapping, call.limits());
+  return isTooNarrow ? std::nullopt
+                     : kernels::cast(call[0], dtype, kernels::Conversion::Wrapping, call.limits());
 }
 
 MaybeTensor bitCast(Call& call) {
@@ -93,32 +94,32 @@ MaybeTensor bitCast(Call& call) {
 
 MaybeTensor clip(Call& call) {
   MaybeTensor result = call[0];
-  const auto bound = [&](const eval::BinaryOp& op, llvm::StringRef name, size_t position, double absent) {
+  const auto bound = [&](const kernels::BinaryOp& op, llvm::StringRef name, size_t position, double absent) {
     MaybeTensor limit;
     if (call.version() < 11)
-      limit = eval::fromFloats({}, call.has(name) ? call.real(name) : absent);
+      limit = kernels::fromFloats({}, call.has(name) ? call.real(name) : absent);
     else if (const Tensor* operand = call.optionalOperand(position))
       limit = *operand;
     if (result && limit)
       result = limit->elementCount() == 1
-                   ? eval::apply(op, *result, limit->withShape({}), result->dtype(), call.limits())
+                   ? kernels::apply(op, *result, limit->withShape({}), result->dtype(), call.limits())
                    : std::nullopt;
   };
   bound(ops::maximum, "min", 1, std::numeric_limits<float>::lowest());
   bound(ops::minimum, "max", 2, std::numeric_limits<float>::max());
   // Runtimes differ on whether a bound that is left out clips an infinity.
-  return result && eval::isFinite(*result) ? result : std::nullopt;
+  return result && kernels::isFinite(*result) ? result : std::nullopt;
 }
 
 MaybeTensor isInf(Call& call) {
   const bool negative = call.flag("detect_negative", true);
   const bool positive = call.flag("detect_positive", true);
-  return eval::mapFloats([=](double x) { return std::isinf(x) && (x > 0 ? positive : negative); }, call[0],
-                         DType::Bool, call.limits());
+  return kernels::mapFloats([=](double x) { return std::isinf(x) && (x > 0 ? positive : negative); }, call[0],
+                            DType::Bool, call.limits());
 }
 
 MaybeTensor isNaN(Call& call) {
-  return eval::mapFloats([](double x) { return std::isnan(x); }, call[0], DType::Bool, call.limits());
+  return kernels::mapFloats([](double x) { return std::isnan(x); }, call[0], DType::Bool, call.limits());
 }
 
 double reciprocal(double x) { return 1 / x; }
@@ -141,14 +142,14 @@ template <double (*function)(double, double)> MaybeTensor withAlpha(Call& call) 
 }
 
 MaybeTensor relu(Call& call) {
-  return eval::apply(ops::maximum, call[0], eval::fromInts({}, 0), call[0].dtype(), call.limits());
+  return kernels::apply(ops::maximum, call[0], kernels::fromInts({}, 0), call[0].dtype(), call.limits());
 }
 
 MaybeTensor pRelu(Call& call) {
-  static constexpr eval::BinaryOp op{[](const double* x, const double* slope, double* out, size_t count) {
+  static constexpr kernels::BinaryOp op{[](const double* x, const double* slope, double* out, size_t count) {
     std::transform(x, x + count, slope, out, leakyRelu);
   }};
-  MaybeTensor result = eval::apply(op, call[0], call[1], call[0].dtype(), call.limits());
+  MaybeTensor result = kernels::apply(op, call[0], call[1], call[0].dtype(), call.limits());
   return result && result->shape() == call[0].shape() ? result : std::nullopt;
 }
 
@@ -204,7 +205,7 @@ constexpr Kernel elementwiseTable[] = {
     {"GreaterOrEqual", comparison<ops::greaterEqual>},
     {"IsInf", isInf},
     {"IsNaN", isNaN},
-    {"Where", [](Call& call) { return eval::select(call[0], call[1], call[2], call.limits()); }},
+    {"Where", [](Call& call) { return kernels::select(call[0], call[1], call[2], call.limits()); }},
 
     {"Not", unary<ops::logicalNot>},
     {"And", binary<ops::bitAnd>},

@@ -30,7 +30,8 @@ const llvm::DenseMap<llvm::StringRef, const Kernel*>& kernelsByOp() {
 bool accepts(Accepts what, const Tensor& tensor) {
   if (Tensor::byteSize(tensor.dtype(), tensor.shape()) != tensor.bytes().size())
     return false;
-  return what == Accepts::Any || (what == Accepts::NoNaN ? eval::hasNoNaN(tensor) : eval::isFinite(tensor));
+  return what == Accepts::Any ||
+         (what == Accepts::NoNaN ? kernels::hasNoNaN(tensor) : kernels::isFinite(tensor));
 }
 
 /// Kernels rely on this, and a node that no runtime would load should stay for the runtime to report.
@@ -75,7 +76,7 @@ std::optional<std::vector<Tensor>> evaluate(const Node& node, size_t maxBytes) {
   if (node.op().str() == constantOp)
     return node.result()->constant ? std::optional(std::vector{*node.result()->constant}) : std::nullopt;
 
-  Call call(node, std::min(maxBytes, eval::Limits().maxBytes));
+  Call call(node, std::min(maxBytes, kernels::Limits().maxBytes));
   std::optional<std::vector<Tensor>> results = compute(call);
   if (!results || call.isSpoiled())
     return std::nullopt;

@@ -11,9 +11,9 @@
 namespace rulec::onnx_format {
 namespace {
 
-namespace ops = eval::ops;
-using eval::Ints;
-using eval::Shape;
+namespace ops = kernels::ops;
+using kernels::Ints;
+using kernels::Shape;
 
 MaybeTensor reshape(Call& call) {
   Shape shape(call.integers("shape"));
@@ -23,17 +23,18 @@ MaybeTensor reshape(Call& call) {
         extent = original;
   const bool copiesMissingAxis = shape.size() > call[0].rank() && !call.flag("allowzero") &&
                                  llvm::is_contained(Ints(shape).drop_front(call[0].rank()), 0);
-  return copiesMissingAxis ? std::nullopt : eval::reshape(call[0], shape);
+  return copiesMissingAxis ? std::nullopt : kernels::reshape(call[0], shape);
 }
 
 MaybeTensor flatten(Call& call) {
   const Ints shape = call[0].shape();
   const auto rank = static_cast<int64_t>(shape.size());
   const int64_t given = call.integer("axis");
-  const std::optional<int64_t> axis = given == rank ? given : eval::resolveIndex(given, rank);
+  const std::optional<int64_t> axis = given == rank ? given : kernels::resolveIndex(given, rank);
   if (!axis)
     return std::nullopt;
-  return call[0].withShape({eval::product(shape.take_front(*axis)), eval::product(shape.drop_front(*axis))});
+  return call[0].withShape(
+      {kernels::product(shape.take_front(*axis)), kernels::product(shape.drop_front(*axis))});
 }
 
 /// Stands in a shape for an axis that is yet to be dropped or filled in.
@@ -41,7 +42,7 @@ constexpr int64_t placeholder = -1;
 
 MaybeTensor squeeze(Call& call) {
   Shape shape(call[0].shape());
-  const std::optional<Shape> axes = eval::resolveAxes(call.integers("axes"), shape.size());
+  const std::optional<Shape> axes = kernels::resolveAxes(call.integers("axes"), shape.size());
   // Runtimes differ on whether an empty list of axes means all or none.
   if (!axes || (axes->empty() && call.has("axes") && llvm::is_contained(shape, 1)))
     return std::nullopt;
@@ -55,7 +56,7 @@ MaybeTensor squeeze(Call& call) {
 MaybeTensor unsqueeze(Call& call) {
   const Ints given = call.integers("axes");
   Shape shape(call[0].rank() + given.size(), placeholder);
-  const std::optional<Shape> axes = eval::resolveAxes(given, shape.size());
+  const std::optional<Shape> axes = kernels::resolveAxes(given, shape.size());
   if (!axes || !call.has("axes"))
     return std::nullopt;
   for (const int64_t axis : *axes)
@@ -68,16 +69,16 @@ MaybeTensor unsqueeze(Call& call) {
 }
 
 MaybeTensor transpose(Call& call) {
-  return call.has("perm") ? eval::transpose(call[0], call.integers("perm"), call.limits())
-                          : eval::reverseAxes(call[0], call.limits());
+  return call.has("perm") ? kernels::transpose(call[0], call.integers("perm"), call.limits())
+                          : kernels::reverseAxes(call[0], call.limits());
 }
 
 /// Cuts the axes into `pieces`, permutes those, and joins them to `shape`.
 MaybeTensor rearrange(Call& call, Ints pieces, Ints perm, Ints shape) {
-  MaybeTensor result = eval::reshape(call[0], pieces);
+  MaybeTensor result = kernels::reshape(call[0], pieces);
   if (result)
-    result = eval::transpose(*result, perm, call.limits());
-  return result ? eval::reshape(*result, shape) : std::nullopt;
+    result = kernels::transpose(*result, perm, call.limits());
+  return result ? kernels::reshape(*result, shape) : std::nullopt;
 }
 
 /// Nothing unless the operand is an image that has elements, so that no product of sizes overflows.
@@ -114,20 +115,20 @@ MaybeTensor spaceToDepth(Call& call) {
 }
 
 MaybeTensor expand(Call& call) {
-  const std::optional<Shape> shape = eval::broadcastShapes(call[0].shape(), call.integers("shape"));
-  return shape ? eval::broadcastTo(call[0], *shape, call.limits()) : std::nullopt;
+  const std::optional<Shape> shape = kernels::broadcastShapes(call[0].shape(), call.integers("shape"));
+  return shape ? kernels::broadcastTo(call[0], *shape, call.limits()) : std::nullopt;
 }
 
-std::optional<eval::Run> sliceRun(int64_t start, int64_t end, int64_t step, int64_t extent) {
+std::optional<kernels::Run> sliceRun(int64_t start, int64_t end, int64_t step, int64_t extent) {
   // ONNX Runtime reads the largest integers as "to the end" in either direction, unlike the specification.
   if (step == 0 || (step < 0 && (end == INT32_MAX || end == INT64_MAX)))
     return std::nullopt;
   if (extent == 0)
-    return eval::Run{0, 0};
+    return kernels::Run{0, 0};
   const int64_t shift = step < 0 ? -1 : 0;
   start = std::clamp<int64_t>(start < 0 ? start + extent : start, 0, extent + shift);
   end = std::clamp<int64_t>(end < 0 ? end + extent : end, shift, extent + shift);
-  return eval::Run{
+  return kernels::Run{
       start, static_cast<size_t>(std::max<int64_t>(llvm::divideCeilSigned(end - start, step), 0)), step};
 }
 
@@ -135,19 +136,19 @@ MaybeTensor slice(Call& call) {
   const Ints starts = call.integers("starts");
   const Ints ends = call.integers("ends");
   const Shape steps = call.has("steps") ? Shape(call.integers("steps")) : Shape(starts.size(), 1);
-  const std::optional<Shape> axes = eval::resolveAxes(
-      call.has("axes") ? Shape(call.integers("axes")) : eval::axesFrom(0, starts.size()), call[0].rank());
+  const std::optional<Shape> axes = kernels::resolveAxes(
+      call.has("axes") ? Shape(call.integers("axes")) : kernels::axesFrom(0, starts.size()), call[0].rank());
   if (!axes || !llvm::all_equal({starts.size(), ends.size(), steps.size(), axes->size()}))
     return std::nullopt;
 
-  auto runs = eval::wholeAxes(call[0]);
+  auto runs = kernels::wholeAxes(call[0]);
   for (const auto [i, axis] : llvm::enumerate(*axes)) {
-    const std::optional<eval::Run> run = sliceRun(starts[i], ends[i], steps[i], call[0].shape()[axis]);
+    const std::optional<kernels::Run> run = sliceRun(starts[i], ends[i], steps[i], call[0].shape()[axis]);
     if (!run)
       return std::nullopt;
     runs[axis] = *run;
   }
-  return eval::slice(call[0], runs, call.limits());
+  return kernels::slice(call[0], runs, call.limits());
 }
 
 std::optional<Shape> splitSizes(Call& call, int64_t extent) {
@@ -163,13 +164,13 @@ std::optional<Shape> splitSizes(Call& call, int64_t extent) {
 
 MaybeTensor padValue(Call& call) {
   if (call.version() < 11)
-    return eval::storeAs(eval::fromFloats({}, call.real("value")), call[0].dtype());
+    return kernels::storeAs(kernels::fromFloats({}, call.real("value")), call[0].dtype());
   const Tensor* value = call.optionalOperand(2);
-  return value ? *value : eval::zeroOf(call[0].dtype());
+  return value ? *value : kernels::zeroOf(call[0].dtype());
 }
 
 MaybeTensor pad(Call& call) {
-  using eval::PadMode;
+  using kernels::PadMode;
   const auto mode = llvm::StringSwitch<std::optional<PadMode>>(call.text("mode", "constant"))
                         .Case("constant", PadMode::Constant)
                         .Case("edge", PadMode::Edge)
@@ -179,7 +180,7 @@ MaybeTensor pad(Call& call) {
   const size_t rank = call[0].rank();
   const Ints pads = call.integers("pads");
   const std::optional<Shape> axes =
-      call.has("axes") ? eval::resolveAxes(call.integers("axes"), rank) : eval::axesFrom(0, rank);
+      call.has("axes") ? kernels::resolveAxes(call.integers("axes"), rank) : kernels::axesFrom(0, rank);
   const MaybeTensor value = padValue(call);
   if (!mode || !axes || pads.size() != 2 * axes->size() || !value)
     return std::nullopt;
@@ -194,16 +195,16 @@ MaybeTensor pad(Call& call) {
     if (mode != PadMode::Constant && (least < 0 || (mode != PadMode::Edge && most > 0 && most >= extent)))
       return std::nullopt;
   }
-  return eval::pad(call[0], before, after, *mode, *value, call.limits());
+  return kernels::pad(call[0], before, after, *mode, *value, call.limits());
 }
 
-MaybeTensor gatherSelection(Call& call, const std::optional<eval::Selection>& selection) {
-  return selection ? eval::gather(call[0], *selection, call.limits()) : std::nullopt;
+MaybeTensor gatherSelection(Call& call, const std::optional<kernels::Selection>& selection) {
+  return selection ? kernels::gather(call[0], *selection, call.limits()) : std::nullopt;
 }
 
-MaybeTensor scatterSelection(Call& call, const std::optional<eval::Selection>& selection) {
+MaybeTensor scatterSelection(Call& call, const std::optional<kernels::Selection>& selection) {
   const llvm::StringRef reduction = call.text("reduction", "none");
-  const auto* combine = llvm::StringSwitch<const eval::BinaryOp*>(reduction)
+  const auto* combine = llvm::StringSwitch<const kernels::BinaryOp*>(reduction)
                             .Case("add", &ops::add)
                             .Case("mul", &ops::multiply)
                             .Case("min", &ops::minimum)
@@ -211,20 +212,20 @@ MaybeTensor scatterSelection(Call& call, const std::optional<eval::Selection>& s
                             .Default(nullptr);
   if (!selection || (!combine && reduction != "none"))
     return std::nullopt;
-  return eval::scatter(call[0], *selection, call[2], combine, call.limits());
+  return kernels::scatter(call[0], *selection, call[2], combine, call.limits());
 }
 
-std::optional<eval::Selection> alongAxis(Call& call) {
-  return eval::selectAlongAxis(call[0], call[1], call.integer("axis"));
+std::optional<kernels::Selection> alongAxis(Call& call) {
+  return kernels::selectAlongAxis(call[0], call[1], call.integer("axis"));
 }
 
-std::optional<eval::Selection> byCoordinates(Call& call) {
-  return eval::selectByCoordinates(call[0], call[1], call.integer("batch_dims", 0));
+std::optional<kernels::Selection> byCoordinates(Call& call) {
+  return kernels::selectByCoordinates(call[0], call[1], call.integer("batch_dims", 0));
 }
 
 MaybeTensor nonZero(Call& call) {
   // Runtimes differ on how many rows a scalar gives.
-  return call[0].rank() == 0 ? std::nullopt : eval::nonZero(call[0], call.limits());
+  return call[0].rank() == 0 ? std::nullopt : kernels::nonZero(call[0], call.limits());
 }
 
 constexpr Kernel movementTable[] = {
@@ -237,12 +238,13 @@ constexpr Kernel movementTable[] = {
     {"DepthToSpace", depthToSpace},
     {"SpaceToDepth", spaceToDepth},
     {"Expand", expand},
-    {"Tile", [](Call& call) { return eval::tile(call[0], call.integers("repeats"), call.limits()); }},
-    {"Concat", [](Call& call) { return eval::concat(call.operands(), call.integer("axis"), call.limits()); }},
+    {"Tile", [](Call& call) { return kernels::tile(call[0], call.integers("repeats"), call.limits()); }},
+    {"Concat",
+     [](Call& call) { return kernels::concat(call.operands(), call.integer("axis"), call.limits()); }},
     {"Slice", slice},
     {"Pad", pad},
     {"Gather",
-     [](Call& call) { return eval::gather(call[0], call[1], call.integer("axis"), call.limits()); }},
+     [](Call& call) { return kernels::gather(call[0], call[1], call.integer("axis"), call.limits()); }},
     {"GatherElements", [](Call& call) { return gatherSelection(call, alongAxis(call)); }},
     {"GatherND", [](Call& call) { return gatherSelection(call, byCoordinates(call)); }},
     {"Scatter", [](Call& call) { return scatterSelection(call, alongAxis(call)); }},
@@ -254,18 +256,18 @@ constexpr Kernel movementTable[] = {
 } // namespace
 
 std::optional<std::vector<Tensor>> split(Call& call) {
-  const std::optional<int64_t> axis = eval::resolveIndex(call.integer("axis"), call[0].rank());
+  const std::optional<int64_t> axis = kernels::resolveIndex(call.integer("axis"), call[0].rank());
   const std::optional<Shape> sizes = axis ? splitSizes(call, call[0].shape()[*axis]) : std::nullopt;
   if (!sizes || sizes->size() != call.node().results().size() ||
       call[0].bytes().size() > call.limits().maxBytes)
     return std::nullopt;
 
   std::vector<Tensor> parts;
-  auto runs = eval::wholeAxes(call[0]);
+  auto runs = kernels::wholeAxes(call[0]);
   int64_t start = 0;
   for (const int64_t size : *sizes) {
     runs[*axis] = {start, static_cast<size_t>(size)};
-    MaybeTensor part = eval::slice(call[0], runs, call.limits());
+    MaybeTensor part = kernels::slice(call[0], runs, call.limits());
     if (!part)
       return std::nullopt;
     parts.push_back(std::move(*part));

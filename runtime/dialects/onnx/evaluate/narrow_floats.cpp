@@ -19,8 +19,8 @@ bool isNarrowFloat(DType dtype) { return dtype == DType::F16 || dtype == DType::
 /// Whether rounding changed no element by more than `bound` times its size.
 bool isWithin(const Tensor& wide, const Tensor& rounded, double bound) {
   for (size_t i = 0; i < wide.elementCount(); ++i) {
-    const double exact = *eval::floatAt(wide, i);
-    if (std::abs(*eval::floatAt(rounded, i) - exact) > bound * std::abs(exact))
+    const double exact = *kernels::floatAt(wide, i);
+    if (std::abs(*kernels::floatAt(rounded, i) - exact) > bound * std::abs(exact))
       return false;
   }
   return true;
@@ -40,7 +40,7 @@ MaybeTensor computeThroughF32(const Kernel& kernel, Call& call) {
   MaybeTensor wide = kernel.compute(call);
   if (!wide || wide->dtype() != DType::F32)
     return wide;
-  MaybeTensor rounded = eval::cast(*wide, narrow, eval::Conversion::Wrapping, call.limits());
+  MaybeTensor rounded = kernels::cast(*wide, narrow, kernels::Conversion::Wrapping, call.limits());
   // More is lost only where a number overflows or vanishes.
   constexpr double lastDigit = 0x1p-8;
   // Any op that reads the result may cancel or magnify.

@@ -8,14 +8,14 @@
 namespace rulec::onnx_format {
 namespace {
 
-namespace ops = eval::ops;
-using eval::Ints;
-using eval::Shape;
+namespace ops = kernels::ops;
+using kernels::Ints;
+using kernels::Shape;
 
-constexpr eval::Reduction bySum{ops::add, 0};
-constexpr eval::Reduction byProduct{ops::multiply, 1};
-constexpr eval::Reduction byMin{ops::minimum, std::nullopt};
-constexpr eval::Reduction byMax{ops::maximum, std::nullopt};
+constexpr kernels::Reduction bySum{ops::add, 0};
+constexpr kernels::Reduction byProduct{ops::multiply, 1};
+constexpr kernels::Reduction byMin{ops::minimum, std::nullopt};
+constexpr kernels::Reduction byMax{ops::maximum, std::nullopt};
 
 /// Steps in f64, or in i64 for an op on integers. A step on nothing gives nothing.
 class Formula {
@@ -24,37 +24,38 @@ public:
       : call_(call), dtype_(isFloat(call[0].dtype()) ? DType::F64 : DType::I64),
         limits_(call.scratchLimits()) {}
 
-  MaybeTensor operator()(const eval::UnaryOp& op, const MaybeTensor& x) const {
-    return x ? eval::apply(op, *x, dtype_, limits_) : std::nullopt;
+  MaybeTensor operator()(const kernels::UnaryOp& op, const MaybeTensor& x) const {
+    return x ? kernels::apply(op, *x, dtype_, limits_) : std::nullopt;
   }
-  MaybeTensor operator()(const eval::BinaryOp& op, const MaybeTensor& a, const MaybeTensor& b) const {
-    return a && b ? eval::apply(op, *a, *b, dtype_, limits_) : std::nullopt;
+  MaybeTensor operator()(const kernels::BinaryOp& op, const MaybeTensor& a, const MaybeTensor& b) const {
+    return a && b ? kernels::apply(op, *a, *b, dtype_, limits_) : std::nullopt;
   }
-  MaybeTensor operator()(const eval::Reduction& reduction, const MaybeTensor& x, Ints axes) const {
-    return x ? eval::reduce(reduction, *x, axes, /*keepAxes=*/true, dtype_, limits_) : std::nullopt;
+  MaybeTensor operator()(const kernels::Reduction& reduction, const MaybeTensor& x, Ints axes) const {
+    return x ? kernels::reduce(reduction, *x, axes, /*keepAxes=*/true, dtype_, limits_) : std::nullopt;
   }
 
   /// Rounds to the op's dtype.
   MaybeTensor result(const MaybeTensor& x) const {
-    return x ? eval::cast(*x, call_[0].dtype(), eval::Conversion::Exact, call_.limits()) : std::nullopt;
+    return x ? kernels::cast(*x, call_[0].dtype(), kernels::Conversion::Exact, call_.limits()) : std::nullopt;
   }
 
 private:
   const Call& call_;
   DType dtype_;
-  eval::Limits limits_;
+  kernels::Limits limits_;
 };
 
 /// Keeps the axes, which are known to be valid.
 using Reducer = MaybeTensor (*)(const Formula& f, const Tensor& x, Ints axes);
 
-template <const eval::Reduction& reduction> MaybeTensor plain(const Formula& f, const Tensor& x, Ints axes) {
+template <const kernels::Reduction& reduction>
+MaybeTensor plain(const Formula& f, const Tensor& x, Ints axes) {
   return f(reduction, x, axes);
 }
 
 MaybeTensor mean(const Formula& f, const Tensor& x, Ints axes) {
-  const int64_t count = eval::product(eval::permuted(x.shape(), axes));
-  return f(ops::divide, f(bySum, x, axes), eval::fromInts({}, count));
+  const int64_t count = kernels::product(kernels::permuted(x.shape(), axes));
+  return f(ops::divide, f(bySum, x, axes), kernels::fromInts({}, count));
 }
 
 MaybeTensor sumSquare(const Formula& f, const Tensor& x, Ints axes) {
@@ -71,13 +72,13 @@ MaybeTensor logSumExp(const Formula& f, const Tensor& x, Ints axes) {
 
 MaybeTensor reduceWith(Reducer reducer, Call& call) {
   const Tensor& x = call[0];
-  std::optional<Shape> axes = eval::resolveAxes(call.integers("axes"), x.rank());
+  std::optional<Shape> axes = kernels::resolveAxes(call.integers("axes"), x.rank());
   // ONNX Runtime gives some reductions of an empty tensor another shape than the specification does.
   if (!axes || x.elementCount() == 0)
     return std::nullopt;
   const bool reducesNothing = axes->empty() && call.flag("noop_with_empty_axes");
   if (axes->empty() && !reducesNothing)
-    axes = eval::axesFrom(0, x.rank());
+    axes = kernels::axesFrom(0, x.rank());
 
   const Formula f(call);
   MaybeTensor result = f.result(reducer(f, x, *axes));
@@ -99,25 +100,25 @@ template <Reducer reducer> MaybeTensor globalPool(Call& call) {
   if (call[0].rank() < 3 || call[0].elementCount() == 0)
     return std::nullopt;
   const Formula f(call);
-  return f.result(reducer(f, call[0], eval::axesFrom(2, call[0].rank())));
+  return f.result(reducer(f, call[0], kernels::axesFrom(2, call[0].rank())));
 }
 
-template <eval::Extremum first, eval::Extremum last> MaybeTensor argExtremum(Call& call) {
-  return eval::findExtremum(call.flag("select_last_index") ? last : first, call[0], call.integer("axis"),
-                            call.flag("keepdims", true), call.limits());
+template <kernels::Extremum first, kernels::Extremum last> MaybeTensor argExtremum(Call& call) {
+  return kernels::findExtremum(call.flag("select_last_index") ? last : first, call[0], call.integer("axis"),
+                               call.flag("keepdims", true), call.limits());
 }
 
-template <const eval::Reduction& reduction> MaybeTensor cumulative(Call& call) {
-  return eval::scan(reduction, call[0], call.integer("axis"), {call.flag("exclusive"), call.flag("reverse")},
-                    call.limits());
+template <const kernels::Reduction& reduction> MaybeTensor cumulative(Call& call) {
+  return kernels::scan(reduction, call[0], call.integer("axis"),
+                       {call.flag("exclusive"), call.flag("reverse")}, call.limits());
 }
 
 template <bool isLog> MaybeTensor softmax(Call& call) {
   const Tensor& x = call[0];
-  const std::optional<int64_t> axis = eval::resolveIndex(call.integer("axis"), x.rank());
+  const std::optional<int64_t> axis = kernels::resolveIndex(call.integer("axis"), x.rank());
   if (!axis)
     return std::nullopt;
-  const Shape axes = call.version() < 13 ? eval::axesFrom(*axis, x.rank()) : Shape{*axis};
+  const Shape axes = call.version() < 13 ? kernels::axesFrom(*axis, x.rank()) : Shape{*axis};
   const Formula f(call);
   const MaybeTensor shifted = f(ops::subtract, x, f(byMax, x, axes));
   const MaybeTensor powers = f(ops::exp, shifted);
@@ -126,17 +127,17 @@ template <bool isLog> MaybeTensor softmax(Call& call) {
 }
 
 MaybeTensor gemm(Call& call) {
-  const eval::Limits limits = call.scratchLimits();
+  const kernels::Limits limits = call.scratchLimits();
   if (!isFloat(call[0].dtype()) || call[0].rank() != 2 || call[1].rank() != 2)
     return std::nullopt;
-  const MaybeTensor a = call.flag("transA") ? eval::reverseAxes(call[0], limits) : call[0];
-  const MaybeTensor b = call.flag("transB") ? eval::reverseAxes(call[1], limits) : call[1];
-  const MaybeTensor product = a && b ? eval::matmul(*a, *b, DType::F64, limits) : std::nullopt;
+  const MaybeTensor a = call.flag("transA") ? kernels::reverseAxes(call[0], limits) : call[0];
+  const MaybeTensor b = call.flag("transB") ? kernels::reverseAxes(call[1], limits) : call[1];
+  const MaybeTensor product = a && b ? kernels::matmul(*a, *b, DType::F64, limits) : std::nullopt;
 
   const Formula f(call);
-  MaybeTensor result = f(ops::multiply, product, eval::fromFloats({}, call.real("alpha")));
+  MaybeTensor result = f(ops::multiply, product, kernels::fromFloats({}, call.real("alpha")));
   if (const Tensor* c = call.optionalOperand(2))
-    result = f(ops::add, result, f(ops::multiply, *c, eval::fromFloats({}, call.real("beta"))));
+    result = f(ops::add, result, f(ops::multiply, *c, kernels::fromFloats({}, call.real("beta"))));
   return result && result->shape() == product->shape() ? f.result(result) : std::nullopt;
 }
 
@@ -148,12 +149,12 @@ MaybeTensor matMulInteger(Call& call) {
     return std::nullopt;
   const auto centred = [&](size_t position) {
     const Tensor* zero = call.optionalOperand(position + 2);
-    const MaybeTensor result = f(ops::subtract, call[position], zero ? *zero : eval::fromInts({}, 0));
+    const MaybeTensor result = f(ops::subtract, call[position], zero ? *zero : kernels::fromInts({}, 0));
     return result && result->shape() == call[position].shape() ? result : std::nullopt;
   };
   const MaybeTensor a = centred(0);
   const MaybeTensor b = centred(1);
-  return a && b ? eval::matmul(*a, *b, DType::I32, call.limits()) : std::nullopt;
+  return a && b ? kernels::matmul(*a, *b, DType::I32, call.limits()) : std::nullopt;
 }
 
 constexpr Kernel reductionTable[] = {
@@ -169,13 +170,13 @@ constexpr Kernel reductionTable[] = {
     {"ReduceLogSumExp", reduce<logSumExp>, Accepts::Finite},
     {"GlobalAveragePool", globalPool<mean>},
     {"GlobalMaxPool", globalPool<plain<byMax>>, Accepts::NoNaN},
-    {"ArgMin", argExtremum<eval::Extremum::FirstMin, eval::Extremum::LastMin>},
-    {"ArgMax", argExtremum<eval::Extremum::FirstMax, eval::Extremum::LastMax>},
+    {"ArgMin", argExtremum<kernels::Extremum::FirstMin, kernels::Extremum::LastMin>},
+    {"ArgMax", argExtremum<kernels::Extremum::FirstMax, kernels::Extremum::LastMax>},
     {"CumSum", cumulative<bySum>},
     {"CumProd", cumulative<byProduct>},
     {"Softmax", softmax<false>, Accepts::Finite},
     {"LogSoftmax", softmax<true>, Accepts::Finite},
-    {"MatMul", [](Call& call) { return eval::matmul(call[0], call[1], call[0].dtype(), call.limits()); }},
+    {"MatMul", [](Call& call) { return kernels::matmul(call[0], call[1], call[0].dtype(), call.limits()); }},
     {"MatMulInteger", matMulInteger},
     {"Gemm", gemm, Accepts::Finite},
     {"Einsum", einsum, Accepts::Finite},

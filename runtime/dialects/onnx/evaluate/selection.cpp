@@ -10,8 +10,8 @@
 namespace rulec::onnx_format {
 namespace {
 
-using eval::Ints;
-using eval::Shape;
+using kernels::Ints;
+using kernels::Shape;
 
 /// The kernels here take an int64 for each element.
 constexpr size_t maxElements = size_t{1} << 24;
@@ -21,11 +21,12 @@ bool isManageable(const Tensor& tensor) {
 }
 
 MaybeTensor compress(Call& call) {
-  const MaybeTensor kept = call[1].rank() == 1 ? eval::nonZero(call[1], call.scratchLimits()) : std::nullopt;
+  const MaybeTensor kept =
+      call[1].rank() == 1 ? kernels::nonZero(call[1], call.scratchLimits()) : std::nullopt;
   if (!kept)
     return std::nullopt;
-  const Tensor data = call.has("axis") ? call[0] : call[0].withShape(eval::product(call[0].shape()));
-  return eval::gather(data, kept->withShape(kept->shape().back()), call.integer("axis", 0), call.limits());
+  const Tensor data = call.has("axis") ? call[0] : call[0].withShape(kernels::product(call[0].shape()));
+  return kernels::gather(data, kept->withShape(kept->shape().back()), call.integer("axis", 0), call.limits());
 }
 
 MaybeTensor reverseSequence(Call& call) {
@@ -34,34 +35,35 @@ MaybeTensor reverseSequence(Call& call) {
   if (shape.size() < 2 || !isManageable(call[0]) || call.flag("batch_axis", true) == isBatchFirst ||
       call[1].shape() != Ints(shape[!isBatchFirst]))
     return std::nullopt;
-  eval::Selection selection{Shape(shape), static_cast<size_t>(eval::product(shape.drop_front(2))), {}};
+  kernels::Selection selection{Shape(shape), static_cast<size_t>(kernels::product(shape.drop_front(2))), {}};
   for (int64_t i = 0; i < shape[0] * shape[1]; ++i) {
     int64_t place[] = {i / shape[1], i % shape[1]};
-    const int64_t length = *eval::intAt(call[1], place[!isBatchFirst]);
+    const int64_t length = *kernels::intAt(call[1], place[!isBatchFirst]);
     if (length < 0 || length > shape[isBatchFirst])
       return std::nullopt;
     if (int64_t& time = place[isBatchFirst]; time < length)
       time = length - 1 - time;
     selection.starts.push_back((place[0] * shape[1] + place[1]) * static_cast<int64_t>(selection.sliceSize));
   }
-  return eval::gather(call[0], selection, call.limits());
+  return kernels::gather(call[0], selection, call.limits());
 }
 
 MaybeTensor hardmax(Call& call) {
   const Ints shape = call[0].shape();
-  const std::optional<int64_t> axis = eval::resolveIndex(call.integer("axis"), call[0].rank());
+  const std::optional<int64_t> axis = kernels::resolveIndex(call.integer("axis"), call[0].rank());
   if (!axis || !isManageable(call[0]))
     return std::nullopt;
   // Before version 13 the op covers all later axes too.
-  const int64_t length = call.version() < 13 ? eval::product(shape.drop_front(*axis)) : shape[*axis];
-  const int64_t outer = eval::product(shape.take_front(*axis));
-  const Tensor rows = call[0].withShape({outer, length, eval::product(shape) / outer / length});
+  const int64_t length = call.version() < 13 ? kernels::product(shape.drop_front(*axis)) : shape[*axis];
+  const int64_t outer = kernels::product(shape.take_front(*axis));
+  const Tensor rows = call[0].withShape({outer, length, kernels::product(shape) / outer / length});
   std::vector<int64_t> places(length);
   std::iota(places.begin(), places.end(), 0);
-  MaybeTensor result = eval::findExtremum(eval::Extremum::FirstMax, rows, 1, true, call.scratchLimits());
+  MaybeTensor result =
+      kernels::findExtremum(kernels::Extremum::FirstMax, rows, 1, true, call.scratchLimits());
   if (result)
-    result = eval::apply(eval::ops::equal, *result, eval::fromInts({length, 1}, places), rows.dtype(),
-                         call.limits());
+    result = kernels::apply(kernels::ops::equal, *result, kernels::fromInts({length, 1}, places),
+                            rows.dtype(), call.limits());
   return result ? MaybeTensor(result->withShape(shape)) : std::nullopt;
 }
 
@@ -75,20 +77,20 @@ constexpr Kernel selectionTable[] = {
 
 std::optional<std::vector<Tensor>> topK(Call& call) {
   const Tensor& data = call[0];
-  const std::optional<int64_t> axis = eval::resolveIndex(call.integer("axis"), data.rank());
+  const std::optional<int64_t> axis = kernels::resolveIndex(call.integer("axis"), data.rank());
   const int64_t count = call.integer("K");
   Arena arena;
-  const std::optional<List<double>> keys = isManageable(data) ? eval::toFloats(data, arena) : std::nullopt;
+  const std::optional<List<double>> keys = isManageable(data) ? kernels::toFloats(data, arena) : std::nullopt;
   // The order of unsorted results is left open.
   if (!axis || !keys || count < 1 || count > data.shape()[*axis] || !call.flag("sorted", true))
     return std::nullopt;
 
   const double sign = call.flag("largest", true) ? -1 : 1;
   const int64_t length = data.shape()[*axis];
-  const int64_t stride = eval::product(data.shape().drop_front(*axis + 1));
+  const int64_t stride = kernels::product(data.shape().drop_front(*axis + 1));
   Shape shape(data.shape());
   shape[*axis] = count;
-  std::vector<int64_t> places(eval::product(shape));
+  std::vector<int64_t> places(kernels::product(shape));
   std::vector<int64_t> order(length);
   for (int64_t line = 0; line < std::ssize(places) / count; ++line) {
     const int64_t outer = line / stride * stride;
@@ -98,9 +100,9 @@ std::optional<std::vector<Tensor>> topK(Call& call) {
     for (int64_t i = 0; i < count; ++i)
       places[outer * count + i * stride + line % stride] = order[i];
   }
-  const Tensor indices = eval::fromInts(shape, places);
-  const std::optional<eval::Selection> selection = eval::selectAlongAxis(data, indices, *axis);
-  const MaybeTensor values = selection ? eval::gather(data, *selection, call.limits()) : std::nullopt;
+  const Tensor indices = kernels::fromInts(shape, places);
+  const std::optional<kernels::Selection> selection = kernels::selectAlongAxis(data, indices, *axis);
+  const MaybeTensor values = selection ? kernels::gather(data, *selection, call.limits()) : std::nullopt;
   return values ? std::optional(std::vector{*values, indices}) : std::nullopt;
 }
 

@@ -14,13 +14,13 @@ bool isInRange(double magnitude) { return magnitude >= 0x1p-100 && magnitude <= 
 bool isSquareInRange(double number) { return number == 0 || isInRange(number * number); }
 
 bool allAre(const MaybeTensor& tensor, llvm::function_ref<bool(double)> holds) {
-  return tensor && eval::forEachBlock<double>(
+  return tensor && kernels::forEachBlock<double>(
                        *tensor, [&](llvm::ArrayRef<double> block) { return llvm::all_of(block, holds); });
 }
 
 double largestMagnitude(const Tensor& tensor) {
   double largest = 0;
-  eval::forEachBlock<double>(tensor, [&](llvm::ArrayRef<double> block) {
+  kernels::forEachBlock<double>(tensor, [&](llvm::ArrayRef<double> block) {
     for (const double element : block)
       largest = std::max(largest, std::abs(element));
     return true;
@@ -46,7 +46,8 @@ bool sumsAreSafe(const Kernel& kernel, const Call& call, const Tensor& sums) {
   // Among many sums, some lie near 0 by chance. Those are judged by the scale of the others.
   const double scale = std::min(largestMagnitude(sums), 1.0);
   for (size_t i = 0; i < sums.elementCount(); ++i)
-    if (std::abs(*eval::floatAt(*totals, i)) > 0x1p12 * std::max(std::abs(*eval::floatAt(sums, i)), scale))
+    if (std::abs(*kernels::floatAt(*totals, i)) >
+        0x1p12 * std::max(std::abs(*kernels::floatAt(sums, i)), scale))
       return false;
   return true;
 }

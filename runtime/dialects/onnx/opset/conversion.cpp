@@ -94,7 +94,7 @@ Value* Conversion::constant(DType dtype, llvm::ArrayRef<int64_t> shape, llvm::Ar
                               elements.size() * sizeof(int64_t));
   const Tensor integers = Tensor::copy(DType::I64, shape, bytes);
   std::optional<Tensor> tensor =
-      isFloat(dtype) || isInteger(dtype) ? eval::storeAs(integers, dtype) : std::nullopt;
+      isFloat(dtype) || isInteger(dtype) ? kernels::storeAs(integers, dtype) : std::nullopt;
   if (!tensor)
     refuse("the dtype of its operand is not known");
   return tensor ? constant(std::move(*tensor)) : nullptr;

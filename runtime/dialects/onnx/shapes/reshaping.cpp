@@ -158,7 +158,7 @@ bool constantOfShape(Site& site) {
   if (!result || (fill && fill->elementCount() != 1))
     return false;
   site.setDType(fill ? fill->dtype() : DType::F32);
-  const std::optional<int64_t> number = fill ? eval::intAt(*fill, 0) : std::nullopt;
+  const std::optional<int64_t> number = fill ? kernels::intAt(*fill, 0) : std::nullopt;
   return site.yield(*result, Dims(smallCount(*result).value_or(0), number ? Dim::number(*number) : Dim()));
 }
 

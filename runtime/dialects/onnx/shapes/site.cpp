@@ -39,7 +39,7 @@ std::optional<Numbers> Site::numbers(llvm::StringRef name) {
 
 std::optional<Axes> Site::axes(size_t rank, llvm::StringRef name) {
   const std::optional<Numbers> given = numbers(name);
-  const std::optional<eval::Shape> axes = given ? eval::resolveAxes(*given, rank) : std::nullopt;
+  const std::optional<kernels::Shape> axes = given ? kernels::resolveAxes(*given, rank) : std::nullopt;
   return axes ? std::optional(Axes(axes->begin(), axes->end())) : std::nullopt;
 }
 

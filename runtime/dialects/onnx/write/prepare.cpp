@@ -55,8 +55,8 @@ llvm::Error legalizeConstant(Node& node) {
   if (outermost->storesConstants) {
     heir = &model.createConstant(*outermost, tensor);
     outermost->insertBefore(*outermost->nodes().begin(), *heir);
-  } else if (const std::optional<Tensor> wide = eval::storeAs(tensor, DType::F64);
-             holder && wide && eval::storeAs(*wide, tensor.dtype()) == tensor) {
+  } else if (const std::optional<Tensor> wide = kernels::storeAs(tensor, DType::F64);
+             holder && wide && kernels::storeAs(*wide, tensor.dtype()) == tensor) {
     Node& source = model.createConstant(graph, *wide);
     const Name cast("Cast");
     heir = &model.createOp(graph, cast, model.schemaFor(graph, cast), source.result(),

@@ -121,9 +121,9 @@ llvm::Error checkRecurrent(const Node& node) {
 }
 
 bool allElements(const Tensor* tensor, llvm::function_ref<bool(double)> test) {
-  return !tensor || !eval::isNumeric(tensor->dtype()) ||
-         eval::forEachBlock<double>(*tensor,
-                                    [&](llvm::ArrayRef<double> block) { return llvm::all_of(block, test); });
+  return !tensor || !kernels::isNumeric(tensor->dtype()) ||
+         kernels::forEachBlock<double>(
+             *tensor, [&](llvm::ArrayRef<double> block) { return llvm::all_of(block, test); });
 }
 
 bool allOperands(llvm::ArrayRef<const Tensor*> operands, llvm::function_ref<bool(double)> test) {
@@ -216,7 +216,7 @@ bool misusesAxes(const Node& node, llvm::ArrayRef<const Tensor*> operands) {
   if (!isAmong(op, "Squeeze Reduce*"))
     return false;
   const llvm::ArrayRef<int64_t> axes = intsOf(node, "axes", arena).value_or(List<int64_t>()).array();
-  return (op == "Squeeze" || x.rank() == 0) && !eval::resolveAxes(axes, x.rank());
+  return (op == "Squeeze" || x.rank() == 0) && !kernels::resolveAxes(axes, x.rank());
 }
 
 bool areIntegersDefined(llvm::StringRef op, llvm::ArrayRef<const Tensor*> operands) {
@@ -237,11 +237,11 @@ bool areIntegersDefined(llvm::StringRef op, llvm::ArrayRef<const Tensor*> operan
 
 class OnnxGuide final : public OpGuide {
 public:
-  void propose(Draft& draft) const override {
+  void propose(Sketch& sketch) const override {
     for (const llvm::ArrayRef<Proposal> table : {movementProposals(), arithmeticProposals()})
       for (const Proposal& proposal : table)
-        if (isAmong(draft.schema().name.str(), proposal.ops))
-          return proposal.propose(draft);
+        if (isAmong(sketch.schema().name.str(), proposal.ops))
+          return proposal.propose(sketch);
   }
 
   std::vector<llvm::StringRef> commonOps() const override {

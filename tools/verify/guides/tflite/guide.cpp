@@ -23,10 +23,10 @@ public:
   llvm::Error check(const Node& node) const override {
     Arena arena;
     const Value* second = node.operand(1);
-    const auto axes = second && second->constant ? eval::toInts(*second->constant, arena) : std::nullopt;
+    const auto axes = second && second->constant ? kernels::toInts(*second->constant, arena) : std::nullopt;
     // LiteRT leaves the transpose of a scalar unwritten.
     if (axes && node.op().str() == "TRANSPOSE" &&
-        (axes->empty() || !eval::resolveAxes(axes->array(), axes->size())))
+        (axes->empty() || !kernels::resolveAxes(axes->array(), axes->size())))
       return failure("TRANSPOSE needs a permutation");
     if (axes && node.op().str() == "STRIDED_SLICE" && shrinksPastTheEnd(node, *axes))
       return failure("STRIDED_SLICE cannot take an index past the end");
