@@ -1,52 +1,78 @@
-"""Includes point down the table of folders in docs/architecture.md, and libraries stay where they belong."""
+"""Includes follow the tree: a folder sees only the siblings that its parent's CMakeLists.txt adds before it."""
 
 import re
-from fnmatch import fnmatch
+from pathlib import PurePosixPath
 
 import pytest
 
 from scripts.dev.paths import ROOT
 
-ROWS = [
-    re.findall(r"`([^`]+)`", cell)
-    for cell in re.findall(r"^\| (`.*?) \|", (ROOT / "docs" / "architecture.md").read_text(), re.MULTILINE)
-]
 SOURCES = [
-    path.relative_to(ROOT).as_posix()
-    for folder in ("api", "compiler", "include", "python", "runtime")
+    PurePosixPath(path.relative_to(ROOT))
+    for folder in ("runtime", "compiler", "api", "tools")
     for path in sorted((ROOT / folder).rglob("*"))
-    if path.suffix in (".cpp", ".h")
+    if path.suffix in (".cpp", ".h", ".def")
 ]
+PUBLIC_HEADERS = PurePosixPath("api/include")
 
 
-def row_of(path):
-    """The row and the folder that hold the file."""
-    path = re.sub(r"^rulec/", "include/rulec/", path)
-    for row, patterns in enumerate(ROWS):
-        for pattern in patterns:
-            folder = "/".join(path.split("/")[: pattern.rstrip("/").count("/") + 1])
-            if fnmatch(folder, pattern.rstrip("/")):
-                return row, pattern if "." in pattern else folder
-    pytest.fail(f"{path} is in no row of the table")
+def layers_in(folder):
+    """From the lowest up. Empty for a folder that is one library, whose files may all see each other."""
+    build_file = ROOT / folder / "CMakeLists.txt"
+    text = build_file.read_text() if build_file.exists() else ""
+    return re.findall(r"^\s*add_subdirectory\((\S+)\)", text, re.MULTILINE)
+
+
+def may_include(source, header):
+    if header.parts[0] == "rulec":
+        return source.parts[0] in ("api", "tools")
+    if PUBLIC_HEADERS in source.parents:
+        return False
+    depth = next(i for i, pair in enumerate(zip(source.parts, header.parts)) if pair[0] != pair[1])
+    folder = PurePosixPath(*source.parts[:depth])
+    own, other = source.parts[depth], header.parts[depth]
+    layers = layers_in(folder)
+    if folder.name == "dialects":
+        # The dialects lie between the layers that are named, and none sees another.
+        return other == layers[0] or own == layers[-1]
+    # What stands in a folder beside its layers puts them together.
+    return layers.index(other) < layers.index(own) if {own, other} <= set(layers) else own not in layers
 
 
 def includes_of(source, opening):
-    return re.findall(rf'^#include {opening}(.+/.+)[">]', (ROOT / source).read_text(), re.MULTILINE)
+    names = re.findall(rf'^#include {opening}(.+/.+)[">]', (ROOT / source).read_text(), re.MULTILINE)
+    return map(PurePosixPath, names)
 
 
 def test_includes_point_down():
-    upward = [
-        (source, header)
-        for source in SOURCES
-        for header in includes_of(source, '"')
-        if row_of(header)[0] <= row_of(source)[0] and row_of(header) != row_of(source)
-    ]
-    assert upward == []
+    pairs = [(source, header) for source in SOURCES for header in includes_of(source, '"')]
+    assert pairs
+    assert [pair for pair in pairs if not may_include(*pair)] == []
 
 
-def test_only_the_onnx_format_sees_its_library():
-    users = {
-        source for source in SOURCES for header in includes_of(source, "<") if header.startswith("onnx/")
-    }
+@pytest.mark.parametrize(
+    ("source", "header"),
+    [
+        ("runtime/job/prepare/a.cpp", "compiler/source/b.h"),
+        ("runtime/ir/a.cpp", "runtime/engine/driver/b.h"),
+        ("runtime/engine/rewrite/a.cpp", "runtime/engine/driver/b.h"),
+        ("runtime/dialects/mnn/a.cpp", "runtime/dialects/onnx/b.h"),
+        ("runtime/dialects/onnx/a.cpp", "runtime/dialects/mnn/b.h"),
+        ("runtime/dialects/onnx/a.cpp", "runtime/dialects/registry/b.h"),
+        ("compiler/check/a.cpp", "compiler/compile.h"),
+        ("compiler/check/a.cpp", "rulec/model.h"),
+        ("api/src/a.cpp", "tools/verify/b.h"),
+        ("api/include/rulec/a.h", "runtime/ir/b.h"),
+    ],
+)
+def test_an_include_that_points_up_is_caught(source, header):
+    assert not may_include(PurePosixPath(source), PurePosixPath(header))
+
+
+@pytest.mark.parametrize(
+    ("library", "folder"), [("onnx", "runtime/dialects/onnx"), ("nanobind", "api/python")]
+)
+def test_a_library_is_seen_in_one_folder(library, folder):
+    users = {source for source in SOURCES for header in includes_of(source, "<") if header.parts[0] == library}
     assert users
-    assert [source for source in users if not source.startswith("runtime/dialects/onnx/")] == []
+    assert [source for source in users if PurePosixPath(folder) not in source.parents] == []
