@@ -10,13 +10,14 @@ namespace rulec::check {
 namespace {
 
 bool isBuiltinFunction(llvm::StringRef name) {
-  const bool isPrimitive = !name.empty() && llvm::isAlpha(name.front()) && !primitivesNamed(name).empty();
-  return isPrimitive || llvm::is_contained(ExpressionChecker::specialFunctions, name);
+  return findInstruction(Notation::Function, name) ||
+         llvm::is_contained(ExpressionChecker::specialFunctions, name);
 }
 
 /// Functions whose result has the type of their arguments, so that a hint applies to those too.
-bool passesHintOn(llvm::StringRef name) {
-  return llvm::is_contained({"abs", "div", "min", "max", "minimum", "maximum", "reversed", "sorted"}, name);
+bool passesHintOn(Instruction function) {
+  using enum Instruction;
+  return llvm::is_contained({Abs, FloorDivide, Min, Max, Minimum, Maximum, Reversed, Sorted}, function);
 }
 
 } // namespace
@@ -78,7 +79,7 @@ Expr ExpressionChecker::unknownFunction(const ast::Identifier& name, const ast::
     checker_.resolveOps(scope_.file, name);
   } else {
     std::vector<llvm::StringRef> known = checker_.helperNames(scope_.file);
-    llvm::append_range(known, primitiveNames());
+    llvm::append_range(known, spellingsOf(Notation::Function));
     llvm::append_range(known, specialFunctions);
     llvm::append_range(known, checker_.dialect.opNames());
     diagnostics_.error(name.span, "unknown function '{}'{}", name.text, didYouMean(name.text, known));
@@ -156,22 +157,22 @@ Expr ExpressionChecker::callSpecial(llvm::StringRef name, const ast::CallExpr& c
   if (argument.type.is(Type::Bool))
     return argument;
   if (argument.type.is(Type::Tensor) || argument.type.is(Type::Value))
-    return build_.call(name == "all" ? "$all" : "$any", exprs(std::move(argument)), span);
+    return build_.call(name == "all" ? Instruction::All : Instruction::Any, exprs(std::move(argument)), span);
   return build_.expect(std::move(argument), Type::list(Type::Bool),
                        fmt::format("the argument of '{}'", name));
 }
 
 Expr ExpressionChecker::callBuiltin(const ast::Identifier& identifier, const ast::CallExpr& call, Span span,
                                     const Type& hint) {
-  llvm::StringRef name = identifier.text;
-  if (llvm::is_contained(specialFunctions, name))
-    return callSpecial(name, call, span);
+  if (llvm::is_contained(specialFunctions, identifier.text))
+    return callSpecial(identifier.text, call, span);
+  const Instruction function = *findInstruction(Notation::Function, identifier.text);
 
   // The overload of this arity names the parameters and, if it is the only one, gives their hints.
   const auto hasArity = [&](const Primitive& primitive) {
     return primitive.parameters.size() == call.arguments.size();
   };
-  const llvm::ArrayRef<Primitive> overloads = primitivesNamed(name);
+  const llvm::ArrayRef<Primitive> overloads = overloadsOf(function);
   const Primitive* typical = llvm::find_if(overloads, hasArity);
   const bool isOnly = llvm::count_if(overloads, hasArity) == 1;
   llvm::SmallVector<llvm::StringRef> names;
@@ -185,16 +186,17 @@ Expr ExpressionChecker::callBuiltin(const ast::Identifier& identifier, const ast
   std::vector<Expr> arguments;
   for (const auto& [index, argument] : llvm::enumerate(*arranged)) {
     const bool hasOwnHint = isOnly && !typical->parameters[index].mentions(Type::Variable);
-    arguments.push_back(number(*argument, passesHintOn(name) ? hint
-                                          : hasOwnHint       ? typical->parameters[index]
-                                                             : Type()));
+    arguments.push_back(number(*argument, passesHintOn(function) ? hint
+                                          : hasOwnHint           ? typical->parameters[index]
+                                                                 : Type()));
   }
 
-  if ((name == "min" || name == "max") && arguments.size() > 1)
+  if ((function == Instruction::Min || function == Instruction::Max) && arguments.size() > 1)
     return combineEvenly(arguments, [&](Expr a, Expr b) {
-      return build_.call(name == "min" ? "minimum" : "maximum", exprs(std::move(a), std::move(b)), span);
+      return build_.call(function == Instruction::Min ? Instruction::Minimum : Instruction::Maximum,
+                         exprs(std::move(a), std::move(b)), span);
     });
-  return build_.call(name, std::move(arguments), span);
+  return build_.call(function, std::move(arguments), span);
 }
 
 } // namespace rulec::check

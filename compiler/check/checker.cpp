@@ -126,7 +126,7 @@ const Enumeration* Checker::findEnumeration(llvm::StringRef name) const {
 }
 
 std::vector<llvm::StringRef> Checker::propertyNames() const {
-  std::vector<llvm::StringRef> names = primitiveNames(".");
+  std::vector<llvm::StringRef> names = spellingsOf(Notation::Property);
   for (const Parameter& property : dialect.valueProperties())
     names.push_back(property.name.str());
   return names;

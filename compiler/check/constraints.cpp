@@ -48,10 +48,11 @@ void PatternChecker::require(Expr condition) {
 
 Expr PatternChecker::same(Expr a, Expr b, Span span) {
   if (a.type.is(Type::Optional) && b.type.is(Type::Optional))
-    return ifThenElse(build_.call("$isNone", {a}, span), build_.call("$isNone", {b}, span),
-                      same(build_.call("$unwrap", {a}, span), build_.call("$unwrap", {b}, span), span));
+    return ifThenElse(
+        build_.call(Instruction::IsNone, {a}, span), build_.call(Instruction::IsNone, {b}, span),
+        same(build_.call(Instruction::Unwrap, {a}, span), build_.call(Instruction::Unwrap, {b}, span), span));
   if (a.type.is(Type::Tensor) || b.type.is(Type::Tensor))
-    return build_.call("$sameTensor", exprs(std::move(a), std::move(b)), span);
+    return build_.call(Instruction::SameTensor, exprs(std::move(a), std::move(b)), span);
   return build_.condition(build_.equal(std::move(a), std::move(b), span));
 }
 
@@ -114,7 +115,7 @@ void PatternChecker::constrainOptional(const ast::Expr& syntax, const Subject& s
     diagnostics_.error(syntax.span, "an op cannot be optional; write alternatives with '|'");
     return;
   }
-  const Subject present{build_.call("$unwrap", {subject.value}, syntax.span), subject.description,
+  const Subject present{build_.call(Instruction::Unwrap, {subject.value}, syntax.span), subject.description,
                         subject.round};
   Expr fits = testsOf("under '?'", syntax.span, [&] {
     if (!coreName(inner))
@@ -124,7 +125,7 @@ void PatternChecker::constrainOptional(const ast::Expr& syntax, const Subject& s
     if (typed)
       constrainType(typed->type, present, names);
   });
-  require(either(build_.call("$isNone", {subject.value}, syntax.span), std::move(fits)));
+  require(either(build_.call(Instruction::IsNone, {subject.value}, syntax.span), std::move(fits)));
 }
 
 void PatternChecker::constrainType(const ast::ValueType& type, const Subject& subject, Names& names) {
@@ -135,17 +136,18 @@ void PatternChecker::constrainType(const ast::ValueType& type, const Subject& su
     value = errorExpr(type.span);
   }
   if (type.isConst && value.type.is(Type::Value))
-    require(build_.call("is_const", {value}, type.span));
+    require(build_.call(Instruction::IsConst, {value}, type.span));
   // A new name here would bind the dtype, and so match them all.
   const auto* name = type.dtype ? type.dtype->as<ast::NameExpr>() : nullptr;
   if (const std::optional<DType> meant = name ? dtypeMeantBy(name->name) : std::nullopt)
     diagnostics_.error(type.dtype->span, "unknown dtype '{}'; did you mean '{}'?", name->name,
                        spelling(*meant));
   else if (type.dtype)
-    constrain(*type.dtype, {build_.call(".dtype", {value}, type.dtype->span), "a dtype", nullptr}, names);
+    constrain(*type.dtype, {build_.call(Instruction::DType, {value}, type.dtype->span), "a dtype", nullptr},
+              names);
   if (type.dims)
-    constrainList(*type.dims, type.span, {build_.call(".shape", {value}, type.span), "a shape", nullptr},
-                  names);
+    constrainList(*type.dims, type.span,
+                  {build_.call(Instruction::Shape, {value}, type.span), "a shape", nullptr}, names);
 }
 
 void PatternChecker::constrainList(llvm::ArrayRef<ast::Expr> elements, Span span, Subject subject,
@@ -154,11 +156,12 @@ void PatternChecker::constrainList(llvm::ArrayRef<ast::Expr> elements, Span span
   std::optional<Expr> tensor;
   if (holdsTensor(subject.value.type)) {
     tensor = build_.convert(subject.value, Type::Tensor);
-    require(build_.equal(build_.call(".rank", {*tensor}, span), intConstant(1, span), span));
-    Expr length = build_.call("[]", {build_.call(".shape", {*tensor}, span), intConstant(0, span)}, span);
-    subject.value = build_.call("range", exprs(std::move(length)), span);
+    require(build_.equal(build_.call(Instruction::Rank, {*tensor}, span), intConstant(1, span), span));
+    Expr length = build_.call(Instruction::At,
+                              {build_.call(Instruction::Shape, {*tensor}, span), intConstant(0, span)}, span);
+    subject.value = build_.call(Instruction::Range, exprs(std::move(length)), span);
     subject.round = [this, tensor, span](Expr number) {
-      return build_.call("$asElementOf", exprs(*tensor, std::move(number)), span);
+      return build_.call(Instruction::AsElementOf, exprs(*tensor, std::move(number)), span);
     };
   }
   if (!subject.value.type.is(Type::List) && !subject.value.isError()) {
@@ -177,17 +180,20 @@ void PatternChecker::constrainList(llvm::ArrayRef<ast::Expr> elements, Span span
       ExpressionChecker(names.scope).unpack(subject.value, elements.size(), star, setUp);
   require(afterSteps(setUp, boolConstant(true, span)));
   setUp.resize(std::min<size_t>(setUp.size(), 1));
-  const llvm::StringRef numbers = llvm::any_of(elements, isFloatPattern) ? "floats" : "ints";
+  const Instruction numbers =
+      llvm::any_of(elements, isFloatPattern) ? Instruction::Floats : Instruction::Ints;
   for (auto [element, part] : llvm::zip(elements, parts)) {
     const auto* starred = element.as<ast::StarExpr>();
     const ast::Expr& pattern = chooseAlternative(starred ? *starred->operand : element);
     Expr value = afterSteps(setUp, std::move(part));
     if (tensor && starred) {
-      value = build_.call(numbers, {build_.call("take", {*tensor, value, intConstant(0, span)}, span)}, span);
+      value = build_.call(
+          numbers, {build_.call(Instruction::Take, {*tensor, value, intConstant(0, span)}, span)}, span);
     } else if (tensor) {
-      value = build_.call("[]", {*tensor, value}, span);
+      value = build_.call(Instruction::At, {*tensor, value}, span);
       if (coreName(pattern) || pattern.is<ast::ListExpr>())
-        value = build_.call("[]", {build_.call(numbers, {value}, span), intConstant(0, span)}, span);
+        value =
+            build_.call(Instruction::At, {build_.call(numbers, {value}, span), intConstant(0, span)}, span);
     }
     const std::string description = starred ? subject.description : "an element of " + subject.description;
     constrain(pattern, {std::move(value), description, subject.round}, names);
@@ -209,10 +215,11 @@ void PatternChecker::constrainNear(const ast::CallExpr& approx, Span span, const
                        ? expressions.check(*arguments[1].value, Type::Float, "the tolerance")
                        : constant(Type::Float, defaultTolerance, span);
   if (holdsTensor(subject.value.type))
-    require(build_.call("$isFilledWithNearly", exprs(subject.value, std::move(number), std::move(tolerance)),
-                        span));
+    require(build_.call(Instruction::IsFilledWithNearly,
+                        exprs(subject.value, std::move(number), std::move(tolerance)), span));
   else if (conversionCost(subject.value.type, Type::Float))
-    require(build_.call("$isClose", exprs(subject.value, std::move(number), std::move(tolerance)), span));
+    require(build_.call(Instruction::IsClose, exprs(subject.value, std::move(number), std::move(tolerance)),
+                        span));
   else
     diagnostics_.error(span, "{} must be {}, not a number", subject.description, subject.value.type);
 }
@@ -229,16 +236,16 @@ void PatternChecker::constrainEqual(const ast::Expr& syntax, const Subject& subj
   }
   Expr wanted = ExpressionChecker(names.scope).infer(syntax, type);
   if (wanted.type.is(Type::Bool) && (holdsTensor(type) || type.is(Type::Int)))
-    wanted = build_.call("int", exprs(std::move(wanted)), span);
+    wanted = build_.call(Instruction::Int, exprs(std::move(wanted)), span);
 
   if (holdsTensor(type)) {
     if (conversionCost(wanted.type, Type::Float))
-      require(build_.call("$isFilledWith", exprs(subject.value, std::move(wanted)), span));
+      require(build_.call(Instruction::IsFilledWith, exprs(subject.value, std::move(wanted)), span));
     else
       diagnostics_.error(span, "{} must be a name, an op, a number or a list of numbers, not {}",
                          subject.description, wanted.type);
   } else if (type.is(Type::Bool) && wanted.type.is(Type::Int)) {
-    require(build_.equal(build_.call("int", {subject.value}, span), std::move(wanted), span));
+    require(build_.equal(build_.call(Instruction::Int, {subject.value}, span), std::move(wanted), span));
   } else {
     wanted = build_.expect(std::move(wanted), type, subject.description);
     require(same(subject.value,
@@ -260,25 +267,25 @@ void PatternChecker::matchArgument(const ast::Argument& argument, const OpChoice
   if (!parameter)
     return constrain(pattern, {errorExpr(span), "", nullptr}, names);
   if (isWildcard(pattern))
-    return require(build_.call("$isGivenOrHasDefault", {node, key}, span));
+    return require(build_.call(Instruction::IsGivenOrHasDefault, {node, key}, span));
 
   const bool isPlainOperand =
       parameter->storage == Storage::Operand && parameter->kind == ArgumentKind::Tensor;
   Subject subject;
-  subject.value =
-      isPlainOperand
-          ? build_.call("$constantArgument", {node, key}, span)
-          : build_.call("$argument", {node, key, constant(Type::ArgumentKind, parameter->kind, span)}, span,
-                        Type::of(*parameter));
+  subject.value = isPlainOperand
+                      ? build_.call(Instruction::ConstantArgument, {node, key}, span)
+                      : build_.call(Instruction::Argument,
+                                    {node, key, constant(Type::ArgumentKind, parameter->kind, span)}, span,
+                                    Type::of(*parameter));
   subject.description = fmt::format("'{}'", name.text);
   subject.round = [this, node, key, span](Expr number) {
-    return build_.call("$asStored", exprs(node, key, std::move(number)), span);
+    return build_.call(Instruction::AsStored, exprs(node, key, std::move(number)), span);
   };
   if (!isOptionalPattern(pattern))
     return constrain(pattern, subject, names);
 
   const Type optional = Type::optional(subject.value.type);
-  subject.value = ifThenElse(build_.call("$isGiven", {node, key}, span),
+  subject.value = ifThenElse(build_.call(Instruction::IsGiven, {node, key}, span),
                              build_.convert(std::move(subject.value), optional),
                              build_.convert(noneConstant(span), optional));
   if (const ast::NameExpr* bound = coreName(pattern))

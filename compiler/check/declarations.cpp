@@ -218,8 +218,8 @@ void checkParameterNames(llvm::ArrayRef<ast::Parameter> parameters, Diagnostics&
 bool countsUses(const Expr& expr) {
   bool found = false;
   expr.walk([&](const Expr& part) {
-    found |= part.calls(".uses") || part.calls("is_output") || part.calls("$replace_input") ||
-             (part.function && part.function->countsUses);
+    found |= part.calls(Instruction::Uses) || part.calls(Instruction::IsOutput) ||
+             part.calls(Instruction::ReplaceInput) || (part.function && part.function->countsUses);
   });
   return found;
 }

@@ -29,10 +29,10 @@ Locals keptLocals(const Rule& rule, llvm::ArrayRef<std::pair<LocalId, LocalId>> 
 Expr isReadOnlyBy(Expr values, const Expr& matched, ExprBuilder& build) {
   const Span span = values.span;
   if (values.type.is(Type::Optional))
-    return either(build.call("$isNone", {values}, span),
-                  isReadOnlyBy(build.call("$unwrap", {values}, span), matched, build));
+    return either(build.call(Instruction::IsNone, {values}, span),
+                  isReadOnlyBy(build.call(Instruction::Unwrap, {values}, span), matched, build));
   if (!values.type.is(Type::List))
-    return build.call("$isReadOnlyBy", exprs(std::move(values), matched), span);
+    return build.call(Instruction::IsReadOnlyBy, exprs(std::move(values), matched), span);
   Expr tests = build.forEach(std::move(values),
                              [&](Expr each) { return yield(isReadOnlyBy(std::move(each), matched, build)); });
   return build.all(makeExpr(Expr::Collect, Type::list(Type::Bool), span, exprs(std::move(tests))), span);

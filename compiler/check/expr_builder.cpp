@@ -150,10 +150,10 @@ Expr ExprBuilder::convert(Expr value, const Type& type) {
   if (!type.is(Type::Optional))
     return convertScalar(std::move(value), type);
   if (!value.type.is(Type::Optional))
-    return call("$some", exprs(convert(std::move(value), type.element())), span);
+    return call(Instruction::Some, exprs(convert(std::move(value), type.element())), span);
   return share(std::move(value), [&](const Expr& optional) {
-    return ifThenElse(call("$isNone", {optional}, span), convert(noneConstant(span), type),
-                      convert(call("$unwrap", {optional}, span), type));
+    return ifThenElse(call(Instruction::IsNone, {optional}, span), convert(noneConstant(span), type),
+                      convert(call(Instruction::Unwrap, {optional}, span), type));
   });
 }
 
@@ -175,33 +175,34 @@ Expr ExprBuilder::convertList(Expr list, const Type& type) {
 
 Expr ExprBuilder::convertScalar(Expr value, const Type& type) {
   const Span span = value.span;
-  const bool undoesConversion = value.calls("$toValue") || (value.calls("$toDim") && !type.is(Type::Dim));
+  const bool undoesConversion =
+      value.calls(Instruction::ToValue) || (value.calls(Instruction::ToDim) && !type.is(Type::Dim));
   if (undoesConversion)
     return convert(std::move(value.operands[0]), type);
 
-  auto via = [&](llvm::StringRef primitive, const Type& from) {
-    return call(primitive, exprs(convert(std::move(value), from)), span);
+  auto via = [&](Instruction conversion, const Type& from) {
+    return call(conversion, exprs(convert(std::move(value), from)), span);
   };
   const Type from = value.type;
   switch (type.kind()) {
   case Type::Bool:
-    return via("$toBool", from);
+    return via(Instruction::ToBool, from);
   case Type::Int:
-    return via("$toInt", from);
+    return via(Instruction::ToInt, from);
   case Type::Dim:
-    return via("$toDim", Type::Int);
+    return via(Instruction::ToDim, Type::Int);
   case Type::Float:
     if (value.kind == Expr::Constant && from.is(Type::Int))
       return constant(Type::Float, static_cast<double>(fromWord<int64_t>(value.word)), span);
-    return via("$toFloat", from.is(Type::Dim) ? Type::Int : from);
+    return via(Instruction::ToFloat, from.is(Type::Dim) ? Type::Int : from);
   case Type::Value:
-    return via("$toValue", Type::Tensor);
+    return via(Instruction::ToValue, Type::Tensor);
   default:
     if (from.isListOf(Type::Dim) || from.isListOf(Type::Never))
-      return via("$toTensor", Type::list(Type::Int));
+      return via(Instruction::ToTensor, Type::list(Type::Int));
     if (from.isListOf(Type::Item))
-      return via("$toTensor", Type::list(Type::Float));
-    return via("$toTensor", from.is(Type::Dim) ? Type::Int : from);
+      return via(Instruction::ToTensor, Type::list(Type::Float));
+    return via(Instruction::ToTensor, from.is(Type::Dim) ? Type::Int : from);
   }
 }
 
@@ -229,7 +230,7 @@ Expr ExprBuilder::expect(Expr value, const Type& type, llvm::StringRef what) {
 Expr ExprBuilder::condition(Expr value) {
   const Span span = value.span;
   if (value.type.is(Type::Tensor))
-    return call("$toBool", exprs(std::move(value)), span);
+    return call(Instruction::ToBool, exprs(std::move(value)), span);
   if (rejectOptional(value))
     return errorExpr(span);
   return expect(std::move(value), Type::Bool, "a condition");
@@ -237,8 +238,8 @@ Expr ExprBuilder::condition(Expr value) {
 
 Expr ExprBuilder::negate(Expr condition) {
   const Span span = condition.span;
-  return condition.calls("$not") ? std::move(condition.operands[0])
-                                 : call("$not", exprs(std::move(condition)), span);
+  return condition.calls(Instruction::Not) ? std::move(condition.operands[0])
+                                           : call(Instruction::Not, exprs(std::move(condition)), span);
 }
 
 Expr ExprBuilder::any(Expr list, Span span) {
@@ -262,25 +263,28 @@ Expr ExprBuilder::equal(Expr a, Expr b, Span span) {
     b = expect(std::move(b), a.type, "the other side");
   if (a.type.is(Type::Tuple) && a.type == b.type)
     return equalTuples(std::move(a), std::move(b), span);
-  return call("==", exprs(std::move(a), std::move(b)), span);
+  return call(Instruction::Equal, exprs(std::move(a), std::move(b)), span);
 }
 
 Expr ExprBuilder::equalLists(Expr a, Expr b, Span span) {
   const Type common = *commonType(a.type, b.type);
-  const bool hasPrimitive = llvm::any_of(primitivesNamed("$equalLists"), [&](const Primitive& primitive) {
-    return primitive.parameters[0] == common;
-  });
+  const bool hasPrimitive =
+      llvm::any_of(overloadsOf(Instruction::EqualLists),
+                   [&](const Primitive& primitive) { return primitive.parameters[0] == common; });
   if (hasPrimitive)
-    return call("$equalLists", exprs(convert(std::move(a), common), convert(std::move(b), common)), span);
+    return call(Instruction::EqualLists, exprs(convert(std::move(a), common), convert(std::move(b), common)),
+                span);
 
   return share(std::move(a), [&](const Expr& left) {
     return share(std::move(b), [&](const Expr& right) {
-      Expr sameLength = equal(call("len", {left}, span), call("len", {right}, span), span);
+      Expr sameLength =
+          equal(call(Instruction::Length, {left}, span), call(Instruction::Length, {right}, span), span);
       if (left.type.isListOf(Type::Never) || right.type.isListOf(Type::Never))
         return sameLength;
-      Expr pairs = forEach(call("zip", {left, right}, span), [&](const Expr& pair) {
-        return yield(equal(call("$field", {pair, intConstant(0, span)}, span, left.type.element()),
-                           call("$field", {pair, intConstant(1, span)}, span, right.type.element()), span));
+      Expr pairs = forEach(call(Instruction::Zip, {left, right}, span), [&](const Expr& pair) {
+        return yield(equal(call(Instruction::Field, {pair, intConstant(0, span)}, span, left.type.element()),
+                           call(Instruction::Field, {pair, intConstant(1, span)}, span, right.type.element()),
+                           span));
       });
       return both(std::move(sameLength),
                   all(makeExpr(Expr::Collect, Type::list(Type::Bool), span, exprs(std::move(pairs))), span));
@@ -294,8 +298,8 @@ Expr ExprBuilder::equalTuples(Expr a, Expr b, Span span) {
       std::vector<Expr> fields;
       for (const auto& [index, type] : llvm::enumerate(left.type.parts())) {
         const Expr position = intConstant(static_cast<int64_t>(index), span);
-        fields.push_back(equal(call("$field", {left, position}, span, type),
-                               call("$field", {right, position}, span, type), span));
+        fields.push_back(equal(call(Instruction::Field, {left, position}, span, type),
+                               call(Instruction::Field, {right, position}, span, type), span));
       }
       return all(listOf(Type::Bool, std::move(fields), span), span);
     });

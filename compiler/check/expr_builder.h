@@ -55,10 +55,10 @@ public:
   Expr forEach(Expr list, Body body);
 
   /// Calls the overload that fits best. Nothing, and the arguments are untouched, if none fits.
-  std::optional<Expr> tryCall(llvm::StringRef name, std::vector<Expr>& arguments, Span span,
+  std::optional<Expr> tryCall(Instruction instruction, std::vector<Expr>& arguments, Span span,
                               const Type& result = {});
   /// Likewise, but reports it if none fits. `result` is for primitives that need to be told.
-  Expr call(llvm::StringRef name, std::vector<Expr> arguments, Span span, const Type& result = {});
+  Expr call(Instruction instruction, std::vector<Expr> arguments, Span span, const Type& result = {});
 
   /// There must be a conversion.
   Expr convert(Expr value, const Type& type);
@@ -86,7 +86,7 @@ private:
   Expr convertScalar(Expr value, const Type& type);
   Expr equalLists(Expr a, Expr b, Span span);
   Expr equalTuples(Expr a, Expr b, Span span);
-  void reportNoOverload(llvm::StringRef name, llvm::ArrayRef<Expr> arguments, Span span);
+  void reportNoOverload(Instruction instruction, llvm::ArrayRef<Expr> arguments, Span span);
 
   Program& program_;
   Diagnostics& diagnostics_;

@@ -81,13 +81,13 @@ Expr ExpressionChecker::visit(const ast::NameExpr& name, Span span, const Type& 
   checker_.program.locals[*local].isUsed = true;
   Expr value = build_.read(*local, span);
   if (value.type.is(Type::Optional) && scope_.isNarrowed(*local))
-    return build_.call("$unwrap", exprs(std::move(value)), span);
+    return build_.call(Instruction::Unwrap, exprs(std::move(value)), span);
   return value;
 }
 
 Expr ExpressionChecker::globalName(llvm::StringRef name, Span span) {
-  if (name == "opset")
-    return build_.call("$opset", {}, span);
+  if (const std::optional<Instruction> builtin = findInstruction(Notation::Name, name))
+    return build_.call(*builtin, {}, span);
 
   const Helper* helper = checker_.findHelper(scope_.file, name);
   if (checker_.namesOps(scope_.file, name)) {
@@ -117,11 +117,11 @@ Expr ExpressionChecker::globalName(llvm::StringRef name, Span span) {
     diagnostics_.error(span, "unknown name '{}'; did you mean '{}'?", name, keyword);
   } else if (const std::optional<DType> dtype = dtypeMeantBy(name)) {
     diagnostics_.error(span, "unknown name '{}'; did you mean '{}'?", name, spelling(*dtype));
-  } else if (helper || llvm::is_contained(primitiveNames(), name)) {
+  } else if (helper || findInstruction(Notation::Function, name)) {
     diagnostics_.error(span, "'{}' is a {}; it needs arguments in parentheses", name,
                        helper && helper->as<ast::Pattern>() ? "pattern" : "function");
   } else {
-    std::vector<llvm::StringRef> known{"opset"};
+    std::vector<llvm::StringRef> known = spellingsOf(Notation::Name);
     for (const LocalId local : scope_.locals())
       known.emplace_back(checker_.program.locals[local].name);
     for (const DType dtype : allDTypes())
@@ -232,19 +232,20 @@ std::vector<Expr> ExpressionChecker::unpack(Expr value, size_t count, std::optio
   };
   if (type.is(Type::List))
     steps.push_back(
-        {std::nullopt, build_.call(star ? "<=" : "==",
-                                   {number(count, star ? 1 : 0), build_.call("len", {whole}, span)}, span)});
+        {std::nullopt,
+         build_.call(star ? Instruction::LessEqual : Instruction::Equal,
+                     {number(count, star ? 1 : 0), build_.call(Instruction::Length, {whole}, span)}, span)});
 
   std::vector<Expr> parts;
   for (size_t i = 0; i < count; ++i) {
     if (type.is(Type::Tuple))
-      parts.push_back(build_.call("$field", {whole, number(i)}, span, type.parts()[i]));
+      parts.push_back(build_.call(Instruction::Field, {whole, number(i)}, span, type.parts()[i]));
     else if (i == star)
       parts.push_back(build_.call(
-          "$slice", {whole, number(i), i + 1 < count ? number(i + 1, count) : noneConstant(span), number(1)},
-          span));
+          Instruction::Slice,
+          {whole, number(i), i + 1 < count ? number(i + 1, count) : noneConstant(span), number(1)}, span));
     else
-      parts.push_back(build_.call("[]", {whole, number(i, star && i > *star ? count : 0)}, span));
+      parts.push_back(build_.call(Instruction::At, {whole, number(i, star && i > *star ? count : 0)}, span));
   }
   return parts;
 }
@@ -270,13 +271,12 @@ Expr ExpressionChecker::visit(const ast::MemberExpr& member, Span span, const Ty
   Expr base = infer(*member.base);
   const Name name(member.member.text);
   if (const Parameter* parameter = findProperty(checker_.dialect, name))
-    return build_.call("$property",
+    return build_.call(Instruction::Property,
                        exprs(build_.expect(std::move(base), Type::Value, fmt::format("what has '{}'", name)),
                              nameConstant(name, span)),
                        span, Type::of(*parameter));
-  const std::string property = "." + member.member.text;
-  if (!primitivesNamed(property).empty())
-    return build_.call(property, exprs(std::move(base)), member.member.span);
+  if (const std::optional<Instruction> property = findInstruction(Notation::Property, member.member.text))
+    return build_.call(*property, exprs(std::move(base)), member.member.span);
   if (!base.isError())
     diagnostics_.error(member.member.span, "{} has no property '{}'{}", base.type, member.member.text,
                        didYouMean(member.member.text, checker_.propertyNames()));
@@ -286,7 +286,8 @@ Expr ExpressionChecker::visit(const ast::MemberExpr& member, Span span, const Ty
 Expr ExpressionChecker::visit(const ast::IndexExpr& index, Span span, const Type& /*hint*/) {
   Expr base = infer(*index.base);
   if (!base.type.is(Type::Tuple))
-    return build_.call("[]", exprs(std::move(base), check(*index.index, Type::Int, "an index")), span);
+    return build_.call(Instruction::At, exprs(std::move(base), check(*index.index, Type::Int, "an index")),
+                       span);
 
   const auto* literal = index.index->as<ast::IntLiteral>();
   const auto size = static_cast<int64_t>(base.type.parts().size());
@@ -297,7 +298,7 @@ Expr ExpressionChecker::visit(const ast::IndexExpr& index, Span span, const Type
   }
   const int64_t position = (literal->value + size) % size;
   const Type type = base.type.parts()[position];
-  return build_.call("$field", exprs(std::move(base), intConstant(position, span)), span, type);
+  return build_.call(Instruction::Field, exprs(std::move(base), intConstant(position, span)), span, type);
 }
 
 Expr ExpressionChecker::visit(const ast::SliceExpr& slice, Span span, const Type& hint) {
@@ -311,7 +312,7 @@ Expr ExpressionChecker::visit(const ast::SliceExpr& slice, Span span, const Type
   arguments.push_back(bound(slice.stop));
   arguments.push_back(slice.step ? check(*slice.step, Type::Int, "the step of a slice")
                                  : intConstant(1, span));
-  return build_.call("$slice", std::move(arguments), span);
+  return build_.call(Instruction::Slice, std::move(arguments), span);
 }
 
 } // namespace rulec::check

@@ -31,7 +31,7 @@ Expr callHost(Checker& checker, const ast::Function& syntax, const Function& fun
       checker.diagnostics.error(local.span, "a host function takes value, tensor, {}, not {}", plainTypes,
                                 type);
     arguments.push_back(
-        checker.build.call("$hostArgument", exprs(checker.build.read(parameter, span)), span));
+        checker.build.call(Instruction::HostArgument, exprs(checker.build.read(parameter, span)), span));
   }
   if (!syntax.result)
     checker.diagnostics.error(span, "a host function needs its result type, as in '-> bool = host'");
@@ -40,8 +40,8 @@ Expr callHost(Checker& checker, const ast::Function& syntax, const Function& fun
 
   const Name signature(fmt::format("{}({}) -> {}", function.name, fmt::join(types, ", "), result));
   return checker.build.call(
-      "$callHost", exprs(nameConstant(signature, span), listOf(Type::Int, std::move(arguments), span)), span,
-      result);
+      Instruction::CallHost,
+      exprs(nameConstant(signature, span), listOf(Type::Int, std::move(arguments), span)), span, result);
 }
 
 void addHostFunctions(const Expr& expr, std::vector<Name>& signatures) {
@@ -52,7 +52,7 @@ void addHostFunctions(const Expr& expr, std::vector<Name>& signatures) {
   expr.walk([&](const Expr& part) {
     if (part.function)
       llvm::for_each(part.function->hostFunctions, add);
-    else if (part.calls("$callHost"))
+    else if (part.calls(Instruction::CallHost))
       add(fromWord<Name>(part.operands.front().word));
   });
 }

@@ -61,8 +61,8 @@ Expr ExpressionChecker::buildOp(const ast::CallExpr& call, Span span, ResultShap
     } else if (star && star->isDouble) {
       use.hasAttributeStar = true;
       Expr attributes = check(*star->operand, Type::list(Type::Attribute), "what follows '**'");
-      actions.push_back(
-          build_.call("$forwardAttributes", exprs(builder, std::move(attributes)), argument.value->span));
+      actions.push_back(build_.call(Instruction::ForwardAttributes, exprs(builder, std::move(attributes)),
+                                    argument.value->span));
     } else if (star) {
       use.hasOperandStar = true;
       actions.push_back(build_.forEach(iterable(*star->operand),
@@ -78,29 +78,30 @@ Expr ExpressionChecker::buildOp(const ast::CallExpr& call, Span span, ResultShap
 
   llvm::move(namedActions, std::back_inserter(actions));
   if (results.replaced)
-    actions.push_back(build_.call(
-        "$expectDType", {builder, build_.call("$expectedDTypeOf", {*results.replaced}, span)}, span));
-  actions.push_back(results.count ? build_.call("$finishNodeWith", {builder, *results.count}, span)
-                                  : build_.call("$finishNode", {builder}, span));
-  return let(local, build_.call("$startNode", exprs(std::move(op)), callee.span),
+    actions.push_back(
+        build_.call(Instruction::ExpectDType,
+                    {builder, build_.call(Instruction::ExpectedDTypeOf, {*results.replaced}, span)}, span));
+  actions.push_back(results.count ? build_.call(Instruction::FinishNodeWith, {builder, *results.count}, span)
+                                  : build_.call(Instruction::FinishNode, {builder}, span));
+  return let(local, build_.call(Instruction::StartNode, exprs(std::move(op)), callee.span),
              sequence(std::move(actions), span));
 }
 
 Expr ExpressionChecker::addOperand(const Expr& builder, Expr operand) {
   const Span span = operand.span;
   if (operand.type.is(Type::Optional)) {
-    Expr skip = build_.call("$skipOperand", {builder}, span);
+    Expr skip = build_.call(Instruction::SkipOperand, {builder}, span);
     if (operand.type.element().is(Type::Never))
       return skip;
     return build_.share(std::move(operand), [&](const Expr& maybe) {
-      return ifThenElse(build_.call("$isNone", {maybe}, span), std::move(skip),
-                        addOperand(builder, build_.call("$unwrap", {maybe}, span)));
+      return ifThenElse(build_.call(Instruction::IsNone, {maybe}, span), std::move(skip),
+                        addOperand(builder, build_.call(Instruction::Unwrap, {maybe}, span)));
     });
   }
   if (operand.type.is(Type::Value))
-    return build_.call("$addOperand", exprs(builder, std::move(operand)), span);
+    return build_.call(Instruction::AddOperand, exprs(builder, std::move(operand)), span);
   if (conversionCost(operand.type, Type::Tensor))
-    return build_.call("$addTensorOperand", exprs(builder, std::move(operand)), span);
+    return build_.call(Instruction::AddTensorOperand, exprs(builder, std::move(operand)), span);
   diagnostics_.error(span, "an operand must be a value, a tensor, a number or a list of numbers, not {}{}",
                      operand.type,
                      operand.type.isListOf(Type::Value) ? "; write '*' before a list of operands" : "");
@@ -122,14 +123,14 @@ Expr ExpressionChecker::setArgument(const Expr& builder, const ast::Identifier& 
     return sequence({}, span);
   if (value.type.is(Type::Optional))
     return build_.share(std::move(value), [&](const Expr& maybe) {
-      return ifThen(build_.negate(build_.call("$isNone", {maybe}, span)),
-                    setArgument(builder, name, parameter, build_.call("$unwrap", {maybe}, span)));
+      return ifThen(build_.negate(build_.call(Instruction::IsNone, {maybe}, span)),
+                    setArgument(builder, name, parameter, build_.call(Instruction::Unwrap, {maybe}, span)));
     });
 
   const Expr key = nameConstant(Name(name.text), name.span);
   const bool acceptsTensor = !parameter || takesTensor(parameter->kind);
   if (value.type.is(Type::Value) && acceptsTensor)
-    return build_.call("$setOperandArgument", exprs(builder, key, std::move(value)), span);
+    return build_.call(Instruction::SetOperandArgument, exprs(builder, key, std::move(value)), span);
 
   const Type type = value.type.is(Type::Tensor) && acceptsTensor ? Type::Tensor
                     : parameter                                  ? passedAs(value.type, Type::of(*parameter))
@@ -140,7 +141,7 @@ Expr ExpressionChecker::setArgument(const Expr& builder, const ast::Identifier& 
     return errorExpr(span);
   }
   Expr converted = build_.expect(std::move(value), type, fmt::format("'{}'", name.text));
-  return build_.call("$setArgument",
+  return build_.call(Instruction::SetArgument,
                      exprs(builder, key, constant(Type::ArgumentKind, *kind, span), std::move(converted)),
                      span);
 }

@@ -8,6 +8,53 @@ namespace rulec::check {
 using ast::BinaryOperator;
 using ast::UnaryOperator;
 
+namespace {
+
+/// For the operators that are one call. That of `>` and `>=` takes the operands swapped.
+Instruction instructionFor(BinaryOperator op) {
+  switch (op) {
+  case BinaryOperator::Less:
+  case BinaryOperator::Greater:
+    return Instruction::Less;
+  case BinaryOperator::LessEqual:
+  case BinaryOperator::GreaterEqual:
+    return Instruction::LessEqual;
+  case BinaryOperator::BitOr:
+    return Instruction::BitOr;
+  case BinaryOperator::BitXor:
+    return Instruction::BitXor;
+  case BinaryOperator::BitAnd:
+    return Instruction::BitAnd;
+  case BinaryOperator::ShiftLeft:
+    return Instruction::ShiftLeft;
+  case BinaryOperator::ShiftRight:
+    return Instruction::ShiftRight;
+  case BinaryOperator::Add:
+    return Instruction::Add;
+  case BinaryOperator::Subtract:
+    return Instruction::Subtract;
+  case BinaryOperator::Multiply:
+    return Instruction::Multiply;
+  case BinaryOperator::Divide:
+    return Instruction::Divide;
+  case BinaryOperator::Modulo:
+    return Instruction::Modulo;
+  case BinaryOperator::Power:
+    return Instruction::Power;
+  case BinaryOperator::Or:
+  case BinaryOperator::And:
+  case BinaryOperator::Equal:
+  case BinaryOperator::NotEqual:
+  case BinaryOperator::In:
+  case BinaryOperator::NotIn:
+  case BinaryOperator::Coalesce:
+    break;
+  }
+  llvm_unreachable("the other operators have forms of their own");
+}
+
+} // namespace
+
 void ExpressionChecker::assume(const ast::Expr& condition, bool outcome) {
   if (const auto* binary = condition.as<ast::BinaryExpr>()) {
     if (binary->op == (outcome ? BinaryOperator::And : BinaryOperator::Or)) {
@@ -40,7 +87,7 @@ Expr ExpressionChecker::number(const ast::Expr& syntax, const Type& hint) {
 /// The operand of `is none` or `??`, which may already have been narrowed.
 Expr ExpressionChecker::optional(const ast::Expr& syntax, const Type& hint) {
   Expr value = infer(syntax, hint);
-  if (value.calls("$unwrap"))
+  if (value.calls(Instruction::Unwrap))
     return std::move(value.operands[0]);
   if (value.isError())
     return errorExpr(syntax.span);
@@ -51,7 +98,7 @@ Expr ExpressionChecker::optional(const ast::Expr& syntax, const Type& hint) {
 }
 
 Expr ExpressionChecker::isNone(const ast::Expr& syntax, Span span) {
-  return build_.call("$isNone", exprs(optional(syntax, {})), span);
+  return build_.call(Instruction::IsNone, exprs(optional(syntax, {})), span);
 }
 
 Expr ExpressionChecker::visit(const ast::UnaryExpr& unary, Span span, const Type& hint) {
@@ -65,14 +112,14 @@ Expr ExpressionChecker::visit(const ast::UnaryExpr& unary, Span span, const Type
   case UnaryOperator::Plus:
     return number(*unary.operand, hint);
   case UnaryOperator::Invert:
-    return build_.call("~", exprs(number(*unary.operand, Type::Int)), span);
+    return build_.call(Instruction::Invert, exprs(number(*unary.operand, Type::Int)), span);
   case UnaryOperator::Negate:
     break;
   }
   Expr operand = number(*unary.operand, hint);
   if (operand.kind == Expr::Constant && operand.type.is(Type::Float))
     return constant(Type::Float, -fromWord<double>(operand.word), span);
-  return build_.call("-", exprs(std::move(operand)), span);
+  return build_.call(Instruction::Negate, exprs(std::move(operand)), span);
 }
 
 Expr ExpressionChecker::coalesce(const ast::BinaryExpr& binary, Span span, const Type& hint) {
@@ -82,8 +129,8 @@ Expr ExpressionChecker::coalesce(const ast::BinaryExpr& binary, Span span, const
     return left;
   const Type type = unify(left.type.element(), right, hint, "both sides of '?\?'");
   return build_.share(std::move(left), [&](const Expr& maybe) {
-    return ifThenElse(build_.call("$isNone", {maybe}, span), build_.convert(std::move(right), type),
-                      build_.convert(build_.call("$unwrap", {maybe}, span), type));
+    return ifThenElse(build_.call(Instruction::IsNone, {maybe}, span), build_.convert(std::move(right), type),
+                      build_.convert(build_.call(Instruction::Unwrap, {maybe}, span), type));
   });
 }
 
@@ -104,7 +151,8 @@ Expr ExpressionChecker::visit(const ast::BinaryExpr& binary, Span span, const Ty
   const auto* exponent = binary.op == BinaryOperator::Power ? binary.right->as<ast::IntLiteral>() : nullptr;
   if (exponent && exponent->value < 0)
     right = build_.convert(std::move(right), Type::Float);
-  return build_.call(ast::spelling(binary.op), exprs(std::move(left), std::move(right)), binary.operatorSpan);
+  return build_.call(instructionFor(binary.op), exprs(std::move(left), std::move(right)),
+                     binary.operatorSpan);
 }
 
 Expr ExpressionChecker::visit(const ast::ComparisonExpr& comparison, Span /*span*/, const Type& /*hint*/) {
@@ -139,7 +187,7 @@ Expr ExpressionChecker::compare(BinaryOperator op, Expr left, Expr right, Span s
     return build_.equal(std::move(left), std::move(right), span);
   case BinaryOperator::NotEqual: {
     Expr equal = build_.equal(std::move(left), std::move(right), span);
-    return equal.type.is(Type::Tensor) ? build_.call("!=", std::move(equal.operands), span)
+    return equal.type.is(Type::Tensor) ? build_.call(Instruction::NotEqual, std::move(equal.operands), span)
                                        : build_.negate(std::move(equal));
   }
   case BinaryOperator::In:
@@ -148,10 +196,9 @@ Expr ExpressionChecker::compare(BinaryOperator op, Expr left, Expr right, Span s
     return build_.negate(contains(std::move(right), std::move(left), span));
   case BinaryOperator::Greater:
   case BinaryOperator::GreaterEqual:
-    return build_.call(op == BinaryOperator::Greater ? "<" : "<=", exprs(std::move(right), std::move(left)),
-                       span);
+    return build_.call(instructionFor(op), exprs(std::move(right), std::move(left)), span);
   default:
-    return build_.call(ast::spelling(op), exprs(std::move(left), std::move(right)), span);
+    return build_.call(instructionFor(op), exprs(std::move(left), std::move(right)), span);
   }
 }
 
@@ -159,7 +206,7 @@ Expr ExpressionChecker::contains(Expr container, Expr element, Span span) {
   if (container.isError() || element.isError() || build_.rejectOptional(container))
     return errorExpr(span);
   if (container.type.is(Type::Str) && element.type.is(Type::Str))
-    return build_.call("$isSubstring", exprs(std::move(element), std::move(container)), span);
+    return build_.call(Instruction::IsSubstring, exprs(std::move(element), std::move(container)), span);
   if (!container.type.is(Type::List)) {
     diagnostics_.error(container.span, "'in' needs a list on its right, not {}", container.type);
     return errorExpr(span);

@@ -3,7 +3,6 @@
 
 #include <fmt/ranges.h>
 #include <llvm/ADT/STLExtras.h>
-#include <llvm/ADT/StringExtras.h>
 
 #include <array>
 
@@ -45,14 +44,19 @@ private:
 };
 
 bool isTensorLike(const Type& type) { return type.is(Type::Tensor) || type.is(Type::Value); }
-bool isFunctionName(llvm::StringRef name) { return llvm::isAlpha(name.front()) || name.front() == '$'; }
+
+/// Whether the notation means something for lists or numbers too, so that it must not make tensors of them.
+bool keepsToItsOperands(Notation notation) {
+  return notation == Notation::Operator || notation == Notation::Property || notation == Notation::Subscript;
+}
 
 std::optional<unsigned> costOfCall(const Primitive& primitive, llvm::ArrayRef<Expr> arguments,
                                    Substitution& substitution) {
   if (primitive.parameters.size() != arguments.size())
     return std::nullopt;
   // `[1, 2] - 1` is a mistake, as in Python, not arithmetic on tensors.
-  if (!isFunctionName(primitive.name) && llvm::any_of(primitive.parameters, isTensorLike) &&
+  if (keepsToItsOperands(notationOf(primitive.instruction)) &&
+      llvm::any_of(primitive.parameters, isTensorLike) &&
       llvm::none_of(arguments, [](const Expr& argument) { return isTensorLike(argument.type); }))
     return std::nullopt;
 
@@ -71,7 +75,7 @@ std::optional<unsigned> costOfCall(const Primitive& primitive, llvm::ArrayRef<Ex
 
 } // namespace
 
-std::optional<Expr> ExprBuilder::tryCall(llvm::StringRef name, std::vector<Expr>& arguments, Span span,
+std::optional<Expr> ExprBuilder::tryCall(Instruction instruction, std::vector<Expr>& arguments, Span span,
                                          const Type& result) {
   if (llvm::any_of(arguments, [](const Expr& argument) { return argument.isError(); }))
     return errorExpr(span);
@@ -79,7 +83,7 @@ std::optional<Expr> ExprBuilder::tryCall(llvm::StringRef name, std::vector<Expr>
   const Primitive* best = nullptr;
   Substitution bestSubstitution;
   unsigned bestCost = UINT_MAX;
-  for (const Primitive& primitive : primitivesNamed(name)) {
+  for (const Primitive& primitive : overloadsOf(instruction)) {
     Substitution substitution;
     if (const std::optional<unsigned> cost = costOfCall(primitive, arguments, substitution);
         cost && *cost < bestCost) {
@@ -99,37 +103,52 @@ std::optional<Expr> ExprBuilder::tryCall(llvm::StringRef name, std::vector<Expr>
   return call;
 }
 
-Expr ExprBuilder::call(llvm::StringRef name, std::vector<Expr> arguments, Span span, const Type& result) {
-  if (std::optional<Expr> found = tryCall(name, arguments, span, result))
+Expr ExprBuilder::call(Instruction instruction, std::vector<Expr> arguments, Span span, const Type& result) {
+  if (std::optional<Expr> found = tryCall(instruction, arguments, span, result))
     return std::move(*found);
   if (llvm::none_of(arguments, [&](const Expr& argument) { return rejectOptional(argument); }))
-    reportNoOverload(name, arguments, span);
+    reportNoOverload(instruction, arguments, span);
   return errorExpr(span);
 }
 
-void ExprBuilder::reportNoOverload(llvm::StringRef name, llvm::ArrayRef<Expr> arguments, Span span) {
+void ExprBuilder::reportNoOverload(Instruction instruction, llvm::ArrayRef<Expr> arguments, Span span) {
   std::vector<Type> given;
   for (const Expr& argument : arguments)
     given.push_back(argument.type);
 
-  if (name.consume_front(".")) {
-    diagnostics_.error(span, "{} has no property '{}'", given[0], name);
-  } else if (name == "[]") {
-    diagnostics_.error(span, "{} cannot be indexed", given[0]);
-  } else if (llvm::is_contained({"==", "!=", "<", "<="}, name)) {
+  const Notation notation = notationOf(instruction);
+  const llvm::StringRef name = spellingOf(instruction);
+  if (isComparison(instruction)) {
     // `a > b` has become `b < a`.
-    if (arguments.back().span.end <= arguments.front().span.begin)
+    if (notation == Notation::Operator && arguments.back().span.end <= arguments.front().span.begin)
       std::ranges::reverse(given);
     diagnostics_.error(span, "cannot compare {}", fmt::join(given, " with "));
-  } else if (!isFunctionName(name)) {
-    diagnostics_.error(span, "cannot apply '{}' to {}", name, fmt::join(given, " and "));
-  } else {
-    std::vector<std::string> signatures;
-    for (const Primitive& primitive : primitivesNamed(name))
-      signatures.push_back(fmt::format("({})", fmt::join(primitive.parameters, ", ")));
-    diagnostics_.error(span, "'{}' takes {}, not ({})", name, fmt::join(signatures, " or "),
-                       fmt::join(given, ", "));
+    return;
   }
+  switch (notation) {
+  case Notation::Property:
+    diagnostics_.error(span, "{} has no property '{}'", given[0], name);
+    return;
+  case Notation::Subscript:
+    diagnostics_.error(span, "{} cannot be indexed", given[0]);
+    return;
+  case Notation::Operator:
+    diagnostics_.error(span, "cannot apply '{}' to {}", name, fmt::join(given, " and "));
+    return;
+  case Notation::Conversion:
+  case Notation::Internal:
+    diagnostics_.error(span, "{} cannot be used here", fmt::join(given, " and "));
+    return;
+  case Notation::Function:
+  case Notation::Name:
+  case Notation::Statement:
+    break;
+  }
+  std::vector<std::string> signatures;
+  for (const Primitive& primitive : overloadsOf(instruction))
+    signatures.push_back(fmt::format("({})", fmt::join(primitive.parameters, ", ")));
+  diagnostics_.error(span, "'{}' takes {}, not ({})", name, fmt::join(signatures, " or "),
+                     fmt::join(given, ", "));
 }
 
 } // namespace rulec::check

@@ -47,7 +47,7 @@ bool startsWithNewName(const ast::CallExpr& call, const Scope& scope) {
   if (const auto* inner = first.as<ast::CallExpr>())
     return startsWithNewName(*inner, scope);
   const ast::NameExpr* name = coreName(first);
-  return name && name->name != "opset" && !scope.find(name->name);
+  return name && !findInstruction(Notation::Name, name->name) && !scope.find(name->name);
 }
 
 /// Calls that stand for a number, such as `approx(0.7)` and `sqrt(2)`. `sqrt(x)` is a slip for an op.
@@ -55,7 +55,7 @@ bool callsFunction(const ast::CallExpr& call, const Helper* helper, const Scope&
   const std::string& name = call.callees.front().text;
   if (helper)
     return helper->as<ast::Function>() != nullptr;
-  return name == "approx" || (!primitivesNamed(name).empty() && !startsWithNewName(call, scope));
+  return name == "approx" || (findInstruction(Notation::Function, name) && !startsWithNewName(call, scope));
 }
 
 /// `pattern Zero = 0` is used by its bare name, unless a local hides it.
@@ -324,7 +324,7 @@ Slot PatternChecker::slot(const ast::Expr& syntax, Names& names) {
     Expr tests = build_.forEach(build_.read(many.local, span), [&](const Expr& each) {
       Expr fits = testsOf("under a star", span,
                           [&] { constrainType(typed->type, {each, "an operand", nullptr}, names); });
-      return yield(either(build_.call("$isGap", {each}, span), std::move(fits)));
+      return yield(either(build_.call(Instruction::IsGap, {each}, span), std::move(fits)));
     });
     require(build_.all(makeExpr(Expr::Collect, Type::list(Type::Bool), span, exprs(std::move(tests))), span));
   }
@@ -439,7 +439,7 @@ std::optional<OpChoice> PatternChecker::opsOf(const ast::CallExpr& call, const E
     return ops;
 
   const ast::Identifier& name = binder ? callee : *call.opBinding;
-  bind(name.text, {ops ? build_.call("$op", {node}, name.span) : errorExpr(name.span), "", nullptr},
+  bind(name.text, {ops ? build_.call(Instruction::Op, {node}, name.span) : errorExpr(name.span), "", nullptr},
        name.span, names);
   if (ops)
     llvm::append_range(checker_.opBindings[*names.scope.find(name.text)], *ops);
@@ -494,13 +494,14 @@ void PatternChecker::matchOp(const ast::CallExpr& call, Span span, llvm::ArrayRe
   use.resultCount = results.size() - countOf(results, Slot::Star);
   use.hasResultStar = use.resultCount < results.size();
   if (!use.hasOperandStar)
-    require(build_.call("$otherOperandsAreDefault",
+    require(build_.call(Instruction::OtherOperandsAreDefault,
                         {node, intConstant(static_cast<int64_t>(use.operandCount), span), named}, span));
   if (rest)
     bind(rest->as<ast::NameExpr>()->name,
-         {build_.call("$otherAttributes", {node, named}, rest->span), "", nullptr}, rest->span, names);
+         {build_.call(Instruction::OtherAttributes, {node, named}, rest->span), "", nullptr}, rest->span,
+         names);
   else
-    require(build_.call("$otherAttributesAreDefault", {node, named}, span));
+    require(build_.call(Instruction::OtherAttributesAreDefault, {node, named}, span));
 
   if (diagnostics_.errorCount() > errorsBefore)
     return;

@@ -3,18 +3,28 @@
 #include "compiler/check/primitive_binding.h"
 
 #include <llvm/ADT/STLExtras.h>
-#include <llvm/ADT/StringExtras.h>
-#include <llvm/ADT/StringMap.h>
 
 namespace rulec::check {
 namespace {
 
+struct Form {
+  Notation notation;
+  llvm::StringRef spelling;
+};
+
+/// By instruction.
+constexpr Form forms[] = {
+#define INSTRUCTION(id, notation, spelling) {Notation::notation, spelling},
+#include "compiler/check/primitives.def"
+};
+
+/// An overload or, if it is empty, the start of the next instruction.
 struct Row {
-  const char* name;
-  Primitive::Cost cost;
-  const char* parameterNames;
-  const char* cppName;
-  Primitive (*describe)();
+  const char* name = nullptr;
+  Primitive::Cost cost{};
+  const char* parameterNames = nullptr;
+  const char* cppName = nullptr;
+  Primitive (*describe)() = nullptr;
 };
 
 using namespace builtins;
@@ -24,25 +34,39 @@ using V = binding::Any<2>;
 using W = binding::Any<3>;
 
 constexpr Row rows[] = {
-#define PRIMITIVE(name, cost, parameterNames, ...)                                                           \
-  {name, Primitive::Cost::cost, parameterNames, #__VA_ARGS__, binding::describe<builtins::__VA_ARGS__>},
+#define INSTRUCTION(...) {},
+#define OVERLOAD(id, cost, parameterNames, ...)                                                              \
+  {#id, Primitive::Cost::cost, parameterNames, #__VA_ARGS__, binding::describe<builtins::__VA_ARGS__>},
 #include "compiler/check/primitives.def"
-#undef PRIMITIVE
 };
 
-const llvm::StringMap<std::vector<Primitive>>& table() {
-  static const auto byName = [] {
-    llvm::StringMap<std::vector<Primitive>> overloads;
+struct PrimitiveTable {
+  PrimitiveTable() {
     for (const Row& row : rows) {
-      Primitive& primitive = overloads[row.name].emplace_back(row.describe());
-      primitive.name = row.name;
+      if (!row.describe) {
+        starts.push_back(primitives.size());
+        continue;
+      }
+      Primitive& primitive = primitives.emplace_back(row.describe());
+      primitive.instruction = static_cast<Instruction>(starts.size() - 1);
+      primitive.overload = static_cast<Overload>(primitives.size() - 1);
       primitive.cost = row.cost;
+      primitive.name = row.name;
       primitive.parameterNames = row.parameterNames;
       primitive.cppName = primitive.isGeneric() ? llvm::StringRef(row.cppName).split('<').first : row.cppName;
     }
-    return overloads;
-  }();
-  return byName;
+    starts.push_back(primitives.size());
+  }
+
+  /// By overload.
+  std::vector<Primitive> primitives;
+  /// By instruction, and one more: where its overloads begin.
+  std::vector<size_t> starts;
+};
+
+const PrimitiveTable& table() {
+  static const PrimitiveTable only;
+  return only;
 }
 
 } // namespace
@@ -58,18 +82,38 @@ bool Primitive::needsResultType() const {
          });
 }
 
-llvm::ArrayRef<Primitive> primitivesNamed(llvm::StringRef name) {
-  const auto found = table().find(name);
-  return found == table().end() ? llvm::ArrayRef<Primitive>() : llvm::ArrayRef(found->second);
+const Primitive& primitiveFor(Overload overload) { return table().primitives[static_cast<size_t>(overload)]; }
+
+llvm::ArrayRef<Primitive> overloadsOf(Instruction instruction) {
+  const auto& [primitives, starts] = table();
+  const auto index = static_cast<size_t>(instruction);
+  return llvm::ArrayRef(primitives).take_front(starts[index + 1]).drop_front(starts[index]);
 }
 
-std::vector<llvm::StringRef> primitiveNames(llvm::StringRef prefix) {
-  std::vector<llvm::StringRef> names;
-  for (const Row& row : rows)
-    if (llvm::StringRef name = row.name; name.consume_front(prefix) && llvm::isAlpha(name.front()))
-      if (!llvm::is_contained(names, name))
-        names.push_back(name);
-  return names;
+bool isComparison(Instruction instruction) {
+  using enum Instruction;
+  return llvm::is_contained({Equal, EqualLists, NotEqual, SameTensor, IsClose, Less, LessEqual}, instruction);
+}
+
+Notation notationOf(Instruction instruction) { return forms[static_cast<size_t>(instruction)].notation; }
+
+llvm::StringRef spellingOf(Instruction instruction) {
+  return forms[static_cast<size_t>(instruction)].spelling;
+}
+
+std::optional<Instruction> findInstruction(Notation notation, llvm::StringRef spelling) {
+  for (const Form& form : forms)
+    if (form.notation == notation && form.spelling == spelling)
+      return static_cast<Instruction>(&form - forms);
+  return std::nullopt;
+}
+
+std::vector<llvm::StringRef> spellingsOf(Notation notation) {
+  std::vector<llvm::StringRef> spellings;
+  for (const Form& form : forms)
+    if (form.notation == notation)
+      spellings.push_back(form.spelling);
+  return spellings;
 }
 
 } // namespace rulec::check

@@ -67,7 +67,7 @@ struct Expr {
   const Function* function = nullptr;
 
   bool isError() const { return type.mentions(Type::Error); }
-  bool calls(llvm::StringRef name) const { return kind == Call && primitive->name == name; }
+  bool calls(Instruction instruction) const { return kind == Call && primitive->instruction == instruction; }
 
   /// Visits this and everything in it, but not the bodies of the functions it invokes.
   void walk(llvm::function_ref<void(const Expr&)> visit) const {
@@ -160,6 +160,8 @@ struct Variant {
   std::optional<unsigned> producerOf(LocalId local) const;
   /// Whether an op of the pattern has `local` as an operand.
   bool reads(LocalId local) const;
+  /// Whether a step requires that `instruction` is true of `local`, as its first argument.
+  bool tests(Instruction instruction, LocalId local) const;
 };
 
 struct Rule {

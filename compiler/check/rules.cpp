@@ -199,7 +199,8 @@ private:
       shape.count = intConstant(static_cast<int64_t>(shape.writtenCount), span);
     if (shape.hasStar && star->replaced && checker_.program.locals[*star->replaced].type.is(Type::List))
       shape.count = build_.call(
-          "+", {*shape.count, build_.call("len", {build_.read(*star->replaced, span)}, span)}, span);
+          Instruction::Add,
+          {*shape.count, build_.call(Instruction::Length, {build_.read(*star->replaced, span)}, span)}, span);
     else if (shape.hasStar && !rule_.variants.empty())
       diagnostics_.error(
           star->span,
@@ -213,9 +214,9 @@ private:
   void checkAssignment(const ast::Statement& statement, bool isAfter) {
     const auto* bareCall =
         statement.kind == ast::Statement::Kind::Bare ? statement.value->as<ast::CallExpr>() : nullptr;
-    if (bareCall && isAfter &&
-        llvm::is_contained({"replace_input", "replace_output"}, bareCall->callees.front().text))
-      return checkInterfaceChange(*bareCall, statement);
+    if (bareCall && isAfter)
+      if (const auto change = findInstruction(Notation::Statement, bareCall->callees.front().text))
+        return checkInterfaceChange(*change, *bareCall, statement);
     if (statement.kind != ast::Statement::Kind::Assign) {
       diagnostics_.error(statement.span, "expected 'NAME = ...' in '{}'", isAfter ? "after" : "let");
       return;
@@ -244,7 +245,7 @@ private:
   }
 
   /// `replace_input(x, y)` or `replace_output(y, x)`, which commits the rewrite by itself.
-  void checkInterfaceChange(const ast::CallExpr& call, const ast::Statement& statement) {
+  void checkInterfaceChange(Instruction change, const ast::CallExpr& call, const ast::Statement& statement) {
     const ast::Identifier& name = call.callees.front();
     if (!rule_.info.changesInterface)
       diagnostics_.error(name.span, "'{}' needs the line 'changes interface' in its rule", name.text);
@@ -258,8 +259,7 @@ private:
       arguments.push_back(
           expressions_.check(*argument.value, Type::Value, fmt::format("an argument of '{}'", name.text)));
     if (arguments.size() == 3)
-      rule_.body.push_back(
-          {std::nullopt, build_.call("$" + name.text, std::move(arguments), statement.span)});
+      rule_.body.push_back({std::nullopt, build_.call(change, std::move(arguments), statement.span)});
     isCommitted_ = true;
   }
 
@@ -279,18 +279,19 @@ private:
     }
 
     const Name property(target.member.text);
-    auto set = [&](llvm::StringRef primitive, std::vector<Expr> arguments, const Type& type) {
+    auto set = [&](Instruction setter, std::vector<Expr> arguments, const Type& type) {
       arguments.insert(arguments.begin(), std::move(value));
       arguments.push_back(expressions_.check(source, type, fmt::format("'{}'", property)));
-      rule_.body.push_back({std::nullopt, build_.call(primitive, std::move(arguments), span)});
+      rule_.body.push_back({std::nullopt, build_.call(setter, std::move(arguments), span)});
     };
     if (const Parameter* parameter = findProperty(checker_.dialect, property))
-      set("$setProperty", {nameConstant(property, span), constant(Type::ArgumentKind, parameter->kind, span)},
+      set(Instruction::SetProperty,
+          {nameConstant(property, span), constant(Type::ArgumentKind, parameter->kind, span)},
           Type::of(*parameter));
-    else if (property.str() == "type")
-      set("$setType", {}, Type::ValueType);
-    else if (property.str() == "shape")
-      set("$setShape", {}, Type::list(Type::Dim));
+    else if (property.str() == spellingOf(Instruction::Type))
+      set(Instruction::SetType, {}, Type::ValueType);
+    else if (property.str() == spellingOf(Instruction::Shape))
+      set(Instruction::SetShape, {}, Type::list(Type::Dim));
     else
       diagnostics_.error(target.member.span, "a value has no property '{}' that can be set", property);
   }
@@ -299,7 +300,7 @@ private:
   Expr nothingFor(Expr old) {
     const Span span = old.span;
     if (!old.type.is(Type::List))
-      return build_.call("$nothing", exprs(std::move(old)), span);
+      return build_.call(Instruction::Nothing, exprs(std::move(old)), span);
     Expr each =
         build_.forEach(std::move(old), [&](Expr element) { return yield(nothingFor(std::move(element))); });
     return makeExpr(Expr::Collect, Type::list(Type::Value), span, exprs(std::move(each)));
@@ -328,13 +329,14 @@ private:
       Expr old = build_.read(oldLocal, span);
       Expr substitute = build_.read(newLocal, span);
       if (old.type.is(Type::List)) {
-        rule_.body.push_back({std::nullopt, build_.equal(build_.call("len", {old}, span),
-                                                         build_.call("len", {substitute}, span), span)});
+        rule_.body.push_back(
+            {std::nullopt, build_.equal(build_.call(Instruction::Length, {old}, span),
+                                        build_.call(Instruction::Length, {substitute}, span), span)});
         olds.push_back(build_.forEach(std::move(old), yield));
         substitutes.push_back(build_.forEach(std::move(substitute), yield));
       } else if (old.type.is(Type::Optional)) {
-        const Expr isPresent = build_.negate(build_.call("$isNone", {old}, span));
-        olds.push_back(ifThen(isPresent, yield(build_.call("$unwrap", {old}, span))));
+        const Expr isPresent = build_.negate(build_.call(Instruction::IsNone, {old}, span));
+        olds.push_back(ifThen(isPresent, yield(build_.call(Instruction::Unwrap, {old}, span))));
         substitutes.push_back(ifThen(isPresent, yield(std::move(substitute))));
       } else {
         olds.push_back(yield(std::move(old)));
@@ -345,11 +347,11 @@ private:
       return makeExpr(Expr::Collect, Type::list(Type::Value), span, exprs(sequence(std::move(parts), span)));
     };
     if (roundingClause_ && !rule_.changesJumps)
-      rule_.body.push_back({std::nullopt, build_.call("$mayChangeRounding",
+      rule_.body.push_back({std::nullopt, build_.call(Instruction::MayChangeRounding,
                                                       exprs(build_.read(rule_.matched, span), collect(olds)),
                                                       *roundingClause_)});
     rule_.body.push_back(
-        {std::nullopt, build_.call("$replace",
+        {std::nullopt, build_.call(Instruction::Replace,
                                    exprs(build_.read(rule_.matched, span), collect(std::move(olds)),
                                          collect(std::move(substitutes))),
                                    span)});

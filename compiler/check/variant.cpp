@@ -97,6 +97,13 @@ bool Variant::reads(LocalId local) const {
   return llvm::any_of(ops, [&](const OpPattern& op) { return holds(op.operands, local); });
 }
 
+bool Variant::tests(Instruction instruction, LocalId local) const {
+  return llvm::any_of(steps, [&](const Step& step) {
+    return !step.local && step.value.calls(instruction) && step.value.operands[0].kind == Expr::Local &&
+           resolve(step.value.operands[0].local) == resolve(local);
+  });
+}
+
 bool finishVariant(Variant& variant, const Program& program, Diagnostics& diagnostics) {
   for (OpPattern& op : variant.ops)
     for (Slot& slot : llvm::concat<Slot>(op.operands, op.results))

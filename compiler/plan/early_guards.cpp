@@ -12,10 +12,11 @@ using check::LocalId;
 /// An earlier guard may be there to keep a later one from a host function, or from a huge list or tensor. So
 /// of the costly primitives, only those run early that go once over a list which exists.
 bool isQuickCall(const Expr& call) {
+  using enum Instruction;
   return call.primitive->cost == Primitive::Cost::Cheap ||
-         (!call.type.is(Type::Tensor) &&
-          llvm::is_contained({"$slice", "zip", "enumerate", "index", "sum", "product", "min", "max"},
-                             call.primitive->name));
+         (!call.type.is(check::Type::Tensor) &&
+          llvm::is_contained({Slice, Zip, Enumerate, Index, Sum, Product, Min, Max},
+                             call.primitive->instruction));
 }
 
 /// The elements of a list that is written out; nothing for any other.
@@ -65,7 +66,7 @@ void EarlyGuards::split(Part part) {
   const auto splitInner = [&](const Expr& inner, bool outcome) {
     split({part.bindings, &inner, std::nullopt, outcome});
   };
-  if (condition.calls("$not"))
+  if (condition.calls(Instruction::Not))
     return splitInner(operands[0], !part.outcome);
   if (const std::optional<bool> taken = onlyBranchFor(condition, part.outcome)) {
     splitInner(operands[0], *taken);

@@ -70,9 +70,9 @@ Operand FunctionBuilder::call(const Primitive& primitive, std::vector<Operand> a
   return defineOnce(Statement::Call, &primitive, std::move(arguments), result, span);
 }
 
-Operand FunctionBuilder::call(llvm::StringRef name, std::vector<Operand> arguments, Span span,
+Operand FunctionBuilder::call(Overload overload, std::vector<Operand> arguments, Span span,
                               const Type& result) {
-  const Primitive& primitive = check::primitivesNamed(name).front();
+  const Primitive& primitive = check::primitiveFor(overload);
   return call(primitive, std::move(arguments),
               primitive.result.mentions(Type::Variable) ? result : primitive.result, span);
 }

@@ -28,24 +28,24 @@ public:
   void suggestName(const Operand& operand, llvm::StringRef name);
 
   Operand call(const Primitive& primitive, std::vector<Operand> arguments, const Type& result, Span span);
-  /// Calls the first overload of `name`. `result` is needed if that is generic.
-  Operand call(llvm::StringRef name, std::vector<Operand> arguments, Span span, const Type& result = {});
+  /// `result` is needed if the overload is generic.
+  Operand call(Overload overload, std::vector<Operand> arguments, Span span, const Type& result = {});
   Operand invoke(unsigned function, std::vector<Operand> arguments, const Type& result, Span span);
   Operand makeList(const Type& type, std::vector<Operand> elements, Span span);
   /// A list to `appendTo`, and then to `finishList`.
-  Operand startList(Span span) { return call("$startList", {}, span); }
+  Operand startList(Span span) { return call(Overload::StartList, {}, span); }
   void appendTo(const Operand& buffer, Operand element, Span span) {
-    expect(call("$append", {buffer, element}, span), boolConstant(true), span);
+    expect(call(Overload::Append, {buffer, element}, span), boolConstant(true), span);
   }
   Operand finishList(const Operand& buffer, const Type& type, Span span) {
-    return call("$finishList", {buffer}, span, type);
+    return call(Overload::FinishList, {buffer}, span, type);
   }
   Operand declare(Operand initial);
   void assign(const Operand& variable, Operand value);
   void expect(const Operand& subject, llvm::ArrayRef<Operand> values, Span span);
   /// Counts towards `Limits::choices`.
   void spend(int64_t steps, Span span) {
-    expect(call("$step", {intConstant(steps)}, span), boolConstant(true), span);
+    expect(call(Overload::Step, {intConstant(steps)}, span), boolConstant(true), span);
   }
   void add(Statement::Kind kind, std::vector<Operand> operands = {}, unsigned index = 0);
 

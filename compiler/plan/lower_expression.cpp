@@ -44,8 +44,8 @@ void ExpressionLowering::bindLength(check::LocalId star, std::function<Operand()
 }
 
 bool ExpressionLowering::measuresUnlistedStar(const Expr& expr) const {
-  return expr.calls("len") && expr.operands[0].kind == Expr::Local && !find(expr.operands[0].local) &&
-         lengths_.contains(resolve(expr.operands[0].local));
+  return expr.calls(Instruction::Length) && expr.operands[0].kind == Expr::Local &&
+         !find(expr.operands[0].local) && lengths_.contains(resolve(expr.operands[0].local));
 }
 
 std::vector<Operand> ExpressionLowering::lowerAll(llvm::ArrayRef<Expr> exprs) {
@@ -102,7 +102,7 @@ Operand ExpressionLowering::lower(const Expr& expr) {
 }
 
 Operand ExpressionLowering::lowerIf(const Expr& expr) {
-  const bool isNegated = expr.operands[0].calls("$not");
+  const bool isNegated = expr.operands[0].calls(Instruction::Not);
   const Operand condition = lower(isNegated ? expr.operands[0].operands[0] : expr.operands[0]);
   const Operand result = expr.type.is(Type::Unit) ? unit() : builder_.declare(constant(expr.type, Word{}));
   auto lowerBranch = [&](const Expr& branch) {
@@ -149,7 +149,7 @@ Operand ExpressionLowering::lowerAny(const Expr& expr) {
 
 void ExpressionLowering::require(const Expr& condition, bool outcome) {
   const llvm::ArrayRef<Expr> operands = condition.operands;
-  if (condition.calls("$not"))
+  if (condition.calls(Instruction::Not))
     return require(operands[0], !outcome);
   if (condition.kind == Expr::Let) {
     bind(condition.local, lower(operands[0]));
@@ -163,7 +163,7 @@ void ExpressionLowering::require(const Expr& condition, bool outcome) {
   if (condition.kind == Expr::Any && !outcome)
     return lowerYielding(operands[0], [&](const Expr& element) { require(element, false); });
 
-  if (outcome && condition.calls("==") && operands[0].type == operands[1].type &&
+  if (outcome && condition.calls(Instruction::Equal) && operands[0].type == operands[1].type &&
       comparesByWord(operands[0].type))
     for (const unsigned side : {1, 0})
       if (operands[side].kind == Expr::Constant)

@@ -42,11 +42,11 @@ PendingStep pend(const check::Step& step) {
 /// The operands or the results of one node.
 struct SlotList {
   Operand node;
-  llvm::StringRef count;
-  llvm::StringRef one;
-  llvm::StringRef optional;
-  llvm::StringRef between;
-  llvm::StringRef countBetween;
+  Overload count;
+  Overload one;
+  Overload optional;
+  Overload between;
+  Overload countBetween;
   /// What the primitives take after the positions.
   std::vector<Operand> extra;
   std::vector<Name> named;
@@ -157,29 +157,29 @@ private:
     if (llvm::is_contained(variant_.roots, index))
       for (const unsigned other : variant_.roots)
         if (const Operand* otherNode = locals_.find(variant_.ops[other].node))
-          builder_.expect(builder_.call("$sameNode", {*otherNode, node}, op.span), boolConstant(false),
+          builder_.expect(builder_.call(Overload::SameNode, {*otherNode, node}, op.span), boolConstant(false),
                           op.span);
     locals_.bind(op.node, node);
 
     testResultCount(op, node);
     if (!resultIsBound || op.results.size() > 1 || op.results[0].kind != Slot::One)
       bindSlots(op.results, {node,
-                             "$resultCount",
-                             "$resultAt",
-                             "$optionalResultAt",
-                             "$resultsBetween",
-                             "$resultCountBetween",
+                             Overload::ResultCount,
+                             Overload::ResultAt,
+                             Overload::OptionalResultAt,
+                             Overload::ResultsBetween,
+                             Overload::ResultCountBetween,
                              {},
                              {}});
-    const Operand order = op.mayCommute
-                              ? builder_.choose(builder_.call("$operandOrders", {node}, op.span), op.span)
-                              : intConstant(0);
+    const Operand order =
+        op.mayCommute ? builder_.choose(builder_.call(Overload::OperandOrders, {node}, op.span), op.span)
+                      : intConstant(0);
     bindSlots(op.operands, {node,
-                            "$operandCount",
-                            "$operandAt",
-                            "$optionalOperandAt",
-                            "$operandsBetween",
-                            "$operandCountBetween",
+                            Overload::OperandCount,
+                            Overload::OperandAt,
+                            Overload::OptionalOperandAt,
+                            Overload::OperandsBetween,
+                            Overload::OperandCountBetween,
                             {order},
                             op.named});
 
@@ -190,11 +190,11 @@ private:
 
   void testOp(const OpPattern& op, const Operand& node) {
     if (op.ops.empty())
-      return builder_.expect(builder_.call("$isOp", {node}, op.span), boolConstant(true), op.span);
+      return builder_.expect(builder_.call(Overload::IsOp, {node}, op.span), boolConstant(true), op.span);
     std::vector<Operand> names;
     for (const Name name : op.ops)
       names.push_back(constant(Type::Op, name));
-    builder_.expect(builder_.call("$op", {node}, op.span), names, op.span);
+    builder_.expect(builder_.call(Overload::Op, {node}, op.span), names, op.span);
   }
 
   void testResultCount(const OpPattern& op, const Operand& node) {
@@ -203,7 +203,7 @@ private:
     std::vector<Operand> counts;
     for (size_t count = countOf(op.results, Slot::One); count <= op.results.size(); ++count)
       counts.push_back(intConstant(static_cast<int64_t>(count)));
-    builder_.expect(builder_.call("$resultCount", {node}, op.span), counts, op.span);
+    builder_.expect(builder_.call(Overload::ResultCount, {node}, op.span), counts, op.span);
   }
 
   void bindSlots(llvm::ArrayRef<Slot> slots, const SlotList& list) {
@@ -219,7 +219,7 @@ private:
            builder_.call(slot.kind == Slot::One ? list.one : list.optional, std::move(arguments), slot.span),
            slot.span);
       if (index + 1 < slots.size())
-        position = position.variable ? builder_.call("$offset", {position, intConstant(1)}, slot.span)
+        position = position.variable ? builder_.call(Overload::Offset, {position, intConstant(1)}, slot.span)
                                      : intConstant(fromWord<int64_t>(position.word) + 1);
     }
   }
@@ -229,7 +229,7 @@ private:
   Operand placeStar(const Slot& slot, llvm::ArrayRef<Slot> following, const Operand& begin,
                     const SlotList& list) {
     Operand end = findStarEnd(slot, following, begin, list);
-    const auto callOnRange = [=, this](llvm::StringRef primitive) {
+    const auto callOnRange = [=, this](Overload overload) {
       std::vector<Operand> arguments{list.node, begin, end};
       llvm::append_range(arguments, list.extra);
       if (!list.extra.empty()) {
@@ -238,7 +238,7 @@ private:
           names.push_back(constant(Type::Op, name));
         arguments.push_back(builder_.makeList(Type::list(Type::Op), std::move(names), slot.span));
       }
-      return builder_.call(primitive, std::move(arguments), slot.span);
+      return builder_.call(overload, std::move(arguments), slot.span);
     };
     const auto listValues = [=, this] {
       bind(slot.local, callOnRange(list.between), slot.span);
@@ -258,11 +258,11 @@ private:
     // A result knows its own position.
     if (!isLast && list.extra.empty() && following.front().kind == Slot::One)
       if (const Operand* next = locals_.find(following.front().local))
-        return builder_.call("$starEndAt", {*next, begin}, star.span);
+        return builder_.call(Overload::StarEndAt, {*next, begin}, star.span);
     const std::vector<Operand> room{begin, builder_.call(list.count, {list.node}, star.span),
                                     intConstant(static_cast<int64_t>(countOf(following, Slot::One)))};
-    return isLast ? builder_.call("$lastStarEnd", room, star.span)
-                  : builder_.choose(builder_.call("$starEnds", room, star.span), star.span);
+    return isLast ? builder_.call(Overload::LastStarEnd, room, star.span)
+                  : builder_.choose(builder_.call(Overload::StarEnds, room, star.span), star.span);
   }
 
   void bindStars() {
@@ -271,7 +271,7 @@ private:
       for (const PendingStar& star : std::exchange(pendingStars_, {})) {
         if (std::exchange(guarded, star.node) != star.node && !readyGuards().empty())
           builder_.branch(
-              builder_.call("$isWide", {star.node}, star.span), [&] { testReadyGuards(); }, [] {});
+              builder_.call(Overload::IsWide, {star.node}, star.span), [&] { testReadyGuards(); }, [] {});
         star.list();
         runReadySteps();
       }
@@ -295,9 +295,9 @@ private:
     const Operand* earlier = locals_.find(local);
     if (!earlier)
       return locals_.bind(local, value);
-    const llvm::StringRef same = value.type.is(Type::Value)  ? "$sameValue"
-                                 : value.type.is(Type::List) ? "$sameValues"
-                                                             : "$sameOptionalValue";
+    const Overload same = value.type.is(Type::Value)  ? Overload::SameValue
+                          : value.type.is(Type::List) ? Overload::SameValues
+                                                      : Overload::SameOptionalValue;
     builder_.expect(builder_.call(same, {*earlier, value}, span), boolConstant(true), span);
   }
 
@@ -305,29 +305,23 @@ private:
   Operand anyValueOf(const Slot& slot) {
     Operand bound = *locals_.find(slot.local);
     if (bound.type.is(Type::List))
-      return builder_.call("[]", {bound, intConstant(0)}, slot.span, Type::Value);
-    return bound.type.is(Type::Optional) ? builder_.call("$unwrap", {bound}, slot.span, Type::Value) : bound;
+      return builder_.call(Overload::ListAt, {bound, intConstant(0)}, slot.span, Type::Value);
+    return bound.type.is(Type::Optional) ? builder_.call(Overload::Unwrap, {bound}, slot.span, Type::Value)
+                                         : bound;
   }
 
   void matchProducer(const Slot& slot) {
     const std::optional<unsigned> producer = variant_.producerOf(slot.local);
     if (producer && locals_.find(slot.local) && !isPlaced(variant_.ops[*producer]))
-      matchOp(*producer, builder_.call("$producer", {anyValueOf(slot)}, slot.span), true);
+      matchOp(*producer, builder_.call(Overload::Producer, {anyValueOf(slot)}, slot.span), true);
   }
 
-  bool isTestedBy(llvm::StringRef primitive, LocalId local) const {
-    return llvm::any_of(variant_.steps, [&](const check::Step& step) {
-      return !step.local && step.value.calls(primitive) && step.value.operands[0].kind == Expr::Local &&
-             variant_.resolve(step.value.operands[0].local) == local;
-    });
-  }
-
-  bool mustBeConstant(LocalId local) const { return isTestedBy("is_const", local); }
-  bool mustBePrivate(LocalId local) const { return isTestedBy("$isReadOnlyBy", local); }
+  bool mustBeConstant(LocalId local) const { return variant_.tests(Instruction::IsConst, local); }
+  bool mustBePrivate(LocalId local) const { return variant_.tests(Instruction::IsReadOnlyBy, local); }
 
   Operand chooseReader(const Operand& value, Span span) {
-    const Operand batch = builder_.choose(builder_.call("$readerBatches", {value}, span), span);
-    return builder_.choose(builder_.call("$readers", {value, batch}, span), span);
+    const Operand batch = builder_.choose(builder_.call(Overload::ReaderBatches, {value}, span), span);
+    return builder_.choose(builder_.call(Overload::Readers, {value, batch}, span), span);
   }
 
   /// Matches one more op, if any is left. Constants are the last resort for finding it, since the op may
@@ -341,8 +335,8 @@ private:
             continue;
           const Operand value = anyValueOf(operand);
           builder_.branch(
-              builder_.call("$hasManyReaders", {value}, op.span), [&] { takeShortcuts(operand, value); },
-              [] {});
+              builder_.call(Overload::HasManyReaders, {value}, op.span),
+              [&] { takeShortcuts(operand, value); }, [] {});
           matchOp(index, chooseReader(value, op.span), false);
           return true;
         }
@@ -364,8 +358,8 @@ private:
       return;
     if (mustBePrivate(slot.local)) {
       const Operand opCount = intConstant(static_cast<int64_t>(variant_.ops.size()));
-      builder_.expect(builder_.call("$mayBeReadOnlyBy", {value, opCount}, slot.span), boolConstant(true),
-                      slot.span);
+      builder_.expect(builder_.call(Overload::MayBeReadOnlyBy, {value, opCount}, slot.span),
+                      boolConstant(true), slot.span);
     }
     if (variant_.roots.size() > maxProbingRoots)
       return;
@@ -389,14 +383,14 @@ private:
       part.matchOp(index, chooseReader(value, span), false);
       part.matchRest();
       part.testReadyGuards();
-      builder_.call("$passProbe", key, span);
+      builder_.call(Overload::PassProbe, key, span);
       builder_.add(Statement::Leave);
     };
     builder_.branch(
-        builder_.call("$startProbe", key, span),
+        builder_.call(Overload::StartProbe, key, span),
         [&] { builder_.enclose(Statement::Search, [&] { builder_.enclose(Statement::Try, tryReaders); }); },
         [] {});
-    builder_.expect(builder_.call("$hasPassedProbe", key, span), boolConstant(true), span);
+    builder_.expect(builder_.call(Overload::HasPassedProbe, key, span), boolConstant(true), span);
   }
 
   void runReadySteps() {

@@ -9,6 +9,8 @@
 
 namespace rulec::plan {
 
+using check::Instruction;
+using check::Overload;
 using check::Primitive;
 using check::Type;
 

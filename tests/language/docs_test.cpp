@@ -55,12 +55,12 @@ TEST(Docs, ExamplesCompileAndPassTheirTests) {
 TEST(Docs, ListEveryFunctionAndProperty) {
   Sources sources;
   const llvm::StringRef page = llvm::cantFail(sources.load(RULEC_SOURCE_DIR "/docs/functions.md"))->text;
-  std::vector<llvm::StringRef> functions = check::primitiveNames();
+  std::vector<llvm::StringRef> functions = check::spellingsOf(check::Notation::Function);
   ASSERT_FALSE(functions.empty());
   llvm::append_range(functions, check::ExpressionChecker::specialFunctions);
   for (const llvm::StringRef function : functions)
     EXPECT_TRUE(page.contains("`" + function.str() + "(")) << function.str();
-  for (const llvm::StringRef property : check::primitiveNames("."))
+  for (const llvm::StringRef property : check::spellingsOf(check::Notation::Property))
     EXPECT_TRUE(page.contains("." + property.str() + "`")) << property.str();
 }
 

@@ -4,7 +4,6 @@
 #include "tools/inspect/probe/walker.h"
 
 #include <llvm/ADT/SmallVectorExtras.h>
-#include <llvm/ADT/StringSwitch.h>
 #include <llvm/Support/SaveAndRestore.h>
 #include <llvm/Support/xxhash.h>
 
@@ -13,6 +12,7 @@ namespace {
 
 using Part = Hint::Part;
 using Relation = Hint::Relation;
+using check::Instruction;
 using plan::Statement;
 using rulec::probe::Frame;
 using rulec::probe::Walker;
@@ -58,6 +58,19 @@ std::optional<Numbers> readNumbers(const StaticType& type, Word word) {
     return numbersOf(*type.argumentKind(), word);
   default:
     return std::nullopt;
+  }
+}
+
+std::optional<Part> partReadBy(const check::Primitive& primitive) {
+  switch (primitive.instruction) {
+  case Instruction::Shape:
+  case Instruction::Rank:
+  case Instruction::Type:
+    return Part::Shape;
+  case Instruction::DType:
+    return Part::DType;
+  default:
+    return primitive.overload == check::Overload::ConstantOf ? std::optional(Part::Elements) : std::nullopt;
   }
 }
 
@@ -184,11 +197,11 @@ private:
   }
 
   static Origin originOf(const Statement& statement, llvm::ArrayRef<Cell> cells) {
-    const llvm::StringRef name = statement.primitive->name;
+    const Instruction instruction = statement.primitive->instruction;
     const StaticType& first = statement.operands[0].type;
     if (first.is(StaticType::Node)) {
       const Node* node = fromWord<Node*>(cells[0].word);
-      const bool isRead = name == "$argument" && !node->results().empty();
+      const bool isRead = instruction == Instruction::Argument && !node->results().empty();
       return isRead ? Origin{Part::Argument, node->result(), fromWord<Name>(cells[1].word), {}, false}
                     : Origin();
     }
@@ -198,42 +211,38 @@ private:
     if (first.is(StaticType::Value))
       origin = {Part::None, fromWord<Value*>(cells[0].word), {}, {}, false};
     if (origin.value)
-      origin.part = llvm::StringSwitch<Part>(name)
-                        .Cases({".shape", ".rank", ".type"}, Part::Shape)
-                        .Case(".dtype", Part::DType)
-                        .Case("$toTensor", first.is(StaticType::Value) ? Part::Elements : origin.part)
-                        .Default(origin.part);
-    origin.isLength |= name == ".rank" || name == "len";
-    if (name == "[]" && source == cells.begin() && statement.operands[1].type.is(StaticType::Int))
+      origin.part = partReadBy(*statement.primitive).value_or(origin.part);
+    origin.isLength |= instruction == Instruction::Rank || instruction == Instruction::Length;
+    if (instruction == Instruction::At && source == cells.begin() &&
+        statement.operands[1].type.is(StaticType::Int))
       origin.index = fromWord<int64_t>(cells[1].word);
     return origin;
   }
 
   void giveHints(const Statement& statement, llvm::ArrayRef<Cell> cells, std::optional<Word> result) {
-    const llvm::StringRef name = statement.primitive->name;
+    const Instruction instruction = statement.primitive->instruction;
     const bool holds =
         result && (!statement.primitive->result.is(StaticType::Bool) || fromWord<bool>(*result));
     const StaticType& first = statement.operands[0].type;
     if (first.is(StaticType::Value) && !holds) {
       const Value* value = fromWord<Value*>(cells[0].word);
-      if (name == "is_const" || name == "$toTensor")
+      if (instruction == Instruction::IsConst || instruction == Instruction::ToTensor)
         add({Part::Constness, value, {}, {}, false});
-      if (name == "$sameValue" || name == "==")
+      if (instruction == Instruction::SameValue || instruction == Instruction::Equal)
         if (Hint* identity = add({Part::Identity, fromWord<Value*>(cells[1].word), {}, {}, false}))
           identity->other = built_.ids.lookup_or(value, noValue);
-    } else if (name == "$isGiven" || (!holds && (name == "$argument" || name == "$constantArgument"))) {
+    } else if (instruction == Instruction::IsGiven || (!holds && rulec::probe::readsArgument(&statement))) {
       const Node* node = fromWord<Node*>(cells[0].word);
       const Value* owner = node->results().empty() ? nullptr : node->result();
       if (Hint* toggle = add({Part::Argument, owner, fromWord<Name>(cells[1].word), {}, false}))
         toggle->relation = Relation::Toggle;
-    } else if (name.starts_with("$isFilledWith")) {
+    } else if (instruction == Instruction::IsFilledWith || instruction == Instruction::IsFilledWithNearly) {
       if (Hint* fill =
               hint(cells[0], cells[1], statement.operands[1].type, holds ? Relation::Near : Relation::Equal))
         fill->isFill = true;
-    } else if (name.starts_with("<") || name == "==" || name == "!=" || name == "$equalLists" ||
-               name == "$isClose" || name == "$sameTensor") {
-      const bool isOnBoundary =
-          name.starts_with("<") || (holds && statement.primitive->result.is(StaticType::Bool));
+    } else if (check::isComparison(instruction)) {
+      const bool isOrder = instruction == Instruction::Less || instruction == Instruction::LessEqual;
+      const bool isOnBoundary = isOrder || (holds && statement.primitive->result.is(StaticType::Bool));
       for (const unsigned side : {1, 0})
         if (Hint* added = hint(cells[side], cells[1 - side], statement.operands[1 - side].type,
                                isOnBoundary ? Relation::Near : Relation::Equal))

@@ -5,6 +5,7 @@
 namespace rulec::verify {
 namespace {
 
+using check::Instruction;
 using check::Slot;
 
 class Skeleton {
@@ -29,8 +30,8 @@ private:
     step.op = op;
     step.resketch = 0;
     step.named.assign(pattern.named.begin(), pattern.named.end());
-    step.takesOtherAttributes = !hasTest("$otherAttributesAreDefault", pattern.node);
-    step.takesOtherOperands = !hasTest("$otherOperandsAreDefault", pattern.node);
+    step.takesOtherAttributes = !variant_.tests(Instruction::OtherAttributesAreDefault, pattern.node);
+    step.takesOtherOperands = !variant_.tests(Instruction::OtherOperandsAreDefault, pattern.node);
     if (const OpSchema* schema = subject_.schemaOf(op, instance_.opsets)) {
       for (const Slot& slot : pattern.operands)
         addOperands(slot, &slot == &pattern.operands.back(), *schema, step);
@@ -47,13 +48,6 @@ private:
       if (const Name earlier = random_.pick(instance_.steps).op; llvm::is_contained(options, earlier))
         return earlier;
     return random_.pick(options);
-  }
-
-  bool hasTest(llvm::StringRef primitive, check::LocalId local) const {
-    return llvm::any_of(variant_.steps, [&](const check::Step& step) {
-      return step.value.calls(primitive) && step.value.operands[0].kind == check::Expr::Local &&
-             variant_.resolve(step.value.operands[0].local) == variant_.resolve(local);
-    });
   }
 
   /// A leaf, unless the slot has a pattern for each of its values.
@@ -80,10 +74,10 @@ private:
       // sketched.
       if (slot.kind == Slot::Star && !isRun && !isLast)
         count = random_.between(0, int64_t{schema.operandCount} - std::ssize(step.operands) - 1);
-      const unsigned constant = hasTest("is_const", slot.local)           ? 100
-                                : parameter->kind != ArgumentKind::Tensor ? 90
-                                : parameter->position > 0                 ? 50
-                                                                          : 12;
+      const unsigned constant = variant_.tests(Instruction::IsConst, slot.local) ? 100
+                                : parameter->kind != ArgumentKind::Tensor        ? 90
+                                : parameter->position > 0                        ? 50
+                                                                                 : 12;
       for (; count > 0; --count)
         bound->second.push_back(
             addValue(slot, random_.chance(constant) ? Datum::Role::Constant : Datum::Role::Input));

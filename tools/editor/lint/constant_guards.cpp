@@ -10,6 +10,7 @@ namespace rulec::lint {
 namespace {
 
 using check::Expr;
+using check::Instruction;
 using check::Step;
 
 enum class Outcome : uint8_t { Varies, True, False, Declines };
@@ -45,13 +46,14 @@ public:
     if (isClosed(condition))
       return evaluate(condition);
     const llvm::ArrayRef<Expr> operands = condition.operands;
-    if (condition.calls("$not")) {
+    if (condition.calls(Instruction::Not)) {
       const Outcome inner = judge(operands[0]);
       return inner == Outcome::True ? Outcome::False : inner == Outcome::False ? Outcome::True : inner;
     }
     if (condition.kind != Expr::If)
-      return comparesWithItself(condition) ? condition.calls("<") ? Outcome::False : Outcome::True
-                                           : Outcome::Varies;
+      return comparesWithItself(condition)
+                 ? condition.calls(Instruction::Less) ? Outcome::False : Outcome::True
+                 : Outcome::Varies;
     const Outcome test = judge(operands[0]);
     if (test != Outcome::Varies)
       return test == Outcome::Declines ? test : judge(operands[test == Outcome::True ? 1 : 2]);
@@ -62,8 +64,8 @@ public:
 private:
   /// A float differs from itself if it is `nan`, which is one way to ask for that.
   bool comparesWithItself(const Expr& condition) {
-    return (condition.calls("==") || condition.calls("$equalLists") || condition.calls("<") ||
-            condition.calls("<=")) &&
+    return (condition.calls(Instruction::Equal) || condition.calls(Instruction::EqualLists) ||
+            condition.calls(Instruction::Less) || condition.calls(Instruction::LessEqual)) &&
            !condition.operands[0].type.is(check::Type::Float) &&
            meanings_.of(condition.operands[0], scope_) == meanings_.of(condition.operands[1], scope_);
   }
@@ -78,7 +80,7 @@ private:
       else if (part.kind == Expr::Local)
         isClosed &= own.contains(part.local) || closedSteps_.contains(part.local);
       else if (part.kind == Expr::Call)
-        isClosed &= !part.operands.empty() && !part.calls("$startNode");
+        isClosed &= !part.operands.empty() && !part.calls(Instruction::StartNode);
       else if (part.kind == Expr::Invoke)
         isClosed = isClosed && isClosedFunction(*part.function);
     });
@@ -150,7 +152,8 @@ void warnOfConstantGuards(const GuardedRule& rule, const CompiledRules& rules, D
     }
     // Unpacking a list in a `let` adds a test of its length, which nobody wrote.
     if (step.value.kind == Expr::Call && step.value.operands.size() == 2 &&
-        step.value.operands[1].calls("len") && step.value.operands[1].span.begin == step.value.span.begin)
+        step.value.operands[1].calls(Instruction::Length) &&
+        step.value.operands[1].span.begin == step.value.span.begin)
       continue;
     forEachConjunct(step.value, [&](const Expr& condition) {
       const Outcome outcome = judge.judge(condition);

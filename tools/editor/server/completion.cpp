@@ -97,8 +97,8 @@ private:
           addAll(enumeration->members, Kind::EnumMember);
     if (!items_.empty())
       return;
-    for (const llvm::StringRef name : check::primitiveNames("."))
-      add(name, Kind::Property, signaturesOfBuiltin("." + name.str()));
+    for (const llvm::StringRef name : check::spellingsOf(check::Notation::Property))
+      add(name, Kind::Property, signaturesOfBuiltin(check::Notation::Property, name));
     if (const Dialect* dialect = document_.dialect())
       for (const Parameter& property : dialect->valueProperties())
         add(property.name.str(), Kind::Property, signatureOf(property));
@@ -115,8 +115,8 @@ private:
     for (const check::Local* local : document_.localsAt(position_))
       add(local->name, Kind::Variable, local->type.str());
     addOpsAndHelpers("");
-    for (const llvm::StringRef name : check::primitiveNames())
-      add(name, Kind::Function, signaturesOfBuiltin(name));
+    for (const llvm::StringRef name : check::spellingsOf(check::Notation::Function))
+      add(name, Kind::Function, signaturesOfBuiltin(check::Notation::Function, name));
     addKeywords("shared const true false none");
   }
 

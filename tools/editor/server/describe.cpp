@@ -1,7 +1,5 @@
 #include "tools/editor/server/describe.h"
 
-#include "compiler/check/primitive.h"
-
 #include <fmt/ranges.h>
 #include <llvm/ADT/StringExtras.h>
 
@@ -48,9 +46,12 @@ std::string describeOp(llvm::ArrayRef<const OpSchema*> versions) {
   return newest.documentation.empty() ? text : fmt::format("{}\n{}\n", text, newest.documentation);
 }
 
-std::string signaturesOfBuiltin(llvm::StringRef name) {
+std::string signaturesOfBuiltin(check::Notation notation, llvm::StringRef name) {
+  const std::optional<check::Instruction> instruction = check::findInstruction(notation, name);
+  if (!instruction)
+    return "";
   std::vector<std::string> lines;
-  for (const check::Primitive& overload : check::primitivesNamed(name)) {
+  for (const check::Primitive& overload : check::overloadsOf(*instruction)) {
     std::vector<std::string> parameters;
     llvm::StringRef names = overload.parameterNames;
     for (const check::Type& type : overload.parameters) {
@@ -58,8 +59,8 @@ std::string signaturesOfBuiltin(llvm::StringRef name) {
       names = names.split(' ').second;
       parameters.push_back(fmt::format("{}{}{}", label, label.empty() ? "" : ": ", type));
     }
-    lines.push_back(name.starts_with(".")
-                        ? fmt::format("{}{}: {}", parameters.front(), name, overload.result)
+    lines.push_back(notation == check::Notation::Property
+                        ? fmt::format("{}.{}: {}", parameters.front(), name, overload.result)
                         : fmt::format("{}({}) -> {}", name, fmt::join(parameters, ", "), overload.result));
   }
   return llvm::join(lines, "\n");

@@ -105,7 +105,8 @@ private:
       for (const Parameter& property : document_.dialect()->valueProperties())
         if (property.name.str() == word_.text())
           return Symbol{word_, codeBlock("value." + signatureOf(property)), {}};
-    const std::string signatures = signaturesOfBuiltin((isMember() ? "." : "") + word_.text().str());
+    const std::string signatures =
+        signaturesOfBuiltin(isMember() ? check::Notation::Property : check::Notation::Function, word_.text());
     return signatures.empty() ? std::nullopt : std::optional(Symbol{word_, codeBlock(signatures), {}});
   }
 

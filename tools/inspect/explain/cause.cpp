@@ -9,14 +9,13 @@
 
 #include <llvm/ADT/SetVector.h>
 #include <llvm/ADT/StringExtras.h>
-#include <llvm/ADT/StringSwitch.h>
 
 namespace rulec::explain {
 namespace {
 
+using check::Instruction;
 using graph_text::describeNode;
 using plan::Statement;
-using probe::primitiveOf;
 using StaticType = check::Type;
 
 constexpr size_t maxFacts = 6;
@@ -42,27 +41,52 @@ class Examiner {
 public:
   Examiner(const probe::Frame& frame, llvm::StringRef rejection, probe::Stepper& stepper)
       : frame_(frame), stepper_(stepper), context_(stepper.context()), rejection_(rejection),
-        isExpectation_(frame.current->kind == Statement::Expect), test_(findTest()) {}
+        isExpectation_(frame.current->kind == Statement::Expect), test_(findTest()),
+        instruction_(probe::instructionOf(&test_)) {}
 
   Finding run() {
-    using Handler = Finding (Examiner::*)();
-    const Handler handler =
-        llvm::StringSwitch<Handler>(primitiveOf(&test_))
-            .Cases({"$op", "$isOp"}, &Examiner::wrongOp)
-            .Case("$sameNode", &Examiner::noSibling)
-            .Case("$readers", &Examiner::noReader)
-            .Cases({"$resultCount", "$resultAt", "$operandAt", "$lastStarEnd", "$starEnds", "$starEndAt"},
-                   &Examiner::wrongCount)
-            .Cases({"$isReadOnlyBy", "$mayBeReadOnlyBy"}, &Examiner::otherReader)
-            .Case("$otherOperandsAreDefault", &Examiner::otherOperand)
-            .Case("$otherAttributesAreDefault", &Examiner::otherAttribute)
-            .Cases({"$argument", "$constantArgument", "$isGivenOrHasDefault"}, &Examiner::noArgument)
-            .Cases({"$finishNode", "$finishNodeWith"}, &Examiner::cannotBuild)
-            .Cases({"$replace", "$replace_input", "$replace_output"}, &Examiner::cannotCommit)
-            .Case("$mayChangeRounding", &Examiner::roundingCounts)
-            .Case("$nothing", &Examiner::stillRead)
-            .Default(&Examiner::plainFailure);
-    return (this->*handler)();
+    if (!instruction_)
+      return plainFailure();
+    switch (*instruction_) {
+    case Instruction::Op:
+    case Instruction::IsOp:
+      return wrongOp();
+    case Instruction::SameNode:
+      return noSibling();
+    case Instruction::Readers:
+      return noReader();
+    case Instruction::ResultCount:
+    case Instruction::ResultAt:
+    case Instruction::OperandAt:
+    case Instruction::LastStarEnd:
+    case Instruction::StarEnds:
+    case Instruction::StarEndAt:
+      return wrongCount();
+    case Instruction::IsReadOnlyBy:
+    case Instruction::MayBeReadOnlyBy:
+      return otherReader();
+    case Instruction::OtherOperandsAreDefault:
+      return otherOperand();
+    case Instruction::OtherAttributesAreDefault:
+      return otherAttribute();
+    case Instruction::Argument:
+    case Instruction::ConstantArgument:
+    case Instruction::IsGivenOrHasDefault:
+      return noArgument();
+    case Instruction::FinishNode:
+    case Instruction::FinishNodeWith:
+      return cannotBuild();
+    case Instruction::Replace:
+    case Instruction::ReplaceInput:
+    case Instruction::ReplaceOutput:
+      return cannotCommit();
+    case Instruction::MayChangeRounding:
+      return roundingCounts();
+    case Instruction::Nothing:
+      return stillRead();
+    default:
+      return plainFailure();
+    }
   }
 
 private:
@@ -113,7 +137,7 @@ private:
     if (!test_.operands[0].type.is(StaticType::Node))
       return {"the op has too few operands or results to fill the places around this star", {}};
     const Node& node = *operand<Node*>(0);
-    if (primitiveOf(&test_) == "$operandAt")
+    if (instruction_ == Instruction::OperandAt)
       return {"the op lacks this operand; write '?' after its name if it is optional",
               {fmt::format("{} has no operand {}", describeNode(node), operand<int64_t>(1) + 1)}};
     return {"the op has another number of results",
@@ -123,7 +147,7 @@ private:
   Finding otherReader() {
     const Value& value = *operand<Value*>(0);
     const List<Node*> matched =
-        primitiveOf(&test_) == "$isReadOnlyBy" ? operand<List<Node*>>(1) : List<Node*>();
+        instruction_ == Instruction::IsReadOnlyBy ? operand<List<Node*>>(1) : List<Node*>();
     return {"an inner result is read elsewhere too; write 'shared' before its op to allow that",
             {fmt::format("{} is also read by {}",
                          nameOf(test_.operands[0], frame_, graph_text::spellValue(value)),
@@ -171,7 +195,7 @@ private:
   }
 
   Finding noArgument() {
-    if (isExpectation_ && primitiveOf(&test_) != "$isGivenOrHasDefault")
+    if (isExpectation_ && instruction_ != Instruction::IsGivenOrHasDefault)
       return plainFailure();
     const Node& node = *operand<Node*>(0);
     const auto name = operand<Name>(1);
@@ -204,7 +228,7 @@ private:
   Finding cannotCommit() {
     if (!rejection_.empty())
       return {"the rewrite is refused", {rejection_.str()}};
-    if (primitiveOf(&test_) != "$replace")
+    if (instruction_ != Instruction::Replace)
       return {"the interface cannot change in this way",
               factsAbout(test_.operands, frame_, context_.model())};
     for (const auto [old, substitute] :
@@ -222,23 +246,42 @@ private:
   }
 
   llvm::StringRef summarize() const {
-    const llvm::StringRef primitive = primitiveOf(&test_);
-    const bool isAboutValue = !test_.operands.empty() && test_.operands[0].type.is(StaticType::Value);
-    if (isAboutValue && ((isPattern() && primitive == "is_const") || primitive == "$toTensor"))
+    if (test_.primitive && test_.primitive->overload == check::Overload::ConstantOf)
       return "this must be a constant";
-    if (isExpectation_)
-      return primitive.starts_with("$same") ? "this must be the same as where the name first stands"
-             : isPattern()                  ? "this does not match"
-                                            : "this condition is false";
+    return isExpectation_ ? summarizeMismatch() : summarizeDecline();
+  }
+
+  llvm::StringRef summarizeMismatch() const {
+    if (isPattern() && instruction_ == Instruction::IsConst)
+      return "this must be a constant";
+    if (llvm::is_contained({Instruction::SameValue, Instruction::SameValues, Instruction::SameOptionalValue,
+                            Instruction::SameTensor},
+                           instruction_))
+      return "this must be the same as where the name first stands";
+    return isPattern() ? "this does not match" : "this condition is false";
+  }
+
+  llvm::StringRef summarizeDecline() const {
+    if (instruction_) {
+      switch (*instruction_) {
+      case Instruction::Producer:
+        return "this op lies in an enclosing graph";
+      case Instruction::Shape:
+      case Instruction::Rank:
+        return "the shape is not known";
+      case Instruction::DType:
+        return "the dtype is not known";
+      case Instruction::Property:
+        return "the property is not set";
+      case Instruction::At:
+        return "the index is out of range";
+      default:
+        break;
+      }
+    }
     const bool isAboutSize = llvm::any_of(
         test_.operands, [](const plan::Operand& each) { return each.type.mentions(StaticType::Dim); });
-    return llvm::StringSwitch<llvm::StringRef>(primitive)
-        .Case("$producer", "this op lies in an enclosing graph")
-        .Cases({".shape", ".rank"}, "the shape is not known")
-        .Case(".dtype", "the dtype is not known")
-        .Case("$property", "the property is not set")
-        .Case("[]", "the index is out of range")
-        .Default(isAboutSize ? "this depends on a size that is not known" : "this declines");
+    return isAboutSize ? "this depends on a size that is not known" : "this declines";
   }
 
   const probe::Frame& frame_;
@@ -247,6 +290,7 @@ private:
   llvm::StringRef rejection_;
   bool isExpectation_;
   const Statement& test_;
+  std::optional<Instruction> instruction_;
 };
 
 /// The plan tests `not c` by expecting `c` to be false.

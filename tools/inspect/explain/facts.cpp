@@ -9,25 +9,28 @@
 namespace rulec::explain {
 namespace {
 
+using check::Instruction;
+using check::Notation;
 using plan::Operand;
 using plan::Statement;
-using probe::primitiveOf;
+using probe::instructionOf;
 using StaticType = check::Type;
 
 constexpr size_t maxLabelLength = 60;
 /// An expression can be thousands of operators deep, and a reader can use only the first few.
 constexpr unsigned maxDepth = 24;
 
-bool isConversion(llvm::StringRef primitive) {
-  return primitive.starts_with("$to") || primitive == "$unwrap" || primitive == "$some";
+/// How rules write what a statement calls. One that calls nothing counts as internal.
+Notation notationOf(const Statement* statement) {
+  const std::optional<Instruction> instruction = instructionOf(statement);
+  return instruction ? check::notationOf(*instruction) : Notation::Internal;
 }
 
-bool readsArgument(llvm::StringRef primitive) {
-  return primitive == "$argument" || primitive == "$constantArgument";
-}
-
-bool isOperator(llvm::StringRef primitive) {
-  return !primitive.empty() && llvm::StringRef("+-*/%&|^~<>=!").contains(primitive.front());
+/// Whether it has a form of its own in the source, which is quoted rather than spelled anew.
+bool isQuoted(const Statement& statement) {
+  return statement.kind == Statement::Invoke || statement.kind == Statement::MakeList ||
+         llvm::is_contained({Instruction::FinishList, Instruction::Slice, Instruction::Property},
+                            instructionOf(&statement));
 }
 
 class FactFinder {
@@ -47,7 +50,6 @@ private:
         !visited_.insert(*operand.variable).second)
       return;
     const Statement* source = frame_.sourceOf(operand);
-    const llvm::StringRef primitive = primitiveOf(source);
     const bool isSet = frame_.cells[*operand.variable].isSet;
     const bool isCondition = operand.type.is(StaticType::Bool);
 
@@ -55,7 +57,7 @@ private:
       add(named, name, operand);
       if (!source || !(isCondition || source->kind == Statement::For))
         return;
-    } else if (isSet && isOutermost && !isCondition && !isConversion(primitive)) {
+    } else if (isSet && isOutermost && !isCondition && notationOf(source) != Notation::Conversion) {
       if (const std::optional<std::string> label = labelOf(operand, 0)) {
         add(computed, *label, operand);
         isOutermost = false;
@@ -79,9 +81,9 @@ private:
 
   std::string leafName(const Operand& operand) const {
     const Statement* source = frame_.sourceOf(operand);
-    if (readsArgument(primitiveOf(source)))
+    if (probe::readsArgument(source))
       return fromWord<Name>(source->operands[1].word).str().str();
-    return nameOf(operand, frame_, primitiveOf(source) == "$operandAt" ? "this operand" : "");
+    return nameOf(operand, frame_, instructionOf(source) == Instruction::OperandAt ? "this operand" : "");
   }
 
   /// A variable that is assigned in branches depends on what chose among them, too.
@@ -130,11 +132,10 @@ private:
   }
 
   std::optional<std::string> labelOf(const Statement& source, unsigned depth) const {
-    const llvm::StringRef primitive = primitiveOf(&source);
-    if (source.kind == Statement::Invoke || source.kind == Statement::MakeList ||
-        llvm::is_contained({"$finishList", "$slice", "$property", "$opset"}, primitive))
+    if (isQuoted(source))
       return source.span.text().contains('\n') ? std::nullopt : std::optional(source.span.text().str());
-    if (primitive.empty() || (primitive.starts_with("$") && !isConversion(primitive)))
+    const Notation notation = notationOf(&source);
+    if (notation == Notation::Internal)
       return std::nullopt;
 
     std::vector<std::string> parts;
@@ -142,26 +143,32 @@ private:
       std::optional<std::string> part = labelOf(operand, depth + 1);
       if (!part)
         return std::nullopt;
-      const bool bindsTighter = isOperator(primitive) || (parts.empty() && !llvm::isAlpha(primitive.front()));
-      parts.push_back(bindsTighter && !isConversion(primitive) && isOperation(operand) ? "(" + *part + ")"
-                                                                                       : *part);
+      const bool isBase =
+          parts.empty() && (notation == Notation::Property || notation == Notation::Subscript);
+      const bool bindsTighter = isBase || notation == Notation::Operator;
+      parts.push_back(bindsTighter && isOperation(operand) ? "(" + *part + ")" : *part);
     }
-    if (isConversion(primitive))
+    const llvm::StringRef name = check::spellingOf(source.primitive->instruction);
+    switch (notation) {
+    case Notation::Conversion:
       return parts[0];
-    if (primitive.starts_with("."))
-      return parts[0] + primitive.str();
-    if (primitive == "[]")
+    case Notation::Name:
+      return name.str();
+    case Notation::Property:
+      return fmt::format("{}.{}", parts[0], name);
+    case Notation::Subscript:
       return fmt::format("{}[{}]", parts[0], parts[1]);
-    if (!isOperator(primitive))
-      return fmt::format("{}({})", primitive, llvm::join(parts, ", "));
-    return parts.size() == 1 ? primitive.str() + parts[0]
-                             : fmt::format("{} {} {}", parts[0], primitive, parts[1]);
+    case Notation::Operator:
+      return parts.size() == 1 ? name.str() + parts[0] : fmt::format("{} {} {}", parts[0], name, parts[1]);
+    default:
+      return fmt::format("{}({})", name, llvm::join(parts, ", "));
+    }
   }
 
   bool isOperation(const Operand& operand) const {
     const Statement* source = nameOf(operand, frame_, "").empty() ? frame_.sourceOf(operand) : nullptr;
-    return isConversion(primitiveOf(source)) ? isOperation(source->operands[0])
-                                             : isOperator(primitiveOf(source));
+    return notationOf(source) == Notation::Conversion ? isOperation(source->operands[0])
+                                                      : notationOf(source) == Notation::Operator;
   }
 
   void add(std::vector<std::string>& facts, const std::string& label, const Operand& operand) {

@@ -5,6 +5,7 @@
 namespace rulec::probe {
 namespace {
 
+using check::Instruction;
 using plan::Statement;
 
 /// `surely` assigns its outcome to a variable, while an attempt to match returns or leaves.
@@ -39,8 +40,8 @@ Walker::Flow Stepper::step(const Statement& statement, Frame& frame) {
   if (looping_ > 0)
     return flow;
   if (statement.kind == Statement::Expect) {
-    const llvm::StringRef tested = primitiveOf(frame.sourceOf(statement.operands[0]));
-    progress_.ops += tested == "$op" || tested == "$isOp";
+    const std::optional<Instruction> tested = instructionOf(frame.sourceOf(statement.operands[0]));
+    progress_.ops += tested == Instruction::Op || tested == Instruction::IsOp;
   }
   progress_.statements += frame.function->role != plan::Function::Helper && statement.kind != Statement::Try;
   return flow;

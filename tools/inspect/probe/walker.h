@@ -31,9 +31,15 @@ struct Frame {
   }
 };
 
-/// The name of the built-in that a statement calls, if there is a statement and it does.
-inline llvm::StringRef primitiveOf(const plan::Statement* statement) {
-  return statement && statement->kind == plan::Statement::Call ? statement->primitive->name : "";
+/// What a statement calls, if there is a statement and it does.
+inline std::optional<check::Instruction> instructionOf(const plan::Statement* statement) {
+  return statement && statement->primitive ? std::optional(statement->primitive->instruction) : std::nullopt;
+}
+
+/// Whether it reads a named argument. Its operands then begin with the node and the name.
+inline bool readsArgument(const plan::Statement* statement) {
+  return instructionOf(statement) == check::Instruction::Argument ||
+         instructionOf(statement) == check::Instruction::ConstantArgument;
 }
 
 /// A tool watches by wrapping the virtual functions.
