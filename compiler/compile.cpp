@@ -44,9 +44,10 @@ llvm::SmallString<128> withoutDots(llvm::StringRef file) {
 /// Parses files and, once each, all that they import.
 class Loader {
 public:
-  Loader(Sources& sources, Diagnostics& diagnostics, ParseOptions options, std::deque<ast::File>& files,
-         const llvm::StringMap<const SourceFile*>& provided)
-      : sources_(sources), diagnostics_(diagnostics), options_(options), files_(files), provided_(provided) {}
+  Loader(Sources& sources, const Limits& limits, Diagnostics& diagnostics, ParseOptions options,
+         std::deque<ast::File>& files, const llvm::StringMap<const SourceFile*>& provided)
+      : sources_(sources), limits_(limits), diagnostics_(diagnostics), options_(options), files_(files),
+        provided_(provided) {}
 
   const ast::File& load(const SourceFile& source) {
     const ast::File& file = parse(source);
@@ -61,7 +62,7 @@ private:
   const ast::File& parse(const SourceFile& source) {
     const ast::File*& file = parsed_[&source];
     if (!file)
-      file = &files_.emplace_back(parseRules(source, diagnostics_, options_));
+      file = &files_.emplace_back(parseRules(source, limits_, diagnostics_, options_));
     return *file;
   }
 
@@ -80,6 +81,7 @@ private:
   }
 
   Sources& sources_;
+  const Limits& limits_;
   Diagnostics& diagnostics_;
   ParseOptions options_;
   std::deque<ast::File>& files_;
@@ -115,7 +117,7 @@ std::vector<const Dialect*> dialectsOf(const ast::File& file, Diagnostics& diagn
 
 } // namespace
 
-CompiledRules::CompiledRules() = default;
+CompiledRules::CompiledRules(const Limits& ofCompilation) : limits(ofCompilation) {}
 CompiledRules::CompiledRules(CompiledRules&&) noexcept = default;
 CompiledRules::~CompiledRules() = default;
 
@@ -147,7 +149,7 @@ const SourceFile& Compilation::provide(llvm::StringRef path, llvm::StringRef tex
 
 bool Compilation::run() {
   llvm::stable_sort(inputs_, [](const SourceFile* a, const SourceFile* b) { return a->path < b->path; });
-  Loader loader(sources_, diagnostics_, {options_.parseTests}, files_, provided_);
+  Loader loader(sources_, limits_, diagnostics_, {options_.parseTests}, files_, provided_);
   std::map<llvm::StringRef, std::vector<const ast::File*>> filesByDialect;
   for (const SourceFile* source : inputs_) {
     if (options_.dialect && isOnlyForOthers(*source, *options_.dialect))
@@ -159,7 +161,7 @@ bool Compilation::run() {
   }
 
   for (auto& [name, files] : filesByDialect) {
-    CompiledRules& rules = results_.emplace_back();
+    CompiledRules& rules = results_.emplace_back(limits_);
     rules.dialect = findDialect(name);
     rules.files = std::move(files);
     rules.program = std::make_unique<check::Program>(

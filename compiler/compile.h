@@ -3,6 +3,7 @@
 
 #include "compiler/syntax/ast.h"
 #include "runtime/engine/driver/rule_set.h"
+#include "runtime/support/limits.h"
 
 #include <llvm/ADT/StringMap.h>
 
@@ -19,10 +20,12 @@ struct Plan;
 
 /// The rules of one dialect, at each stage.
 struct CompiledRules {
-  CompiledRules();
+  explicit CompiledRules(const Limits& ofCompilation);
   CompiledRules(CompiledRules&&) noexcept;
   ~CompiledRules();
 
+  /// The graphs of tests are read, and so rewritten, under these.
+  Limits limits;
   const Dialect* dialect = nullptr;
   /// The files that were asked for and name this dialect. What they import is not among them.
   std::vector<const ast::File*> files;
@@ -49,7 +52,8 @@ llvm::Expected<std::vector<std::string>> ruleFilesAt(llvm::StringRef path);
 /// One set of rule files, compiled together.
 class Compilation {
 public:
-  explicit Compilation(CompileOptions options = {}) : options_(options) {}
+  explicit Compilation(const Limits& limits, CompileOptions options = {})
+      : limits_(limits), options_(options) {}
 
   /// Adds a file, or the `.rules` files under a folder. Fails if there is none or it cannot be read.
   llvm::Error addPath(llvm::StringRef path);
@@ -79,6 +83,7 @@ public:
   GeneratedCode emitCpp(llvm::StringRef name, unsigned partCount = 1) const;
 
 private:
+  Limits limits_;
   CompileOptions options_;
   Sources sources_;
   Diagnostics diagnostics_{sources_};

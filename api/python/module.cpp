@@ -2,7 +2,7 @@
 //
 // Text crosses as bytes in both directions, since neither paths nor the names in a model need be UTF-8.
 
-#include "python/subject.h"
+#include "api/python/subject.h"
 
 #include <llvm/Support/ErrorHandling.h>
 #include <nanobind/nanobind.h>

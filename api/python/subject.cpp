@@ -1,4 +1,4 @@
-#include "python/subject.h"
+#include "api/python/subject.h"
 
 #include "api/src/state.h"
 #include "compiler/graph_text/formats.h"
@@ -26,15 +26,16 @@ api::Model readPrepared(const Source& source, const prepare::Preparation& prepar
     check(prepare::checkPreparation(*model, preparation));
     check(prepare::prepareModel(model, preparation));
   }
-  return api::detail::adopt(std::move(model), api::anyFormat(), std::move(origin));
+  return api::detail::adopt(std::move(model), api::anyFormat(), {}, std::move(origin));
 }
 
 } // namespace
 
 llvm::Expected<std::unique_ptr<Model>> Source::read(Origin* origin) const {
   Origin unused;
-  return path.empty() ? api::onnx().readBytes(bytes)
-                      : api::detail::readFile(path, api::anyFormat(), origin ? *origin : unused);
+  const Limits limits = check(api::detail::limitsOfCall({}));
+  return path.empty() ? api::onnx().readBytes(bytes, limits)
+                      : api::detail::readFile(path, api::anyFormat(), limits, origin ? *origin : unused);
 }
 
 Subject::Subject(Source source, prepare::Preparation preparation)

@@ -93,6 +93,8 @@ std::string_view Rules::warnings() const { return loaded_ ? loaded_->warnings : 
 
 Result<Report> apply(Model& model, const std::vector<Rules>& rules, const Options& options) {
   ModelState& state = Access::stateOf(model);
+  if (llvm::Error error = state.beginCall({options.limits}))
+    return detail::toError(std::move(error));
   Report report;
   std::vector<const RuleSet*> sets;
   for (const auto& [index, each] : llvm::enumerate(rules))

@@ -14,7 +14,7 @@ using detail::Access;
 class Builder::Impl {
 public:
   Impl(const Dialect& dialect, const Format* format) {
-    state_->model = std::make_unique<rulec::Model>(dialect);
+    state_->model = std::make_unique<rulec::Model>(dialect, llvm::cantFail(detail::limitsOfCall({})));
     state_->format = format;
     model().addGraph(dialect.defaultOpsets());
     if (format && !format->dialect)

@@ -25,18 +25,25 @@ Result<Rules> finish(Compilation& compilation) {
 
 } // namespace
 
-Result<Rules> loadRules(const std::vector<std::filesystem::path>& paths, std::string_view dialect) {
+Result<Rules> loadRules(const std::vector<std::filesystem::path>& paths, std::string_view dialect,
+                        const Limits& limits) {
+  llvm::Expected<rulec::Limits> ofCall = detail::limitsOfCall({limits});
+  if (!ofCall)
+    return detail::toError(ofCall.takeError());
   if (!dialect.empty() && !findDialect(dialect))
     return Error{fmt::format("unknown dialect '{}'{}", dialect, didYouMean(dialect, dialectNames()))};
-  Compilation compilation({.dialect = findDialect(dialect), .parseTests = false});
+  Compilation compilation(*ofCall, {.dialect = findDialect(dialect), .parseTests = false});
   for (const std::filesystem::path& path : paths)
     if (llvm::Error error = compilation.addPath(path.native()))
       return detail::toError(std::move(error));
   return finish(compilation);
 }
 
-Result<Rules> parseRules(std::string_view text, std::string_view name) {
-  Compilation compilation({.parseTests = false});
+Result<Rules> parseRules(std::string_view text, std::string_view name, const Limits& limits) {
+  llvm::Expected<rulec::Limits> ofCall = detail::limitsOfCall({limits});
+  if (!ofCall)
+    return detail::toError(ofCall.takeError());
+  Compilation compilation(*ofCall, {.parseTests = false});
   compilation.addText(name, text);
   return finish(compilation);
 }
@@ -47,9 +54,11 @@ const Format& anyFormat() {
 }
 
 std::string toText(Model& model) {
+  const detail::ModelState& state = detail::Access::stateOf(model);
+  llvm::cantFail(state.beginCall({}));
   std::string text;
   llvm::raw_string_ostream out(text);
-  graph_text::printModel(out, *detail::Access::stateOf(model).model);
+  graph_text::printModel(out, *state.model);
   return text;
 }
 

@@ -39,19 +39,22 @@ std::vector<Value> operandsOf(ModelState& state, const rulec::Node& node) {
 } // namespace
 
 llvm::Expected<std::unique_ptr<rulec::Model>> detail::readFile(const std::string& path, const Format& format,
-                                                               Origin& origin) {
+                                                               const rulec::Limits& limits, Origin& origin) {
   llvm::Expected<const rulec::Format*> file = formatOf(path, &format);
-  llvm::Expected<std::unique_ptr<rulec::Model>> model = file ? (*file)->open(path, origin) : file.takeError();
+  llvm::Expected<std::unique_ptr<rulec::Model>> model =
+      file ? (*file)->open(path, limits, origin) : file.takeError();
   if (!model)
     return failure("{}", errorAt(path, model.takeError()).message);
   return model;
 }
 
-Model detail::adopt(std::unique_ptr<rulec::Model> model, const Format& format, Origin origin) {
+Model detail::adopt(std::unique_ptr<rulec::Model> model, const Format& format, const LoadOptions& trust,
+                    Origin origin) {
   inferTypes(*model);
   auto state = std::make_unique<ModelState>();
   state->model = std::move(model);
   state->format = &format;
+  state->trust = trust;
   state->origin = std::move(origin);
   return Access::wrap(std::move(state));
 }
@@ -127,24 +130,33 @@ Model::Model(Model&&) noexcept = default;
 Model& Model::operator=(Model&&) noexcept = default;
 Model::~Model() = default;
 
-Result<Model> Model::load(const std::filesystem::path& path, const Format& format) {
+Result<Model> Model::load(const std::filesystem::path& path, const Format& format,
+                          const LoadOptions& options) {
+  llvm::Expected<rulec::Limits> limits = detail::limitsOfCall(options);
+  if (!limits)
+    return detail::toError(limits.takeError());
   Origin origin;
-  llvm::Expected<std::unique_ptr<rulec::Model>> model = detail::readFile(path, format, origin);
+  llvm::Expected<std::unique_ptr<rulec::Model>> model = detail::readFile(path, format, *limits, origin);
   if (!model)
     return detail::toError(model.takeError());
-  return detail::adopt(std::move(*model), format, std::move(origin));
+  return detail::adopt(std::move(*model), format, options, std::move(origin));
 }
 
-Result<Model> Model::fromBytes(std::string_view bytes, const Format& format) {
+Result<Model> Model::fromBytes(std::string_view bytes, const Format& format, const LoadOptions& options) {
+  llvm::Expected<rulec::Limits> limits = detail::limitsOfCall(options);
+  if (!limits)
+    return detail::toError(limits.takeError());
   if (!format.readBytes)
     return Error{"this format can be read only from a file"};
-  llvm::Expected<std::unique_ptr<rulec::Model>> model = format.readBytes(bytes);
+  llvm::Expected<std::unique_ptr<rulec::Model>> model = format.readBytes(bytes, *limits);
   if (!model)
     return detail::toError(model.takeError());
-  return detail::adopt(std::move(*model), format);
+  return detail::adopt(std::move(*model), format, options);
 }
 
-Result<> Model::save(const std::filesystem::path& path) {
+Result<> Model::save(const std::filesystem::path& path, const Limits& limits) {
+  if (llvm::Error error = state_->beginCall({limits}))
+    return detail::toError(std::move(error));
   llvm::Expected<const rulec::Format*> file = formatOf(path.native(), state_->format);
   if (llvm::Error error =
           file ? (*file)->write(*state_->model, path.native(), state_->origin) : file.takeError())
@@ -152,7 +164,9 @@ Result<> Model::save(const std::filesystem::path& path) {
   return {};
 }
 
-Result<std::string> Model::toBytes() {
+Result<std::string> Model::toBytes(const Limits& limits) {
+  if (llvm::Error error = state_->beginCall({limits}))
+    return detail::toError(std::move(error));
   if (!state_->format || !state_->format->writeBytes)
     return Error{fmt::format("a model of the dialect {} cannot be written as bytes", dialect())};
   llvm::Expected<std::string> bytes = state_->format->writeBytes(*state_->model);

@@ -15,7 +15,8 @@ struct Format {
   const Dialect* dialect = nullptr;
   std::vector<const rulec::Format*> files;
   /// Null if models exist only as files.
-  llvm::Expected<std::unique_ptr<rulec::Model>> (*readBytes)(llvm::StringRef bytes) = nullptr;
+  llvm::Expected<std::unique_ptr<rulec::Model>> (*readBytes)(llvm::StringRef bytes,
+                                                             const rulec::Limits& limits) = nullptr;
   llvm::Expected<std::string> (*writeBytes)(rulec::Model& model) = nullptr;
 };
 
@@ -33,8 +34,12 @@ struct ModelState {
   /// Null for a host's own IR.
   const Format* format = nullptr;
   Origin origin;
+  /// What it was loaded with.
+  LoadOptions trust;
   llvm::DenseMap<const rulec::Node*, void*> handles;
 
+  /// Gives the model the limits of a call.
+  llvm::Error beginCall(const LoadOptions& call) const;
   /// The part of `rules` for the model's dialect, or null. It lives as long as the model needs it.
   const RuleSet* use(const Rules& rules);
 };
@@ -75,11 +80,15 @@ inline Error toError(llvm::Error error) {
   return {llvm::StringRef(toString(std::move(error))).rtrim().str()};
 }
 
+/// What the call asks for, or else what its model was loaded with, or else the defaults as they are now.
+llvm::Expected<rulec::Limits> limitsOfCall(const LoadOptions& call, const LoadOptions& model = {});
+
 /// The model has only its declared types, and an error begins with the path.
 llvm::Expected<std::unique_ptr<rulec::Model>> readFile(const std::string& path, const Format& format,
-                                                       Origin& origin);
+                                                       const rulec::Limits& limits, Origin& origin);
 /// Infers the types.
-Model adopt(std::unique_ptr<rulec::Model> model, const Format& format, Origin origin = {});
+Model adopt(std::unique_ptr<rulec::Model> model, const Format& format, const LoadOptions& trust,
+            Origin origin = {});
 
 Tensor viewOf(const rulec::Tensor& tensor);
 

@@ -11,9 +11,10 @@ namespace rulec::graph_text {
 
 char SourceError::ID = 0;
 
-std::unique_ptr<Model> GraphFormat::read(const SourceFile& source, Diagnostics& diagnostics) const {
+std::unique_ptr<Model> GraphFormat::read(const SourceFile& source, const Limits& limits,
+                                         Diagnostics& diagnostics) const {
   const size_t errorsBefore = diagnostics.errorCount();
-  const ast::File file = parseGraph(source, diagnostics);
+  const ast::File file = parseGraph(source, limits, diagnostics);
   if (diagnostics.errorCount() != errorsBefore)
     return nullptr;
   if (file.dialects.size() != 1) {
@@ -28,7 +29,7 @@ std::unique_ptr<Model> GraphFormat::read(const SourceFile& source, Diagnostics& 
   std::vector<llvm::StringRef> names;
   for (const Dialect* dialect : dialects_) {
     if (dialect->name() == named.text) {
-      std::unique_ptr<Model> model = readModel(*dialect, file.statements, diagnostics);
+      std::unique_ptr<Model> model = readModel(*dialect, file.statements, limits, diagnostics);
       if (model)
         dialect->weighStatedSizes(*model);
       return model;
@@ -39,12 +40,12 @@ std::unique_ptr<Model> GraphFormat::read(const SourceFile& source, Diagnostics& 
   return nullptr;
 }
 
-llvm::Expected<std::unique_ptr<Model>> GraphFormat::read(llvm::StringRef path) const {
+llvm::Expected<std::unique_ptr<Model>> GraphFormat::read(llvm::StringRef path, const Limits& limits) const {
   llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>> bytes = mapFile(path);
   if (!bytes)
     return bytes.takeError();
   auto mistakes = std::make_unique<SourceError>();
-  if (auto model = read(mistakes->sources.add(path, (*bytes)->getBuffer()), mistakes->diagnostics))
+  if (auto model = read(mistakes->sources.add(path, (*bytes)->getBuffer()), limits, mistakes->diagnostics))
     return model;
   return llvm::Error(std::move(mistakes));
 }
@@ -66,7 +67,7 @@ llvm::Error GraphFormat::addFiles(Model& model, Transaction& transaction) const 
   // Files may hold ops and attributes that no schema allows, and only the reader knows them all.
   Sources sources;
   Diagnostics diagnostics(sources);
-  if (read(sources.add(transaction.path(), text), diagnostics))
+  if (read(sources.add(transaction.path(), text), model.limits, diagnostics))
     return transaction.addModel(OutputFile::of(transaction.path(), text));
   const Diagnostic first = diagnostics.sorted().front();
   return failure("a .graph file cannot hold this model, since line {} of its --print would not read back: {}",

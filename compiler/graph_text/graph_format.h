@@ -24,10 +24,10 @@ public:
 
   llvm::StringRef extension() const override { return ".graph"; }
   /// Mistakes in the text come as a `SourceError`.
-  llvm::Expected<std::unique_ptr<Model>> read(llvm::StringRef path) const override;
+  llvm::Expected<std::unique_ptr<Model>> read(llvm::StringRef path, const Limits& limits) const override;
 
   /// Null once mistakes have been reported.
-  std::unique_ptr<Model> read(const SourceFile& source, Diagnostics& diagnostics) const;
+  std::unique_ptr<Model> read(const SourceFile& source, const Limits& limits, Diagnostics& diagnostics) const;
 
 private:
   /// Refuses a model that would not read back.

@@ -29,7 +29,7 @@ std::optional<Attribute> readElement(const ast::Expr& expr, Model& model, Diagno
   if (const auto* dtype = expr.as<ast::DTypeLiteral>())
     return literal(ArgumentKind::DType, dtype->value);
   if (const auto* typed = expr.as<ast::TypedExpr>()) {
-    std::optional<Tensor> tensor = readTypedTensor(*typed, model.dims(), diagnostics);
+    std::optional<Tensor> tensor = readTypedTensor(*typed, model, diagnostics);
     if (!tensor)
       return std::nullopt;
     return literal(ArgumentKind::Tensor, model.save(std::move(*tensor)));
@@ -67,9 +67,10 @@ std::optional<Attribute> readList(llvm::ArrayRef<ast::Expr> exprs, Model& model,
 
 bool isLiteralCall(const ast::Expr& expr) { return soleArgumentOf(expr, "opaque") || emptyListKind(expr); }
 
-std::optional<Tensor> readTypedTensor(const ast::TypedExpr& typed, DimTable& dims, Diagnostics& diagnostics) {
-  const std::optional<Type> type = readType(typed.type, dims, diagnostics);
-  return type ? readTensor(*typed.operand, *type, typed.type.span, diagnostics) : std::nullopt;
+std::optional<Tensor> readTypedTensor(const ast::TypedExpr& typed, const Model& model,
+                                      Diagnostics& diagnostics) {
+  const std::optional<Type> type = readType(typed.type, model.dims(), diagnostics);
+  return type ? readTensor(*typed.operand, *type, typed.type.span, model.limits, diagnostics) : std::nullopt;
 }
 
 std::optional<Attribute> readLiteralArgument(const ast::Expr& expr, Model& model, Diagnostics& diagnostics) {

@@ -10,7 +10,8 @@ namespace rulec::graph_text {
 bool isLiteralCall(const ast::Expr& expr);
 
 /// `elements: type`
-std::optional<Tensor> readTypedTensor(const ast::TypedExpr& typed, DimTable& dims, Diagnostics& diagnostics);
+std::optional<Tensor> readTypedTensor(const ast::TypedExpr& typed, const Model& model,
+                                      Diagnostics& diagnostics);
 
 /// The literal, of the kind that its spelling has and without a name. What it points at lives as long as
 /// `model`. Nothing once a mistake has been reported.

@@ -102,7 +102,7 @@ bool GraphReader::addOperand(NodeBuilder& builder, const ast::Expr& expr) {
     return value != nullptr;
   }
   if (const auto* typed = expr.as<ast::TypedExpr>()) {
-    std::optional<Tensor> tensor = readTypedTensor(*typed, model_.dims(), diagnostics_);
+    std::optional<Tensor> tensor = readTypedTensor(*typed, model_, diagnostics_);
     if (tensor)
       builder.addOperand(addConstant(std::move(*tensor)));
     return tensor.has_value();

@@ -161,7 +161,7 @@ std::optional<std::string> readBase64(const ast::Expr& string, Diagnostics& diag
 }
 
 std::optional<Tensor> readTensor(const ast::Expr& elements, const Type& type, Span typeSpan,
-                                 Diagnostics& diagnostics) {
+                                 const Limits& limits, Diagnostics& diagnostics) {
   const std::optional<Tensor::Shape> shape = shapeOf(elements, type);
   if (!shape || type.dtype == DType::Unknown || type.dtype == DType::Opaque) {
     diagnostics.error(typeSpan, "a constant needs a dtype and a number for each dim, as in f32[2, 3]");
@@ -188,9 +188,9 @@ std::optional<Tensor> readTensor(const ast::Expr& elements, const Type& type, Sp
                         counted(*count, "element"), listed.size());
     return std::nullopt;
   }
-  if (*size > processLimits.tensor) {
+  if (*size > limits.tensor) {
     diagnostics.error(typeSpan, "one number can fill at most {1} bytes, but this takes {2}; {0}",
-                      howToRaise(&Limits::tensor), processLimits.tensor, *size);
+                      howToRaise(&Limits::tensor), limits.tensor, *size);
     return std::nullopt;
   }
   const std::optional<Tensor> one = readListed(listed, type.dtype, {}, diagnostics);

@@ -3,6 +3,7 @@
 
 #include "compiler/syntax/ast.h"
 #include "runtime/ir/type.h"
+#include "runtime/support/limits.h"
 #include "runtime/tensor/tensor.h"
 
 namespace rulec::graph_text {
@@ -28,7 +29,7 @@ std::optional<std::string> readBase64(const ast::Expr& string, Diagnostics& diag
 /// A flat list, one element to fill the shape with, or `base64("...")`. Without a rank in `type`, a list
 /// has rank 1 and an element rank 0.
 std::optional<Tensor> readTensor(const ast::Expr& elements, const Type& type, Span typeSpan,
-                                 Diagnostics& diagnostics);
+                                 const Limits& limits, Diagnostics& diagnostics);
 
 /// An element or a flat list that has no type of its own. Numbers give a loose tensor.
 std::optional<Tensor> readUntypedTensor(const ast::Expr& elements, Diagnostics& diagnostics);

@@ -215,7 +215,7 @@ void GraphReader::readInput(const ast::Statement& statement) {
     typeSpan = typed->type.span;
   }
   std::optional<Tensor> tensor =
-      defaultType ? readTensor(*elements, *defaultType, typeSpan, diagnostics_) : std::nullopt;
+      defaultType ? readTensor(*elements, *defaultType, typeSpan, model_.limits, diagnostics_) : std::nullopt;
   if (!tensor)
     return define(target, nullptr);
   if (provablyDiffer(type, *defaultType, model_.dims()))
@@ -227,8 +227,9 @@ void GraphReader::readConstant(const ast::Statement& statement) {
   const Target target = readTarget(statement.targets.front());
   if (target.isBroken || !statement.value)
     return define(target, nullptr);
-  std::optional<Tensor> tensor = readTensor(*statement.value, target.type.value_or(Type()),
-                                            target.type ? target.typeSpan : target.span, diagnostics_);
+  std::optional<Tensor> tensor =
+      readTensor(*statement.value, target.type.value_or(Type()), target.type ? target.typeSpan : target.span,
+                 model_.limits, diagnostics_);
   define(target, tensor ? addConstant(std::move(*tensor)) : nullptr);
 }
 
@@ -357,9 +358,9 @@ std::vector<Value*> GraphReader::implicitOutputs() {
 }
 
 std::unique_ptr<Model> readModel(const Dialect& dialect, llvm::ArrayRef<ast::Statement> statements,
-                                 Diagnostics& diagnostics, const ReadOptions& options) {
+                                 const Limits& limits, Diagnostics& diagnostics, const ReadOptions& options) {
   const size_t errorsBefore = diagnostics.errorCount();
-  auto model = std::make_unique<Model>(dialect);
+  auto model = std::make_unique<Model>(dialect, limits);
   const Statements all = withInherited(statements, options.inherited, options.inheritedOutputs);
   Graph& graph = model->addGraph(readOpsets(all, dialect.defaultOpsets(), diagnostics));
   if (options.declaredOps)

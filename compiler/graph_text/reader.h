@@ -28,6 +28,7 @@ struct ReadOptions {
 
 /// A model with inferred types, which does not refer to `statements`. Null once mistakes have been reported.
 std::unique_ptr<Model> readModel(const Dialect& dialect, llvm::ArrayRef<ast::Statement> statements,
-                                 Diagnostics& diagnostics, const ReadOptions& options = {});
+                                 const Limits& limits, Diagnostics& diagnostics,
+                                 const ReadOptions& options = {});
 
 } // namespace rulec::graph_text

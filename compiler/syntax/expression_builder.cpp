@@ -148,7 +148,7 @@ ast::ComprehensionExpr ExpressionBuilder::comprehension(const Parser::Expression
   ast::ComprehensionExpr result;
   const Nesting nesting(*this, clauses.size(), unwrap(element.start).span());
   result.element = boxed(expression(element));
-  for (const Parser::ForClauseContext* clause : clauses.take_front(processLimits.nesting)) {
+  for (const Parser::ForClauseContext* clause : clauses.take_front(maxNesting_)) {
     addClause(result, *clause->targets, chain(*clause->iterable));
     for (const Parser::ChainContext* condition : clause->conditions)
       result.clauses.back().conditions.push_back(chain(*condition));

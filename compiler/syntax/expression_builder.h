@@ -18,7 +18,8 @@ inline Span spanBetween(const Token& first, const antlr4::Token* last) {
 
 class ExpressionBuilder {
 public:
-  explicit ExpressionBuilder(Diagnostics& diagnostics) : diagnostics_(diagnostics) {}
+  ExpressionBuilder(size_t maxNesting, Diagnostics& diagnostics)
+      : maxNesting_(maxNesting), diagnostics_(diagnostics) {}
 
   ast::Expr expression(const Parser::ExpressionContext& context);
   /// `a, b`, and also `(a, b)`.
@@ -60,6 +61,7 @@ private:
   ast::ExprPtr optionalExpression(const Parser::ExpressionContext* context);
   void refuseReservedWord(const ast::Expr& target);
 
+  size_t maxNesting_;
   Diagnostics& diagnostics_;
   size_t depth_ = 0;
   /// So that one expression is refused once, and not at each of its branches.
@@ -72,14 +74,14 @@ public:
   Nesting(ExpressionBuilder& builder, size_t levels, Span where) : builder_(builder), levels_(levels) {
     builder.depth_ += levels;
     if (isRefused() && !std::exchange(builder.isTooDeep_, true))
-      reportTooDeep(where, builder.diagnostics_);
+      reportTooDeep(where, builder.maxNesting_, builder.diagnostics_);
   }
   ~Nesting() {
     builder_.depth_ -= levels_;
     builder_.isTooDeep_ = builder_.isTooDeep_ && builder_.depth_ > 0;
   }
 
-  bool isRefused() const { return builder_.depth_ > processLimits.nesting; }
+  bool isRefused() const { return builder_.depth_ > builder_.maxNesting_; }
 
 private:
   ExpressionBuilder& builder_;

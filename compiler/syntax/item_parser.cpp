@@ -10,8 +10,8 @@ using enum TokenKind;
 
 class ItemBuilder {
 public:
-  ItemBuilder(ast::File& file, Diagnostics& diagnostics)
-      : file_(file), diagnostics_(diagnostics), build_(diagnostics) {}
+  ItemBuilder(ast::File& file, size_t maxNesting, Diagnostics& diagnostics)
+      : file_(file), diagnostics_(diagnostics), build_(maxNesting, diagnostics) {}
 
   void add(const Parser::ItemContext& item) {
     if (item.asDialect)
@@ -211,7 +211,8 @@ struct ItemParser::Impl {
   Parser parser{&stream};
   ItemBuilder builder;
 
-  Impl(ast::File& file, Diagnostics& diagnostics) : builder(file, diagnostics) {
+  Impl(ast::File& file, size_t maxNesting, Diagnostics& diagnostics)
+      : builder(file, maxNesting, diagnostics) {
     parser.setBuildParseTree(false);
     parser.setErrorHandler(std::make_shared<StopAtFirstError>());
   }
@@ -230,8 +231,8 @@ struct ItemParser::Impl {
   }
 };
 
-ItemParser::ItemParser(ast::File& file, Diagnostics& diagnostics)
-    : impl_(std::make_unique<Impl>(file, diagnostics)) {}
+ItemParser::ItemParser(ast::File& file, size_t maxNesting, Diagnostics& diagnostics)
+    : impl_(std::make_unique<Impl>(file, maxNesting, diagnostics)) {}
 ItemParser::~ItemParser() = default;
 
 std::optional<SyntaxError> ItemParser::parseItem(llvm::ArrayRef<Token> tokens) {

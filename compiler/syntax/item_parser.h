@@ -8,7 +8,7 @@ namespace rulec::syntax {
 
 class ItemParser {
 public:
-  ItemParser(ast::File& file, Diagnostics& diagnostics);
+  ItemParser(ast::File& file, size_t maxNesting, Diagnostics& diagnostics);
   ~ItemParser();
 
   /// Each takes what `Layout::takeItem` gives and adds it to the file, unless the grammar refuses it.

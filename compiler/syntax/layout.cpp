@@ -62,8 +62,8 @@ bool takesStatement(const Token& token) { return token.is(Before, Let, When, Aft
 
 } // namespace
 
-Layout::Layout(std::vector<Token> tokens, FileKind fileKind)
-    : input_(std::move(tokens)), fileKind_(fileKind) {
+Layout::Layout(std::vector<Token> tokens, FileKind fileKind, size_t maxNesting)
+    : input_(std::move(tokens)), fileKind_(fileKind), maxNesting_(maxNesting) {
   if (fileKind == FileKind::Rules)
     markItemHeaders(input_);
   markUnmatchedBrackets(input_);
@@ -187,7 +187,7 @@ void Layout::add(Token token) {
 
 void Layout::addOpener(Token token) {
   open_.push_back({token, token.is(LeftBracket) && !item_.empty() && canEndExpression(last())});
-  if (open_.size() > processLimits.nesting)
+  if (open_.size() > maxNesting_)
     token.kind = TooDeep;
   item_.push_back(token);
 }

@@ -15,7 +15,7 @@ enum class FileKind : uint8_t { Rules, Graph };
 class Layout {
 public:
   /// `tokens` are as `tokenize` gives them.
-  Layout(std::vector<Token> tokens, FileKind fileKind);
+  Layout(std::vector<Token> tokens, FileKind fileKind, size_t maxNesting);
 
   bool atEnd() const { return peek().is(TokenKind::EndOfInput); }
   bool atTest() const { return peek().word == TokenKind::Test; }
@@ -56,6 +56,7 @@ private:
   std::vector<Token> input_;
   size_t position_ = 0;
   FileKind fileKind_;
+  size_t maxNesting_;
   std::vector<Token> item_;
   llvm::SmallVector<OpenBracket> open_;
 };

@@ -57,9 +57,10 @@ std::optional<size_t> dropStatement(std::vector<Token>& item, size_t index) {
 
 class FileParser {
 public:
-  FileParser(ast::File& file, FileKind kind, Diagnostics& diagnostics)
-      : file_(file), text_(file.source->text), isGraph_(kind == FileKind::Graph), diagnostics_(diagnostics),
-        layout_(tokenize(text_, file.comments), kind), parser_(file, diagnostics) {}
+  FileParser(ast::File& file, FileKind kind, size_t maxNesting, Diagnostics& diagnostics)
+      : file_(file), text_(file.source->text), isGraph_(kind == FileKind::Graph), maxNesting_(maxNesting),
+        diagnostics_(diagnostics), layout_(tokenize(text_, file.comments), kind, maxNesting),
+        parser_(file, maxNesting, diagnostics) {}
 
   void run(ParseOptions options) {
     for (const Span comment : file_.comments)
@@ -83,6 +84,13 @@ public:
   }
 
 private:
+  void explain(const SyntaxError& error, llvm::ArrayRef<Token> tokens) {
+    if (const Token& token = tokens[error.index]; token.is(TooDeep))
+      reportTooDeep(token.span(), maxNesting_, diagnostics_);
+    else
+      report(error, tokens, isGraph_, diagnostics_);
+  }
+
   /// Parses again without each statement that has a mistake. Returns whether anything was added to the file.
   bool parse(std::vector<Token>& tokens) {
     std::optional<size_t> dropped;
@@ -93,7 +101,7 @@ private:
         return true;
       // A line that cannot even start is likely the rest of the one above it.
       if (error->index != dropped || tokens[error->index + 1].is(Name, LeftBrace))
-        report(*error, tokens, isGraph_, diagnostics_);
+        explain(*error, tokens);
       // With a brace missing, there is no telling where statements end.
       if (llvm::any_of(tokens, [](const Token& token) { return token.is(LeftBrace) && token.isUnmatched; }))
         return false;
@@ -215,6 +223,7 @@ private:
   ast::File& file_;
   llvm::StringRef text_;
   bool isGraph_;
+  size_t maxNesting_;
   Diagnostics& diagnostics_;
   Layout layout_;
   ItemParser parser_;
@@ -222,24 +231,26 @@ private:
   bool afterMistake_ = false;
 };
 
-ast::File parseFile(const SourceFile& source, FileKind kind, Diagnostics& diagnostics, ParseOptions options) {
+ast::File parseFile(const SourceFile& source, FileKind kind, const Limits& limits, Diagnostics& diagnostics,
+                    ParseOptions options) {
   ast::File file;
   file.source = &source;
   file.isText = checkEncoding(source.text, diagnostics);
   if (file.isText)
-    FileParser(file, kind, diagnostics).run(options);
+    FileParser(file, kind, limits.nesting, diagnostics).run(options);
   return file;
 }
 
 } // namespace
 } // namespace syntax
 
-ast::File parseRules(const SourceFile& source, Diagnostics& diagnostics, ParseOptions options) {
-  return syntax::parseFile(source, syntax::FileKind::Rules, diagnostics, options);
+ast::File parseRules(const SourceFile& source, const Limits& limits, Diagnostics& diagnostics,
+                     ParseOptions options) {
+  return syntax::parseFile(source, syntax::FileKind::Rules, limits, diagnostics, options);
 }
 
-ast::File parseGraph(const SourceFile& source, Diagnostics& diagnostics) {
-  return syntax::parseFile(source, syntax::FileKind::Graph, diagnostics, {});
+ast::File parseGraph(const SourceFile& source, const Limits& limits, Diagnostics& diagnostics) {
+  return syntax::parseFile(source, syntax::FileKind::Graph, limits, diagnostics, {});
 }
 
 std::vector<std::string> peekDialects(const SourceFile& source) {

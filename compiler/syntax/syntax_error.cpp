@@ -1,6 +1,7 @@
 #include "compiler/syntax/syntax_error.h"
 
 #include "compiler/syntax/lexer.h"
+#include "runtime/support/limits.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
@@ -91,9 +92,6 @@ private:
     switch (token_.kind) {
     case Invalid:
       return say(token_, "{}", whyInvalid(token_.text()));
-    case TooDeep:
-      reportTooDeep(token_.span(), diagnostics_);
-      return true;
     case DivisorComment:
       return say(token_, "'//' starts a comment; to divide integers, write div(a, b)");
     case LeadingOperator:
@@ -246,9 +244,9 @@ void reportAssignment(Span equalsSign, Diagnostics& diagnostics) {
   diagnostics.error(equalsSign, "'=' assigns; use '==' to compare");
 }
 
-void reportTooDeep(Span where, Diagnostics& diagnostics) {
-  diagnostics.error(where, "brackets and operators nest more than {} deep here; give a part a name ({})",
-                    processLimits.nesting, howToRaise(&Limits::nesting));
+void reportTooDeep(Span where, size_t maxNesting, Diagnostics& diagnostics) {
+  diagnostics.error(where, "brackets and operators nest more than {} deep here; give a part a name; {}",
+                    maxNesting, howToRaise(&Limits::nesting));
 }
 
 } // namespace rulec::syntax

@@ -16,6 +16,7 @@ struct SyntaxError {
   bool expects(TokenKind kind) const { return expected[static_cast<size_t>(kind)]; }
 };
 
+/// The token must not be `TooDeep`, which is for `reportTooDeep`.
 void report(const SyntaxError& error, llvm::ArrayRef<Token> item, bool isGraph, Diagnostics& diagnostics);
 
 /// The kind of item that `word` was meant to start, or `Name` if there is no telling.
@@ -24,6 +25,6 @@ TokenKind intendedItem(const Token& word);
 // The mistakes that also show in code which the grammar accepts.
 void reportReservedWord(Span word, Diagnostics& diagnostics);
 void reportAssignment(Span equalsSign, Diagnostics& diagnostics);
-void reportTooDeep(Span where, Diagnostics& diagnostics);
+void reportTooDeep(Span where, size_t maxNesting, Diagnostics& diagnostics);
 
 } // namespace rulec::syntax

@@ -2,7 +2,6 @@
 
 #include "compiler/source/diagnostics.h"
 #include "grammar/token_kind.h"
-#include "runtime/support/limits.h"
 
 namespace rulec::syntax {
 

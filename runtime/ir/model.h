@@ -3,6 +3,7 @@
 #include "runtime/ir/dialect.h"
 #include "runtime/ir/graph.h"
 #include "runtime/support/huge_page_arena.h"
+#include "runtime/support/limits.h"
 
 #include <llvm/ADT/DenseMap.h>
 
@@ -21,7 +22,7 @@ public:
 /// Owns the graphs of one model file, and all that is in them.
 class Model {
 public:
-  explicit Model(const Dialect& dialect) : dialect_(dialect) {}
+  Model(const Dialect& dialect, const Limits& ofCall) : limits(ofCall), dialect_(dialect) {}
   Model(const Model&) = delete;
   Model& operator=(const Model&) = delete;
 
@@ -72,6 +73,8 @@ public:
   /// The live ops in all graphs. Literals do not count, however the format stores them.
   size_t opCount() const;
 
+  /// Those of the call that is working on it. A model that is made for the sake of another takes them over.
+  Limits limits;
   std::unique_ptr<FormatRecord> record;
   /// Until a rewrite sets this, a writer may give back the very bytes that were read.
   bool isModified = false;

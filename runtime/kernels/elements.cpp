@@ -87,7 +87,8 @@ Tensor fromBools(llvm::ArrayRef<int64_t> shape, llvm::ArrayRef<bool> elements) {
 }
 
 std::optional<Tensor> storeAs(const Tensor& tensor, DType dtype) {
-  return cast(tensor, dtype, Conversion::Exact, {.staysFinite = true});
+  // The result is in proportion to a tensor that exists.
+  return cast(tensor, dtype, Conversion::Exact, {.maxBytes = SIZE_MAX, .staysFinite = true});
 }
 
 double roundTo(double value, DType dtype) {

@@ -8,7 +8,8 @@ namespace rulec::kernels {
 
 /// What a kernel may do. Past these it gives nothing.
 struct Limits {
-  size_t maxBytes = processLimits.tensor;
+  /// It has no default, since it follows from the limits of the call.
+  size_t maxBytes;
   /// In a matrix product, the one kernel whose work can outgrow its operands and its result.
   size_t maxMultiplications = size_t{1} << 31;
   /// Finite elements must give finite results.

@@ -26,4 +26,7 @@ inline std::string counted(size_t count, llvm::StringRef noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
+/// How work ends that its caller has given up on.
+inline llvm::Error cancellation() { return llvm::createStringError("the call was cancelled"); }
+
 } // namespace rulec

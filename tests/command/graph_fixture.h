@@ -10,11 +10,12 @@ namespace rulec {
 /// The statements of an ONNX graph, read.
 struct TextGraph {
   explicit TextGraph(llvm::StringRef text) {
-    const ast::File file = parseGraph(sources.add("g", text), diagnostics);
+    const ast::File file = parseGraph(sources.add("g", text), Limits::defaults(), diagnostics);
     graph_text::ReadOptions options;
     options.statedTypes = &statedTypes;
     if (diagnostics.errorCount() == 0)
-      model = graph_text::readModel(*findDialect("onnx"), file.statements, diagnostics, options);
+      model = graph_text::readModel(*findDialect("onnx"), file.statements, Limits::defaults(), diagnostics,
+                                    options);
   }
 
   /// `line:column: message` for each error.

@@ -168,7 +168,7 @@ TEST(GraphText, ReportsEachMistakeOnce) {
       {"const k: f32[2] = base64(\"?\")", "2:26: expected a string in base64"},
       {"const k: u8[1000000, 1000000] = 0",
        "2:10: one number can fill at most 2147483648 bytes, but this takes 1000000000000; "
-       "--limit tensor=N raises the limit"},
+       "--limit tensor=N raises the limit (in C++ and Python, the option 'limits')"},
       {"const k: u8[9223372036854775807, 4] = 0", "2:10: no constant can be this large"},
       {"y = If(true, then_branch = { t = Neg(data) }, else_branch = { output t })", "2:70: unknown name 't'"},
   };

@@ -88,7 +88,7 @@ TEST_F(RuleTests, EachKindOfFailureIsExplained) {
 }
 
 TEST(ShippedRules, PassTheirTestsInBothBackEnds) {
-  Compilation compilation;
+  Compilation compilation(Limits::defaults());
   llvm::cantFail(compilation.addPath(RULEC_SOURCE_DIR "/rules"));
   ASSERT_TRUE(compilation.run());
   for (const CompiledRules& compiled : compilation.results()) {
@@ -96,7 +96,8 @@ TEST(ShippedRules, PassTheirTestsInBothBackEnds) {
     ASSERT_TRUE(generated);
     for (const RuleSet* ruleSet : {static_cast<const RuleSet*>(compiled.ruleSet.get()), generated}) {
       Diagnostics failures(compilation.sources());
-      const TestCounts counts = runRuleTests(compiled.files, *compiled.dialect, *ruleSet, failures);
+      const TestCounts counts =
+          runRuleTests(compiled.files, *compiled.dialect, *ruleSet, Limits::defaults(), failures);
       failures.print(llvm::errs());
       EXPECT_EQ(counts.failed, 0U) << (ruleSet == generated ? "generated" : "interpreted");
       EXPECT_GT(counts.passed, 0U);

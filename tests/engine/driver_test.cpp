@@ -129,7 +129,7 @@ TEST_F(DriverTest, TheBudgetStopsANodeThatKeepsDoubling) {
   });
   EXPECT_EQ(run(Rules({twice})),
             "pass 'default' does not settle: after 20 rewrites, 'twice' (toy.rules:1) still fires; "
-            "if that is meant, --limit rewrites=N raises the limit");
+            "if that is meant, --limit rewrites=N raises the limit (in C++ and Python, the option 'limits')");
 }
 
 TEST_F(DriverTest, AVetoLeavesTheGraphAlone) {

@@ -66,7 +66,7 @@ protected:
     rejections.push_back(reason.str());
   }
 
-  Model model{dialect()};
+  Model model{dialect(), Limits::defaults()};
   Graph& graph = model.addGraph(dialect().defaultOpsets());
   Value* x = input("x");
   std::vector<std::string> fired;

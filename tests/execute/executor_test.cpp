@@ -16,7 +16,8 @@ using testing::HasSubstr;
 
 std::unique_ptr<Model> parse(const std::string& graph) {
   const std::string text = "<ir_version: 8, opset_import: [\"\" : 18]>\n" + graph;
-  return llvm::cantFail(onnx_format::readBytes(llvm::cantFail(onnx_format::parseText(text))));
+  return llvm::cantFail(onnx_format::readBytes(
+      llvm::cantFail(onnx_format::parseText(text, Limits::defaults())), Limits::defaults()));
 }
 
 const Executor& executor() { return *llvm::cantFail(executorFor(onnx_format::dialect())); }

@@ -14,8 +14,8 @@ namespace rulec::kernels {
 namespace {
 
 using enum DType;
-const Limits lenient;
-const Limits strict{.staysFinite = true};
+const Limits lenient{.maxBytes = size_t{1} << 31};
+const Limits strict{.maxBytes = lenient.maxBytes, .staysFinite = true};
 constexpr double inf = INFINITY;
 constexpr int64_t huge = int64_t{1} << 40;
 
@@ -226,7 +226,8 @@ TEST(Kernels, Reductions) {
       {matmul(x, counting(I32, {3}), I32, strict), "i32[2] 5 14"},
       {matmul(empty, counting(I32, {0, 1}), I32, strict), "i32[2, 1] 0 0"},
       {matmul(x, x, I32, strict), "nothing"},
-      {matmul(x, counting(I32, {3}), I32, {.maxMultiplications = 5}), "nothing"},
+      {matmul(x, counting(I32, {3}), I32, {.maxBytes = lenient.maxBytes, .maxMultiplications = 5}),
+       "nothing"},
   });
 }
 

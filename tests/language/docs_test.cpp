@@ -38,12 +38,12 @@ TEST(Docs, ExamplesCompileAndPassTheirTests) {
     Sources sources;
     for (const std::string& example : examplesIn(llvm::cantFail(sources.load(page))->text)) {
       const bool namesDialect = !peekDialects(sources.add(page, example)).empty();
-      Compilation compilation;
+      Compilation compilation(Limits::defaults());
       compilation.addText(page, (namesDialect ? "" : "dialect onnx") + example);
       EXPECT_TRUE(compiles(compilation));
       for (const CompiledRules& rules : compilation.results()) {
-        const TestCounts counts =
-            runRuleTests(rules.files, *rules.dialect, *rules.ruleSet, compilation.diagnostics());
+        const TestCounts counts = runRuleTests(rules.files, *rules.dialect, *rules.ruleSet,
+                                               Limits::defaults(), compilation.diagnostics());
         EXPECT_EQ(counts.failed, 0U) << printed(compilation.diagnostics());
         passed += counts.passed;
       }

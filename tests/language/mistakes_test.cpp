@@ -20,7 +20,7 @@ std::vector<std::string> messagesOf(const Diagnostics& diagnostics) {
 }
 
 std::vector<std::string> messagesFor(const std::string& items) {
-  Compilation compilation;
+  Compilation compilation(Limits::defaults());
   compilation.addText("t.rules", "dialect onnx\n" + items);
   compilation.run();
   return messagesOf(compilation.diagnostics());
@@ -38,7 +38,7 @@ TEST(Mistakes, FilesGetWhatTheyExpect) {
   const std::vector<std::string> paths = filesIn("tests/language/mistakes", ".rules");
   ASSERT_FALSE(paths.empty());
   for (const std::string& path : paths) {
-    Compilation compilation;
+    Compilation compilation(Limits::defaults());
     llvm::cantFail(compilation.addPath(path));
     EXPECT_EQ(compilation.run(), path.ends_with("/warnings.rules")) << path;
     const SourceFile& file = *compilation.parsedFiles().front().source;
@@ -61,7 +61,7 @@ TEST(Mistakes, AmbiguousImport) {
 }
 
 TEST(Mistakes, RuleNamesAreSharedByAllFiles) {
-  Compilation compilation;
+  Compilation compilation(Limits::defaults());
   for (const char* path : {"a.rules", "b.rules"})
     compilation.addText(path, "dialect onnx\nrule r { before y = Relu(x) after y = x }");
   EXPECT_FALSE(compilation.run());

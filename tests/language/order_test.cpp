@@ -52,8 +52,9 @@ protected:
     Sources sources;
     Diagnostics diagnostics(sources);
     const SourceFile& source = sources.add("t.graph", "dialect onnx\ninput x: f32[2]\n" + statements);
-    const auto model =
-        graph_text::readModel(*findDialect("onnx"), parseGraph(source, diagnostics).statements, diagnostics);
+    const auto model = graph_text::readModel(*findDialect("onnx"),
+                                             parseGraph(source, Limits::defaults(), diagnostics).statements,
+                                             Limits::defaults(), diagnostics);
     if (diagnostics.errorCount() > 0)
       return {printed(diagnostics)};
     Log log;
@@ -66,8 +67,8 @@ protected:
   std::vector<const RuleSet*> ruleSets;
 
 private:
-  Compilation own_;
-  Compilation partner_;
+  Compilation own_{Limits::defaults()};
+  Compilation partner_{Limits::defaults()};
 };
 
 RunOptions switching(std::vector<std::string> enable, std::vector<std::string> disable = {}) {

@@ -13,7 +13,8 @@ namespace rulec::test {
 namespace {
 
 void expectTestsPass(Compilation& compilation, const CompiledRules& rules, const RuleSet& ruleSet) {
-  const TestCounts counts = runRuleTests(rules.files, *rules.dialect, ruleSet, compilation.diagnostics());
+  const TestCounts counts =
+      runRuleTests(rules.files, *rules.dialect, ruleSet, Limits::defaults(), compilation.diagnostics());
   EXPECT_EQ(counts.failed, 0U) << printed(compilation.diagnostics());
   EXPECT_GT(counts.passed, 0U);
 }
@@ -25,7 +26,7 @@ bool hasTest(const ast::File& file, const ast::Rule& rule) {
 class RuleTests : public WithBackEnd {
 protected:
   static void run(llvm::ArrayRef<std::string> paths, const RuleSet* (*generated)(llvm::StringRef dialect)) {
-    Compilation compilation;
+    Compilation compilation(Limits::defaults());
     ASSERT_TRUE(compiles(compilation, paths));
     ASSERT_FALSE(compilation.results().empty());
     for (const CompiledRules& rules : compilation.results()) {
@@ -47,7 +48,7 @@ TEST_P(RuleTests, OfTheShippedRules) { run({RULEC_SOURCE_DIR "/rules"}, rules::b
 INSTANTIATE_TEST_SUITE_P(, RuleTests, backEnds(), backEndName);
 
 TEST(GeneratedRules, DescribeThemselvesAsInterpretedOnesDo) {
-  Compilation compilation;
+  Compilation compilation(Limits::defaults());
   ASSERT_TRUE(compiles(compilation, filesIn("tests/language/rules", ".rules")));
   const RuleSet& interpreted = *compilation.results().front().ruleSet;
   const RuleSet& generated = *rules::language_rules("onnx");
@@ -69,7 +70,7 @@ TEST(RuleFiles, MayHaveCrLfAndAByteOrderMark) {
     const std::string path = RULEC_SOURCE_DIR "/tests/language/rules/" + std::string(name);
     Sources sources;
     const llvm::StringRef text = llvm::cantFail(sources.load(path))->text;
-    Compilation compilation;
+    Compilation compilation(Limits::defaults());
     compilation.addText(path, "\xEF\xBB\xBF" + llvm::join(llvm::to_vector(llvm::split(text, '\n')), "\r\n"));
     ASSERT_TRUE(compiles(compilation));
     expectTestsPass(compilation, compilation.results().front(), *compilation.results().front().ruleSet);

@@ -45,7 +45,7 @@ protected:
     // Replacing a file waits for the disk.
     std::ignore = fs::remove(path("in.mnn"));
     llvm::cantFail(writeFile(path("in.mnn"), file));
-    return format().read(path("in.mnn"));
+    return format().read(path("in.mnn"), Limits::defaults());
   }
 
   /// The error, which must leave no file.
@@ -95,7 +95,7 @@ TEST_F(MnnFile, HidesAnOpWithAnotherTableFromItsPatterns) {
 }
 
 TEST_F(MnnFile, HoldsEveryOp) {
-  Model model(dialect());
+  Model model(dialect(), Limits::defaults());
   Graph& graph = model.addGraph({});
   Value* x = graph.addInput("x", Type::unranked(DType::F32));
   std::vector<llvm::StringRef> names = dialect().opNames();
@@ -103,7 +103,7 @@ TEST_F(MnnFile, HoldsEveryOp) {
     graph.append(model.createOp(graph, Name(name), model.schemaFor(graph, Name(name)), {x}, {}, 1));
   ASSERT_EQ(write(model), "");
 
-  const std::unique_ptr<Model> again = llvm::cantFail(format().read(path("out.mnn")));
+  const std::unique_ptr<Model> again = llvm::cantFail(format().read(path("out.mnn"), Limits::defaults()));
   std::vector<llvm::StringRef> found;
   for (const Node& node : again->mainGraph().nodes())
     if (node.schema)
@@ -184,7 +184,7 @@ TEST_F(MnnFile, NeedsAllOfItsSideFileAndTakesItAlong) {
 }
 
 TEST_F(MnnFile, CannotHoldWhatMnnLacks) {
-  Model model(dialect());
+  Model model(dialect(), Limits::defaults());
   Graph& graph = model.addGraph({});
   Value* x = graph.addInput("x", Type::unranked(DType::F64));
   EXPECT_EQ(write(model), "cannot write 'x': its dtype must be f32, i32, i8 or u8");
@@ -202,7 +202,8 @@ TEST_F(MnnFile, IsRefusedOrReadsBackWhateverByteIsDamaged) {
     std::string file = intact;
     file[position] = static_cast<char>(random());
     if (rewrite(file).empty())
-      EXPECT_EQ(llvm::toString(format().read(path("out.mnn")).takeError()), "") << position;
+      EXPECT_EQ(llvm::toString(format().read(path("out.mnn"), Limits::defaults()).takeError()), "")
+          << position;
     else
       ++refused;
   }

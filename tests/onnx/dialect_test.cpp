@@ -84,8 +84,8 @@ TEST(OnnxSchemas, DescribeParameters) {
 /// A graph whose statements define `y`.
 /// Dims of one name are equal.
 std::unique_ptr<Model> loadGraph(llvm::StringRef inputs, llvm::StringRef statements, int opset) {
-  std::unique_ptr<Model> model =
-      must(readBytes(encode(fmt::format("g ({}) => (y) {{ {} }}", inputs, statements), opset)));
+  std::unique_ptr<Model> model = must(readBytes(
+      encode(fmt::format("g ({}) => (y) {{ {} }}", inputs, statements), opset), Limits::defaults()));
   trustClaims(*model);
   inferTypes(*model);
   return model;

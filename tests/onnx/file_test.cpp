@@ -19,7 +19,7 @@ using testing::UnorderedElementsAre;
 constexpr llvm::StringLiteral addition =
     "g (float[2] x) => (float[2] y) <float[2] w = {1, 2}> { y = Add(x, w) }";
 
-std::string refusal(llvm::StringRef bytes) { return messageOf(readBytes(bytes)); }
+std::string refusal(llvm::StringRef bytes) { return messageOf(readBytes(bytes, Limits::defaults())); }
 
 std::string refusalAfter(llvm::function_ref<void(onnx::ModelProto&, onnx::TensorProto&)> edit) {
   onnx::ModelProto proto = decode(encode(addition));
@@ -89,15 +89,16 @@ TEST(OnnxRefusals, NameWhatIsWrongWithAFile) {
 }
 
 TEST(OnnxRefusals, PlaceMistakesInText) {
-  EXPECT_EQ(messageOf(parseText("<ir_version: 8>\r\ng () => () {\r\n  \"é\" = Neg(x\r\n")),
-            "line 4, column 1: Expected character ) not found.");
-  EXPECT_EQ(messageOf(parseText("<ir_version: 99999999999999999999>")),
-            "line 1, column 34: the number before this is malformed or out of range");
   EXPECT_EQ(
-      messageOf(parseText(std::string(1000, '('))),
-      "line 1, column 103: brackets are nested more than 102 deep; --limit subgraphs=N raises the limit");
-  EXPECT_EQ(messageOf(parseText("\xff\xfe<")), "the file is in UTF-16; save it as UTF-8");
-  EXPECT_EQ(messageOf(parseText("\xef\xbb\xbf\n")), "the file is empty");
+      messageOf(parseText("<ir_version: 8>\r\ng () => () {\r\n  \"é\" = Neg(x\r\n", Limits::defaults())),
+      "line 4, column 1: Expected character ) not found.");
+  EXPECT_EQ(messageOf(parseText("<ir_version: 99999999999999999999>", Limits::defaults())),
+            "line 1, column 34: the number before this is malformed or out of range");
+  EXPECT_EQ(messageOf(parseText(std::string(1000, '('), Limits::defaults())),
+            "line 1, column 103: brackets are nested more than 102 deep; --limit subgraphs=N raises the "
+            "limit (in C++ and Python, the option 'limits')");
+  EXPECT_EQ(messageOf(parseText("\xff\xfe<", Limits::defaults())), "the file is in UTF-16; save it as UTF-8");
+  EXPECT_EQ(messageOf(parseText("\xef\xbb\xbf\n", Limits::defaults())), "the file is empty");
 }
 
 TEST(OnnxRefusals, WhatIsReadDespiteDamageCanBeWritten) {
@@ -109,7 +110,7 @@ TEST(OnnxRefusals, WhatIsReadDespiteDamageCanBeWritten) {
   for (int trial = 0; trial < 5000; ++trial) {
     std::string bytes = intact;
     bytes[random() % bytes.size()] = static_cast<char>(random());
-    const auto model = llvm::expectedToOptional(readBytes(bytes));
+    const auto model = llvm::expectedToOptional(readBytes(bytes, Limits::defaults()));
     if (!model)
       continue;
     ++accepted;
@@ -148,11 +149,11 @@ protected:
     addEntry(*weight.mutable_external_data(), "location", location);
     addEntry(*weight.mutable_external_data(), "offset", "2");
     must(writeFile(at("in.onnx"), proto.SerializeAsString()));
-    return binaryFormat().read(at("in.onnx"));
+    return binaryFormat().read(at("in.onnx"), Limits::defaults());
   }
 
   std::string weightIn(llvm::StringRef name) const {
-    return valueNamed(*must(binaryFormat().read(at(name))), "w").constant->bytes().str();
+    return valueNamed(*must(binaryFormat().read(at(name), Limits::defaults())), "w").constant->bytes().str();
   }
 
 private:
@@ -163,7 +164,7 @@ TEST_F(OnnxFiles, AnUnchangedModelKeepsItsBytes) {
   const std::string text = fmt::format(
       "\xef\xbb\xbf# A comment\r\n<ir_version: 8, opset_import: [\"\" : 17]>\r\n{}\r\n", addition.str());
   must(writeFile(at("in.onnxtxt"), text));
-  must(textFormat().write(*must(textFormat().read(at("in.onnxtxt"))), at("out.onnxtxt")));
+  must(textFormat().write(*must(textFormat().read(at("in.onnxtxt"), Limits::defaults())), at("out.onnxtxt")));
   EXPECT_EQ(contents("out.onnxtxt"), text);
 
   must(writeFile(at("weights"), "..12345678"));
@@ -184,7 +185,7 @@ TEST_F(OnnxFiles, ExternalDataFollowsTheModel) {
   ASSERT_FALSE(fs::create_link(at("blob"), at("link")));
   must(readExternal("link"));
   Origin origin;
-  const std::unique_ptr<Model> model = must(binaryFormat().open(at("in.onnx"), origin));
+  const std::unique_ptr<Model> model = must(binaryFormat().open(at("in.onnx"), Limits::defaults(), origin));
   EXPECT_EQ(origin.size(), contents("in.onnx").size() + 10);
 
   must(binaryFormat().write(*model, at("100%/out.onnx")));
@@ -209,7 +210,7 @@ TEST_F(OnnxFiles, TheInputKeepsItsDataUnlessItIsReplaced) {
   EXPECT_EQ(contents("out.onnx.data"), "..12345678");
   EXPECT_EQ(contents("out.onnx.1.data"), "12345678");
   Origin origin;
-  model = must(binaryFormat().open(at("in.onnx"), origin));
+  model = must(binaryFormat().open(at("in.onnx"), Limits::defaults(), origin));
   EXPECT_EQ(messageOf(binaryFormat().write(*model, at("out.onnx.data"), origin)),
             "cannot write \"out.onnx.data\": it holds the weights of the input");
 

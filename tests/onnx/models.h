@@ -31,11 +31,12 @@ template <typename T> std::string messageOf(llvm::Expected<T> result) {
 
 inline std::string encode(llvm::StringRef graph, int opset = 21, int irVersion = 10) {
   return must(parseText(
-      fmt::format(R"(<ir_version: {}, opset_import: ["" : {}, "mine" : 1]> {})", irVersion, opset, graph)));
+      fmt::format(R"(<ir_version: {}, opset_import: ["" : {}, "mine" : 1]> {})", irVersion, opset, graph),
+      Limits::defaults()));
 }
 
 inline std::unique_ptr<Model> load(llvm::StringRef bytes) {
-  std::unique_ptr<Model> model = must(readBytes(bytes));
+  std::unique_ptr<Model> model = must(readBytes(bytes, Limits::defaults()));
   inferTypes(*model);
   return model;
 }

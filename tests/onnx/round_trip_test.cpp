@@ -24,7 +24,7 @@ onnx::ModelProto checked(Model& model) {
 void expectSurvives(const onnx::ModelProto& proto) {
   const std::string bytes = proto.SerializeAsString();
   // Without inference, whose types would be written too.
-  EXPECT_EQ(rewritten(*must(readBytes(bytes))).SerializeAsString(), bytes);
+  EXPECT_EQ(rewritten(*must(readBytes(bytes, Limits::defaults()))).SerializeAsString(), bytes);
 }
 
 template <typename Protos> std::vector<std::string> namesOf(const Protos& protos) {
@@ -66,9 +66,11 @@ TEST(OnnxRoundTrip, KeepsEveryTrapInBothFormats) {
     if (!llvm::StringRef(file->path()).ends_with(".onnxtxt"))
       continue;
     SCOPED_TRACE(file->path());
-    const std::string bytes = must(writeBytes(*must(textFormat().read(file->path()))));
+    const std::string bytes = must(writeBytes(*must(textFormat().read(file->path(), Limits::defaults()))));
     expectSurvives(decode(bytes));
-    EXPECT_EQ(load(must(parseText(must(printText(bytes)))))->opCount(), load(bytes)->opCount());
+    EXPECT_EQ(
+        load(must(parseText(must(printText(bytes, Limits::defaults())), Limits::defaults())))->opCount(),
+        load(bytes)->opCount());
     ++count;
   }
   EXPECT_GT(count, 50);
@@ -131,7 +133,8 @@ TEST(OnnxRoundTrip, WeightsAreViewsOfTheFile) {
   proto.mutable_graph()->mutable_initializer(1)->set_dims(0, 3);
   proto.mutable_graph()->mutable_initializer(1)->set_raw_data("abc");
   const std::string bytes = proto.SerializeAsString();
-  const std::unique_ptr<Model> model = must(readBytes(llvm::MemoryBuffer::getMemBuffer(bytes)));
+  const std::unique_ptr<Model> model =
+      must(readBytes(llvm::MemoryBuffer::getMemBuffer(bytes), Limits::defaults()));
   for (const char* name : {"a", "b"}) {
     const llvm::StringRef elements = valueNamed(*model, name).constant->bytes();
     EXPECT_EQ(elements.data(), bytes.data() + bytes.find(elements.str()));
@@ -151,7 +154,8 @@ TEST(OnnxRoundTrip, SortsALongChainWithoutRecursing) {
   std::string statements;
   for (int i = 100'000; i > 0; --i)
     statements += fmt::format("v{} = Neg(v{}) ", i, i - 1);
-  const std::unique_ptr<Model> model = must(readBytes(encode("g (float v0) => () {" + statements + "}")));
+  const std::unique_ptr<Model> model =
+      must(readBytes(encode("g (float v0) => () {" + statements + "}"), Limits::defaults()));
   EXPECT_EQ(model->mainGraph().outputs().previous()->result()->name, "v100000");
 }
 
@@ -200,7 +204,7 @@ TEST(OnnxWriter, RefusesANewNodeThatAFunctionWouldCapture) {
 }
 
 TEST(OnnxWriter, CompletesAModelFromAnotherFormat) {
-  Model model(dialect());
+  Model model(dialect(), Limits::defaults());
   Graph& graph = model.addGraph({{{Name(), 17}}});
   Value* x = graph.addInput("x", Type::ranked(DType::F32, {model.dims().symbol("N")}, model.dims()));
   Node& relu = createOp(graph, "Relu", x);
@@ -219,10 +223,11 @@ TEST(OnnxWriter, CompletesAModelFromAnotherFormat) {
 TEST(OnnxText, PrintsNumbersExactly) {
   const std::string text = must(printText(encode(R"(g (float[2] x) => (float[2] y)
     <float[2] f = {0.1, 1.0000001}, float16[1] h = {15360}, int8[1] i = {-3}, string[1] s = {"..."}> {
-      y = Elu<alpha = 2.0>(x) })")));
+      y = Elu<alpha = 2.0>(x) })"),
+                                          Limits::defaults()));
   for (const char* part : {"{0.1,1.0000001}", "{15360}", "{-3}", "{\"...\"}", "alpha: float = 2.0"})
     EXPECT_THAT(text, testing::HasSubstr(part));
-  EXPECT_THAT(must(printText(encode("g () => (d) <double d = {0.1234567890123456}> {}"))),
+  EXPECT_THAT(must(printText(encode("g () => (d) <double d = {0.1234567890123456}> {}"), Limits::defaults())),
               testing::HasSubstr("0.1234567890123456"));
 }
 
@@ -242,7 +247,8 @@ TEST(OnnxText, KeepsInCommentsWhatTheSyntaxHasNoPlaceFor) {
   addEntry(*inner.mutable_metadata_props(), "source", "net.py:12");
   addEntry(*inner.mutable_metadata_props(), "scope", "head");
 
-  const onnx::ModelProto back = decode(must(parseText(must(printText(proto.SerializeAsString())))));
+  const onnx::ModelProto back = decode(
+      must(parseText(must(printText(proto.SerializeAsString(), Limits::defaults())), Limits::defaults())));
   EXPECT_EQ(back.graph().SerializeAsString(), graph.SerializeAsString());
 }
 
@@ -250,10 +256,10 @@ TEST(OnnxText, RefusesWhatItWouldLose) {
   onnx::ModelProto proto = decode(encode("g () => (w) <float[1] w = {1}> {}"));
   onnx::TensorProto& weight = *proto.mutable_graph()->mutable_initializer(0);
   weight.set_float_data(0, llvm::bit_cast<float>(0x7fc0'0001));
-  EXPECT_EQ(messageOf(printText(proto.SerializeAsString())),
+  EXPECT_EQ(messageOf(printText(proto.SerializeAsString(), Limits::defaults())),
             "ONNX's text syntax cannot hold the initializer \"w\", so write the model as .onnx");
   proto.mutable_graph()->add_quantization_annotation();
-  EXPECT_EQ(messageOf(printText(proto.SerializeAsString())),
+  EXPECT_EQ(messageOf(printText(proto.SerializeAsString(), Limits::defaults())),
             "ONNX's text syntax cannot hold quantization annotations, so write the model as .onnx");
 }
 

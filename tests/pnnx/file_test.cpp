@@ -161,7 +161,7 @@ TEST_F(PnnxFile, NoLineKeepsATypeThatInferenceHasCorrected) {
 }
 
 TEST_F(PnnxFile, WeightsAreViewsOfTheFile) {
-  const auto model = llvm::cantFail(format().read("m.pnnx.param"));
+  const auto model = llvm::cantFail(format().read("m.pnnx.param", Limits::defaults()));
   const Node& linear = *model->mainGraph().nodes().begin()->next();
   const llvm::StringRef weight = linear.attribute(Name("weight"))->as<const Tensor*>()->bytes();
   const llvm::StringRef file = recordOf(*model)->bin.bytes();

@@ -19,7 +19,7 @@ using testing::HasSubstr;
 std::vector<std::string> messagesFor(llvm::StringRef text) {
   Sources sources;
   Diagnostics diagnostics(sources);
-  parseRules(sources.add("t.rules", text), diagnostics);
+  parseRules(sources.add("t.rules", text), Limits::defaults(), diagnostics);
   std::vector<std::string> messages;
   for (const Diagnostic& diagnostic : diagnostics.sorted())
     messages.push_back(diagnostic.message);
@@ -35,9 +35,9 @@ TEST(Errors, FilesGetWhatTheyExpect) {
     Diagnostics diagnostics(sources);
     const SourceFile& file = *llvm::cantFail(sources.load(entry.path().string()));
     if (entry.path().extension() == ".graph")
-      parseGraph(file, diagnostics);
+      parseGraph(file, Limits::defaults(), diagnostics);
     else
-      parseRules(file, diagnostics);
+      parseRules(file, Limits::defaults(), diagnostics);
     for (const std::string& mismatch : findMismatches(file, diagnostics))
       ADD_FAILURE() << mismatch;
     ++files;
@@ -61,7 +61,7 @@ TEST(Errors, BrokenItemsKeepTheirNames) {
   const SourceFile& file =
       sources.add("t.rules", "rule a {\n let x = (1\n when y\n}\nrul b {}\nrule c {\nop d.E(\n"
                              "fn f() = 1\n + 2\nrule g { when y }\n after y = x\n}\nops H = I");
-  EXPECT_EQ(dump(parseRules(file, diagnostics)),
+  EXPECT_EQ(dump(parseRules(file, Limits::defaults(), diagnostics)),
             "(rule !a (when y)) (rule !b) (rule !c) (rule !g (when y)) (fn !f ()) (ops H I) (op !d.E ())");
 }
 
@@ -104,8 +104,8 @@ TEST(Errors, AnyTextIsEitherReportedOrWhole) {
       Sources sources;
       Diagnostics diagnostics(sources);
       const SourceFile& file = sources.add("t", opening + text);
-      const std::string tree =
-          dump(round % 3 == 0 ? parseGraph(file, diagnostics) : parseRules(file, diagnostics));
+      const std::string tree = dump(round % 3 == 0 ? parseGraph(file, Limits::defaults(), diagnostics)
+                                                   : parseRules(file, Limits::defaults(), diagnostics));
       EXPECT_TRUE(diagnostics.errorCount() > 0 || tree.find_first_of("!<") == std::string::npos) << text;
       for (const Diagnostic& diagnostic : diagnostics.sorted())
         EXPECT_EQ(sources.fileOf(diagnostic.span), &file) << text;

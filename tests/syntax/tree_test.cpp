@@ -105,7 +105,7 @@ protected:
   }
 
   ast::File rules(llvm::StringRef text, ParseOptions options = {}) {
-    return parseRules(sources.add("t.rules", text), diagnostics, options);
+    return parseRules(sources.add("t.rules", text), Limits::defaults(), diagnostics, options);
   }
   ast::Expr expression(const std::string& text) {
     ast::File file = rules("pattern P = " + text);
@@ -128,7 +128,7 @@ TEST_F(Tree, RuleFiles) {
 
 TEST_F(Tree, GraphFiles) {
   for (const auto& [text, tree] : graphFiles)
-    EXPECT_EQ(dump(parseGraph(sources.add("t.graph", text), diagnostics)), tree) << text;
+    EXPECT_EQ(dump(parseGraph(sources.add("t.graph", text), Limits::defaults(), diagnostics)), tree) << text;
 }
 
 TEST_F(Tree, LineEndingsAndByteOrderMarkChangeNothing) {
@@ -172,7 +172,7 @@ TEST_F(Tree, LongListsAndLongGraphsAreNotNesting) {
   text += "]\n";
   for (size_t i = 0; i < count; ++i)
     text += "y = Relu(x) // note\n";
-  const ast::File file = parseGraph(sources.add("t.graph", text), diagnostics);
+  const ast::File file = parseGraph(sources.add("t.graph", text), Limits::defaults(), diagnostics);
   ASSERT_EQ(file.statements.size(), count + 1);
   EXPECT_EQ(std::get<ast::ListExpr>(file.statements[0].value->node).elements.size(), count);
 }

@@ -54,7 +54,8 @@ ExitStatus Aids::follow(llvm::StringRef name, Model& model, llvm::ArrayRef<const
 /// Generated code keeps no plan. The text that it was made from gives the same rules in the same order.
 Compilation& Aids::compileBuiltin(const Dialect& dialect) {
   if (!builtin_) {
-    builtin_.emplace(CompileOptions{.dialect = &dialect, .parseTests = false});
+    // This text is rulec's own, and was compiled under the default limits.
+    builtin_.emplace(Limits::defaults(), CompileOptions{.dialect = &dialect, .parseTests = false});
     for (const BuiltinFile& file : environment_.builtinFiles)
       builtin_->addText(file.path, file.text);
     builtin_->run();

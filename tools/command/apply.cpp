@@ -64,7 +64,7 @@ private:
   }
 
   ExitStatus read() {
-    input_ = readModelFile(inputPath_, environment_);
+    input_ = readModelFile(inputPath_, options_.limits, environment_);
     if (!input_.model)
       return ExitStatus::Failure;
     statistics_.before = {model().opCount(), input_.origin.size()};
@@ -100,6 +100,7 @@ private:
 
   ExitStatus compile(llvm::StringRef path) {
     Compilation& compilation = compilations_.emplace_back(
+        options_.limits,
         CompileOptions{.dialect = &model().dialect(),
                        .parseTests = false,
                        .plansOptionalPasses = !options_.enable.empty() || !options_.explain.empty()});
@@ -159,7 +160,7 @@ private:
     const auto readAgain = [&]() -> llvm::Expected<std::unique_ptr<Model>> {
       if (llvm::Error error = input_.origin.checkUnchanged())
         return error;
-      return input_.format->read(inputPath_);
+      return input_.format->read(inputPath_, options_.limits);
     };
     const validate::Job job{readAgain, preparation_, ruleSets_, switches_};
     const ExitStatus status =

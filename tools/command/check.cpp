@@ -6,7 +6,7 @@
 namespace rulec::command {
 
 ExitStatus runCheck(const Options& options, const Environment& environment) {
-  Compilation compilation;
+  Compilation compilation(options.limits);
   const ExitStatus status = compileRules(compilation, options.rules, environment);
   if (status != ExitStatus::Success)
     return status;

@@ -1,38 +1,16 @@
 #include "tools/command/command.h"
 
 #include "runtime/io/files/files.h"
-#include "runtime/support/limits.h"
 #include "tools/command/messages.h"
 #include "tools/command/options.h"
 #include "tools/command/out_of_memory.h"
 
-#include <llvm/Support/SaveAndRestore.h>
-
 namespace rulec::command {
-namespace {
-
-llvm::Error setLimits(const Options& options) {
-  processLimits.allowsOutsideData |= options.allowOutsideData;
-  for (const llvm::StringRef word : options.limits) {
-    const auto [name, text] = word.split('=');
-    uint64_t value = 0;
-    if (text.getAsInteger(10, value))
-      return failure("--limit needs a name and a whole number, as in 'rewrites=100000', not '{}'", word);
-    if (llvm::Error error = setLimit(name, value))
-      return error;
-  }
-  return llvm::Error::success();
-}
-
-} // namespace
 
 ExitStatus run(llvm::ArrayRef<llvm::StringRef> arguments, const Environment& environment) {
   llvm::Expected<Options> options = parseOptions(arguments);
   if (!options)
     return wrongUsage(environment, llvm::toString(options.takeError()));
-  const llvm::SaveAndRestore earlier(processLimits);
-  if (llvm::Error error = setLimits(*options))
-    return wrongUsage(environment, llvm::toString(std::move(error)));
   return options->mode->run(*options, environment);
 }
 

@@ -16,13 +16,14 @@ ExitStatus runCompare(const Options& options, const Environment& environment) {
   if (const ExitStatus status = loadSettings(options, environment, settings); status != ExitStatus::Success)
     return status;
 
-  ModelFile first = readModelFile(options.models[0], environment);
-  ModelFile second = first.model ? readModelFile(options.models[1], environment) : ModelFile();
+  ModelFile first = readModelFile(options.models[0], options.limits, environment);
+  ModelFile second =
+      first.model ? readModelFile(options.models[1], options.limits, environment) : ModelFile();
   if (!second.model)
     return ExitStatus::Failure;
-  llvm::Expected<validate::Finding> finding =
-      validate::compareModels([&] { return first.format->read(options.models[0]); },
-                              [&] { return second.format->read(options.models[1]); }, settings);
+  llvm::Expected<validate::Finding> finding = validate::compareModels(
+      [&] { return first.format->read(options.models[0], options.limits); },
+      [&] { return second.format->read(options.models[1], options.limits); }, settings);
   if (llvm::Error error = second.origin.checkUnchanged(first.origin.checkUnchanged()))
     return fail(environment, programName, llvm::joinErrors(std::move(error), finding.takeError()));
   if (!finding)

@@ -13,7 +13,7 @@ ExitStatus runDraft(const Options& options, const Environment& environment) {
     return wrongUsage(environment,
                       fmt::format("{} is missing: rulec --draft {}", options.from.empty() ? "--from" : "--to",
                                   options.mode->usage));
-  const ModelFile file = readModelFile(options.models.front(), environment);
+  const ModelFile file = readModelFile(options.models.front(), options.limits, environment);
   if (!file.model)
     return ExitStatus::Failure;
   inferTypes(*file.model);

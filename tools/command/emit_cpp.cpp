@@ -83,7 +83,7 @@ ExitStatus runEmitCpp(const Options& options, const Environment& environment) {
       (options.parts.getAsInteger(10, partCount) || partCount < 1 || partCount > maxParts))
     return wrongUsage(environment, fmt::format("--parts needs a number from 1 to {}", maxParts));
 
-  Compilation compilation({.parseTests = false});
+  Compilation compilation(options.limits, {.parseTests = false});
   if (const ExitStatus status = compileRules(compilation, options.rules, environment);
       status != ExitStatus::Success)
     return status;

@@ -10,10 +10,10 @@
 namespace rulec::command {
 
 ExitStatus runFind(const Options& options, const Environment& environment) {
-  ModelFile file = readModelFile(options.models.front(), environment);
+  ModelFile file = readModelFile(options.models.front(), options.limits, environment);
   if (!file.model)
     return ExitStatus::Failure;
-  const find::Query query(options.pattern, file.model->dialect());
+  const find::Query query(options.pattern, file.model->dialect(), options.limits);
   if (!query.isValid()) {
     query.printErrors(environment.err);
     return ExitStatus::Failure;

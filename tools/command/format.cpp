@@ -43,7 +43,7 @@ ExitStatus runFormat(const Options& options, const Environment& environment) {
   Diagnostics diagnostics(sources);
   size_t changed = 0;
   for (const SourceFile* file : files) {
-    const std::optional<std::string> text = formatter::formatRules(*file, diagnostics);
+    const std::optional<std::string> text = formatter::formatRules(*file, options.limits, diagnostics);
     if (!text || *text == file->text)
       continue;
     ++changed;

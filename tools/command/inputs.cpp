@@ -23,10 +23,11 @@ ExitStatus requireBuiltin(const Environment& environment) {
                              : wrongUsage(environment, "this program was built without 'builtin'");
 }
 
-ModelFile readModelFile(llvm::StringRef path, const Environment& environment) {
+ModelFile readModelFile(llvm::StringRef path, const Limits& limits, const Environment& environment) {
   llvm::Expected<const Format*> format = findFormat(path);
   Origin origin;
-  llvm::Expected<std::unique_ptr<Model>> model = format ? (*format)->open(path, origin) : format.takeError();
+  llvm::Expected<std::unique_ptr<Model>> model =
+      format ? (*format)->open(path, limits, origin) : format.takeError();
   if (model)
     return {*format, std::move(*model), std::move(origin)};
   fail(environment, path, model.takeError());

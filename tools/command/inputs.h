@@ -24,7 +24,7 @@ struct ModelFile {
   std::unique_ptr<Model> model;
   Origin origin;
 };
-ModelFile readModelFile(llvm::StringRef path, const Environment& environment);
+ModelFile readModelFile(llvm::StringRef path, const Limits& limits, const Environment& environment);
 /// The model is a view of its files, so what was made of it counts only if they are as they were.
 ExitStatus checkUnchanged(const ModelFile& file, const Environment& environment);
 

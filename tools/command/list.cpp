@@ -50,7 +50,7 @@ ExitStatus runList(const Options& options, const Environment& environment) {
   llvm::erase(paths, builtinWord);
   const bool listsBuiltin = paths.size() != options.rules.size();
 
-  Compilation compilation({.parseTests = false});
+  Compilation compilation(options.limits, {.parseTests = false});
   ExitStatus status = listsBuiltin ? requireBuiltin(environment) : ExitStatus::Success;
   if (status == ExitStatus::Success && !paths.empty())
     status = compileRules(compilation, paths, environment);

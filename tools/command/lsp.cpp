@@ -4,8 +4,8 @@
 
 namespace rulec::command {
 
-ExitStatus runLanguageServer(const Options& /*options*/, const Environment& environment) {
-  if (llvm::Error error = lsp::serve(stdin, environment.out))
+ExitStatus runLanguageServer(const Options& options, const Environment& environment) {
+  if (llvm::Error error = lsp::serve(stdin, environment.out, options.limits))
     return fail(environment, programName, std::move(error));
   return ExitStatus::Success;
 }

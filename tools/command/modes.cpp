@@ -68,7 +68,7 @@ llvm::ArrayRef<Flag> flags() {
       {"--name", "NAME", "call the generated files NAME.h and NAME.cpp", &Options::name},
       {"--parts", "N", "spread the code over NAME.cpp, NAME.1.cpp and so on", &Options::parts},
       {"--depfile", "FILE", "list the files that were read, for make or ninja", &Options::depfile},
-      {"--limit", "NAME=N,...", "change a limit that a message has named", nullptr, &Options::limits},
+      {"--limit", "NAME=N,...", "change a limit that a message has named", nullptr, &Options::limitWords},
       {"--allow-outside-data", "", "read data files outside the model's folder", nullptr, nullptr,
        &Options::allowOutsideData},
   };

@@ -49,6 +49,8 @@ public:
     }
     if (llvm::Error error = finish())
       return error;
+    if (llvm::Error error = parseLimits())
+      return error;
     return options_;
   }
 
@@ -151,6 +153,19 @@ private:
     return operands_.empty() ? missingOperand("MODEL") : llvm::Error::success();
   }
 
+  llvm::Error parseLimits() {
+    options_.limits.allowsOutsideData = options_.allowOutsideData;
+    for (const llvm::StringRef word : options_.limitWords) {
+      const auto [name, text] = word.split('=');
+      uint64_t value = 0;
+      if (text.getAsInteger(10, value))
+        return failure("--limit needs a name and a whole number, as in 'rewrites=100000', not '{}'", word);
+      if (llvm::Error error = options_.limits.set(name, value))
+        return error;
+    }
+    return llvm::Error::success();
+  }
+
   llvm::Error missingOperand(llvm::StringRef operand) const {
     return failure("{} is missing: rulec {} {}", operand, options_.mode->flag, options_.mode->usage);
   }
@@ -164,7 +179,7 @@ private:
 } // namespace
 
 bool accepts(const Mode& mode, const Flag& flag) {
-  if (flag.names == &Options::limits && mode.operands != Operands::None)
+  if (flag.names == &Options::limitWords && mode.operands != Operands::None)
     return true;
   if (flag.isOn == &Options::allowOutsideData)
     return mode.operands != Operands::None && mode.operands != Operands::Rules;

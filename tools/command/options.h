@@ -1,6 +1,7 @@
 // The command line: its modes, its flags, and what they were given.
 #pragma once
 
+#include "runtime/support/limits.h"
 #include "tools/command/command.h"
 
 #include <llvm/Support/Error.h>
@@ -20,7 +21,10 @@ struct Options {
   Words models;
   llvm::StringRef pattern;
 
-  Words limits;
+  /// What `--limit` and `--allow-outside-data` come to.
+  Limits limits = Limits::defaults();
+
+  Words limitWords;
   bool allowOutsideData = false;
   llvm::StringRef output;
   Words enable;

@@ -6,7 +6,7 @@
 namespace rulec::command {
 
 ExitStatus runPrint(const Options& options, const Environment& environment) {
-  ModelFile file = readModelFile(options.models.front(), environment);
+  ModelFile file = readModelFile(options.models.front(), options.limits, environment);
   if (!file.model)
     return ExitStatus::Failure;
   inferTypes(*file.model);

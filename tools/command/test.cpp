@@ -5,7 +5,7 @@
 namespace rulec::command {
 
 ExitStatus runTest(const Options& options, const Environment& environment) {
-  Compilation compilation;
+  Compilation compilation(options.limits);
   if (const ExitStatus status = compileRules(compilation, options.rules, environment);
       status != ExitStatus::Success)
     return status;
@@ -13,8 +13,8 @@ ExitStatus runTest(const Options& options, const Environment& environment) {
   Diagnostics failures(compilation.sources());
   TestCounts total;
   for (const CompiledRules& compiled : compilation.results()) {
-    const TestCounts counts =
-        runRuleTests(compiled.files, *compiled.dialect, *compiled.ruleSet, failures, compiled.plan.get());
+    const TestCounts counts = runRuleTests(compiled.files, *compiled.dialect, *compiled.ruleSet,
+                                           compiled.limits, failures, compiled.plan.get());
     total.passed += counts.passed;
     total.failed += counts.failed;
   }

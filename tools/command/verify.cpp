@@ -115,7 +115,7 @@ ExitStatus runVerify(const Options& options, const Environment& environment) {
     return wrongUsage(environment, fmt::format("--effort needs a number from 1 to {}, not '{}'", maxEffort,
                                                options.effort));
 
-  Compilation compilation;
+  Compilation compilation(options.limits);
   if (const ExitStatus status = compileRules(compilation, options.rules, environment);
       status != ExitStatus::Success)
     return status;

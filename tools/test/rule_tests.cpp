@@ -38,11 +38,11 @@ struct TestGraphs {
 
 /// Nothing once mistakes have been reported.
 std::optional<TestGraphs> readGraphs(const ast::Test& test, const Dialect& dialect, const RuleSet& ruleSet,
-                                     Diagnostics& diagnostics) {
+                                     const Limits& limits, Diagnostics& diagnostics) {
   TestGraphs graphs;
   graph_text::ReadOptions options;
   options.declaredOps = &ruleSet.declaredOps;
-  graphs.given = graph_text::readModel(dialect, test.given, diagnostics, options);
+  graphs.given = graph_text::readModel(dialect, test.given, limits, diagnostics, options);
   if (!graphs.given)
     return std::nullopt;
   if (!test.expect)
@@ -55,7 +55,7 @@ std::optional<TestGraphs> readGraphs(const ast::Test& test, const Dialect& diale
   options.inheritedOutputs = outputs;
   options.inheritedAt = test.expectKeyword;
   options.statedTypes = &graphs.statedTypes;
-  graphs.expected = graph_text::readModel(dialect, *test.expect, diagnostics, options);
+  graphs.expected = graph_text::readModel(dialect, *test.expect, limits, diagnostics, options);
   return graphs.expected ? std::optional(std::move(graphs)) : std::nullopt;
 }
 
@@ -67,8 +67,8 @@ void showDiff(Diagnostic& diagnostic, Model& expected, Model& actual) {
 class TestRunner {
 public:
   TestRunner(llvm::ArrayRef<const ast::File*> files, const Dialect& dialect, const RuleSet& ruleSet,
-             Diagnostics& diagnostics, const plan::Plan* plan)
-      : dialect_(dialect), ruleSet_(ruleSet), diagnostics_(diagnostics), plan_(plan) {
+             const Limits& limits, Diagnostics& diagnostics, const plan::Plan* plan)
+      : dialect_(dialect), ruleSet_(ruleSet), limits_(limits), diagnostics_(diagnostics), plan_(plan) {
     for (const RuleInfo& rule : ruleSet.rules)
       rules_[rule.name] = &rule;
     for (const ast::File* file : files)
@@ -83,7 +83,7 @@ public:
       diagnostics_.error(test.name.span, "the rule set has no rule '{}'", test.name.text);
       return;
     }
-    if (const std::optional<TestGraphs> graphs = readGraphs(test, dialect_, ruleSet_, diagnostics_))
+    if (const std::optional<TestGraphs> graphs = readGraphs(test, dialect_, ruleSet_, limits_, diagnostics_))
       graphs->expected ? expectGraph(test, *rule, *graphs->given, *graphs->expected, graphs->statedTypes)
                        : expectUnchanged(test, *rule, *graphs->given);
   }
@@ -93,7 +93,7 @@ private:
     if (apply(test, rule, model).value_or(0) == 0)
       return;
     const std::unique_ptr<Model> original =
-        std::move(readGraphs(test, dialect_, ruleSet_, diagnostics_)->given);
+        std::move(readGraphs(test, dialect_, ruleSet_, limits_, diagnostics_)->given);
     comparison::alignNames(*original, model);
     showDiff(fail(test, "the rule fired, but the graph should stay unchanged"), *original, model);
   }
@@ -157,6 +157,7 @@ private:
 
   const Dialect& dialect_;
   const RuleSet& ruleSet_;
+  const Limits& limits_;
   Diagnostics& diagnostics_;
   const plan::Plan* plan_;
   llvm::StringMap<const RuleInfo*> rules_;
@@ -166,8 +167,9 @@ private:
 } // namespace
 
 TestCounts runRuleTests(llvm::ArrayRef<const ast::File*> files, const Dialect& dialect,
-                        const RuleSet& ruleSet, Diagnostics& diagnostics, const plan::Plan* plan) {
-  TestRunner runner(files, dialect, ruleSet, diagnostics, plan);
+                        const RuleSet& ruleSet, const Limits& limits, Diagnostics& diagnostics,
+                        const plan::Plan* plan) {
+  TestRunner runner(files, dialect, ruleSet, limits, diagnostics, plan);
   TestCounts counts;
   for (const ast::File* file : files) {
     for (const ast::Test& test : file->tests) {
@@ -180,10 +182,10 @@ TestCounts runRuleTests(llvm::ArrayRef<const ast::File*> files, const Dialect& d
 }
 
 void checkTestGraphs(llvm::ArrayRef<const ast::File*> files, const Dialect& dialect, const RuleSet& ruleSet,
-                     Diagnostics& diagnostics) {
+                     const Limits& limits, Diagnostics& diagnostics) {
   for (const ast::File* file : files)
     for (const ast::Test& test : file->tests)
-      readGraphs(test, dialect, ruleSet, diagnostics);
+      readGraphs(test, dialect, ruleSet, limits, diagnostics);
 }
 
 } // namespace rulec

@@ -4,6 +4,7 @@
 #include "compiler/syntax/ast.h"
 #include "runtime/engine/driver/rule_set.h"
 #include "runtime/ir/dialect.h"
+#include "runtime/support/limits.h"
 
 namespace rulec {
 
@@ -19,10 +20,11 @@ struct TestCounts {
 /// Runs the tests in `files` through `ruleSet`, which may be interpreted or generated, and reports each
 /// failure as an error. With the set's `plan`, it also says why a rule did not fire.
 TestCounts runRuleTests(llvm::ArrayRef<const ast::File*> files, const Dialect& dialect,
-                        const RuleSet& ruleSet, Diagnostics& diagnostics, const plan::Plan* plan = nullptr);
+                        const RuleSet& ruleSet, const Limits& limits, Diagnostics& diagnostics,
+                        const plan::Plan* plan = nullptr);
 
 /// Reports the mistakes in the graphs of the tests, and runs none.
 void checkTestGraphs(llvm::ArrayRef<const ast::File*> files, const Dialect& dialect, const RuleSet& ruleSet,
-                     Diagnostics& diagnostics);
+                     const Limits& limits, Diagnostics& diagnostics);
 
 } // namespace rulec

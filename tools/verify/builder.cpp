@@ -18,7 +18,8 @@ bool isTooLarge(const Value& value) {
 } // namespace
 
 Builder::Builder(const Instance& instance, const Subject& subject, View view)
-    : instance_(instance), subject_(subject), view_(view), model_(std::make_unique<Model>(subject.dialect)) {
+    : instance_(instance), subject_(subject), view_(view),
+      model_(std::make_unique<Model>(subject.dialect, subject.rules.limits)) {
   model_->addGraph(instance.opsets);
 }
 

@@ -58,7 +58,7 @@ std::vector<std::unique_ptr<Model>> readExamples(const CompiledRules& rules, llv
   for (const ast::File* file : rules.files)
     for (const ast::Test& test : file->tests)
       if (test.name.text == rule)
-        if (auto model = graph_text::readModel(*rules.dialect, test.given, ignored, options))
+        if (auto model = graph_text::readModel(*rules.dialect, test.given, rules.limits, ignored, options))
           examples.push_back(std::move(model));
   return examples;
 }
@@ -67,7 +67,8 @@ std::vector<std::unique_ptr<Model>> readExamples(const CompiledRules& rules, llv
 
 Subject::Subject(const CompiledRules& compiled, size_t ruleIndex, const OpGuide& opGuide)
     : rules(compiled), dialect(*compiled.dialect), index(ruleIndex), guide(opGuide),
-      examples(readExamples(compiled, info().name)), storage(std::make_unique<Model>(dialect)) {
+      examples(readExamples(compiled, info().name)),
+      storage(std::make_unique<Model>(dialect, compiled.limits)) {
   const check::Rule& rule = rules.program->rules[index];
   palette.isModerate = info().changesRounding;
   llvm::SmallPtrSet<const check::Function*, 8> seen;

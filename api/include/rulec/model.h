@@ -2,6 +2,7 @@
 #pragma once
 
 #include "rulec/formats.h"
+#include "rulec/limits.h"
 #include "rulec/result.h"
 
 #include <compare>
@@ -109,18 +110,20 @@ private:
 class Model {
 public:
   /// The files are read into memory, so nothing that happens to them later affects the model.
-  static Result<Model> load(const std::filesystem::path& path, const Format& format);
+  static Result<Model> load(const std::filesystem::path& path, const Format& format,
+                            const LoadOptions& options = {});
   /// For ONNX. The bytes are copied.
-  static Result<Model> fromBytes(std::string_view bytes, const Format& format);
+  static Result<Model> fromBytes(std::string_view bytes, const Format& format,
+                                 const LoadOptions& options = {});
 
   Model(Model&&) noexcept;
   Model& operator=(Model&&) noexcept;
   ~Model();
 
   /// Writes all of the model's files, or changes nothing on disk. They are as private as those it came from.
-  Result<> save(const std::filesystem::path& path);
+  Result<> save(const std::filesystem::path& path, const Limits& limits = {});
   /// For ONNX.
-  Result<std::string> toBytes();
+  Result<std::string> toBytes(const Limits& limits = {});
 
   std::string_view dialect() const;
   /// Those of the main graph, inputs and constants included, in an order in which they can run.

@@ -42,6 +42,7 @@ struct Options {
   std::vector<std::string> enable = {};
   std::vector<std::string> disable = {};
   HostFunctions functions = {};
+  Limits limits = {};
 };
 
 /// What one call of `apply` did.

@@ -41,7 +41,9 @@ public:
 class MnnFormat final : public Format {
 public:
   llvm::StringRef extension() const override { return ".mnn"; }
-  llvm::Expected<std::unique_ptr<Model>> read(llvm::StringRef path) const override { return readModel(path); }
+  llvm::Expected<std::unique_ptr<Model>> read(llvm::StringRef path, const Limits& limits) const override {
+    return readModel(path, limits);
+  }
 
 private:
   std::string weightsPathFor(llvm::StringRef path) const override { return sideFilePathFor(path); }

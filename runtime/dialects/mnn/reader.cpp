@@ -209,12 +209,12 @@ private:
 
 } // namespace
 
-llvm::Expected<std::unique_ptr<Model>> readModel(llvm::StringRef path) {
-  auto model = std::make_unique<Model>(dialect());
+llvm::Expected<std::unique_ptr<Model>> readModel(llvm::StringRef path, const Limits& limits) {
+  auto model = std::make_unique<Model>(dialect(), limits);
   auto record = std::make_unique<FileRecord>();
   FileRecord& file = *record;
   model->record = std::move(record);
-  file.sideFile = SideFile(path);
+  file.sideFile = SideFile(path, limits);
   if (llvm::Error error = mapFile(path).moveInto(file.file))
     return error;
 

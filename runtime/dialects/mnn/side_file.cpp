@@ -39,8 +39,8 @@ std::string pathBeside(llvm::StringRef modelPath, llvm::StringRef name) {
 }
 
 /// A model that cannot be read gets the benefit of the doubt.
-bool mayUseSideFile(llvm::StringRef modelPath) {
-  const auto model = llvm::expectedToOptional(readModel(modelPath));
+bool mayUseSideFile(llvm::StringRef modelPath, const Limits& limits) {
+  const auto model = llvm::expectedToOptional(readModel(modelPath, limits));
   return !model || !recordOf(**model)->sideFile.bytes().empty();
 }
 
@@ -78,7 +78,7 @@ llvm::Error SideFile::require(const Table& op) {
   const std::string path = sideFilePathFor(modelPath_);
   const llvm::StringRef name = llvm::sys::path::filename(path);
   if (!weights_.buffer)
-    if (llvm::Error error = mapDataFile(path, modelPath_).moveInto(weights_))
+    if (llvm::Error error = mapDataFile(path, modelPath_, mayLieOutside_).moveInto(weights_))
       return failure("its weights are in '{}': {}", name, llvm::toString(std::move(error)));
   for (const flatbuffer::Scalars extent : extents) {
     uint64_t left = bytes().size();
@@ -97,7 +97,7 @@ llvm::Error SideFile::requireNamed(llvm::StringRef name) {
   const std::string path = pathBeside(modelPath_, name);
   if (named_.contains(name) || llvm::sys::path::is_absolute(name) || name.contains('\0') || !fs::exists(path))
     return llvm::Error::success();
-  if (llvm::Error error = mapDataFile(path, modelPath_).moveInto(named_[name.str()]))
+  if (llvm::Error error = mapDataFile(path, modelPath_, mayLieOutside_).moveInto(named_[name.str()]))
     return failure("its weights are in {:?}: {}", name, llvm::toString(std::move(error)));
   return llvm::Error::success();
 }
@@ -111,7 +111,7 @@ std::vector<FileStamp> SideFile::stamps() const {
   return stamps;
 }
 
-llvm::Error SideFile::accompany(Transaction& transaction) const {
+llvm::Error SideFile::accompany(Transaction& transaction, const Limits& limits) const {
   const std::string path = sideFilePathFor(transaction.path());
   for (const auto& [name, file] : named_) {
     if (weights_.buffer && file.bytes() != bytes() &&
@@ -124,7 +124,7 @@ llvm::Error SideFile::accompany(Transaction& transaction) const {
     return llvm::Error::success();
   if (!liesAt(weights_, path))
     return transaction.addWeights(OutputFile::of(path, bytes()),
-                                  [&] { return mayUseSideFile(transaction.path()); });
+                                  [&] { return mayUseSideFile(transaction.path(), limits); });
   transaction.keep(weights_.stamp);
   return llvm::Error::success();
 }

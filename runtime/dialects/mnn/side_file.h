@@ -3,6 +3,7 @@
 
 #include "runtime/dialects/mnn/catalog.h"
 #include "runtime/io/files/files.h"
+#include "runtime/support/limits.h"
 
 #include <map>
 
@@ -21,7 +22,8 @@ bool usesSideFile(const Table& op);
 class SideFile {
 public:
   SideFile() = default;
-  explicit SideFile(llvm::StringRef modelPath) : modelPath_(absolutePath(modelPath)) {}
+  SideFile(llvm::StringRef modelPath, const Limits& limits)
+      : modelPath_(absolutePath(modelPath)), mayLieOutside_(limits.allowsOutsideData) {}
 
   /// Maps the file that `op` uses, and checks that `NAME.mnn.weight` holds all that `op` refers to.
   llvm::Error require(const Table& op);
@@ -29,12 +31,13 @@ public:
   llvm::StringRef bytes() const { return weights_.bytes(); }
   std::vector<FileStamp> stamps() const;
   /// Adds the copies that the model of `transaction` needs.
-  llvm::Error accompany(Transaction& transaction) const;
+  llvm::Error accompany(Transaction& transaction, const Limits& limits) const;
 
 private:
   llvm::Error requireNamed(llvm::StringRef name);
 
   std::string modelPath_;
+  bool mayLieOutside_ = false;
   InputFile weights_;
   /// By `externalPath`.
   std::map<std::string, InputFile, std::less<>> named_;

@@ -325,7 +325,7 @@ llvm::Error writeModel(Model& model, Transaction& transaction) {
     return failure("a model of the dialect {} cannot be written as .mnn", model.dialect().name());
   const FileRecord* file = recordOf(model);
   if (file)
-    if (llvm::Error error = file->sideFile.accompany(transaction))
+    if (llvm::Error error = file->sideFile.accompany(transaction, model.limits))
       return error;
   if (file && !model.isModified)
     return transaction.addModel(OutputFile::of(transaction.path(), file->file->getBuffer()));

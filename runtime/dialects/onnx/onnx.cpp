@@ -13,16 +13,16 @@ namespace {
 
 class FileFormat : public Format {
 public:
-  llvm::Expected<std::unique_ptr<Model>> read(llvm::StringRef path) const final {
+  llvm::Expected<std::unique_ptr<Model>> read(llvm::StringRef path, const Limits& limits) const final {
     llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>> file = mapFile(path);
     if (!file)
       return file.takeError();
     auto record = std::make_unique<ModelRecord>();
     record->path = absolutePath(path);
     record->folder = llvm::sys::path::parent_path(record->path);
-    if (llvm::Error error = load(std::move(*file), *record))
+    if (llvm::Error error = load(std::move(*file), limits, *record))
       return error;
-    return readModel(std::move(record));
+    return readModel(std::move(record), limits);
   }
 
 private:
@@ -34,7 +34,8 @@ private:
   }
 
   /// Sets `record.bytes`.
-  virtual llvm::Error load(std::unique_ptr<llvm::MemoryBuffer> file, ModelRecord& record) const = 0;
+  virtual llvm::Error load(std::unique_ptr<llvm::MemoryBuffer> file, const Limits& limits,
+                           ModelRecord& record) const = 0;
 };
 
 class BinaryFormat final : public FileFormat {
@@ -46,7 +47,8 @@ private:
     return addBinaryFile(model, transaction);
   }
 
-  llvm::Error load(std::unique_ptr<llvm::MemoryBuffer> file, ModelRecord& record) const override {
+  llvm::Error load(std::unique_ptr<llvm::MemoryBuffer> file, const Limits& /*limits*/,
+                   ModelRecord& record) const override {
     record.bytes = std::move(file);
     return llvm::Error::success();
   }
@@ -66,14 +68,15 @@ private:
     llvm::Expected<std::string> bytes = writeBytes(model);
     if (!bytes)
       return bytes.takeError();
-    llvm::Expected<std::string> text = printText(*bytes);
+    llvm::Expected<std::string> text = printText(*bytes, model.limits);
     if (!text)
       return text.takeError();
     return transaction.addModel(OutputFile::of(path, commentsIn(original) + *text));
   }
 
-  llvm::Error load(std::unique_ptr<llvm::MemoryBuffer> file, ModelRecord& record) const override {
-    llvm::Expected<std::string> bytes = parseText(file->getBuffer());
+  llvm::Error load(std::unique_ptr<llvm::MemoryBuffer> file, const Limits& limits,
+                   ModelRecord& record) const override {
+    llvm::Expected<std::string> bytes = parseText(file->getBuffer(), limits);
     if (!bytes)
       return bytes.takeError();
     record.bytes = llvm::MemoryBuffer::getMemBufferCopy(*bytes);
@@ -95,16 +98,17 @@ const Format& textFormat() {
 }
 
 llvm::Expected<std::unique_ptr<Model>> readBytes(std::unique_ptr<llvm::MemoryBuffer> bytes,
+                                                 const Limits& limits,
                                                  std::optional<llvm::StringRef> folder) {
   auto record = std::make_unique<ModelRecord>();
   record->bytes = std::move(bytes);
   if (folder)
     record->folder = absolutePath(*folder);
-  return readModel(std::move(record));
+  return readModel(std::move(record), limits);
 }
 
-llvm::Expected<std::unique_ptr<Model>> readBytes(llvm::StringRef bytes) {
-  return readBytes(llvm::MemoryBuffer::getMemBufferCopy(bytes));
+llvm::Expected<std::unique_ptr<Model>> readBytes(llvm::StringRef bytes, const Limits& limits) {
+  return readBytes(llvm::MemoryBuffer::getMemBufferCopy(bytes), limits);
 }
 
 } // namespace rulec::onnx_format

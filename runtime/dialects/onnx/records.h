@@ -60,6 +60,7 @@ struct ModelRecord final : FormatRecord, FunctionBinder {
   std::string path;
   /// Where external data lies, if the model may have any.
   std::optional<std::string> folder;
+  bool allowsOutsideData = false;
   /// By their paths.
   llvm::StringMap<InputFile> dataFiles;
 

@@ -23,17 +23,19 @@ std::string binPathFor(llvm::StringRef paramPath) {
   return !fs::exists(usual) && fs::exists(other) ? other : usual;
 }
 
-llvm::Error readWeights(ModelRecord& record) {
-  if (llvm::Error error = mapDataFile(record.binPath, record.paramPath).moveInto(record.bin))
+llvm::Error readWeights(ModelRecord& record, const Limits& limits) {
+  if (llvm::Error error =
+          mapDataFile(record.binPath, record.paramPath, limits.allowsOutsideData).moveInto(record.bin))
     return error;
   return zip::readStored(record.bin.bytes()).moveInto(record.archive);
 }
 
-llvm::Error addBothFiles(const OutputFile& param, const OutputFile& bin, Transaction& transaction) {
+llvm::Error addBothFiles(const OutputFile& param, const OutputFile& bin, const Limits& limits,
+                         Transaction& transaction) {
   if (llvm::Error error = transaction.addWeights(bin, [] { return true; }))
     return error;
   if (transaction.replacesWeights())
-    if (llvm::Error error = detachScript(bin.path, transaction))
+    if (llvm::Error error = detachScript(bin.path, limits, transaction))
       return error;
   return transaction.addModel(param);
 }
@@ -42,7 +44,7 @@ class PnnxFormat final : public Format {
 public:
   llvm::StringRef extension() const override { return ".pnnx.param"; }
 
-  llvm::Expected<std::unique_ptr<Model>> read(llvm::StringRef path) const override {
+  llvm::Expected<std::unique_ptr<Model>> read(llvm::StringRef path, const Limits& limits) const override {
     auto record = std::make_unique<ModelRecord>();
     record->paramPath = path.str();
     record->binPath = binPathFor(path);
@@ -50,10 +52,10 @@ public:
       return error;
     if (llvm::Error error = parseListing(record->param->getBuffer()).moveInto(record->listing))
       return error;
-    if (llvm::Error error = readWeights(*record))
+    if (llvm::Error error = readWeights(*record, limits))
       return failure("cannot read its weights, {:?}: {}", filename(record->binPath),
                      toString(std::move(error)));
-    return readModel(std::move(record));
+    return readModel(std::move(record), limits);
   }
 
 private:
@@ -73,13 +75,13 @@ private:
 
     if (record && !model.isModified)
       return addBothFiles(OutputFile::of(path, record->param->getBuffer()),
-                          OutputFile::of(binPath, record->bin.bytes()), transaction);
+                          OutputFile::of(binPath, record->bin.bytes()), model.limits, transaction);
     llvm::Expected<Contents> contents = layOut(model);
     if (!contents)
       return contents.takeError();
     return addBothFiles({path, [&](llvm::raw_ostream& out) { printListing(contents->listing, out); }},
                         {binPath, [&](llvm::raw_ostream& out) { zip::writeStored(contents->archive, out); }},
-                        transaction);
+                        model.limits, transaction);
   }
 };
 

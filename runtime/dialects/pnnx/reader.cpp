@@ -240,8 +240,8 @@ Attribute readParameter(Item item, const Parameter* parameter, Arena& arena) {
   return {name, Kind::Opaque, toWord(Text::copy(arena, item.value))};
 }
 
-llvm::Expected<std::unique_ptr<Model>> readModel(std::unique_ptr<ModelRecord> record) {
-  auto model = std::make_unique<Model>(dialect());
+llvm::Expected<std::unique_ptr<Model>> readModel(std::unique_ptr<ModelRecord> record, const Limits& limits) {
+  auto model = std::make_unique<Model>(dialect(), limits);
   if (llvm::Error error = Reader(*model, *record).run())
     return error;
   model->record = std::move(record);

@@ -23,7 +23,7 @@ std::optional<llvm::StringRef> findArchivePath(llvm::StringRef script, llvm::Str
 
 } // namespace
 
-llvm::Error detachScript(llvm::StringRef binPath, Transaction& transaction) {
+llvm::Error detachScript(llvm::StringRef binPath, const Limits& limits, Transaction& transaction) {
   const llvm::StringRef stem = binPath.drop_back(extensionSize);
   const std::string scriptPath = fmt::format("{}_pnnx.py", stem);
   const auto script = llvm::expectedToOptional(mapFile(scriptPath));
@@ -35,7 +35,7 @@ llvm::Error detachScript(llvm::StringRef binPath, Transaction& transaction) {
   std::string ending = "_pnnx.bin";
   for (int number = 1; isTaken(stem.str() + ending); ++number)
     ending = fmt::format("_pnnx.{}.bin", number);
-  llvm::Expected<InputFile> archive = mapDataFile(binPath, transaction.path());
+  llvm::Expected<InputFile> archive = mapDataFile(binPath, transaction.path(), limits.allowsOutsideData);
   if (!archive)
     return failure("cannot keep the weights of {:?}: {}", llvm::sys::path::filename(scriptPath),
                    toString(archive.takeError()));

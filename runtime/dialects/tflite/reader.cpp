@@ -336,8 +336,9 @@ llvm::Error checkIdentifier(const Catalog& catalog, llvm::StringRef bytes) {
 
 } // namespace
 
-llvm::Expected<std::unique_ptr<Model>> readModel(const Catalog& catalog, llvm::StringRef path) {
-  auto model = std::make_unique<Model>(dialect(catalog.flavor()));
+llvm::Expected<std::unique_ptr<Model>> readModel(const Catalog& catalog, llvm::StringRef path,
+                                                 const Limits& limits) {
+  auto model = std::make_unique<Model>(dialect(catalog.flavor()), limits);
   auto file = std::make_unique<FileRecord>();
   file->path = path;
   if (llvm::Error error = mapFile(path).moveInto(file->file))

@@ -63,8 +63,8 @@ public:
 
   llvm::StringRef extension() const override { return flavor_ == Flavor::TFLite ? ".tflite" : ".circle"; }
 
-  llvm::Expected<std::unique_ptr<Model>> read(llvm::StringRef path) const override {
-    return readModel(Catalog::of(flavor_), path);
+  llvm::Expected<std::unique_ptr<Model>> read(llvm::StringRef path, const Limits& limits) const override {
+    return readModel(Catalog::of(flavor_), path, limits);
   }
 
 private:

@@ -103,7 +103,7 @@ private:
 
   bool copySubgraph(Attribute& attribute, Graph& parent) {
     // Calls in subgraphs would nest them deeper than a reader accepts. One level is kept for types.
-    if (call_ && depthOf(parent) + 1 >= processLimits.subgraphs)
+    if (call_ && depthOf(parent) + 1 >= parent.model().limits.subgraphs)
       return false;
     const Graph& original = *attribute.as<Graph*>();
     Graph& copy = &parent == &cx_.graph() ? cx_.stageSubgraph() : model_.createSubgraph(parent);

@@ -17,7 +17,7 @@ size_t sizeOf(const Node& node) { return node.operands().size() + node.results()
 } // namespace
 
 Budget::Budget(const Model& model)
-    : maxRewrites_(processLimits.rewrites), maxBuiltSize_(builtSizePerRewrite * processLimits.rewrites) {
+    : maxRewrites_(model.limits.rewrites), maxBuiltSize_(builtSizePerRewrite * model.limits.rewrites) {
   for (const Graph* graph : model.graphs())
     walk(*graph, [&](const Node& node) {
       maxRewrites_ += rebuilds;

@@ -35,9 +35,10 @@ struct Participant {
 /// One call of `applyRules`.
 class Run final : private RewriteListener {
 public:
-  Run(Model& model, llvm::ArrayRef<const RuleSet*> ruleSets, Observer& observer, Host* host)
+  Run(Model& model, llvm::ArrayRef<const RuleSet*> ruleSets, Observer& observer, const RunOptions& options)
       : model_(model), observer_(observer), context_(*this) {
-    context_.host = host;
+    context_.host = options.host;
+    context_.isCancelled = options.isCancelled;
     for (const RuleSet* set : ruleSets)
       participants_.push_back({set->createMatcher(), {}, std::vector<unsigned>(set->rules.size())});
   }
@@ -55,6 +56,8 @@ public:
         if (std::exchange(revision, worklist.revision()) != worklist.revision())
           context_.memo().forgetProbes();
         tryRules(pass.rules, *root);
+        if (context_.isCancelled && context_.isCancelled())
+          return cancellation();
         if (context_.exceeded == &Limits::choices)
           return tooManyChoices();
         if (context_.jumps().takeRefusal())
@@ -119,7 +122,7 @@ private:
   /// The model is fine without this rewrite, so the run goes on.
   void rejectAsTooLarge(Limit limit) {
     rejected(Fault::InvalidNode,
-             fmt::format("it would compute more than {} {}; {}", processLimits.*limit,
+             fmt::format("it would compute more than {} {}; {}", model_.limits.*limit,
                          limit == &Limits::list ? "elements of a list" : "bytes of a tensor",
                          howToRaise(limit)));
   }
@@ -128,7 +131,7 @@ private:
   llvm::Error tooManyChoices() const {
     const std::string who =
         rule_ ? fmt::format("rule '{}' ({}:{})", rule_->name, rule_->file, rule_->line) : "matching";
-    return failure("{} takes more than {} steps at {}; {}", who, processLimits.choices, describe(*root_),
+    return failure("{} takes more than {} steps at {}; {}", who, model_.limits.choices, describe(*root_),
                    howToRaise(&Limits::choices));
   }
 
@@ -255,7 +258,7 @@ llvm::Error applyRules(Model& model, llvm::ArrayRef<const RuleSet*> ruleSets, co
 
   declareOps(model, applicable);
   Observer nobody;
-  Run run(model, applicable, options.observer ? *options.observer : nobody, options.host);
+  Run run(model, applicable, options.observer ? *options.observer : nobody, options);
   for (const ActivePass& pass : *passes) {
     const std::vector<Graph*> functions = functionsCalledBy(&model.mainGraph());
     if (llvm::Error error = run.runPass(pass))

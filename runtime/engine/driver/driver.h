@@ -45,6 +45,8 @@ struct RunOptions {
   Observer* observer = nullptr;
   /// Needed only if a rule that takes part calls a host function.
   Host* host = nullptr;
+  /// Asked after each node, and within a long attempt. Once it is true it must stay so, and the run fails.
+  llvm::function_ref<bool()> isCancelled = nullptr;
 };
 
 /// Runs the passes of `ruleSets` in order. The model's types must have been inferred, and the sets must

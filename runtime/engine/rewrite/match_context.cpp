@@ -12,6 +12,9 @@
 namespace rulec {
 namespace {
 
+/// About a millisecond of work.
+constexpr size_t stepsPerAllowance = size_t{1} << 16;
+
 /// Of the constant that the node holds, or of those in its subgraphs.
 int64_t storedBytes(const Node& node) {
   const Tensor* tensor = node.results().size() == 1 ? node.result()->constant : nullptr;
@@ -36,7 +39,17 @@ void MatchContext::beginAttempt(Graph& graph) {
   endAttempt();
   graph_ = &graph;
   steps_ = keptBytes_ = 0;
+  allowance_ = std::min(model().limits.choices, stepsPerAllowance);
   exceeded = nullptr;
+}
+
+bool MatchContext::extendAllowance() {
+  if (isCancelled && isCancelled()) {
+    exceeded = &Limits::choices;
+    return false;
+  }
+  allowance_ = std::min(model().limits.choices, spent() + stepsPerAllowance);
+  return admits(&Limits::choices, spent());
 }
 
 void MatchContext::endAttempt() {
@@ -62,8 +75,8 @@ void MatchContext::endAttempt() {
 }
 
 size_t MatchContext::roomForTensor() const {
-  const size_t total = 4 * processLimits.tensor;
-  return std::min(processLimits.tensor, total - std::min(total, keptBytes_));
+  const size_t total = 4 * model().limits.tensor;
+  return std::min(model().limits.tensor, total - std::min(total, keptBytes_));
 }
 
 const Tensor* MatchContext::keep(Tensor tensor) {

@@ -39,16 +39,16 @@ public:
   /// Stands for an operand that is left out, in a list of operands. It has no type and no readers.
   Value* gap() const { return model().gap(); }
 
-  /// Counts work towards `Limits::choices`. False once the attempt has passed that limit.
+  /// Counts work towards `Limits::choices`. False once the attempt has passed that limit, or is cancelled.
   bool spend(size_t steps) {
     steps_ += steps;
-    return admits(&Limits::choices, steps_ + scratch_.getBytesAllocated() / sizeof(Word));
+    return spent() <= allowance_ || extendAllowance();
   }
   /// Whether `size` is within a limit. If not, the attempt commits nothing, whatever the rule makes of it.
   bool admits(Limit limit, size_t size) {
-    if (size > processLimits.*limit && exceeded != &Limits::choices)
+    if (size > model().limits.*limit && exceeded != &Limits::choices)
       exceeded = limit;
-    return size <= processLimits.*limit;
+    return size <= model().limits.*limit;
   }
   /// How large the next tensor may be. Those of one attempt may together take four times `Limits::tensor`.
   size_t roomForTensor() const;
@@ -94,8 +94,12 @@ public:
 
   /// Null if the program supplies no functions.
   Host* host = nullptr;
+  /// Asked now and then in a long attempt, which ends as if it had passed `Limits::choices`.
+  llvm::function_ref<bool()> isCancelled;
 
 private:
+  size_t spent() const { return steps_ + (scratch_.getBytesAllocated() / sizeof(Word)); }
+  bool extendAllowance();
   void endAttempt();
   bool applyIfAllowed(Rewrite& rewrite);
 
@@ -103,6 +107,8 @@ private:
   Graph* graph_ = nullptr;
   Arena scratch_;
   size_t steps_ = 0;
+  /// Work is granted in portions, so that one comparison serves both the limit and cancellation.
+  size_t allowance_ = 0;
   size_t keptBytes_ = 0;
   /// What lies in `scratch_` and needs its destructor run.
   std::vector<Tensor*> keptTensors_;

@@ -86,13 +86,13 @@ Influence influenceOn(const Node& node, const Use& operand) {
 }
 
 /// If the weights of every channel add up to one sign, they may pass an offset on to all alike.
-bool sumsHaveOneSign(const Tensor& weights, size_t channelAxis) {
+bool sumsHaveOneSign(const Tensor& weights, size_t channelAxis, const Limits& limits) {
   Tensor::Shape others;
   for (size_t axis = 0; axis < weights.shape().size(); ++axis)
     if (axis != channelAxis)
       others.push_back(static_cast<int64_t>(axis));
-  const std::optional<Tensor> sums =
-      kernels::reduce({kernels::ops::add, 0}, weights, others, false, DType::F64, {});
+  const std::optional<Tensor> sums = kernels::reduce({kernels::ops::add, 0}, weights, others, false,
+                                                     DType::F64, {.maxBytes = limits.tensor});
   return !sums || liesAllBeyond(*sums, 0);
 }
 
@@ -109,7 +109,8 @@ int64_t channelsOf(const Node& layer) {
   const Tensor* stored = weights->constant && isFloat(weights->type.dtype) ? weights->constant : nullptr;
   // A matrix may hold its channels along either axis.
   for (size_t axis = 0; stored && axis < (shape.size() == 2 ? 2 : 1); ++axis)
-    if (shape.empty() || (shape[axis] == channels && sumsHaveOneSign(*stored, axis)))
+    if (shape.empty() ||
+        (shape[axis] == channels && sumsHaveOneSign(*stored, axis, layer.graph()->model().limits)))
       return 1;
   return channels.isNumber() ? channels.value() : 1;
 }

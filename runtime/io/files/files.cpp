@@ -2,7 +2,6 @@
 
 #include "runtime/io/files/transaction.h"
 #include "runtime/support/error.h"
-#include "runtime/support/limits.h"
 
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Path.h>
@@ -109,14 +108,15 @@ llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>> mapFile(llvm::StringRef path
   return std::move(file->buffer);
 }
 
-llvm::Expected<InputFile> mapDataFile(llvm::StringRef path, llvm::StringRef model) {
+llvm::Expected<InputFile> mapDataFile(llvm::StringRef path, llvm::StringRef model, bool mayLieOutside) {
   llvm::SmallString<256> real, folder, realModel;
   if (const std::error_code code = fs::real_path(path, real))
     return llvm::errorCodeToError(code);
   const bool isInside = (!fs::real_path(folderOf(model), folder) && isUnder(real, folder)) ||
                         (!fs::real_path(model, realModel) && isUnder(real, folderOf(realModel)));
-  if (!isInside && !processLimits.allowsOutsideData)
-    return failure("it is outside the model's folder; --allow-outside-data permits that");
+  if (!isInside && !mayLieOutside)
+    return failure("it is outside the model's folder; --allow-outside-data permits that (in C++ the option "
+                   "'allowOutsideData', in Python 'allow_outside_data')");
   return openInput(real);
 }
 

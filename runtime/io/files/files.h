@@ -33,11 +33,11 @@ struct InputFile {
   llvm::StringRef bytes() const { return buffer ? buffer->getBuffer() : ""; }
 };
 
-/// Like `mapFile`, for a file that a model refers to. Unless the limits allow otherwise, it must lie under
+/// Like `mapFile`, for a file that a model refers to. Unless it `mayLieOutside`, it must lie under
 /// the model's folder once symbolic links are resolved, so that no model makes a user's private file part of
 /// its result. If the model is a link itself, as in a Hugging Face cache, the folder that it leads to counts
 /// too.
-llvm::Expected<InputFile> mapDataFile(llvm::StringRef path, llvm::StringRef model);
+llvm::Expected<InputFile> mapDataFile(llvm::StringRef path, llvm::StringRef model, bool mayLieOutside);
 
 struct OutputFile {
   /// A file whose bytes are at hand. They are not copied.

@@ -4,13 +4,14 @@
 
 namespace rulec {
 
-llvm::Expected<std::unique_ptr<Model>> Format::open(llvm::StringRef path, Origin& origin) const {
+llvm::Expected<std::unique_ptr<Model>> Format::open(llvm::StringRef path, const Limits& limits,
+                                                    Origin& origin) const {
   if (llvm::Error error = Transaction::recover(path, weightsPathFor(path)))
     return error;
   origin.files.resize(1);
   if (llvm::Error error = FileStamp::of(path).moveInto(origin.files.front()))
     return error;
-  llvm::Expected<std::unique_ptr<Model>> model = read(path);
+  llvm::Expected<std::unique_ptr<Model>> model = read(path, limits);
   if (model)
     llvm::append_range(origin.files, dataFilesOf(**model));
   if (llvm::Error error = origin.checkUnchanged(model.takeError()))

@@ -18,10 +18,11 @@ public:
   virtual llvm::StringRef extension() const = 0;
 
   /// The model has its declared types; `inferTypes` adds the rest.
-  virtual llvm::Expected<std::unique_ptr<Model>> read(llvm::StringRef path) const = 0;
+  virtual llvm::Expected<std::unique_ptr<Model>> read(llvm::StringRef path, const Limits& limits) const = 0;
   /// Like `read`, but notes the model's files in `origin`, and fails if they changed meanwhile. It first
   /// undoes a replacement of them that a kill has cut short.
-  llvm::Expected<std::unique_ptr<Model>> open(llvm::StringRef path, Origin& origin) const;
+  llvm::Expected<std::unique_ptr<Model>> open(llvm::StringRef path, const Limits& limits,
+                                              Origin& origin) const;
 
   /// Takes the lock of `transaction`, and adds the model's files. The model may come from another format of
   /// the same dialect. Values that lack a name get one.

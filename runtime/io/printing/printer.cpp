@@ -51,7 +51,7 @@ public:
     case NodeKind::Constant:
       out_ << "const " << spellValue(*node.result()) << ": " << spellTensorType(*node.result()->constant)
            << " = ";
-      return printElements(out_, *node.result()->constant, options_.abbreviate);
+      return printConstant(*node.result()->constant);
     case NodeKind::Outputs:
       out_ << (node.operands().empty() ? "output" : "output ");
       llvm::ListSeparator comma;
@@ -154,6 +154,12 @@ private:
       out_ << ": " << toString(value.type, model_.dims());
   }
 
+  /// One element for all reads back only within the limit.
+  void printConstant(const Tensor& tensor) {
+    const bool canFill = tensor.bytes().size() <= model_.limits.tensor;
+    (canFill ? printElements : printEveryElement)(out_, tensor, options_.abbreviate);
+  }
+
   void printInput(const Node& node) {
     out_ << "input ";
     printTarget(*node.result());
@@ -162,7 +168,7 @@ private:
     out_ << " = ";
     const Tensor& fallback = *node.inputDefault();
     if (node.result()->type == Type::of(fallback, model_.dims()))
-      printElements(out_, fallback, options_.abbreviate);
+      printConstant(fallback);
     else
       printTypedElements(out_, fallback, options_.abbreviate);
   }

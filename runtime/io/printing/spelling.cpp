@@ -1,7 +1,6 @@
 #include "runtime/io/printing/spelling.h"
 
 #include "runtime/kernels/elements.h"
-#include "runtime/support/limits.h"
 
 #include <fmt/ranges.h>
 #include <llvm/ADT/StringExtras.h>
@@ -54,10 +53,12 @@ std::optional<std::vector<std::string>> spellNumbers(const Tensor& tensor) {
 std::optional<std::vector<std::string>> spellFiller(const Tensor& tensor) {
   const size_t width = bitWidth(tensor.dtype()) / 8;
   const llvm::StringRef bytes = tensor.bytes();
-  if (width == 0 || bytes.size() > processLimits.tensor || bytes.drop_front(width) != bytes.drop_back(width))
+  if (width == 0 || bytes.drop_front(width) != bytes.drop_back(width))
     return std::nullopt;
   return spellNumbers(Tensor::view(tensor.dtype(), {}, bytes.take_front(width)));
 }
+
+} // namespace
 
 void printEveryElement(llvm::raw_ostream& out, const Tensor& tensor, bool abbreviate) {
   if (abbreviate && !isSmall(tensor))
@@ -69,8 +70,6 @@ void printEveryElement(llvm::raw_ostream& out, const Tensor& tensor, bool abbrev
   else
     out << "base64(\"" << llvm::encodeBase64(tensor.bytes()) << "\")";
 }
-
-} // namespace
 
 llvm::StringRef listFunction(ArgumentKind kind) {
   for (const auto& [candidate, function] : listFunctions)

@@ -30,6 +30,8 @@ std::string spellTensorType(const Tensor& tensor);
 /// A list if the tensor is small, one element if all are the same, and otherwise its bytes in base64, for
 /// which `...` stands if `abbreviate` is set.
 void printElements(llvm::raw_ostream& out, const Tensor& tensor, bool abbreviate);
+/// Likewise, but never one element for all.
+void printEveryElement(llvm::raw_ostream& out, const Tensor& tensor, bool abbreviate);
 /// `elements: type`. It never gives one element for all, since `inf:` or `true:` would not parse.
 void printTypedElements(llvm::raw_ostream& out, const Tensor& tensor, bool abbreviate);
 

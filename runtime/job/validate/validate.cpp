@@ -109,7 +109,7 @@ llvm::Expected<Finding> compareAsWritten(Model& result, const Format& format, co
   llvm::Expected<std::string> path = scratch.write(result, format);
   if (!path)
     return path.takeError();
-  return compareModels(original, [&] { return format.read(*path); }, settings);
+  return compareModels(original, [&] { return format.read(*path, result.limits); }, settings);
 }
 
 } // namespace

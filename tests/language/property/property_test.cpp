@@ -70,7 +70,8 @@ protected:
     Sources sources;
     Diagnostics diagnostics(sources);
     const graph_text::GraphFormat format(&onnx_format::dialect());
-    std::unique_ptr<Model> model = format.read(sources.add("random.graph", text), diagnostics);
+    std::unique_ptr<Model> model =
+        format.read(sources.add("random.graph", text), Limits::defaults(), diagnostics);
     if (!model)
       throw std::runtime_error(textOf(diagnostics) + text);
     return model;
@@ -93,7 +94,7 @@ protected:
   }
 
 private:
-  Compilation compilation_;
+  Compilation compilation_{Limits::defaults()};
 };
 
 TEST_F(RandomGraphs, BackEndsAgreeWithEachOther) {

@@ -15,8 +15,9 @@ constexpr size_t indentStep = 2;
 
 /// A file as the parser sees it: keywords resolved, and `End` after each statement.
 struct Stream {
-  explicit Stream(llvm::StringRef text) {
-    for (syntax::Layout layout(syntax::tokenize(text, comments), syntax::FileKind::Rules); !layout.atEnd();)
+  Stream(llvm::StringRef text, const Limits& limits) {
+    for (syntax::Layout layout(syntax::tokenize(text, comments), syntax::FileKind::Rules, limits.nesting);
+         !layout.atEnd();)
       llvm::append_range(tokens, llvm::ArrayRef(layout.takeItem()).drop_back());
   }
 
@@ -213,17 +214,18 @@ private:
 
 } // namespace
 
-std::optional<std::string> formatRules(const SourceFile& source, Diagnostics& diagnostics) {
+std::optional<std::string> formatRules(const SourceFile& source, const Limits& limits,
+                                       Diagnostics& diagnostics) {
   const size_t errorsBefore = diagnostics.errorCount();
-  parseRules(source, diagnostics);
+  parseRules(source, limits, diagnostics);
   if (diagnostics.errorCount() > errorsBefore)
     return std::nullopt;
 
-  const Stream stream(source.text);
+  const Stream stream(source.text, limits);
   std::vector<Line> lines = Printer(source.text, stream).run();
   std::string text = joinLines(lines, source.text.split('\n').first.ends_with("\r") ? "\r\n" : "\n");
   // Spaces tell a few soft keywords from names.
-  if (stream.saysTheSameAs(Stream(text)))
+  if (stream.saysTheSameAs(Stream(text, limits)))
     return text;
   diagnostics.error({source.text.begin(), source.text.begin()},
                     "formatting this file would change its meaning");

@@ -3,10 +3,12 @@
 #pragma once
 
 #include "compiler/source/diagnostics.h"
+#include "runtime/support/limits.h"
 
 namespace rulec::formatter {
 
 /// Nothing if the file has syntax errors, which are reported. Lines end as its first one does.
-std::optional<std::string> formatRules(const SourceFile& source, Diagnostics& diagnostics);
+std::optional<std::string> formatRules(const SourceFile& source, const Limits& limits,
+                                       Diagnostics& diagnostics);
 
 } // namespace rulec::formatter

@@ -125,7 +125,7 @@ private:
       locals.bind(*step->local, locals.lower(step->value));
     builder.add(plan::Statement::Return, {locals.lower(condition)});
 
-    Model empty(*rules_.dialect);
+    Model empty(*rules_.dialect, rules_.limits);
     Graph& graph = empty.addGraph(rules_.dialect->defaultOpsets());
     BriefWalker walker(*rules_.plan);
     const std::optional<Word> result = walker.run(function, {}, graph);

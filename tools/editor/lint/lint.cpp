@@ -30,7 +30,7 @@ public:
   }
 
   void run() {
-    checkTestGraphs(rules_.files, *rules_.dialect, *rules_.ruleSet, diagnostics_);
+    checkTestGraphs(rules_.files, *rules_.dialect, *rules_.ruleSet, rules_.limits, diagnostics_);
     for (const GuardedRule& each : guarded_) {
       if (!tests_.contains(each.rule->info.name))
         diagnostics_.warning(syntaxOf(*each.rule).name.span, "rule '{}' has no test", each.rule->info.name);
@@ -102,9 +102,9 @@ private:
       Diagnostics reportedAlready(diagnostics_.sources());
       graph_text::ReadOptions reading;
       reading.declaredOps = &rules_.ruleSet->declaredOps;
-      const auto model = test->expect
-                             ? graph_text::readModel(*rules_.dialect, test->given, reportedAlready, reading)
-                             : nullptr;
+      const auto model = test->expect ? graph_text::readModel(*rules_.dialect, test->given, rules_.limits,
+                                                              reportedAlready, reading)
+                                      : nullptr;
       return !model || llvm::any_of(explain::tryEverywhere(*rules_.plan, rival, *model),
                                     [](const explain::Try& each) { return !each.cause; });
     });

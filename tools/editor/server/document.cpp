@@ -11,7 +11,8 @@ namespace rulec::lsp {
 using syntax::Token;
 using syntax::TokenKind;
 
-Document::Document(const std::string& path, const OpenFiles& files) {
+Document::Document(const std::string& path, const OpenFiles& files, const Limits& limits)
+    : compilation_(limits, {.keepsFaultyPrograms = true}) {
   for (const auto& [other, text] : files)
     if (other != path)
       compilation_.provide(other, text);

@@ -14,7 +14,7 @@ using OpenFiles = std::map<std::string, std::string>;
 /// What the compiler makes of one open file, however faulty.
 class Document {
 public:
-  Document(const std::string& path, const OpenFiles& files);
+  Document(const std::string& path, const OpenFiles& files, const Limits& limits);
 
   const SourceFile& source() const { return *source_; }
   const Sources& sources() const { return compilation_.sources(); }
@@ -41,7 +41,7 @@ public:
   std::vector<const check::Local*> localsAt(const char* position) const;
 
 private:
-  Compilation compilation_{{.keepsFaultyPrograms = true}};
+  Compilation compilation_;
   const SourceFile* source_;
   const CompiledRules* rules_ = nullptr;
   std::vector<syntax::Token> tokens_;

@@ -48,9 +48,9 @@ protocol::Diagnostic translate(const Document& document, const Diagnostic& diagn
 
 class Server {
 public:
-  explicit Server(protocol::MessageHandler& handler)
-      : publish_(handler.outgoingNotification<protocol::PublishDiagnosticsParams>(
-            "textDocument/publishDiagnostics")) {
+  Server(protocol::MessageHandler& handler, const Limits& limits)
+      : limits_(limits), publish_(handler.outgoingNotification<protocol::PublishDiagnosticsParams>(
+                             "textDocument/publishDiagnostics")) {
     handler.method("initialize", this, &Server::initialize);
     handler.notification("initialized", this, &Server::ignore);
     handler.method("shutdown", this, &Server::shutdown);
@@ -121,7 +121,7 @@ private:
     for (auto& [path, buffer] : buffers_) {
       if (buffer.document && !buffer.document->parsedFile(changed))
         continue;
-      buffer.document = std::make_unique<Document>(path, texts_);
+      buffer.document = std::make_unique<Document>(path, texts_, limits_);
       protocol::PublishDiagnosticsParams message(buffer.uri, buffer.version);
       for (const Diagnostic& diagnostic : buffer.document->diagnostics().take_front(maxDiagnostics))
         message.diagnostics.push_back(translate(*buffer.document, diagnostic));
@@ -174,7 +174,7 @@ private:
     if (const Document* document = find(parameters.textDocument)) {
       const llvm::StringRef text = document->source().text;
       Diagnostics publishedAlready(document->sources());
-      if (const auto formatted = formatter::formatRules(document->source(), publishedAlready);
+      if (const auto formatted = formatter::formatRules(document->source(), limits_, publishedAlready);
           formatted && *formatted != text)
         edits.push_back({toRange(text, {text.begin(), text.end()}), *formatted});
     }
@@ -183,6 +183,7 @@ private:
 
   static constexpr size_t maxDiagnostics = 100;
 
+  const Limits& limits_;
   protocol::OutgoingNotification<protocol::PublishDiagnosticsParams> publish_;
   OpenFiles texts_;
   std::map<std::string, Buffer> buffers_;
@@ -191,7 +192,7 @@ private:
 
 } // namespace
 
-llvm::Error serve(std::FILE* in, llvm::raw_ostream& out) {
+llvm::Error serve(std::FILE* in, llvm::raw_ostream& out, const Limits& limits) {
   auto input = std::make_unique<MessageInput>(in);
   MessageInput& messages = *input;
   protocol::JSONTransport transport(std::move(input), out);
@@ -201,7 +202,7 @@ llvm::Error serve(std::FILE* in, llvm::raw_ostream& out) {
                     llvm::make_error<protocol::LSPError>(std::move(reason), protocol::ErrorCode::ParseError));
   };
   protocol::MessageHandler handler(transport);
-  Server server(handler);
+  Server server(handler, limits);
   llvm::consumeError(transport.run(handler));
   return server.isShutDown() ? llvm::Error::success()
                              : failure("the editor left without asking for a shutdown");

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "runtime/support/limits.h"
+
 #include <llvm/Support/Error.h>
 
 #include <cstdio>
@@ -7,6 +9,6 @@
 namespace rulec::lsp {
 
 /// Speaks the Language Server Protocol until the client says `exit` or hangs up.
-llvm::Error serve(std::FILE* in, llvm::raw_ostream& out);
+llvm::Error serve(std::FILE* in, llvm::raw_ostream& out, const Limits& limits);
 
 } // namespace rulec::lsp

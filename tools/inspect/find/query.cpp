@@ -63,13 +63,14 @@ private:
 
 } // namespace
 
-Query::Query(llvm::StringRef text, const Dialect& dialect) : typed_(sources_.add("<pattern>", text).text) {
+Query::Query(llvm::StringRef text, const Dialect& dialect, const Limits& limits)
+    : typed_(sources_.add("<pattern>", text).text) {
   const bool addsBraces = !hasSectionsOrBraces(typed_);
   const llvm::StringRef head = addsBraces ? "rule query { before { " : "rule query { before ";
   const SourceFile& source = sources_.add("<rule>", (head + typed_ + (addsBraces ? "\n} }" : "\n}")).str());
   embedded_ = source.text.substr(head.size(), typed_.size());
 
-  file_ = parseRules(source, diagnostics_);
+  file_ = parseRules(source, limits, diagnostics_);
   if (diagnostics_.errorCount() > 0)
     return;
   if (file_.rules.front().span.end != source.text.end()) {

@@ -23,7 +23,7 @@ struct Match {
 class Query {
 public:
   /// `text` is what follows `before` in a rule, with any `let` and `when`. Lone statements need no braces.
-  Query(llvm::StringRef text, const Dialect& dialect);
+  Query(llvm::StringRef text, const Dialect& dialect, const Limits& limits);
 
   bool isValid() const { return !plan_.matches.empty(); }
   void printErrors(llvm::raw_ostream& out) const;

@@ -159,7 +159,9 @@ std::optional<Tensors> evaluateDefinition(const Node& node, size_t maxBytes) {
   } catch (const std::exception&) {
     return std::nullopt;
   }
-  const auto model = proto ? llvm::expectedToOptional(readBytes(proto->SerializeAsString())) : std::nullopt;
+  const Limits& limits = node.graph()->model().limits;
+  const auto model =
+      proto ? llvm::expectedToOptional(readBytes(proto->SerializeAsString(), limits)) : std::nullopt;
   if (!model)
     return std::nullopt;
 

@@ -1,7 +1,7 @@
 // What the kernel of an op sees of its node, and the tables that list the kernels.
 #pragma once
 
-#include "runtime/ir/graph.h"
+#include "runtime/ir/model.h"
 #include "runtime/kernels/writer.h"
 
 #include <llvm/ADT/DenseMap.h>
@@ -26,7 +26,7 @@ public:
   int64_t version() const { return node_.schema->sinceOpset; }
   const kernels::Limits& limits() const { return limits_; }
   /// For steps on the way to the result, which are taken in f64 and may be as large as an operand.
-  kernels::Limits scratchLimits() const { return {}; }
+  kernels::Limits scratchLimits() const { return {.maxBytes = node_.graph()->model().limits.tensor}; }
 
   /// An operand that the schema requires.
   const Tensor& operator[](size_t position) const { return *optionalOperand(position); }

@@ -76,7 +76,7 @@ std::optional<std::vector<Tensor>> evaluate(const Node& node, size_t maxBytes) {
   if (node.op().str() == constantOp)
     return node.result()->constant ? std::optional(std::vector{*node.result()->constant}) : std::nullopt;
 
-  Call call(node, std::min(maxBytes, kernels::Limits().maxBytes));
+  Call call(node, std::min(maxBytes, node.graph()->model().limits.tensor));
   std::optional<std::vector<Tensor>> results = compute(call);
   if (!results || call.isSpoiled())
     return std::nullopt;

@@ -76,10 +76,11 @@ Opsets readOpsets(llvm::StringRef message, uint32_t number) {
   return opsets;
 }
 
-llvm::Expected<std::unique_ptr<Model>> readModel(std::unique_ptr<ModelRecord> record) {
-  if (llvm::Error error = validateModel(record->bytes->getBuffer()))
+llvm::Expected<std::unique_ptr<Model>> readModel(std::unique_ptr<ModelRecord> record, const Limits& limits) {
+  if (llvm::Error error = validateModel(record->bytes->getBuffer(), limits.subgraphs))
     return error;
-  auto model = std::make_unique<Model>(dialect());
+  record->allowsOutsideData = limits.allowsOutsideData;
+  auto model = std::make_unique<Model>(dialect(), limits);
   if (llvm::Error error = readGraphs(*model, *record))
     return error;
   model->record = std::move(record);

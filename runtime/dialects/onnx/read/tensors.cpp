@@ -93,7 +93,8 @@ llvm::Expected<llvm::StringRef> dataFileAt(llvm::StringRef location, ModelRecord
   path::remove_dots(file);
   if (const auto found = record.dataFiles.find(file); found != record.dataFiles.end())
     return found->second.bytes();
-  auto mapped = mapDataFile(file, record.path.empty() ? *record.folder + "/model" : record.path);
+  auto mapped = mapDataFile(file, record.path.empty() ? *record.folder + "/model" : record.path,
+                            record.allowsOutsideData);
   if (!mapped)
     return failure("cannot read its data file {:?}: {}", location, llvm::toString(mapped.takeError()));
   return (record.dataFiles[file] = std::move(*mapped)).bytes();

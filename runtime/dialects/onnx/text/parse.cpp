@@ -29,20 +29,20 @@ llvm::Error failureAt(llvm::StringRef text, size_t offset, llvm::StringRef messa
 }
 
 /// ONNX's parser recurses on brackets, without a limit of its own.
-llvm::Error checkNesting(llvm::StringRef text) {
+llvm::Error checkNesting(llvm::StringRef text, size_t maxDepth) {
   unsigned depth = 0;
   const size_t tooDeep = findInCode(text, 0, [&](size_t offset) {
     if (text[offset] == '(' || text[offset] == '{')
       ++depth;
     else if ((text[offset] == ')' || text[offset] == '}') && depth > 0)
       --depth;
-    return depth > maxMessageDepth();
+    return depth > maxDepth;
   });
   if (tooDeep == llvm::StringRef::npos)
     return llvm::Error::success();
-  return failureAt(text, tooDeep,
-                   fmt::format("brackets are nested more than {} deep; {}", maxMessageDepth(),
-                               howToRaise(&Limits::subgraphs)));
+  return failureAt(
+      text, tooDeep,
+      fmt::format("brackets are nested more than {} deep; {}", maxDepth, howToRaise(&Limits::subgraphs)));
 }
 
 class Parser : public onnx::OnnxParser {
@@ -53,7 +53,7 @@ public:
 
 } // namespace
 
-llvm::Expected<std::string> parseText(llvm::StringRef text) {
+llvm::Expected<std::string> parseText(llvm::StringRef text, const Limits& limits) {
   if (llvm::hasUTF16ByteOrderMark({text.data(), text.size()}))
     return failure("the file is in UTF-16; save it as UTF-8");
   text.consume_front("\xef\xbb\xbf");
@@ -62,7 +62,7 @@ llvm::Expected<std::string> parseText(llvm::StringRef text) {
   const std::string source = withPlainLineEnds(text);
   if (const size_t zero = source.find('\0'); zero != std::string::npos)
     return failureAt(source, zero, "a zero byte; this is not ONNX's text syntax");
-  if (llvm::Error error = checkNesting(source))
+  if (llvm::Error error = checkNesting(source, maxMessageDepth(limits.subgraphs)))
     return error;
 
   Parser parser(source.c_str());

@@ -217,14 +217,14 @@ std::string describeLoss(const onnx::ModelProto& before, const onnx::ModelProto&
 
 } // namespace
 
-llvm::Expected<std::string> printText(llvm::StringRef model) {
+llvm::Expected<std::string> printText(llvm::StringRef model, const Limits& limits) {
   onnx::ModelProto before;
   if (llvm::Error error = parseModel(model, before))
     return error;
   const std::string annotations = takeAnnotations(before);
   std::string text = printModel(before) + annotations;
 
-  llvm::Expected<std::string> parsed = parseText(text);
+  llvm::Expected<std::string> parsed = parseText(text, limits);
   if (!parsed)
     return failure(
         "ONNX's text syntax cannot hold this model, so write it as .onnx; the text would fail at {}",

@@ -2,6 +2,7 @@
 
 #include "runtime/dialects/onnx/wire/fields.h"
 #include "runtime/support/error.h"
+#include "runtime/support/limits.h"
 
 #include <llvm/ADT/ArrayRef.h>
 
@@ -133,12 +134,12 @@ bool fits(const Field& field, Content content) {
 
 class Validator {
 public:
-  explicit Validator(llvm::StringRef file) : file_(file) {}
+  Validator(llvm::StringRef file, size_t maxSubgraphs) : file_(file), maxSubgraphs_(maxSubgraphs) {}
 
   llvm::Error check(llvm::StringRef message, Content content, unsigned depth, bool isCopied) const {
-    if (depth > maxMessageDepth())
-      return failure("subgraphs or types are nested more than {} deep at byte {}; {}",
-                     processLimits.subgraphs, offsetOf(message), howToRaise(&Limits::subgraphs));
+    if (depth > maxMessageDepth(maxSubgraphs_))
+      return failure("subgraphs or types are nested more than {} deep at byte {}; {}", maxSubgraphs_,
+                     offsetOf(message), howToRaise(&Limits::subgraphs));
     if (isCopied && content == Content::Tensor && isExternal(message))
       return failure("the tensor at byte {} has external data, which is not supported in a sparse tensor or "
                      "in the default of a function's attribute",
@@ -182,14 +183,15 @@ private:
   }
 
   llvm::StringRef file_;
+  size_t maxSubgraphs_;
 };
 
 } // namespace
 
-llvm::Error validateModel(llvm::StringRef bytes) {
+llvm::Error validateModel(llvm::StringRef bytes, size_t maxSubgraphs) {
   if (bytes.empty())
     return failure("the file is empty");
-  return Validator(bytes).check(bytes, Content::Model, 0, false);
+  return Validator(bytes, maxSubgraphs).check(bytes, Content::Model, 0, false);
 }
 
 } // namespace rulec::onnx_format

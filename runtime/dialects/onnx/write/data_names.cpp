@@ -4,6 +4,7 @@
 #include "runtime/dialects/onnx/wire/validate.h"
 #include "runtime/io/files/output_lock.h"
 #include "runtime/support/error.h"
+#include "runtime/support/limits.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FileSystem.h>
@@ -59,10 +60,10 @@ private:
   llvm::StringSet<>& locations_;
 };
 
-/// Adds nothing for a file that is no ONNX model.
+/// Adds nothing for a file that is no ONNX model. Its weights are safe whatever limits it was written under.
 void collectLocations(llvm::StringRef path, llvm::StringSet<>& locations) {
   const auto file = llvm::expectedToOptional(mapFile(path));
-  if (file && !llvm::errorToBool(validateModel((*file)->getBuffer())))
+  if (file && !llvm::errorToBool(validateModel((*file)->getBuffer(), deepestNesting)))
     LocationCollector(locations).visitModel((*file)->getBuffer());
 }
 

@@ -117,9 +117,9 @@ llvm::Error checkNode(const Node& node, const ModelRecord* record) {
 }
 
 llvm::Error prepareGraph(Graph& graph, const ModelRecord* record, size_t depth = 0) {
-  if (depth > processLimits.subgraphs)
+  if (depth > graph.model().limits.subgraphs)
     return failure("subgraphs are nested more than {} deep, so the file could not be read; {}",
-                   processLimits.subgraphs, howToRaise(&Limits::subgraphs));
+                   graph.model().limits.subgraphs, howToRaise(&Limits::subgraphs));
   giveOutputsTheirOwnValues(graph);
   separateNodeNames(graph);
   for (const Node& node : graph.nodes()) {
