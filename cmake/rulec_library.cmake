@@ -32,3 +32,13 @@ function(rulec_library name)
   target_link_libraries(${name} PUBLIC ${arg_LINK})
   target_precompile_headers(${name} REUSE_FROM rulec_headers)
 endfunction()
+
+# rulec_name_list(TARGET FILE MACRO names...)
+#
+# Lets the sources of TARGET include FILE, which calls MACRO with each name.
+function(rulec_name_list target file macro)
+  list(TRANSFORM ARGN REPLACE ".+" "${macro}(\\0)" OUTPUT_VARIABLE calls)
+  list(JOIN calls "\n" calls)
+  file(CONFIGURE OUTPUT "generated/${file}" CONTENT "${calls}\n#undef ${macro}\n")
+  target_include_directories(${target} SYSTEM PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/generated")
+endfunction()

@@ -31,10 +31,11 @@ def may_include(source, header):
     depth = next(i for i, pair in enumerate(zip(source.parts, header.parts)) if pair[0] != pair[1])
     folder = PurePosixPath(*source.parts[:depth])
     own, other = source.parts[depth], header.parts[depth]
-    layers = layers_in(folder)
     if folder.name == "dialects":
-        # The dialects lie between the layers that are named, and none sees another.
-        return other == layers[0] or own == layers[-1]
+        return other == "stack.h" or own == "registry"  # No stack sees another.
+    if folder.parent.name == "dialects":
+        return True  # A stack is one layer, however many libraries it is built as.
+    layers = layers_in(folder)
     # What stands in a folder beside its layers puts them together.
     return layers.index(other) < layers.index(own) if {own, other} <= set(layers) else own not in layers
 
@@ -73,6 +74,8 @@ def test_an_include_that_points_up_is_caught(source, header):
     ("library", "folder"), [("onnx", "runtime/dialects/onnx"), ("nanobind", "api/python")]
 )
 def test_a_library_is_seen_in_one_folder(library, folder):
-    users = {source for source in SOURCES for header in includes_of(source, "<") if header.parts[0] == library}
+    users = {
+        source for source in SOURCES for header in includes_of(source, "<") if header.parts[0] == library
+    }
     assert users
     assert [source for source in users if PurePosixPath(folder) not in source.parents] == []

@@ -1,5 +1,7 @@
 #include "runtime/dialects/custom/custom.h"
 
+#include "runtime/dialects/stack.h"
+
 namespace rulec::custom {
 namespace {
 
@@ -24,3 +26,9 @@ const Dialect& dialect() {
 }
 
 } // namespace rulec::custom
+
+namespace rulec::stacks {
+
+Stack custom() { return {{&custom::dialect()}}; }
+
+} // namespace rulec::stacks

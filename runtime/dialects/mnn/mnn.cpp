@@ -6,6 +6,7 @@
 #include "runtime/dialects/mnn/reader.h"
 #include "runtime/dialects/mnn/records.h"
 #include "runtime/dialects/mnn/writer.h"
+#include "runtime/dialects/stack.h"
 
 namespace rulec::mnn_format {
 namespace {
@@ -68,3 +69,9 @@ const Format& format() {
 }
 
 } // namespace rulec::mnn_format
+
+namespace rulec::stacks {
+
+Stack mnn() { return {{&mnn_format::dialect()}, {&mnn_format::format()}}; }
+
+} // namespace rulec::stacks

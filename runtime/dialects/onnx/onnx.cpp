@@ -4,6 +4,7 @@
 #include "runtime/dialects/onnx/text/annotations.h"
 #include "runtime/dialects/onnx/text/text.h"
 #include "runtime/dialects/onnx/write/binary_file.h"
+#include "runtime/dialects/stack.h"
 #include "runtime/io/files/transaction.h"
 
 #include <llvm/Support/Path.h>
@@ -112,3 +113,12 @@ llvm::Expected<std::unique_ptr<Model>> readBytes(llvm::StringRef bytes, const Li
 }
 
 } // namespace rulec::onnx_format
+
+namespace rulec::stacks {
+
+Stack onnx() {
+  using namespace onnx_format;
+  return {{&dialect()}, {&binaryFormat(), &textFormat()}};
+}
+
+} // namespace rulec::stacks

@@ -2,6 +2,7 @@
 #include "runtime/dialects/pnnx/reader.h"
 #include "runtime/dialects/pnnx/script.h"
 #include "runtime/dialects/pnnx/writer.h"
+#include "runtime/dialects/stack.h"
 #include "runtime/io/files/transaction.h"
 #include "runtime/support/error.h"
 
@@ -93,3 +94,9 @@ const Format& format() {
 }
 
 } // namespace rulec::pnnx
+
+namespace rulec::stacks {
+
+Stack pnnx() { return {{&pnnx::dialect()}, {&pnnx::format()}}; }
+
+} // namespace rulec::stacks

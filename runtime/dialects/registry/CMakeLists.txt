@@ -1,3 +1,3 @@
-rulec_library(rulec_registry registry.cpp
-  LINK rulec_files
-  PRIVATE rulec_custom rulec_mnn rulec_onnx rulec_pnnx rulec_tflite rulec_webdnn)
+list(TRANSFORM stacks PREPEND rulec_ OUTPUT_VARIABLE libraries)
+rulec_library(rulec_registry registry.cpp LINK rulec_files PRIVATE ${libraries})
+rulec_name_list(rulec_registry stacks.inc RULEC_STACK ${stacks})

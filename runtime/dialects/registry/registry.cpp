@@ -1,25 +1,52 @@
 #include "runtime/dialects/registry/registry.h"
 
-#include "runtime/dialects/custom/custom.h"
-#include "runtime/dialects/mnn/mnn.h"
-#include "runtime/dialects/onnx/onnx.h"
-#include "runtime/dialects/pnnx/pnnx.h"
-#include "runtime/dialects/tflite/tflite.h"
-#include "runtime/dialects/webdnn/webdnn.h"
+#include "runtime/dialects/stack.h"
+
+#include <llvm/ADT/DenseMap.h>
+#include <llvm/ADT/STLExtras.h>
 
 namespace rulec {
 
-llvm::ArrayRef<const Dialect*> dialects() {
-  static const Dialect* const all[] = {
-      &tflite_format::dialect(tflite_format::Flavor::Circle),
-      &custom::dialect(),
-      &mnn_format::dialect(),
-      &onnx_format::dialect(),
-      &pnnx::dialect(),
-      &tflite_format::dialect(tflite_format::Flavor::TFLite),
-      &webdnn::dialect(),
-  };
-  return all;
+namespace stacks {
+#define RULEC_STACK(name) Stack name();
+#include "stacks.inc"
+} // namespace stacks
+
+namespace {
+
+struct Registry {
+  Registry() {
+#define RULEC_STACK(name) add(#name, stacks::name());
+#include "stacks.inc"
+    llvm::sort(dialects, [](const Dialect* a, const Dialect* b) { return a->name() < b->name(); });
+  }
+
+  void add(llvm::StringRef name, const Stack& stack) {
+    llvm::append_range(dialects, stack.dialects);
+    llvm::append_range(formats, stack.formats);
+    for (const Dialect* dialect : stack.dialects)
+      stackNames[dialect] = name;
+  }
+
+  std::vector<const Dialect*> dialects;
+  std::vector<const Format*> formats;
+  llvm::SmallDenseMap<const Dialect*, llvm::StringRef> stackNames;
+};
+
+const Registry& registry() {
+  static const Registry instance;
+  return instance;
+}
+
+} // namespace
+
+llvm::ArrayRef<const Dialect*> dialects() { return registry().dialects; }
+
+std::vector<llvm::StringRef> dialectNames() {
+  std::vector<llvm::StringRef> names;
+  for (const Dialect* dialect : dialects())
+    names.push_back(dialect->name());
+  return names;
 }
 
 const Dialect* findDialect(llvm::StringRef name) {
@@ -29,23 +56,8 @@ const Dialect* findDialect(llvm::StringRef name) {
   return nullptr;
 }
 
-std::vector<llvm::StringRef> dialectNames() {
-  std::vector<llvm::StringRef> names;
-  for (const Dialect* dialect : dialects())
-    names.push_back(dialect->name());
-  return names;
-}
+llvm::StringRef stackOf(const Dialect& dialect) { return registry().stackNames.lookup(&dialect); }
 
-llvm::ArrayRef<const Format*> dialectFormats() {
-  static const Format* const all[] = {
-      &onnx_format::binaryFormat(),
-      &onnx_format::textFormat(),
-      &tflite_format::format(tflite_format::Flavor::TFLite),
-      &tflite_format::format(tflite_format::Flavor::Circle),
-      &mnn_format::format(),
-      &pnnx::format(),
-  };
-  return all;
-}
+llvm::ArrayRef<const Format*> dialectFormats() { return registry().formats; }
 
 } // namespace rulec

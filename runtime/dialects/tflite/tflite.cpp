@@ -1,5 +1,6 @@
 #include "runtime/dialects/tflite/tflite.h"
 
+#include "runtime/dialects/stack.h"
 #include "runtime/dialects/tflite/inference.h"
 #include "runtime/dialects/tflite/numerics.h"
 #include "runtime/dialects/tflite/quantization.h"
@@ -90,3 +91,14 @@ const Format& format(Flavor flavor) {
 }
 
 } // namespace rulec::tflite_format
+
+namespace rulec::stacks {
+
+Stack tflite() {
+  using namespace tflite_format;
+  using enum Flavor;
+  return {{&dialect(TFLite), &dialect(Circle)},
+          {&tflite_format::format(TFLite), &tflite_format::format(Circle)}};
+}
+
+} // namespace rulec::stacks

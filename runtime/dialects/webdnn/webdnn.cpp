@@ -1,5 +1,6 @@
 #include "runtime/dialects/webdnn/webdnn.h"
 
+#include "runtime/dialects/stack.h"
 #include "runtime/dialects/webdnn/numerics.h"
 #include "runtime/ir/model.h"
 
@@ -166,3 +167,9 @@ const Dialect& dialect() {
 }
 
 } // namespace rulec::webdnn
+
+namespace rulec::stacks {
+
+Stack webdnn() { return {{&webdnn::dialect()}}; }
+
+} // namespace rulec::stacks

@@ -1,3 +1,7 @@
-rulec_library(rulec_guides
-  guides.cpp mnn/guide.cpp onnx/arithmetic.cpp onnx/guide.cpp onnx/movement.cpp tflite/guide.cpp
-  LINK rulec_ir)
+# A stack has a guide if there is a NAME/guide.cpp here, which defines `const OpGuide& rulec::guides::NAME()`.
+file(GLOB sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" */*.cpp)
+list(TRANSFORM sources REPLACE "/.*" "" OUTPUT_VARIABLE stacks)
+list(REMOVE_DUPLICATES stacks)
+
+rulec_library(rulec_guides guides.cpp ${sources} LINK rulec_ir PRIVATE rulec_registry)
+rulec_name_list(rulec_guides guides.inc RULEC_GUIDE ${stacks})

@@ -1,19 +1,21 @@
 #include "tools/verify/guides/guides.h"
 
-#include "runtime/ir/dialect.h"
-#include "tools/verify/guides/mnn/guide.h"
-#include "tools/verify/guides/onnx/guide.h"
-#include "tools/verify/guides/tflite/guide.h"
+#include "runtime/dialects/registry/registry.h"
 
 namespace rulec {
 
+namespace guides {
+#define RULEC_GUIDE(name) const OpGuide& name();
+#include "guides.inc"
+} // namespace guides
+
 const OpGuide& guideFor(const Dialect& dialect) {
+#define RULEC_GUIDE(name)                                                                                    \
+  if (stackOf(dialect) == #name)                                                                             \
+    return guides::name();
+#include "guides.inc"
   static const OpGuide schemasOnly;
-  if (dialect.name() == "onnx")
-    return onnx_format::guide();
-  if (dialect.name() == "mnn")
-    return mnn_format::guide();
-  return dialect.name() == "tflite" || dialect.name() == "circle" ? tflite_format::guide() : schemasOnly;
+  return schemasOnly;
 }
 
 } // namespace rulec

@@ -1,7 +1,6 @@
-#include "tools/verify/guides/mnn/guide.h"
-
 #include "runtime/ir/node_facts.h"
 #include "runtime/support/error.h"
+#include "tools/verify/guides/op_guide.h"
 
 namespace rulec::mnn_format {
 namespace {
@@ -25,10 +24,13 @@ public:
 };
 
 } // namespace
+} // namespace rulec::mnn_format
 
-const OpGuide& guide() {
-  static const MnnGuide instance;
+namespace rulec::guides {
+
+const OpGuide& mnn() {
+  static const mnn_format::MnnGuide instance;
   return instance;
 }
 
-} // namespace rulec::mnn_format
+} // namespace rulec::guides

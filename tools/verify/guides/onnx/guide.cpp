@@ -1,5 +1,4 @@
-#include "tools/verify/guides/onnx/guide.h"
-
+// For ONNX, as ONNX Runtime runs it.
 #include "runtime/dialects/onnx/dialect/op_pattern.h"
 #include "runtime/ir/element_count.h"
 #include "runtime/ir/node_facts.h"
@@ -8,6 +7,7 @@
 #include "runtime/kernels/shapes.h"
 #include "runtime/support/error.h"
 #include "tools/verify/guides/onnx/proposals.h"
+#include "tools/verify/guides/op_guide.h"
 
 #include <cmath>
 
@@ -321,10 +321,13 @@ public:
 };
 
 } // namespace
+} // namespace rulec::onnx_format
 
-const OpGuide& guide() {
-  static const OnnxGuide instance;
+namespace rulec::guides {
+
+const OpGuide& onnx() {
+  static const onnx_format::OnnxGuide instance;
   return instance;
 }
 
-} // namespace rulec::onnx_format
+} // namespace rulec::guides

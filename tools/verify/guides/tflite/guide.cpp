@@ -1,9 +1,9 @@
-#include "tools/verify/guides/tflite/guide.h"
-
+// For TFLite and Circle. It refuses what LiteRT runs without a check, reading whatever memory is there.
 #include "runtime/ir/element_count.h"
 #include "runtime/kernels/elements.h"
 #include "runtime/kernels/shapes.h"
 #include "runtime/support/error.h"
+#include "tools/verify/guides/op_guide.h"
 
 namespace rulec::tflite_format {
 namespace {
@@ -37,10 +37,13 @@ public:
 };
 
 } // namespace
+} // namespace rulec::tflite_format
 
-const OpGuide& guide() {
-  static const TFLiteGuide instance;
+namespace rulec::guides {
+
+const OpGuide& tflite() {
+  static const tflite_format::TFLiteGuide instance;
   return instance;
 }
 
-} // namespace rulec::tflite_format
+} // namespace rulec::guides
