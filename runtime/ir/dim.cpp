@@ -1,3 +1,15 @@
+// A symbolic size is a polynomial over atoms (dim_polynomial.h). An atom is a symbol, or a function that no
+// polynomial can express: `div`, `min`, `max` or `broadcast` of two polynomials. Atoms and polynomials are
+// interned by their text, so sizes that simplify alike get one id, and most comparisons are of two words.
+//
+// The form is canonical for sums and products, but only nearly so around the functions. Where ids differ, a
+// comparison therefore bounds the difference of the two sizes, and answers only if the interval settles it.
+// So an answer is always true, and a missing simplification costs a rewrite, never a wrong one.
+//
+// Inference adds assumptions: facts without which the model could not run. They take three forms, each cheap
+// to use: a higher lower bound of an atom, an atom that equals a simpler one (a union-find), and a divisor
+// that leaves no remainder. None is ever taken back, and none changes an interned polynomial, so each `Dim`
+// that was handed out stays valid, and only answers about it get sharper.
 #include "runtime/ir/dim.h"
 
 #include "runtime/ir/dim_polynomial.h"
@@ -33,7 +45,8 @@ llvm::StringRef bytesOf(llvm::ArrayRef<Dim> dims) {
   return {reinterpret_cast<const char*>(dims.data()), dims.size() * sizeof(Dim)};
 }
 
-/// Whether `size` is sure to be 1 whenever `other` is.
+/// Whether `size` is sure to be 1 whenever `other` is. Broadcasting the two then gives `other`: either that
+/// is 1 and so is `size`, or it is not 1 and wins.
 bool isOneWith(const Polynomial& size, const Polynomial& other) {
   const Atom* atom = other.asAtom();
   if (!atom)
@@ -93,6 +106,7 @@ struct DimTable::Impl {
     return atom && atom->kind == Atom::Kind::Symbol ? atom : nullptr;
   }
 
+  /// The root of its class in `equals`, to which the path is then shortened.
   Dim resolve(Dim dim) {
     Dim root = dim;
     while (root.isExpression() && equals.contains(root.id()))
@@ -125,6 +139,7 @@ struct DimTable::Impl {
   void assumeZero(Polynomial difference) {
     if (difference.terms().size() != 2)
       return;
+    // b * h == b * w gives h == w, but only if b cannot be 0.
     for (const Atom* factor : Monomial(difference.terms().back().factors))
       if (Polynomial rest = difference.divideExactly(Polynomial(*factor));
           !rest.isUnknown() && factor->bounds.low() > 0)
@@ -134,6 +149,7 @@ struct DimTable::Impl {
     const Polynomial value = (difference.without(first) * -1).divideExactly(Polynomial(first.coefficient));
     if (!atom || value.isUnknown())
       return;
+    // div(n, m) == 2 gives n == 2 * m, if m is known to divide n.
     if (atom->kind == Atom::Kind::FloorDivide && value.asConstant() &&
         llvm::is_contained(multiples.lookup(atom->right.str()), intern(atom->left)))
       assumeZero(atom->left - atom->right * value);
@@ -150,11 +166,15 @@ struct DimTable::Impl {
     const Term& term = terms.front();
     if (const Atom* atom = term.soleFactor())
       return assumeAtLeast(*atom, (least - constant - 1) / term.coefficient + 1);
+    // The product is positive, so no factor is 0. How the rest is shared out is not known.
     for (const Atom* factor : term.factors)
       if (factor->bounds.low() >= 0)
         assumeAtLeast(*factor, 1);
   }
 
+  /// Raises the bound, and passes on what that says of the operands. A bound that contradicts the known ones
+  /// means that this part of the model never runs; it is ignored, since from an empty interval anything
+  /// follows.
   void assumeAtLeast(const Atom& atom, Interval::Bound least) {
     if (least <= atom.bounds.low() || least > std::min<Interval::Bound>(atom.bounds.high(), maxSymbolSize))
       return;
@@ -167,6 +187,7 @@ struct DimTable::Impl {
         assumeAtLeast(*part, atom.kind == Atom::Kind::Min ? least : 1);
   }
 
+  /// The atom `function(left, right)`, or a number if `bounds` leave no choice.
   Polynomial apply(Atom::Kind kind, const char* function, const Polynomial& left, const Polynomial& right,
                    Interval bounds) {
     if (left.isUnknown() || right.isUnknown())
@@ -238,6 +259,7 @@ struct DimTable::Impl {
 
   Interval bounds(Dim dim) const { return dim.isNumber() ? Interval(dim.value()) : expand(dim).bounds(); }
 
+  /// Subtracts first, so that shared terms cancel: h + 1 exceeds h, although their intervals overlap.
   Interval differenceBounds(Dim a, Dim b) const {
     const Polynomial difference = expand(a) - expand(b);
     return difference.isUnknown() ? bounds(a) + -bounds(b) : difference.bounds();

@@ -1,3 +1,15 @@
+// Random graphs almost never satisfy a rule: its pattern fixes the structure, and its guards tie shapes and
+// constants together. So the search climbs. A probe runs the rule's plan on an instance, and says how far it
+// got and which tests failed on which values (hints.h). An edit aims at one of those tests, and is kept
+// unless the probe then stops sooner. Edits that gain nothing are kept too, since many guards need two at
+// once.
+//
+// Firing is not enough: a wrong rule is usually right on the instances that its author had in mind. So finds
+// on which both sides agreed become starting points, filed by their path through the rule, and are mutated to
+// move towards the edges of what the guards allow.
+//
+// The chances below are weights, not invariants; scripts/mutate_rules.py measures what a change to one is
+// worth. All choices come from one seeded generator, so a seed gives the same instances on every run.
 #include "tools/verify/search.h"
 
 #include "tools/verify/editor.h"
@@ -30,6 +42,8 @@ std::optional<Find> Search::evaluate(Instance instance) {
   return Find{std::move(instance), std::move(result), hash};
 }
 
+/// First each of the rule's tests as it is, since those fire. After that mostly the bare pattern, which owes
+/// nothing to the author's choice of shapes.
 Instance Search::start() {
   const auto& examples = subject_.examples;
   if (examplesUsed_ < examples.size())
@@ -42,7 +56,8 @@ Instance Search::start() {
   return instance;
 }
 
-/// The last tests are the ones that made an attempt fail.
+/// The last tests are the ones that made an attempt fail, so hints get less likely from the end. A blind edit
+/// now and then gets out of a corner that no hint leads out of.
 void Search::follow(Instance& instance, const Probe& probe) {
   Editor editor(instance, subject_, random_);
   if (probe.hints.empty() || random_.chance(35))
@@ -55,6 +70,7 @@ void Search::follow(Instance& instance, const Probe& probe) {
 
 std::optional<Find> Search::climb() {
   std::optional<Find> best;
+  // How many edits in a row may bring no progress. The first find is worth the most.
   unsigned patience = kept_.empty() ? 40 : 10;
   if (kept_.empty() || examplesUsed_ < subject_.examples.size() || random_.chance(25)) {
     best = evaluate(start());
@@ -68,6 +84,7 @@ std::optional<Find> Search::climb() {
       editor.mutate();
     while (random_.chance(45));
     best = evaluate(std::move(instance));
+    // The parent fired, so if this is not mended at once, another mutation is cheaper.
     patience = 2;
   }
 
@@ -93,6 +110,7 @@ void Search::keep(Find find) {
   if (isOdd && !kept_.empty() && random_.chance(90))
     return;
   std::vector<Find>& finds = kept_[find.probe.path >> 2];
+  // A full list forgets at random, so the starting points keep moving.
   if (finds.size() < keptPerPath)
     finds.push_back(std::move(find));
   else
