@@ -21,4 +21,6 @@ function(rulec_gtest name)
   target_link_libraries(${name} PRIVATE ${arg_LINK} GTest::gmock_main)
   add_dependencies(test_programs ${name})
   add_test(NAME ${name} COMMAND ${name})
+  # These tests need nothing but the build, so none has a reason not to run.
+  set_tests_properties(${name} PROPERTIES FAIL_REGULAR_EXPRESSION "  SKIPPED ;DISABLED TEST;Running 0 tests")
 endfunction()

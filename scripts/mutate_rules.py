@@ -1,10 +1,11 @@
 #!/usr/bin/env python3
 """Measure how many small mistakes in rules `rulec --verify` finds.
 
-    mutate_rules.py rules/onnx [--sample N] [--seed N] [--jobs N] [--rulec PATH]
+    mutate_rules.py rules/onnx [--sample N] [--seed N] [--jobs N] [--rulec PATH] [--correct FILE]
 
 Each mutant differs from one rule in one place. A survivor counts as missed, unless correct_mutants.txt says
-why it is a correct rule. Exits 1 if fewer than 90% of the other mutants that compile are refuted.
+why it is a correct rule. Exits 1 if fewer than 90% of the other mutants that compile are refuted, or if one
+is refuted that is said to be correct: then either that reason or the verifier is wrong.
 """
 
 from __future__ import annotations
@@ -25,6 +26,7 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
+CORRECT = HERE / "correct_mutants.txt"
 TARGET = 0.9
 
 RULE = re.compile(r"^rule (\w+) \{$.*?^\}$", re.MULTILINE | re.DOTALL)
@@ -150,9 +152,9 @@ def verdict_on(mutant: Mutant, rulec: Path) -> str | None:
         return str(json.loads(stats.read_text())["verdicts"][mutant.rule])
 
 
-def correct_labels() -> list[str]:
+def correct_labels(path: Path) -> list[str]:
     """Patterns for `fnmatch`, in which only `*` is special."""
-    lines = (HERE / "correct_mutants.txt").read_text().splitlines()
+    lines = path.read_text().splitlines()
     return [re.sub(r"([\[?])", r"[\1]", line.strip()) for line in lines if line.startswith(" ")]
 
 
@@ -163,18 +165,22 @@ def main() -> int:
     parser.add_argument("--seed", type=int, default=0, help="chooses the sample")
     parser.add_argument("--jobs", type=int, default=1)
     parser.add_argument("--rulec", type=Path, default=HERE.parent / "build" / "bin" / "rulec")
+    parser.add_argument("--correct", type=Path, default=CORRECT, help="the mutants that are correct rules")
     options = parser.parse_args()
 
     every = [mutant for path in sorted(options.folder.glob("*.rules")) for mutant in mutants_of(path)]
     # By label, so that an edit of one rule leaves the rest of a sample as it was.
     every.sort(key=lambda mutant: random.Random(f"{options.seed} {mutant.label}").random())
     chosen = every[: options.sample]
-    correct = correct_labels()
+    correct = correct_labels(options.correct)
+    wrongly_excused = []
     counts: Counter[tuple[str, str]] = Counter()
     with ThreadPoolExecutor(options.jobs) as pool:
         for mutant, verdict in zip(chosen, pool.map(lambda each: verdict_on(each, options.rulec), chosen)):
             is_correct = any(fnmatchcase(mutant.label, pattern) for pattern in correct)
-            fate = "correct" if is_correct else "refuted" if verdict == "refuted" else "missed"
+            if is_correct and verdict == "refuted":
+                wrongly_excused.append(mutant.label)
+            fate = "refuted" if verdict == "refuted" else "correct" if is_correct else "missed"
             fate = fate if verdict else "invalid"
             counts.update([(mutant.kind, fate), ("all", fate)])
             print(f"{fate:<8}{verdict or '':<12}{mutant.label}", flush=True)
@@ -187,7 +193,9 @@ def main() -> int:
     if refuted + missed == 0:
         sys.exit("no mutant was tried that compiles and may be wrong")
     print(f"\n{refuted / (refuted + missed):.1%} refuted, of those not shown to be correct")
-    return int(refuted < TARGET * (refuted + missed))
+    for label in wrongly_excused:
+        print(f"error: '{label}' is said to be correct, but is refuted", file=sys.stderr)
+    return int(bool(wrongly_excused) or refuted < TARGET * (refuted + missed))
 
 
 if __name__ == "__main__":

@@ -102,7 +102,7 @@ def _seeds_in(path: Path) -> list[bytes]:
 
 
 def coverage() -> None:
-    """Prints the share of the lines that the tests and most outside checks run."""
+    """Prints the share of the lines that the tests and most outside checks run. All of them must pass."""
     _build_with_clang("test_programs", "rulec")
     build.build()
     with tempfile.TemporaryDirectory() as scratch:
@@ -113,7 +113,7 @@ def coverage() -> None:
         checks = [f"tests/outside/test_{name}.py" for name in _CHECKS_FOR_COVERAGE.split()]
         pytest = [str(venvs.tools()), "-m", "pytest", f"-n{JOBS}", "--dist=loadfile", *checks]
         for command in (["ctest", "--preset", "fuzz", f"-j{JOBS}"], pytest):
-            subprocess.run(command, cwd=ROOT, env=_ENVIRONMENT | settings, check=False)
+            subprocess.run(command, cwd=ROOT, env=_ENVIRONMENT | settings, check=True)
         profile = TREE / "merged.profdata"
         output(tool("llvm-profdata"), "merge", "-o", profile, *Path(scratch).glob("*.profraw"))
     programs = [str(TREE / "bin" / "rulec"), *(f"--object={each}" for each in (TREE / "bin").glob("*_test"))]

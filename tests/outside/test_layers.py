@@ -1,4 +1,4 @@
-"""Includes follow the tree: a folder sees only the siblings that its parent's CMakeLists.txt adds before it."""
+"""Includes follow the tree: a folder sees only siblings that its parent's CMakeLists.txt adds earlier."""
 
 import re
 from pathlib import PurePosixPath

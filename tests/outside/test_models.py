@@ -6,7 +6,7 @@ import sys
 
 import onnx
 import pytest
-from command import RULES, needs_corpus
+from command import RULES, models_in, needs_corpus
 
 from scripts import judge_onnx
 from scripts.dev.paths import CORPUS, EXAMPLE_MODELS, ROOT, RULEC
@@ -16,8 +16,7 @@ TRAPS = ROOT / "tests" / "traps"
 each_back_end = pytest.mark.parametrize("rules", [str(RULES), "builtin"], ids=["interpreted", "builtin"])
 each_model = pytest.mark.parametrize(
     "model",
-    [model for folder in (TRAPS, EXAMPLE_MODELS, CORPUS) for model in sorted(folder.glob("*.onnx*"))],
-    ids=lambda model: model.stem,
+    [model for folder in (TRAPS, EXAMPLE_MODELS, CORPUS) for model in models_in(folder, "*.onnx*")],
 )
 
 

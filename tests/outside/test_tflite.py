@@ -11,6 +11,7 @@ from pathlib import Path
 import litert
 import numpy as np
 import pytest
+from command import models_in
 from tflite_fields import fields_of
 
 from scripts.dev import debian, venvs
@@ -26,7 +27,7 @@ MODELS = [
     model
     for suffix in ("tflite", "circle")
     for folder in (EXAMPLES, CORPUS / suffix)
-    for model in sorted(folder.glob(f"*.{suffix}"))
+    for model in models_in(folder, f"*.{suffix}")
 ]
 CANNOT_RUN = {
     "audio_preprocessor_int8": "needs custom ops",
@@ -36,7 +37,7 @@ CANNOT_RUN = {
 }
 
 needs_corpus = pytest.mark.skipif(not CORPUS.is_dir(), reason=f"there is no model corpus in {CORPUS}")
-each_model = pytest.mark.parametrize("model", MODELS, ids=lambda model: model.stem)
+each_model = pytest.mark.parametrize("model", MODELS)
 
 
 def apply(rules, model, out, *flags):

@@ -5,7 +5,7 @@ import shutil
 import numpy as np
 import onnx
 import pytest
-from command import RULES, TINY_NET, needs_corpus, rulec, saved
+from command import RULES, TINY_NET, models_in, needs_corpus, rulec, saved
 
 from scripts import judge_onnx
 from scripts.dev.paths import CORPUS
@@ -29,7 +29,7 @@ def test_names_the_wrong_rule_among_the_shipped_ones(tmp_path):
     assert not out.exists()
 
 
-@pytest.mark.parametrize("model", [TINY_NET, *sorted(CORPUS.glob("*.onnx"))], ids=lambda model: model.stem)
+@pytest.mark.parametrize("model", [pytest.param(TINY_NET, id="tiny_net"), *models_in(CORPUS, "*.onnx")])
 def test_generated_inputs_run_and_agree(model, tmp_path):
     done = rulec("--apply", "builtin", model, "-o", tmp_path / "out.onnx", "--validate")
     assert "the outputs agree" in done.stdout

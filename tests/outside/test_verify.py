@@ -73,7 +73,9 @@ NEED_STATED_TYPES = {"drop_conversion_to_same_type", "drop_dequantize_then_quant
 def test_pairs_agree_in_their_own_runtime(dialect, runtime, tmp_path):
     stats = with_stats(tmp_path, "--verify", RULES, "--only", dialect, "--effort", 20, "-o", tmp_path)
     assert set(stats["verdicts"].values()) == {"skipped"}
-    for folder in sorted((tmp_path / dialect).iterdir()):
+    folders = sorted((tmp_path / dialect).iterdir())
+    assert folders
+    for folder in folders:
         pairs = {path: json.loads(path.read_text()) for path in sorted(folder.glob("*.json"))}
         jobs = [
             ([path.with_suffix(f".{side}.{dialect}") for side in ("before", "after")], inputs_of(pair))

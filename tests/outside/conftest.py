@@ -1,0 +1,28 @@
+"""In CI, a check that is skipped has failed, unless `allowed_skips.txt` says why it cannot run."""
+
+import os
+from pathlib import Path
+
+import pytest
+
+LINES = Path(__file__).with_name("allowed_skips.txt").read_text().splitlines()
+ALLOWED = {line.strip() for line in LINES if line.startswith(" ")}
+
+
+def fail_if_skipped(report):
+    name = report.nodeid.removeprefix("tests/outside/")
+    if report.skipped and os.environ.get("CI") and name not in ALLOWED:
+        reason = vars(report).pop("wasxfail") if hasattr(report, "wasxfail") else report.longrepr[-1]
+        report.outcome = "failed"
+        report.longrepr = f"{name} did not run, and is not in allowed_skips.txt. {reason}"
+    return report
+
+
+@pytest.hookimpl(wrapper=True, tryfirst=True)
+def pytest_runtest_makereport():
+    return fail_if_skipped((yield))
+
+
+@pytest.hookimpl(wrapper=True, tryfirst=True)
+def pytest_make_collect_report():
+    return fail_if_skipped((yield))
