@@ -2,15 +2,27 @@ file(GLOB language_rules CONFIGURE_DEPENDS rules/*.rules)
 rulec_add_rules(language_rules FILES ${language_rules})
 rulec_add_rules(order_rules FILES order/a.rules order/b.rules order/faulty.rules order/passes.rules)
 rulec_add_rules(partner_rules FILES order/partner.rules)
-foreach(target language_rules order_rules partner_rules)
-  # Generated code must pass our own warnings. Optimizing it would take far longer than running it.
+
+include(docs_rules.cmake)
+set(docs_folder "${CMAKE_CURRENT_BINARY_DIR}/docs")
+rulec_add_docs_rules("${docs_folder}")
+
+# Generated code must pass our own warnings. Optimizing it would take far longer than running it.
+rulec_precompile(rulec_matcher_headers <runtime/engine/builtins/builtins.h> <runtime/engine/builtins/generated.h>)
+rulec_configure_target(rulec_matcher_headers)
+target_compile_options(rulec_matcher_headers PRIVATE -O0)
+foreach(target language_rules order_rules partner_rules ${docs_rules})
   rulec_configure_target(${target})
   target_compile_options(${target} PRIVATE -O0)
+  target_precompile_headers(${target} REUSE_FROM rulec_matcher_headers)
 endforeach()
 
 rulec_gtest(
   language_test
   compile.cpp docs_test.cpp mistakes_test.cpp order_test.cpp rules_test.cpp
-  LINK language_rules order_rules partner_rules rulec_builtin rulec_compiler rulec_test_support rulec_testing)
+  LINK language_rules order_rules partner_rules ${docs_rules} rulec_builtin rulec_compiler rulec_test_support
+       rulec_testing)
+rulec_name_list(language_test docs_rules.inc RULEC_EXAMPLE ${docs_rules})
+target_compile_definitions(language_test PRIVATE RULEC_DOCS_RULES="${docs_folder}")
 
 add_subdirectory(property)

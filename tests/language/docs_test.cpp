@@ -1,56 +1,59 @@
 // Keeps the manual true: its examples run, and it lists every built-in function.
 
 #include "compiler/check/expressions.h"
-#include "compiler/syntax/parse.h"
 #include "tests/language/compile.h"
 #include "tools/test/rule_tests.h"
 
 #include <llvm/ADT/STLExtras.h>
-#include <llvm/ADT/StringExtras.h>
+
+namespace rulec::rules {
+#define RULEC_EXAMPLE(name) const RuleSet* name(llvm::StringRef dialect);
+#include "docs_rules.inc"
+} // namespace rulec::rules
 
 namespace rulec::test {
 namespace {
 
-/// The fenced `rules` blocks of a page. Blank lines pad each, so that errors name lines of the page.
-std::vector<std::string> examplesIn(llvm::StringRef page) {
-  std::vector<std::string> examples;
-  bool isInside = false;
-  size_t lineCount = 0;
-  for (const llvm::StringRef line : llvm::split(page, '\n')) {
-    ++lineCount;
-    if (line.trim() == "```rules") {
-      examples.emplace_back(lineCount, '\n');
-      isInside = true;
-    } else if (line.trim() == "```") {
-      isInside = false;
-    } else if (isInside) {
-      examples.back() += line.str() + '\n';
-    }
-  }
-  return examples;
+/// A fenced `rules` block, which docs_rules.cmake has saved and compiled.
+struct Example {
+  const char* path;
+  const RuleSet* (*generated)(llvm::StringRef dialect);
+};
+
+constexpr Example examples[] = {
+#define RULEC_EXAMPLE(name) {RULEC_DOCS_RULES "/" #name ".rules", rules::name},
+#include "docs_rules.inc"
+};
+
+TEST(Docs, HaveNoExampleThatTheBuildMissed) {
+  size_t blocks = 0;
+  for (const char* folder : {".", "docs"})
+    for (Sources sources; const std::string& page : filesIn(folder, ".md"))
+      blocks += llvm::cantFail(sources.load(page))->text.count("```rules");
+  EXPECT_EQ(std::size(examples), blocks);
 }
 
-TEST(Docs, ExamplesCompileAndPassTheirTests) {
-  std::vector<std::string> pages = filesIn("docs", ".md");
-  llvm::append_range(pages, filesIn(".", ".md"));
+using DocsExamples = WithBackEnd;
+
+TEST_P(DocsExamples, CompileAndPassTheirTests) {
   size_t passed = 0;
-  for (const std::string& page : pages) {
-    Sources sources;
-    for (const std::string& example : examplesIn(llvm::cantFail(sources.load(page))->text)) {
-      const bool namesDialect = !peekDialects(sources.add(page, example)).empty();
-      Compilation compilation(Limits::defaults());
-      compilation.addText(page, (namesDialect ? "" : "dialect onnx") + example);
-      EXPECT_TRUE(compiles(compilation));
-      for (const CompiledRules& rules : compilation.results()) {
-        const TestCounts counts = runRuleTests(rules.files, *rules.dialect, *rules.ruleSet,
-                                               Limits::defaults(), compilation.diagnostics());
-        EXPECT_EQ(counts.failed, 0U) << printed(compilation.diagnostics());
-        passed += counts.passed;
-      }
+  for (const Example& example : examples) {
+    Compilation compilation(Limits::defaults());
+    EXPECT_TRUE(compiles(compilation, {example.path}));
+    for (const CompiledRules& rules : compilation.results()) {
+      const RuleSet* ruleSet =
+          GetParam() == BackEnd::Generated ? example.generated(rules.dialect->name()) : rules.ruleSet.get();
+      ASSERT_NE(ruleSet, nullptr) << example.path;
+      const TestCounts counts =
+          runRuleTests(rules.files, *rules.dialect, *ruleSet, Limits::defaults(), compilation.diagnostics());
+      EXPECT_EQ(counts.failed, 0U) << printed(compilation.diagnostics());
+      passed += counts.passed;
     }
   }
   EXPECT_GT(passed, 0U);
 }
+
+INSTANTIATE_TEST_SUITE_P(, DocsExamples, backEnds(), backEndName);
 
 TEST(Docs, ListEveryFunctionAndProperty) {
   Sources sources;

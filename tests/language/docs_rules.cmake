@@ -1,0 +1,28 @@
+# Saves each fenced `rules` block of the pages as a file, and compiles it to C++ on its own. Sets `docs_rules` to
+# the libraries, whose names are also those of the files and of the generated functions.
+function(rulec_add_docs_rules folder)
+  file(GLOB pages CONFIGURE_DEPENDS "${rulec_SOURCE_DIR}/*.md" "${rulec_SOURCE_DIR}/docs/*.md")
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${pages})
+  set(docs_rules "")
+  foreach(page IN LISTS pages)
+    cmake_path(GET page STEM stem)
+    file(READ "${page}" text)
+    set(number 0)
+    while(text MATCHES "```rules\n(.*)")
+      set(text "${CMAKE_MATCH_1}")
+      string(FIND "${text}" "```" end)
+      string(SUBSTRING "${text}" 0 ${end} block)
+      if(NOT block MATCHES "(^|\n) *dialect ")
+        string(PREPEND block "dialect onnx\n")
+      endif()
+
+      math(EXPR number "${number} + 1")
+      string(MAKE_C_IDENTIFIER "docs_${stem}_${number}" name)
+      # This leaves an unchanged file alone, and reads nothing in the block as a variable.
+      file(CONFIGURE OUTPUT "${folder}/${name}.rules" CONTENT "@block@" @ONLY)
+      rulec_add_rules(${name} FILES "${folder}/${name}.rules")
+      list(APPEND docs_rules ${name})
+    endwhile()
+  endforeach()
+  return(PROPAGATE docs_rules)
+endfunction()
