@@ -13,7 +13,7 @@ string(REPLACE "-O3" "-O2" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
 option(RULEC_UNITY_BUILD "Compile each of rulec's targets as one file" ON)
 set(CMAKE_UNITY_BUILD ${RULEC_UNITY_BUILD})
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
-set(CMAKE_UNITY_BUILD_RELOCATABLE ON)
+set(CMAKE_UNITY_BUILD_RELOCATABLE ON) # So that checkouts can share a compiler cache.
 # GCC takes a source that such a file includes for a header, in which an unnamed namespace would be a fault.
 add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
 

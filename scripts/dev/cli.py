@@ -11,19 +11,25 @@ from collections.abc import Callable
 from pathlib import Path
 
 from . import build, instrumented, lint, package, venvs
-from .paths import DIST, RULEC
+from .paths import BUILD, DIST
 from .process import JOBS, announce, run
 
 
 def _build(targets: list[str]) -> None:
     """[TARGET...]  build build/bin/rulec, optimized, or the given CMake targets"""
-    build.build(*targets or ["rulec"])
+    if targets:
+        build.build(*targets)
+    else:
+        build.refresh("rulec")
 
 
 def _rulec(arguments: list[str]) -> None:
     """ARGS...  build rulec if it is out of date, and run it"""
-    build.refresh("rulec")
-    os.execv(RULEC, ["rulec", *arguments])
+    # The other program lacks `builtin`, so it does not depend on rules/, and editing a rule compiles no C++.
+    needs_builtin = any(argument.rpartition("=")[2] == "builtin" for argument in arguments)
+    program = "rulec" if needs_builtin else "rulec-bootstrap"
+    build.refresh(program)
+    os.execv(BUILD / "bin" / program, ["rulec", *arguments])
 
 
 def _test(arguments: list[str]) -> None:
