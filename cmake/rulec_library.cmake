@@ -7,8 +7,8 @@ endfunction()
 
 # rulec_precompile(NAME headers...)
 #
-# A target whose precompiled headers others reuse, which saves a quarter of the build. Sources still include
-# what they need: the linter reads them without.
+# A target whose precompiled headers others reuse, which saves a quarter of the build.
+# Sources still include what they need.
 function(rulec_precompile name)
   set(empty "${CMAKE_CURRENT_BINARY_DIR}/${name}.cpp")
   file(CONFIGURE OUTPUT "${empty}" CONTENT "")

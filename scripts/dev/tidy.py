@@ -22,12 +22,13 @@ from .process import JOBS, announce, output
 _PASSED = BUILD / "tidy-passed"
 # The compiler judges warnings; the flags in the database are its own, not Clang's.
 _COMMAND = [str(tool("clang-tidy")), "--quiet", "--extra-arg=-w"]
-# Clang cannot read GCC's precompiled headers, and reading a source without shows what it fails to include.
+# Clang cannot read GCC's precompiled headers.
 _PRECOMPILED = re.compile(r"-Winvalid-pch|(-Xclang )?-include(-pch)? (-Xclang )?\S*cmake_pch\S*")
 # Any change to a macro makes readability-duplicate-include start afresh.
 _SEPARATOR = "#undef RULEC_END_OF_SOURCE\n"
 # A project of its own, which only the full benchmark can build.
 _NEEDS_MLIR = ROOT / "bench" / "mlir"
+_INCLUDE = re.compile(r'^#include "(.+)"', re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,9 @@ class Unit:
     """A source file, and the files that it reads."""
 
     source: Path
+    # The build's own, without the files to read and write.
+    command: list[str]
+    # The same for Clang.
     flags: list[str]
     inputs: list[Path]
 
@@ -46,8 +50,7 @@ Batch = list[Unit]
 
 def check(files: list[Path], project: list[Path]) -> bool:
     """Checks `files`. A header is checked as part of a source file of the `project` that includes it."""
-    database = json.loads((BUILD / "compile_commands.json").read_text())
-    commands = {Path(entry["file"]): _PRECOMPILED.sub("", entry["command"]) for entry in database}
+    commands = _commands()
     files = [file for file in files if _NEEDS_MLIR not in file.parents]
     has_header = any(file.suffix == ".h" for file in files)
     folders = {file.parent for file in files}
@@ -63,6 +66,16 @@ def check(files: list[Path], project: list[Path]) -> bool:
         return all(list(pool.map(_check_batch, batches))) and not unbuilt
 
 
+def _commands() -> dict[Path, list[str]]:
+    """By source. The build compiles most of them as part of a file that includes all of a target's."""
+    commands = {}
+    for entry in json.loads((BUILD / "compile_commands.json").read_text()):
+        file, words = Path(entry["file"]), shlex.split(entry["command"])
+        sources = _INCLUDE.findall(file.read_text()) if file.parent.name == "Unity" else [file]
+        commands |= {ROOT / source: words[: words.index("-o")] for source in sources}
+    return commands
+
+
 def _cover(files: list[Path], units: Iterable[Unit]) -> tuple[list[Unit], list[Path]]:
     """Few and light units that between them read all the files, and the files that no unit reads."""
     lightest_first = sorted(units, key=lambda unit: len(unit.inputs))
@@ -75,12 +88,11 @@ def _cover(files: list[Path], units: Iterable[Unit]) -> tuple[list[Unit], list[P
     return chosen, sorted(unread)
 
 
-def _scan(source: Path, command: str) -> Unit:
-    compiler, *flags = shlex.split(command)
-    flags = flags[: flags.index("-o")]
+def _scan(source: Path, command: list[str]) -> Unit:
+    compiler, *flags = shlex.split(_PRECOMPILED.sub("", shlex.join(command)))
     rule = output(compiler, *flags, "-M", source, cwd=BUILD)
     _target, *inputs = shlex.split(rule.replace("\\\n", " "))
-    return Unit(source, flags, [BUILD / name for name in inputs])
+    return Unit(source, command, flags, [BUILD / name for name in inputs])
 
 
 def _batches(units: Iterable[Unit]) -> list[Batch]:
@@ -96,9 +108,23 @@ def _pass_mark(batch: Batch) -> Path:
 
 
 def _check_batch(batch: Batch) -> bool:
+    announce(f"clang-tidy {batch[0].source.parent.relative_to(ROOT)} ({len(batch)} sources)")
+    # In one file, the first source stands alone anyway.
+    passes = _is_tidy(batch) and all(map(_stands_alone, batch[1:]))
+    if passes:
+        _pass_mark(batch).touch()
+    return passes
+
+
+def _stands_alone(unit: Unit) -> bool:
+    """Whether it compiles without the sources before it, as editors and the debug build need."""
+    command = [*unit.command, "-fsyntax-only", "-w", str(unit.source)]
+    return subprocess.run(command, cwd=BUILD, check=False).returncode == 0
+
+
+def _is_tidy(batch: Batch) -> bool:
     """Checks the sources pasted into one file, since some checks skip what is only included."""
     first = batch[0]
-    announce(f"clang-tidy {first.source.parent.relative_to(ROOT)} ({len(batch)} sources)")
     texts = [unit.source.read_text() + _SEPARATOR for unit in batch]
     origins = [
         f"{unit.source}:{line + 1}" for unit, text in zip(batch, texts) for line in range(text.count("\n"))
@@ -112,9 +138,7 @@ def _check_batch(batch: Batch) -> bool:
         place = re.compile(re.escape(pasted.name) + r":(\d+)")
         findings = place.sub(lambda match: origins[int(match[1]) - 1], result.stdout + result.stderr)
         print(findings, end="", flush=True)
-        return False
-    _pass_mark(batch).touch()
-    return True
+    return result.returncode == 0
 
 
 @functools.cache
