@@ -43,7 +43,7 @@ const Parameter* anyParameterNamed(const Dialect& dialect, Name name) {
 } // namespace
 
 void PatternChecker::require(Expr condition) {
-  variant_.steps.push_back({std::nullopt, std::move(condition)});
+  variant_.steps.push_back({purpose_, std::nullopt, std::move(condition)});
 }
 
 Expr PatternChecker::same(Expr a, Expr b, Span span) {
@@ -70,7 +70,7 @@ void PatternChecker::bind(llvm::StringRef name, const Subject& subject, Span spa
   const LocalId local = declare(name, cannotBind_.empty() ? subject.value.type : Type::Error, span, names);
   roundings_[local] = subject.round;
   if (cannotBind_.empty())
-    variant_.steps.push_back({local, subject.value});
+    variant_.steps.push_back({purpose_, local, subject.value});
 }
 
 Expr PatternChecker::testsOf(llvm::StringRef reason, Span span, llvm::function_ref<void()> add) {
@@ -177,7 +177,7 @@ void PatternChecker::constrainList(llvm::ArrayRef<ast::Expr> elements, Span span
   // Steps here cannot bind under `?`, so each part computes the list again, and the plan shares that.
   std::vector<Step> setUp;
   std::vector<Expr> parts =
-      ExpressionChecker(names.scope).unpack(subject.value, elements.size(), star, setUp);
+      ExpressionChecker(names.scope).unpack(subject.value, elements.size(), star, purpose_, setUp);
   require(afterSteps(setUp, boolConstant(true, span)));
   setUp.resize(std::min<size_t>(setUp.size(), 1));
   const Instruction numbers =
@@ -256,6 +256,7 @@ void PatternChecker::constrainEqual(const ast::Expr& syntax, const Subject& subj
 
 void PatternChecker::matchArgument(const ast::Argument& argument, const OpChoice& ops, const Expr& node,
                                    Names& names) {
+  const llvm::SaveAndRestore purpose(purpose_, Purpose::Argument);
   const ast::Identifier& name = *argument.name;
   const ast::Expr& pattern = chooseAlternative(*argument.value);
   const Span span = name.span.through(pattern.span);

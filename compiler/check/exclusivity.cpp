@@ -53,8 +53,9 @@ void addExclusivityTests(Rule& rule, llvm::ArrayRef<std::pair<LocalId, LocalId>>
     };
 
     for (const EachPattern& each : variant.eachPatterns)
-      variant.steps.push_back({std::nullopt, isReadOnlyBy(build.read(each.innerResults, each.span),
-                                                          build.read(rule.matched, each.span), build)});
+      variant.steps.push_back({Purpose::Exclusivity, std::nullopt,
+                               isReadOnlyBy(build.read(each.innerResults, each.span),
+                                            build.read(rule.matched, each.span), build)});
     // Readers come first, so it is known by then whether one that stays reads the op.
     for (const OpPattern& op : variant.ops) {
       const bool stays =
@@ -66,8 +67,9 @@ void addExclusivityTests(Rule& rule, llvm::ArrayRef<std::pair<LocalId, LocalId>>
         continue;
       for (const Slot& result : op.results)
         if (variant.reads(result.local) && !isReplaced(result.local))
-          variant.steps.push_back({std::nullopt, isReadOnlyBy(build.read(result.local, result.span),
-                                                              build.read(rule.matched, result.span), build)});
+          variant.steps.push_back({Purpose::Exclusivity, std::nullopt,
+                                   isReadOnlyBy(build.read(result.local, result.span),
+                                                build.read(rule.matched, result.span), build)});
     }
   }
 }

@@ -229,17 +229,22 @@ Expr ExprBuilder::expect(Expr value, const Type& type, llvm::StringRef what) {
 
 Expr ExprBuilder::condition(Expr value) {
   const Span span = value.span;
-  if (value.type.is(Type::Tensor))
-    return call(Instruction::ToBool, exprs(std::move(value)), span);
+  const bool isWritten = value.isWritten;
   if (rejectOptional(value))
     return errorExpr(span);
-  return expect(std::move(value), Type::Bool, "a condition");
+  Expr test = value.type.is(Type::Tensor) ? call(Instruction::ToBool, exprs(std::move(value)), span)
+                                          : expect(std::move(value), Type::Bool, "a condition");
+  test.isWritten = isWritten;
+  return test;
 }
 
 Expr ExprBuilder::negate(Expr condition) {
   const Span span = condition.span;
-  return condition.calls(Instruction::Not) ? std::move(condition.operands[0])
-                                           : call(Instruction::Not, exprs(std::move(condition)), span);
+  if (!condition.calls(Instruction::Not))
+    return call(Instruction::Not, exprs(std::move(condition)), span);
+  if (condition.isWritten)
+    condition.operands[0].denial = span;
+  return std::move(condition.operands[0]);
 }
 
 Expr ExprBuilder::any(Expr list, Span span) {

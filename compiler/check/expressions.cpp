@@ -54,6 +54,7 @@ Expr ExpressionChecker::infer(const ast::Expr& syntax, const Type& hint) {
       },
       syntax.node);
   result.span = span;
+  result.isWritten = true;
   return result;
 }
 
@@ -195,11 +196,12 @@ Expr ExpressionChecker::clauses(const ast::ComprehensionExpr& comprehension, siz
   const ast::ComprehensionExpr::Clause& clause = comprehension.clauses[index];
   return build_.forEach(iterable(*clause.iterable), [&](Expr each) {
     std::vector<Step> steps;
-    std::vector<Expr> values = clause.targets.size() == 1
-                                   ? exprs(std::move(each))
-                                   : unpack(std::move(each), clause.targets.size(), std::nullopt, steps);
+    std::vector<Expr> values = clause.targets.size() == 1 ? exprs(std::move(each))
+                                                          : unpack(std::move(each), clause.targets.size(),
+                                                                   std::nullopt, Purpose::Binding, steps);
     for (auto [target, value] : llvm::zip(clause.targets, values))
-      steps.push_back({scope_.declare(target.text, value.type, target.span), std::move(value)});
+      steps.push_back(
+          {Purpose::Binding, scope_.declare(target.text, value.type, target.span), std::move(value)});
 
     std::vector<Expr> conditions;
     for (const ast::Expr& filter : clause.conditions) {
@@ -214,7 +216,7 @@ Expr ExpressionChecker::clauses(const ast::ComprehensionExpr& comprehension, siz
 }
 
 std::vector<Expr> ExpressionChecker::unpack(Expr value, size_t count, std::optional<size_t> star,
-                                            std::vector<Step>& steps) {
+                                            Purpose purpose, std::vector<Step>& steps) {
   const Span span = value.span;
   const Type type = value.type;
   const bool fits = type.is(Type::List) || (type.is(Type::Tuple) && type.parts().size() == count && !star);
@@ -225,14 +227,14 @@ std::vector<Expr> ExpressionChecker::unpack(Expr value, size_t count, std::optio
   }
 
   const LocalId local = build_.addLocal(type, span);
-  steps.push_back({local, std::move(value)});
+  steps.push_back({purpose, local, std::move(value)});
   const Expr whole = build_.read(local, span);
   auto number = [&](size_t plus, size_t minus = 0) {
     return intConstant(static_cast<int64_t>(plus - minus), span);
   };
   if (type.is(Type::List))
     steps.push_back(
-        {std::nullopt,
+        {Purpose::Unpacking, std::nullopt,
          build_.call(star ? Instruction::LessEqual : Instruction::Equal,
                      {number(count, star ? 1 : 0), build_.call(Instruction::Length, {whole}, span)}, span)});
 

@@ -35,8 +35,10 @@ public:
   Expr buildOp(const ast::CallExpr& call, Span span, ResultShape results);
 
   /// One part of `value` for each of `count` targets, of which the one at `star`, if any, takes a list.
-  /// `steps` gets what must run first.
-  std::vector<Expr> unpack(Expr value, size_t count, std::optional<size_t> star, std::vector<Step>& steps);
+  /// `steps` gets what must run first: a step of `purpose` that evaluates `value`, and any test of its
+  /// length.
+  std::vector<Expr> unpack(Expr value, size_t count, std::optional<size_t> star, Purpose purpose,
+                           std::vector<Step>& steps);
 
   /// Functions that are not in the table of primitives, since they decide how their arguments are evaluated.
   static constexpr llvm::StringRef specialFunctions[] = {"all", "any", "surely"};

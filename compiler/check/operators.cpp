@@ -171,7 +171,10 @@ Expr ExpressionChecker::comparisons(const ast::ComparisonExpr& comparison, size_
     return compare(op, std::move(left), std::move(right), span);
   return build_.share(std::move(right), [&](const Expr& middle) {
     Expr first = build_.condition(compare(op, std::move(left), middle, span));
-    return both(std::move(first), build_.condition(comparisons(comparison, index + 1, middle)));
+    Expr rest = build_.condition(comparisons(comparison, index + 1, middle));
+    first.isWritten = true;
+    rest.isWritten = index + 2 == comparison.operators.size();
+    return both(std::move(first), std::move(rest));
   });
 }
 

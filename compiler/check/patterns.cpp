@@ -159,6 +159,7 @@ void PatternChecker::matchEach(const ast::Expr& syntax, const Slot& star, Names&
     findOpBinders(syntax, innerNames.opBinders);
     inner.match(syntax, Slot{Slot::One, element, syntax.span}, innerNames);
   });
+  const llvm::SaveAndRestore purpose(purpose_, Purpose::Structure);
   for (const LocalId id : innerScope.locals()) {
     const Local local = checker_.program.locals[id];
     const LocalId list = build_.addLocal(Type::list(local.type), local.span);
@@ -438,6 +439,7 @@ std::optional<OpChoice> PatternChecker::opsOf(const ast::CallExpr& call, const E
   if (!definition.opBinding || definition.opBinding->text == "_")
     return ops;
 
+  const llvm::SaveAndRestore purpose(purpose_, Purpose::Structure);
   const ast::Identifier& name = binder ? callee : *call.opBinding;
   bind(name.text, {ops ? build_.call(Instruction::Op, {node}, name.span) : errorExpr(name.span), "", nullptr},
        name.span, names);
@@ -484,6 +486,7 @@ void PatternChecker::matchOp(const ast::CallExpr& call, Span span, llvm::ArrayRe
   }
   checkSlotOrder(op.operands, diagnostics_);
 
+  const llvm::SaveAndRestore purpose(purpose_, Purpose::Argument);
   std::vector<Expr> namedConstants;
   for (const Name name : op.named)
     namedConstants.push_back(nameConstant(name, span));

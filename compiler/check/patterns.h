@@ -92,6 +92,8 @@ private:
   std::vector<Choice> choices_;
   size_t nextChoice_ = 0;
   Variant variant_;
+  /// Of the steps that are being added.
+  Purpose purpose_ = Purpose::Constraint;
   size_t itemUses_ = 0;
   /// The `round` of what each local was bound to, for the arguments of a `pattern` item.
   std::map<LocalId, std::function<Expr(Expr)>> roundings_;

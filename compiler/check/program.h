@@ -56,8 +56,13 @@ struct Expr {
   };
 
   Kind kind = Constant;
+  /// The text at `span` means just this. Otherwise this is only a part of what the text means, and may even
+  /// be its opposite, as the `==` inside `a != b` is.
+  bool isWritten = false;
   Type type;
   Span span;
+  /// A written `not` of this, which has cancelled out against another negation.
+  Span denial;
   std::vector<Expr> operands;
 
   Word word{};
@@ -77,8 +82,47 @@ struct Expr {
   }
 };
 
+/// Why a step, or a statement of the plan, is there. It is set where that is made, so that no tool has to
+/// infer it from the shape of the code. It never changes what the code does.
+enum class Purpose : uint8_t {
+  /// The ops of a pattern, their slots, and the names that join them.
+  Structure,
+  /// What a pattern asks of an operand or a result: a type, `const`, or a literal.
+  Constraint,
+  /// A named argument of a pattern, or the defaults of those that it does not mention.
+  Argument,
+  /// That nothing outside the match reads an inner result.
+  Exclusivity,
+
+  /// A `let`, which may decline.
+  Binding,
+  /// That a list is long enough, and not too long, for the names on the left of `=`.
+  Unpacking,
+  /// A `when`.
+  Guard,
+  /// The lines of `after`.
+  Build,
+  /// The last checks, and the change to the graph.
+  Commit,
+
+  // Only statements have the rest.
+  /// Matching one variant from one root, and calling the rest of the rule.
+  Attempt,
+  /// Giving up on an element of a star, for which every alternative has failed.
+  Unmatched,
+  /// Sparing a long search. It never changes what matches.
+  Shortcut,
+  /// `surely` and its argument, where to decline only means false.
+  Surely,
+  /// The body of an `fn`.
+  Helper,
+  /// A decision tree.
+  Dispatch,
+};
+
 /// Binds `local` to the value or, without one, goes on only if the value is true.
 struct Step {
+  Purpose purpose = Purpose::Structure;
   std::optional<LocalId> local;
   Expr value;
 };

@@ -65,7 +65,7 @@ public:
     if (diagnostics_.errorCount() == errorsBefore)
       checkSections();
     for (const LocalId local : rule_.bindings)
-      rule_.body.push_back({local, build_.read(local, syntax_.span)});
+      rule_.body.push_back({Purpose::Binding, local, build_.read(local, syntax_.span)});
     return diagnostics_.errorCount() == errorsBefore ? std::optional(std::move(rule_)) : std::nullopt;
   }
 
@@ -149,7 +149,7 @@ private:
                          "'when' takes a condition; use '==' to compare, or 'let' to bind a name");
       return;
     }
-    rule_.body.push_back({std::nullopt, expressions_.condition(*statement.value)});
+    rule_.body.push_back({Purpose::Guard, std::nullopt, expressions_.condition(*statement.value)});
     expressions_.assume(*statement.value, true);
   }
 
@@ -232,16 +232,18 @@ private:
     Expr value = isPlainOp ? expressions_.buildOp(*call, source.span, resultShape(targets, source.span))
                            : expressions_.infer(source);
 
+    const Purpose purpose = isAfter ? Purpose::Build : Purpose::Binding;
     if (targets.size() == 1) {
-      assign(targets.front(), std::move(value));
+      assign(targets.front(), std::move(value), purpose);
       return;
     }
     const auto star = llvm::find_if(targets, std::mem_fn(&Target::isStar));
     std::vector<Expr> parts = expressions_.unpack(
         std::move(value), targets.size(),
-        star == targets.end() ? std::nullopt : std::optional<size_t>(star - targets.begin()), rule_.body);
+        star == targets.end() ? std::nullopt : std::optional<size_t>(star - targets.begin()), purpose,
+        rule_.body);
     for (auto [target, part] : llvm::zip(targets, parts))
-      assign(target, std::move(part));
+      assign(target, std::move(part), purpose);
   }
 
   /// `replace_input(x, y)` or `replace_output(y, x)`, which commits the rewrite by itself.
@@ -259,7 +261,8 @@ private:
       arguments.push_back(
           expressions_.check(*argument.value, Type::Value, fmt::format("an argument of '{}'", name.text)));
     if (arguments.size() == 3)
-      rule_.body.push_back({std::nullopt, build_.call(change, std::move(arguments), statement.span)});
+      rule_.body.push_back(
+          {Purpose::Commit, std::nullopt, build_.call(change, std::move(arguments), statement.span)});
     isCommitted_ = true;
   }
 
@@ -275,14 +278,14 @@ private:
     if (name && value.kind != Expr::Local) {
       const LocalId local = scope_.declare(name->name, value.type, target.base->span);
       checker_.program.locals[local].isUsed = true;
-      rule_.body.push_back({local, std::exchange(value, build_.read(local, span))});
+      rule_.body.push_back({Purpose::Build, local, std::exchange(value, build_.read(local, span))});
     }
 
     const Name property(target.member.text);
     auto set = [&](Instruction setter, std::vector<Expr> arguments, const Type& type) {
       arguments.insert(arguments.begin(), std::move(value));
       arguments.push_back(expressions_.check(source, type, fmt::format("'{}'", property)));
-      rule_.body.push_back({std::nullopt, build_.call(setter, std::move(arguments), span)});
+      rule_.body.push_back({Purpose::Build, std::nullopt, build_.call(setter, std::move(arguments), span)});
     };
     if (const Parameter* parameter = findProperty(checker_.dialect, property))
       set(Instruction::SetProperty,
@@ -306,7 +309,7 @@ private:
     return makeExpr(Expr::Collect, Type::list(Type::Value), span, exprs(std::move(each)));
   }
 
-  void assign(const Target& target, Expr value) {
+  void assign(const Target& target, Expr value, Purpose purpose) {
     if (target.replaced && value.type == Type::optional(Type::Never))
       value = nothingFor(build_.read(*target.replaced, value.span));
     if (target.replaced) {
@@ -315,7 +318,7 @@ private:
                             fmt::format("the replacement of '{}'", target.name));
     }
     const LocalId local = scope_.declare(target.name, value.type, target.span);
-    rule_.body.push_back({local, std::move(value)});
+    rule_.body.push_back({purpose, local, std::move(value)});
     if (target.replaced) {
       checker_.program.locals[local].isUsed = true;
       replacements_[*target.replaced] = local;
@@ -323,15 +326,17 @@ private:
   }
 
   void commit(Span span) {
+    const auto require = [&](Expr test) {
+      rule_.body.push_back({Purpose::Commit, std::nullopt, std::move(test)});
+    };
     std::vector<Expr> olds;
     std::vector<Expr> substitutes;
     for (const auto& [oldLocal, newLocal] : replacements_) {
       Expr old = build_.read(oldLocal, span);
       Expr substitute = build_.read(newLocal, span);
       if (old.type.is(Type::List)) {
-        rule_.body.push_back(
-            {std::nullopt, build_.equal(build_.call(Instruction::Length, {old}, span),
-                                        build_.call(Instruction::Length, {substitute}, span), span)});
+        require(build_.equal(build_.call(Instruction::Length, {old}, span),
+                             build_.call(Instruction::Length, {substitute}, span), span));
         olds.push_back(build_.forEach(std::move(old), yield));
         substitutes.push_back(build_.forEach(std::move(substitute), yield));
       } else if (old.type.is(Type::Optional)) {
@@ -347,14 +352,12 @@ private:
       return makeExpr(Expr::Collect, Type::list(Type::Value), span, exprs(sequence(std::move(parts), span)));
     };
     if (roundingClause_ && !rule_.changesJumps)
-      rule_.body.push_back({std::nullopt, build_.call(Instruction::MayChangeRounding,
-                                                      exprs(build_.read(rule_.matched, span), collect(olds)),
-                                                      *roundingClause_)});
-    rule_.body.push_back(
-        {std::nullopt, build_.call(Instruction::Replace,
-                                   exprs(build_.read(rule_.matched, span), collect(std::move(olds)),
-                                         collect(std::move(substitutes))),
-                                   span)});
+      require(build_.call(Instruction::MayChangeRounding,
+                          exprs(build_.read(rule_.matched, span), collect(olds)), *roundingClause_));
+    require(build_.call(
+        Instruction::Replace,
+        exprs(build_.read(rule_.matched, span), collect(std::move(olds)), collect(std::move(substitutes))),
+        span));
   }
 
   Checker& checker_;

@@ -129,7 +129,7 @@ private:
 class TreeBuilder {
 public:
   TreeBuilder(const TermTable& terms, Function& tree)
-      : terms_(terms), builder_(tree), root_(builder_.addParameter(Type::Node, "root")) {}
+      : terms_(terms), builder_(tree, Purpose::Dispatch), root_(builder_.addParameter(Type::Node, "root")) {}
 
   void build(std::vector<Entry> entries) {
     // With nothing left to share, the rule's own code is as quick, except at ruling out an op.

@@ -54,17 +54,18 @@ private:
 EarlyGuards::EarlyGuards(const check::Rule& rule) {
   for (const check::Step& step : rule.body) {
     if (step.local)
-      add({{}, &step.value, step.local, true});
+      add({step.purpose, {}, &step.value, step.local, true, {}});
     else
-      split({{}, &step.value, std::nullopt, true});
+      split({step.purpose, {}, &step.value, std::nullopt, true, {}});
   }
 }
 
 void EarlyGuards::split(Part part) {
   const Expr& condition = *part.value;
   const llvm::ArrayRef<Expr> operands = condition.operands;
+  const Span blamed = textToBlame(condition, part.outcome, part.blamed);
   const auto splitInner = [&](const Expr& inner, bool outcome) {
-    split({part.bindings, &inner, std::nullopt, outcome});
+    split({part.purpose, part.bindings, &inner, std::nullopt, outcome, blamed});
   };
   if (condition.calls(Instruction::Not))
     return splitInner(operands[0], !part.outcome);
@@ -125,14 +126,16 @@ std::vector<const EarlyGuards::Part*> EarlyGuards::readyWith(const ExpressionLow
   return ready;
 }
 
-void EarlyGuards::lower(llvm::ArrayRef<const Part*> parts, ExpressionLowering locals) {
+void EarlyGuards::lower(llvm::ArrayRef<const Part*> parts, FunctionBuilder& builder,
+                        ExpressionLowering locals) {
   for (const Part* part : parts) {
+    const auto purpose = builder.serve(part->purpose);
     for (const auto& [local, value] : part->bindings)
       locals.bind(local, locals.lower(*value));
     if (part->local)
       locals.bind(*part->local, locals.lower(*part->value));
     else
-      locals.require(*part->value, part->outcome);
+      locals.require(*part->value, part->outcome, part->blamed);
   }
 }
 

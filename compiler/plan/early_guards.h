@@ -12,12 +12,15 @@ class EarlyGuards {
 public:
   /// A `let`, or a condition.
   struct Part {
+    Purpose purpose = Purpose::Guard;
     /// What the expressions around it have bound, outermost first.
     std::vector<std::pair<check::LocalId, const check::Expr*>> bindings;
     const check::Expr* value = nullptr;
     std::optional<check::LocalId> local;
     /// What a condition must be.
     bool outcome = true;
+    /// The `textToBlame` of the condition that it was cut from.
+    Span blamed;
   };
 
   explicit EarlyGuards(const check::Rule& rule);
@@ -25,7 +28,7 @@ public:
   /// The parts that read nothing beyond `locals`; none if no condition is among them.
   std::vector<const Part*> readyWith(const ExpressionLowering& locals) const;
   /// Works on a copy of the locals, since what it binds may lie in a block that ends.
-  static void lower(llvm::ArrayRef<const Part*> parts, ExpressionLowering locals);
+  static void lower(llvm::ArrayRef<const Part*> parts, FunctionBuilder& builder, ExpressionLowering locals);
 
 private:
   void split(Part part);

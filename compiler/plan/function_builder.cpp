@@ -24,6 +24,7 @@ void FunctionBuilder::suggestName(const Operand& operand, llvm::StringRef name) 
 Statement& FunctionBuilder::append(Statement::Kind kind, Span span, std::vector<Operand> operands) {
   Statement& statement = block_->emplace_back();
   statement.kind = kind;
+  statement.purpose = purpose_;
   statement.span = span;
   statement.operands = std::move(operands);
   return statement;

@@ -2,6 +2,8 @@
 
 #include "compiler/plan/plan.h"
 
+#include <llvm/Support/SaveAndRestore.h>
+
 #include <map>
 
 namespace rulec::plan {
@@ -21,7 +23,11 @@ class FunctionBuilder {
 public:
   using Emit = llvm::function_ref<void()>;
 
-  explicit FunctionBuilder(Function& function) : function_(function), block_(&function.body) {}
+  FunctionBuilder(Function& function, Purpose purpose)
+      : function_(function), block_(&function.body), purpose_(purpose) {}
+
+  /// Statements get this purpose while the result lives.
+  [[nodiscard]] llvm::SaveAndRestore<Purpose> serve(Purpose purpose) { return {purpose_, purpose}; }
 
   Operand addParameter(Type type, std::string name);
   /// Names a variable that has no name yet.
@@ -83,6 +89,7 @@ private:
   Function& function_;
   /// Only the innermost block grows, so pointers into the others stay valid.
   Block* block_;
+  Purpose purpose_;
   KnownTable known_;
   /// Oldest first, so that a block can take its own with it when it ends.
   std::vector<KnownTable::iterator> learned_;

@@ -29,6 +29,12 @@ std::optional<bool> onlyBranchFor(const Expr& expr, bool outcome) {
   return std::nullopt;
 }
 
+Span textToBlame(const Expr& condition, bool outcome, Span enclosing) {
+  if (outcome)
+    return condition.isWritten ? condition.span : enclosing;
+  return condition.denial.begin ? condition.denial : enclosing;
+}
+
 void ExpressionLowering::bind(check::LocalId local, Operand value) {
   builder_.suggestName(value, program_.locals[local].name);
   locals_[resolve(local)] = value;
@@ -80,6 +86,7 @@ Operand ExpressionLowering::lower(const Expr& expr) {
     require(operands[0]);
     return unit();
   case Expr::Surely: {
+    const auto purpose = builder_.serve(Purpose::Surely);
     Operand holds = builder_.declare(boolConstant(false));
     builder_.enclose(Statement::Try, [&] { builder_.assign(holds, lower(operands[0])); });
     return holds;
@@ -147,28 +154,30 @@ Operand ExpressionLowering::lowerAny(const Expr& expr) {
   return found;
 }
 
-void ExpressionLowering::require(const Expr& condition, bool outcome) {
+void ExpressionLowering::require(const Expr& condition, bool outcome, Span blamed) {
   const llvm::ArrayRef<Expr> operands = condition.operands;
+  blamed = textToBlame(condition, outcome, blamed);
   if (condition.calls(Instruction::Not))
-    return require(operands[0], !outcome);
+    return require(operands[0], !outcome, blamed);
   if (condition.kind == Expr::Let) {
     bind(condition.local, lower(operands[0]));
-    return require(operands[1], outcome);
+    return require(operands[1], outcome, blamed);
   }
   if (const std::optional<bool> taken = onlyBranchFor(condition, outcome)) {
-    require(operands[0], *taken);
-    return require(operands[*taken ? 1 : 2], outcome);
+    require(operands[0], *taken, blamed);
+    return require(operands[*taken ? 1 : 2], outcome, blamed);
   }
   // `all(...)`
   if (condition.kind == Expr::Any && !outcome)
-    return lowerYielding(operands[0], [&](const Expr& element) { require(element, false); });
+    return lowerYielding(operands[0], [&](const Expr& element) { require(element, false, blamed); });
 
+  const Span span = blamed.begin ? blamed : condition.span;
   if (outcome && condition.calls(Instruction::Equal) && operands[0].type == operands[1].type &&
       comparesByWord(operands[0].type))
     for (const unsigned side : {1, 0})
       if (operands[side].kind == Expr::Constant)
-        return builder_.expect(lower(operands[1 - side]), lower(operands[side]), condition.span);
-  builder_.expect(lower(condition), boolConstant(outcome), condition.span);
+        return builder_.expect(lower(operands[1 - side]), lower(operands[side]), span);
+  builder_.expect(lower(condition), boolConstant(outcome), span);
 }
 
 } // namespace rulec::plan

@@ -12,6 +12,11 @@ using FunctionIndices = llvm::DenseMap<const check::Function*, unsigned>;
 /// If only one branch of an `If` can give `outcome`, what its condition must be: `a and b`, `not (a or b)`.
 std::optional<bool> onlyBranchFor(const check::Expr& expr, bool outcome);
 
+/// The text that is false if `condition` misses `outcome`: its own where it has such a text, or else
+/// `enclosing`, which is that of the condition around it. In `not (a or b)` it is the whole for both `a` and
+/// `b`.
+Span textToBlame(const check::Expr& condition, bool outcome, Span enclosing);
+
 /// Turns checked expressions into statements.
 class ExpressionLowering {
 public:
@@ -37,7 +42,8 @@ public:
   Operand lower(const check::Expr& expr);
   /// Declines unless the condition has that outcome. What `and` joins becomes tests of their own, and a
   /// comparison with a constant an `Expect`, since that is what decision trees can share.
-  void require(const check::Expr& condition, bool outcome = true);
+  /// `blamed` is the `textToBlame` of the condition around it, if any.
+  void require(const check::Expr& condition, bool outcome = true, Span blamed = {});
 
 private:
   using Sink = llvm::function_ref<void(const check::Expr&)>;

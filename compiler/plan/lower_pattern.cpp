@@ -144,6 +144,7 @@ private:
       builder_.enclose(Statement::Search, [&] {
         for (const check::Variant& variant : each.variants)
           builder_.enclose(Statement::Try, [&] { tryVariant(variant, element); });
+        const auto purpose = builder_.serve(Purpose::Unmatched);
         builder_.expect(boolConstant(false), boolConstant(true), span);
       });
     });
@@ -270,8 +271,7 @@ private:
       std::optional<Operand> guarded;
       for (const PendingStar& star : std::exchange(pendingStars_, {})) {
         if (std::exchange(guarded, star.node) != star.node && !readyGuards().empty())
-          builder_.branch(
-              builder_.call(Overload::IsWide, {star.node}, star.span), [&] { testReadyGuards(); }, [] {});
+          shortcutIf(Overload::IsWide, star.node, star.span, [&] { testReadyGuards(); });
         star.list();
         runReadySteps();
       }
@@ -324,6 +324,19 @@ private:
     return builder_.choose(builder_.call(Overload::Readers, {value, batch}, span), span);
   }
 
+  /// Matches op `index`, as a reader of `value`, and all that it leads to.
+  void matchAmongReaders(unsigned index, const Operand& value) {
+    const auto purpose = builder_.serve(Purpose::Structure);
+    matchOp(index, chooseReader(value, variant_.ops[index].span), false);
+    matchRest();
+  }
+
+  /// Emits shortcuts that run only if `isWorthwhile` is true of `subject`.
+  void shortcutIf(Overload isWorthwhile, const Operand& subject, Span span, FunctionBuilder::Emit shortcuts) {
+    const auto purpose = builder_.serve(Purpose::Shortcut);
+    builder_.branch(builder_.call(isWorthwhile, {subject}, span), shortcuts, [] {});
+  }
+
   /// Matches one more op, if any is left. Constants are the last resort for finding it, since the op may
   /// read an equal one instead.
   bool matchReader() {
@@ -334,9 +347,7 @@ private:
               mustBeConstant(operand.local) != viaConstant)
             continue;
           const Operand value = anyValueOf(operand);
-          builder_.branch(
-              builder_.call(Overload::HasManyReaders, {value}, op.span),
-              [&] { takeShortcuts(operand, value); }, [] {});
+          shortcutIf(Overload::HasManyReaders, value, op.span, [&] { takeShortcuts(operand, value); });
           matchOp(index, chooseReader(value, op.span), false);
           return true;
         }
@@ -348,7 +359,7 @@ private:
   std::vector<const EarlyGuards::Part*> readyGuards() const {
     return shortcuts_ ? shortcuts_->guards.readyWith(locals_) : std::vector<const EarlyGuards::Part*>();
   }
-  void testReadyGuards() { EarlyGuards::lower(readyGuards(), locals_); }
+  void testReadyGuards() { EarlyGuards::lower(readyGuards(), builder_, locals_); }
 
   /// Declines if searching the readers of `value`, which is in `slot`, is sure to be in vain.
   void takeShortcuts(const Slot& slot, const Operand& value) {
@@ -380,8 +391,7 @@ private:
       PatternLowering part(variant_, builder_, locals, shortcuts_);
       part.prober_ = this;
       part.probed_ = local;
-      part.matchOp(index, chooseReader(value, span), false);
-      part.matchRest();
+      part.matchAmongReaders(index, value);
       part.testReadyGuards();
       builder_.call(Overload::PassProbe, key, span);
       builder_.add(Statement::Leave);
@@ -401,6 +411,7 @@ private:
          next = llvm::find_if(pendingSteps_, isReady)) {
       const check::Step& step = *next->step;
       pendingSteps_.erase(next);
+      const auto purpose = builder_.serve(step.purpose);
       if (step.local)
         bind(*step.local, locals_.lower(step.value), step.value.span);
       else
@@ -426,6 +437,7 @@ private:
 void lowerPattern(const check::Rule& rule, Shortcuts& shortcuts, const check::Variant& variant,
                   unsigned anchor, const Operand& root, FunctionBuilder& builder,
                   ExpressionLowering& locals) {
+  const auto purpose = builder.serve(Purpose::Structure);
   PatternLowering(variant, builder, locals, &shortcuts).run(rule, anchor, root);
 }
 

@@ -46,7 +46,7 @@ private:
 
   Function lowerHelper(const check::Function& helper) const {
     Function function{Function::Helper, helper.name, helper.span, {}, 0, helper.body.type, {}};
-    FunctionBuilder builder(function);
+    FunctionBuilder builder(function, Purpose::Helper);
     ExpressionLowering locals(program_, helpers_, builder);
     addParameters(helper.parameters, builder, locals);
     // Calls multiply from one level to the next, as loops do.
@@ -73,10 +73,11 @@ private:
 
   Function lowerRewrite(const check::Rule& rule, llvm::ArrayRef<check::LocalId> parameters) const {
     Function function{Function::Rewrite, rule.info.name, rule.span, {}, 0, Type::Bool, {}};
-    FunctionBuilder builder(function);
+    FunctionBuilder builder(function, Purpose::Commit);
     ExpressionLowering locals(program_, helpers_, builder);
     addParameters(parameters, builder, locals);
     for (const check::Step& step : rule.body) {
+      const auto purpose = builder.serve(step.purpose);
       if (step.local)
         locals.bind(*step.local, locals.lower(step.value));
       else
@@ -91,7 +92,7 @@ private:
   Function lowerMatch(const check::Rule& rule, unsigned rewrite,
                       llvm::ArrayRef<check::LocalId> parameters) const {
     Function function{Function::Match, rule.info.name, rule.span, {}, 0, Type::Bool, {}};
-    FunctionBuilder builder(function);
+    FunctionBuilder builder(function, Purpose::Attempt);
     const Operand root = builder.addParameter(Type::Node, "root");
     Shortcuts shortcuts{EarlyGuards(rule)};
     for (const check::Variant& variant : rule.variants) {
@@ -116,6 +117,29 @@ private:
 };
 
 } // namespace
+
+bool Statement::belongsToPattern() const {
+  switch (purpose) {
+  case Purpose::Structure:
+  case Purpose::Constraint:
+  case Purpose::Argument:
+  case Purpose::Exclusivity:
+  case Purpose::Attempt:
+  case Purpose::Unmatched:
+  case Purpose::Shortcut:
+    return true;
+  case Purpose::Binding:
+  case Purpose::Unpacking:
+  case Purpose::Guard:
+  case Purpose::Build:
+  case Purpose::Commit:
+  case Purpose::Surely:
+  case Purpose::Helper:
+  case Purpose::Dispatch:
+    return false;
+  }
+  llvm_unreachable("every purpose returns");
+}
 
 Plan makePlan(const check::Program& program) { return Planner(program).run(); }
 

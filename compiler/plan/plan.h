@@ -12,6 +12,7 @@ namespace rulec::plan {
 using check::Instruction;
 using check::Overload;
 using check::Primitive;
+using check::Purpose;
 using check::Type;
 
 /// An index into `Function::variables`.
@@ -72,7 +73,10 @@ struct Statement {
   };
 
   Kind kind = Call;
-  /// The part of a rule that it stands for.
+  /// A result that is needed twice is computed once, for the first purpose.
+  Purpose purpose = Purpose::Structure;
+  /// The part of a rule that it stands for. For the `Expect` of a guard it is a condition that is false, as
+  /// written, when the statement declines.
   Span span;
   VariableId target = 0;
   std::vector<Operand> operands;
@@ -81,6 +85,9 @@ struct Statement {
   Block body;
   Block otherwise;
   std::vector<Case> cases;
+
+  /// Whether it comes from `before`. The function that matches a pattern may test guards too.
+  bool belongsToPattern() const;
 };
 
 struct Function {

@@ -79,7 +79,6 @@ enum class BinaryOperator : uint8_t {
   Modulo,
   Power,
 };
-llvm::StringRef spelling(BinaryOperator op);
 
 /// Any operator but a comparison. In a pattern, `|` separates alternatives.
 struct BinaryExpr {

@@ -53,7 +53,13 @@ struct Dumper {
     constexpr std::array names = {"-", "+", "~", "not", "is-none", "is-not-none"};
     return form(names[static_cast<size_t>(node.op)], node.operand);
   }
-  static std::string of(BinaryOperator op) { return spelling(op).str(); }
+  static std::string of(BinaryOperator op) {
+    static constexpr std::array spellings = {
+        "or", "and", "==", "!=", "<",  "<=", ">", ">=", "in", "not in", "??",
+        "|",  "^",   "&",  "<<", ">>", "+",  "-", "*",  "/",  "%",      "**"};
+    static_assert(spellings.size() == static_cast<size_t>(BinaryOperator::Power) + 1);
+    return spellings[static_cast<size_t>(op)];
+  }
   static std::string of(const BinaryExpr& node) { return form(node.op, node.left, node.right); }
   static std::string of(const ComparisonExpr& node) { return form(node.operators, node.operands); }
   static std::string of(const ConditionalExpr& node) {

@@ -139,7 +139,7 @@ private:
       origins_[statement.target] = originOf(statement.operands[0]);
       origins_[statement.target].index = turn;
     }
-    if (isTop(statement)) {
+    if (statement.purpose == plan::Purpose::Attempt) {
       position_ = {0, 0, static_cast<uint64_t>(&statement - match_.body.data()) << 32};
       hints_.clear();
     } else if (statement.kind != Statement::Choose) {
@@ -185,11 +185,6 @@ private:
       hint(cells[0], cells[1], statement.operands[1].type, holds ? Relation::Near : Relation::Equal);
     }
     return flow;
-  }
-
-  /// Whether it is the attempt at one variant from one root.
-  bool isTop(const Statement& statement) const {
-    return llvm::any_of(match_.body, [&](const Statement& top) { return &top == &statement; });
   }
 
   Origin originOf(const plan::Operand& operand) const {

@@ -119,7 +119,7 @@ private:
     for (const auto& [index, function] : llvm::enumerate(rules_.program->functions))
       indices[&function] = index;
     plan::Function function;
-    plan::FunctionBuilder builder(function);
+    plan::FunctionBuilder builder(function, check::Purpose::Guard);
     plan::ExpressionLowering locals(*rules_.program, indices, builder);
     for (const Step* step : steps)
       locals.bind(*step->local, locals.lower(step->value));
@@ -150,10 +150,7 @@ void warnOfConstantGuards(const GuardedRule& rule, const CompiledRules& rules, D
       judge.bind(step);
       continue;
     }
-    // Unpacking a list in a `let` adds a test of its length, which nobody wrote.
-    if (step.value.kind == Expr::Call && step.value.operands.size() == 2 &&
-        step.value.operands[1].calls(Instruction::Length) &&
-        step.value.operands[1].span.begin == step.value.span.begin)
+    if (step.purpose != check::Purpose::Guard)
       continue;
     forEachConjunct(step.value, [&](const Expr& condition) {
       const Outcome outcome = judge.judge(condition);

@@ -12,6 +12,10 @@
 namespace rulec::lint {
 namespace {
 
+bool belongsToAfter(const check::Step& step) {
+  return step.purpose == check::Purpose::Build || step.purpose == check::Purpose::Commit;
+}
+
 class Linter {
 public:
   Linter(const CompiledRules& rules, Diagnostics& diagnostics) : rules_(rules), diagnostics_(diagnostics) {
@@ -21,12 +25,8 @@ public:
       for (const ast::Test& test : file->tests)
         tests_[test.name.text].push_back(&test);
     }
-    for (const check::Rule& rule : rules.program->rules) {
-      const char* after = syntaxOf(rule).sections.back().keyword.begin;
-      guarded_.push_back({&rule, llvm::ArrayRef(rule.body).take_while([&](const check::Step& step) {
-                            return step.value.span.begin < after;
-                          })});
-    }
+    for (const check::Rule& rule : rules.program->rules)
+      guarded_.push_back({&rule, llvm::ArrayRef(rule.body).take_until(belongsToAfter)});
   }
 
   void run() {

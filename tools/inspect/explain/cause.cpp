@@ -102,7 +102,6 @@ private:
   std::string spell(const Value& value) const {
     return probe::spellWord(StaticType::Value, toWord(&value), context_.model());
   }
-  bool isPattern() const { return frame_.function->role == plan::Function::Match; }
 
   /// Of the value whose readers a loop goes through.
   Finding noReaderOf(const Statement& readers, std::string summary) {
@@ -252,13 +251,20 @@ private:
   }
 
   llvm::StringRef summarizeMismatch() const {
-    if (isPattern() && instruction_ == Instruction::IsConst)
+    const Statement& expectation = *frame_.current;
+    if (expectation.purpose == plan::Purpose::Unpacking)
+      return "the length of this list does not fit the names on the left";
+    if (expectation.purpose == plan::Purpose::Commit && instruction_ == Instruction::Equal)
+      return "a star is replaced by another number of values than it matched";
+    if (!expectation.belongsToPattern())
+      return "this condition is false";
+    if (instruction_ == Instruction::IsConst)
       return "this must be a constant";
     if (llvm::is_contained({Instruction::SameValue, Instruction::SameValues, Instruction::SameOptionalValue,
                             Instruction::SameTensor},
                            instruction_))
       return "this must be the same as where the name first stands";
-    return isPattern() ? "this does not match" : "this condition is false";
+    return "this does not match";
   }
 
   llvm::StringRef summarizeDecline() const {
@@ -293,17 +299,6 @@ private:
   std::optional<Instruction> instruction_;
 };
 
-/// The plan tests `not c` by expecting `c` to be false.
-Span spanOf(const probe::Frame& frame) {
-  Span span = frame.current->span;
-  const Span item = frame.function->source;
-  if (frame.current->kind == Statement::Expect && item.begin && item.begin < span.begin &&
-      span.begin < item.end)
-    if (const llvm::StringRef before = Span{item.begin, span.begin}.text().rtrim(); before.ends_with(" not"))
-      span.begin = before.end() - 3;
-  return span;
-}
-
 } // namespace
 
 Cause causeOf(const probe::Stepper::Setback& setback, probe::Stepper& stepper) {
@@ -316,7 +311,7 @@ Cause causeOf(const probe::Stepper::Setback& setback, probe::Stepper& stepper) {
   for (const std::string& fact : finding.facts)
     if (!llvm::is_contained(facts, fact))
       facts.push_back(&inner == &outer ? fact : fmt::format("in {}, {}", inner.function->name, fact));
-  return {spanOf(outer), std::move(finding.summary),
+  return {outer.current->span, std::move(finding.summary),
           llvm::join(llvm::ArrayRef(facts).take_front(maxFacts), "; "),
           &inner == &outer ? Span() : inner.current->span};
 }

@@ -36,7 +36,7 @@ bool isQuoted(const Statement& statement) {
 class FactFinder {
 public:
   FactFinder(const probe::Frame& frame, const Model& model)
-      : frame_(frame), model_(model), isPattern_(frame.function->role == plan::Function::Match) {}
+      : frame_(frame), model_(model), isPattern_(frame.current->belongsToPattern()) {}
 
   /// A pattern is no expression, so only its names and arguments have a spelling that its author would know.
   void visit(const Operand& operand) { visit(operand, !isPattern_, 0); }
@@ -57,7 +57,8 @@ private:
       add(named, name, operand);
       if (!source || !(isCondition || source->kind == Statement::For))
         return;
-    } else if (isSet && isOutermost && !isCondition && notationOf(source) != Notation::Conversion) {
+    } else if (isSet && isOutermost && !isCondition && !isLiteral(operand) &&
+               notationOf(source) != Notation::Conversion) {
       if (const std::optional<std::string> label = labelOf(operand, 0)) {
         add(computed, *label, operand);
         isOutermost = false;
@@ -165,8 +166,23 @@ private:
     }
   }
 
+  /// Such as `[-1, 2]`, whose value is no news.
+  bool isLiteral(const Operand& operand) const {
+    if (!operand.variable)
+      return true;
+    const Statement* source = unnamedSourceOf(operand);
+    return source &&
+           (source->kind == Statement::MakeList || instructionOf(source) == Instruction::Negate ||
+            notationOf(source) == Notation::Conversion) &&
+           llvm::all_of(source->operands, [&](const Operand& part) { return isLiteral(part); });
+  }
+
+  const Statement* unnamedSourceOf(const Operand& operand) const {
+    return nameOf(operand, frame_, "").empty() ? frame_.sourceOf(operand) : nullptr;
+  }
+
   bool isOperation(const Operand& operand) const {
-    const Statement* source = nameOf(operand, frame_, "").empty() ? frame_.sourceOf(operand) : nullptr;
+    const Statement* source = unnamedSourceOf(operand);
     return notationOf(source) == Notation::Conversion ? isOperation(source->operands[0])
                                                       : notationOf(source) == Notation::Operator;
   }
@@ -178,8 +194,7 @@ private:
       text = "not known";
     else if (operand.type.is(StaticType::Dim) && model_.dims().symbolName(fromWord<Dim>(word)))
       text = "the symbol " + text;
-    const bool isLiteral = label.find_first_not_of("[]0123456789.-, ") == std::string::npos || label == text;
-    if (!isLiteral && labels_.insert(label + text).second)
+    if (label != text && labels_.insert(label + text).second)
       facts.push_back(label + " is " + text);
   }
 

@@ -28,9 +28,7 @@ public:
 private:
   void declined(const Setback& setback) override {
     // That no alternative fits an element of a star adds nothing to why the last one did not.
-    const plan::Statement& statement = *setback.frames.back()->current;
-    if (!setback.progress.hasMatchedPattern && statement.kind == plan::Statement::Expect &&
-        !statement.operands[0].variable)
+    if (setback.frames.back()->current->purpose == plan::Purpose::Unmatched)
       return;
     // Of equals, the order as written counts; but in a loop, an earlier element must have found another way.
     const bool isNearer =

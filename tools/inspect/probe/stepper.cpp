@@ -3,18 +3,10 @@
 #include <llvm/Support/SaveAndRestore.h>
 
 namespace rulec::probe {
-namespace {
 
-using check::Instruction;
+using plan::Instruction;
+using plan::Purpose;
 using plan::Statement;
-
-/// `surely` assigns its outcome to a variable, while an attempt to match returns or leaves.
-bool isSurely(const Statement& statement) {
-  return statement.kind == Statement::Try && !statement.body.empty() &&
-         statement.body.back().kind == Statement::Assign;
-}
-
-} // namespace
 
 Walker::Flow Stepper::invoke(Frame& frame) {
   const bool isRewrite = frame.function->role == plan::Function::Rewrite;
@@ -39,7 +31,7 @@ Walker::Flow Stepper::step(const Statement& statement, Frame& frame) {
     frame.cells[statement.target].word = toWord(true);
   if (looping_ > 0)
     return flow;
-  if (statement.kind == Statement::Expect) {
+  if (statement.kind == Statement::Expect && statement.purpose == Purpose::Structure) {
     const std::optional<Instruction> tested = instructionOf(frame.sourceOf(statement.operands[0]));
     progress_.ops += tested == Instruction::Op || tested == Instruction::IsOp;
   }
@@ -50,7 +42,7 @@ Walker::Flow Stepper::step(const Statement& statement, Frame& frame) {
 Walker::Flow Stepper::enter(const Statement& statement, size_t turn, Frame& frame) {
   const bool isLoop = statement.kind == Statement::For;
   const llvm::SaveAndRestore looping(looping_, looping_ + (isLoop ? 1 : 0));
-  const llvm::SaveAndRestore shielded(shielded_, shielded_ + (isSurely(statement) ? 1 : 0));
+  const llvm::SaveAndRestore shielded(shielded_, shielded_ + (statement.purpose == Purpose::Surely ? 1 : 0));
   const Progress start = progress_;
   const Flow flow = Walker::enter(statement, turn, frame);
   if (flow == Flow::Decline && !isLoop) {

@@ -47,9 +47,10 @@ private:
 
   std::vector<const Frame*> stack_;
   Progress progress_;
-  /// How many `surely` enclose the current statement. To decline there is no setback.
+  /// Above 0 inside `surely`, also in the helpers that it calls. To decline there is no setback.
   unsigned shielded_ = 0;
-  /// How many loops do. Their statements are no progress, or a longer list would count as a nearer miss.
+  /// How many loops enclose the current statement. Their statements are no progress, or a longer list would
+  /// count as a nearer miss.
   unsigned looping_ = 0;
   std::string rejection_;
   bool wasAllowed_ = false;
