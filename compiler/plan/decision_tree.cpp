@@ -5,10 +5,42 @@
 // loop over the two orders of a commutative op, which a tree that fired rules could not do without letting a
 // weaker rule's first order beat a stronger rule's second.
 //
-// Each way to start a match is an `Entry`: the cheap tests on its straight path, guards included. What they
-// test is interned as a `Term`, so equal tests of different rules have one id. The tree then takes, again and
-// again, the term that most entries test, and switches on it. An entry goes down one branch only, so the tree
-// is never larger than the rules together.
+// It is made from the plan, not from the patterns, in three steps. `rulec --dump RULES --stage tree` shows
+// the result.
+//
+// 1. Each way to start a match, which is one variant from one root, becomes an `Entry`: the cheap tests on
+// its
+//    straight path, guards included. Tests in branches and loops are left to the rule.
+// 2. What a test looks at is interned as a `Term`, an expression over the root. So the op of the first
+// operand's
+//    producer has one id in all rules, whatever they call it.
+// 3. The builder takes the term that most entries test and switches on it. Those entries go down the branch
+// for
+//    their values, without that test. The others stay behind for the next term, whose code follows in
+//    sequence. An entry that has no tests left proposes its rule.
+//
+// For `Relu(Relu(x))`, `Relu(Abs(x))` and `Neg(Neg(x))` that gives, in short:
+//
+//     switch op(root)
+//       case Relu: switch op(producer(root.operand(0)))
+//                    case Relu: propose the first
+//                    case Abs:  propose the second
+//       case Neg:  expect op(producer(root.operand(0))) is Neg
+//                  propose the third
+//
+// A classic tree would copy the entries that do not test a term into every branch. That tests nothing twice,
+// but can grow exponentially. Here an entry goes down one branch only, so the tree is never larger than the
+// rules together, and the price is that a node may pass through several switches.
+//
+// The invariants:
+// - A rule that matches at a node is proposed there. Proposing too much only costs time, since a rule repeats
+//   all its tests. So any test may be dropped, and the limits below do just that.
+// - A term may be computed before the tests that come before it in its rule. That is safe since cheap
+// primitives
+//   have no effect, and decline where their arguments do not fit.
+// - Where a term declines, so would every entry that tests it. But it must not take other entries with it, so
+// each
+//   switch stands in a `Try` unless nothing follows it.
 #include "compiler/plan/decision_tree.h"
 
 #include "compiler/plan/function_builder.h"
@@ -33,6 +65,7 @@ struct Term {
   Span span;
 };
 
+/// Passes if the term has one of the values, which are constants.
 struct Test {
   TermId term;
   std::vector<Operand> values;
@@ -40,6 +73,7 @@ struct Test {
 
 struct Entry {
   unsigned rule;
+  /// Those that the path through the tree has yet to make, in the rule's order.
   std::vector<Test> tests;
 };
 
@@ -62,7 +96,8 @@ private:
   std::unordered_multimap<size_t, TermId> ids_;
 };
 
-/// Reads off the tests that every run of a block must pass.
+/// Reads off the tests that every successful run of a block must pass. A variable is a term if a cheap call
+/// computes it from terms and constants. One that a branch assigns never is, nor is anything made from it.
 class TestCollector {
 public:
   TestCollector(const Plan& plan, const Function& function, TermTable& terms, std::vector<Test>& tests)
@@ -82,6 +117,7 @@ public:
       else if (readsOnlyTerms(statement) && isTerm(statement))
         bind(statement.target, terms_.intern({statement.primitive, translate(operands),
                                               function_.variables[statement.target].type, statement.span}));
+      // All that follows a choice lies in its body, so the straight path goes on there.
       if (statement.kind == Statement::Choose)
         collect(statement.body);
     }
@@ -110,6 +146,7 @@ private:
     return operands;
   }
 
+  /// Follows the path into the rule's `Rewrite`, whose parameters are the terms that the pattern passes.
   void collectGuards(const Statement& invocation) {
     const Function& rewrite = plan_.functions[invocation.index];
     TestCollector guards(plan_, rewrite, terms_, tests_);
@@ -131,18 +168,22 @@ public:
   TreeBuilder(const TermTable& terms, Function& tree)
       : terms_(terms), builder_(tree, Purpose::Dispatch), root_(builder_.addParameter(Type::Node, "root")) {}
 
+  /// Emits code that proposes the rule of each entry whose tests pass. It may decline once it has.
   void build(std::vector<Entry> entries) {
     // With nothing left to share, the rule's own code is as quick, except at ruling out an op.
     if (llvm::all_of(entries, [&](const Entry& entry) { return entry.rule == entries.front().rule; }))
       for (Entry& entry : entries)
         llvm::erase_if(entry.tests, [&](const Test& test) { return !testsOp(test); });
 
+    // A rule is proposed as a whole, so once one of its entries is through, the others have nothing to add.
     llvm::SmallDenseSet<unsigned> proposed;
     for (const Entry& entry : entries)
       if (entry.tests.empty() && proposed.insert(entry.rule).second)
         builder_.add(Statement::Propose, {}, entry.rule);
     llvm::erase_if(entries, [&](const Entry& entry) { return proposed.contains(entry.rule); });
 
+    // Each round takes at least one entry: the first that tests a term always opens a branch. Of terms with
+    // equal votes the first one seen wins, so the tree depends only on the order of the rules.
     while (!entries.empty()) {
       const Votes votes = countVotes(entries);
       const auto [term, count] = *llvm::max_element(votes, llvm::less_second());
@@ -158,6 +199,7 @@ public:
   }
 
 private:
+  /// By branch. No value is in two branches.
   struct Branches {
     std::vector<std::vector<Operand>> values;
     std::vector<std::vector<Entry>> entries;
@@ -169,6 +211,7 @@ private:
   /// take more rounds than this, one count has to do.
   static constexpr size_t maxRounds = 64;
 
+  /// `mayBeLast` says that no code follows but that for what is left of `entries`.
   void takeAndSwitch(std::vector<Entry>& entries, TermId term, bool mayBeLast) {
     Branches branches = takeBranches(entries, term);
     if (mayBeLast && entries.empty())
@@ -207,7 +250,9 @@ private:
     return opVotes.empty() ? std::move(otherVotes) : std::move(opVotes);
   }
 
-  /// Takes the entries that test `term`, but for those whose values partly overlap a branch's.
+  /// Takes the entries that test `term`, but for those whose values partly overlap a branch's. With a branch
+  /// for `Add | Mul`, an entry for `Add` alone would have to split it or copy its entries, so it waits for a
+  /// later switch on the same term.
   static Branches takeBranches(std::vector<Entry>& entries, TermId term) {
     Branches branches;
     std::unordered_map<Word, size_t> branchOf;
@@ -250,6 +295,9 @@ private:
     build(std::move(branches.entries.front()));
   }
 
+  /// The builder reuses what the path to here has computed. That holds for the choice of an order too, so all
+  /// tests below it see the operands in one order, as the rule does.
+  ///
   /// Terms share their arguments, so without `computed` the work would double at each level.
   Operand compute(TermId id, llvm::DenseMap<TermId, Operand>& computed) {
     if (const auto known = computed.find(id); known != computed.end())

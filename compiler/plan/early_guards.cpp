@@ -60,6 +60,8 @@ EarlyGuards::EarlyGuards(const check::Rule& rule) {
   }
 }
 
+/// Cuts only where each piece is necessary for the whole: `a and b` that must hold, or `a or b` that must
+/// not. The outcome is carried down through `not`, so no expression has to be rebuilt.
 void EarlyGuards::split(Part part) {
   const Expr& condition = *part.value;
   const llvm::ArrayRef<Expr> operands = condition.operands;
@@ -89,12 +91,16 @@ void EarlyGuards::split(Part part) {
   add(std::move(part));
 }
 
+/// Dropping a part is always safe. If it is a `let`, its name never becomes available, which drops its
+/// readers too.
 void EarlyGuards::add(Part part) {
   if (isQuick(*part.value) &&
       llvm::all_of(part.bindings, [&](const auto& binding) { return isQuick(*binding.second); }))
     parts_.push_back(std::move(part));
 }
 
+/// Effects are never quick, so nothing is built early. A helper is judged once, since calls can multiply from
+/// one level to the next.
 bool EarlyGuards::isQuick(const Expr& expr) {
   if (expr.kind == Expr::Call && !isQuickCall(expr))
     return false;
@@ -109,6 +115,7 @@ bool EarlyGuards::isQuick(const Expr& expr) {
   return llvm::all_of(expr.operands, [&](const Expr& operand) { return isQuick(operand); });
 }
 
+/// One pass is enough, since a `let` comes before all that reads it.
 std::vector<const EarlyGuards::Part*> EarlyGuards::readyWith(const ExpressionLowering& locals) const {
   Availability available(locals);
   std::vector<const Part*> ready;
@@ -121,6 +128,7 @@ std::vector<const EarlyGuards::Part*> EarlyGuards::readyWith(const ExpressionLow
     if (part.local)
       available.add(*part.local);
   }
+  // A `let` is evaluated early only for the sake of a condition after it.
   while (!ready.empty() && ready.back()->local)
     ready.pop_back();
   return ready;

@@ -2,6 +2,10 @@
 //
 // A part that is false or declines rules the match out wherever it is tested, so testing it early changes
 // only the time. The rule still tests all its guards in the end, in the order written.
+//
+// Cutting matters since a guard is ready only once all its names are bound. `a.rank == 2 and b.rank == 2` can
+// reject a choice of `a` before `b` is searched for, but only as two parts. The parts are worked out once for
+// a rule; each place that takes a shortcut then asks which of them are ready there.
 #pragma once
 
 #include "compiler/plan/lower_expression.h"

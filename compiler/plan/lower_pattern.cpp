@@ -2,10 +2,25 @@
 // found among the readers of a value that is already bound. Each step of the pattern runs as soon as the
 // locals it reads are bound, so that a choice is given up early.
 //
+// The code has no stack of choices. Each choice, which is an order of operands, the end of a star or a
+// reader, is a `Choose` loop, and all that is emitted later lands inside it. So a test that declines goes on
+// with the latest choice, and the lowering reads as if there were one way to match. Loops nest in the order
+// of the walk and run in the order of their lists, which fixes the match that is found first.
+//
+// The lowering keeps no list of what is done. A slot is bound, and an op is placed, if `locals_` has its
+// local. The first place that reaches a local binds it, and every later one tests that it holds the same. The
+// checker has made sure that the pattern is connected, so in the end every op is placed and every step has
+// run.
+//
 // Choices multiply: three ops among the n readers of a value are n^3 ways to match. So where a value turns
 // out to have many readers, or a node many slots, the code first takes the shortcuts that may spare it the
 // search. They never change what matches. Elsewhere they are skipped, and `--explain` sees the rule as
-// written.
+// written. There are three:
+// - the guards that can already be evaluated, from early_guards.h;
+// - a bound on the readers of a value that only the match may read;
+// - a probe for each op that is yet to be found among the readers, which asks whether any reader fits that op
+// on
+//   its own. If one op has no such reader, n^3 ways shrink to 3n tests.
 #include "compiler/plan/lower_pattern.h"
 
 #include <llvm/ADT/DenseSet.h>
@@ -27,6 +42,7 @@ struct PendingStep {
   llvm::SmallVector<LocalId> freeLocals;
 };
 
+/// The walk meets a `Let` or a `For` before the reads of its local.
 PendingStep pend(const check::Step& step) {
   PendingStep pending{&step, {}};
   llvm::SmallVector<LocalId> boundInside;
@@ -76,6 +92,7 @@ public:
     matchOp(anchor, root, false);
     matchRest();
 
+    // Only now is the list of matched nodes known, so the tests of exclusivity, which read it, come last.
     std::vector<Operand> matched{root};
     for (const auto& [index, op] : llvm::enumerate(variant_.ops))
       if (index != anchor)
@@ -93,6 +110,7 @@ public:
   }
 
 private:
+  /// Stars come first, since listing one may bind the value among whose readers the next op is found.
   void matchRest() {
     do
       bindStars();
@@ -124,6 +142,9 @@ private:
     }
   }
 
+  /// Each element takes the first alternative, and the first way, in which it matches. `Leave` ends the
+  /// search there, so a later failure never comes back to an element, and the time stays linear in their
+  /// number. An attempt adds to the buffers only once it has matched.
   void matchEach(const check::EachPattern& each) {
     const Span span = each.span;
     llvm::MapVector<LocalId, Operand> buffers;
@@ -152,9 +173,12 @@ private:
       locals_.bind(list, builder_.finishList(buffer, locals_.typeOf(list), span));
   }
 
+  /// Places op `index` at `node`, and then the producers of its operands, depth first. `resultIsBound` says
+  /// that the node was reached from one of its results, so a lone result needs no second look.
   void matchOp(unsigned index, const Operand& node, bool resultIsBound) {
     const OpPattern& op = variant_.ops[index];
     testOp(op, node);
+    // Two roots are two nodes. Inner ops may coincide, as in `Add(Neg(x), Neg(x))` on one Neg.
     if (llvm::is_contained(variant_.roots, index))
       for (const unsigned other : variant_.roots)
         if (const Operand* otherNode = locals_.find(variant_.ops[other].node))
@@ -207,6 +231,8 @@ private:
     builder_.expect(builder_.call(Overload::ResultCount, {node}, op.span), counts, op.span);
   }
 
+  /// Positions are constants up to the first star, which lets a decision tree share them, and computed after
+  /// it.
   void bindSlots(llvm::ArrayRef<Slot> slots, const SlotList& list) {
     Operand position = intConstant(0);
     for (const auto& [index, slot] : llvm::enumerate(slots)) {
@@ -253,6 +279,7 @@ private:
     return end;
   }
 
+  /// Opens a choice only if it must. The last star takes all that the slots after it leave.
   Operand findStarEnd(const Slot& star, llvm::ArrayRef<Slot> following, const Operand& begin,
                       const SlotList& list) {
     const bool isLast = countOf(following, Slot::Star) == 0;
@@ -266,6 +293,9 @@ private:
                   : builder_.choose(builder_.call(Overload::StarEnds, room, star.span), star.span);
   }
 
+  /// Lists the pending stars. That may place ops with stars of their own, hence the outer loop. Before the
+  /// stars of a wide node, guards get a chance to reject the split, since `len` can measure a star that is
+  /// not listed yet.
   void bindStars() {
     while (!pendingStars_.empty()) {
       std::optional<Operand> guarded;
@@ -382,6 +412,10 @@ private:
 
   /// Declines unless some reader of `value` matches op `index` and what hangs on it, whatever the ops placed
   /// so far are. The answer depends on the value alone, so all its readers share one search.
+  ///
+  /// A probe must pass wherever the real match could, so it may only ask less: it starts with nothing but
+  /// `value` bound, does not enter ops that are placed, and skips the steps and guards that read anything
+  /// else.
   void probe(unsigned index, LocalId local, const Operand& value) {
     const Span span = variant_.ops[index].span;
     const std::vector<Operand> key{value, intConstant(shortcuts_->probeCount++)};
@@ -403,6 +437,7 @@ private:
     builder_.expect(builder_.call(Overload::HasPassedProbe, key, span), boolConstant(true), span);
   }
 
+  /// A step may bind what an earlier one waits for, so the search starts over after each.
   void runReadySteps() {
     auto isReady = [&](const PendingStep& pending) {
       return llvm::all_of(pending.freeLocals, [&](LocalId local) { return locals_.find(local) != nullptr; });
