@@ -74,6 +74,14 @@ struct Expr {
   bool isError() const { return type.mentions(Type::Error); }
   bool calls(Instruction instruction) const { return kind == Call && primitive->instruction == instruction; }
 
+  /// For a list that is written out, the `Yield` of each element.
+  std::optional<llvm::ArrayRef<Expr>> yieldsOfLiteral() const {
+    const bool isLiteral =
+        kind == Collect && operands[0].kind == Sequence &&
+        llvm::all_of(operands[0].operands, [](const Expr& part) { return part.kind == Yield; });
+    return isLiteral ? std::optional<llvm::ArrayRef<Expr>>(operands[0].operands) : std::nullopt;
+  }
+
   /// Visits this and everything in it, but not the bodies of the functions it invokes.
   void walk(llvm::function_ref<void(const Expr&)> visit) const {
     visit(*this);

@@ -145,6 +145,16 @@ std::string Type::str() const {
     return "attribute";
   case Graph:
     return "graph";
+  case Unit:
+    return "unit";
+  case Node:
+    return "node";
+  case NodeBuilder:
+    return "builder";
+  case ListBuffer:
+    return "buffer";
+  case ArgumentKind:
+    return "kind";
   default:
     return "";
   }

@@ -19,14 +19,6 @@ bool isQuickCall(const Expr& call) {
                              call.primitive->instruction));
 }
 
-/// The elements of a list that is written out; nothing for any other.
-llvm::ArrayRef<Expr> yieldsOfLiteral(const Expr& list) {
-  const bool isLiteral =
-      list.kind == Expr::Collect && list.operands[0].kind == Expr::Sequence &&
-      llvm::all_of(list.operands[0].operands, [](const Expr& part) { return part.kind == Expr::Yield; });
-  return isLiteral ? llvm::ArrayRef(list.operands[0].operands) : llvm::ArrayRef<Expr>();
-}
-
 /// The locals that have a value at some point of a pattern.
 class Availability {
 public:
@@ -78,7 +70,7 @@ void EarlyGuards::split(Part part) {
   // `all(test(x) for x in [a, b, c])` is one test for each.
   if (condition.kind == Expr::Any && !part.outcome && operands[0].kind == Expr::For) {
     const Expr& loop = operands[0];
-    const llvm::ArrayRef<Expr> yields = yieldsOfLiteral(loop.operands[0]);
+    const llvm::ArrayRef<Expr> yields = loop.operands[0].yieldsOfLiteral().value_or(llvm::ArrayRef<Expr>());
     if (!yields.empty() && loop.operands[1].kind == Expr::Yield) {
       part.bindings.emplace_back(loop.local, nullptr);
       for (const Expr& yield : yields) {

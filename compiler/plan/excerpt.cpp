@@ -40,8 +40,10 @@ Plan excerpt(const Plan& whole, llvm::ArrayRef<unsigned> passes, llvm::ArrayRef<
   Copier copier(whole, result);
   for (const unsigned pass : passes)
     result.trees.push_back(copier.copy(whole.trees[pass]));
-  for (const unsigned rule : rules)
+  for (const unsigned rule : rules) {
     result.matches.push_back(copier.copy(whole.matches[rule]));
+    result.rewrites.push_back(copier.copy(whole.rewrites[rule]));
+  }
   return result;
 }
 

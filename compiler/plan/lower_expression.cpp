@@ -130,8 +130,7 @@ void ExpressionLowering::lowerYielding(const Expr& body, Sink sink) {
 
 Operand ExpressionLowering::lowerCollect(const Expr& expr) {
   const Expr& body = expr.operands[0];
-  if (body.kind == Expr::Sequence &&
-      llvm::all_of(body.operands, [](const Expr& part) { return part.kind == Expr::Yield; })) {
+  if (expr.yieldsOfLiteral()) {
     std::vector<Operand> elements;
     lowerYielding(body, [&](const Expr& element) { elements.push_back(lower(element)); });
     return builder_.makeList(expr.type, std::move(elements), expr.span);

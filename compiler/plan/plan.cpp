@@ -21,6 +21,7 @@ public:
     for (const auto& [index, rule] : llvm::enumerate(program_.rules)) {
       const std::vector<check::LocalId> parameters = parametersOf(rule);
       const unsigned rewrite = add(lowerRewrite(rule, parameters));
+      plan_.rewrites.push_back(rewrite);
       plan_.matches.push_back(add(lowerMatch(rule, rewrite, parameters)));
       rulesByPass[rule.info.pass].push_back(index);
     }

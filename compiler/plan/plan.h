@@ -120,6 +120,7 @@ struct Plan {
   /// Indices into `functions`, by pass and by rule.
   std::vector<unsigned> trees;
   std::vector<unsigned> matches;
+  std::vector<unsigned> rewrites;
 };
 
 Plan makePlan(const check::Program& program);

@@ -47,6 +47,7 @@ struct Options {
   bool check = false;
   llvm::StringRef stats;
   Words only;
+  Words stages;
   llvm::StringRef seed;
   llvm::StringRef effort;
   llvm::StringRef name;

@@ -5,6 +5,7 @@
 #include "tools/command/inputs.h"
 #include "tools/command/messages.h"
 #include "tools/command/modes.h"
+#include "tools/command/only.h"
 #include "tools/command/side_output.h"
 
 #include <llvm/Support/JSON.h>
@@ -27,26 +28,18 @@ struct Entry {
   RuleReport report;
 };
 
-/// Optional passes are verified too.
 llvm::Expected<std::vector<Entry>> selectRules(llvm::ArrayRef<CompiledRules> dialects,
                                                const Options& options) {
+  if (llvm::Error error = checkOnly(dialects, options.only))
+    return error;
   std::vector<Entry> entries;
-  std::vector<llvm::StringRef> known;
   std::map<llvm::StringRef, size_t> namesakes;
   for (const CompiledRules& rules : dialects) {
-    for (const auto [index, rule] : llvm::enumerate(rules.ruleSet->rules)) {
-      const llvm::StringRef names[] = {rule.name, rules.ruleSet->passes[rule.pass].name,
-                                       rules.dialect->name()};
-      llvm::append_range(known, names);
+    for (const RuleInfo& rule : rules.ruleSet->rules)
       ++namesakes[rule.name];
-      if (options.only.empty() ||
-          llvm::any_of(names, [&](auto name) { return llvm::is_contained(options.only, name); }))
-        entries.push_back({&rules, index, rule.name, {}});
-    }
+    for (const unsigned index : rulesAmong(rules, options.only))
+      entries.push_back({&rules, index, rules.ruleSet->rules[index].name, {}});
   }
-  for (const llvm::StringRef name : options.only)
-    if (!llvm::is_contained(known, name))
-      return failure("there is no rule, pass or dialect '{}'{}", name, didYouMean(name, known));
   for (Entry& entry : entries)
     if (namesakes[entry.name] > 1)
       entry.name = fmt::format("{}.{}", entry.rules->dialect->name(), entry.name);
