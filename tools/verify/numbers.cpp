@@ -100,7 +100,8 @@ std::optional<Tensor> makeTensor(DType dtype, llvm::ArrayRef<int64_t> shape, llv
     std::vector<decltype(convert(0.0))> elements(*count);
     for (size_t i = 0; i < *count; ++i)
       elements[i] = convert(numbers.empty() ? 1 : numbers[i % numbers.size()]);
-    std::optional<kernels::Writer> writer = kernels::Writer::create(dtype, shape, {});
+    std::optional<kernels::Writer> writer =
+        kernels::Writer::create(dtype, shape, {.maxBytes = Limits::defaults().tensor});
     if (!writer || !writer->put(llvm::ArrayRef(elements)))
       return std::nullopt;
     return writer->finish();

@@ -148,7 +148,8 @@ private:
 
 llvm::Expected<Tensor> generate(const OpenInput& input, llvm::ArrayRef<int64_t> shape, const Recipe& recipe,
                                 int64_t length, std::mt19937_64& random) {
-  std::optional<kernels::Writer> writer = kernels::Writer::create(input.type.dtype, shape, {});
+  std::optional<kernels::Writer> writer =
+      kernels::Writer::create(input.type.dtype, shape, {.maxBytes = Limits::defaults().tensor});
   if (!writer)
     return failure("the input '{}' would be too large with the shape [{}]", input.name,
                    fmt::join(shape, ", "));
