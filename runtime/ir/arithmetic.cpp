@@ -16,9 +16,7 @@ using enum Influence;
 
 /// False for a constant that is too large to be read for this.
 bool isConstantWith(const Tensor* tensor, bool (*holds)(double)) {
-  return tensor && tensor->elementCount() <= kernels::blockSize &&
-         kernels::forEachBlock<double>(
-             *tensor, [&](llvm::ArrayRef<double> block) { return llvm::all_of(block, holds); });
+  return tensor && tensor->elementCount() <= kernels::blockSize && kernels::everyElement(*tensor, holds);
 }
 
 /// Adding it rounds a number coarsely, as in `x + c - c`, or cancels its first digits.

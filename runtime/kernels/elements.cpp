@@ -41,11 +41,9 @@ template <typename Element> Tensor fromElements(DType dtype, Ints shape, llvm::A
 }
 
 /// False if there are no elements. The first one alone settles most cases, without touching the others.
-template <typename Number, typename Predicate> bool allElements(const Tensor& tensor, Predicate holds) {
+template <typename Number, typename Predicate> bool hasOnly(const Tensor& tensor, Predicate holds) {
   const std::optional<Number> first = loadOne<Number>(tensor, 0);
-  return first && holds(*first) && forEachBlock<Number>(tensor, [&](llvm::ArrayRef<Number> block) {
-           return llvm::all_of(block, holds);
-         });
+  return first && holds(*first) && everyElement<Number>(tensor, holds);
 }
 
 } // namespace
@@ -104,7 +102,7 @@ double roundTo(double value, DType dtype) {
 bool allEqual(const Tensor& tensor, int64_t number) {
   if (isFloat(tensor.dtype()))
     return allEqual(tensor, static_cast<double>(number));
-  return allElements<int64_t>(tensor, [number](int64_t element) { return element == number; });
+  return hasOnly<int64_t>(tensor, [number](int64_t element) { return element == number; });
 }
 
 bool allEqual(const Tensor& tensor, double number) {
@@ -113,14 +111,14 @@ bool allEqual(const Tensor& tensor, double number) {
     return whole && allEqual(tensor, *whole);
   }
   const double rounded = roundTo(number, tensor.dtype());
-  return allElements<double>(tensor, [rounded](double element) { return element == rounded; });
+  return hasOnly<double>(tensor, [rounded](double element) { return element == rounded; });
 }
 
 bool allClose(const Tensor& tensor, double number, double tolerance) {
   const double rounded = roundTo(number, tensor.dtype());
   // Only an infinity is close to an infinity.
   const double slack = std::isinf(number) ? 0 : tolerance * std::abs(number);
-  return allElements<double>(
+  return hasOnly<double>(
       tensor, [=](double element) { return element == rounded || std::abs(element - number) <= slack; });
 }
 

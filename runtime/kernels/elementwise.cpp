@@ -135,9 +135,8 @@ bool isFinite(const Tensor& tensor) {
 }
 
 bool hasNoNaN(const Tensor& tensor) {
-  return !isFloat(tensor.dtype()) || forEachBlock<double>(tensor, [](llvm::ArrayRef<double> block) {
-    return llvm::none_of(block, [](double value) { return std::isnan(value); });
-  });
+  return !isFloat(tensor.dtype()) ||
+         everyElement(tensor, [](double element) { return !std::isnan(element); });
 }
 
 } // namespace rulec::kernels

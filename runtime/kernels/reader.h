@@ -4,6 +4,7 @@
 
 #include "runtime/kernels/shapes.h"
 
+#include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/STLFunctionalExtras.h>
 
 namespace rulec::kernels {
@@ -82,6 +83,14 @@ bool forEachBlock(const Tensor& tensor, llvm::function_ref<bool(llvm::MutableArr
       return false;
   }
   return true;
+}
+
+/// Whether `holds` is true of every element, of which it reads no more blocks than it must. False if an
+/// element cannot be read as a `Number`.
+template <typename Number = double, typename Predicate>
+bool everyElement(const Tensor& tensor, Predicate holds) {
+  return forEachBlock<Number>(tensor,
+                              [&](llvm::ArrayRef<Number> block) { return llvm::all_of(block, holds); });
 }
 
 } // namespace rulec::kernels
