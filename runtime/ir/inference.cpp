@@ -46,6 +46,25 @@ Type declaredType(const Node& node, const ResultSchema& result) {
   return {element.dtype, extent.hasRank, false, extent.presumedAxes, element.opaque, extent.shape, {}};
 }
 
+llvm::Error inferResults(const Node& node, llvm::MutableArrayRef<Type> types) {
+  if (llvm::Error error = check(node))
+    return error;
+  Model& model = node.graph()->model();
+  if (types.size() == 1 && node.result()->constant) {
+    types[0] = Type::of(*node.result()->constant, model.dims());
+  } else if (node.schema->isDeclared) {
+    for (size_t i = 0; i < types.size(); ++i)
+      types[i] = declaredType(node, *node.schema->resultAt(i));
+  } else if (llvm::Error error = model.dialect().inferResultTypes(node, types)) {
+    return error;
+  } else {
+    for (Type& type : types)
+      if (type.shape.size() > maxRank)
+        type = Type::unranked(type.dtype);
+  }
+  return llvm::Error::success();
+}
+
 void refineSubgraphInputs(const Node& node, OnRefined onRefined) {
   if (node.schema->isDeclared)
     return;
@@ -138,30 +157,20 @@ llvm::Error checkResultDTypes(const Node& node) {
   return llvm::Error::success();
 }
 
+llvm::Error checkNode(const Node& node) {
+  llvm::SmallVector<Type, 4> types(node.results().size());
+  return isInferable(node) ? inferResults(node, types) : llvm::Error::success();
+}
+
 llvm::Error inferNode(Node& node, OnRefined onRefined) {
   if (!isInferable(node))
     return llvm::Error::success();
-  if (llvm::Error error = check(node))
-    return error;
-
-  Model& model = node.graph()->model();
   llvm::SmallVector<Type, 4> types(node.results().size());
-  if (types.size() == 1 && node.result()->constant) {
-    types[0] = Type::of(*node.result()->constant, model.dims());
-  } else if (node.schema->isDeclared) {
-    for (size_t i = 0; i < types.size(); ++i)
-      types[i] = declaredType(node, *node.schema->resultAt(i));
-  } else if (llvm::Error error = model.dialect().inferResultTypes(node, types)) {
+  if (llvm::Error error = inferResults(node, types))
     return error;
-  } else {
-    for (Type& type : types)
-      if (type.shape.size() > maxRank)
-        type = Type::unranked(type.dtype);
-  }
-
   refineSubgraphInputs(node, onRefined);
   for (size_t i = 0; i < types.size(); ++i)
-    refine(*node.result(i), types[i], model.dims(), onRefined);
+    refine(*node.result(i), types[i], node.graph()->model().dims(), onRefined);
   return llvm::Error::success();
 }
 

@@ -20,6 +20,9 @@ llvm::Error checkResultDTypes(const Node& node);
 /// On failure the types stay as they were.
 llvm::Error inferNode(Node& node, llvm::function_ref<void(Value&)> onRefined = nullptr);
 
+/// Fails where `inferNode` would, and leaves all types alone.
+llvm::Error checkNode(const Node& node);
+
 /// Infers every node, subgraphs included. Nodes that fail are left as the file declares them, since
 /// runtimes accept more than schemas do.
 void inferTypes(Model& model);

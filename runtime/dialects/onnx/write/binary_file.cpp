@@ -88,18 +88,10 @@ llvm::Expected<std::string> serialize(const Model& model) {
   return bytes;
 }
 
-/// Leaves the types alone, since they are about to be written.
-bool cannotRun(const Node& node) {
-  if (!node.schema || node.schema->isDeclared)
-    return false;
-  llvm::SmallVector<Type, 4> types(node.results().size());
-  return llvm::errorToBool(checkSignature(node)) || llvm::errorToBool(checkOperandDTypes(node)) ||
-         llvm::errorToBool(dialect().inferResultTypes(node, types));
-}
-
 bool hasSubgraphThatCannotRun(const Model& model) {
   bool found = false;
-  walk(model.mainGraph(), [&](Node& node) { found = found || (node.graph()->parent() && cannotRun(node)); });
+  walk(model.mainGraph(),
+       [&](Node& node) { found = found || (node.graph()->parent() && llvm::errorToBool(checkNode(node))); });
   return found;
 }
 
