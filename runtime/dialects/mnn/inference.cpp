@@ -3,6 +3,7 @@
 #include "runtime/dialects/mnn/fused_moves.h"
 #include "runtime/dialects/mnn/properties.h"
 #include "runtime/dialects/mnn/scales.h"
+#include "runtime/ir/geometry.h"
 #include "runtime/ir/node_facts.h"
 
 #include <llvm/ADT/StringSwitch.h>
@@ -104,10 +105,8 @@ private:
     const auto sizes = intsOf(node_, "dims", scratch_);
     if (!sizes || node_.operand(1))
       return false;
-    dims_.resize(sizes->size());
-    for (size_t i = 0; i < dims_.size(); ++i)
-      if (const int64_t size = (*sizes)[i]; size != 0)
-        dims_[i] = size > 0 ? Dim::number(size) : Dim();
+    dims_ = geometry::statedSizes({dims_, geometry::asDims(sizes->array()), geometry::Zero::CopiesInput},
+                                  node_.graph()->model().dims());
     return true;
   }
 

@@ -1,10 +1,9 @@
 #include "runtime/dialects/pnnx/inference.h"
 
+#include "runtime/ir/geometry.h"
 #include "runtime/ir/model.h"
 #include "runtime/ir/node_facts.h"
 #include "runtime/ir/shapes.h"
-
-#include <llvm/ADT/SmallVectorExtras.h>
 
 namespace rulec::pnnx {
 namespace {
@@ -19,19 +18,14 @@ std::optional<Dims> transposed(const Node& node, llvm::ArrayRef<Dim> from, Arena
   return shape;
 }
 
-Dims reshaped(const Type& from, llvm::ArrayRef<int64_t> sizes, DimTable& dims) {
-  Dim rest = from.hasRank && llvm::count(sizes, -1) == 1 ? dims.product(from.shape.array()) : Dim();
-  for (const int64_t size : sizes)
-    if (size != -1)
-      rest = size > 0 ? dims.divideExactly(rest, Dim::number(size)) : Dim();
-  return llvm::map_to_vector<8>(sizes, [&](int64_t size) { return size < 0 ? rest : Dim::number(size); });
-}
-
 std::optional<Dims> inferShape(const Node& node, Inference inference, const Type& from, DimTable& dims) {
   Arena arena;
   if (inference == Inference::Reshape) {
     const std::optional<List<int64_t>> sizes = intsOf(node, "shape", arena);
-    return sizes ? std::optional(reshaped(from, sizes->array(), dims)) : std::nullopt;
+    if (!sizes)
+      return std::nullopt;
+    const std::optional<Dims> input = from.hasRank ? std::optional(Dims(from.shape.array())) : std::nullopt;
+    return geometry::reshapedSizes({input, geometry::asDims(sizes->array())}, dims);
   }
   if (!from.hasRank)
     return std::nullopt;

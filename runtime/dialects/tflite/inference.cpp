@@ -1,5 +1,6 @@
 #include "runtime/dialects/tflite/inference.h"
 
+#include "runtime/ir/geometry.h"
 #include "runtime/ir/node_facts.h"
 #include "runtime/kernels/elements.h"
 
@@ -41,15 +42,7 @@ public:
     const std::optional<Ints> target = operand ? constant(1) : listOption("new_shape");
     if (!target || (!operand && *target == Ints{0}))
       return std::nullopt;
-    Shape result;
-    Dim stated = one;
-    for (const int64_t size : *target) {
-      result.push_back(size < 0 ? Dim() : Dim::number(size));
-      stated = size < 0 ? stated : dims_.multiply(stated, result.back());
-    }
-    if (llvm::count(result, Dim()) == 1 && shapeOf(0) && stated != Dim::number(0))
-      *llvm::find(result, Dim()) = dims_.divideExactly(dims_.product(input_), stated);
-    return result;
+    return geometry::reshapedSizes({shapeOf(0), geometry::asDims(*target)}, dims_);
   }
 
   Inferred transpose() {
@@ -121,7 +114,7 @@ public:
     return input_;
   }
 
-  /// Axes beyond the index vectors are taken whole.
+  /// Axes beyond the index vectors are taken whole. A size is unknown unless its stride is positive.
   Inferred stridedSlice() {
     const std::optional<Ints> begins = constant(1);
     const std::optional<Ints> ends = constant(2);
@@ -135,12 +128,15 @@ public:
       const auto has = [&](const char* mask) { return axis < 32 && (option(mask) >> axis & 1) != 0; };
       if (axis >= begins->size() && has("shrink_axis_mask"))
         return std::nullopt;
-      if (axis >= begins->size())
+      const auto bound = [&](const char* mask, const Ints& bounds) {
+        return has(mask) ? std::nullopt : std::optional(geometry::sliceBound(bounds[axis]));
+      };
+      if (axis >= begins->size()) {
         result.push_back(size);
-      else if (!has("shrink_axis_mask"))
-        result.push_back(stridedLength(has("begin_mask") ? Dim::number(0) : clampIndex((*begins)[axis], size),
-                                       has("end_mask") ? size : clampIndex((*ends)[axis], size),
-                                       (*strides)[axis]));
+      } else if (!has("shrink_axis_mask")) {
+        const geometry::Slice slice{bound("begin_mask", *begins), bound("end_mask", *ends), (*strides)[axis]};
+        result.push_back(slice.step > 0 ? geometry::sliceAxis(size, slice, dims_).length : Dim());
+      }
     }
     return result;
   }
@@ -254,7 +250,7 @@ private:
   /// The shape that a constant operand spells.
   Inferred given(size_t position) {
     const std::optional<Ints> sizes = constant(position);
-    return sizes ? Inferred(Shape(llvm::map_range(*sizes, Dim::number))) : std::nullopt;
+    return sizes ? Inferred(geometry::asDims(*sizes)) : std::nullopt;
   }
 
   /// A `count` of 0 leaves the size of the parts unknown.
@@ -263,7 +259,7 @@ private:
         whole && axis && axis->size() == 1 ? axisIndex(axis->front(), whole->size()) : std::nullopt;
     if (!position)
       return std::nullopt;
-    (*whole)[*position] = dims_.floorDivide((*whole)[*position], Dim::number(count));
+    (*whole)[*position] = geometry::equalPart((*whole)[*position], count, dims_);
     return whole;
   }
 
@@ -290,23 +286,11 @@ private:
     return result;
   }
 
-  Dim clampIndex(int64_t index, Dim size) {
-    return index < 0 ? dims_.max(dims_.add(size, Dim::number(index)), Dim::number(0))
-                     : dims_.min(Dim::number(index), size);
-  }
-
-  /// Unknown unless the stride is positive.
-  Dim stridedLength(Dim begin, Dim end, int64_t stride) {
-    if (stride <= 0)
-      return {};
-    const Dim span = dims_.max(dims_.subtract(end, begin), Dim::number(0));
-    return dims_.ceilDivide(span, stride);
-  }
-
   Dim windowCount(Dim size, Dim window, int64_t stride, int64_t dilation) {
     const bool isPadded = stringOf(node_, "padding", scratch_) == "SAME";
     const Dim reach = dims_.multiply(dims_.subtract(window, one), Dim::number(dilation));
-    return stridedLength(isPadded ? Dim::number(0) : reach, size, stride);
+    const Dim room = isPadded ? size : dims_.subtract(size, reach);
+    return stride > 0 ? geometry::stepsWithin(room, stride, dims_) : Dim();
   }
 
   Inferred convolved(size_t channelAxis) {

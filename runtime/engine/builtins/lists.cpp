@@ -2,6 +2,7 @@
 
 #include "runtime/engine/builtins/dims.h"
 #include "runtime/engine/builtins/scalars.h"
+#include "runtime/ir/geometry.h"
 
 #include <llvm/ADT/STLExtras.h>
 
@@ -91,17 +92,14 @@ std::optional<List<Word>> untyped::slice(MatchContext& cx, List<Word> list, Opt<
                                          Opt<int64_t> stop, int64_t step) {
   if (step == 0)
     return std::nullopt;
-  const int64_t size = length(list);
-  const int64_t lowest = step > 0 ? 0 : -1;
-  const int64_t highest = size + lowest;
-  auto resolve = [&](Opt<int64_t> bound, int64_t otherwise) {
-    const std::optional<int64_t> index = unwrap(bound);
-    return index ? std::clamp(*index < 0 ? *index + size : *index, lowest, highest) : otherwise;
+  const auto bound = [](Opt<int64_t> given) {
+    const std::optional<int64_t> index = unwrap(given);
+    return index ? std::optional(geometry::sliceBound(*index)) : std::nullopt;
   };
-  const int64_t first = resolve(start, step > 0 ? lowest : highest);
-  const int64_t last = resolve(stop, step > 0 ? highest : lowest);
-  return List<Word>::generate(cx.scratch(), stepCount(first, last, step),
-                              [&](size_t i) { return list[first + i * step]; });
+  const geometry::Span span =
+      geometry::sliceAxis(Dim::number(length(list)), {bound(start), bound(stop), step}, cx.dims());
+  return List<Word>::generate(cx.scratch(), span.length.value(),
+                              [&](size_t i) { return list[span.start.value() + i * step]; });
 }
 
 std::optional<List<int64_t>> rangeBy(MatchContext& cx, int64_t start, int64_t stop, int64_t step) {

@@ -1,6 +1,7 @@
 #include "runtime/engine/builtins/tensors.h"
 
 #include "runtime/engine/rewrite/match_context.h"
+#include "runtime/ir/geometry.h"
 #include "runtime/kernels/elements.h"
 #include "runtime/kernels/indexing.h"
 #include "runtime/kernels/movement.h"
@@ -172,7 +173,8 @@ std::optional<const Tensor*> castTensor(MatchContext& cx, const Tensor* tensor, 
 }
 
 std::optional<const Tensor*> reshapeTensor(MatchContext& cx, const Tensor* tensor, List<int64_t> shape) {
-  return keep(cx, kernels::reshape(*tensor, shape.array()), tensor->isLoose());
+  return keep(cx, geometry::reshapeTensor(*tensor, shape.array(), geometry::Zero::Stays, cx.dims()),
+              tensor->isLoose());
 }
 
 std::optional<const Tensor*> transposeTensor(MatchContext& cx, const Tensor* tensor,
