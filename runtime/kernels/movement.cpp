@@ -65,20 +65,9 @@ std::optional<Tensor> padAxis(const Tensor& tensor, size_t axis, int64_t before,
 } // namespace
 
 std::optional<Tensor> reshape(const Tensor& tensor, Ints shape) {
-  Shape extents(shape);
-  int64_t* open = llvm::find(extents, -1);
-  if (open != extents.end())
-    *open = 1;
-  if (!Tensor::byteSize(bitWidth(tensor.dtype()) > 0 ? tensor.dtype() : DType::U8, extents))
-    return std::nullopt;
-
-  const auto count = static_cast<int64_t>(tensor.elementCount());
-  if (open != extents.end()) {
-    if (product(extents) == 0)
-      return std::nullopt;
-    *open = count / product(extents);
-  }
-  return product(extents) == count ? std::optional(tensor.withShape(extents)) : std::nullopt;
+  const bool fits = Tensor::byteSize(bitWidth(tensor.dtype()) > 0 ? tensor.dtype() : DType::U8, shape) &&
+                    product(shape) == static_cast<int64_t>(tensor.elementCount());
+  return fits ? std::optional(tensor.withShape(shape)) : std::nullopt;
 }
 
 std::optional<Tensor> transpose(const Tensor& tensor, Ints permutation, const Limits& limits) {

@@ -6,7 +6,7 @@
 
 namespace rulec::kernels {
 
-/// One extent may be -1. Shares the elements.
+/// Shares the elements. Nothing unless `shape` has as many.
 std::optional<Tensor> reshape(const Tensor& tensor, Ints shape);
 std::optional<Tensor> transpose(const Tensor& tensor, Ints permutation, const Limits& limits);
 std::optional<Tensor> reverseAxes(const Tensor& tensor, const Limits& limits);

@@ -7,7 +7,7 @@
 
 #include <string>
 
-namespace rulec::onnx_format {
+namespace rulec {
 
 inline void appendStringElement(std::string& bytes, llvm::StringRef element) {
   char length[sizeof(uint64_t)];
@@ -23,4 +23,4 @@ template <typename Fn> void forEachStringElement(const Tensor& tensor, Fn visit)
   }
 }
 
-} // namespace rulec::onnx_format
+} // namespace rulec

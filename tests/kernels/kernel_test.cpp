@@ -160,10 +160,9 @@ TEST(Kernels, Movement) {
   const Tensor row = counting(U4, {3});
   const Tensor nine = make(U4, {}, 9);
   check({
-      {reshape(x, {-1, 2}), "i16[3, 2] 0 1 2 3 4 5"},
-      {reshape(x, {-1, 4}), "nothing"},
-      {reshape(x, {-1, -1}), "nothing"},
-      {reshape(counting(I16, {0}), {0, -1}), "nothing"},
+      {reshape(x, {3, 2}), "i16[3, 2] 0 1 2 3 4 5"},
+      {reshape(x, {2, 4}), "nothing"},
+      {reshape(x, {-2, -3}), "nothing"},
       {transpose(x, {1, 0}, lenient), "i16[3, 2] 0 3 1 4 2 5"},
       {transpose(x, {1, 1}, lenient), "nothing"},
       {reverseAxes(counting(U4, {3, 2}), lenient), "u4[2, 3] 0 2 4 1 3 5"},

@@ -1,9 +1,11 @@
+#include "runtime/dialects/onnx/ops/record.h"
 #include "runtime/dialects/onnx/read/claims.h"
 #include "runtime/ir/arguments.h"
 #include "tests/onnx/models.h"
 
 #include <fmt/ranges.h>
 #include <gtest/gtest.h>
+#include <llvm/ADT/StringExtras.h>
 
 #include <thread>
 
@@ -61,6 +63,24 @@ TEST(OnnxSchemas, AllVersionsOfAnOpHaveTheSameParameters) {
       }
     }
   }
+}
+
+TEST(OnnxRecords, EachDescribesOpsThatExistAndHaveNoOther) {
+  size_t count = 0;
+  forEachOpRecord([&](llvm::StringRef op, const OpRecord& record) {
+    SCOPED_TRACE(op.str());
+    ++count;
+    EXPECT_EQ(&opRecordOf(Name(op)), &record);
+    const llvm::ArrayRef<const OpSchema*> versions = dialect().versionsOf(Name(op));
+    EXPECT_EQ(versions.empty(), op.starts_with("com.microsoft."));
+    for (const OpSchema* schema : versions) {
+      EXPECT_FALSE(record.compute && (record.computeAll || schema->allowsResultCount(2)));
+      for (const ParameterNote& note : record.parameters)
+        for (const llvm::StringRef name : llvm::split(note.names, ' '))
+          EXPECT_EQ(schema->find(Name(name))->kind, note.kind) << name.str();
+    }
+  });
+  EXPECT_GT(count, 150);
 }
 
 TEST(OnnxSchemas, DescribeParameters) {
@@ -187,6 +207,7 @@ TEST(OnnxInference, GivesSoundTypes) {
        "t = Constant<value_ints = [0, -1]>() r = Reshape(x, t) u = Neg(r)", "f32[N, M]"},
       {21, "float[1,1,H] x, float[1,1,3] w", "y = Conv<strides = [2], pads = [1, 1]>(x, w)", "f32[1, 1, div(H + 1, 2)]"},
       {21, "float[N] x, float[64] w", "a = Constant<value_ints = [0]>() s = Shape(x) t = Slice(w, a, s) y = Add(t, x)", "f32[N]"},
+      {21, "float[5] x", "a = Constant<value_ints = [0]>() b = Constant<value_ints = [9223372036854775807]>() y = Slice(x, a, b, a, b)", "f32[1]"},
       // An operand of unknown dtype.
       {21, "float[2] x", "u = mine.Op(x) y = Cast<to = 7>(u)", "i64"},
       {21, "float[2] x", "u = mine.Op(x) s = Constant<value_ints = [2, 1]>() y = Reshape(u, s)", "_[2, 1]"},
@@ -197,6 +218,8 @@ TEST(OnnxInference, GivesSoundTypes) {
        "f32[1, 1, _]"},
       {10, "float[N,M] x", "a = Constant<value = int64[1] {1}>() y = Slice(x, a, a, a)", "f32[N, 0]"},
       {21, "float[4,4] x, int64[] a", "s = Constant<value_ints = [1]>() y = Slice(x, s, s, a)", "f32[_, _]"},
+      {21, "float[2,3] x", "s = Constant<value_ints = [0, 3]>() y = Reshape<allowzero = 2>(x, s)", "f32[_, 3]"},
+      {21, "float[2,3] x", "s = Constant<value_ints = [-1, 2]>() y = Reshape<allowzero = 2>(x, s)", "f32[3, 2]"},
       {9, "float[2] x", "y = Unsqueeze<axes = [-1]>(x)", "f32[2, 1]"},
       {21, "float[10] x", R"(s = Constant<value_floats = [0.7]>() y = Resize(x, "", s))", "f32[_]"},
       {21, "float[10] x", R"(s = Constant<value_floats = [0.5]>() y = Resize(x, "", s))", "f32[5]"},
@@ -250,6 +273,8 @@ TEST(OnnxInference, RejectsInvalidNodes) {
       {21, "float[2] a", R"(y = Concat<axis = 0>(a, "", a))", "operand 2 of Concat cannot be left out"},
       {21, "float[2] a", "y = Transpose<perm = 0>(a)", "the attribute 'perm' of Transpose has the wrong type"},
       {21, "float[2] a", "y = ReduceSum<axes = [0]>(a)", "ReduceSum has no attribute 'axes' in this opset"},
+      {12, "float[2] a, float[3] b", "y = LessOrEqual(a, b)", "the shapes of its operands do not broadcast"},
+      {21, "float[4] a", "y, z = Split<num_outputs = 3>(a)", "'num_outputs' must be the number of results, 2"},
       // ONNX would crash on these.
       {23, "float[1,4,8] q", "y = Attention<q_num_heads = 2, kv_num_heads = 0>(q, q, q)",
        "'kv_num_heads' must be from 1 to 2147483647, not 0"},

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import numpy as np
 import onnx
-import onnxruntime
 import pytest
+from growing_graph import make_model, session
 from onnx import helper, numpy_helper
 
 from scripts.dev.paths import RULEC
@@ -51,6 +51,11 @@ def fold(rules, model, folder):
             constants[node.output[0]] = node.attribute[0].t
     outputs = [constants.get(output.name) for output in graph.output]
     return None if None in outputs else [numpy_helper.to_array(output) for output in outputs]
+
+
+def fold_everything(model, folder):
+    (folder / "fold.rules").write_text(FOLD_EVERYTHING)
+    return fold(folder / "fold.rules", model, folder)
 
 
 def agree(actual, expected):
@@ -172,17 +177,33 @@ def single_node(op, opset, operands, attributes):
 
 @pytest.mark.parametrize(("op", "opset", "draw"), DRAWS, ids=[f"{op}-{opset}" for op, opset, _ in DRAWS])
 def test_what_folds_agrees_with_onnx_runtime(op, opset, draw, tmp_path):
-    options = onnxruntime.SessionOptions()
-    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
-    options.intra_op_num_threads = 1
-    rules = tmp_path / "fold.rules"
-    rules.write_text(FOLD_EVERYTHING)
     compared = 0
     for seed in range(30):
         model = single_node(op, opset, *draw(Draw(seed)))
-        actual = fold(rules, model, tmp_path)
+        actual = fold_everything(model, tmp_path)
         if actual is not None:
-            expected = onnxruntime.InferenceSession(model.SerializeToString(), options).run(None, {})
+            expected = session(model).run(None, {})
             assert agree(actual[0], expected[0]), f"seed {seed}: {onnx.printer.to_text(model)}"
             compared += 1
     assert compared >= 5
+
+
+def test_a_backward_slice_from_before_the_front_takes_the_first_element(tmp_path):
+    """In Python, and so in the lists of rules, it takes none."""
+    model = single_node("Slice", 13, [np.float32([1, 2, 3]), [-9], [-9], [0], [-1]], {})
+    assert fold_everything(model, tmp_path)[0].tolist() == session(model).run(None, {})[0].tolist() == [1]
+
+
+@pytest.mark.parametrize(("count", "attributes"), [(2, {}), (3, {"num_outputs": 3})])
+def test_a_split_that_onnx_runtime_refuses_is_not_folded(count, attributes, tmp_path):
+    parts = [f"y{i}" for i in range(count)]
+    split = helper.make_node("Split", ["x"], parts, **attributes)
+    model = make_model([split], [], parts, {"x": np.float32([1, 2, 3, 4])}, 18)
+    with pytest.raises(Exception, match="Split"):
+        session(model).run(None, {})
+    assert fold_everything(model, tmp_path) is None
+
+
+def test_one_hot_has_the_dtype_of_its_values_whatever_its_indices(tmp_path):
+    model = single_node("OneHot", 11, [np.float16([1]), np.array(2), np.float32([0, 1])], {})
+    assert agree(fold_everything(model, tmp_path)[0], np.float32([[0, 1]]))

@@ -183,3 +183,15 @@ def test_rewritten_model_agrees_wherever_the_original_runs(model, flags, tmp_pat
         for (name, expected), actual in zip(results.items(), running.run(None, feed(sizes)), strict=True):
             np.testing.assert_array_equal(actual, expected, f"{name} at {sizes}", strict=True)
     assert apply(ROOT / "rules", optimized, tmp_path, *flags) == optimized
+
+
+@pytest.mark.parametrize("allowzero", [-1, 0, 2])
+def test_only_an_allowzero_of_1_keeps_a_zero(allowzero, tmp_path):
+    nodes = [
+        helper.make_node("Reshape", ["x", "target"], ["reshaped"], allowzero=allowzero),
+        helper.make_node("Shape", ["reshaped"], ["y"]),
+    ]
+    inputs = [helper.make_tensor_value_info("x", onnx.TensorProto.FLOAT, [2, 3])]
+    model = make_model(nodes, inputs, ["y"], {"target": np.array([0, 3])}, 21)
+    for each in (model, apply(ROOT / "rules", model, tmp_path)):
+        assert session(each).run(None, {"x": np.zeros([2, 3], np.float32)})[0].tolist() == [2, 3]

@@ -4,10 +4,10 @@
 #include "runtime/dialects/onnx/dtypes.h"
 #include "runtime/dialects/onnx/onnx.h"
 #include "runtime/dialects/onnx/records.h"
-#include "runtime/dialects/onnx/strings.h"
 #include "runtime/job/execute/onnx_api.h"
 #include "runtime/job/execute/onnx_probe.h"
 #include "runtime/job/execute/scratch_folder.h"
+#include "runtime/tensor/strings.h"
 
 #include <fmt/ranges.h>
 #include <llvm/ADT/SmallVectorExtras.h>
@@ -89,7 +89,7 @@ llvm::Expected<Tensor> gatherMembers(Api& api, OrtValue* value, llvm::StringRef 
     if (isStacked)
       bytes += member.bytes();
     else
-      onnx_format::appendStringElement(bytes, type + member.bytes().str());
+      appendStringElement(bytes, type + member.bytes().str());
   return Tensor::copy(isStacked ? members.front().dtype() : DType::String, shape, bytes);
 }
 

@@ -73,10 +73,11 @@ private:
       return;
     built_ = std::make_unique<Built>();
     OpSchema& schema = built_->schema = convertSchema(native, name, built_->arena);
-    completeSchema(schema, built_->arena);
+    const OpRecord& record = opRecordOf(name);
+    completeSchema(schema, record, built_->arena);
     const bool isFunction = native.HasFunction() || native.HasContextDependentFunction();
-    built_->native = {native.GetTypeAndShapeInferenceFunction(), guardOf(name.str()), shapeFixesOf(schema),
-                      shapeFunctionOf(schema), isFunction ? definition_.build : nullptr};
+    built_->native = {&record, native.GetTypeAndShapeInferenceFunction(),
+                      isFunction ? definition_.build : nullptr};
     schema.native = &built_->native;
   }
 

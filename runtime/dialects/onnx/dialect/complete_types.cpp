@@ -1,7 +1,7 @@
-#include "runtime/dialects/onnx/shapes/shapes.h"
+#include "runtime/dialects/onnx/dialect/complete_types.h"
 
-#include "runtime/dialects/onnx/dialect/op_pattern.h"
-#include "runtime/dialects/onnx/shapes/site.h"
+#include "runtime/ir/model.h"
+#include "runtime/ir/shapes.h"
 
 namespace rulec::onnx_format {
 namespace {
@@ -46,25 +46,6 @@ void nameUnknownSizes(Type& type, const Type& current, DimTable& dims) {
 }
 
 } // namespace
-
-ShapeFunction shapeFunctionOf(const OpSchema& schema) {
-  for (const llvm::ArrayRef<ShapeRow> rows :
-       {elementwiseShapes(), indexingShapes(), layerShapes(), reshapingShapes()})
-    for (const ShapeRow& row : rows)
-      if (isAmong(schema.name.str(), row.ops))
-        return row.function;
-  return nullptr;
-}
-
-bool inferSymbolically(ShapeFunction function, const Node& node, llvm::MutableArrayRef<Type> types) {
-  const auto isOpaque = [](const Use& use) {
-    return use.value() && use.value()->type.dtype == DType::Opaque;
-  };
-  if (llvm::any_of(node.operands(), isOpaque))
-    return false;
-  Site site(node, types);
-  return function(site);
-}
 
 void completeTypes(const Node& node, llvm::MutableArrayRef<Type> types) {
   DimTable& dims = node.graph()->model().dims();

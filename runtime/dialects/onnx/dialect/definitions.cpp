@@ -1,6 +1,5 @@
 #include "runtime/dialects/onnx/dialect/definitions.h"
 
-#include "runtime/dialects/onnx/dialect/inference.h"
 #include "runtime/dialects/onnx/dialect/native_schema.h"
 #include "runtime/dialects/onnx/dialect/protos.h"
 #include "runtime/dialects/onnx/dtypes.h"
@@ -137,8 +136,7 @@ std::optional<Tensors> run(const Graph& graph, size_t maxBytes) {
 
 /// ONNX's function builders take for granted that the node is valid.
 bool isValid(const Node& node) {
-  llvm::SmallVector<Type> types(node.results().size());
-  return !llvm::errorToBool(inferStandardOp(node, types)) && !llvm::errorToBool(checkOperandDTypes(node)) &&
+  return !llvm::errorToBool(checkNode(node)) &&
          llvm::all_of(node.attributes(), [&](const Attribute& attribute) {
            return attribute.kind != ArgumentKind::Opaque && attribute.kind != ArgumentKind::Graph;
          });
@@ -147,11 +145,10 @@ bool isValid(const Node& node) {
 } // namespace
 
 std::optional<Tensors> evaluateDefinition(const Node& node, size_t maxBytes) {
-  if (!node.schema || node.schema->isDeclared || !node.schema->isDeterministic)
+  if (!node.schema->isDeterministic)
     return std::nullopt;
   const auto definition = static_cast<const NativeSchema*>(node.schema->native)->definition;
-  // Runtimes disagree on whether Attention caps its scores before or after it adds the mask.
-  if (!definition || !isValid(node) || node.attribute(Name("softcap")))
+  if (!definition || !isValid(node))
     return std::nullopt;
   std::optional<onnx::ModelProto> proto;
   try {

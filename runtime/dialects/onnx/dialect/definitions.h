@@ -7,7 +7,8 @@
 
 namespace rulec::onnx_format {
 
-/// As `Dialect::evaluate`. Nothing unless the op is such a function, and all of its body can be computed.
+/// As `Dialect::evaluate`, for a node with one of ONNX's schemas. Nothing unless the op is such a function,
+/// and all of its body can be computed.
 std::optional<std::vector<Tensor>> evaluateDefinition(const Node& node, size_t maxBytes);
 
 } // namespace rulec::onnx_format

@@ -1,31 +1,14 @@
-#include "runtime/dialects/onnx/evaluate/evaluate.h"
+#include "runtime/dialects/onnx/dialect/evaluate.h"
 
-#include "runtime/dialects/onnx/dialect/catalog.h"
-#include "runtime/dialects/onnx/evaluate/call.h"
-#include "runtime/dialects/onnx/evaluate/narrow_floats.h"
-#include "runtime/dialects/onnx/evaluate/wide_steps.h"
+#include "runtime/dialects/onnx/dialect/definitions.h"
+#include "runtime/dialects/onnx/dialect/narrow_floats.h"
+#include "runtime/dialects/onnx/ops/support/call.h"
 #include "runtime/kernels/elementwise.h"
 
 #include <llvm/ADT/DenseMap.h>
 
 namespace rulec::onnx_format {
 namespace {
-
-constexpr llvm::StringLiteral constantOp = "Constant";
-constexpr llvm::StringLiteral splitOp = "Split";
-constexpr llvm::StringLiteral topKOp = "TopK";
-
-const llvm::DenseMap<llvm::StringRef, const Kernel*>& kernelsByOp() {
-  static const auto byOp = [] {
-    llvm::DenseMap<llvm::StringRef, const Kernel*> map;
-    for (const auto table : {elementwiseKernels(), generatorKernels(), movementKernels(), reductionKernels(),
-                             selectionKernels()})
-      for (const Kernel& kernel : table)
-        map[kernel.op] = &kernel;
-    return map;
-  }();
-  return byOp;
-}
 
 bool accepts(Accepts what, const Tensor& tensor) {
   if (Tensor::byteSize(tensor.dtype(), tensor.shape()) != tensor.bytes().size())
@@ -53,31 +36,34 @@ bool hasValidOperands(const Node& node, Accepts what) {
   return true;
 }
 
-std::optional<std::vector<Tensor>> compute(Call& call) {
+MaybeTensors runKernel(const OpRecord& record, Call& call) {
   const Node& node = call.node();
-  if (node.op().str() == splitOp)
-    return hasValidOperands(node, Accepts::Any) ? split(call) : std::nullopt;
-  if (node.op().str() == topKOp)
-    return node.results().size() == 2 && hasValidOperands(node, Accepts::NoNaN) ? topK(call) : std::nullopt;
-  const Kernel* kernel = kernelsByOp().lookup(node.op().str());
-  if (!kernel || node.results().size() != 1 || !hasValidOperands(node, kernel->accepts))
+  if (!node.schema->allowsResultCount(node.results().size()) || !hasValidOperands(node, record.accepts))
     return std::nullopt;
-  MaybeTensor result = roundsToNarrowFloat(node) ? computeThroughF32(*kernel, call) : kernel->compute(call);
-  return result && !owesToWideSteps(*kernel, call, *result) ? std::optional(std::vector{std::move(*result)})
-                                                            : std::nullopt;
+  if (record.computeAll)
+    return record.computeAll(call);
+  MaybeTensor result =
+      roundsToNarrowFloat(node, record) ? computeThroughF32(record.compute, call) : record.compute(call);
+  if (!result || (record.suitsF32Steps && result->dtype() == DType::F32 &&
+                  !record.suitsF32Steps(record.compute, call, *result)))
+    return std::nullopt;
+  return std::vector{std::move(*result)};
 }
 
 } // namespace
 
 std::optional<std::vector<Tensor>> evaluate(const Node& node, size_t maxBytes) {
-  if (!node.isOp() || !node.schema || node.schema->isDeclared || node.results().empty() ||
-      node.graph()->opsets().versionOf(Name()) < oldestOpset)
+  if (!node.isOp() || !node.schema || node.schema->isDeclared || node.results().empty())
     return std::nullopt;
-  if (node.op().str() == constantOp)
+  const OpRecord& record = opRecordOf(node.op());
+  if (record.literal)
     return node.result()->constant ? std::optional(std::vector{*node.result()->constant}) : std::nullopt;
+  if (!record.compute && !record.computeAll)
+    return record.disputesDefinition && record.disputesDefinition(node) ? std::nullopt
+                                                                        : evaluateDefinition(node, maxBytes);
 
   Call call(node, std::min(maxBytes, node.graph()->model().limits.tensor));
-  std::optional<std::vector<Tensor>> results = compute(call);
+  MaybeTensors results = runKernel(record, call);
   if (!results || call.isSpoiled())
     return std::nullopt;
   size_t bytes = 0;
@@ -86,10 +72,6 @@ std::optional<std::vector<Tensor>> evaluate(const Node& node, size_t maxBytes) {
     bytes += result.bytes().size();
   }
   return bytes <= maxBytes ? std::move(results) : std::nullopt;
-}
-
-bool hasKernel(llvm::StringRef op) {
-  return op == constantOp || op == splitOp || op == topKOp || kernelsByOp().contains(op);
 }
 
 } // namespace rulec::onnx_format

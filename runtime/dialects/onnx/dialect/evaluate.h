@@ -11,11 +11,9 @@ class Node;
 
 namespace rulec::onnx_format {
 
-/// The results of a node whose operands are all constant. Nothing for an op that has no kernel,
-/// for operands that the op does not accept, where ONNX leaves the result open or runtimes disagree on it,
-/// or if computing it takes more than `maxBytes` of results or more than about a second.
+/// The results of a node whose operands are all constant. Nothing for an op with neither kernel nor
+/// definition, for operands that the op does not accept, where ONNX leaves the result open or runtimes
+/// disagree on it, or if computing it takes more than `maxBytes` of results or more than about a second.
 std::optional<std::vector<Tensor>> evaluate(const Node& node, size_t maxBytes);
-
-bool hasKernel(llvm::StringRef op);
 
 } // namespace rulec::onnx_format

@@ -1,10 +1,11 @@
 #include "runtime/dialects/onnx/dialect/inference.h"
 
+#include "runtime/dialects/onnx/dialect/complete_types.h"
 #include "runtime/dialects/onnx/dialect/native_schema.h"
 #include "runtime/dialects/onnx/dialect/protos.h"
 #include "runtime/dialects/onnx/dtypes.h"
+#include "runtime/dialects/onnx/ops/support/site.h"
 #include "runtime/dialects/onnx/wire/fields.h"
-#include "runtime/ir/inference.h"
 #include "runtime/ir/node_facts.h"
 #include "runtime/support/error.h"
 
@@ -208,10 +209,8 @@ bool isReference(const Attribute& attribute) {
          findField(attribute.as<Text>().str(), AttributeField::Reference);
 }
 
-/// ONNX's functions take for granted what its checker has verified.
+/// ONNX's functions take for granted what its checker has verified. The signature is checked already.
 llvm::Error checkForm(const Node& node) {
-  if (llvm::Error error = checkSignature(node))
-    return error;
   if (node.results().empty() || (node.operands().empty() && node.schema->operandCount == 1 &&
                                  node.schema->operands().front().presence == Presence::Variadic))
     return failure("{} needs at least one {}", node.op(), node.results().empty() ? "result" : "operand");
@@ -228,14 +227,12 @@ llvm::Error checkForm(const Node& node) {
   return llvm::Error::success();
 }
 
-llvm::Error inferWithOnnx(const Node& node, const NativeSchema& native, llvm::MutableArrayRef<Type> types) {
+llvm::Error inferWithOnnx(Site& site, const NativeSchema& native) {
+  const Node& node = site.node;
   thread_local Context context;
   const auto isGraph = [](const Attribute& attribute) { return attribute.kind == ArgumentKind::Graph; };
   if (llvm::any_of(node.attributes(), isGraph) || !context.bind(node))
     return llvm::Error::success();
-  if (native.guard)
-    if (llvm::Error error = native.guard(node))
-      return error;
 
   try {
     native.infer(context);
@@ -248,14 +245,25 @@ llvm::Error inferWithOnnx(const Node& node, const NativeSchema& native, llvm::Mu
   }
 
   static const Name castTarget("to");
-  for (auto [position, type] : llvm::enumerate(types)) {
-    type = fromProto(*context.getOutputType(position), node.graph()->model().dims());
+  for (auto [position, type] : llvm::enumerate(site.types)) {
+    type = fromProto(*context.getOutputType(position), site.dims);
     if (context.hasGuessed() && !node.attribute(castTarget))
       type = {DType::Unknown, type.hasRank, false, 0, {}, type.shape, {}};
   }
-  if (native.fixes.amend)
-    native.fixes.amend(node, types);
+  if (native.record->correct)
+    native.record->correct(site);
   return llvm::Error::success();
+}
+
+/// By the op's own function, or else by ONNX's.
+llvm::Error inferByRecord(const Node& node, llvm::MutableArrayRef<Type> types) {
+  const auto& native = *static_cast<const NativeSchema*>(node.schema->native);
+  const OpRecord& record = *native.record;
+  Site site(node, types);
+  if (record.check)
+    if (llvm::Error error = record.check(site))
+      return error;
+  return record.infer && record.infer(site) ? llvm::Error::success() : inferWithOnnx(site, native);
 }
 
 } // namespace
@@ -263,13 +271,9 @@ llvm::Error inferWithOnnx(const Node& node, const NativeSchema& native, llvm::Mu
 llvm::Error inferStandardOp(const Node& node, llvm::MutableArrayRef<Type> types) {
   if (llvm::Error error = checkForm(node))
     return error;
-  if (llvm::none_of(node.attributes(), isReference)) {
-    const auto& native = *static_cast<const NativeSchema*>(node.schema->native);
-    if (!native.symbolic || !inferSymbolically(native.symbolic, node, types))
-      if (llvm::Error error =
-              native.fixes.replace ? native.fixes.replace(node, types) : inferWithOnnx(node, native, types))
-        return error;
-  }
+  if (llvm::none_of(node.attributes(), isReference))
+    if (llvm::Error error = inferByRecord(node, types))
+      return error;
 
   const llvm::ArrayRef<ResultSchema> results = node.schema->results;
   for (auto [position, type] : llvm::enumerate(types))

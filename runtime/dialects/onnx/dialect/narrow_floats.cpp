@@ -1,6 +1,5 @@
-#include "runtime/dialects/onnx/evaluate/narrow_floats.h"
+#include "runtime/dialects/onnx/dialect/narrow_floats.h"
 
-#include "runtime/dialects/onnx/dialect/op_pattern.h"
 #include "runtime/kernels/elements.h"
 #include "runtime/kernels/elementwise.h"
 
@@ -8,11 +7,6 @@
 
 namespace rulec::onnx_format {
 namespace {
-
-/// Each result of these is an operand's element, or does not have the operand's dtype.
-constexpr llvm::StringLiteral opsThatDoNotRound = "Cast* BitCast Identity Reshape Flatten Squeeze Unsqueeze "
-                                                  "Transpose Expand Tile Concat Split Slice Gather* Pad "
-                                                  "Trilu EyeLike";
 
 bool isNarrowFloat(DType dtype) { return dtype == DType::F16 || dtype == DType::BF16; }
 
@@ -28,16 +22,17 @@ bool isWithin(const Tensor& wide, const Tensor& rounded, double bound) {
 
 } // namespace
 
-bool roundsToNarrowFloat(const Node& node) {
+bool roundsToNarrowFloat(const Node& node, const OpRecord& record) {
   const Value* first = node.operand(0);
-  return first && isNarrowFloat(first->constant->dtype()) && !isAmong(node.op().str(), opsThatDoNotRound);
+  return first && isNarrowFloat(first->constant->dtype()) && !record.has(movesData) &&
+         !record.has(convertsData);
 }
 
-MaybeTensor computeThroughF32(const Kernel& kernel, Call& call) {
+MaybeTensor computeThroughF32(Kernel kernel, Call& call) {
   const DType narrow = call[0].dtype();
   if (!call.widen(narrow))
     return std::nullopt;
-  MaybeTensor wide = kernel.compute(call);
+  MaybeTensor wide = kernel(call);
   if (!wide || wide->dtype() != DType::F32)
     return wide;
   MaybeTensor rounded = kernels::cast(*wide, narrow, kernels::Conversion::Wrapping, call.limits());

@@ -1,9 +1,7 @@
 // ONNX's own schemas. Few files should include this, since ONNX's headers are slow to compile.
 #pragma once
 
-#include "runtime/dialects/onnx/dialect/guards.h"
-#include "runtime/dialects/onnx/dialect/shape_fixes.h"
-#include "runtime/dialects/onnx/shapes/shapes.h"
+#include "runtime/dialects/onnx/ops/record.h"
 #include "runtime/ir/schema.h"
 
 #include <onnx/defs/schema.h>
@@ -12,11 +10,8 @@ namespace rulec::onnx_format {
 
 /// What `OpSchema::native` points at.
 struct NativeSchema {
+  const OpRecord* record;
   onnx::InferenceFunction infer;
-  Guard guard;
-  ShapeFixes fixes;
-  /// Comes before all of the above.
-  ShapeFunction symbolic;
   /// Builds ONNX's schema again. Null unless that defines the op as a function of others.
   onnx::OpSchema (*definition)();
 };

@@ -8,7 +8,7 @@ namespace rulec::onnx_format {
 /// Whether `op` is among `patterns`: names that spaces separate, where a final `*`, after three letters or
 /// more, stands for any ending.
 inline bool isAmong(llvm::StringRef op, llvm::StringRef patterns) {
-  // Each schema is looked up in hundreds of rows at start-up, and this rules out nearly all of them.
+  // Each node is looked up in dozens of lists, and this rules out nearly all of them.
   if (std::string_view(patterns).find(op.take_front(3)) == std::string_view::npos)
     return false;
   return llvm::any_of(llvm::split(patterns, ' '), [&](llvm::StringRef pattern) {

@@ -1,83 +1,58 @@
 #include "runtime/dialects/onnx/dialect/parameters.h"
 
-#include "runtime/dialects/onnx/dialect/defaults.h"
-#include "runtime/dialects/onnx/dialect/missing.h"
-#include "runtime/dialects/onnx/dialect/op_pattern.h"
+#include <llvm/ADT/StringExtras.h>
 
 namespace rulec::onnx_format {
 namespace {
 
-constexpr llvm::StringLiteral commutativeOps =
-    "Add Mul And Or Xor Equal BitwiseAnd BitwiseOr BitwiseXor Min Max Sum Mean";
-constexpr llvm::StringLiteral randomOps = "Random* Bernoulli Multinomial Dropout";
+void setDefault(Parameter& parameter, const ParameterNote::Default& value, Arena& arena) {
+  if (const auto* truth = std::get_if<bool>(&value))
+    parameter.fixedDefault = toWord(*truth);
+  else if (const auto* integer = std::get_if<int>(&value))
+    parameter.fixedDefault = toWord<int64_t>(*integer);
+  else if (const auto* real = std::get_if<double>(&value))
+    parameter.fixedDefault = toWord(*real);
+  else if (const auto* dtype = std::get_if<DType>(&value))
+    parameter.fixedDefault = toWord(*dtype);
+  else if (const auto* text = std::get_if<const char*>(&value))
+    parameter.fixedDefault = toWord(Text::copy(arena, *text));
+  else if (const auto* tensor = std::get_if<const Tensor* (*)()>(&value))
+    parameter.fixedDefault = toWord((*tensor)());
+  else if (const auto* computed = std::get_if<Parameter::ComputedDefault>(&value))
+    parameter.computedDefault = *computed;
+}
 
-struct OperandKind {
-  llvm::StringLiteral ops;
-  llvm::StringLiteral operands;
-  ArgumentKind kind;
-};
+Parameter& addMissing(OpSchema& schema, Name name, const ParameterNote& note, Arena& arena) {
+  Parameter& missing = schema.parameters.emplace_back();
+  missing.name = name;
+  missing.storage = Storage::Missing;
+  missing.presence = Presence::Optional;
+  setDefault(missing, note.ofMissing, arena);
+  return missing;
+}
 
-/// SplitToSequence is not here, because a scalar `split` and a list of one element differ in meaning.
-constexpr OperandKind operandKinds[] = {
-    {"Reduce* Squeeze Unsqueeze", "axes", ArgumentKind::Ints},
-    {"Reshape Expand CenterCropPad", "shape", ArgumentKind::Ints},
-    {"Slice", "starts ends axes steps", ArgumentKind::Ints},
-    {"Pad", "pads axes", ArgumentKind::Ints},
-    {"Split", "split", ArgumentKind::Ints},
-    {"Tile", "repeats", ArgumentKind::Ints},
-    {"Resize", "sizes", ArgumentKind::Ints},
-    {"AffineGrid", "size", ArgumentKind::Ints},
-    {"ConstantOfShape", "input", ArgumentKind::Ints},
-    {"Col2Im", "image_shape block_shape", ArgumentKind::Ints},
-    {"MaxUnpool", "output_shape", ArgumentKind::Ints},
-    {"Resize Upsample", "scales roi", ArgumentKind::Floats},
-    {"Clip", "min max", ArgumentKind::Float},
-    {"Pad", "constant_value", ArgumentKind::Float},
-    {"Dropout", "ratio", ArgumentKind::Float},
-    {"Dropout", "training_mode", ArgumentKind::Bool},
-    {"CumSum CumProd DFT", "axis dft_length", ArgumentKind::Int},
-    {"Trilu TopK", "k K", ArgumentKind::Int},
-};
-
-struct Renaming {
-  llvm::StringLiteral op;
-  llvm::StringLiteral before;
-  llvm::StringLiteral after;
-};
-
-constexpr Renaming renamings[] = {
-    {"Pad", "value", "constant_value"},
-    {"TopK", "k", "K"},
-    {"BatchNormalization", "mean", "input_mean"},
-    {"BatchNormalization", "var", "input_var"},
-};
-
-void describe(Parameter& parameter, llvm::StringRef op) {
-  const llvm::StringRef name = parameter.name.str();
-  for (const Renaming& renaming : renamings)
-    if (renaming.op == op && (name == renaming.before || name == renaming.after))
-      parameter.alias = Name(name == renaming.before ? renaming.after : renaming.before);
-
-  if (parameter.storage != Storage::Operand)
-    return;
-  for (const OperandKind& row : operandKinds)
-    if (isAmong(name, row.operands) && isAmong(op, row.ops))
-      parameter.kind = row.kind;
-  parameter.isOneElementVector = op == "TopK" && name == "K";
+void applyNote(OpSchema& schema, Name name, const ParameterNote& note, Arena& arena) {
+  const Name formerName(note.formerName);
+  const auto found = llvm::find_if(
+      schema.parameters, [&](const Parameter& each) { return each.name == name || each.name == formerName; });
+  Parameter& parameter = found != schema.parameters.end() ? *found : addMissing(schema, name, note, arena);
+  parameter.alias = parameter.name == name ? formerName : name;
+  // ONNX states the type of an attribute.
+  if (parameter.storage != Storage::Attribute)
+    parameter.kind = note.kind;
+  parameter.isOneElementVector = note.isOneElementVector && parameter.storage == Storage::Operand;
+  if (parameter.presence == Presence::Optional && !parameter.hasDefault())
+    setDefault(parameter, note.documented, arena);
 }
 
 } // namespace
 
-void completeSchema(OpSchema& schema, Arena& arena) {
-  const llvm::StringRef op = schema.name.str();
-  schema.isCommutative = isAmong(op, commutativeOps);
-  schema.isDeterministic = !isAmong(op, randomOps);
-  addMissingParameters(schema, arena);
-  for (Parameter& parameter : schema.parameters) {
-    describe(parameter, op);
-    if (parameter.presence == Presence::Optional && !parameter.hasDefault())
-      addDocumentedDefault(parameter, op);
-  }
+void completeSchema(OpSchema& schema, const OpRecord& record, Arena& arena) {
+  schema.isCommutative = record.has(commutes);
+  schema.isDeterministic = !record.has(drawsRandomNumbers);
+  for (const ParameterNote& note : record.parameters)
+    for (const llvm::StringRef name : llvm::split(note.names, ' '))
+      applyNote(schema, Name(name), note, arena);
 }
 
 } // namespace rulec::onnx_format

@@ -1,12 +1,10 @@
-// What rules need to know of ONNX's ops, but ONNX says only in prose or not at all.
 #pragma once
 
-#include "runtime/ir/schema.h"
+#include "runtime/dialects/onnx/ops/record.h"
 
 namespace rulec::onnx_format {
 
-/// Gives a schema its properties, the kinds of named operands, aliases, defaults, and the parameters that
-/// only other versions of the op have.
-void completeSchema(OpSchema& schema, Arena& arena);
+/// Adds to a schema what its op's record says of traits and parameters.
+void completeSchema(OpSchema& schema, const OpRecord& record, Arena& arena);
 
 } // namespace rulec::onnx_format

@@ -1,16 +1,11 @@
-#include "runtime/dialects/onnx/dialect/control_flow.h"
-
-#include "runtime/ir/model.h"
-#include "runtime/ir/node_facts.h"
+// If, Loop and Scan, and the types that pass into and out of their subgraphs.
+#include "runtime/dialects/onnx/ops/support/family.h"
 #include "runtime/support/error.h"
 
 namespace rulec::onnx_format {
 namespace {
 
 using Types = llvm::MutableArrayRef<Type>;
-
-/// A Loop's operands, and its body's inputs, start with a count and a condition.
-constexpr size_t loopControls = 2;
 
 const Graph& subgraph(const Node& node, llvm::StringRef name) {
   return *node.attribute(Name(name))->as<Graph*>();
@@ -23,13 +18,13 @@ Type operandType(const Node& node, size_t position) {
 Type withoutShape(const Type& type) { return {type.dtype, false, false, 0, type.opaque, {}, {}}; }
 
 /// What holds for a value that has one type or the other. ONNX demands that their dtypes agree.
-Type either(const Type& a, const Type& b, DimTable& dims) {
+Type eitherType(const Type& a, const Type& b, DimTable& dims) {
   const Type unranked = withoutShape(a.dtype == DType::Unknown ? b : a);
   if (a.opaque && b.opaque && a.opaque != b.opaque)
     return {};
   if (!a.hasRank || !b.hasRank || a.shape.size() != b.shape.size())
     return unranked;
-  llvm::SmallVector<Dim> shape;
+  Dims shape;
   for (const auto [left, right] : llvm::zip_equal(a.shape.array(), b.shape.array()))
     shape.push_back(left == right ? left : Dim());
   return Type::ranked(unranked.dtype, shape, dims);
@@ -41,6 +36,70 @@ llvm::Error expectOutputs(const Graph& graph, size_t count) {
     return failure("a subgraph has {} outputs where {} are needed", actual, count);
   return llvm::Error::success();
 }
+
+// If
+
+llvm::Error checkIf(Site& site) {
+  for (const llvm::StringRef branch : {"then_branch", "else_branch"})
+    if (llvm::Error error = expectOutputs(subgraph(site.node, branch), site.types.size()))
+      return error;
+  return llvm::Error::success();
+}
+
+bool inferIf(Site& site) {
+  const Node& ifTrue = subgraph(site.node, "then_branch").outputs();
+  const Node& ifFalse = subgraph(site.node, "else_branch").outputs();
+  for (auto [position, type] : llvm::enumerate(site.types))
+    type = eitherType(operandType(ifTrue, position), operandType(ifFalse, position), site.dims);
+  return true;
+}
+
+// Loop
+
+/// A Loop's operands, and its body's inputs, start with a count and a condition.
+constexpr size_t loopControls = 2;
+
+llvm::Error checkLoop(Site& site) {
+  return expectOutputs(subgraph(site.node, "body"), 1 + site.types.size());
+}
+
+bool inferLoop(Site& site) {
+  const Graph& body = subgraph(site.node, "body");
+  for (auto [position, type] : llvm::enumerate(site.types)) {
+    const Type yielded = operandType(body.outputs(), 1 + position);
+    // The loop may not run at all. Then what is carried stays as it was, and runtimes make up the sizes of
+    // what is gathered.
+    if (loopControls + position < site.node.operands().size())
+      type = eitherType(operandType(site.node, loopControls + position), yielded, site.dims);
+    else if (yielded.hasRank)
+      type = Type::ranked(yielded.dtype, Dims(1 + yielded.shape.size()), site.dims);
+    else
+      type = withoutShape(yielded);
+  }
+  return true;
+}
+
+void inferLoopInputs(const Node& loop, const Graph& body, Types types) {
+  for (auto [position, type] : llvm::enumerate(types)) {
+    // A carried value may change its shape from one iteration to the next.
+    if (position >= loopControls) {
+      type = withoutShape(operandType(loop, position));
+      continue;
+    }
+    type = Type::unranked(position == 0 ? DType::I64 : DType::Bool);
+    // Runtimes pass the count as a vector to a body that declares one.
+    if (position == 0 && !body.inputs().front()->type.hasRank)
+      type = Type::ranked(DType::I64, {}, body.model().dims());
+  }
+}
+
+// Scan
+
+constexpr ParameterNotes scanParameters = {
+    note("directions scan_input_axes scan_input_directions scan_output_axes scan_output_directions",
+         Kind::Ints),
+    note("sequence_lens", Kind::Tensor),
+};
 
 /// The number of a Scan's operands that are state. Nothing in opset 8, where all have a batch axis too.
 std::optional<size_t> stateCount(const Node& scan, Arena& arena) {
@@ -58,21 +117,32 @@ std::optional<size_t> scanAxis(const Node& scan, llvm::StringRef list, size_t in
   return axes && index < axes->size() ? axisIndex((*axes)[index], rank) : std::nullopt;
 }
 
-void inferLoopInputs(const Node& loop, const Graph& body, Types types) {
-  for (auto [position, type] : llvm::enumerate(types)) {
-    // A carried value may change its shape from one iteration to the next.
-    if (position >= loopControls) {
-      type = withoutShape(operandType(loop, position));
+llvm::Error checkScan(Site& site) { return expectOutputs(subgraph(site.node, "body"), site.types.size()); }
+
+bool inferScan(Site& site) {
+  const Graph& body = subgraph(site.node, "body");
+  Arena arena;
+  const std::optional<size_t> states = stateCount(site.node, arena);
+  for (auto [position, type] : llvm::enumerate(site.types)) {
+    const Type yielded = operandType(body.outputs(), position);
+    type = withoutShape(yielded);
+    if (!states || !yielded.hasRank)
+      continue;
+    if (position < *states) {
+      type = eitherType(operandType(site.node, position), yielded, site.dims);
       continue;
     }
-    type = Type::unranked(position == 0 ? DType::I64 : DType::Bool);
-    // Runtimes pass the count as a vector to a body that declares one.
-    if (position == 0 && !body.inputs().front()->type.hasRank)
-      type = Type::ranked(DType::I64, {}, body.model().dims());
+    Dims shape(yielded.shape.array());
+    if (const auto axis =
+            scanAxis(site.node, "scan_output_axes", position - *states, shape.size() + 1, arena)) {
+      shape.insert(shape.begin() + *axis, Dim());
+      type = Type::ranked(type.dtype, shape, site.dims);
+    }
   }
+  return true;
 }
 
-void inferScanInputs(const Node& scan, Types types) {
+void inferScanInputs(const Node& scan, const Graph& body, Types types) {
   Arena arena;
   const std::optional<size_t> states = stateCount(scan, arena);
   if (!states)
@@ -84,79 +154,28 @@ void inferScanInputs(const Node& scan, Types types) {
     type.elements = {};
     if (position < *states || !type.hasRank)
       continue;
-    llvm::SmallVector<Dim> shape(type.shape.array());
+    Dims shape(type.shape.array());
     const std::optional<size_t> axis =
         scanAxis(scan, "scan_input_axes", position - *states, shape.size(), arena);
     if (axis)
       shape.erase(shape.begin() + *axis);
-    type = axis ? Type::ranked(type.dtype, shape, scan.graph()->model().dims()) : withoutShape(type);
+    type = axis ? Type::ranked(type.dtype, shape, body.model().dims()) : withoutShape(type);
   }
 }
 
 } // namespace
 
-llvm::Error inferIf(const Node& node, Types types) {
-  const Graph& thenBranch = subgraph(node, "then_branch");
-  const Graph& elseBranch = subgraph(node, "else_branch");
-  for (const Graph* branch : {&thenBranch, &elseBranch})
-    if (llvm::Error error = expectOutputs(*branch, types.size()))
-      return error;
-  for (auto [position, type] : llvm::enumerate(types))
-    type = either(operandType(thenBranch.outputs(), position), operandType(elseBranch.outputs(), position),
-                  thenBranch.model().dims());
-  return llvm::Error::success();
-}
-
-llvm::Error inferLoop(const Node& node, Types types) {
-  const Graph& body = subgraph(node, "body");
-  if (llvm::Error error = expectOutputs(body, 1 + types.size()))
-    return error;
-  DimTable& dims = body.model().dims();
-  for (auto [position, type] : llvm::enumerate(types)) {
-    const Type yielded = operandType(body.outputs(), 1 + position);
-    // The loop may not run at all. Then what is carried stays as it was, and runtimes make up the sizes of
-    // what is gathered.
-    if (loopControls + position < node.operands().size())
-      type = either(operandType(node, loopControls + position), yielded, dims);
-    else if (yielded.hasRank)
-      type = Type::ranked(yielded.dtype, llvm::SmallVector<Dim>(1 + yielded.shape.size()), dims);
-    else
-      type = withoutShape(yielded);
-  }
-  return llvm::Error::success();
-}
-
-llvm::Error inferScan(const Node& node, Types types) {
-  const Graph& body = subgraph(node, "body");
-  if (llvm::Error error = expectOutputs(body, types.size()))
-    return error;
-  Arena arena;
-  const std::optional<size_t> states = stateCount(node, arena);
-  for (auto [position, type] : llvm::enumerate(types)) {
-    const Type yielded = operandType(body.outputs(), position);
-    type = withoutShape(yielded);
-    if (!states || !yielded.hasRank)
-      continue;
-    if (position < *states) {
-      type = either(operandType(node, position), yielded, body.model().dims());
-      continue;
-    }
-    llvm::SmallVector<Dim> shape(yielded.shape.array());
-    if (const auto axis = scanAxis(node, "scan_output_axes", position - *states, shape.size() + 1, arena)) {
-      shape.insert(shape.begin() + *axis, Dim());
-      type = Type::ranked(type.dtype, shape, body.model().dims());
-    }
-  }
-  return llvm::Error::success();
-}
-
-void inferBodyInputs(const Node& node, const Graph& body, Types types) {
-  if (!node.schema || node.schema->isDeclared)
-    return;
-  if (node.op().str() == "Loop")
-    inferLoopInputs(node, body, types);
-  else if (node.op().str() == "Scan")
-    inferScanInputs(node, types);
+llvm::ArrayRef<OpRecord> controlFlowOps() {
+  static constexpr OpRecord records[] = {
+      {.ops = "If", .traits = movesData, .check = checkIf, .infer = inferIf},
+      {.ops = "Loop", .check = checkLoop, .infer = inferLoop, .inferBodyInputs = inferLoopInputs},
+      {.ops = "Scan",
+       .parameters = scanParameters,
+       .check = checkScan,
+       .infer = inferScan,
+       .inferBodyInputs = inferScanInputs},
+  };
+  return records;
 }
 
 } // namespace rulec::onnx_format

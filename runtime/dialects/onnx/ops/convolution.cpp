@@ -1,12 +1,61 @@
-// Convolution, pooling, resizing, matrix products and normalization.
-#include "runtime/dialects/onnx/shapes/site.h"
-
-#include <llvm/ADT/Sequence.h>
-
-#include <cmath>
+// Ops that slide a window: convolutions and pools.
+#include "runtime/dialects/onnx/ops/support/corrections.h"
+#include "runtime/dialects/onnx/ops/support/defaults.h"
+#include "runtime/dialects/onnx/ops/support/family.h"
+#include "runtime/ir/layer_influence.h"
 
 namespace rulec::onnx_format {
 namespace {
+
+// Defaults
+
+std::optional<List<Dim>> weightShape(const Node& node) {
+  for (const llvm::StringRef name : {"W", "w"})
+    if (const Parameter* weights = node.schema->find(Name(name)))
+      return shapeOf(node, weights->position);
+  return std::nullopt;
+}
+
+Count spatialRank(const Node& node, Arena& arena) {
+  if (gives(node, "block_shape"))
+    return lengthOf(node, "block_shape", arena);
+  if (const Count length = lengthOf(node, "kernel_shape", arena))
+    return length;
+  for (const std::optional<List<Dim>> shape : {weightShape(node), shapeOf(node, 0)})
+    if (shape && shape->size() > 2)
+      return shape->size() - 2;
+  return std::nullopt;
+}
+
+Default kernelOfWeights(const Node& node, Arena& arena) {
+  const std::optional<List<Dim>> shape = weightShape(node);
+  if (!shape || shape->size() <= 2 ||
+      !llvm::all_of(shape->array().drop_front(2), std::mem_fn(&Dim::isNumber)))
+    return std::nullopt;
+  return intList(shape->size() - 2, arena, [&](size_t axis) { return (*shape)[axis + 2].value(); });
+}
+
+Default spatialOnes(const Node& node, Arena& arena) { return repeated(1, spatialRank(node, arena), arena); }
+Default spatialZeros(const Node& node, Arena& arena) { return repeated(0, spatialRank(node, arena), arena); }
+
+Default zeroPads(const Node& node, Arena& arena) {
+  const bool padsItself = gives(node, "output_shape") ||
+                          (gives(node, "auto_pad") &&
+                           !llvm::is_contained({"NOTSET", "VALID"}, stringOf(node, "auto_pad", arena)));
+  const Count rank = padsItself ? std::nullopt : spatialRank(node, arena);
+  return rank ? repeated(0, 2 * *rank, arena) : std::nullopt;
+}
+
+constexpr ParameterNote kernelNote = note("kernel_shape", Kind::Ints).defaultsTo(kernelOfWeights);
+constexpr ParameterNote stridesNote = note("strides", Kind::Ints).defaultsTo(spatialOnes);
+constexpr ParameterNote dilationsNote = note("dilations", Kind::Ints).defaultsTo(spatialOnes);
+constexpr ParameterNote padsNote = note("pads", Kind::Ints).defaultsTo(zeroPads);
+constexpr ParameterNote ceilModeNote = note("ceil_mode", Kind::Int).whereMissing(0);
+
+constexpr ParameterNotes convParameters = {kernelNote, stridesNote, dilationsNote, padsNote};
+constexpr ParameterNotes poolParameters = {ceilModeNote, stridesNote, dilationsNote, padsNote};
+
+// Windows
 
 /// The batch and the channels.
 constexpr size_t leadingAxes = 2;
@@ -66,6 +115,36 @@ bool yieldSamePadded(Site& site, Dims result) {
   return site.yield(result);
 }
 
+void forgetSpatialSizes(Site& site) {
+  forgetSizesWhere(site, [](size_t axis, Dim) { return axis >= leadingAxes; });
+}
+
+/// ONNX Runtime leaves dilations out of SAME padding. With `ceil_mode` it drops a last window that starts in
+/// the padding, which ONNX does only from opset 22.
+void correctWindows(Site& site) {
+  const bool roundsUp = site.integer("ceil_mode").value_or(0) != 0;
+  if (site.text("auto_pad") != "NOTSET") {
+    const List<int64_t> dilations = site.constants("dilations").value_or(List<int64_t>());
+    if (roundsUp || site.has("pads") || llvm::any_of(dilations, [](int64_t step) { return step != 1; }))
+      forgetSpatialSizes(site);
+    return;
+  }
+  if (!roundsUp || !site.types.front().hasRank)
+    return;
+  const List<Dim> input = *shapeOf(site.node, 0);
+  const List<int64_t> strides = *site.constants("strides");
+  const List<int64_t> pads = *site.constants("pads");
+  forgetSizesWhere(site, [&](size_t axis, Dim size) {
+    if (axis < leadingAxes || !size.isNumber())
+      return false;
+    const size_t spatial = axis - leadingAxes;
+    const double lastStart = static_cast<double>(size.value() - 1) * static_cast<double>(strides[spatial]);
+    return lastStart - static_cast<double>(pads[spatial]) >= static_cast<double>(input[axis].value());
+  });
+}
+
+// Convolutions
+
 /// The input's shape, with the channels of the result. Nothing unless the weights have the same rank.
 std::optional<Dims> convolvedShape(const Site& site, size_t channelAxis, Dim groups) {
   std::optional<Dims> result = site.shape();
@@ -76,7 +155,7 @@ std::optional<Dims> convolvedShape(const Site& site, size_t channelAxis, Dim gro
   return result;
 }
 
-bool conv(Site& site) {
+bool inferConv(Site& site) {
   std::optional<Dims> result = convolvedShape(site, 0, Dim::number(1));
   if (!result)
     return false;
@@ -90,7 +169,7 @@ bool conv(Site& site) {
   return site.yield(*result);
 }
 
-bool convTranspose(Site& site) {
+bool inferConvTranspose(Site& site) {
   std::optional<Dims> result = convolvedShape(site, 1, Dim::number(site.integer("group").value_or(1)));
   const auto windows = result && !site.has("output_shape") ? windowsOf(site, result->size()) : std::nullopt;
   const std::optional<Dims> extra = site.list("output_padding");
@@ -105,8 +184,16 @@ bool convTranspose(Site& site) {
   return site.yield(*result);
 }
 
+/// Runtimes differ on how SAME padding treats `output_padding` and kernels smaller than the stride.
+void correctConvTranspose(Site& site) {
+  if (site.text("auto_pad").starts_with("SAME"))
+    forgetSpatialSizes(site);
+}
+
+// Pools
+
 /// Runtimes differ on a window that is larger than the padded input. `ceil_mode` is left to ONNX.
-bool pool(Site& site) {
+bool inferPool(Site& site) {
   std::optional<Dims> result = site.shape();
   if (!result || result->size() <= leadingAxes || site.node.results().size() != 1 ||
       site.integer("ceil_mode") != 0)
@@ -121,85 +208,47 @@ bool pool(Site& site) {
   return site.yield(*result);
 }
 
-/// A scaled size is rounded down, so it depends on the precision of the product unless that is exact.
-Dim scaledSize(const Site& site, Dim size, double scale) {
-  constexpr int64_t denominator = 16;
-  const double numerator = scale * denominator;
-  if (numerator < 1 || numerator > INT16_MAX || numerator != std::floor(numerator))
-    return {};
-  const Dim scaled = site.dims.multiply(size, Dim::number(static_cast<int64_t>(numerator)));
-  return site.dims.floorDivide(scaled, Dim::number(denominator));
+/// Its second result tells where each maximum lies.
+Influence influenceInMaxPool(const Use& operand) {
+  return operand.user()->results().size() > 1 ? Jumps : Carried;
 }
-
-bool resize(Site& site) {
-  std::optional<Dims> result = site.shape();
-  if (!result || site.text("coordinate_transformation_mode") == "tf_crop_and_resize" ||
-      site.text("keep_aspect_ratio_policy").starts_with("not_"))
-    return false;
-  const std::optional<Axes> axes =
-      site.has("axes") ? site.axes(result->size()) : llvm::to_vector<8>(llvm::seq(result->size()));
-  if (!axes)
-    return false;
-  const std::optional<Dims> sizes = site.list("sizes");
-  const std::optional<List<double>> scales = site.reals("scales");
-  const bool hasSizes = sizes && sizes->size() == axes->size();
-  if (hasSizes == (scales && scales->size() == axes->size()))
-    return false;
-  for (const auto [i, axis] : llvm::enumerate(*axes))
-    (*result)[axis] = hasSizes ? (*sizes)[i] : scaledSize(site, (*result)[axis], (*scales)[i]);
-  return site.yield(*result);
-}
-
-bool matMul(Site& site) {
-  const std::optional<Dims> left = site.shape(0);
-  const std::optional<Dims> right = site.shape(1);
-  if (!left || !right || left->empty() || right->empty())
-    return false;
-  const auto batchOf = [](llvm::ArrayRef<Dim> shape) { return shape.drop_back(shape.size() > 1 ? 2 : 1); };
-  const Dim inner = (*right)[batchOf(*right).size()];
-  std::optional<Dims> result = site.broadcast(batchOf(*left), batchOf(*right));
-  if (!result || (inner.isNumber() && left->back().isNumber() && inner != left->back()))
-    return false;
-  site.requireEqual(left->back(), inner);
-  if (left->size() > 1)
-    result->push_back((*left)[left->size() - 2]);
-  if (right->size() > 1)
-    result->push_back(right->back());
-  return site.yield(*result);
-}
-
-bool gemm(Site& site) {
-  std::optional<Dims> left = site.shape(0);
-  std::optional<Dims> right = site.shape(1);
-  if (!left || !right || left->size() != 2 || right->size() != 2)
-    return false;
-  if (site.integer("transA") != 0)
-    std::ranges::reverse(*left);
-  if (site.integer("transB") != 0)
-    std::ranges::reverse(*right);
-  if (site.dims.equal(left->back(), right->front()) == false)
-    return false;
-  site.requireEqual(left->back(), right->front());
-  return site.yield({left->front(), right->back()});
-}
-
-bool normalizesAlongAxis(Site& site) {
-  const std::optional<Dims> shape = site.shape();
-  return shape && site.node.results().size() == 1 && site.axis(shape->size()) && site.yield(*shape);
-}
-
-constexpr ShapeRow layerTable[] = {
-    {"Gemm", gemm},
-    {"Conv ConvInteger", conv},
-    {"ConvTranspose", convTranspose},
-    {"AveragePool LpPool MaxPool", pool},
-    {"Resize Upsample", resize},
-    {"MatMul MatMulInteger", matMul},
-    {"LayerNormalization LogSoftmax Softmax", normalizesAlongAxis},
-};
 
 } // namespace
 
-llvm::ArrayRef<ShapeRow> layerShapes() { return layerTable; }
+llvm::ArrayRef<OpRecord> convolutionOps() {
+  static constexpr OpRecord records[] = {
+      {.ops = "Conv",
+       .parameters = convParameters,
+       .infer = inferConv,
+       .correct = correctWindows,
+       .influence = influence::convolution<0>},
+      {.ops = "ConvInteger", .parameters = convParameters, .infer = inferConv, .correct = correctWindows},
+      {.ops = "QLinearConv", .parameters = convParameters, .correct = correctWindows},
+      {.ops = "DeformConv", .parameters = convParameters},
+      {.ops = "ConvTranspose",
+       .parameters = {kernelNote, stridesNote, dilationsNote, padsNote,
+                      note("output_padding", Kind::Ints).defaultsTo(spatialZeros)},
+       .infer = inferConvTranspose,
+       .correct = correctConvTranspose,
+       .influence = influence::convolution<1>},
+
+      {.ops = "AveragePool",
+       .parameters = poolParameters,
+       .infer = inferPool,
+       .correct = correctWindows,
+       .influence = influence::summed},
+      {.ops = "LpPool", .parameters = poolParameters, .infer = inferPool, .correct = correctWindows},
+      {.ops = "MaxPool",
+       .parameters = {ceilModeNote, stridesNote, dilationsNote, padsNote,
+                      note("storage_order", Kind::Int).whereMissing(0)},
+       .infer = inferPool,
+       .correct = correctWindows,
+       .influence = influenceInMaxPool},
+      {.ops = "MaxUnpool", .parameters = {stridesNote, padsNote, note("output_shape", Kind::Ints)}},
+      {.ops = "Col2Im",
+       .parameters = {stridesNote, dilationsNote, padsNote, note("image_shape block_shape", Kind::Ints)}},
+  };
+  return records;
+}
 
 } // namespace rulec::onnx_format

@@ -1,8 +1,11 @@
-// Einsum, as the sum of a broadcast product.
-#include "runtime/dialects/onnx/evaluate/call.h"
+// Einsum, which is computed as the sum of a broadcast product.
+#include "runtime/dialects/onnx/ops/support/corrections.h"
+#include "runtime/dialects/onnx/ops/support/family.h"
+#include "runtime/dialects/onnx/ops/support/wide_steps.h"
+#include "runtime/ir/layer_influence.h"
 #include "runtime/kernels/movement.h"
-#include "runtime/kernels/ops.h"
 #include "runtime/kernels/reduction.h"
+#include "runtime/support/error.h"
 
 #include <llvm/ADT/StringExtras.h>
 
@@ -11,7 +14,21 @@
 namespace rulec::onnx_format {
 namespace {
 
-using kernels::Shape;
+llvm::Error checkEllipses(Site& site) {
+  llvm::SmallVector<llvm::StringRef> terms;
+  site.text("equation").split('-').first.split(terms, ',');
+  std::optional<int64_t> covered;
+  for (const auto [position, term] : llvm::enumerate(terms)) {
+    const std::optional<List<Dim>> shape = shapeOf(site.node, position);
+    if (!shape || !term.contains('.'))
+      continue;
+    const int64_t axes = std::ssize(*shape) - llvm::count_if(term, llvm::isAlpha);
+    if (covered.value_or(axes) != axes)
+      return failure("each ellipsis must stand for the same number of axes");
+    covered = axes;
+  }
+  return llvm::Error::success();
+}
 
 /// A letter, or a negative number for an axis under the ellipsis, of which -1 is the last.
 using Labels = llvm::SmallVector<int64_t, 8>;
@@ -50,9 +67,7 @@ MaybeTensor align(const Tensor& operand, const Labels& labels, const Labels& ord
   return writer->finish();
 }
 
-} // namespace
-
-MaybeTensor einsum(Call& call) {
+MaybeTensor computeEinsum(Call& call) {
   std::string equation = call.text("equation", "").str();
   std::erase(equation, ' ');
   const auto [left, right] = llvm::StringRef(equation).split("->");
@@ -89,14 +104,29 @@ MaybeTensor einsum(Call& call) {
   MaybeTensor product;
   for (const auto [operand, own] : llvm::zip_equal(operands, labels)) {
     const MaybeTensor factor = align(operand, own, *order);
-    product = factor && product
-                  ? kernels::apply(kernels::ops::multiply, *product, *factor, wide, productLimits)
-                  : factor;
+    product =
+        factor && product ? kernels::apply(ops::multiply, *product, *factor, wide, productLimits) : factor;
     if (!product)
       return std::nullopt;
   }
-  return kernels::reduce({kernels::ops::add, 0}, *product, kernels::axesFrom(rank, order->size()),
+  return kernels::reduce({ops::add, 0}, *product, kernels::axesFrom(rank, order->size()),
                          /*keepAxes=*/false, call[0].dtype(), call.limits());
+}
+
+} // namespace
+
+llvm::ArrayRef<OpRecord> einsumOps() {
+  static constexpr OpRecord records[] = {
+      {.ops = "Einsum",
+       .check = checkEllipses,
+       // ONNX ignores broadcasting here.
+       .correct = forgetSizes,
+       .compute = computeEinsum,
+       .accepts = Accepts::Finite,
+       .suitsF32Steps = sumsAreSafe,
+       .influence = influence::einsum},
+  };
+  return records;
 }
 
 } // namespace rulec::onnx_format

@@ -1,8 +1,9 @@
-// Ops that make a tensor from shapes and positions.
-#include "runtime/dialects/onnx/evaluate/call.h"
+// Ops whose elements follow from their positions.
+#include "runtime/dialects/onnx/ops/support/corrections.h"
+#include "runtime/dialects/onnx/ops/support/family.h"
 #include "runtime/kernels/elements.h"
 #include "runtime/kernels/movement.h"
-#include "runtime/kernels/ops.h"
+#include "runtime/support/error.h"
 
 #include <llvm/Support/MathExtras.h>
 
@@ -11,8 +12,31 @@
 namespace rulec::onnx_format {
 namespace {
 
-namespace ops = kernels::ops;
-using kernels::Ints;
+// Range
+
+bool inferRange(Site& site) {
+  const auto scalar = [&](size_t operand) {
+    const std::optional<Dims> elements = site.elements(operand);
+    return elements && site.shape(operand)->empty() ? elements->front() : Dim();
+  };
+  const Dim start = scalar(0);
+  const Dim limit = scalar(1);
+  const Dim step = scalar(2);
+  if (!step.isNumber() || step == zero || step.value() == INT64_MIN || start.isUnknown() || limit.isUnknown())
+    return false;
+  const Dim distance = step.value() > 0 ? site.dims.subtract(limit, start) : site.dims.subtract(start, limit);
+  const Dim length = site.dims.max(site.dims.ceilDivide(distance, std::abs(step.value())), zero);
+  Dims elements(smallCount(length).value_or(0));
+  for (size_t i = 0; i < elements.size(); ++i)
+    elements[i] = i == 0 ? start : site.dims.add(elements[i - 1], step);
+  return site.yield(length, elements);
+}
+
+/// The length of a range of floats depends on the precision in which it is worked out.
+void correctRange(Site& site) {
+  if (!isInteger(site.types.front().dtype))
+    forgetSizes(site);
+}
 
 /// `count` numbers from `start` on, each the one before plus `step`, rounded to `dtype`.
 template <typename Number>
@@ -32,30 +56,6 @@ MaybeTensor progression(DType dtype, Number start, Number step, int64_t count,
   return writer->finish();
 }
 
-MaybeTensor iota(int64_t start, int64_t count, const kernels::Limits& limits) {
-  return progression<int64_t>(DType::I64, start, 1, count, limits);
-}
-
-MaybeTensor shape(Call& call) {
-  const auto rank = static_cast<int64_t>(call[0].rank());
-  const auto clamp = [rank](int64_t axis) {
-    return std::clamp<int64_t>(axis < 0 ? axis + rank : axis, 0, rank);
-  };
-  const int64_t start = clamp(call.integer("start", 0));
-  const int64_t count = std::max<int64_t>(clamp(call.integer("end", rank)) - start, 0);
-  return kernels::fromInts(count, call[0].shape().slice(start, count));
-}
-
-MaybeTensor size(Call& call) { return kernels::fromInts({}, static_cast<int64_t>(call[0].elementCount())); }
-
-MaybeTensor constantOfShape(Call& call) {
-  const Tensor* given = call.tensor("value");
-  const Tensor value = given ? *given : *kernels::zeroOf(DType::F32);
-  if (value.elementCount() != 1)
-    return std::nullopt;
-  return kernels::broadcastTo(value.withShape({}), call.integers("input"), call.limits());
-}
-
 MaybeTensor integerRange(Call& call) {
   const int64_t start = call.integer("start");
   const int64_t delta = call.integer("delta");
@@ -66,7 +66,7 @@ MaybeTensor integerRange(Call& call) {
   return progression(call[0].dtype(), start, delta, count, call.limits());
 }
 
-MaybeTensor range(Call& call) {
+MaybeTensor computeRange(Call& call) {
   const DType dtype = call[0].dtype();
   if (isInteger(dtype))
     return integerRange(call);
@@ -79,6 +79,12 @@ MaybeTensor range(Call& call) {
       std::abs(count) > 0x1p53)
     return std::nullopt;
   return progression(dtype, start, delta, std::max<int64_t>(static_cast<int64_t>(count), 0), call.limits());
+}
+
+// EyeLike and Trilu
+
+MaybeTensor iota(int64_t start, int64_t count, const kernels::Limits& limits) {
+  return progression<int64_t>(DType::I64, start, 1, count, limits);
 }
 
 /// For each place in the last two axes of `shape`, how its column compares with its row plus `offset`.
@@ -94,7 +100,7 @@ MaybeTensor diagonalMask(const kernels::BinaryOp& comparison, Ints shape, int64_
   return kernels::apply(comparison, *columns, rows->withShape({rowCount, 1}), DType::Bool, limits);
 }
 
-MaybeTensor eyeLike(Call& call) {
+MaybeTensor computeEyeLike(Call& call) {
   if (call[0].rank() != 2)
     return std::nullopt;
   const DType dtype = call.has("dtype") ? call.dtype("dtype") : call[0].dtype();
@@ -104,7 +110,7 @@ MaybeTensor eyeLike(Call& call) {
   return eye ? kernels::cast(*eye, dtype, kernels::Conversion::Exact, call.limits()) : std::nullopt;
 }
 
-MaybeTensor trilu(Call& call) {
+MaybeTensor computeTrilu(Call& call) {
   if (call[0].rank() < 2)
     return std::nullopt;
   const MaybeTensor kept = diagonalMask(call.flag("upper", true) ? ops::greaterEqual : ops::lessEqual,
@@ -113,7 +119,15 @@ MaybeTensor trilu(Call& call) {
   return kept && zero ? kernels::select(*kept, call[0], *zero, call.limits()) : std::nullopt;
 }
 
-MaybeTensor oneHot(Call& call) {
+// OneHot
+
+llvm::Error checkOneHot(Site& site) {
+  const Tensor* depth = site.node.operand(1)->constant;
+  return depth && depth->elementCount() != 1 ? failure("'depth' must have one element")
+                                             : llvm::Error::success();
+}
+
+MaybeTensor computeOneHot(Call& call) {
   const Tensor& values = call[2];
   const int64_t depth = call.integer("depth");
   const std::optional<int64_t> axis = kernels::resolveIndex(call.integer("axis"), call[0].rank() + 1);
@@ -142,14 +156,29 @@ MaybeTensor oneHot(Call& call) {
   return writer->finish();
 }
 
-constexpr Kernel generatorTable[] = {
-    {"Shape", shape},   {"Size", size},       {"ConstantOfShape", constantOfShape},
-    {"Range", range},   {"EyeLike", eyeLike}, {"Trilu", trilu},
-    {"OneHot", oneHot},
-};
-
 } // namespace
 
-llvm::ArrayRef<Kernel> generatorKernels() { return generatorTable; }
+llvm::ArrayRef<OpRecord> generatorOps() {
+  static constexpr OpRecord records[] = {
+      {.ops = "Range",
+       .parameters = {note("stash_type", Kind::DType).whereMissing(DType::F32)},
+       .infer = inferRange,
+       .correct = correctRange,
+       .compute = computeRange,
+       .influence = influence::jump},
+      {.ops = "EyeLike", .traits = movesData, .compute = computeEyeLike, .influence = influence::lost},
+      {.ops = "Trilu",
+       .traits = movesData,
+       .parameters = {note("k", Kind::Int).defaultsTo(0)},
+       .compute = computeTrilu},
+      {.ops = "OneHot",
+       .traits = convertsData,
+       .check = checkOneHot,
+       .compute = computeOneHot,
+       .isExact = always,
+       .influence = positional<Jumps, Jumps, Carried>},
+  };
+  return records;
+}
 
 } // namespace rulec::onnx_format

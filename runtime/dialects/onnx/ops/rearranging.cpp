@@ -1,77 +1,44 @@
-// Ops that reshape, rearrange and index.
+// Ops that reorder or repeat all elements.
+#include "runtime/dialects/onnx/ops/support/corrections.h"
+#include "runtime/dialects/onnx/ops/support/defaults.h"
+#include "runtime/dialects/onnx/ops/support/family.h"
 #include "runtime/kernels/movement.h"
-#include "runtime/dialects/onnx/evaluate/call.h"
-#include "runtime/kernels/elements.h"
-#include "runtime/kernels/indexing.h"
-#include "runtime/kernels/ops.h"
-
-#include <llvm/ADT/StringSwitch.h>
-#include <llvm/Support/MathExtras.h>
 
 namespace rulec::onnx_format {
 namespace {
 
-namespace ops = kernels::ops;
-using kernels::Ints;
-using kernels::Shape;
+// Transpose
 
-MaybeTensor reshape(Call& call) {
-  Shape shape(call.integers("shape"));
-  if (!call.flag("allowzero"))
-    for (auto [extent, original] : llvm::zip(shape, call[0].shape()))
-      if (extent == 0)
-        extent = original;
-  const bool copiesMissingAxis = shape.size() > call[0].rank() && !call.flag("allowzero") &&
-                                 llvm::is_contained(Ints(shape).drop_front(call[0].rank()), 0);
-  return copiesMissingAxis ? std::nullopt : kernels::reshape(call[0], shape);
+Default reversedAxes(const Node& node, Arena& arena) {
+  const Count rank = rankOf(node);
+  return intList(rank, arena, [&](size_t axis) { return static_cast<int64_t>(*rank - 1 - axis); });
 }
 
-MaybeTensor flatten(Call& call) {
-  const Ints shape = call[0].shape();
-  const auto rank = static_cast<int64_t>(shape.size());
-  const int64_t given = call.integer("axis");
-  const std::optional<int64_t> axis = given == rank ? given : kernels::resolveIndex(given, rank);
-  if (!axis)
-    return std::nullopt;
-  return call[0].withShape(
-      {kernels::product(shape.take_front(*axis)), kernels::product(shape.drop_front(*axis))});
+bool inferTranspose(Site& site) {
+  const std::optional<Dims> input = site.shape();
+  const std::optional<Numbers> given = site.numbers("perm");
+  const std::optional<Axes> perm = input ? site.axes(input->size(), "perm") : std::nullopt;
+  if (!perm || perm->size() != input->size() || !llvm::equal(*perm, Axes(given->begin(), given->end())))
+    return false;
+  const std::optional<Dims> data = site.someElements();
+  const Numbers ownStrides = data ? stridesOf(*input) : Numbers(input->size());
+  Dims result;
+  Numbers strides;
+  for (const size_t axis : *perm) {
+    result.push_back((*input)[axis]);
+    strides.push_back(ownStrides[axis]);
+  }
+  return site.yield(result, data ? viewOf(*data, result, 0, strides) : std::nullopt);
 }
 
-/// Stands in a shape for an axis that is yet to be dropped or filled in.
-constexpr int64_t placeholder = -1;
-
-MaybeTensor squeeze(Call& call) {
-  Shape shape(call[0].shape());
-  const std::optional<Shape> axes = kernels::resolveAxes(call.integers("axes"), shape.size());
-  // Runtimes differ on whether an empty list of axes means all or none.
-  if (!axes || (axes->empty() && call.has("axes") && llvm::is_contained(shape, 1)))
-    return std::nullopt;
-  for (const int64_t axis : *axes)
-    if (std::exchange(shape[axis], placeholder) != 1)
-      return std::nullopt;
-  llvm::erase(shape, axes->empty() ? 1 : placeholder);
-  return call[0].withShape(shape);
-}
-
-MaybeTensor unsqueeze(Call& call) {
-  const Ints given = call.integers("axes");
-  Shape shape(call[0].rank() + given.size(), placeholder);
-  const std::optional<Shape> axes = kernels::resolveAxes(given, shape.size());
-  if (!axes || !call.has("axes"))
-    return std::nullopt;
-  for (const int64_t axis : *axes)
-    shape[axis] = 1;
-  const int64_t* original = call[0].shape().begin();
-  for (int64_t& extent : shape)
-    if (extent == placeholder)
-      extent = *original++;
-  return call[0].withShape(shape);
-}
-
-MaybeTensor transpose(Call& call) {
+MaybeTensor computeTranspose(Call& call) {
   return call.has("perm") ? kernels::transpose(call[0], call.integers("perm"), call.limits())
                           : kernels::reverseAxes(call[0], call.limits());
 }
+
+// DepthToSpace and SpaceToDepth
+
+llvm::Error checkBlockSize(Site& site) { return checkBetween(site, "blocksize", 1); }
 
 /// Cuts the axes into `pieces`, permutes those, and joins them to `shape`.
 MaybeTensor rearrange(Call& call, Ints pieces, Ints perm, Ints shape) {
@@ -88,7 +55,7 @@ std::optional<int64_t> blockSizeOf(Call& call) {
   return isValid ? std::optional(size) : std::nullopt;
 }
 
-MaybeTensor depthToSpace(Call& call) {
+MaybeTensor computeDepthToSpace(Call& call) {
   const std::optional<int64_t> block = blockSizeOf(call);
   if (!block)
     return std::nullopt;
@@ -103,7 +70,7 @@ MaybeTensor depthToSpace(Call& call) {
              : std::nullopt;
 }
 
-MaybeTensor spaceToDepth(Call& call) {
+MaybeTensor computeSpaceToDepth(Call& call) {
   const std::optional<int64_t> block = blockSizeOf(call);
   if (!block)
     return std::nullopt;
@@ -114,168 +81,63 @@ MaybeTensor spaceToDepth(Call& call) {
                    {in[0], in[1] * *block * *block, height, width});
 }
 
-MaybeTensor expand(Call& call) {
+// Expand
+
+bool inferExpand(Site& site) {
+  const std::optional<Dims> input = site.shape();
+  const std::optional<Dims> target = site.list("shape");
+  const std::optional<Dims> result = input && target ? site.broadcast(*input, *target) : std::nullopt;
+  return result && site.yield(*result, broadcastElements(site, 0, *result));
+}
+
+MaybeTensor computeExpand(Call& call) {
   const std::optional<Shape> shape = kernels::broadcastShapes(call[0].shape(), call.integers("shape"));
   return shape ? kernels::broadcastTo(call[0], *shape, call.limits()) : std::nullopt;
 }
 
-std::optional<kernels::Run> sliceRun(int64_t start, int64_t end, int64_t step, int64_t extent) {
-  // ONNX Runtime reads the largest integers as "to the end" in either direction, unlike the specification.
-  if (step == 0 || (step < 0 && (end == INT32_MAX || end == INT64_MAX)))
-    return std::nullopt;
-  if (extent == 0)
-    return kernels::Run{0, 0};
-  const int64_t shift = step < 0 ? -1 : 0;
-  start = std::clamp<int64_t>(start < 0 ? start + extent : start, 0, extent + shift);
-  end = std::clamp<int64_t>(end < 0 ? end + extent : end, shift, extent + shift);
-  return kernels::Run{
-      start, static_cast<size_t>(std::max<int64_t>(llvm::divideCeilSigned(end - start, step), 0)), step};
+// Tile
+
+bool inferTile(Site& site) {
+  std::optional<Dims> result = site.shape();
+  const std::optional<Dims> repeats = site.list("repeats");
+  if (!result || !repeats || repeats->size() != result->size())
+    return false;
+  for (auto [size, count] : llvm::zip_equal(*result, *repeats))
+    size = site.dims.multiply(size, count);
+  return site.yield(*result);
 }
 
-MaybeTensor slice(Call& call) {
-  const Ints starts = call.integers("starts");
-  const Ints ends = call.integers("ends");
-  const Shape steps = call.has("steps") ? Shape(call.integers("steps")) : Shape(starts.size(), 1);
-  const std::optional<Shape> axes = kernels::resolveAxes(
-      call.has("axes") ? Shape(call.integers("axes")) : kernels::axesFrom(0, starts.size()), call[0].rank());
-  if (!axes || !llvm::all_equal({starts.size(), ends.size(), steps.size(), axes->size()}))
-    return std::nullopt;
-
-  auto runs = kernels::wholeAxes(call[0]);
-  for (const auto [i, axis] : llvm::enumerate(*axes)) {
-    const std::optional<kernels::Run> run = sliceRun(starts[i], ends[i], steps[i], call[0].shape()[axis]);
-    if (!run)
-      return std::nullopt;
-    runs[axis] = *run;
-  }
-  return kernels::slice(call[0], runs, call.limits());
+MaybeTensor computeTile(Call& call) {
+  return kernels::tile(call[0], call.integers("repeats"), call.limits());
 }
-
-std::optional<Shape> splitSizes(Call& call, int64_t extent) {
-  const auto count = static_cast<int64_t>(call.node().results().size());
-  if (call.has("split"))
-    return call.has("num_outputs") ? std::nullopt : std::optional(Shape(call.integers("split")));
-  if (!call.has("num_outputs"))
-    return Shape(count, extent / count);
-  Shape sizes(count, llvm::divideCeilSigned(extent, count));
-  sizes.back() = extent - (count - 1) * sizes.front();
-  return call.integer("num_outputs") == count && sizes.back() > 0 ? std::optional(sizes) : std::nullopt;
-}
-
-MaybeTensor padValue(Call& call) {
-  if (call.version() < 11)
-    return kernels::storeAs(kernels::fromFloats({}, call.real("value")), call[0].dtype());
-  const Tensor* value = call.optionalOperand(2);
-  return value ? *value : kernels::zeroOf(call[0].dtype());
-}
-
-MaybeTensor pad(Call& call) {
-  using kernels::PadMode;
-  const auto mode = llvm::StringSwitch<std::optional<PadMode>>(call.text("mode", "constant"))
-                        .Case("constant", PadMode::Constant)
-                        .Case("edge", PadMode::Edge)
-                        .Case("reflect", PadMode::Reflect)
-                        .Case("wrap", PadMode::Wrap)
-                        .Default(std::nullopt);
-  const size_t rank = call[0].rank();
-  const Ints pads = call.integers("pads");
-  const std::optional<Shape> axes =
-      call.has("axes") ? kernels::resolveAxes(call.integers("axes"), rank) : kernels::axesFrom(0, rank);
-  const MaybeTensor value = padValue(call);
-  if (!mode || !axes || pads.size() != 2 * axes->size() || !value)
-    return std::nullopt;
-
-  Shape before(rank), after(rank);
-  for (const auto [i, axis] : llvm::enumerate(*axes)) {
-    before[axis] = pads[i];
-    after[axis] = pads[axes->size() + i];
-    // Runtimes differ on copies from a cropped axis, and on going round an axis more than once.
-    const auto [least, most] = std::minmax(before[axis], after[axis]);
-    const int64_t extent = call[0].shape()[axis];
-    if (mode != PadMode::Constant && (least < 0 || (mode != PadMode::Edge && most > 0 && most >= extent)))
-      return std::nullopt;
-  }
-  return kernels::pad(call[0], before, after, *mode, *value, call.limits());
-}
-
-MaybeTensor gatherSelection(Call& call, const std::optional<kernels::Selection>& selection) {
-  return selection ? kernels::gather(call[0], *selection, call.limits()) : std::nullopt;
-}
-
-MaybeTensor scatterSelection(Call& call, const std::optional<kernels::Selection>& selection) {
-  const llvm::StringRef reduction = call.text("reduction", "none");
-  const auto* combine = llvm::StringSwitch<const kernels::BinaryOp*>(reduction)
-                            .Case("add", &ops::add)
-                            .Case("mul", &ops::multiply)
-                            .Case("min", &ops::minimum)
-                            .Case("max", &ops::maximum)
-                            .Default(nullptr);
-  if (!selection || (!combine && reduction != "none"))
-    return std::nullopt;
-  return kernels::scatter(call[0], *selection, call[2], combine, call.limits());
-}
-
-std::optional<kernels::Selection> alongAxis(Call& call) {
-  return kernels::selectAlongAxis(call[0], call[1], call.integer("axis"));
-}
-
-std::optional<kernels::Selection> byCoordinates(Call& call) {
-  return kernels::selectByCoordinates(call[0], call[1], call.integer("batch_dims", 0));
-}
-
-MaybeTensor nonZero(Call& call) {
-  // Runtimes differ on how many rows a scalar gives.
-  return call[0].rank() == 0 ? std::nullopt : kernels::nonZero(call[0], call.limits());
-}
-
-constexpr Kernel movementTable[] = {
-    {"Identity", [](Call& call) { return MaybeTensor(call[0]); }},
-    {"Reshape", reshape},
-    {"Flatten", flatten},
-    {"Squeeze", squeeze},
-    {"Unsqueeze", unsqueeze},
-    {"Transpose", transpose},
-    {"DepthToSpace", depthToSpace},
-    {"SpaceToDepth", spaceToDepth},
-    {"Expand", expand},
-    {"Tile", [](Call& call) { return kernels::tile(call[0], call.integers("repeats"), call.limits()); }},
-    {"Concat",
-     [](Call& call) { return kernels::concat(call.operands(), call.integer("axis"), call.limits()); }},
-    {"Slice", slice},
-    {"Pad", pad},
-    {"Gather",
-     [](Call& call) { return kernels::gather(call[0], call[1], call.integer("axis"), call.limits()); }},
-    {"GatherElements", [](Call& call) { return gatherSelection(call, alongAxis(call)); }},
-    {"GatherND", [](Call& call) { return gatherSelection(call, byCoordinates(call)); }},
-    {"Scatter", [](Call& call) { return scatterSelection(call, alongAxis(call)); }},
-    {"ScatterElements", [](Call& call) { return scatterSelection(call, alongAxis(call)); }, Accepts::NoNaN},
-    {"ScatterND", [](Call& call) { return scatterSelection(call, byCoordinates(call)); }, Accepts::NoNaN},
-    {"NonZero", nonZero},
-};
 
 } // namespace
 
-std::optional<std::vector<Tensor>> split(Call& call) {
-  const std::optional<int64_t> axis = kernels::resolveIndex(call.integer("axis"), call[0].rank());
-  const std::optional<Shape> sizes = axis ? splitSizes(call, call[0].shape()[*axis]) : std::nullopt;
-  if (!sizes || sizes->size() != call.node().results().size() ||
-      call[0].bytes().size() > call.limits().maxBytes)
-    return std::nullopt;
-
-  std::vector<Tensor> parts;
-  auto runs = kernels::wholeAxes(call[0]);
-  int64_t start = 0;
-  for (const int64_t size : *sizes) {
-    runs[*axis] = {start, static_cast<size_t>(size)};
-    MaybeTensor part = kernels::slice(call[0], runs, call.limits());
-    if (!part)
-      return std::nullopt;
-    parts.push_back(std::move(*part));
-    start += size;
-  }
-  return start == call[0].shape()[*axis] ? std::optional(std::move(parts)) : std::nullopt;
+llvm::ArrayRef<OpRecord> rearrangingOps() {
+  static constexpr OpRecord records[] = {
+      {.ops = "Transpose",
+       .traits = movesData,
+       .parameters = {note("perm", Kind::Ints).defaultsTo(reversedAxes)},
+       .infer = inferTranspose,
+       .compute = computeTranspose},
+      {.ops = "DepthToSpace",
+       .traits = movesData,
+       .parameters = {note("mode", Kind::Str).whereMissing("DCR")},
+       .check = checkBlockSize,
+       .compute = computeDepthToSpace},
+      {.ops = "SpaceToDepth", .traits = movesData, .compute = computeSpaceToDepth},
+      {.ops = "Expand",
+       .traits = movesData,
+       .parameters = {note("shape", Kind::Ints)},
+       .infer = inferExpand,
+       .compute = computeExpand},
+      {.ops = "Tile",
+       .traits = movesData,
+       .parameters = {note("repeats", Kind::Ints)},
+       .infer = inferTile,
+       .compute = computeTile},
+  };
+  return records;
 }
-
-llvm::ArrayRef<Kernel> movementKernels() { return movementTable; }
 
 } // namespace rulec::onnx_format

@@ -1,49 +1,35 @@
-// Reductions, softmax and matrix products.
-#include "runtime/dialects/onnx/evaluate/call.h"
+// Ops that combine the elements along axes.
+#include "runtime/dialects/onnx/ops/support/defaults.h"
+#include "runtime/dialects/onnx/ops/support/elementwise.h"
+#include "runtime/dialects/onnx/ops/support/family.h"
+#include "runtime/dialects/onnx/ops/support/formula.h"
+#include "runtime/dialects/onnx/ops/support/wide_steps.h"
 #include "runtime/kernels/elements.h"
-#include "runtime/kernels/movement.h"
-#include "runtime/kernels/ops.h"
-#include "runtime/kernels/reduction.h"
 
 namespace rulec::onnx_format {
 namespace {
 
-namespace ops = kernels::ops;
-using kernels::Ints;
-using kernels::Shape;
+Default reducedAxes(const Node& node, Arena& arena) {
+  return intOf(node, "noop_with_empty_axes", arena) == 0 ? everyAxis(node, arena) : std::nullopt;
+}
 
-constexpr kernels::Reduction bySum{ops::add, 0};
-constexpr kernels::Reduction byProduct{ops::multiply, 1};
-constexpr kernels::Reduction byMin{ops::minimum, std::nullopt};
-constexpr kernels::Reduction byMax{ops::maximum, std::nullopt};
+constexpr ParameterNotes reduceParameters = {note("axes", Kind::Ints).defaultsTo(reducedAxes),
+                                             note("noop_with_empty_axes", Kind::Int).whereMissing(0)};
 
-/// Steps in f64, or in i64 for an op on integers. A step on nothing gives nothing.
-class Formula {
-public:
-  explicit Formula(const Call& call)
-      : call_(call), dtype_(isFloat(call[0].dtype()) ? DType::F64 : DType::I64),
-        limits_(call.scratchLimits()) {}
+/// Only the reduction of a whole vector, which is what is done to shapes.
+bool reduceVector(Site& site, on_dims::Binary function) {
+  const std::optional<Dims> elements = site.elements();
+  const std::optional<int64_t> keepsAxis = site.integer("keepdims");
+  if (!elements || elements->empty() || site.shape()->size() != 1 || !keepsAxis || site.axes(1) != Axes{0})
+    return false;
+  Dim total = elements->front();
+  for (const Dim element : llvm::drop_begin(*elements))
+    total = function(site, total, element);
+  // Any number but 1 drops the axis, in ONNX's inference and in ONNX Runtime.
+  return site.yield(Dims(*keepsAxis == 1 ? 1 : 0, one), Dims{total});
+}
 
-  MaybeTensor operator()(const kernels::UnaryOp& op, const MaybeTensor& x) const {
-    return x ? kernels::apply(op, *x, dtype_, limits_) : std::nullopt;
-  }
-  MaybeTensor operator()(const kernels::BinaryOp& op, const MaybeTensor& a, const MaybeTensor& b) const {
-    return a && b ? kernels::apply(op, *a, *b, dtype_, limits_) : std::nullopt;
-  }
-  MaybeTensor operator()(const kernels::Reduction& reduction, const MaybeTensor& x, Ints axes) const {
-    return x ? kernels::reduce(reduction, *x, axes, /*keepAxes=*/true, dtype_, limits_) : std::nullopt;
-  }
-
-  /// Rounds to the op's dtype.
-  MaybeTensor result(const MaybeTensor& x) const {
-    return x ? kernels::cast(*x, call_[0].dtype(), kernels::Conversion::Exact, call_.limits()) : std::nullopt;
-  }
-
-private:
-  const Call& call_;
-  DType dtype_;
-  kernels::Limits limits_;
-};
+template <on_dims::Binary Function> bool reducesVector(Site& site) { return reduceVector(site, Function); }
 
 /// Keeps the axes, which are known to be valid.
 using Reducer = MaybeTensor (*)(const Formula& f, const Tensor& x, Ints axes);
@@ -61,6 +47,7 @@ MaybeTensor mean(const Formula& f, const Tensor& x, Ints axes) {
 MaybeTensor sumSquare(const Formula& f, const Tensor& x, Ints axes) {
   return f(bySum, f(ops::multiply, x, x), axes);
 }
+
 MaybeTensor l1(const Formula& f, const Tensor& x, Ints axes) { return f(bySum, f(ops::abs, x), axes); }
 MaybeTensor l2(const Formula& f, const Tensor& x, Ints axes) { return f(ops::sqrt, sumSquare(f, x, axes)); }
 MaybeTensor logSum(const Formula& f, const Tensor& x, Ints axes) { return f(ops::log, f(bySum, x, axes)); }
@@ -103,87 +90,90 @@ template <Reducer reducer> MaybeTensor globalPool(Call& call) {
   return f.result(reducer(f, call[0], kernels::axesFrom(2, call[0].rank())));
 }
 
-template <kernels::Extremum first, kernels::Extremum last> MaybeTensor argExtremum(Call& call) {
-  return kernels::findExtremum(call.flag("select_last_index") ? last : first, call[0], call.integer("axis"),
-                               call.flag("keepdims", true), call.limits());
-}
-
 template <const kernels::Reduction& reduction> MaybeTensor cumulative(Call& call) {
   return kernels::scan(reduction, call[0], call.integer("axis"),
                        {call.flag("exclusive"), call.flag("reverse")}, call.limits());
 }
 
-template <bool isLog> MaybeTensor softmax(Call& call) {
-  const Tensor& x = call[0];
-  const std::optional<int64_t> axis = kernels::resolveIndex(call.integer("axis"), x.rank());
-  if (!axis)
-    return std::nullopt;
-  const Shape axes = call.version() < 13 ? kernels::axesFrom(*axis, x.rank()) : Shape{*axis};
-  const Formula f(call);
-  const MaybeTensor shifted = f(ops::subtract, x, f(byMax, x, axes));
-  const MaybeTensor powers = f(ops::exp, shifted);
-  const MaybeTensor total = f(bySum, powers, axes);
-  return f.result(isLog ? f(ops::subtract, shifted, f(ops::log, total)) : f(ops::divide, powers, total));
+bool normsAreSafe(Kernel /*kernel*/, const Call& /*call*/, const Tensor& norms) {
+  return kernels::everyElement(norms, isSquareInRange);
 }
 
-MaybeTensor gemm(Call& call) {
-  const kernels::Limits limits = call.scratchLimits();
-  if (!isFloat(call[0].dtype()) || call[0].rank() != 2 || call[1].rank() != 2)
-    return std::nullopt;
-  const MaybeTensor a = call.flag("transA") ? kernels::reverseAxes(call[0], limits) : call[0];
-  const MaybeTensor b = call.flag("transB") ? kernels::reverseAxes(call[1], limits) : call[1];
-  const MaybeTensor product = a && b ? kernels::matmul(*a, *b, DType::F64, limits) : std::nullopt;
-
-  const Formula f(call);
-  MaybeTensor result = f(ops::multiply, product, kernels::fromFloats({}, call.real("alpha")));
-  if (const Tensor* c = call.optionalOperand(2))
-    result = f(ops::add, result, f(ops::multiply, *c, kernels::fromFloats({}, call.real("beta"))));
-  return result && result->shape() == product->shape() ? f.result(result) : std::nullopt;
+bool logSumsAreSafe(Kernel /*kernel*/, const Call& call, const Tensor& /*logarithms*/) {
+  return kernels::everyElement(call[0], [](double term) { return term >= 0 && isSquareInRange(term); });
 }
-
-MaybeTensor matMulInteger(Call& call) {
-  const Formula f(call);
-  // The zero points of a matrix's rows come as a vector, which would broadcast along its columns.
-  const Tensor* leftZero = call.optionalOperand(2);
-  if (leftZero && leftZero->elementCount() != 1)
-    return std::nullopt;
-  const auto centred = [&](size_t position) {
-    const Tensor* zero = call.optionalOperand(position + 2);
-    const MaybeTensor result = f(ops::subtract, call[position], zero ? *zero : kernels::fromInts({}, 0));
-    return result && result->shape() == call[position].shape() ? result : std::nullopt;
-  };
-  const MaybeTensor a = centred(0);
-  const MaybeTensor b = centred(1);
-  return a && b ? kernels::matmul(*a, *b, DType::I32, call.limits()) : std::nullopt;
-}
-
-constexpr Kernel reductionTable[] = {
-    {"ReduceSum", reduce<plain<bySum>>},
-    {"ReduceProd", reduce<plain<byProduct>>},
-    {"ReduceMin", reduce<plain<byMin>>, Accepts::NoNaN},
-    {"ReduceMax", reduce<plain<byMax>>, Accepts::NoNaN},
-    {"ReduceMean", reduce<mean>},
-    {"ReduceSumSquare", reduce<sumSquare>},
-    {"ReduceL1", reduce<l1>},
-    {"ReduceL2", reduce<l2>},
-    {"ReduceLogSum", reduce<logSum>},
-    {"ReduceLogSumExp", reduce<logSumExp>, Accepts::Finite},
-    {"GlobalAveragePool", globalPool<mean>},
-    {"GlobalMaxPool", globalPool<plain<byMax>>, Accepts::NoNaN},
-    {"ArgMin", argExtremum<kernels::Extremum::FirstMin, kernels::Extremum::LastMin>},
-    {"ArgMax", argExtremum<kernels::Extremum::FirstMax, kernels::Extremum::LastMax>},
-    {"CumSum", cumulative<bySum>},
-    {"CumProd", cumulative<byProduct>},
-    {"Softmax", softmax<false>, Accepts::Finite},
-    {"LogSoftmax", softmax<true>, Accepts::Finite},
-    {"MatMul", [](Call& call) { return kernels::matmul(call[0], call[1], call[0].dtype(), call.limits()); }},
-    {"MatMulInteger", matMulInteger},
-    {"Gemm", gemm, Accepts::Finite},
-    {"Einsum", einsum, Accepts::Finite},
-};
 
 } // namespace
 
-llvm::ArrayRef<Kernel> reductionKernels() { return reductionTable; }
+llvm::ArrayRef<OpRecord> reductionOps() {
+  static constexpr OpRecord records[] = {
+      {.ops = "ReduceSum",
+       .parameters = reduceParameters,
+       .infer = reducesVector<on_dims::add>,
+       .compute = reduce<plain<bySum>>,
+       .suitsF32Steps = sumsAreSafe,
+       .influence = influence::summed},
+      {.ops = "ReduceProd",
+       .parameters = reduceParameters,
+       .infer = reducesVector<on_dims::multiply>,
+       .compute = reduce<plain<byProduct>>,
+       .suitsF32Steps = productsAreSafe},
+      {.ops = "ReduceMin",
+       .parameters = reduceParameters,
+       .infer = reducesVector<on_dims::lesser>,
+       .compute = reduce<plain<byMin>>,
+       .accepts = Accepts::NoNaN},
+      {.ops = "ReduceMax",
+       .parameters = reduceParameters,
+       .infer = reducesVector<on_dims::greater>,
+       .compute = reduce<plain<byMax>>,
+       .accepts = Accepts::NoNaN},
+      {.ops = "ReduceMean",
+       .parameters = reduceParameters,
+       .compute = reduce<mean>,
+       .suitsF32Steps = sumsAreSafe,
+       .influence = influence::summed},
+      {.ops = "ReduceSumSquare",
+       .parameters = reduceParameters,
+       .compute = reduce<sumSquare>,
+       .influence = influence::signless},
+      {.ops = "ReduceL1",
+       .parameters = reduceParameters,
+       .compute = reduce<l1>,
+       .influence = influence::signless},
+      {.ops = "ReduceL2",
+       .parameters = reduceParameters,
+       .compute = reduce<l2>,
+       .suitsF32Steps = normsAreSafe,
+       .influence = influence::signless},
+      {.ops = "ReduceLogSum",
+       .parameters = reduceParameters,
+       .compute = reduce<logSum>,
+       .suitsF32Steps = logSumsAreSafe,
+       .influence = positional<ShowsBits>},
+      {.ops = "ReduceLogSumExp",
+       .parameters = reduceParameters,
+       .compute = reduce<logSumExp>,
+       .accepts = Accepts::Finite,
+       .influence = positional<Cancels>},
+
+      {.ops = "GlobalAveragePool",
+       .compute = globalPool<mean>,
+       .suitsF32Steps = sumsAreSafe,
+       .influence = influence::summed},
+      {.ops = "GlobalMaxPool", .compute = globalPool<plain<byMax>>, .accepts = Accepts::NoNaN},
+
+      {.ops = "CumSum",
+       .parameters = {note("axis", Kind::Int)},
+       .compute = cumulative<bySum>,
+       .suitsF32Steps = sumsAreSafe,
+       .influence = positional<Accumulated>},
+      {.ops = "CumProd",
+       .parameters = {note("axis", Kind::Int)},
+       .compute = cumulative<byProduct>,
+       .suitsF32Steps = productsAreSafe},
+  };
+  return records;
+}
 
 } // namespace rulec::onnx_format

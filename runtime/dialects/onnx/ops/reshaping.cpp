@@ -1,121 +1,103 @@
-// Ops that read a shape, or are told the shape of their result.
-#include "runtime/dialects/onnx/shapes/site.h"
-#include "runtime/kernels/elements.h"
+// Ops that keep the elements and their order, under another shape.
+#include "runtime/dialects/onnx/ops/support/corrections.h"
+#include "runtime/dialects/onnx/ops/support/defaults.h"
+#include "runtime/dialects/onnx/ops/support/elementwise.h"
+#include "runtime/dialects/onnx/ops/support/family.h"
+#include "runtime/ir/geometry.h"
+#include "runtime/support/error.h"
 
 namespace rulec::onnx_format {
 namespace {
 
-bool shape(Site& site) {
-  const std::optional<Dims> sizes = site.shape();
-  if (!sizes)
-    return false;
-  const int64_t rank = std::ssize(*sizes);
-  const auto bound = [&](llvm::StringRef name, int64_t absent) {
-    const int64_t given = site.integer(name).value_or(absent);
-    return std::clamp<int64_t>(given < 0 ? given + rank : given, 0, rank);
-  };
-  const int64_t start = bound("start", 0);
-  const int64_t end = std::max(start, bound("end", rank));
-  return site.yield(Dim::number(end - start), Dims(sizes->begin() + start, sizes->begin() + end));
+/// It also passes on sequences and optionals, which are left to ONNX.
+bool inferIdentity(Site& site) {
+  return site.node.operand(0)->type.dtype != DType::Opaque && mapElements(site, on_dims::same);
 }
 
-bool size(Site& site) {
-  const std::optional<Dims> sizes = site.shape();
-  return sizes && site.yield({}, Dims{site.dims.product(*sizes)});
+MaybeTensor computeIdentity(Call& call) { return call[0]; }
+
+// Reshape
+
+geometry::Zero meaningOfZero(bool allowsZero) {
+  return allowsZero ? geometry::Zero::Stays : geometry::Zero::CopiesInput;
 }
 
-/// The size at `open` that gives `result` as many elements as `input`. Its other sizes must not be 0.
-Dim remainingSize(const Site& site, Dims input, const Dims& result, size_t open) {
-  Dim divisor = one;
-  for (const auto [axis, size] : llvm::enumerate(result)) {
-    if (axis == open)
-      continue;
-    if (auto* twin = llvm::find(input, size); twin != input.end() && !size.isUnknown())
-      input.erase(twin);
-    else if (const Dim quotient = site.dims.divideExactly(site.dims.product(input), size);
-             !quotient.isUnknown())
-      input = {quotient};
-    else
-      divisor = site.dims.multiply(divisor, size);
-  }
-  const Dim dividend = site.dims.product(input);
-  site.requireDivisible(dividend, divisor);
-  return site.dims.floorDivide(dividend, divisor);
-}
-
-/// Whether a computed size at `axis` of a Reshape's target is the result's, although a 0 there would copy the
-/// input's size instead.
-bool survivesZero(const Site& site, const Dims& input, const Dims& target, size_t axis) {
-  const auto vanishesWithIt = [&](Dim other) {
-    return !site.dims.divideExactly(other, target[axis]).isUnknown();
-  };
-  // There is nothing to copy, so the run fails; or what is copied is 0 too.
-  if (axis >= input.size() || vanishesWithIt(input[axis]))
-    return true;
-  // The input would be empty and the result not, so the run fails.
-  return llvm::any_of(input, vanishesWithIt) && site.isPositive(input[axis]) &&
-         llvm::all_of(llvm::enumerate(target), [&](const auto& other) {
-           return other.index() == axis || site.isPositive(other.value()) ||
-                  (other.value() == target[axis] && other.index() < input.size() &&
-                   site.isPositive(input[other.index()]));
-         });
-}
-
-Dim reshapedSize(const Site& site, const std::optional<Dims>& input, const Dims& target, size_t axis,
-                 bool keepsZeros) {
-  const Dim size = target[axis];
-  if (!site.isNonNegative(size))
-    return {};
-  if (keepsZeros || site.isPositive(size))
-    return size;
-  if (size == zero)
-    return input && axis < input->size() ? (*input)[axis] : Dim();
-  return input && survivesZero(site, *input, target, axis) ? size : Dim();
-}
-
-bool reshape(Site& site) {
-  const std::optional<Dims> input = site.shape();
+bool inferReshape(Site& site) {
   const std::optional<Dims> target = site.list("shape");
-  const std::optional<int64_t> keepsZeros = site.integer("allowzero");
-  if (!target || !keepsZeros)
+  const std::optional<int64_t> allowsZero = site.integer("allowzero");
+  if (!target || !allowsZero)
     return false;
-  const auto openCount = llvm::count(*target, Dim::number(-1));
-  Dims result;
-  for (const auto [axis, size] : llvm::enumerate(*target)) {
-    result.push_back(reshapedSize(site, input, *target, axis, *keepsZeros != 0));
-    const bool copiesNothing = size == zero && input && axis >= input->size() && *keepsZeros == 0;
-    if (openCount > 1 || copiesNothing || (size.isNumber() && size.value() < -1))
-      return false;
-  }
+  geometry::Reshape reshape{site.shape(), *target, meaningOfZero(*allowsZero == 1)};
+  // ONNX's inference reads any other `allowzero` as 1, and ONNX Runtime as 0. Without the input, a size that
+  // may be 0 stays unknown, and so does all that would follow from it.
+  const auto mayBeZero = [&](Dim size) { return site.dims.equal(size, zero) != false; };
+  if (*allowsZero != 0 && *allowsZero != 1 && llvm::any_of(*target, mayBeZero))
+    reshape.input.reset();
+  if (geometry::isMalformed(reshape, site.dims))
+    return false;
 
-  // A -1 next to a 0 could be anything, which is an error.
-  if (openCount == 1) {
-    if (llvm::is_contained(result, zero))
-      return false;
+  Dims result = geometry::statedSizes(reshape, site.dims);
+  const bool hasOpenSize = llvm::is_contained(*target, Dim::number(-1));
+  if (hasOpenSize)
     for (const Dim size : result)
       site.requirePositive(size);
-  }
+  // The number of elements gives away one unknown size, also one that is computed.
   const auto isSettled = [&](Dim size) { return size.isUnknown() || site.isPositive(size); };
-  if (input && llvm::count(result, Dim()) == 1 && (openCount == 1 || llvm::all_of(result, isSettled))) {
+  if (reshape.input && llvm::count(result, Dim()) == 1 && (hasOpenSize || llvm::all_of(result, isSettled))) {
     const size_t open = llvm::find(result, Dim()) - result.begin();
-    result[open] = remainingSize(site, *input, result, open);
+    const auto [dividend, divisor] = geometry::remainingSize(*reshape.input, result, open, site.dims);
+    site.requireDivisible(dividend, divisor);
+    result[open] = site.dims.floorDivide(dividend, divisor);
   }
   return site.yield(result, site.elements());
 }
 
-bool flatten(Site& site) {
+MaybeTensor computeReshape(Call& call) {
+  return geometry::reshapeTensor(call[0], call.integers("shape"), meaningOfZero(call.flag("allowzero")),
+                                 call.dims());
+}
+
+// Flatten
+
+/// Unlike other axes, it may be the rank.
+std::optional<size_t> flattenAxis(std::optional<int64_t> axis, size_t rank) {
+  return axis == static_cast<int64_t>(rank) ? rank : axisIndex(axis, rank);
+}
+
+bool inferFlatten(Site& site) {
   const std::optional<Dims> input = site.shape();
   if (!input)
     return false;
-  const std::optional<size_t> axis =
-      site.integer("axis") == std::ssize(*input) ? input->size() : site.axis(input->size());
+  const std::optional<size_t> axis = flattenAxis(site.integer("axis"), input->size());
   const llvm::ArrayRef<Dim> sizes = *input;
   return axis &&
          site.yield({site.dims.product(sizes.take_front(*axis)), site.dims.product(sizes.drop_front(*axis))},
                     site.elements());
 }
 
-bool squeeze(Site& site) {
+MaybeTensor computeFlatten(Call& call) {
+  const Ints shape = call[0].shape();
+  const std::optional<size_t> axis = flattenAxis(call.integer("axis"), shape.size());
+  if (!axis)
+    return std::nullopt;
+  return call[0].withShape(
+      {kernels::product(shape.take_front(*axis)), kernels::product(shape.drop_front(*axis))});
+}
+
+// Squeeze
+
+Default axesOfSizeOne(const Node& node, Arena& arena) {
+  const std::optional<List<Dim>> shape = shapeOf(node, 0);
+  if (!shape || !llvm::all_of(shape->array(), std::mem_fn(&Dim::isNumber)))
+    return std::nullopt;
+  llvm::SmallVector<int64_t> axes;
+  for (size_t axis = 0; axis < shape->size(); ++axis)
+    if ((*shape)[axis].value() == 1)
+      axes.push_back(static_cast<int64_t>(axis));
+  return toWord(List<int64_t>::copy(arena, axes));
+}
+
+bool inferSqueeze(Site& site) {
   const std::optional<Dims> input = site.shape();
   const std::optional<Axes> axes = input ? site.axes(input->size()) : std::nullopt;
   if (!axes || axes->empty())
@@ -131,7 +113,41 @@ bool squeeze(Site& site) {
   return site.yield(result, site.elements());
 }
 
-bool unsqueeze(Site& site) {
+/// ONNX Runtime takes an empty list of axes for an absent one, and ONNX for no axes.
+void correctSqueeze(Site& site) {
+  const std::optional<List<int64_t>> axes = site.constants("axes");
+  if (!axes || (axes->empty() && site.has("axes")))
+    forgetShapes(site);
+  correctOldAxes(site);
+}
+
+/// Stands in a shape for an axis that is yet to be dropped or filled in.
+constexpr int64_t placeholder = -1;
+
+MaybeTensor computeSqueeze(Call& call) {
+  Shape shape(call[0].shape());
+  const std::optional<Shape> axes = kernels::resolveAxes(call.integers("axes"), shape.size());
+  // Runtimes differ on whether an empty list of axes means all or none.
+  if (!axes || (axes->empty() && call.has("axes") && llvm::is_contained(shape, 1)))
+    return std::nullopt;
+  for (const int64_t axis : *axes)
+    if (std::exchange(shape[axis], placeholder) != 1)
+      return std::nullopt;
+  llvm::erase(shape, axes->empty() ? 1 : placeholder);
+  return call[0].withShape(shape);
+}
+
+// Unsqueeze
+
+llvm::Error checkUnsqueeze(Site& site) {
+  const std::optional<List<int64_t>> axes = site.constants("axes");
+  const Count rank = rankOf(site.node);
+  if (axes && rank && !kernels::resolveAxes(axes->array(), *rank + axes->size()))
+    return failure("'axes' must be distinct axes of the result");
+  return llvm::Error::success();
+}
+
+bool inferUnsqueeze(Site& site) {
   std::optional<Dims> result = site.shape();
   const std::optional<Dims> added = site.list("axes");
   std::optional<Axes> axes = result && added ? site.axes(result->size() + added->size()) : std::nullopt;
@@ -143,63 +159,51 @@ bool unsqueeze(Site& site) {
   return site.yield(*result, site.elements());
 }
 
-bool expand(Site& site) {
-  const std::optional<Dims> input = site.shape();
-  const std::optional<Dims> target = site.list("shape");
-  const std::optional<Dims> result = input && target ? site.broadcast(*input, *target) : std::nullopt;
-  return result && site.yield(*result, broadcastElements(site, 0, *result));
+MaybeTensor computeUnsqueeze(Call& call) {
+  const Ints given = call.integers("axes");
+  Shape shape(call[0].rank() + given.size(), placeholder);
+  const std::optional<Shape> axes = kernels::resolveAxes(given, shape.size());
+  if (!axes || !call.has("axes"))
+    return std::nullopt;
+  for (const int64_t axis : *axes)
+    shape[axis] = 1;
+  const int64_t* original = call[0].shape().begin();
+  for (int64_t& extent : shape)
+    if (extent == placeholder)
+      extent = *original++;
+  return call[0].withShape(shape);
 }
-
-bool constantOfShape(Site& site) {
-  static const Name value("value");
-  const std::optional<Dims> result = site.list("input");
-  const Attribute* attribute = site.node.attribute(value);
-  const Tensor* fill = attribute ? attribute->as<const Tensor*>() : nullptr;
-  if (!result || (fill && fill->elementCount() != 1))
-    return false;
-  site.setDType(fill ? fill->dtype() : DType::F32);
-  const std::optional<int64_t> number = fill ? kernels::intAt(*fill, 0) : std::nullopt;
-  return site.yield(*result, Dims(smallCount(*result).value_or(0), number ? Dim::number(*number) : Dim()));
-}
-
-bool range(Site& site) {
-  const auto scalar = [&](size_t operand) {
-    const std::optional<Dims> elements = site.elements(operand);
-    return elements && site.shape(operand)->empty() ? elements->front() : Dim();
-  };
-  const Dim start = scalar(0);
-  const Dim limit = scalar(1);
-  const Dim step = scalar(2);
-  if (!step.isNumber() || step == zero || step.value() == INT64_MIN || start.isUnknown() || limit.isUnknown())
-    return false;
-  const Dim distance = step.value() > 0 ? site.dims.subtract(limit, start) : site.dims.subtract(start, limit);
-  const Dim length = site.dims.max(site.dims.ceilDivide(distance, std::abs(step.value())), zero);
-  Dims elements(smallCount(length).value_or(0));
-  for (size_t i = 0; i < elements.size(); ++i)
-    elements[i] = i == 0 ? start : site.dims.add(elements[i - 1], step);
-  return site.yield(length, elements);
-}
-
-bool tile(Site& site) {
-  std::optional<Dims> result = site.shape();
-  const std::optional<Dims> repeats = site.list("repeats");
-  if (!result || !repeats || repeats->size() != result->size())
-    return false;
-  for (auto [size, count] : llvm::zip_equal(*result, *repeats))
-    size = site.dims.multiply(size, count);
-  return site.yield(*result);
-}
-
-constexpr ShapeRow reshapingTable[] = {
-    {"Shape", shape},     {"Size", size},
-    {"Reshape", reshape}, {"Flatten", flatten},
-    {"Squeeze", squeeze}, {"Unsqueeze", unsqueeze},
-    {"Expand", expand},   {"Range", range},
-    {"Tile", tile},       {"ConstantOfShape", constantOfShape},
-};
 
 } // namespace
 
-llvm::ArrayRef<ShapeRow> reshapingShapes() { return reshapingTable; }
+llvm::ArrayRef<OpRecord> reshapingOps() {
+  static constexpr OpRecord records[] = {
+      {.ops = "Identity", .traits = movesData, .infer = inferIdentity, .compute = computeIdentity},
+      {.ops = "Reshape",
+       .traits = movesData,
+       .parameters = {note("shape", Kind::Ints), note("allowzero", Kind::Int).whereMissing(0)},
+       .infer = inferReshape,
+       .compute = computeReshape},
+      {.ops = "Flatten",
+       .traits = movesData,
+       .infer = inferFlatten,
+       .correct = correctOldAxes,
+       .compute = computeFlatten},
+      {.ops = "Squeeze",
+       .traits = movesData,
+       .parameters = {note("axes", Kind::Ints).defaultsTo(axesOfSizeOne)},
+       .infer = inferSqueeze,
+       .correct = correctSqueeze,
+       .compute = computeSqueeze},
+      {.ops = "Unsqueeze",
+       .traits = movesData,
+       .parameters = {note("axes", Kind::Ints)},
+       .check = checkUnsqueeze,
+       .infer = inferUnsqueeze,
+       .correct = correctOldAxes,
+       .compute = computeUnsqueeze},
+  };
+  return records;
+}
 
 } // namespace rulec::onnx_format

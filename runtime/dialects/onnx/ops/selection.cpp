@@ -1,8 +1,7 @@
 // Ops whose operands' values decide which elements they pick.
-#include "runtime/dialects/onnx/evaluate/call.h"
+#include "runtime/dialects/onnx/ops/support/family.h"
 #include "runtime/kernels/elements.h"
 #include "runtime/kernels/indexing.h"
-#include "runtime/kernels/ops.h"
 #include "runtime/kernels/reduction.h"
 
 #include <numeric>
@@ -10,8 +9,7 @@
 namespace rulec::onnx_format {
 namespace {
 
-using kernels::Ints;
-using kernels::Shape;
+using kernels::Extremum;
 
 /// The kernels here take an int64 for each element.
 constexpr size_t maxElements = size_t{1} << 24;
@@ -20,7 +18,7 @@ bool isManageable(const Tensor& tensor) {
   return tensor.elementCount() > 0 && tensor.elementCount() <= maxElements;
 }
 
-MaybeTensor compress(Call& call) {
+MaybeTensor computeCompress(Call& call) {
   const MaybeTensor kept =
       call[1].rank() == 1 ? kernels::nonZero(call[1], call.scratchLimits()) : std::nullopt;
   if (!kept)
@@ -29,7 +27,7 @@ MaybeTensor compress(Call& call) {
   return kernels::gather(data, kept->withShape(kept->shape().back()), call.integer("axis", 0), call.limits());
 }
 
-MaybeTensor reverseSequence(Call& call) {
+MaybeTensor computeReverseSequence(Call& call) {
   const Ints shape = call[0].shape();
   const bool isBatchFirst = call.flag("time_axis");
   if (shape.size() < 2 || !isManageable(call[0]) || call.flag("batch_axis", true) == isBatchFirst ||
@@ -48,7 +46,19 @@ MaybeTensor reverseSequence(Call& call) {
   return kernels::gather(call[0], selection, call.limits());
 }
 
-MaybeTensor hardmax(Call& call) {
+MaybeTensor computeNonZero(Call& call) {
+  // Runtimes differ on how many rows a scalar gives.
+  return call[0].rank() == 0 ? std::nullopt : kernels::nonZero(call[0], call.limits());
+}
+
+constexpr ParameterNotes extremumParameters = {note("select_last_index", Kind::Int).whereMissing(0)};
+
+template <Extremum first, Extremum last> MaybeTensor argExtremum(Call& call) {
+  return kernels::findExtremum(call.flag("select_last_index") ? last : first, call[0], call.integer("axis"),
+                               call.flag("keepdims", true), call.limits());
+}
+
+MaybeTensor computeHardmax(Call& call) {
   const Ints shape = call[0].shape();
   const std::optional<int64_t> axis = kernels::resolveIndex(call.integer("axis"), call[0].rank());
   if (!axis || !isManageable(call[0]))
@@ -59,23 +69,14 @@ MaybeTensor hardmax(Call& call) {
   const Tensor rows = call[0].withShape({outer, length, kernels::product(shape) / outer / length});
   std::vector<int64_t> places(length);
   std::iota(places.begin(), places.end(), 0);
-  MaybeTensor result =
-      kernels::findExtremum(kernels::Extremum::FirstMax, rows, 1, true, call.scratchLimits());
+  MaybeTensor result = kernels::findExtremum(Extremum::FirstMax, rows, 1, true, call.scratchLimits());
   if (result)
-    result = kernels::apply(kernels::ops::equal, *result, kernels::fromInts({length, 1}, places),
-                            rows.dtype(), call.limits());
+    result = kernels::apply(ops::equal, *result, kernels::fromInts({length, 1}, places), rows.dtype(),
+                            call.limits());
   return result ? MaybeTensor(result->withShape(shape)) : std::nullopt;
 }
 
-constexpr Kernel selectionTable[] = {
-    {"Compress", compress},
-    {"ReverseSequence", reverseSequence},
-    {"Hardmax", hardmax, Accepts::NoNaN},
-};
-
-} // namespace
-
-std::optional<std::vector<Tensor>> topK(Call& call) {
+MaybeTensors computeTopK(Call& call) {
   const Tensor& data = call[0];
   const std::optional<int64_t> axis = kernels::resolveIndex(call.integer("axis"), data.rank());
   const int64_t count = call.integer("K");
@@ -106,6 +107,32 @@ std::optional<std::vector<Tensor>> topK(Call& call) {
   return values ? std::optional(std::vector{*values, indices}) : std::nullopt;
 }
 
-llvm::ArrayRef<Kernel> selectionKernels() { return selectionTable; }
+} // namespace
+
+llvm::ArrayRef<OpRecord> selectionOps() {
+  static constexpr OpRecord records[] = {
+      {.ops = "Compress", .traits = movesData, .compute = computeCompress},
+      {.ops = "ReverseSequence", .traits = movesData, .compute = computeReverseSequence},
+      {.ops = "NonZero", .compute = computeNonZero, .influence = influence::jump},
+      {.ops = "ArgMin",
+       .parameters = extremumParameters,
+       .compute = argExtremum<Extremum::FirstMin, Extremum::LastMin>,
+       .influence = influence::jump},
+      {.ops = "ArgMax",
+       .parameters = extremumParameters,
+       .compute = argExtremum<Extremum::FirstMax, Extremum::LastMax>,
+       .influence = influence::jump},
+      {.ops = "Hardmax", .compute = computeHardmax, .accepts = Accepts::NoNaN, .influence = influence::jump},
+      {.ops = "TopK",
+       .parameters = {note("K", Kind::Int).formerly("k").asOneElementVector(),
+                      note("largest sorted", Kind::Int).whereMissing(1)},
+       .computeAll = computeTopK,
+       .accepts = Accepts::NoNaN,
+       .isExact = always,
+       .influence = influence::jump},
+      {.ops = "Unique NonMaxSuppression", .influence = influence::jump},
+  };
+  return records;
+}
 
 } // namespace rulec::onnx_format

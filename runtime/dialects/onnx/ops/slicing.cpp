@@ -1,81 +1,34 @@
-// Ops that pick, join or reorder elements.
-#include "runtime/dialects/onnx/shapes/site.h"
+// Ops that cut a tensor along its axes, or join several.
+#include "runtime/dialects/onnx/ops/support/corrections.h"
+#include "runtime/dialects/onnx/ops/support/defaults.h"
+#include "runtime/dialects/onnx/ops/support/family.h"
+#include "runtime/ir/geometry.h"
+#include "runtime/kernels/movement.h"
+#include "runtime/support/error.h"
 
 namespace rulec::onnx_format {
 namespace {
 
-/// The elements of an operand, unless it has none, in which case its other sizes might be anything.
-std::optional<Dims> someElements(const Site& site, size_t operand = 0) {
-  std::optional<Dims> elements = site.elements(operand);
-  return elements && !elements->empty() ? elements : std::nullopt;
+// Slice
+
+Default sliceAxes(const Node& node, Arena& arena) {
+  return firstAxes(lengthOf(node, "starts", arena), arena);
 }
 
-std::optional<Dims> gatheredElements(const Site& site, const Dims& input, size_t axis) {
-  const std::optional<Dims> data = someElements(site);
-  const std::optional<Dims> indices = site.elements(1);
-  if (!data || !indices)
-    return std::nullopt;
-  const int64_t length = input[axis].value();
-  const int64_t stride = stridesOf(input)[axis];
-  Dims elements;
-  for (int64_t block = 0; block < std::ssize(*data); block += length * stride) {
-    for (const Dim index : *indices) {
-      if (const auto place = index.isNumber() ? axisIndex(index.value(), length) : std::nullopt)
-        llvm::append_range(elements, llvm::ArrayRef(*data).drop_front(block).slice(*place * stride, stride));
-      else
-        elements.append(stride, Dim());
-    }
-  }
-  return elements;
+Default sliceSteps(const Node& node, Arena& arena) {
+  return repeated(1, lengthOf(node, "starts", arena), arena);
 }
 
-bool gather(Site& site) {
-  const std::optional<Dims> input = site.shape();
-  const std::optional<Dims> indices = site.shape(1);
-  const std::optional<size_t> axis = input && indices ? site.axis(input->size()) : std::nullopt;
-  if (!axis)
-    return false;
-  Dims result = *input;
-  result.insert(result.erase(result.begin() + *axis), indices->begin(), indices->end());
-  return site.yield(result, gatheredElements(site, *input, *axis));
-}
+/// Going backwards, ONNX Runtime reads the largest integers as "to the front", and ONNX as "to the back".
+bool isDisputedEnd(int64_t end, int64_t step) { return step < 0 && (end == INT32_MAX || end == INT64_MAX); }
 
-struct Span {
-  Dim start;
-  Dim length;
-};
-
-/// A bound of a slice, counted from the front and clamped to `least` and `most`.
-Dim placeOf(const Site& site, Dim bound, Dim size, Dim least, Dim most) {
-  constexpr int64_t beyondAnySize = int64_t{1} << 62;
-  if (bound.isNumber() && bound.value() >= beyondAnySize)
-    return most;
-  if (bound.isNumber() && bound.value() < -beyondAnySize)
-    return least;
-  if (site.isNonNegative(bound))
-    return site.dims.min(bound, most);
-  return site.dims.less(bound, zero) == true ? site.dims.max(site.dims.add(bound, size), least) : Dim();
-}
-
-Span spanOf(const Site& site, Dim size, Dim start, Dim end, Dim step) {
-  DimTable& dims = site.dims;
-  if (!step.isNumber() || step == zero || step.value() == INT64_MIN)
+geometry::Span spanOfSlice(Dim size, Dim start, Dim end, int64_t step, DimTable& dims) {
+  if (end.isNumber() ? isDisputedEnd(end.value(), step) : step < 0)
     return {};
-  if (step.value() > 0) {
-    const Dim first = placeOf(site, start, size, zero, size);
-    const Dim distance = dims.subtract(placeOf(site, end, size, zero, size), first);
-    return {first, site.dims.ceilDivide(dims.max(distance, zero), step.value())};
-  }
-  // Going backwards, ONNX Runtime reads the largest integer as "to the front", and ONNX as "to the back".
-  if (!end.isNumber() || end.value() == INT32_MAX || end.value() == INT64_MAX)
-    return {};
-  const Dim back = dims.subtract(size, Dim::number(1));
-  const Dim first = start == Dim::number(-1) ? back : dims.min(placeOf(site, start, size, zero, back), back);
-  const Dim distance = dims.subtract(first, placeOf(site, end, size, Dim::number(-1), back));
-  return {first, site.dims.ceilDivide(dims.max(distance, zero), -step.value())};
+  return geometry::sliceAxis(size, {start, end, step, geometry::EarlyStart::TakesFirst}, dims);
 }
 
-bool slice(Site& site) {
+bool inferSlice(Site& site) {
   const std::optional<Dims> input = site.shape();
   const std::optional<Axes> axes = input ? site.axes(input->size()) : std::nullopt;
   if (!axes)
@@ -90,12 +43,13 @@ bool slice(Site& site) {
       llvm::is_contained(steps, zero))
     return false;
 
-  std::optional<Dims> data = someElements(site);
+  std::optional<Dims> data = site.someElements();
   Numbers strides = data ? stridesOf(*input) : Numbers();
   int64_t offset = 0;
   Dims result = *input;
   for (const auto [axis, start, end, step] : llvm::zip_equal(*axes, starts, ends, steps)) {
-    const Span span = spanOf(site, result[axis], start, end, step);
+    const geometry::Span span =
+        step.isNumber() ? spanOfSlice(result[axis], start, end, step.value(), site.dims) : geometry::Span();
     result[axis] = span.length;
     if (!data || !span.start.isNumber() || !span.length.isNumber()) {
       data.reset();
@@ -106,6 +60,136 @@ bool slice(Site& site) {
   }
   return site.yield(result, data ? viewOf(*data, result, offset, strides) : std::nullopt);
 }
+
+/// Before opset 11, ONNX keeps a symbol on a sliced axis and overlooks negative axes.
+void correctSlice(Site& site) {
+  const std::optional<List<int64_t>> axes = site.constants("axes");
+  const std::optional<List<int64_t>> steps = site.constants("steps");
+  const std::optional<List<int64_t>> ends = site.constants("ends");
+  if (!axes || !steps || !ends)
+    return forgetSizes(site);
+  for (const auto [axis, step, end] : llvm::zip(axes->array(), steps->array(), ends->array())) {
+    const std::optional<size_t> sliced = axisIndex(axis, site.types.front().shape.size());
+    const bool isDisputed = (axis < 0 && site.version() < 11) || isDisputedEnd(end, step);
+    forgetSizesWhere(
+        site, [&](size_t index, Dim size) { return index == sliced && (isDisputed || size.isExpression()); });
+  }
+}
+
+MaybeTensor computeSlice(Call& call) {
+  const Ints starts = call.integers("starts");
+  const Ints ends = call.integers("ends");
+  const Shape steps = call.has("steps") ? Shape(call.integers("steps")) : Shape(starts.size(), 1);
+  const std::optional<Shape> axes = kernels::resolveAxes(
+      call.has("axes") ? Shape(call.integers("axes")) : kernels::axesFrom(0, starts.size()), call[0].rank());
+  if (!axes || !llvm::all_equal({starts.size(), ends.size(), steps.size(), axes->size()}))
+    return std::nullopt;
+
+  auto runs = kernels::wholeAxes(call[0]);
+  for (const auto [i, axis] : llvm::enumerate(*axes)) {
+    const auto [start, length] =
+        spanOfSlice(Dim::number(call[0].shape()[axis]), geometry::sliceBound(starts[i]),
+                    geometry::sliceBound(ends[i]), steps[i], call.dims());
+    if (!length.isNumber())
+      return std::nullopt;
+    runs[axis] = {start.value(), static_cast<size_t>(length.value()), steps[i]};
+  }
+  return kernels::slice(call[0], runs, call.limits());
+}
+
+// Split
+
+/// The size of each part, if the axis divides evenly. Versions of Split disagree on other cases.
+std::optional<int64_t> evenPart(const Node& node, Arena& arena) {
+  const std::optional<List<Dim>> shape = shapeOf(node, 0);
+  const Count axis = shape ? axisIndex(intOf(node, "axis", arena), shape->size()) : std::nullopt;
+  if (!axis || !(*shape)[*axis].isNumber())
+    return std::nullopt;
+  const Dim part =
+      geometry::equalPart((*shape)[*axis], std::ssize(node.results()), node.graph()->model().dims());
+  return part.isNumber() ? std::optional(part.value()) : std::nullopt;
+}
+
+Default evenSplit(const Node& node, Arena& arena) {
+  const std::optional<int64_t> part = evenPart(node, arena);
+  return part ? repeated(*part, node.results().size(), arena) : std::nullopt;
+}
+
+Default evenPartCount(const Node& node, Arena& arena) {
+  const bool isEven = !gives(node, "split") && evenPart(node, arena);
+  return isEven ? Default(toWord<int64_t>(node.results().size())) : std::nullopt;
+}
+
+llvm::Error checkSplit(Site& site) {
+  if (site.has("num_outputs") && site.integer("num_outputs") != std::ssize(site.types))
+    return failure("'num_outputs' must be the number of results, {}", site.types.size());
+  return llvm::Error::success();
+}
+
+/// A Split lists its parts or, from opset 18, counts them. Only earlier ones may do neither.
+std::optional<Dims> partsOfSplit(const Node& node, Dim size, const std::optional<Dims>& listed) {
+  DimTable& dims = node.graph()->model().dims();
+  const int64_t count = std::ssize(node.results());
+  if (gives(node, "split"))
+    return listed && std::ssize(*listed) == count && !gives(node, "num_outputs") ? listed : std::nullopt;
+  if (Arena arena; gives(node, "num_outputs"))
+    return intOf(node, "num_outputs", arena) == count
+               ? std::optional(geometry::roundedUpParts(size, count, dims))
+               : std::nullopt;
+  const Dim part = geometry::equalPart(size, count, dims);
+  if (node.schema->sinceOpset >= 18 || (size.isNumber() && part.isUnknown()))
+    return std::nullopt;
+  return Dims(count, part);
+}
+
+bool inferSplit(Site& site) {
+  const std::optional<Dims> input = site.shape();
+  const std::optional<size_t> axis = input ? site.axis(input->size()) : std::nullopt;
+  if (!axis)
+    return false;
+  const std::optional<Dims> parts = partsOfSplit(site.node, (*input)[*axis], site.list("split"));
+  const auto spans = parts ? geometry::splitAxis((*input)[*axis], *parts, site.dims) : std::nullopt;
+  if (!spans)
+    return false;
+
+  const bool arePlaced = site.dims.add(spans->back().start, spans->back().length).isNumber();
+  const std::optional<Dims> data = arePlaced ? site.someElements() : std::nullopt;
+  const Numbers strides = data ? stridesOf(*input) : Numbers();
+  Dims result = *input;
+  for (const auto [position, span] : llvm::enumerate(*spans)) {
+    result[*axis] = span.length;
+    const bool isPlaced = data && span.start.isNumber();
+    site.yield(result,
+               isPlaced ? viewOf(*data, result, span.start.value() * strides[*axis], strides) : std::nullopt,
+               position);
+  }
+  return true;
+}
+
+MaybeTensors computeSplit(Call& call) {
+  const std::optional<size_t> axis = axisIndex(call.integer("axis"), call[0].rank());
+  if (!axis || call[0].bytes().size() > call.limits().maxBytes)
+    return std::nullopt;
+  const Dim size = Dim::number(call[0].shape()[*axis]);
+  const std::optional<Dims> parts = partsOfSplit(call.node(), size, geometry::asDims(call.integers("split")));
+  const auto spans = parts ? geometry::splitAxis(size, *parts, call.dims()) : std::nullopt;
+  // ONNX Runtime refuses a count that leaves the last part empty.
+  if (!spans || llvm::is_contained(*parts, Dim()) || (call.has("num_outputs") && parts->back() == zero))
+    return std::nullopt;
+
+  std::vector<Tensor> results;
+  auto runs = kernels::wholeAxes(call[0]);
+  for (const auto [start, length] : *spans) {
+    runs[*axis] = {start.value(), static_cast<size_t>(length.value())};
+    MaybeTensor part = kernels::slice(call[0], runs, call.limits());
+    if (!part)
+      return std::nullopt;
+    results.push_back(std::move(*part));
+  }
+  return results;
+}
+
+// Concat
 
 std::optional<Dims> joinedElements(const Site& site, const Dims& result, size_t axis) {
   if (smallCount(result).value_or(0) == 0)
@@ -126,7 +210,7 @@ std::optional<Dims> joinedElements(const Site& site, const Dims& result, size_t 
 
 /// ONNX Runtime does not look at the other sizes of an empty operand, so only one that adds to the joined
 /// axis has to agree with the rest.
-bool concat(Site& site) {
+bool inferConcat(Site& site) {
   std::optional<Dims> result = site.shape();
   const std::optional<size_t> joined = result ? site.axis(result->size()) : std::nullopt;
   if (!joined)
@@ -156,88 +240,32 @@ bool concat(Site& site) {
   return site.yield(*result, joinedElements(site, *result, *joined));
 }
 
-/// Without sizes, the last part is the smaller if the parts cannot be equal.
-std::optional<Dims> partSizes(Site& site, Dim total) {
-  if (site.has("split"))
-    return site.list("split");
-  const int64_t count = std::ssize(site.node.results());
-  if (!site.has("num_outputs")) {
-    const bool isUneven = total.isNumber() && total.value() % count != 0;
-    if (isUneven || site.node.schema->sinceOpset >= 18)
-      return std::nullopt;
-    return Dims(count, site.dims.floorDivide(total, Dim::number(count)));
-  }
-  if (site.integer("num_outputs") != count)
-    return std::nullopt;
-  Dims sizes(count, site.dims.ceilDivide(total, count));
-  sizes.back() = site.dims.subtract(total, site.dims.multiply(sizes.front(), Dim::number(count - 1)));
-  return sizes;
+MaybeTensor computeConcat(Call& call) {
+  return kernels::concat(call.operands(), call.integer("axis"), call.limits());
 }
-
-bool split(Site& site) {
-  const std::optional<Dims> input = site.shape();
-  const std::optional<size_t> axis = input ? site.axis(input->size()) : std::nullopt;
-  const std::optional<Dims> sizes = axis ? partSizes(site, (*input)[*axis]) : std::nullopt;
-  if (!sizes || sizes->size() != site.node.results().size() || (site.has("split") && site.has("num_outputs")))
-    return false;
-  Dims starts{zero};
-  for (const Dim size : *sizes) {
-    if (size.isNumber() && size.value() < 0)
-      return false;
-    starts.push_back(site.dims.add(starts.back(), size));
-  }
-  if (site.dims.equal(starts.back(), (*input)[*axis]) == false && site.has("split"))
-    return false;
-
-  const std::optional<Dims> data = starts.back().isNumber() ? someElements(site) : std::nullopt;
-  const Numbers strides = data ? stridesOf(*input) : Numbers();
-  Dims result = *input;
-  for (const auto [position, size] : llvm::enumerate(*sizes)) {
-    result[*axis] = size;
-    const bool isPlaced = data && starts[position].isNumber();
-    site.yield(result,
-               isPlaced ? viewOf(*data, result, starts[position].value() * strides[*axis], strides)
-                        : std::nullopt,
-               position);
-  }
-  return true;
-}
-
-bool transpose(Site& site) {
-  const std::optional<Dims> input = site.shape();
-  const std::optional<Numbers> given = site.numbers("perm");
-  const std::optional<Axes> perm = input ? site.axes(input->size(), "perm") : std::nullopt;
-  if (!perm || perm->size() != input->size() || !llvm::equal(*perm, Axes(given->begin(), given->end())))
-    return false;
-  const std::optional<Dims> data = someElements(site);
-  const Numbers ownStrides = data ? stridesOf(*input) : Numbers(input->size());
-  Dims result;
-  Numbers strides;
-  for (const size_t axis : *perm) {
-    result.push_back((*input)[axis]);
-    strides.push_back(ownStrides[axis]);
-  }
-  return site.yield(result, data ? viewOf(*data, result, 0, strides) : std::nullopt);
-}
-
-bool pad(Site& site) {
-  std::optional<Dims> result = site.shape();
-  const std::optional<Dims> pads = site.list("pads");
-  const std::optional<Axes> axes = result ? site.axes(result->size()) : std::nullopt;
-  if (!axes || !pads || pads->size() != 2 * axes->size())
-    return false;
-  for (const auto [i, axis] : llvm::enumerate(*axes))
-    (*result)[axis] = site.dims.add((*result)[axis], site.dims.add((*pads)[i], (*pads)[i + axes->size()]));
-  return site.yield(*result);
-}
-
-constexpr ShapeRow indexingTable[] = {
-    {"Gather", gather}, {"Slice", slice},         {"Concat", concat},
-    {"Split", split},   {"Transpose", transpose}, {"Pad", pad},
-};
 
 } // namespace
 
-llvm::ArrayRef<ShapeRow> indexingShapes() { return indexingTable; }
+llvm::ArrayRef<OpRecord> slicingOps() {
+  static constexpr OpRecord records[] = {
+      {.ops = "Slice",
+       .traits = movesData,
+       .parameters = {note("starts ends", Kind::Ints), note("axes", Kind::Ints).defaultsTo(sliceAxes),
+                      note("steps", Kind::Ints).defaultsTo(sliceSteps)},
+       .infer = inferSlice,
+       .correct = correctSlice,
+       .compute = computeSlice},
+      {.ops = "Split",
+       .traits = movesData,
+       .parameters = {note("split", Kind::Ints).defaultsTo(evenSplit),
+                      note("num_outputs", Kind::Int).defaultsTo(evenPartCount)},
+       .check = checkSplit,
+       .infer = inferSplit,
+       .correct = correctOldAxes,
+       .computeAll = computeSplit},
+      {.ops = "Concat", .traits = movesData, .infer = inferConcat, .compute = computeConcat},
+  };
+  return records;
+}
 
 } // namespace rulec::onnx_format

@@ -1,10 +1,10 @@
 #include "runtime/dialects/onnx/read/tensors.h"
 
 #include "runtime/dialects/onnx/dtypes.h"
-#include "runtime/dialects/onnx/strings.h"
 #include "runtime/dialects/onnx/wire/fields.h"
 #include "runtime/io/files/files.h"
 #include "runtime/support/error.h"
+#include "runtime/tensor/strings.h"
 
 #include <fmt/ranges.h>
 #include <llvm/ADT/StringExtras.h>

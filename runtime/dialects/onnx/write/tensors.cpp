@@ -1,8 +1,8 @@
 #include "runtime/dialects/onnx/write/tensors.h"
 
 #include "runtime/dialects/onnx/dtypes.h"
-#include "runtime/dialects/onnx/strings.h"
 #include "runtime/dialects/onnx/wire/fields.h"
+#include "runtime/tensor/strings.h"
 
 namespace rulec::onnx_format {
 namespace {

@@ -1,5 +1,6 @@
 // For ONNX, as ONNX Runtime runs it.
 #include "runtime/dialects/onnx/dialect/op_pattern.h"
+#include "runtime/dialects/onnx/ops/record.h"
 #include "runtime/ir/element_count.h"
 #include "runtime/ir/node_facts.h"
 #include "runtime/kernels/elements.h"
@@ -14,10 +15,7 @@
 namespace rulec::onnx_format {
 namespace {
 
-constexpr llvm::StringLiteral movingOps =
-    "Identity Reshape Flatten Squeeze Unsqueeze Transpose Expand Tile Concat Split Slice Pad Gather* Shape "
-    "Size Constant* DepthToSpace SpaceToDepth Trilu Where If Sequence* SplitToSequence ConcatFromSequence "
-    "Dropout";
+/// Besides those that move data.
 constexpr llvm::StringLiteral otherExactOps =
     "Cast* Neg Abs Sign Floor Ceil Round Relu Clip Min Max MaxPool GlobalMaxPool ReduceMax ReduceMin Arg* "
     "TopK Equal Less* Greater* And Or Xor Not IsNaN IsInf Bit* NonZero Scatter*";
@@ -120,10 +118,9 @@ llvm::Error checkRecurrent(const Node& node) {
   return llvm::Error::success();
 }
 
+/// True also of an operand that is left out, or holds no numbers.
 bool allElements(const Tensor* tensor, llvm::function_ref<bool(double)> test) {
-  return !tensor || !kernels::isNumeric(tensor->dtype()) ||
-         kernels::forEachBlock<double>(
-             *tensor, [&](llvm::ArrayRef<double> block) { return llvm::all_of(block, test); });
+  return !tensor || !kernels::isNumeric(tensor->dtype()) || kernels::everyElement(*tensor, test);
 }
 
 bool allOperands(llvm::ArrayRef<const Tensor*> operands, llvm::function_ref<bool(double)> test) {
@@ -287,7 +284,7 @@ public:
   }
 
   Accuracy accuracyOf(Name op) const override {
-    if (isAmong(op.str(), movingOps) || isAmong(op.str(), otherExactOps))
+    if (opRecordOf(op).has(movesData) || isAmong(op.str(), otherExactOps))
       return Accuracy::Exact;
     return isAmong(op.str(), roundedOps) ? Accuracy::Rounded : Accuracy::Approximate;
   }
@@ -309,7 +306,7 @@ public:
     // It takes only 1 for true.
     if (isOutsideOfBool(node, "noop_with_empty_axes"))
       return false;
-    if (operands.empty() || isAmong(op, movingOps))
+    if (operands.empty() || opRecordOf(node.op()).has(movesData))
       return true;
     // `saturate` is a truth value. Given another number, ONNX Runtime leaves the result unwritten.
     if (op.starts_with("Cast"))

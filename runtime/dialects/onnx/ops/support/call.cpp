@@ -1,4 +1,4 @@
-#include "runtime/dialects/onnx/evaluate/call.h"
+#include "runtime/dialects/onnx/ops/support/call.h"
 
 #include "runtime/ir/arguments.h"
 #include "runtime/kernels/elementwise.h"

@@ -1,6 +1,7 @@
-// What the kernel of an op sees of its node, and the tables that list the kernels.
+// What the kernel of an op sees of its node.
 #pragma once
 
+#include "runtime/dialects/onnx/ops/record.h"
 #include "runtime/ir/model.h"
 #include "runtime/kernels/writer.h"
 
@@ -24,6 +25,7 @@ public:
 
   const Node& node() const { return node_; }
   int64_t version() const { return node_.schema->sinceOpset; }
+  DimTable& dims() const { return node_.graph()->model().dims(); }
   const kernels::Limits& limits() const { return limits_; }
   /// For steps on the way to the result, which are taken in f64 and may be as large as an operand.
   kernels::Limits scratchLimits() const { return {.maxBytes = node_.graph()->model().limits.tensor}; }
@@ -64,30 +66,5 @@ private:
   Arena arena_;
   bool isSpoiled_ = false;
 };
-
-using MaybeTensor = std::optional<Tensor>;
-
-/// What the float operands of an op may hold. Runtimes order NaNs differently, and their approximations of
-/// smooth functions part ways at the infinities.
-enum class Accepts : uint8_t { Any, NoNaN, Finite };
-
-/// An op with one result.
-struct Kernel {
-  llvm::StringLiteral op;
-  MaybeTensor (*compute)(Call& call);
-  Accepts accepts = Accepts::Any;
-};
-
-llvm::ArrayRef<Kernel> elementwiseKernels();
-llvm::ArrayRef<Kernel> generatorKernels();
-llvm::ArrayRef<Kernel> movementKernels();
-llvm::ArrayRef<Kernel> reductionKernels();
-llvm::ArrayRef<Kernel> selectionKernels();
-
-MaybeTensor einsum(Call& call);
-
-// The ops with several results.
-std::optional<std::vector<Tensor>> split(Call& call);
-std::optional<std::vector<Tensor>> topK(Call& call);
 
 } // namespace rulec::onnx_format

@@ -1,4 +1,4 @@
-#include "runtime/dialects/onnx/shapes/site.h"
+#include "runtime/dialects/onnx/ops/support/site.h"
 
 #include "runtime/kernels/shapes.h"
 
@@ -17,6 +17,11 @@ std::optional<Dims> Site::elements(size_t operand) const {
   return node.operand(operand) ? elementsOf(*node.operand(operand)) : std::nullopt;
 }
 
+std::optional<Dims> Site::someElements() const {
+  std::optional<Dims> all = elements();
+  return all && !all->empty() ? all : std::nullopt;
+}
+
 std::optional<List<double>> Site::reals(llvm::StringRef name) {
   return readArgumentAs<List<double>>(node, Name(name), ArgumentKind::Floats, arena_);
 }
@@ -26,8 +31,8 @@ std::optional<Dims> Site::list(llvm::StringRef name) {
   if (parameter && parameter->storage == Storage::Operand && node.operand(parameter->position))
     return node.operand(parameter->position)->type.shape.size() == 1 ? elements(parameter->position)
                                                                      : std::nullopt;
-  const std::optional<List<int64_t>> numbers = intsOf(node, name, arena_);
-  return numbers ? std::optional(llvm::map_to_vector<8>(numbers->array(), Dim::number)) : std::nullopt;
+  const std::optional<List<int64_t>> numbers = constants(name);
+  return numbers ? std::optional(geometry::asDims(numbers->array())) : std::nullopt;
 }
 
 std::optional<Numbers> Site::numbers(llvm::StringRef name) {
@@ -72,7 +77,7 @@ std::optional<Dims> Site::broadcast(llvm::ArrayRef<Dim> a, llvm::ArrayRef<Dim> b
 bool Site::yield(llvm::ArrayRef<Dim> shape, const std::optional<Dims>& elements, size_t result) {
   if (llvm::any_of(shape, [](Dim size) { return size.isNumber() && size.value() < 0; }))
     return false;
-  Type& type = types_[result] = Type::ranked(types_[result].dtype, shape, dims);
+  Type& type = types[result] = Type::ranked(types[result].dtype, shape, dims);
   if (elements && smallCount(shape) == elements->size()) {
     type.hasElements = true;
     type.elements = dims.shape(*elements);

@@ -1,7 +1,7 @@
-// What the shape function of an op sees of its node, and the tables that list those functions.
+// What the functions that give an op its types see of their node.
 #pragma once
 
-#include "runtime/dialects/onnx/shapes/shapes.h"
+#include "runtime/ir/geometry.h"
 #include "runtime/ir/model.h"
 #include "runtime/ir/node_facts.h"
 #include "runtime/ir/symbolic_elements.h"
@@ -18,19 +18,27 @@ inline const Dim one = Dim::number(1);
 class Site {
 public:
   Site(const Node& node, llvm::MutableArrayRef<Type> types)
-      : node(node), dims(node.graph()->model().dims()), types_(types) {}
+      : node(node), dims(node.graph()->model().dims()), types(types) {}
 
   const Node& node;
   DimTable& dims;
+  /// One for each result.
+  const llvm::MutableArrayRef<Type> types;
+
+  int64_t version() const { return node.schema->sinceOpset; }
 
   std::optional<Dims> shape(size_t operand = 0) const;
   /// Nothing unless the operand is a small tensor of integers or bools. Any element may be unknown.
   std::optional<Dims> elements(size_t operand = 0) const;
+  /// Those of the first operand, unless it has none, in which case its other sizes might be anything.
+  std::optional<Dims> someElements() const;
 
   bool has(llvm::StringRef name) const { return gives(node, name); }
   std::optional<int64_t> integer(llvm::StringRef name) { return intOf(node, name, arena_); }
   llvm::StringRef text(llvm::StringRef name) { return stringOf(node, name, arena_); }
   std::optional<List<double>> reals(llvm::StringRef name);
+  /// A list that is stored in the model, of any length.
+  std::optional<List<int64_t>> constants(llvm::StringRef name) { return intsOf(node, name, arena_); }
   /// A list of known length, which may be computed.
   std::optional<Dims> list(llvm::StringRef name);
   /// Likewise, if all of it is known.
@@ -39,8 +47,8 @@ public:
   /// Nothing if one is out of range or repeated.
   std::optional<Axes> axes(size_t rank, llvm::StringRef name = "axes");
 
-  bool isPositive(Dim dim) const { return dims.less(Dim::number(0), dim) == true; }
-  bool isNonNegative(Dim dim) const { return dims.less(dim, Dim::number(0)) == false; }
+  bool isPositive(Dim dim) const { return geometry::isPositive(dim, dims); }
+  bool isNonNegative(Dim dim) const { return geometry::isNonNegative(dim, dims); }
 
   /// For a size without which the node fails. That tells something about every run only if the node always
   /// runs.
@@ -50,7 +58,7 @@ public:
   /// Sizes of which neither can be 1 are required to be equal.
   std::optional<Dims> broadcast(llvm::ArrayRef<Dim> a, llvm::ArrayRef<Dim> b) const;
 
-  void setDType(DType dtype) { types_.front().dtype = dtype; }
+  void setDType(DType dtype) { types.front().dtype = dtype; }
   /// Elements that do not fill the shape are dropped. False if a size is negative.
   bool yield(llvm::ArrayRef<Dim> shape, const std::optional<Dims>& elements = std::nullopt,
              size_t result = 0);
@@ -58,7 +66,6 @@ public:
 private:
   bool alwaysRuns() const;
 
-  llvm::MutableArrayRef<Type> types_;
   Arena arena_;
 };
 
@@ -70,15 +77,5 @@ std::optional<Dims> viewOf(llvm::ArrayRef<Dim> source, llvm::ArrayRef<Dim> shape
                            llvm::ArrayRef<int64_t> strides);
 /// The elements of an operand, broadcast to `shape`.
 std::optional<Dims> broadcastElements(const Site& site, size_t operand, llvm::ArrayRef<Dim> shape);
-
-struct ShapeRow {
-  llvm::StringLiteral ops;
-  ShapeFunction function;
-};
-
-llvm::ArrayRef<ShapeRow> elementwiseShapes();
-llvm::ArrayRef<ShapeRow> indexingShapes();
-llvm::ArrayRef<ShapeRow> layerShapes();
-llvm::ArrayRef<ShapeRow> reshapingShapes();
 
 } // namespace rulec::onnx_format

@@ -1,6 +1,5 @@
-#include "runtime/dialects/onnx/evaluate/wide_steps.h"
+#include "runtime/dialects/onnx/ops/support/wide_steps.h"
 
-#include "runtime/dialects/onnx/dialect/op_pattern.h"
 #include "runtime/kernels/elements.h"
 #include "runtime/kernels/reader.h"
 
@@ -11,12 +10,6 @@ namespace {
 
 /// The range of an f32, less room for a sum of many.
 bool isInRange(double magnitude) { return magnitude >= 0x1p-100 && magnitude <= 0x1p100; }
-bool isSquareInRange(double number) { return number == 0 || isInRange(number * number); }
-
-bool allAre(const MaybeTensor& tensor, llvm::function_ref<bool(double)> holds) {
-  return tensor && kernels::forEachBlock<double>(
-                       *tensor, [&](llvm::ArrayRef<double> block) { return llvm::all_of(block, holds); });
-}
 
 double largestMagnitude(const Tensor& tensor) {
   double largest = 0;
@@ -29,14 +22,18 @@ double largestMagnitude(const Tensor& tensor) {
 }
 
 /// What the op gives if `function` is first applied to all its floats.
-MaybeTensor computeOn(double (*function)(double), const Kernel& kernel, const Call& call) {
+MaybeTensor computeOn(double (*function)(double), Kernel kernel, const Call& call) {
   Call changed(call.node(), call.limits().maxBytes);
-  return changed.mapSingles(function) ? kernel.compute(changed) : std::nullopt;
+  return changed.mapSingles(function) ? kernel(changed) : std::nullopt;
 }
 
 double magnitudeOf(double number) { return std::abs(number); }
 
-bool sumsAreSafe(const Kernel& kernel, const Call& call, const Tensor& sums) {
+} // namespace
+
+bool isSquareInRange(double number) { return number == 0 || isInRange(number * number); }
+
+bool sumsAreSafe(Kernel kernel, const Call& call, const Tensor& sums) {
   if (!llvm::all_of(call.operands(),
                     [](const Tensor& each) { return isSquareInRange(largestMagnitude(each)); }))
     return false;
@@ -54,26 +51,13 @@ bool sumsAreSafe(const Kernel& kernel, const Call& call, const Tensor& sums) {
 
 /// In whatever order the factors are taken, a step lies between the product of the large and that of the
 /// small.
-bool productsAreSafe(const Kernel& kernel, const Call& call) {
-  const auto large = [](double x) { return std::max(std::abs(x), 1.0); };
-  const auto small = [](double x) { return x == 0 ? 1.0 : std::min(std::abs(x), 1.0); };
-  return allAre(computeOn(large, kernel, call), isInRange) &&
-         allAre(computeOn(small, kernel, call), isInRange);
-}
-
-} // namespace
-
-bool owesToWideSteps(const Kernel& kernel, const Call& call, const Tensor& result) {
-  if (result.dtype() != DType::F32)
-    return false;
-  if (kernel.op == "ReduceL2")
-    return !allAre(result, isSquareInRange);
-  if (kernel.op == "ReduceLogSum")
-    return !allAre(call[0], [](double term) { return term >= 0 && isSquareInRange(term); });
-  if (isAmong(kernel.op, "ReduceProd CumProd"))
-    return !productsAreSafe(kernel, call);
-  return isAmong(kernel.op, "ReduceSum ReduceMean CumSum GlobalAveragePool MatMul Gemm Einsum") &&
-         !sumsAreSafe(kernel, call, result);
+bool productsAreSafe(Kernel kernel, const Call& call, const Tensor& /*products*/) {
+  const auto staysInRange = [&](double (*factorFor)(double)) {
+    const MaybeTensor extremes = computeOn(factorFor, kernel, call);
+    return extremes && kernels::everyElement(*extremes, isInRange);
+  };
+  return staysInRange([](double x) { return std::max(std::abs(x), 1.0); }) &&
+         staysInRange([](double x) { return x == 0 ? 1.0 : std::min(std::abs(x), 1.0); });
 }
 
 } // namespace rulec::onnx_format
