@@ -1,3 +1,4 @@
+add_subdirectory(analyses)
 add_subdirectory(rewrite)
 add_subdirectory(driver)
 add_subdirectory(builtins)

@@ -1,6 +1,6 @@
 #include "runtime/engine/builtins/sizes.h"
 
-#include "runtime/engine/rewrite/size_table.h"
+#include "runtime/engine/analyses/sizes.h"
 #include "runtime/ir/symbolic_elements.h"
 
 namespace rulec::builtins {

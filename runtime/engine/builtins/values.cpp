@@ -1,10 +1,10 @@
 #include "runtime/engine/builtins/values.h"
 
+#include "runtime/engine/analyses/jumps.h"
+#include "runtime/engine/analyses/offsets.h"
 #include "runtime/engine/builtins/dims.h"
 #include "runtime/engine/builtins/lists.h"
 #include "runtime/engine/builtins/tensors.h"
-#include "runtime/engine/rewrite/jump_table.h"
-#include "runtime/engine/rewrite/offset_table.h"
 #include "runtime/ir/effects.h"
 #include "runtime/ir/influence.h"
 

@@ -1,12 +1,12 @@
 #include "runtime/engine/rewrite/match_context.h"
 
-#include "runtime/engine/rewrite/duplicate_table.h"
-#include "runtime/engine/rewrite/inlining_growth.h"
-#include "runtime/engine/rewrite/jump_table.h"
+#include "runtime/engine/analyses/duplicates.h"
+#include "runtime/engine/analyses/inlining_growth.h"
+#include "runtime/engine/analyses/jumps.h"
+#include "runtime/engine/analyses/offsets.h"
+#include "runtime/engine/analyses/sizes.h"
 #include "runtime/engine/rewrite/match_memo.h"
-#include "runtime/engine/rewrite/offset_table.h"
 #include "runtime/engine/rewrite/rewrite.h"
-#include "runtime/engine/rewrite/size_table.h"
 #include "runtime/ir/functions.h"
 
 namespace rulec {

@@ -1,4 +1,4 @@
-#include "runtime/engine/rewrite/jump_table.h"
+#include "runtime/engine/analyses/jumps.h"
 
 #include "runtime/ir/functions.h"
 #include "runtime/ir/stored_source.h"

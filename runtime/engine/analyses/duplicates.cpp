@@ -1,4 +1,4 @@
-#include "runtime/engine/rewrite/duplicate_table.h"
+#include "runtime/engine/analyses/duplicates.h"
 
 #include "runtime/ir/arguments.h"
 #include "runtime/ir/model.h"

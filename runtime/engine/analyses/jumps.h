@@ -1,7 +1,7 @@
 #pragma once
 
-#include "runtime/engine/rewrite/rewrite_listener.h"
-#include "runtime/engine/rewrite/sign_table.h"
+#include "runtime/engine/analyses/graph_change.h"
+#include "runtime/engine/analyses/signs.h"
 #include "runtime/ir/influence.h"
 
 #include <llvm/ADT/DenseMap.h>

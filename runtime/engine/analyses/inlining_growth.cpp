@@ -1,4 +1,4 @@
-#include "runtime/engine/rewrite/inlining_growth.h"
+#include "runtime/engine/analyses/inlining_growth.h"
 
 #include "runtime/ir/functions.h"
 

@@ -1,4 +1,4 @@
-#include "runtime/engine/rewrite/sign_table.h"
+#include "runtime/engine/analyses/signs.h"
 
 #include "runtime/ir/functions.h"
 #include "runtime/ir/influence.h"

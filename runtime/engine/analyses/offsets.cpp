@@ -1,4 +1,4 @@
-#include "runtime/engine/rewrite/offset_table.h"
+#include "runtime/engine/analyses/offsets.h"
 
 #include "runtime/ir/influence.h"
 #include "runtime/ir/model.h"

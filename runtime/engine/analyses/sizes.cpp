@@ -1,4 +1,4 @@
-#include "runtime/engine/rewrite/size_table.h"
+#include "runtime/engine/analyses/sizes.h"
 
 #include "runtime/ir/model.h"
 
