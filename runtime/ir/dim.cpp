@@ -59,6 +59,17 @@ bool isOneWith(const Polynomial& size, const Polynomial& other) {
   return bounds.isPoint() && bounds.low() == 1;
 }
 
+/// What the operands of a function, as they are bounded now, say of its result.
+Interval boundsOfFunction(Atom::Kind kind, const Polynomial& left, const Polynomial& right) {
+  const Interval a = left.bounds();
+  const Interval b = right.bounds();
+  if (kind == Atom::Kind::FloorDivide)
+    return a.floorDivide(b.intersect(Interval(1, Interval::infinity)));
+  if (kind == Atom::Kind::Broadcast)
+    return {a.min(b).low(), a.max(b).high()};
+  return kind == Atom::Kind::Min ? a.min(b) : a.max(b);
+}
+
 } // namespace
 
 struct DimTable::Impl {
@@ -81,21 +92,39 @@ struct DimTable::Impl {
 
   Polynomial intern(Atom atom) {
     const std::string text = atom.text;
-    const Interval bounds = atom.bounds;
     atom.isAnonymous |=
         atom.kind == Atom::Kind::Broadcast || atom.left.isAnonymous() || atom.right.isAnonymous();
-    Atom& stored = atoms.try_emplace(text, std::move(atom)).first->second;
-    // An assumption may have narrowed its operands since it was stored.
-    if (bounds.low() <= stored.bounds.high())
-      stored.bounds = stored.bounds.intersect(bounds);
-    return Polynomial(stored);
+    const auto [entry, isNew] = atoms.try_emplace(text, std::move(atom));
+    if (isNew)
+      noteDependent(entry->second, entry->second);
+    return Polynomial(entry->second);
+  }
+
+  void noteDependent(Atom& dependent, const Atom& function) {
+    for (const Polynomial* part : {&function.left, &function.right})
+      for (const Term& term : part->terms())
+        for (const Atom* inner : term.factors)
+          if (auto& known = dependents[inner]; known.empty() || known.back() != &dependent) {
+            known.push_back(&dependent);
+            noteDependent(dependent, *inner);
+          }
+  }
+
+  /// So that the bounds of an atom do not depend on when it was made, which a rule that never fires may have
+  /// done.
+  void narrowDependents(const Atom& atom) {
+    for (Atom* dependent : dependents[&atom])
+      if (const Interval bounds = boundsOfFunction(dependent->kind, dependent->left, dependent->right)
+                                      .intersect(dependent->bounds);
+          bounds.low() <= bounds.high())
+        dependent->bounds = bounds;
   }
 
   Dim makeSymbol(llvm::StringRef name, bool isAnonymous) {
     Atom atom;
     atom.name = name;
     // A name that looks like this is spelled in backquotes.
-    atom.text = isAnonymous ? "?" + std::to_string(atoms.size()) : spellName(name);
+    atom.text = isAnonymous ? "?" + std::to_string(++anonymousCount) : spellName(name);
     atom.bounds = Interval(0, maxSymbolSize);
     atom.isAnonymous = isAnonymous;
     return intern(intern(std::move(atom)));
@@ -121,11 +150,15 @@ struct DimTable::Impl {
     answers.shrink_and_clear();
   }
 
-  /// Each is a number or an atom. The simpler, or else the older, comes to stand for both.
+  /// Each is a number or an atom. The simpler comes to stand for both, and of two symbols the older. Two
+  /// functions go by their text, since any rule may have been the first to write one down.
   void identify(Dim a, Dim b) {
     a = resolve(a);
     b = resolve(b);
-    const auto complexity = [&](Dim dim) { return std::pair(expand(dim).weight(), dim.id()); };
+    const auto complexity = [&](Dim dim) {
+      const Polynomial polynomial = expand(dim);
+      return std::tuple(polynomial.weight(), asSymbol(dim) ? dim.id() : 0, polynomial.str());
+    };
     if (complexity(a) < complexity(b))
       std::swap(a, b);
     if (a.isNumber() || equal(a, b).has_value())
@@ -179,6 +212,7 @@ struct DimTable::Impl {
     if (least <= atom.bounds.low() || least > std::min<Interval::Bound>(atom.bounds.high(), maxSymbolSize))
       return;
     atoms.find(atom.text)->second.bounds = Interval(least, atom.bounds.high());
+    narrowDependents(atom);
     noteAssumption();
     if (const std::optional<int64_t> divisor = atom.constantDivisor())
       assumeAtLeast(atom.left, least * *divisor);
@@ -187,11 +221,11 @@ struct DimTable::Impl {
         assumeAtLeast(*part, atom.kind == Atom::Kind::Min ? least : 1);
   }
 
-  /// The atom `function(left, right)`, or a number if `bounds` leave no choice.
-  Polynomial apply(Atom::Kind kind, const char* function, const Polynomial& left, const Polynomial& right,
-                   Interval bounds) {
+  /// The atom `function(left, right)`, or a number if its bounds leave no choice.
+  Polynomial apply(Atom::Kind kind, const char* function, const Polynomial& left, const Polynomial& right) {
     if (left.isUnknown() || right.isUnknown())
       return Polynomial::unknown();
+    const Interval bounds = boundsOfFunction(kind, left, right);
     if (bounds.isPoint())
       return Polynomial(static_cast<int64_t>(bounds.low()));
     std::string text = std::string(function) + "(" + left.str() + ", " + right.str() + ")";
@@ -204,13 +238,8 @@ struct DimTable::Impl {
     Polynomial right = expand(b);
     if (std::pair(b.isNumber(), right.str()) < std::pair(a.isNumber(), left.str()))
       std::swap(left, right);
-    if (kind == Atom::Kind::Min)
-      return intern(apply(kind, "min", left, right, left.bounds().min(right.bounds())));
-    const Interval larger = left.bounds().max(right.bounds());
-    if (kind == Atom::Kind::Max)
-      return intern(apply(kind, "max", left, right, larger));
-    const Interval either(left.bounds().min(right.bounds()).low(), larger.high());
-    return intern(apply(kind, "broadcast", left, right, either));
+    const char* function = kind == Atom::Kind::Min ? "min" : kind == Atom::Kind::Max ? "max" : "broadcast";
+    return intern(apply(kind, function, left, right));
   }
 
   Polynomial floorDivide(const Polynomial& dividend, const Polynomial& divisor) {
@@ -218,11 +247,11 @@ struct DimTable::Impl {
     if (bounds.containsZero())
       return Polynomial::unknown();
     if (bounds.high() < 0)
-      return divideByPositive(dividend * -1, divisor * -1, -bounds);
-    return divideByPositive(dividend, divisor, bounds);
+      return divideByPositive(dividend * -1, divisor * -1);
+    return divideByPositive(dividend, divisor);
   }
 
-  Polynomial divideByPositive(const Polynomial& dividend, const Polynomial& divisor, Interval divisorBounds) {
+  Polynomial divideByPositive(const Polynomial& dividend, const Polynomial& divisor) {
     if (const std::optional<int64_t> constant = divisor.asConstant())
       return divideByConstant(dividend, *constant);
     if (Polynomial quotient = dividend.divideExactly(divisor); !quotient.isUnknown())
@@ -230,9 +259,8 @@ struct DimTable::Impl {
     // Where `n` is known to be a multiple of `m`, div(2 * n, m) is 2 * div(n, m).
     for (const Dim multiple : multiples.lookup(divisor.str()))
       if (const int64_t times = dividend.divideExactly(expand(multiple)).asConstant().value_or(0); times > 1)
-        return divideByPositive(expand(multiple), divisor, divisorBounds) * times;
-    return apply(Atom::Kind::FloorDivide, "div", dividend, divisor,
-                 dividend.bounds().floorDivide(divisorBounds));
+        return divideByPositive(expand(multiple), divisor) * times;
+    return apply(Atom::Kind::FloorDivide, "div", dividend, divisor);
   }
 
   /// Leaves as little as possible inside the division, so that equal sizes come out identical.
@@ -253,8 +281,7 @@ struct DimTable::Impl {
       if (inner && term.coefficient == 1 && !llvm::MulOverflow(*inner, divisor, merged))
         return whole + divideByConstant(atom->left + rest.without(term) * *inner, merged);
     }
-    return whole + apply(Atom::Kind::FloorDivide, "div", rest, Polynomial(divisor),
-                         rest.bounds().floorDivide(Interval(divisor)));
+    return whole + apply(Atom::Kind::FloorDivide, "div", rest, Polynomial(divisor));
   }
 
   Interval bounds(Dim dim) const { return dim.isNumber() ? Interval(dim.value()) : expand(dim).bounds(); }
@@ -304,6 +331,9 @@ struct DimTable::Impl {
 
   /// By their text. Entries never move.
   llvm::StringMap<Atom> atoms;
+  /// The atoms that have an atom inside them, at any depth, each after those inside itself.
+  llvm::DenseMap<const Atom*, llvm::SmallVector<Atom*, 2>> dependents;
+  size_t anonymousCount = 0;
   llvm::StringMap<uint32_t> expressionIds;
   std::deque<Polynomial> expressions;
   llvm::StringMap<Dim> symbols;

@@ -236,5 +236,27 @@ TEST(Dim, AssumptionsNarrowSymbols) {
   EXPECT_EQ(table.equal(parse("c"), parse("0")), std::nullopt);
 }
 
+TEST(Dim, WhatIsKnownDoesNotDependOnWhatWasComputed) {
+  for (const bool recomputes : {false, true}) {
+    DimTable table;
+    const Dim size = DimParser::parse(table, "div(min(h, 64), w + 1) + div(h, 2) * w");
+    table.assumePositive(DimParser::parse(table, "h - 3"));
+    table.assumePositive(table.symbol("w"));
+    if (recomputes)
+      DimParser::parse(table, "div(h, 2)");
+    EXPECT_EQ(table.less(size, Dim::number(2)), false) << recomputes;
+  }
+}
+
+TEST(Dim, WhichOfTwoEqualSizesStaysDoesNotDependOnWhichWasComputedFirst) {
+  for (const char* first : {"div(h, 2)", "div(w, 2)"}) {
+    DimTable table;
+    DimParser::parse(table, first);
+    const Dim width = DimParser::parse(table, "div(w, 2)");
+    table.assumeEqual(DimParser::parse(table, "div(h, 2)"), width);
+    EXPECT_EQ(table.str(table.resolve(width)), "div(h, 2)") << first;
+  }
+}
+
 } // namespace
 } // namespace rulec
