@@ -95,6 +95,9 @@ Node& Model::createConstant(Graph& graph, Tensor tensor) {
 void Model::reuseConstant(Node& node, Graph& graph, Tensor tensor) {
   Tensor& slot = tensorOf(node) = std::move(tensor);
   node.graph_ = &graph;
+  // It may have been given a name or properties in its last life.
+  *node.result() = {};
+  node.result()->producer_ = &node;
   setConstant(*node.result(), slot, dims_);
 }
 
