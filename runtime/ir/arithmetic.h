@@ -33,4 +33,7 @@ Influence product(const Argument& argument);
 Influence quotient(const Argument& argument);
 Influence power(const Argument& argument);
 
+/// Whether it looks at `Argument::storedBeside`, which takes a search to fill in.
+inline bool weighsStored(Rule rule) { return rule == sum || rule == difference; }
+
 } // namespace rulec::arithmetic

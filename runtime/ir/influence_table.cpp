@@ -40,7 +40,7 @@ Influence onFunction(arithmetic::Rule function, const Use& operand) {
   constexpr size_t mostExamined = 8;
   const auto operands = operand.user()->operands();
   llvm::SmallVector<const Tensor*, mostExamined> stored;
-  for (const Use& other : operands.take_front(mostExamined))
+  for (const Use& other : operands.take_front(arithmetic::weighsStored(function) ? mostExamined : 0))
     if (&other != &operand && other.value())
       if (const Tensor* constant = sourceOf(*other.value()).constant)
         stored.push_back(constant);
