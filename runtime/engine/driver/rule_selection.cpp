@@ -53,7 +53,9 @@ bool winsOver(const ActiveRule& a, const ActiveRule& b) {
 
 llvm::Expected<std::vector<ActivePass>> selectRules(llvm::ArrayRef<const RuleSet*> ruleSets,
                                                     const RunOptions& options) {
-  std::vector<PassInfo> declared;
+  // It orders the passes that name it, whether or not it has a rule.
+  std::vector<PassInfo> declared(1);
+  declared.front().name = defaultPassName;
   for (const RuleSet* set : ruleSets)
     llvm::append_range(declared, set->passes);
   llvm::Expected<std::vector<PassInfo>> ordered = orderPasses(declared);
