@@ -224,6 +224,16 @@ bool countsUses(const Expr& expr) {
   return found;
 }
 
+bool asksForJumps(const Expr& expr) {
+  bool found = false;
+  expr.walk([&](const Expr& part) {
+    found |= part.calls(Instruction::ReachesJump) || part.calls(Instruction::ZeroSignCounts) ||
+             part.calls(Instruction::MayChangeRounding) || part.calls(Instruction::Evaluate) ||
+             (part.function && part.function->asksForJumps);
+  });
+  return found;
+}
+
 const Function* checkFunction(Checker& checker, const ast::File& file, const ast::Function& syntax) {
   const size_t errorsBefore = checker.diagnostics.errorCount();
   checkParameterNames(syntax.parameters, checker.diagnostics);
@@ -264,6 +274,7 @@ const Function* checkFunction(Checker& checker, const ast::File& file, const ast
     return nullptr;
   scope.leave({});
   function.countsUses = countsUses(function.body);
+  function.asksForJumps = asksForJumps(function.body);
   addHostFunctions(function.body, function.hostFunctions);
   return &checker.program.functions.emplace_back(std::move(function));
 }

@@ -13,5 +13,7 @@ void checkParameterNames(llvm::ArrayRef<ast::Parameter> parameters, Diagnostics&
 
 /// Whether the expression, or a function that it invokes, reads `.uses`.
 bool countsUses(const Expr& expr);
+/// Likewise, whether it may ask if a value reaches a jump.
+bool asksForJumps(const Expr& expr);
 
 } // namespace rulec::check

@@ -131,11 +131,14 @@ private:
   }
 
   void summarize() {
-    auto stepCountsUses = [](const Step& step) { return countsUses(step.value); };
-    rule_.info.countsUses = llvm::any_of(rule_.body, stepCountsUses);
+    const auto noteQuestions = [&](const Step& step) {
+      rule_.info.countsUses |= countsUses(step.value);
+      rule_.info.asksForJumps |= asksForJumps(step.value);
+    };
+    llvm::for_each(rule_.body, noteQuestions);
     for (const Variant& variant : rule_.variants) {
       rule_.info.opCount = std::max<unsigned>(rule_.info.opCount, variant.ops.size());
-      rule_.info.countsUses |= llvm::any_of(variant.steps, stepCountsUses);
+      llvm::for_each(variant.steps, noteQuestions);
       addTriggers(variant, rule_.info.triggers);
       addHostFunctions(variant, rule_.info.hostFunctions);
     }

@@ -1,5 +1,6 @@
 #include "tests/engine/toy_dialect.h"
 
+#include "runtime/engine/analyses/analyses.h"
 #include "runtime/ir/naming.h"
 #include "runtime/support/error.h"
 
@@ -203,7 +204,7 @@ Rule dropIdentity() {
 
 Rule mergeDuplicates(Name op) {
   return rule("merge_duplicates", op, [](MatchContext& cx, Node& root) {
-    const Node* other = cx.duplicateOf(root);
+    const Node* other = cx.analyses().get<Duplicates>().earlierThan(root);
     return other && replace(cx, root, other->result());
   });
 }

@@ -1,3 +1,4 @@
 rulec_library(rulec_analyses
-  duplicates.cpp inlining_growth.cpp jumps.cpp offsets.cpp signs.cpp sizes.cpp
+  duplicates.cpp equal_elements.cpp holders.cpp inlining_growth.cpp jumps.cpp offsets.cpp signs.cpp
+  stored_bytes.cpp value_groups.cpp watchers.cpp
   LINK rulec_ir)

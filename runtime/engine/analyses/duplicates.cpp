@@ -9,6 +9,9 @@
 namespace rulec {
 namespace {
 
+/// The operands from this position on are the later ones of `NodeState::digest`.
+constexpr size_t leadingOperands = 16;
+
 /// Avoids 0, and the keys that `DenseMap` reserves.
 uint64_t asKey(uint64_t hash) { return (hash >> 1) | 1; }
 
@@ -17,11 +20,15 @@ bool isConstant(const Node& node) { return node.results().size() == 1 && node.re
 bool isCommutative(const Node& node) { return node.schema->isCommutative && node.operands().size() == 2; }
 
 bool mayHaveDuplicates(const Node& node) {
-  if (isConstant(node))
-    return true;
-  bool hasSubgraph = false;
-  node.forEachSubgraph([&](Graph&) { hasSubgraph = true; });
-  return node.schema && node.schema->isDeterministic && !node.schema->hasSideEffects && !hasSubgraph;
+  return isConstant(node) || (node.schema && node.schema->isDeterministic && !node.schema->hasSideEffects &&
+                              !node.hasSubgraphs() && !node.results().empty());
+}
+
+/// A duplicate would have to read that value too, whereas for a constant an equal one would do.
+bool isOnlyReaderOfAnOperand(const Node& node) {
+  return llvm::any_of(node.operands().take_front(leadingOperands), [](const Use& use) {
+    return use.value() && !use.value()->constant && use.value()->useCount() == 1;
+  });
 }
 
 /// Equal bytes stand for other numbers under another quantization.
@@ -30,7 +37,7 @@ bool sameOperand(const Value* a, const Value* b) {
 }
 
 bool areDuplicates(const Node& a, const Node& b, Arena& scratch) {
-  if (a.graph() != b.graph() || a.op() != b.op())
+  if (a.op() != b.op())
     return false;
   if (isConstant(a))
     return sameValue(a.result(), b.result());
@@ -59,7 +66,7 @@ uint64_t hashAttributes(const Node& node, Arena& scratch) {
 
 } // namespace
 
-DuplicateTable::NodeState& DuplicateTable::stateOf(const Node& node) {
+Duplicates::NodeState& Duplicates::stateOf(const Node& node) {
   if (node.id() >= states_.size())
     states_.resize(node.graph()->model().nodeIdLimit());
   return states_[node.id()];
@@ -67,8 +74,8 @@ DuplicateTable::NodeState& DuplicateTable::stateOf(const Node& node) {
 
 /// Most weights differ in the sample that `Tensor::hash` reads, and are read no further. The first tensor
 /// with a sample, and those equal to it, go by the sample; all others by a hash of every byte.
-uint64_t DuplicateTable::contentKey(const Value& constant) {
-  uint64_t& key = stateOf(*constant.producer()).contentKey;
+uint64_t Duplicates::contentKey(const Value& constant) {
+  uint64_t& key = stateOf(*constant.producer()).digest;
   if (key != 0)
     return key;
   key = asKey(constant.constant->hash());
@@ -83,67 +90,134 @@ uint64_t DuplicateTable::contentKey(const Value& constant) {
   return key;
 }
 
-uint64_t DuplicateTable::operandKey(const Value& value) {
-  if (!value.constant)
-    return llvm::hash_value(&value);
-  uint64_t key = contentKey(value);
-  for (const Attribute* property : value.properties)
+uint64_t Duplicates::termOf(size_t position, const Value* operand) {
+  if (!operand)
+    return 0;
+  if (!operand->constant)
+    return llvm::hash_combine(position, operand);
+  uint64_t key = contentKey(*operand);
+  for (const Attribute* property : operand->properties)
     key += hashArgument(property->kind, property->value);
-  return key;
+  return llvm::hash_combine(position, key);
 }
 
-uint64_t DuplicateTable::keyOf(const Node& node, Arena& scratch) {
-  llvm::hash_code hash = llvm::hash_combine(node.graph(), node.op().id());
+uint64_t Duplicates::keyOf(const Node& node) {
+  llvm::hash_code hash = llvm::hash_value(node.op().id());
   if (isConstant(node))
-    return asKey(llvm::hash_combine(hash, contentKey(*node.result())));
+    return llvm::hash_combine(hash, contentKey(*node.result()));
 
   for (const Value& result : node.results())
-    hash = llvm::hash_combine(hash, result.isOmitted);
-  uint64_t operands = 0;
-  for (const Use& use : node.operands()) {
+    if (result.isOmitted)
+      hash = llvm::hash_combine(hash, result.position());
+  scratch_.Reset();
+  uint64_t operands = stateOf(node).digest;
+  for (const Use& use : node.operands().take_front(leadingOperands)) {
     const Parameter* parameter = node.schema->operandAt(use.position());
-    if (!use.value() ||
-        (parameter && parameter->presence != Presence::Variadic && isAtDefault(node, *parameter, scratch)))
-      continue;
-    operands += llvm::hash_combine(isCommutative(node) ? 0 : use.position(), operandKey(*use.value()));
+    if (!parameter || parameter->presence == Presence::Variadic || !isAtDefault(node, *parameter, scratch_))
+      operands += termOf(isCommutative(node) ? 0 : use.position(), use.value());
   }
-  return asKey(llvm::hash_combine(hash, operands, hashAttributes(node, scratch)));
+  return llvm::hash_combine(hash, operands, hashAttributes(node, scratch_));
 }
 
-void DuplicateTable::file(Node& node, uint64_t key, Bucket& bucket) {
-  uint32_t& entry = stateOf(node).entry;
-  if (entries_[entry].key == key)
+void Duplicates::track(Node& node) {
+  if (!mayHaveDuplicates(node))
     return;
-  entry = entries_.size();
-  entries_.push_back({&node, key});
-  (bucket.first ? entries_[bucket.last].next : bucket.first) = entry;
-  bucket.last = entry;
+  if (!isConstant(node)) {
+    uint64_t digest = 0;
+    for (size_t position = leadingOperands; position < node.operands().size(); ++position)
+      digest += termOf(position, node.operand(position));
+    stateOf(node).digest = digest;
+  }
+  stateOf(node).status = Status::Unfiled;
+  unfiled_.push_back(&node);
 }
 
-Node* DuplicateTable::find(Node& node, Arena& scratch) {
+void Duplicates::unfile(Node& node) {
+  Status& status = stateOf(node).status;
+  if (status == Status::Untracked || status == Status::Unfiled)
+    return;
+  if (std::exchange(status, Status::Unfiled) == Status::Grouped)
+    groups_.erase(*node.result());
+  watchers_.wake(node, retries());
+  unfiled_.push_back(&node);
+}
+
+void Duplicates::file(Node& node) {
+  const bool isAlone = isOnlyReaderOfAnOperand(node);
+  stateOf(node).status = isAlone ? Status::Alone : Status::Grouped;
+  if (isAlone)
+    return;
+  // If the next one was the earliest until now, all answers in this group rested on it.
+  if (const Value* next = groups_.insert(*node.result(), keyOf(node)))
+    watchers_.wake(*next->producer(), retries());
+}
+
+void Duplicates::fileAll() {
+  for (Node* node : unfiled_)
+    if (stateOf(*node).status == Status::Unfiled)
+      file(*node);
+  unfiled_.clear();
+}
+
+void Duplicates::update(const GraphChange& change) {
+  if (!isBuilt_)
+    return;
+  for (Node* node : change.removed) {
+    unfile(*node);
+    stateOf(*node).status = Status::Untracked;
+  }
+  for (Node* node : change.moved)
+    unfile(*node);
+  for (const auto& [use, former] : change.rewired) {
+    Node& reader = *use->user();
+    unfile(reader);
+    if (const size_t position = use->position();
+        position >= leadingOperands && stateOf(reader).status != Status::Untracked) {
+      const uint64_t difference = termOf(position, use->value()) - termOf(position, former);
+      stateOf(reader).digest += difference;
+    }
+  }
+  // Whether an argument is at its default may depend on types.
+  for (const Value* value : change.refined) {
+    unfile(*value->producer());
+    for (const Use& use : value->uses())
+      unfile(*use.user());
+  }
+  // New readers go to the end of the list, so one that was alone is the first. Nothing is woken for it, since
+  // a table that was built at another time might have grouped it all along.
+  for (const Value* value : change.recounted)
+    if (value->useCount() > 1)
+      if (Node& reader = *value->uses().begin()->user(); stateOf(reader).status == Status::Alone)
+        file(reader);
+  for (Node* node : change.added)
+    track(*node);
+  fileAll();
+}
+
+Node* Duplicates::earlierThan(Node& node) {
   if (!node.isLive() || !mayHaveDuplicates(node))
     return nullptr;
-  const uint64_t key = keyOf(node, scratch);
-  Bucket& bucket = buckets_[key];
-  file(node, key, bucket);
-
-  // The search ends at the node's own entry at the latest, so the last entry is never dropped.
-  for (uint32_t* link = &bucket.first;;) {
-    Entry& entry = entries_[*link];
-    Node& other = *entry.node;
-    const bool counts = other.isLive() && stateOf(other).entry == *link;
-    if (counts && &other == &node)
-      return nullptr;
-    if (counts && areDuplicates(node, other, scratch))
-      return &other;
-    if (counts && keyOf(other, scratch) == key) {
-      link = &entry.next;
-      continue;
-    }
-    if (counts)
-      stateOf(other).entry = 0;
-    *link = entry.next;
+  if (!std::exchange(isBuilt_, true)) {
+    for (const Graph* graph : node.graph()->model().graphs())
+      walk(*graph, [&](Node& each) {
+        track(each);
+        fileAll();
+      });
   }
+  watchers_.add(node, retries());
+  if (stateOf(node).status != Status::Grouped)
+    return nullptr;
+  for (const Value* member : *groups_.groupOf(*node.result())) {
+    Node& other = *member->producer();
+    if (&other == &node)
+      break;
+    scratch_.Reset();
+    if (areDuplicates(node, other, scratch_)) {
+      watchers_.add(other, retries());
+      return &other;
+    }
+  }
+  return nullptr;
 }
 
 } // namespace rulec

@@ -9,24 +9,30 @@ struct Replacement {
   Value* substitute;
 };
 
-/// A rewrite that has passed every check.
-struct RewriteSummary {
-  llvm::ArrayRef<Node*> matched;
-  /// In an order in which they can run.
-  llvm::ArrayRef<Node*> built;
-  llvm::ArrayRef<Replacement> replacements;
+/// An operand slot that has been given another value.
+struct Rewiring {
+  Use* use;
+  Value* former;
 };
 
-/// What a rewrite did to nodes and values besides building and erasing them. Some may be gone by now.
-struct RewriteEffects {
-  /// The operand slots that now hold another value.
-  llvm::ArrayRef<Use*> movedUses;
-  /// Whether type inference can tell any of those values from the one before.
-  bool movesToOtherType = false;
+/// All that one rewrite, or the inference of one node, has just done to a model.
+///
+/// The first two lists include the nodes of subgraphs, so those of one that changed its owner are in both.
+/// The later lists may name nodes and values that are gone by now.
+struct GraphChange {
+  /// The constants among them still have their elements.
+  llvm::ArrayRef<Node*> removed = {};
+  llvm::ArrayRef<Node*> added = {};
+  /// The nodes that now stand earlier in their graph.
+  llvm::ArrayRef<Node*> moved = {};
+  llvm::ArrayRef<Replacement> replacements = {};
+  llvm::ArrayRef<Rewiring> rewired = {};
+  /// Whether type inference can tell any of the new operands from the former one.
+  bool rewiresToOtherType = false;
   /// The values that gained or lost a reader.
-  llvm::ArrayRef<Value*> recounted;
-  /// The values that took over a better type.
-  llvm::ArrayRef<Value*> refined;
+  llvm::ArrayRef<Value*> recounted = {};
+  /// The values that took on a better type.
+  llvm::ArrayRef<Value*> refined = {};
 };
 
 } // namespace rulec

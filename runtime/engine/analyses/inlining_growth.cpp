@@ -102,7 +102,9 @@ void countCopies(Tallies& tallies) {
 
 } // namespace
 
-InliningGrowth estimateInliningGrowth(const Model& model) {
+void InliningGrowth::prepare(const Model& model) {
+  if (std::exchange(isMeasured_, true) || !model.hasFunctions())
+    return;
   const llvm::DenseSet<const Graph*> inlinable = functionsWithoutRecursion(model);
   Tallies tallies = measureBodies(model, inlinable);
   countCopies(tallies);
@@ -113,13 +115,17 @@ InliningGrowth estimateInliningGrowth(const Model& model) {
       ranking.emplace_back(graph, tally.growth());
   llvm::stable_sort(ranking, llvm::less_second());
 
-  InliningGrowth totals;
   uint64_t total = 0;
   for (const auto& [function, growth] : ranking) {
     total = std::min<uint64_t>(SaturatingAdd(total, growth), INT64_MAX);
-    totals[function] = static_cast<int64_t>(total);
+    totals_[function] = static_cast<int64_t>(total);
   }
-  return totals;
+}
+
+std::optional<int64_t> InliningGrowth::of(const Graph& function) {
+  prepare(function.model());
+  const auto found = totals_.find(&function);
+  return found == totals_.end() ? std::nullopt : std::optional(found->second);
 }
 
 } // namespace rulec

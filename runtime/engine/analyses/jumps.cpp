@@ -27,40 +27,58 @@ bool isReading(const Value& value) {
 
 } // namespace
 
-bool JumpTable::reachesJump(const Value& value) {
-  return has(value, isReading(value) ? concern::all : concern::all & ~concern::spread);
+bool Jumps::reachesJump(const Value& value) {
+  return has(value, concern::all & ~concern::spread) || (has(value, concern::spread) && isReading(value));
 }
 
-bool JumpTable::has(const Value& value, Concerns any) {
-  if (!std::exchange(isBuilt_, true)) {
-    for (const Graph* graph : value.producer()->graph()->model().graphs()) {
-      walk(*graph, [&](Node& node) { add(node); });
-      raiseOperands(graph->outputs(), concern::none);
-    }
-    spread();
+bool Jumps::has(const Value& value, Concerns any) {
+  build(value.producer()->graph()->model());
+  if ((concerns_.lookup(&value) & any) == concern::none)
+    return false;
+  retries().deferCurrent();
+  return true;
+}
+
+void Jumps::build(const Model& model) {
+  if (std::exchange(isBuilt_, true))
+    return;
+  for (const Graph* graph : model.graphs()) {
+    walk(*graph, [&](Node& node) { add(node); });
+    raiseOperands(graph->outputs(), concern::none);
   }
-  const bool answer = (concerns_.lookup(&value) & any) != concern::none;
-  hasRefused_ |= answer;
-  return answer;
+  spread();
 }
 
-void JumpTable::noteRewrite(const RewriteSummary& rewrite) {
+void Jumps::prepare(const Model& model) {
+  if (mayBeAsked)
+    build(model);
+}
+
+void Jumps::update(const GraphChange& change) {
   if (!isBuilt_)
     return;
-  for (Node* node : rewrite.built) {
+  for (Node* node : change.added) {
     add(*node);
     node->forEachSubgraph([&](const Graph& subgraph) {
-      walk(subgraph, [&](Node& inner) { add(inner); });
       for (const Value* input : subgraph.inputs())
         raiseAllThatEnters(*node, concerns_.lookup(input));
     });
   }
-  for (const auto& [old, substitute] : rewrite.replacements)
-    raise(substitute, concerns_.lookup(old));
+  for (const auto& [old, substitute] : change.replacements)
+    if (substitute->producer()->isLive())
+      raise(substitute, concerns_.lookup(old));
   spread();
 }
 
-void JumpTable::add(Node& node) {
+void Jumps::settle() {
+  isBuilt_ = false;
+  concerns_.clear();
+  ownerConcerns_.clear();
+  calls_.clear();
+  signs_ = {};
+}
+
+void Jumps::add(Node& node) {
   if (!node.isOp())
     return;
   const Graph* callee = calleeOf(node);
@@ -71,20 +89,20 @@ void JumpTable::add(Node& node) {
     raise(operand.value(), concerns_.lookup(input));
 }
 
-void JumpTable::raise(const Value* value, Concerns concerns) {
+void Jumps::raise(const Value* value, Concerns concerns) {
   if (!value || !mayBeFloat(value->type.dtype) || (concerns & ~concerns_.lookup(value)) == concern::none)
     return;
   concerns_[value] |= concerns;
   raised_.push_back(value);
 }
 
-bool JumpTable::cannotCancel(const Use& operand, Influence influence) {
+bool Jumps::cannotCancel(const Use& operand, Influence influence) {
   if (influence == Influence::Rectified)
     return signs_.isNeverNegative(*operand.value());
   return influence == Influence::Summed && signs_.isNeverNegative(*operand.user()->result());
 }
 
-void JumpTable::raiseOperands(const Node& node, Concerns ofResults) {
+void Jumps::raiseOperands(const Node& node, Concerns ofResults) {
   const Dialect& dialect = node.graph()->model().dialect();
   for (const Use& operand : node.operands()) {
     if (!operand.value() || !mayBeFloat(operand.value()->type.dtype))
@@ -96,7 +114,7 @@ void JumpTable::raiseOperands(const Node& node, Concerns ofResults) {
   }
 }
 
-void JumpTable::raiseAllThatEnters(const Node& owner, Concerns concerns) {
+void Jumps::raiseAllThatEnters(const Node& owner, Concerns concerns) {
   if ((concerns & ~ownerConcerns_.lookup(&owner)) == concern::none)
     return;
   ownerConcerns_[&owner] |= concerns;
@@ -108,7 +126,7 @@ void JumpTable::raiseAllThatEnters(const Node& owner, Concerns concerns) {
   });
 }
 
-void JumpTable::raiseSources(const Value& value, Concerns concerns) {
+void Jumps::raiseSources(const Value& value, Concerns concerns) {
   const Node& producer = *value.producer();
   const Graph& graph = *producer.graph();
   if (producer.kind() == NodeKind::Input) {
@@ -128,7 +146,7 @@ void JumpTable::raiseSources(const Value& value, Concerns concerns) {
   }
 }
 
-void JumpTable::spread() {
+void Jumps::spread() {
   while (!raised_.empty()) {
     const Value* value = raised_.back();
     raised_.pop_back();

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "runtime/engine/analyses/graph_change.h"
+#include "runtime/engine/analyses/analysis.h"
 #include "runtime/engine/analyses/signs.h"
 #include "runtime/ir/influence.h"
 
@@ -12,19 +12,26 @@ namespace rulec {
 /// such as Floor, through ops that work on single elements, move them or sum them up.
 ///
 /// Marks spread backwards from those ops, also through subgraphs and calls, and each value is raised at most
-/// once for each concern. Rewrites only add marks, so an answer of yes may be out of date until `forget`.
-class JumpTable {
+/// once for each concern. Taking a mark back could cost a walk of the whole graph for each rewrite. So the
+/// answers are those of the graph when the rules last settled, plus the marks that rewrites have added since.
+/// A yes may thus be out of date, and whoever gets one is deferred.
+class Jumps final : public Analysis {
 public:
+  using Analysis::Analysis;
+
   bool reachesJump(const Value& value);
   /// Whether the jump is one between -0 and 0, as in a division.
   bool zeroSignCounts(const Value& value) { return has(value, concern::zeroSign); }
 
-  void noteRewrite(const RewriteSummary& rewrite);
-  /// Whether any answer since the last call was yes.
-  bool takeRefusal() { return std::exchange(hasRefused_, false); }
-  void forget() { *this = {}; }
+  void prepare(const Model& model) override;
+  void update(const GraphChange& change) override;
+  void settle() override;
+
+  /// False spares a pass in which no rule asks the work of `prepare`.
+  bool mayBeAsked = true;
 
 private:
+  void build(const Model& model);
   bool has(const Value& value, Concerns any);
   void add(Node& node);
   void raise(const Value* value, Concerns concerns);
@@ -35,13 +42,12 @@ private:
   void spread();
 
   bool isBuilt_ = false;
-  bool hasRefused_ = false;
   llvm::DenseMap<const Value*, Concerns> concerns_;
   /// Of nodes that have subgraphs. Any value that enters one may come out anywhere.
   llvm::DenseMap<const Node*, Concerns> ownerConcerns_;
   llvm::DenseMap<const Graph*, std::vector<const Node*>> calls_;
   std::vector<const Value*> raised_;
-  SignTable signs_;
+  Signs signs_;
 };
 
 } // namespace rulec

@@ -96,9 +96,11 @@ bool sumsHaveOneSign(const Tensor& weights, size_t channelAxis, const Limits& li
   return !sums || liesAllBeyond(*sums, 0);
 }
 
+} // namespace
+
 /// Of a matrix product or a convolution; 1 if an offset may come out the same in all. Weights that are
 /// computed are taken to be trained.
-int64_t channelsOf(const Node& layer) {
+int64_t Offsets::channelsOf(const Node& layer) {
   const Value* weights = layer.operand(1);
   const List<Dim> result = layer.result()->type.shape;
   // Weights on the left mix whole rows, each with its offset.
@@ -107,17 +109,23 @@ int64_t channelsOf(const Node& layer) {
   const List<Dim> shape = weights->type.shape;
   const Dim channels = shape.size() > 2 ? shape[0] : result.array().back();
   const Tensor* stored = weights->constant && isFloat(weights->type.dtype) ? weights->constant : nullptr;
+  const auto passesOffsetAlong = [&](size_t axis) {
+    if (const auto known = sumsOfOneSign_.find({weights, axis}); known != sumsOfOneSign_.end())
+      return known->second;
+    const bool answer = sumsHaveOneSign(*stored, axis, layer.graph()->model().limits);
+    if (weights->producer()->isLive())
+      sumsOfOneSign_[{weights, axis}] = answer;
+    return answer;
+  };
   // A matrix may hold its channels along either axis.
   for (size_t axis = 0; stored && axis < (shape.size() == 2 ? 2 : 1); ++axis)
-    if (shape.empty() ||
-        (shape[axis] == channels && sumsHaveOneSign(*stored, axis, layer.graph()->model().limits)))
+    if (shape.empty() || (shape[axis] == channels && passesOffsetAlong(axis)))
       return 1;
   return channels.isNumber() ? channels.value() : 1;
 }
 
-} // namespace
-
-bool OffsetTable::mayHaveOffset(const Value& value) {
+bool Offsets::mayHaveOffset(const Value& value) {
+  retries().deferCurrent();
   const Offset channels = offsetOf(*value.producer());
   const Dim row = value.type.shape.empty() ? Dim() : value.type.shape.array().back();
   // A row may also be a part of the channels, such as one head.
@@ -126,32 +134,58 @@ bool OffsetTable::mayHaveOffset(const Value& value) {
   return channels && !crossesChannels;
 }
 
-OffsetTable::Offset OffsetTable::merge(Offset a, Offset b) {
+Offsets::Offset Offsets::merge(Offset a, Offset b) {
   if (!a || !b)
     return a ? a : b;
   return Channels{std::gcd(a->count, b->count), a->areLeading || b->areLeading};
 }
 
-OffsetTable::Offset OffsetTable::offsetOf(const Node& last) {
+Offsets::Offset Offsets::offsetOf(const Node& last) {
   llvm::SmallVector<const Node*> stack{&last};
+  llvm::SmallVector<const Node*> staged;
   while (!stack.empty()) {
     const Node& node = *stack.back();
     const size_t height = stack.size();
     if (!answers_.contains(&node)) {
       for (const Use& operand : node.operands())
-        if (influenceOn(node, operand) != Influence::Lost && !answers_.contains(operand.value()->producer()))
+        if (operand.value() && !answers_.contains(operand.value()->producer()))
           stack.push_back(operand.value()->producer());
       if (stack.size() > height)
         continue;
       const Offset answer = passedBy(node);
       answers_[&node] = answer;
+      if (!node.isLive())
+        staged.push_back(&node);
     }
     stack.pop_back();
   }
-  return answers_.at(&last);
+  const Offset answer = answers_.at(&last);
+  for (const Node* node : staged)
+    answers_.erase(node);
+  return answer;
 }
 
-OffsetTable::Offset OffsetTable::passedBy(const Node& node) const {
+void Offsets::forgetFrom(const Node& first) {
+  llvm::SmallVector<const Node*> stack{&first};
+  while (!stack.empty())
+    if (const Node* node = stack.pop_back_val(); answers_.erase(node))
+      for (const Value& result : node->results())
+        for (const Use& use : result.uses())
+          stack.push_back(use.user());
+}
+
+void Offsets::update(const GraphChange& change) {
+  if (answers_.empty())
+    return;
+  for (const Node* node : change.removed)
+    forgetFrom(*node);
+  for (const Rewiring& rewiring : change.rewired)
+    forgetFrom(*rewiring.use->user());
+  for (const Value* value : change.refined)
+    forgetFrom(*value->producer());
+}
+
+Offsets::Offset Offsets::passedBy(const Node& node) {
   // Stored integers lie around a zero point.
   if (const Tensor* stored = storedIn(node))
     return isFloat(stored->dtype()) &&

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "runtime/ir/graph.h"
+#include "runtime/engine/analyses/analysis.h"
 
 #include <llvm/ADT/DenseMap.h>
 
@@ -10,11 +10,15 @@ namespace rulec {
 /// offset comes from an input or from a constant of one sign, and lasts until a norm removes it. A trained
 /// layer turns it into one that differs from channel to channel, which is mere spread to a row across them.
 ///
-/// A rewrite keeps what every value holds, so an answer stays good.
-class OffsetTable {
+/// An answer rests on all that lies upstream, and is kept until any of that changes.
+class Offsets final : public Analysis {
 public:
+  using Analysis::Analysis;
+
   /// For the rows along its last axis.
   bool mayHaveOffset(const Value& value);
+
+  void update(const GraphChange& change) override;
 
 private:
   /// The axis along which an offset differs. It is known by its size alone, which is 1 if there is none.
@@ -27,10 +31,15 @@ private:
 
   static Offset merge(Offset a, Offset b);
   Offset offsetOf(const Node& last);
-  /// The operands that pass an offset on must have been answered.
-  Offset passedBy(const Node& node) const;
+  /// Its operands must have been answered.
+  Offset passedBy(const Node& node);
+  int64_t channelsOf(const Node& layer);
+  void forgetFrom(const Node& first);
 
+  /// With a node, it has the producers of all its operands, so forgetting stops at a node that it lacks.
   llvm::DenseMap<const Node*, Offset> answers_;
+  /// By weights and an axis. Weights never change, and are too large to be read again and again.
+  llvm::DenseMap<std::pair<const Value*, size_t>, bool> sumsOfOneSign_;
 };
 
 } // namespace rulec

@@ -17,7 +17,7 @@ bool hasNoNegatives(const Tensor& tensor) {
 
 } // namespace
 
-bool SignTable::isNeverNegative(const Value& value, int depth) {
+bool Signs::isNeverNegative(const Value& value, int depth) {
   if (const auto known = answers_.find(&value); known != answers_.end())
     return known->second;
   const bool answer = value.constant ? hasNoNegatives(*value.constant)
@@ -25,7 +25,7 @@ bool SignTable::isNeverNegative(const Value& value, int depth) {
   return answers_[&value] = answer;
 }
 
-bool SignTable::followsFromOperands(const Node& node, int depth) {
+bool Signs::followsFromOperands(const Node& node, int depth) {
   // An op that is not known is taken to carry its operands, but it may negate them.
   if (!node.schema || node.schema->isDeclared || node.hasSubgraphs() || calleeOf(node))
     return false;

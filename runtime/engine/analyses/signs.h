@@ -8,9 +8,9 @@ namespace rulec {
 
 /// Knows floats that are never negative, such as a mean of squares. A sum of those cannot cancel.
 ///
-/// It looks back only a few ops, so an answer of no may mean that it does not know. Rewrites keep what values
-/// compute, so no answer goes out of date.
-class SignTable {
+/// It looks back only a few ops, so an answer of no may mean that it does not know, and earlier answers carry
+/// it further. That is why it is no `Analysis`: only `Jumps` asks it, in an order that no rule can change.
+class Signs {
 public:
   bool isNeverNegative(const Value& value) { return isNeverNegative(value, 0); }
 

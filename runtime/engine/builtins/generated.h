@@ -41,6 +41,7 @@ protected:
     bool changesRounding;
     bool changesInterface;
     bool countsUses;
+    bool asksForJumps;
   };
   struct TriggerRow {
     std::string_view op;

@@ -1,5 +1,6 @@
 #include "runtime/engine/builtins/inlining.h"
 
+#include "runtime/engine/analyses/analyses.h"
 #include "runtime/ir/effects.h"
 #include "runtime/ir/functions.h"
 #include "runtime/ir/inference.h"
@@ -140,7 +141,7 @@ bool mayInline(MatchContext& cx, const Graph& body) {
     return !import.domain || into.opsets().versionOf(import.domain) == import.version;
   });
   return importsAreThere && &topLevelOf(into) == &into.model().mainGraph() &&
-         cx.inliningGrowth(body).has_value();
+         cx.analyses().get<InliningGrowth>().of(body).has_value();
 }
 
 const Graph* calleeGiving(MatchContext& cx, List<Value*> results) {
@@ -179,7 +180,7 @@ std::optional<List<Value*>> inlineCall(MatchContext& cx, List<Value*> results) {
 
 std::optional<int64_t> inliningGrowth(MatchContext& cx, List<Value*> results) {
   const Graph* body = calleeGiving(cx, results);
-  return body ? cx.inliningGrowth(*body) : std::nullopt;
+  return body ? cx.analyses().get<InliningGrowth>().of(*body) : std::nullopt;
 }
 
 } // namespace rulec::builtins

@@ -1,7 +1,6 @@
 #include "runtime/engine/builtins/values.h"
 
-#include "runtime/engine/analyses/jumps.h"
-#include "runtime/engine/analyses/offsets.h"
+#include "runtime/engine/analyses/analyses.h"
 #include "runtime/engine/builtins/dims.h"
 #include "runtime/engine/builtins/lists.h"
 #include "runtime/engine/builtins/tensors.h"
@@ -29,7 +28,8 @@ std::optional<std::vector<Tensor>> evaluateNode(MatchContext& cx, const Node& no
   const Dialect& dialect = cx.model().dialect();
   const bool isExact = dialect.evaluatesExactly(node);
   for (const Value& result : node.results())
-    if (!cx.admits(&Limits::tensor, bytesOf(result)) || (!isExact && cx.jumps().reachesJump(result)))
+    if (!cx.admits(&Limits::tensor, bytesOf(result)) ||
+        (!isExact && cx.analyses().get<Jumps>().reachesJump(result)))
       return std::nullopt;
   auto results = dialect.evaluate(node, cx.roomForTensor());
   if (results && results->size() != node.results().size())
@@ -61,9 +61,15 @@ std::optional<const Tensor*> concatFirstAxis(MatchContext& cx, List<const Tensor
   return concatTensors(cx, tensors, 0);
 }
 
-bool reachesJump(MatchContext& cx, Value* value) { return cx.jumps().reachesJump(*value); }
+int64_t originalBytes(MatchContext& cx) { return cx.analyses().get<StoredBytes>().original(cx.model()); }
 
-bool zeroSignCounts(MatchContext& cx, Value* value) { return cx.jumps().zeroSignCounts(*value); }
+int64_t addedBytes(MatchContext& cx) { return cx.analyses().get<StoredBytes>().added(); }
+
+bool reachesJump(MatchContext& cx, Value* value) { return cx.analyses().get<Jumps>().reachesJump(*value); }
+
+bool zeroSignCounts(MatchContext& cx, Value* value) {
+  return cx.analyses().get<Jumps>().zeroSignCounts(*value);
+}
 
 bool mayChangeRounding(MatchContext& cx, List<Node*> matched, List<Value*> replaced) {
   const auto jumpsOnMatchedFloat = [&](const Use& operand) {
@@ -80,7 +86,9 @@ bool mayChangeRounding(MatchContext& cx, List<Node*> matched, List<Value*> repla
          });
 }
 
-bool mayHaveOffset(MatchContext& cx, Value* value) { return cx.offsets().mayHaveOffset(*value); }
+bool mayHaveOffset(MatchContext& cx, Value* value) {
+  return cx.analyses().get<Offsets>().mayHaveOffset(*value);
+}
 
 bool hasEffects(Value* value) { return mayHaveEffects(*value->producer()); }
 
@@ -125,7 +133,7 @@ std::optional<List<Value*>> duplicatesOf(MatchContext& cx, List<Value*> values) 
     if (value == cx.gap() || !value->producer()->isLive())
       return std::nullopt;
     if (std::exchange(original, value->producer()) != value->producer())
-      duplicate = cx.duplicateOf(*value->producer());
+      duplicate = cx.analyses().get<Duplicates>().earlierThan(*value->producer());
     if (!duplicate)
       return std::nullopt;
     duplicates.push_back(duplicate->result(value->position()));

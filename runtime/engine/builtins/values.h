@@ -49,8 +49,8 @@ std::optional<const Tensor*> concatFirstAxis(MatchContext& cx, List<const Tensor
 
 inline std::optional<int64_t> opsetOf(MatchContext& cx) { return cx.graph().opsets().versionOf(Name()); }
 
-inline int64_t originalBytes(MatchContext& cx) { return cx.originalBytes(); }
-inline int64_t addedBytes(MatchContext& cx) { return cx.addedBytes(); }
+int64_t originalBytes(MatchContext& cx);
+int64_t addedBytes(MatchContext& cx);
 
 bool reachesJump(MatchContext& cx, Value* value);
 bool zeroSignCounts(MatchContext& cx, Value* value);
@@ -67,7 +67,7 @@ bool hasEffects(Value* value);
 std::optional<List<const Tensor*>> evaluateValues(MatchContext& cx, List<Value*> values);
 std::optional<const Tensor*> evaluateValue(MatchContext& cx, Value* value);
 
-/// The same results of another node that is sure to compute the same.
+/// The same results of the earliest node that is sure to compute the same.
 std::optional<List<Value*>> duplicatesOf(MatchContext& cx, List<Value*> values);
 std::optional<Value*> duplicateOf(MatchContext& cx, Value* value);
 

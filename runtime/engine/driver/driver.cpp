@@ -1,7 +1,6 @@
 #include "runtime/engine/driver/driver.h"
 
-#include "runtime/engine/analyses/jumps.h"
-#include "runtime/engine/analyses/sizes.h"
+#include "runtime/engine/analyses/analyses.h"
 #include "runtime/engine/driver/budget.h"
 #include "runtime/engine/driver/rule_selection.h"
 #include "runtime/engine/driver/worklist.h"
@@ -47,29 +46,27 @@ public:
     enroll(pass.rules);
     Worklist& worklist = worklist_.emplace(model_, pass.rules);
     const Budget& budget = budget_.emplace(model_);
-    forgetJumps();
+    context_.analyses().get<Jumps>().mayBeAsked =
+        llvm::any_of(pass.rules, [](const ActiveRule& rule) { return rule.info->asksForJumps; });
+    settledAt_ = 0;
     assumptions_ = model_.dims().assumptionCount();
     revisitsLeft_ = maxInferenceRounds;
-    std::optional<size_t> revision;
+    const auto onInferred = [&](const GraphChange& change) {
+      context_.noteChange(change);
+      retry(retries().soon);
+    };
     do {
-      while (Node* root = worklist.next()) {
-        if (std::exchange(revision, worklist.revision()) != worklist.revision())
-          context_.memo().forgetProbes();
+      while (Node* root = worklist.next(onInferred)) {
         tryRules(pass.rules, *root);
+        context_.endAttempt();
         if (context_.isCancelled && context_.isCancelled())
           return cancellation();
         if (context_.exceeded == &Limits::choices)
           return tooManyChoices();
-        if (context_.jumps().takeRefusal())
-          blockedRoots_[root] = jumpsKnownSince_;
-        for (Node* node : context_.sizes().takeOvertaken())
-          if (node->isOp())
-            worklist.retry(*node);
         if (budget.isSpent())
           return budget.explain(pass.name);
       }
-    } while (spreadAssumptions() || retryBlockedRoots());
-    blockedRoots_.clear();
+    } while (spreadAssumptions() || retryDeferred());
     return llvm::Error::success();
   }
 
@@ -101,22 +98,44 @@ private:
     candidates_.erase(llvm::unique(candidates_), candidates_.end());
   }
 
+  /// The best rule that can fire does, but only if one that is due can. A better one need not be due: news
+  /// may be on its way, or it may depend on what no news tells. To try it regardless would let a rule that is
+  /// due, and never fires, decide when it does.
   void tryRules(llvm::ArrayRef<ActiveRule> rules, Node& root) {
     root_ = &root;
     rule_ = nullptr;
     context_.beginAttempt(*root.graph());
     findCandidates(root);
+    llvm::SmallVector<unsigned, 8> passedOver;
     for (const unsigned rank : candidates_) {
-      if (context_.exceeded == &Limits::choices)
+      if (!worklist_->isDue(rank)) {
+        passedOver.push_back(rank);
+        continue;
+      }
+      if (!passedOver.empty()) {
+        if (!attempt(rules[rank], /*isRehearsal=*/true))
+          continue;
+        if (llvm::any_of(passedOver, [&](unsigned better) { return attempt(rules[better]); }))
+          return;
+        passedOver.clear();
+      }
+      if (attempt(rules[rank]))
         return;
-      const ActiveRule& rule = rules[rank];
-      rule_ = context_.memo().rule = rule.info;
-      context_.beginAttempt(*root.graph());
-      if (participants_[rule.set].matcher->apply(context_, rule.index, root))
-        return;
-      if (context_.exceeded && context_.exceeded != &Limits::choices)
-        rejectAsTooLarge(context_.exceeded);
     }
+  }
+
+  bool attempt(const ActiveRule& rule, bool isRehearsal = false) {
+    if (context_.exceeded == &Limits::choices)
+      return false;
+    rule_ = context_.memo().rule = rule.info;
+    retries().current = {root_, rule_};
+    context_.beginAttempt(*root_->graph());
+    context_.isRehearsal = isRehearsal;
+    if (participants_[rule.set].matcher->apply(context_, rule.index, *root_))
+      return true;
+    if (context_.exceeded && context_.exceeded != &Limits::choices)
+      rejectAsTooLarge(context_.exceeded);
+    return false;
   }
 
   /// The model is fine without this rewrite, so the run goes on.
@@ -146,23 +165,23 @@ private:
     return true;
   }
 
-  void forgetJumps() {
-    context_.jumps().forget();
-    jumpsKnownSince_ = budget_->rewrites();
+  Retries& retries() { return context_.analyses().retries; }
+
+  void retry(std::vector<Attempt>& attempts) {
+    for (const Attempt attempt : attempts)
+      worklist_->retry(attempt);
+    attempts.clear();
   }
 
-  /// A rewrite anywhere may have cut the path that closed a cycle or led to a jump, and no trigger would
-  /// tell.
-  bool retryBlockedRoots() {
-    forgetJumps();
-    const size_t before = blockedRoots_.size();
-    blockedRoots_.remove_if([&](const auto& entry) {
-      const bool isStale = entry.second != budget_->rewrites();
-      if (isStale)
-        worklist_->retry(*entry.first);
-      return isStale;
-    });
-    return blockedRoots_.size() != before;
+  /// Without a rewrite since the last time, the deferred attempts have seen the graph as it is.
+  bool retryDeferred() {
+    context_.analyses().settle();
+    if (std::exchange(settledAt_, budget_->rewrites()) == budget_->rewrites()) {
+      retries().deferred.clear();
+      return false;
+    }
+    retry(retries().deferred);
+    return true;
   }
 
   RewriteEvent eventFor(const RewriteSummary& rewrite) const {
@@ -170,8 +189,9 @@ private:
   }
 
   void rejected(Fault fault, llvm::StringRef reason) override {
+    // A rewrite anywhere may cut the path that closes the cycle.
     if (fault == Fault::Cycle)
-      blockedRoots_[root_] = budget_->rewrites();
+      retries().deferCurrent();
     if (reported_.emplace(rule_, root_, reason.str()).second)
       observer_.rejected(*rule_, *root_, reason);
   }
@@ -180,12 +200,11 @@ private:
 
   void erasing(const Node& node) override { observer_.erasing(node); }
 
-  void applied(const RewriteSummary& rewrite, const RewriteEffects& effects) override {
+  void applied(const RewriteSummary& rewrite, const GraphChange& change) override {
     budget_->charge(*rule_, rewrite.built);
-    worklist_->noteRewrite(rewrite, effects);
+    worklist_->noteRewrite(rewrite, change);
+    retry(retries().soon);
     observer_.applied(eventFor(rewrite));
-    for (const Use* use : effects.movedUses)
-      context_.memo().forgetListsOf(*use->user());
   }
 
   Model& model_;
@@ -197,10 +216,8 @@ private:
   // Of the current pass.
   std::optional<Worklist> worklist_;
   std::optional<Budget> budget_;
-  /// Where a cycle or a jump stood in the way of a rewrite, with the number of rewrites made until it was
-  /// found.
-  llvm::MapVector<Node*, size_t> blockedRoots_;
-  size_t jumpsKnownSince_ = 0;
+  /// The number of rewrites when the worklist last ran out.
+  size_t settledAt_ = 0;
   size_t assumptions_ = 0;
   int revisitsLeft_ = 0;
 

@@ -42,6 +42,8 @@ struct RuleInfo {
   std::vector<Trigger> triggers;
   /// The rule reads `.uses`, so a change in the number of readers of any value that it binds matters.
   bool countsUses = false;
+  /// It may ask whether a value reaches a jump, which takes some work even before it does.
+  bool asksForJumps = false;
   /// The signatures of those that it may call.
   std::vector<Name> hostFunctions;
 };

@@ -2,140 +2,219 @@
 
 #include "runtime/ir/inference.h"
 
+#include <bit>
+
 namespace rulec {
 namespace {
 
-constexpr uint64_t rootDepth = 1;
-constexpr uint64_t unboundedDepth = uint64_t{1} << 63;
+/// News travels this far without waiting, which is enough for a pattern of two ops.
+constexpr uint8_t nearby = 1;
 constexpr size_t manyReaders = 16;
-
-uint64_t oneReaderDown(uint64_t depths) { return (depths >> 1) | (depths & unboundedDepth); }
+/// Stands for all greater distances too, as the last bit of `Trigger::depths` does.
+constexpr uint8_t farthest = 63;
 
 bool hasUnknownSize(const Value& value) { return llvm::is_contained(value.type.shape.array(), Dim()); }
 
 } // namespace
 
-void Worklist::DepthTable::add(llvm::ArrayRef<Trigger> triggers) {
-  for (const Trigger& trigger : triggers) {
-    if (trigger.op.id() >= byOp_.size())
-      byOp_.resize(trigger.op.id() + 1);
-    (trigger.op ? byOp_[trigger.op.id()] : ofAnyOp_) |= trigger.depths;
-  }
+Worklist::Distance Worklist::reachOf(const RuleInfo& rule) {
+  uint64_t depths = 1;
+  for (const Trigger& trigger : rule.triggers)
+    depths |= trigger.depths;
+  // A new reader counts as a change to the producer, which for the pattern's operands is one step further.
+  return std::bit_width(depths) - 1 + rule.countsUses;
 }
 
-Worklist::Worklist(Model& model, llvm::ArrayRef<ActiveRule> rules) : model_(model) {
+Worklist::Worklist(Model& model, llvm::ArrayRef<ActiveRule> rules) : model_(model), rules_(rules) {
   for (const ActiveRule& rule : rules) {
-    depths_.add(rule.info->triggers);
-    if (rule.info->countsUses)
-      countingDepths_.add(rule.info->triggers);
-    countsUses_ |= rule.info->countsUses;
+    const Distance reach = reaches_.emplace_back(reachOf(*rule.info));
+    longestReach_ = std::max(longestReach_, reach);
+    for (const auto& [op, depths] : rule.info->triggers) {
+      if ((depths & 1) == 0)
+        continue;
+      if (op.id() >= horizons_.size())
+        horizons_.resize(op.id() + 1);
+      Distance& horizon = op ? horizons_[op.id()] : horizonOfAnyOp_;
+      horizon = std::max<Distance>(horizon, reach + 1);
+    }
   }
-  for (const Graph* graph : model.graphs())
-    walk(*graph, [&](Node& node) { enqueue(node, depths_[node] & rootDepth, false); });
+  startOver(/*infers=*/false);
 }
 
-void Worklist::revisitAll() {
+bool Worklist::mayHaveRuleDue(const Node& root) const {
+  const uint32_t op = root.op().id();
+  return (op < horizons_.size() && distance_ < horizons_[op]) ||
+         (root.isOp() && distance_ < horizonOfAnyOp_) || !retried_.empty();
+}
+
+void Worklist::startOver(bool infers) {
+  states_.resize(model_.nodeIdLimit());
+  round_.clear();
+  position_ = lastSerial_ = 0;
   for (const Graph* graph : model_.graphs())
-    walk(*graph, [&](Node& node) { enqueue(node, depths_[node], node.isOp()); });
+    walk(*graph, [&](Node& node) {
+      ++lastSerial_;
+      const Turn turn{lastSerial_, lastSerial_};
+      states_[node.id()] = {turn, 0, infers && node.isOp(), false, true};
+      round_.push_back({turn.key(), &node});
+    });
+  turn_ = {};
+  lastSerialOfRound_ = lastSerial_;
 }
 
-void Worklist::enqueue(Node& node, uint64_t depths, bool needsInference) {
-  if ((depths == 0 && !needsInference) || !node.isLive())
+Worklist::NodeState& Worklist::list(Node& node) {
+  NodeState& state = states_[node.id()];
+  if (state.isListed())
+    return state;
+  const Entry entry{state.turn.key(), &node};
+  if (entry.key > turn_.key() && state.turn.serial <= lastSerialOfRound_)
+    latecomers_.push(entry);
+  else
+    nextRound_.push_back(entry);
+  return state;
+}
+
+Node* Worklist::takeNext() {
+  if (position_ == round_.size() && latecomers_.empty() && !startRound())
+    return nullptr;
+  if (latecomers_.empty() || (position_ < round_.size() && latecomers_.top() > round_[position_]))
+    return round_[position_++].node;
+  Node* node = latecomers_.top().node;
+  latecomers_.pop();
+  return node;
+}
+
+bool Worklist::startRound() {
+  lastSerialOfRound_ = 0;
+  if (nextRound_.empty()) {
+    for (Node* node : distantNews_)
+      announce(*node, nearby + 1);
+    distantNews_.clear();
+  }
+  if (nextRound_.empty()) {
+    for (const auto& [value, distance] : widelyReadNews_)
+      tellReaders(*value, distance);
+    widelyReadNews_.clear();
+  }
+  if (nextRound_.empty())
+    return false;
+  round_.swap(nextRound_);
+  nextRound_.clear();
+  std::ranges::sort(round_, {}, &Entry::key);
+  position_ = 0;
+  lastSerialOfRound_ = lastSerial_;
+  return true;
+}
+
+void Worklist::noteChanged(Node& node, bool needsInference) {
+  if (!node.isLive())
     return;
-  if (node.id() >= pending_.size())
-    pending_.resize(model_.nodeIdLimit());
-  Pending& pending = pending_[node.id()];
-  if (pending.depths == 0 && !pending.needsInference)
-    queued_.push_back(&node);
-  pending.depths |= depths;
-  pending.needsInference |= needsInference;
+  NodeState& state = list(node);
+  state.distance = 0;
+  state.needsInference |= needsInference;
 }
 
 void Worklist::noteOperandChanged(Node& reader, bool needsInference) {
   // What a subgraph returns decides the types of its owner's results.
   if (Node* node = reader.kind() == NodeKind::Outputs ? reader.graph()->owner() : &reader)
-    enqueue(*node, depths_[*node], needsInference);
+    noteChanged(*node, needsInference);
 }
 
-void Worklist::noteRefined(Value& value) {
+void Worklist::noteRefined(const Value& value) {
   for (const Use& use : value.uses())
     noteOperandChanged(*use.user(), true);
 }
 
-void Worklist::announce(Value& value, News news) {
-  if (value.useCount() < manyReaders) {
-    tellReaders(value, news);
+void Worklist::passOn(Node& node, Distance distance) {
+  if (distance >= longestReach_ && longestReach_ < farthest)
     return;
-  }
-  News& postponed = postponed_[&value];
-  postponed.depths |= news.depths;
-  postponed.isRecounted |= news.isRecounted;
+  if (distance == nearby)
+    distantNews_.push_back(&node);
+  else
+    announce(node, std::min<Distance>(distance + 1, farthest));
 }
 
-void Worklist::tellReaders(const Value& value, News news) {
-  for (const Use& use : value.uses()) {
-    Node& reader = *use.user();
-    enqueue(reader, (news.depths & depths_[reader]) | (news.isRecounted ? countingDepths_[reader] : 0),
-            false);
+void Worklist::announce(Node& node, Distance toReaders) {
+  for (const Value& result : node.results()) {
+    if (result.useCount() < manyReaders) {
+      tellReaders(result, toReaders);
+    } else {
+      Distance& waiting = widelyReadNews_.try_emplace(&result, toReaders).first->second;
+      waiting = std::min(waiting, toReaders);
+    }
   }
 }
 
-void Worklist::noteRewrite(const RewriteSummary& rewrite, const RewriteEffects& effects) {
-  ++revision_;
+void Worklist::tellReaders(const Value& value, Distance distance) {
+  for (const Use& use : value.uses())
+    if (Node& reader = *use.user(); reader.isOp()) {
+      NodeState& state = list(reader);
+      state.distance = std::min(state.distance, distance);
+    }
+}
+
+void Worklist::noteRewrite(const RewriteSummary& rewrite, const GraphChange& change) {
+  states_.resize(model_.nodeIdLimit());
+  // The nodes of a subgraph that was another's keep their turns, under which they may be listed.
+  for (const Node* node : change.added)
+    if (Turn& turn = states_[node->id()].turn; turn.serial == 0)
+      turn = {turn_.place, ++lastSerial_};
+
   for (Node* node : rewrite.built) {
     // The builder inferred the node, but not its subgraphs, which are new or were another's until now.
     // And only the sizes of live nodes get symbols of their own.
-    bool hasSubgraph = false;
     node->forEachSubgraph([&](const Graph& subgraph) {
-      hasSubgraph = true;
-      walk(subgraph, [&](Node& inner) { enqueue(inner, depths_[inner], inner.isOp()); });
+      walk(subgraph, [&](Node& inner) { noteChanged(inner, inner.isOp()); });
     });
-    enqueue(*node, depths_[*node], hasSubgraph || llvm::any_of(node->results(), hasUnknownSize));
+    noteChanged(*node, node->hasSubgraphs() || llvm::any_of(node->results(), hasUnknownSize));
   }
   for (Node* node : rewrite.matched)
     noteChanged(*node);
-  for (const Use* use : effects.movedUses)
-    noteOperandChanged(*use->user(), effects.movesToOtherType);
-  for (Value* value : effects.refined) {
+  for (const Rewiring& rewiring : change.rewired)
+    noteOperandChanged(*rewiring.use->user(), change.rewiresToOtherType);
+  for (const Value* value : change.refined) {
     noteChanged(*value->producer());
     noteRefined(*value);
   }
-  for (Value* value : effects.recounted) {
+  for (const Value* value : change.recounted)
     noteChanged(*value->producer());
-    if (countsUses_)
-      announce(*value, {0, true});
-  }
 }
 
-bool Worklist::refill() {
-  if (queued_.empty()) {
-    for (const auto& [value, news] : postponed_)
-      tellReaders(*value, news);
-    postponed_.clear();
-  }
-  batch_.swap(queued_);
-  queued_.clear();
-  position_ = 0;
-  return !batch_.empty();
+void Worklist::retry(Attempt attempt) {
+  Node& root = *attempt.root;
+  if (!root.isLive() || states_[root.id()].distance == 0)
+    return;
+  list(root).hasRetries = true;
+  if (auto& rules = retries_[&root]; !llvm::is_contained(rules, attempt.rule))
+    rules.push_back(attempt.rule);
 }
 
-Node* Worklist::next() {
-  while (position_ < batch_.size() || refill()) {
-    Node& node = *batch_[position_++];
-    const Pending pending = std::exchange(pending_[node.id()], {});
-    if (!node.isLive())
-      continue;
-    // A node that needs inference has all its depths pending, which covers a change to its own results.
-    // If it fails, the node keeps the types that it had, which still hold.
-    if (pending.needsInference) {
-      ++revision_;
-      llvm::consumeError(inferNode(node, [&](Value& value) { noteRefined(value); }));
+Node* Worklist::next(llvm::function_ref<void(const GraphChange&)> onInferred) {
+  while (Node* node = takeNext()) {
+    const NodeState state = std::exchange(states_[node->id()], {states_[node->id()].turn});
+    turn_ = state.turn;
+    distance_ = state.distance;
+    retried_.clear();
+    if (state.hasRetries) {
+      retried_ = std::move(retries_[node]);
+      retries_.erase(node);
     }
-    if (const uint64_t below = oneReaderDown(pending.depths))
-      for (Value& result : node.results())
-        announce(result, {below, false});
-    if (pending.depths & rootDepth)
-      return &node;
+    if (!node->isLive())
+      continue;
+
+    // A node that needs inference is at distance 0, which covers a change to its own results. If inference
+    // fails, the node keeps the types that it had, which still hold.
+    if (state.needsInference) {
+      llvm::SmallVector<Value*, 4> refined;
+      llvm::consumeError(inferNode(*node, [&](Value& value) { refined.push_back(&value); }));
+      for (const Value* value : refined)
+        noteRefined(*value);
+      onInferred({.refined = refined});
+    }
+    if (distance_ != noNews && !state.isFresh)
+      passOn(*node, distance_);
+    if (mayHaveRuleDue(*node))
+      return node;
   }
   return nullptr;
 }

@@ -1,83 +1,127 @@
-// The nodes at which a rule may newly match.
+// Which rules to try where, and in what order.
 //
-// A change can complete only a pattern that the changed node is part of. The rules' triggers say how many
-// readers above a root each op can stand, so a change travels down from reader to reader as a mask of the
-// depths that are still possible, and ends where no pattern has such an op at such a depth. Every root of a
-// pattern starts a match, so no change has to travel up.
+// Rules need not commute, so the order is part of the result, and it must not depend on a rule that never
+// fires. Two things see to that:
+//
+//  - A node's turn follows from the graph and the rewrites alone. Nodes are visited in rounds, and within a
+//    round in the order of the graph, whatever put them on the list, and whenever.
+//  - Whether a rule is due at a node follows from that rule alone. A change can complete only a pattern that
+//    the changed node is part of, so news of it travels from reader to reader and counts its distance, and
+//    concerns a rule if its pattern reaches that far above a root. Every root of a pattern starts a match, so
+//    no news has to travel up.
+//
+// A deep rule makes news travel further, and so adds visits. But only it is due at those.
 #pragma once
 
+#include "runtime/engine/analyses/analysis.h"
 #include "runtime/engine/driver/rule_selection.h"
 
-#include <llvm/ADT/MapVector.h>
+#include <llvm/ADT/DenseMap.h>
+
+#include <queue>
 
 namespace rulec {
 
 class Worklist {
 public:
-  /// Starts with every node that can be a root, in the order of the graphs.
+  /// Starts with every rule due at every node. `rules` must outlive it.
   Worklist(Model& model, llvm::ArrayRef<ActiveRule> rules);
 
-  /// The next live node to try the rules at, with its types up to date; null when none is left.
-  Node* next();
+  /// The next live node at which a rule may be due, with its types up to date; null when none is left.
+  /// `onInferred` is called after each node that is inferred on the way.
+  Node* next(llvm::function_ref<void(const GraphChange&)> onInferred);
+  /// Of that node, and the rule with this index.
+  bool isDue(size_t rule) const {
+    return distance_ <= reaches_[rule] || llvm::is_contained(retried_, rules_[rule].info);
+  }
 
-  void noteRewrite(const RewriteSummary& rewrite, const RewriteEffects& effects);
-  /// Asks for another try at `root`, although nothing near it changed.
-  void retry(Node& root) { enqueue(root, 1, false); }
-  /// Infers all types anew, and then tries every root.
-  void revisitAll();
-  /// Grows whenever the model may have changed, by a rewrite or by inference.
-  size_t revision() const { return revision_; }
+  void noteRewrite(const RewriteSummary& rewrite, const GraphChange& change);
+  /// Asks for an attempt to be made again, although nothing near its root changed.
+  void retry(Attempt attempt);
+  /// Once none is left: infers all types anew, and tries every rule at every node.
+  void revisitAll() { startOver(/*infers=*/true); }
 
 private:
-  /// For each op, the depths at which it occurs in some rules.
-  class DepthTable {
-  public:
-    void add(llvm::ArrayRef<Trigger> triggers);
-    uint64_t operator[](const Node& node) const {
-      const uint32_t id = node.op().id();
-      return (id < byOp_.size() ? byOp_[id] : 0) | (node.isOp() ? ofAnyOp_ : 0);
-    }
+  /// In readers, from a change down to a node. 0 is the changed node itself.
+  using Distance = uint8_t;
+  static constexpr Distance noNews = UINT8_MAX;
 
-  private:
-    std::vector<uint64_t> byOp_;
-    uint64_t ofAnyOp_ = 0;
+  /// A node that was there at the start has its position in the model in both halves. One that a rewrite has
+  /// built takes the place of the root, and the next serial number. Unlike the graph's own order, turns never
+  /// change, also not when a node goes, and they compare across graphs.
+  struct Turn {
+    uint32_t place = 0;
+    uint32_t serial = 0;
+
+    uint64_t key() const { return uint64_t{place} << 32 | serial; }
   };
 
-  /// A node is in the queue if and only if one of these is set.
-  struct Pending {
-    uint64_t depths = 0;
+  struct NodeState {
+    Turn turn;
+    /// That of the nearest change since the last visit.
+    Distance distance = noNews;
     bool needsInference = false;
+    bool hasRetries = false;
+    /// It has not been visited yet. Neither have its readers, so they need no news from it.
+    bool isFresh = false;
+
+    bool isListed() const { return distance != noNews || hasRetries; }
   };
 
-  /// What the readers of a value have to hear.
-  struct News {
-    uint64_t depths = 0;
-    bool isRecounted = false;
+  struct Entry {
+    uint64_t key;
+    Node* node;
+
+    bool operator>(const Entry& other) const { return key > other.key; }
   };
 
-  void enqueue(Node& node, uint64_t depths, bool needsInference);
-  void noteChanged(Node& node) { enqueue(node, depths_[node], false); }
+  static Distance reachOf(const RuleInfo& rule);
+  bool mayHaveRuleDue(const Node& root) const;
+
+  void startOver(bool infers);
+  NodeState& list(Node& node);
+  Node* takeNext();
+  bool startRound();
+
+  void noteChanged(Node& node, bool needsInference = false);
   void noteOperandChanged(Node& reader, bool needsInference);
-  void noteRefined(Value& value);
-  void announce(Value& value, News news);
-  void tellReaders(const Value& value, News news);
-  bool refill();
+  void noteRefined(const Value& value);
+  void passOn(Node& node, Distance distance);
+  void announce(Node& node, Distance toReaders);
+  void tellReaders(const Value& value, Distance distance);
 
   Model& model_;
-  DepthTable depths_;
-  /// Of the rules that count uses.
-  DepthTable countingDepths_;
-  bool countsUses_ = false;
-  size_t revision_ = 0;
+  llvm::ArrayRef<ActiveRule> rules_;
+  /// For each rule, the greatest distance at which a change can matter to it.
+  std::vector<Distance> reaches_;
+  Distance longestReach_ = 0;
+  /// One more than the longest reach of the rules with such a root, or 0: by op, and for any op.
+  std::vector<Distance> horizons_;
+  Distance horizonOfAnyOp_ = 0;
 
-  /// First in, first out: `batch_` from `position_` on, then `queued_`.
-  std::vector<Node*> batch_;
+  /// By the id of a node.
+  std::vector<NodeState> states_;
+  llvm::DenseMap<const Node*, llvm::SmallVector<const RuleInfo*, 1>> retries_;
+  uint32_t lastSerial_ = 0;
+
+  /// What is left of this round: `round_` from `position_` on, and the nodes that were listed in time for it.
+  std::vector<Entry> round_;
   size_t position_ = 0;
-  std::vector<Node*> queued_;
-  std::vector<Pending> pending_;
-  /// News of values with many readers waits until the queue is empty, so that a run of rewrites around one
-  /// such value visits its readers once.
-  llvm::MapVector<Value*, News> postponed_;
+  std::priority_queue<Entry, std::vector<Entry>, std::greater<>> latecomers_;
+  /// A node with a later one was built in this round, and waits for the next. Between rounds it is 0.
+  uint32_t lastSerialOfRound_ = 0;
+  std::vector<Entry> nextRound_;
+
+  /// News waits for the rounds to run out where it would fan out, so that a long run of rewrites at one place
+  /// visits what lies below it once. First come the nodes from which it goes on to distant readers, and when
+  /// those are done too, the values with many readers.
+  std::vector<Node*> distantNews_;
+  llvm::DenseMap<const Value*, Distance> widelyReadNews_;
+
+  // Of the current visit.
+  Turn turn_;
+  Distance distance_ = noNews;
+  llvm::SmallVector<const RuleInfo*, 1> retried_;
 };
 
 } // namespace rulec

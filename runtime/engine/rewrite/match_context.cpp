@@ -1,10 +1,6 @@
 #include "runtime/engine/rewrite/match_context.h"
 
-#include "runtime/engine/analyses/duplicates.h"
-#include "runtime/engine/analyses/inlining_growth.h"
-#include "runtime/engine/analyses/jumps.h"
-#include "runtime/engine/analyses/offsets.h"
-#include "runtime/engine/analyses/sizes.h"
+#include "runtime/engine/analyses/analyses.h"
 #include "runtime/engine/rewrite/match_memo.h"
 #include "runtime/engine/rewrite/rewrite.h"
 #include "runtime/ir/functions.h"
@@ -15,23 +11,10 @@ namespace {
 /// About a millisecond of work.
 constexpr size_t stepsPerAllowance = size_t{1} << 16;
 
-/// Of the constant that the node holds, or of those in its subgraphs.
-int64_t storedBytes(const Node& node) {
-  const Tensor* tensor = node.results().size() == 1 ? node.result()->constant : nullptr;
-  auto bytes = static_cast<int64_t>(tensor ? tensor->bytes().size() : 0);
-  node.forEachSubgraph([&](const Graph& subgraph) {
-    for (const Node& inner : subgraph.nodes())
-      bytes += storedBytes(inner);
-  });
-  return bytes;
-}
-
 } // namespace
 
 MatchContext::MatchContext(RewriteListener& listener)
-    : listener_(listener), duplicates_(std::make_unique<DuplicateTable>()),
-      memo_(std::make_unique<MatchMemo>()), sizes_(std::make_unique<SizeTable>()),
-      jumps_(std::make_unique<JumpTable>()), offsets_(std::make_unique<OffsetTable>()) {}
+    : listener_(listener), analyses_(std::make_unique<Analyses>()), memo_(std::make_unique<MatchMemo>()) {}
 
 MatchContext::~MatchContext() { endAttempt(); }
 
@@ -97,25 +80,6 @@ Graph& MatchContext::stageSubgraph() {
   return *stagedSubgraphs_.emplace_back(&model().createSubgraph(*graph_));
 }
 
-void MatchContext::countBytes(const Node& node, int sign) { addedBytes_ += sign * storedBytes(node); }
-
-std::optional<int64_t> MatchContext::inliningGrowth(const Graph& function) {
-  if (!inliningGrowth_)
-    inliningGrowth_ = estimateInliningGrowth(model());
-  const auto found = inliningGrowth_->find(&function);
-  return found == inliningGrowth_->end() ? std::nullopt : std::optional(found->second);
-}
-
-int64_t MatchContext::originalBytes() {
-  if (!originalBytes_) {
-    originalBytes_ = -addedBytes_;
-    for (const Graph* graph : model().graphs())
-      for (const Node& node : graph->nodes())
-        *originalBytes_ += storedBytes(node);
-  }
-  return *originalBytes_;
-}
-
 NodeBuilder* MatchContext::startNode(Name op) {
   return builders_.emplace_back(new (scratch_.Allocate<NodeBuilder>()) NodeBuilder(*graph_, op));
 }
@@ -147,13 +111,20 @@ bool MatchContext::commitOutput(llvm::ArrayRef<Node*> matched, Value& old, Value
 }
 
 bool MatchContext::applyIfAllowed(Rewrite& rewrite) {
-  if (exceeded || !listener_.allow(rewrite.summary()))
+  if (exceeded)
     return false;
+  if (isRehearsal)
+    return true;
+  if (!listener_.allow(rewrite.summary()))
+    return false;
+  analyses_->prepare(model());
   rewrite.apply();
-  jumps_->noteRewrite(rewrite.summary());
   return true;
 }
 
-Node* MatchContext::duplicateOf(Node& node) { return duplicates_->find(node, scratch_); }
+void MatchContext::noteChange(const GraphChange& change) {
+  analyses_->update(change);
+  memo_->update(change);
+}
 
 } // namespace rulec

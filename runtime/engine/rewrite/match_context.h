@@ -3,18 +3,14 @@
 #include "runtime/engine/rewrite/node_builder.h"
 #include "runtime/support/limits.h"
 
-#include <llvm/ADT/DenseMap.h>
-
 namespace rulec {
 
-class DuplicateTable;
+class Analyses;
+struct GraphChange;
 class Host;
-class JumpTable;
 class MatchMemo;
-class OffsetTable;
 class Rewrite;
 class RewriteListener;
-class SizeTable;
 
 /// All that a rule can reach while it is tried at one node: scratch memory, analyses, and the rewrite that
 /// it is putting together. Nothing changes in the graph until `commit`.
@@ -27,6 +23,8 @@ public:
 
   /// For the driver: drops all that the last attempt left, and starts one in `graph`.
   void beginAttempt(Graph& graph);
+  /// Until then, the subgraphs that the attempt has staged count as readers of the values that they capture.
+  void endAttempt();
 
   /// The graph of the node being tried.
   Graph& graph() const { return *graph_; }
@@ -74,24 +72,13 @@ public:
   /// Likewise for the one in which the graph returns `substitute` instead of `old`, whose other readers stay.
   bool commitOutput(llvm::ArrayRef<Node*> matched, Value& old, Value& substitute);
 
-  /// Another live node of the same graph that is sure to compute the same results, or a constant node with
-  /// an equal tensor. Only nodes that were asked about earlier are found, which is enough to find one of
-  /// every pair.
-  Node* duplicateOf(Node& node);
-  /// See `InliningGrowth`. Nothing if inlining the function, and then all that it calls, has no end.
-  std::optional<int64_t> inliningGrowth(const Graph& function);
-  SizeTable& sizes() { return *sizes_; }
-  JumpTable& jumps() { return *jumps_; }
-  OffsetTable& offsets() { return *offsets_; }
-  /// Whoever changes the model between two attempts has to tell it.
+  Analyses& analyses() { return *analyses_; }
   MatchMemo& memo() { return *memo_; }
+  /// Brings both up to date. Whoever changes the model other than by a commit has to call it.
+  void noteChange(const GraphChange& change);
 
-  /// The size of the model's constants when the run began, and how much the rewrites have added to it.
-  int64_t originalBytes();
-  int64_t addedBytes() const { return addedBytes_; }
-  /// For a rewrite: a node has joined (+1) or left (-1) the graph.
-  void countBytes(const Node& node, int sign);
-
+  /// While set, a commit that would succeed says so, and does nothing.
+  bool isRehearsal = false;
   /// Null if the program supplies no functions.
   Host* host = nullptr;
   /// Asked now and then in a long attempt, which ends as if it had passed `Limits::choices`.
@@ -100,7 +87,6 @@ public:
 private:
   size_t spent() const { return steps_ + (scratch_.getBytesAllocated() / sizeof(Word)); }
   bool extendAllowance();
-  void endAttempt();
   bool applyIfAllowed(Rewrite& rewrite);
 
   RewriteListener& listener_;
@@ -117,15 +103,8 @@ private:
   /// Staged by earlier attempts in vain. Reusing them keeps failed matches from growing the model.
   std::vector<Node*> spareConstants_;
   std::vector<Graph*> stagedSubgraphs_;
-  std::unique_ptr<DuplicateTable> duplicates_;
-  /// Of the model as it was when first asked, so that all calls of a function get one answer.
-  std::optional<llvm::DenseMap<const Graph*, int64_t>> inliningGrowth_;
+  std::unique_ptr<Analyses> analyses_;
   std::unique_ptr<MatchMemo> memo_;
-  std::optional<int64_t> originalBytes_;
-  int64_t addedBytes_ = 0;
-  std::unique_ptr<SizeTable> sizes_;
-  std::unique_ptr<JumpTable> jumps_;
-  std::unique_ptr<OffsetTable> offsets_;
 };
 
 } // namespace rulec

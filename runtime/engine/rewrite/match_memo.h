@@ -2,7 +2,7 @@
 // its n neighbours would otherwise pay n steps for the same answer.
 #pragma once
 
-#include "runtime/ir/graph.h"
+#include "runtime/engine/analyses/graph_change.h"
 
 #include <llvm/ADT/DenseMap.h>
 #include <llvm/ADT/SmallVector.h>
@@ -31,16 +31,24 @@ public:
       lists = std::make_unique<Lists>();
     return *lists;
   }
-  /// For when an operand of the node has changed.
-  void forgetListsOf(const Node& node) { lists_.erase(&node); }
 
   /// A probe asks whether any reader of a value in one graph matches an op of a pattern. Each rule numbers
   /// its own. The answer is empty until the question has been asked.
   std::optional<bool>& answerTo(int64_t probe, const Value& value, const Graph& graph) {
     return probes_[{rule, probe, &value, &graph}];
   }
-  /// For when anything in the model has changed.
-  void forgetProbes() { probes_.clear(); }
+
+  void update(const GraphChange& change) {
+    probes_.clear();
+    if (lists_.empty())
+      return;
+    for (const Rewiring& rewiring : change.rewired)
+      lists_.erase(rewiring.use->user());
+    // The default of an argument may follow from the type of an operand.
+    for (const Value* value : change.refined)
+      for (const Use& use : value->uses())
+        lists_.erase(use.user());
+  }
 
   /// The one being tried.
   const RuleInfo* rule = nullptr;

@@ -37,6 +37,7 @@ bool Rewrite::addReplacement(Value& old, Value& substitute) {
   if (&substitute == context_.gap() || !producer.isLive() || producer.graph() != &graph_ ||
       producer.kind() == NodeKind::Input)
     return false;
+  // Two names of a pattern may be bound to one value, which can have only one fate.
   const auto [fate, isNew] = fates_.try_emplace(&old, Fate{&substitute, &substitute});
   if (!isNew)
     return fate->second.substitute == &substitute;
@@ -51,6 +52,7 @@ bool Rewrite::addReplacement(Value& old, Value& substitute) {
                                    toString(substitute.type, dims), toString(old.type, dims)));
     return false;
   }
+  // A staged value takes over the properties of the old one. A live one has readers that rely on its own.
   return isStaged(substitute) ||
          (!substitute.isOmitted && context_.model().dialect().recordsAgree(old, substitute));
 }
@@ -80,6 +82,7 @@ bool Rewrite::planOutput(Value& old, Value& substitute) {
       old.producer()->kind() == NodeKind::Input || &substitute == context_.gap() ||
       substitute.producer()->kind() == NodeKind::Input || substitute.isOutput())
     return false;
+  // The old value is its own substitute, so only the outputs move.
   fates_[&old] = {&old, &substitute, &substitute};
   replacements_.push_back({&old, &old});
   return finishPlan();
@@ -94,6 +97,7 @@ bool Rewrite::finishPlan() {
   for (const auto& [subgraph, _] : adopters_)
     if (subgraph->owner() && !dead_.contains(subgraph->owner()))
       return false;
+  // A staged node is dead from the start if it replaces a value that nothing reads.
   for (Node* node : schedule_)
     if (!node->isLive() && !dead_.contains(node))
       built_.push_back(node);
@@ -115,44 +119,59 @@ bool Rewrite::suitsDialect() const {
                                             [&](const Use& use) { return valueAfter(use); }, useCountAfter});
 }
 
+void Rewrite::appendWithNested(llvm::SmallVectorImpl<Node*>& nodes, Node& node) {
+  nodes.push_back(&node);
+  node.forEachSubgraph(
+      [&](const Graph& subgraph) { walk(subgraph, [&](Node& inner) { nodes.push_back(&inner); }); });
+}
+
 void Rewrite::apply() {
   // These go by what is live, so they come before the staged nodes are.
   llvm::SmallVector<Value*, 4> refined;
   if (const auto [old, input] = replacements_.front(); retypesInput_) {
     input->type = old->type;
     input->properties = old->properties;
+    refined.push_back(input);
   }
   inheritValues(refined);
   inheritNodes();
-  llvm::SmallVector<Use*, 8> movedUses;
+
+  // All slots are listed before any moves, or a substitute that is an old value too would pass its new
+  // readers on. Staged nodes are not among the readers yet, and dead ones need no other operands.
+  llvm::SmallVector<Rewiring, 8> rewired;
   llvm::SmallVector<Value*, 8> targets;
-  bool movesToOtherType = retypesInput_;
+  bool rewiresToOtherType = retypesInput_;
   for (const auto& [old, _] : replacements_)
     for (Use& use : old->uses())
       if (Value* target = valueAfter(use); target != old && !dead_.contains(use.user())) {
-        movedUses.push_back(&use);
+        rewired.push_back({&use, old});
         targets.push_back(target);
-        movesToOtherType |= target->type != old->type || target->constant || old->constant ||
-                            !target->properties.isSameAs(old->properties);
+        rewiresToOtherType |= target->type != old->type || target->constant || old->constant ||
+                              !target->properties.isSameAs(old->properties);
       }
 
-  placeNodes();
-  for (const auto& [use, target] : llvm::zip_equal(movedUses, targets))
-    use->set(target);
-  for (const Node* node : built_) {
-    context_.countBytes(*node, +1);
+  // Erasing comes last: the anchor may be dead, and a subgraph must have its new owner before the old goes.
+  llvm::SmallVector<Node*, 8> added, moved, removed;
+  placeNodes(moved);
+  for (const auto& [rewiring, target] : llvm::zip_equal(rewired, targets))
+    rewiring.use->set(target);
+  for (Node* node : built_) {
+    appendWithNested(added, *node);
     if (node->schema && node->schema->isDeclared && node->schema->domain)
       importDomain(graph_, node->schema->domain);
   }
-  llvm::SmallVector<Node*, 8> erasedConstants;
-  eraseDeadNodes(erasedConstants);
+  eraseDeadNodes(removed);
 
   Model& model = context_.model();
   model.isModified = true;
   const auto recounted = llvm::to_vector<16>(llvm::make_first_range(useCountChanges_));
-  listener_.applied(summary(), {movedUses, movesToOtherType, recounted, refined});
-  for (Node* constant : erasedConstants)
-    model.releaseConstant(*constant);
+  const GraphChange change{removed,   added,  moved, replacements_, rewired, rewiresToOtherType,
+                           recounted, refined};
+  context_.noteChange(change);
+  listener_.applied(summary(), change);
+  for (Node* node : removed)
+    if (node->kind() == NodeKind::Constant && !node->isLive())
+      model.releaseConstant(*node);
 }
 
 } // namespace rulec

@@ -1,4 +1,16 @@
 // One rewrite, from what a rule asks for to the changed graph. Private to this folder.
+//
+// A rule has staged some nodes, which read live values but are on no list of uses, and names a substitute for
+// each old value. The plan then settles, each step from those before it:
+//
+//  1. whether each substitute may stand for its old value, by type and properties (rewrite.cpp);
+//  2. what the graph returns, and who takes over which name (rewrite_names.cpp), which may stage a copy;
+//  3. where the new nodes go, and whether that closes a cycle (rewrite_order.cpp);
+//  4. what is left unread (rewrite_dead_nodes.cpp), which may include staged nodes;
+//  5. whether anything changes at all (rewrite_progress.cpp), and whether the dialect agrees.
+//
+// Any step may refuse, and most attempts that get here in vain are refused late. Since the plan only looks at
+// the graph, through `valueAfter`, there is nothing to roll back, and a refusal leaves no trace.
 #pragma once
 
 #include "runtime/engine/rewrite/match_context.h"
@@ -39,13 +51,16 @@ private:
   };
 
   static bool isStaged(const Value& value) { return !value.producer()->isLive(); }
+  /// What the slot will hold once the rewrite is applied.
   Value* valueAfter(const Use& use) const;
+  /// False if nothing reads `old` but outputs that go on returning it.
   bool movesReaders(const Value& old) const;
 
   // rewrite.cpp
   bool addReplacement(Value& old, Value& substitute);
   bool finishPlan();
   bool suitsDialect() const;
+  static void appendWithNested(llvm::SmallVectorImpl<Node*>& nodes, Node& node);
 
   // rewrite_names.cpp
   bool chooseHeirs();
@@ -56,7 +71,7 @@ private:
 
   // rewrite_order.cpp
   bool schedule();
-  void placeNodes();
+  void placeNodes(llvm::SmallVectorImpl<Node*>& moved);
 
   // rewrite_dead_nodes.cpp
   bool adoptSubgraphs();
@@ -64,7 +79,7 @@ private:
   bool isUnreadAfter(const Value& value) const;
   bool areAllResultsUnreadAfter(const Value& value) const;
   bool mayErase(const Node& node) const;
-  void eraseDeadNodes(llvm::SmallVectorImpl<Node*>& erasedConstants);
+  void eraseDeadNodes(llvm::SmallVectorImpl<Node*>& removed);
 
   // rewrite_progress.cpp
   bool makesProgress() const;

@@ -42,6 +42,9 @@ bool Rewrite::mayErase(const Node& node) const {
   return llvm::all_of(node.results(), isReplaced) || !mayHaveEffects(node);
 }
 
+/// First books the uses that move and those that staged nodes add. Then a node dies when the last of its
+/// results drops to no use, and gives up its own, so the work is in proportion to what goes. A node that was
+/// unread before is never suspected, and stays: dropping that is for a rule to decide.
 void Rewrite::findDeadNodes() {
   llvm::SmallVector<const Value*, 16> suspects;
   const auto moveUses = [&](Value* from, Value* to, size_t count) {
@@ -77,6 +80,7 @@ void Rewrite::findDeadNodes() {
       continue;
     dead_.insert(node);
     llvm::for_each(node->operands(), dropUse);
+    // A subgraph that another node adopts goes on reading what it captures.
     node->forEachSubgraph([&](const Graph& subgraph) {
       if (adopters_.lookup_or(&subgraph, node) == node)
         forEachCapture(subgraph, dropUse);
@@ -84,21 +88,12 @@ void Rewrite::findDeadNodes() {
   }
 }
 
-void Rewrite::eraseDeadNodes(llvm::SmallVectorImpl<Node*>& erasedConstants) {
-  const auto noteConstant = [&](Node& node) {
-    if (node.kind() == NodeKind::Constant)
-      erasedConstants.push_back(&node);
-  };
+void Rewrite::eraseDeadNodes(llvm::SmallVectorImpl<Node*>& removed) {
   for (Node* node : dead_) {
     if (!node->isLive())
       continue;
     listener_.erasing(*node);
-    context_.countBytes(*node, -1);
-    noteConstant(*node);
-    node->forEachSubgraph([&](const Graph& subgraph) {
-      if (subgraph.owner() == node)
-        walk(subgraph, noteConstant);
-    });
+    appendWithNested(removed, *node);
     node->graph()->erase(*node);
   }
 }

@@ -4,6 +4,14 @@
 
 namespace rulec {
 
+/// A rewrite that has passed every check.
+struct RewriteSummary {
+  llvm::ArrayRef<Node*> matched;
+  /// In an order in which they can run.
+  llvm::ArrayRef<Node*> built;
+  llvm::ArrayRef<Replacement> replacements;
+};
+
 /// How a `MatchContext` reports to the driver, which knows what rule is being tried, and where.
 class RewriteListener {
 public:
@@ -15,8 +23,8 @@ public:
   /// Called before the graph changes. False vetoes the rewrite.
   virtual bool allow(const RewriteSummary& rewrite) = 0;
   virtual void erasing(const Node& node) = 0;
-  /// The constants that the rewrite erased still have their elements during this call.
-  virtual void applied(const RewriteSummary& rewrite, const RewriteEffects& effects) = 0;
+  /// The analyses know of the change already.
+  virtual void applied(const RewriteSummary& rewrite, const GraphChange& change) = 0;
 };
 
 } // namespace rulec

@@ -75,6 +75,8 @@ bool Rewrite::chooseHeirs() {
         return false;
     }
   }
+  // Of the rest, only a staged substitute inherits, since a live one has a name. An omitted result has only
+  // its absence to pass on, so it comes last.
   for (const bool isOmitted : {false, true})
     for (const auto& [old, substitute] : replacements_)
       if (!old->isOutput() && old->isOmitted == isOmitted && isStaged(*substitute) &&
@@ -135,6 +137,8 @@ void Rewrite::inheritValues(llvm::SmallVectorImpl<Value*>& refined) {
     heir->name = name;
 }
 
+/// Each built node learns which node of the file it stands for. A node's name passes on only if the node
+/// goes, and only once, so names stay as unique as they were.
 void Rewrite::inheritNodes() {
   llvm::SmallPtrSet<const Node*, 4> bequeathed;
   for (const auto& [old, substitute] : replacements_) {

@@ -12,6 +12,9 @@ bool Rewrite::schedule() {
     if (!anchor_ || old->producer()->isBefore(*anchor_))
       anchor_ = old->producer();
 
+  // A depth-first search through the operands as they will be. It has a stack of its own, since what moves
+  // may be a chain of any length. A node is scheduled on the way out, after all that it reads, so one that
+  // is met again before then reads itself.
   struct Step {
     Node* node;
     bool isExit;
@@ -46,6 +49,7 @@ bool Rewrite::schedule() {
     stack.push_back({node, true});
     const size_t firstOperand = stack.size();
     forEachRead(*node, [&](const Use& use) { require(valueAfter(use)); });
+    // So that operands are computed from left to right, as the rule wrote them.
     std::reverse(stack.begin() + firstOperand, stack.end());
   }
 
@@ -55,15 +59,18 @@ bool Rewrite::schedule() {
   });
 }
 
-void Rewrite::placeNodes() {
+/// The nodes that are not scheduled keep their order among themselves, which analyses rely on.
+void Rewrite::placeNodes(llvm::SmallVectorImpl<Node*>& moved) {
   Node* position = anchor_;
   for (Node* node : schedule_) {
-    if (node == position)
+    if (node == position) {
       position = position->next();
-    else if (node->isLive())
+    } else if (node->isLive()) {
       graph_.moveBefore(*position, *node);
-    else if (!dead_.contains(node))
+      moved.push_back(node);
+    } else if (!dead_.contains(node)) {
       graph_.insertBefore(*position, *node);
+    }
   }
 }
 

@@ -45,6 +45,7 @@ private:
 
 } // namespace
 
+/// There is none if each replacement that has any effect puts a staged copy in the place of the original.
 bool Rewrite::makesProgress() const {
   RebuildTest rebuild(context_.scratch());
   for (const auto& [old, substitute] : replacements_) {

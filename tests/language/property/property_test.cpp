@@ -1,13 +1,11 @@
 // What must hold for features.rules on any graph.
 #include "compiler/compile.h"
-#include "compiler/graph_text/graph_format.h"
 #include "property_rules.h"
-#include "runtime/dialects/onnx/onnx.h"
-#include "runtime/io/printing/printer.h"
 #include "runtime/ir/inference.h"
 #include "tests/language/property/invariants.h"
 #include "tests/language/property/random_graph.h"
 #include "tests/language/property/referee.h"
+#include "tests/language/property/text.h"
 
 #include <gmock/gmock.h>
 #include <llvm/ADT/StringExtras.h>
@@ -22,20 +20,6 @@ using testing::ElementsAreArray;
 using testing::IsEmpty;
 
 constexpr uint32_t seedCount = 400;
-
-std::string textOf(const Diagnostics& diagnostics) {
-  std::string text;
-  llvm::raw_string_ostream out(text);
-  diagnostics.print(out);
-  return text;
-}
-
-std::string textOf(Model& model) {
-  std::string text;
-  llvm::raw_string_ostream out(text);
-  graph_text::printModel(out, model);
-  return text;
-}
 
 class RandomGraphs : public testing::Test {
 protected:
@@ -63,18 +47,6 @@ protected:
       SCOPED_TRACE(fmt::format("seed {}, without [{}]:\n{}", seed, llvm::join(options.disable, ", "), graph));
       check(graph, options);
     }
-  }
-
-  /// Throws if the text has mistakes, which fails the test.
-  static std::unique_ptr<Model> read(const std::string& text) {
-    Sources sources;
-    Diagnostics diagnostics(sources);
-    const graph_text::GraphFormat format(&onnx_format::dialect());
-    std::unique_ptr<Model> model =
-        format.read(sources.add("random.graph", text), Limits::defaults(), diagnostics);
-    if (!model)
-      throw std::runtime_error(textOf(diagnostics) + text);
-    return model;
   }
 
   static Trace run(const RuleSet& ruleSet, Model& model, RunOptions options) {

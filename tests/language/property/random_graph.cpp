@@ -61,16 +61,35 @@ constexpr llvm::StringRef forms[] = {
     "@a = Neg($)\n@ = Max(Tanh(Abs(Relu(@a))), @a, $)",
 };
 
+constexpr llvm::StringRef moreForms[] = {
+    "@ = Reshape($, Shape($))",
+    "@ = Expand($, Shape($))",
+    "@ = Add($, ConstantOfShape(Shape($)))",
+    "@ = Reshape($, Concat(Gather(Shape($), [0]), [-1], axis = 0))",
+    "@ = Expand($, Concat(Gather(Shape($), [1]), Unsqueeze(Gather(Shape($), 0), axes = [0]), axis = 0))",
+    "@ = Floor($)",
+    "@ = Sqrt($)",
+    "@ = Div($, $)",
+    "@ = Mul(Mul($, 3.0), 5.0)",
+    "@ = Add(Add($, 1.5), 2.5)",
+    "@ = Mul($, Exp(#))",
+    "@ = MatMul($, #)",
+    "@ = LayerNormalization($, [1.0, 2.0])",
+    "@ = If(condition, then_branch = {\nconst @k: f32[] = [3]\n@t = Mul($, @k)\n}, else_branch = {\n%})",
+};
+
 constexpr size_t maxNesting = 2;
 
 class Generator {
 public:
   explicit Generator(uint32_t seed) : random_(seed) {}
 
-  std::string run() {
+  std::string run(Ops ops) {
     // A few forms to a graph make matches of several ops common, and the seeds cover the combinations.
     for (size_t count = 4 + below(8); count > 0; --count)
       forms_.push_back(forms[below(std::size(forms))]);
+    for (size_t count = ops == Ops::Many ? 2 + below(5) : 0; count > 0; --count)
+      forms_.push_back(moreForms[below(std::size(moreForms))]);
     visible_ = {{"fixed"}, {"symbolic"}, {"open"}, {"unranked"}};
     std::swap(visible_.back(), visible_[below(visible_.size())]);
 
@@ -147,6 +166,6 @@ private:
 
 } // namespace
 
-std::string randomGraph(uint32_t seed) { return Generator(seed).run(); }
+std::string randomGraph(uint32_t seed, Ops ops) { return Generator(seed).run(ops); }
 
 } // namespace rulec::property

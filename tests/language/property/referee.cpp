@@ -63,7 +63,8 @@ bool Referee::allow(const RewriteEvent& event) {
 void Referee::findCandidates(MatchContext& context, unsigned pass, Node& root,
                              Matcher::Candidates& candidates) {
   // One visit asks once for each pass whose rules are running.
-  if (std::exchange(hasTriedRule_, false)) {
+  if (const bool isOtherRoot = std::exchange(root_, &root) != &root;
+      std::exchange(hasTriedRule_, false) || isOtherRoot) {
     waiting_.clear();
     proposed_.clear();
   }
@@ -78,8 +79,6 @@ void Referee::findCandidates(MatchContext& context, unsigned pass, Node& root,
 }
 
 void Referee::checkTurn(unsigned rule, const Node& root) {
-  hasTriedRule_ = true;
-  llvm::erase(waiting_, rule);
   for (const unsigned other : waiting_)
     if (rankOf(program_.rules[other]) < rankOf(program_.rules[rule]))
       faults.push_back(fmt::format("{} is tried before {} at {}", program_.rules[rule].info.name,
@@ -88,16 +87,24 @@ void Referee::checkTurn(unsigned rule, const Node& root) {
 
 bool Referee::apply(MatchContext& context, unsigned rule, Node& root) {
   std::vector<std::string> possible;
+  const bool isRehearsal = std::exchange(context.isRehearsal, false);
   vetoed_ = &possible;
   proposeEveryRewrite(context, program_.rules[rule], root);
   vetoed_ = nullptr;
+  context.isRehearsal = isRehearsal;
 
-  checkTurn(rule, root);
+  hasTriedRule_ = true;
+  llvm::erase(waiting_, rule);
+  if (!isRehearsal)
+    checkTurn(rule, root);
   const bool isProposed = llvm::is_contained(proposed_, rule);
   const bool hasFired = isProposed && matcher_->apply(context, rule, root);
   if (!hasFired && !possible.empty())
     faults.push_back(fmt::format("the {} misses {}", isProposed ? "matcher" : "decision tree", possible[0]));
-  if (hasFired && !llvm::is_contained(possible, rewrites.back()))
+  if (hasFired && isRehearsal && possible.empty())
+    faults.push_back(
+        fmt::format("{} would fire at {}", program_.rules[rule].info.name, graph_text::spellNode(root)));
+  if (hasFired && !isRehearsal && !llvm::is_contained(possible, rewrites.back()))
     faults.push_back(fmt::format("{} is not among [{}]", rewrites.back(), llvm::join(possible, " | ")));
   return hasFired;
 }

@@ -2,7 +2,7 @@
 //
 // Which of several matches of one rule is taken is up to the plan, so the naive matcher cannot just run on a
 // copy of the graph. Instead, at each node that the driver visits:
-//  - no rule has its turn before all that outrank it have had theirs;
+//  - no rule has its turn, other than in a rehearsal, before all that outrank it have had theirs;
 //  - a rule fires if and only if the naive matcher finds a rewrite, and then with one of those that it finds.
 #pragma once
 
@@ -42,6 +42,7 @@ private:
   std::vector<unsigned> waiting_;
   llvm::SmallVector<unsigned> proposed_;
   bool hasTriedRule_ = false;
+  const Node* root_ = nullptr;
 
   /// Set while the naive matcher runs.
   std::vector<std::string>* vetoed_ = nullptr;

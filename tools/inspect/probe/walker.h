@@ -71,7 +71,7 @@ protected:
 
 private:
   void erasing(const Node& /*node*/) final {}
-  void applied(const RewriteSummary& /*rewrite*/, const RewriteEffects& /*effects*/) final {}
+  void applied(const RewriteSummary& /*rewrite*/, const GraphChange& /*change*/) final {}
 
   llvm::SmallVector<Word, 8> readOperands(const plan::Statement& statement, const Frame& frame);
   Flow runBlock(const plan::Block& block, Frame& frame);

@@ -1,0 +1,62 @@
+// What rules can know of the whole graph, and how the engine keeps that knowledge current.
+#pragma once
+
+#include "runtime/engine/analyses/graph_change.h"
+
+namespace rulec {
+
+struct RuleInfo;
+
+/// One rule at one root.
+struct Attempt {
+  Node* root = nullptr;
+  const RuleInfo* rule = nullptr;
+
+  bool operator==(const Attempt&) const = default;
+};
+
+/// The attempts that may turn out otherwise for a reason that lies outside their pattern. The driver makes
+/// them again, and no others: had an analysis a whole node tried again, one rule's question would give all
+/// other rules a turn that they would not have had.
+struct Retries {
+  /// The attempt that is going on. It has no root outside the driver.
+  Attempt current;
+  /// Their answer has changed.
+  std::vector<Attempt> soon;
+  /// Their answer may change with any rewrite, so they wait until nothing else fires.
+  std::vector<Attempt> deferred;
+
+  void deferCurrent() {
+    if (current.root && (deferred.empty() || deferred.back() != current))
+      deferred.push_back(current);
+  }
+};
+
+/// An analysis offers its own questions as methods, and overrides what it needs of these.
+///
+/// **No answer may depend on what was asked before, or on when the first question came**, or a rule that
+/// never fires would change what others do. So an analysis may build its tables late and keep answers, but
+/// then `update` has to leave them as if they were built anew. Values that a rule has only staged are in no
+/// `GraphChange`, and their memory is reused, so nothing may be kept about them.
+class Analysis {
+public:
+  explicit Analysis(Retries& retries) : retries_(retries) {}
+  Analysis(const Analysis&) = default;
+  Analysis& operator=(const Analysis&) = delete;
+  virtual ~Analysis() = default;
+
+  /// A rewrite is about to be applied. This is the last chance for an analysis that speaks of the model as it
+  /// was, and that nobody has asked yet.
+  virtual void prepare(const Model& /*model*/) {}
+  virtual void update(const GraphChange& /*change*/) {}
+  /// No rule fires any more, unless it is deferred. Every pass ends with this.
+  virtual void settle() {}
+
+protected:
+  Retries& retries() const { return retries_; }
+
+private:
+  Retries& retries_;
+};
+
+} // namespace rulec
