@@ -1,13 +1,14 @@
-// `rulec._native`, which _native.pyi describes. Whatever takes time runs without the GIL.
-//
-// Text crosses as bytes in both directions, since neither paths nor the names in a model need be UTF-8.
+// `rulec._native`, which _native.pyi describes. It only converts values: the package has checked them, and
+// calls.h does the work. Paths cross as bytes, since they need not be UTF-8.
 
-#include "api/python/subject.h"
+#include "api/python/calls.h"
+#include "api/python/interruptible.h"
+#include "api/src/state.h"
 
 #include <llvm/Support/ErrorHandling.h>
 #include <nanobind/nanobind.h>
+#include <nanobind/stl/map.h>
 #include <nanobind/stl/optional.h>
-#include <nanobind/stl/pair.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
 
@@ -16,10 +17,12 @@ namespace {
 
 namespace nb = nanobind;
 
-using Dims = std::vector<std::pair<std::string, int64_t>>;
-using Shapes = std::vector<std::pair<std::string, std::vector<int64_t>>>;
+std::string_view view(nb::handle object) {
+  const auto bytes = nb::cast<nb::bytes>(object);
+  return {bytes.c_str(), bytes.size()};
+}
 
-std::string_view view(const nb::bytes& bytes) { return {bytes.c_str(), bytes.size()}; }
+nb::bytes toBytes(std::string_view bytes) { return nb::bytes(bytes.data(), bytes.size()); }
 
 nb::str toText(std::string_view text) {
   return nb::steal<nb::str>(
@@ -33,21 +36,104 @@ template <typename Map> nb::dict toDict(const Map& map) {
   return dict;
 }
 
-template <typename Work> auto withoutGil(Work work) {
-  const nb::gil_scoped_release released;
-  return work();
+ModelSource toModelSource(const nb::tuple& source) {
+  const std::string_view bytes = view(source[0]);
+  return nb::cast<bool>(source[1]) ? ModelSource(std::filesystem::path(bytes)) : ModelSource(bytes);
 }
 
-Source toSource(const nb::bytes& pathOrModel, bool isPath) {
-  return isPath ? Source{std::string(view(pathOrModel)), {}} : Source{{}, view(pathOrModel)};
+std::vector<RuleSource> toRuleSources(const nb::list& given) {
+  std::vector<RuleSource> sources;
+  for (const nb::handle each : given)
+    if (nb::isinstance<nb::bytes>(each))
+      sources.emplace_back(std::filesystem::path(view(each)));
+    else if (nb::isinstance<nb::str>(each))
+      sources.emplace_back(nb::cast<std::string>(each));
+    else
+      sources.emplace_back(nb::cast<api::Rules>(each));
+  return sources;
 }
 
-prepare::Sizes toSizes(Dims dims, const Shapes& shapes) {
-  prepare::Sizes sizes;
-  sizes.dims = std::move(dims);
-  for (const auto& [input, shape] : shapes)
-    sizes.shapes.emplace_back(input, Tensor::Shape(shape.begin(), shape.end()));
-  return sizes;
+/// They are views of the bytes in `given`.
+std::map<std::string, api::Tensor> toTensors(const nb::dict& given) {
+  std::map<std::string, api::Tensor> tensors;
+  for (const auto [name, parts] : given)
+    tensors[nb::cast<std::string>(name)] = {nb::cast<std::string>(parts[0]),
+                                            nb::cast<std::vector<int64_t>>(parts[1]),
+                                            std::as_bytes(std::span(view(parts[2])))};
+  return tensors;
+}
+
+/// By Python's keywords. One that is left out keeps its default.
+api::Options toOptions(const nb::dict& given) {
+  api::Options options;
+  const auto take = [&]<typename T>(const char* keyword, T& member) {
+    if (given.contains(keyword))
+      member = nb::cast<T>(given[keyword]);
+  };
+  take("enable", options.enable);
+  take("disable", options.disable);
+  take("dims", options.dims);
+  take("shapes", options.shapes);
+  take("trust_shapes", options.trustShapes);
+  take("freeze", options.freeze);
+  take("opset", options.opset);
+  take("validate", options.validate);
+  take("tolerance", options.tolerance);
+  take("limits", options.limits);
+  take("allow_outside_data", options.allowOutsideData);
+  if (given.contains("output"))
+    options.output = view(given["output"]);
+  if (const nb::object inputs = given.get("inputs", nb::none()); nb::isinstance<nb::dict>(inputs))
+    options.inputs = toTensors(nb::borrow<nb::dict>(inputs));
+  else if (!inputs.is_none())
+    options.inputs = std::filesystem::path(view(inputs));
+  return options;
+}
+
+/// Calls `work(options, caller)` so that Ctrl-C stops it. `warn` gets its warnings, also if it fails.
+template <typename Function> auto call(const nb::dict& given, const nb::callable& warn, Function work) {
+  api::Options options = toOptions(given);
+  Caller caller;
+  decltype(work(options, caller)) result;
+  runInterruptibly(
+      [&](std::stop_token stop, llvm::function_ref<void()> pause) {
+        options.stop = std::move(stop);
+        caller.consult = pause;
+        result = work(options, caller);
+      },
+      [&] {
+        for (const std::string& warning : std::exchange(caller.warnings, {}))
+          warn(toText(warning));
+      });
+  return result;
+}
+
+std::vector<api::Rules> compileRules(const nb::list& rules, const nb::dict& given, const nb::callable& warn) {
+  const std::vector<RuleSource> sources = toRuleSources(rules);
+  return call(given, warn, [&](const api::Options& options, Caller& caller) {
+    return compile(sources, /*dialect=*/"", options.limits, caller);
+  });
+}
+
+nb::tuple applyRules(const nb::tuple& model, const nb::list& rules, const nb::dict& given,
+                     const nb::callable& warn) {
+  const ModelSource source = toModelSource(model);
+  const std::vector<RuleSource> sources = toRuleSources(rules);
+  const auto [report, bytes] = call(given, warn, [&](const api::Options& options, Caller& caller) {
+    return python::apply(source, sources, options, caller);
+  });
+  return nb::make_tuple(toBytes(bytes), report.opsBefore, report.opsAfter, toDict(report.rewrites),
+                        toDict(report.differences));
+}
+
+nb::tuple compareModels(const nb::tuple& first, const nb::tuple& second, const nb::dict& given,
+                        const nb::callable& warn) {
+  const ModelSource a = toModelSource(first);
+  const ModelSource b = toModelSource(second);
+  const Comparison outcome = call(given, warn, [&](const api::Options& options, Caller& caller) {
+    return compare(a, b, options, caller);
+  });
+  return nb::make_tuple(toText(outcome.fault), outcome.tolerance, toDict(outcome.differences));
 }
 
 void bindError(nb::module_& module) {
@@ -65,90 +151,23 @@ void bindError(nb::module_& module) {
       type);
 }
 
-void bindRules(nb::module_& module) {
-  nb::class_<api::Rules>(module, "Rules")
-      .def_static("builtin", api::builtinRules)
-      .def_static("load",
-                  [](const nb::bytes& path, const std::string& dialect) {
-                    const std::filesystem::path file = view(path);
-                    return withoutGil([&] { return orThrow(api::loadRules({file}, dialect)); });
-                  })
-      .def_static(
-          "parse",
-          [](const std::string& text) { return withoutGil([&] { return orThrow(api::parseRules(text)); }); })
-      .def_prop_ro("warnings", [](const api::Rules& rules) { return toText(rules.warnings()); });
-}
-
-nb::tuple apply(Subject& subject, const std::vector<api::Rules>& rules, std::vector<std::string> enable,
-                std::vector<std::string> disable, bool validates, const nb::bytes& output) {
-  const api::Options options{std::move(enable), std::move(disable)};
-  const std::string path(view(output));
-  const api::Report report = withoutGil([&] {
-    api::Report done = orThrow(api::apply(subject.model(), rules, options));
-    if (validates)
-      subject.validate(rules, options, path);
-    return done;
-  });
-  nb::list warnings;
-  for (const std::string& warning : report.warnings)
-    warnings.append(toText(warning));
-  return nb::make_tuple(report.opsBefore, report.opsAfter, toDict(report.rewrites), warnings);
-}
-
-void bindModel(nb::module_& module) {
-  nb::class_<Subject>(module, "Model")
-      .def(
-          "__init__",
-          [](Subject* self, const nb::bytes& source, bool isPath, Dims dims, const Shapes& shapes,
-             std::optional<int64_t> opset, bool freezes, bool trustsShapes) {
-            Source from = toSource(source, isPath);
-            withoutGil([&] {
-              new (self) Subject(std::move(from), {opset, freezes, toSizes(dims, shapes), trustsShapes});
-            });
-          },
-          nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg().none(), nb::arg(), nb::arg())
-      .def_prop_ro("dialect", [](Subject& subject) { return toText(subject.model().dialect()); })
-      .def("apply", apply)
-      .def("default_output",
-           [](const Subject& subject) {
-             const std::string path = subject.defaultOutput();
-             return nb::bytes(path.data(), path.size());
-           })
-      .def("save",
-           [](Subject& subject, const nb::bytes& path) {
-             const std::filesystem::path file = view(path);
-             withoutGil([&] { subject.save(file); });
-           })
-      .def("to_bytes", [](Subject& subject) {
-        const std::string bytes = withoutGil([&] { return orThrow(subject.model().toBytes()); });
-        return nb::bytes(bytes.data(), bytes.size());
-      });
-}
-
-nb::tuple compareSources(const nb::bytes& first, bool firstIsPath, const nb::bytes& second, bool secondIsPath,
-                         const Dims& dims, const Shapes& shapes, std::optional<double> tolerance,
-                         bool trustsShapes) {
-  const Source a = toSource(first, firstIsPath);
-  const Source b = toSource(second, secondIsPath);
-  const Comparison outcome =
-      withoutGil([&] { return compare(a, b, toSizes(dims, shapes), tolerance, trustsShapes); });
-  return nb::make_tuple(toText(outcome.fault), outcome.tolerance, toDict(outcome.differences));
-}
-
 } // namespace
 } // namespace rulec::python
 
 NB_MODULE(_native, module) {
   using namespace rulec::python;
+  namespace api = rulec::api;
   // LLVM's containers would abort the interpreter. This way they raise MemoryError, as `new` does.
   llvm::install_bad_alloc_error_handler([](void*, const char*, bool) { throw std::bad_alloc(); });
   module.attr("version") = RULEC_VERSION;
   bindError(module);
-  bindRules(module);
+  nb::class_<api::Rules>(module, "Rules").def_static("builtin", api::builtinRules);
+  module.def("compile_rules", compileRules);
+  module.def("apply", applyRules);
+  module.def("compare", compareModels);
+  module.def("default_output", [](const nb::bytes& input) { return toBytes(defaultOutput(view(input))); });
   module.def("set_limit",
-             [](const std::string& name, uint64_t value) { orThrow(rulec::api::setLimit(name, value)); });
-  module.def("allow_outside_data", rulec::api::allowOutsideData);
-  bindModel(module);
-  module.def("compare", compareSources, nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg(),
-             nb::arg().none(), nb::arg());
+             [](const std::string& name, uint64_t value) { orThrow(api::setLimit(name, value)); });
+  module.def("allow_outside_data", api::allowOutsideData);
+  module.def("default_limits", [] { return api::detail::defaults().limits; });
 }

@@ -1,6 +1,8 @@
+#include "api/src/change_log.h"
+#include "api/src/job_options.h"
 #include "api/src/registered_host.h"
-#include "runtime/engine/driver/rule_selection.h"
-#include "runtime/engine/driver/run_log.h"
+#include "runtime/io/files/scratch_folder.h"
+#include "runtime/job/job.h"
 
 namespace rulec::api {
 namespace {
@@ -8,117 +10,108 @@ namespace {
 using detail::Access;
 using detail::ModelState;
 
-/// Notes which rule added or removed each node of the main graph.
-class ChangeLog final : public Observer {
+/// The front of a job for a model that the program holds.
+class HeldModel final : private job::Front {
 public:
-  explicit ChangeLog(ModelState& state) : state_(state), graph_(state.model->mainGraph()) {
-    for (const rulec::Node& node : graph_.nodes())
-      before_.push_back(&node);
-  }
+  HeldModel(ModelState& state, llvm::ArrayRef<Rules> rules, const HostFunctions& functions)
+      : state_(state), rules_(rules), host_(functions, state) {}
 
-  bool allow(const RewriteEvent& event) override {
-    rule_ = &event.rule;
-    return true;
-  }
+  llvm::Expected<Report> apply(const job::Options& request) {
+    rulec::Model& model = *state_.model;
+    model.limits = request.limits;
+    state_.isAsLoaded &= !model.isModified;
+    const bool prepares = !request.preparation.empty();
+    job::Source source{state_.path, nullptr};
+    if (prepares && !state_.format)
+      return failure("a model of your own IR cannot be frozen, converted or given sizes");
+    if (state_.format && (prepares || request.validates))
+      if (llvm::Error error = findOriginal(source))
+        return job::at(state_.path, std::move(error));
 
-  void erasing(const rulec::Node& node) override { fateOf(node).rule = rule_; }
-
-  void applied(const RewriteEvent& event) override {
-    log_.applied(event);
-    for (const rulec::Node* node : event.built) {
-      const auto* replacement = llvm::find_if(
-          event.replacements, [&](const Replacement& each) { return each.substitute->producer() == node; });
-      const rulec::Node& replaced =
-          *(replacement == event.replacements.end() ? event.replacements.front() : *replacement)
-               .old->producer();
-      const rulec::Node* earlier = fateOf(replaced).origin;
-      fateOf(*node) = {rule_, earlier ? earlier : &replaced};
+    job::Job job(std::move(source), state_.fileFormats(), request, *this);
+    job.inheritAccess(state_.origin);
+    if (llvm::Error error = prepares ? job.run() : job.runOn(model))
+      return error;
+    if (prepares) {
+      state_.formerModels.push_back(std::exchange(state_.model, job.takeModel()));
+      state_.isAsLoaded = false;
     }
-  }
-
-  void rejected(const RuleInfo& rule, const rulec::Node& root, llvm::StringRef reason) override {
-    log_.rejected(rule, root, reason);
-  }
-
-  void describe(Report& report) {
-    report.rewrites = log_.rewritesByName();
-    for (const RunLog::Message& message : log_.messages())
-      report.warnings.push_back(fmt::format("{}: {}", message.place, message.text));
-    for (const rulec::Node& node : graph_.nodes())
-      if (const Fate fate = fateOf(node); fate.origin)
-        report.added.push_back(
-            {Access::wrap(state_, node), Access::wrap(state_, *fate.origin), fate.rule->name});
-    for (const rulec::Node* node : before_)
-      if (const RuleInfo* rule = fateOf(*node).rule)
-        report.removed.push_back({Access::wrap(state_, *node), rule->name});
+    Report report = detail::toReport(job.report());
+    changes_->describe(state_, report);
+    return report;
   }
 
 private:
-  struct Fate {
-    const RuleInfo* rule = nullptr;
-    /// Set for a node that was built. Unlike `Node::origin`, it goes back only to the start of this run.
-    const rulec::Node* origin = nullptr;
-  };
+  /// Lets `source` read the model as it is before the call: from its own files if they still hold it, and
+  /// else from a copy.
+  llvm::Error findOriginal(job::Source& source) {
+    const rulec::Format& format = state_.path.empty()
+                                      ? *state_.fileFormats().front()
+                                      : *llvm::cantFail(findFormat(state_.path, state_.fileFormats()));
+    const bool hasOwnFiles = state_.isAsLoaded && !llvm::errorToBool(state_.origin.checkUnchanged());
+    llvm::Expected<std::string> path =
+        hasOwnFiles ? state_.origin.files.front().path : scratch_.write(*state_.model, format);
+    if (!path)
+      return path.takeError();
+    source.open = [this, &format, hasOwnFiles,
+                   path = *path](const rulec::Limits& limits,
+                                 Origin& files) -> llvm::Expected<std::unique_ptr<rulec::Model>> {
+      if (llvm::Error error = hasOwnFiles ? state_.origin.checkUnchanged() : llvm::Error::success())
+        return error;
+      return format.open(path, limits, files);
+    };
+    return llvm::Error::success();
+  }
 
-  Fate& fateOf(const rulec::Node& node) {
-    fates_.resize(state_.model->nodeIdLimit());
-    return fates_[node.id()];
+  llvm::Expected<std::vector<job::NamedRules>> rulesFor(const Dialect& dialect) override {
+    for (const Rules& each : rules_)
+      state_.use(each);
+    return detail::toNamedRules(rules_, dialect);
+  }
+
+  Host* host() override { return &host_; }
+
+  llvm::Error beforeRewriting(rulec::Model& model, llvm::ArrayRef<const RuleSet*> /*ruleSets*/,
+                              std::vector<Observer*>& observers) override {
+    observers.push_back(&changes_.emplace(model));
+    return llvm::Error::success();
   }
 
   ModelState& state_;
-  const Graph& graph_;
-  std::vector<const rulec::Node*> before_;
-  std::vector<Fate> fates_;
-  const RuleInfo* rule_ = nullptr;
-  RunLog log_;
+  llvm::ArrayRef<Rules> rules_;
+  detail::RegisteredHost host_;
+  ScratchFolder scratch_;
+  std::optional<detail::ChangeLog> changes_;
 };
 
 } // namespace
 
-const RuleSet* ModelState::use(const Rules& rules) {
-  const llvm::StringRef dialect = model->dialect().name();
+const RuleSet* detail::setFor(const Rules& rules, const Dialect& dialect) {
   const LoadedRules* loaded = Access::loadedOf(rules);
   if (!loaded)
-    return Access::generatedOf(rules)(dialect);
-  const auto set = llvm::find_if(loaded->sets, [&](const auto& each) { return each->dialect == dialect; });
-  if (set == loaded->sets.end())
-    return nullptr;
+    return Access::generatedOf(rules)(dialect.name());
+  const auto set =
+      llvm::find_if(loaded->sets, [&](const auto& each) { return each->dialect == dialect.name(); });
+  return set == loaded->sets.end() ? nullptr : set->get();
+}
+
+const RuleSet* ModelState::use(const Rules& rules) {
+  const RuleSet* set = setFor(rules, model->dialect());
+  const LoadedRules* loaded = Access::loadedOf(rules);
   const auto isSame = [&](const Rules& kept) { return Access::loadedOf(kept) == loaded; };
-  if (!(*set)->declaredOps.empty() && llvm::none_of(declaringRules, isSame))
+  if (loaded && set && !set->declaredOps.empty() && llvm::none_of(declaringRules, isSame))
     declaringRules.push_back(rules);
-  return set->get();
+  return set;
 }
 
 std::string_view Rules::warnings() const { return loaded_ ? loaded_->warnings : std::string_view(); }
 
 Result<Report> apply(Model& model, const std::vector<Rules>& rules, const Options& options) {
   ModelState& state = Access::stateOf(model);
-  if (llvm::Error error = state.beginCall({options.limits}))
-    return detail::toError(std::move(error));
-  Report report;
-  std::vector<const RuleSet*> sets;
-  for (const auto& [index, each] : llvm::enumerate(rules))
-    if (const RuleSet* set = state.use(each))
-      sets.push_back(set);
-    else
-      report.warnings.push_back(
-          fmt::format("rule set {} has no rules for the model's dialect, {}", index + 1, model.dialect()));
-
-  ChangeLog changes(state);
-  detail::RegisteredHost host(options.functions, state);
-  RunOptions run;
-  run.enable = options.enable;
-  run.disable = options.disable;
-  run.observer = &changes;
-  run.host = &host;
-  if (llvm::Error error = checkSwitches(sets, run))
-    return detail::toError(std::move(error));
-  report.opsBefore = state.model->opCount();
-  if (llvm::Error error = applyRules(*state.model, sets, run))
-    return detail::toError(std::move(error));
-  report.opsAfter = state.model->opCount();
-  changes.describe(report);
-  return report;
+  llvm::Expected<job::Options> request = detail::toJobOptions(options, state.trust);
+  if (!request)
+    return detail::toError(request.takeError());
+  return detail::toResult(HeldModel(state, rules, options.functions).apply(*request));
 }
 
 } // namespace rulec::api

@@ -28,6 +28,25 @@ Tensor viewOf(const rulec::Tensor& tensor) {
   return {spelling(tensor.dtype()).str(), tensor.shape().vec(), std::as_bytes(std::span(tensor.bytes()))};
 }
 
+llvm::Expected<DType> toDType(llvm::StringRef name) {
+  if (const std::optional<DType> dtype = parseDType(name))
+    return *dtype;
+  return failure("'{}' is not a dtype; they are spelled like f32, i64 and bool", name);
+}
+
+llvm::Expected<rulec::Tensor> toTensor(const Tensor& tensor) {
+  llvm::Expected<DType> dtype = toDType(tensor.dtype);
+  if (!dtype)
+    return dtype.takeError();
+  const llvm::StringRef bytes(reinterpret_cast<const char*>(tensor.bytes.data()), tensor.bytes.size());
+  const std::optional<size_t> size = rulec::Tensor::byteSize(*dtype, tensor.shape);
+  if (!size)
+    return failure("a tensor needs a dtype of fixed width, and sizes that are neither negative nor huge");
+  if (*size != bytes.size())
+    return failure("the tensor has {} bytes, but its dtype and shape need {}", bytes.size(), *size);
+  return rulec::Tensor::view(*dtype, tensor.shape, bytes);
+}
+
 std::optional<Argument> toArgument(ArgumentKind kind, Word word) {
   const auto text = [](Text value) { return value.str().str(); };
   const auto dtype = [](DType value) { return spelling(value).str(); };

@@ -113,12 +113,14 @@ private:
     return nullptr;
   }
 
-  DType convertDType(llvm::StringRef name) {
-    const std::optional<DType> dtype = parseDType(name);
-    if (!dtype)
-      fail("'{}' is not a dtype; they are spelled like f32, i64 and bool", name);
-    return dtype.value_or(DType::Unknown);
+  template <typename T> T valueOr(llvm::Expected<T> value, T standIn) {
+    if (value)
+      return std::move(*value);
+    fail("{}", llvm::toString(value.takeError()));
+    return standIn;
   }
+
+  DType convertDType(llvm::StringRef name) { return valueOr(detail::toDType(name), DType::Unknown); }
 
   rulec::Type convert(const Type& type) {
     const DType dtype = type.dtype.empty() ? DType::Unknown : convertDType(type.dtype);
@@ -136,16 +138,8 @@ private:
   }
 
   rulec::Tensor convert(const Tensor& tensor, bool copies) {
-    const DType dtype = convertDType(tensor.dtype);
-    const llvm::StringRef bytes(reinterpret_cast<const char*>(tensor.bytes.data()), tensor.bytes.size());
-    const std::optional<size_t> size = rulec::Tensor::byteSize(dtype, tensor.shape);
-    if (size == bytes.size())
-      return (copies ? rulec::Tensor::copy : rulec::Tensor::view)(dtype, tensor.shape, bytes);
-    if (size)
-      fail("the tensor has {} bytes, but its dtype and shape need {}", bytes.size(), *size);
-    else
-      fail("a tensor needs a dtype of fixed width, and sizes that are neither negative nor huge");
-    return rulec::Tensor::view(DType::U8, {0}, {});
+    const rulec::Tensor view = valueOr(detail::toTensor(tensor), rulec::Tensor::view(DType::U8, {0}, {}));
+    return copies ? rulec::Tensor::copy(view.dtype(), view.shape(), view.bytes()) : view;
   }
 
   /// Dtypes and members of enumerations arrive as strings.

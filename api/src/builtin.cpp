@@ -1,5 +1,5 @@
 #include "builtin.h"
 
-#include "rulec/rules.h"
+#include "api/src/state.h"
 
-rulec::api::Rules rulec::api::builtinRules() { return rules::builtin; }
+rulec::api::Rules rulec::api::builtinRules() { return detail::Access::named(rules::builtin, "builtin"); }

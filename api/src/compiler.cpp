@@ -6,10 +6,12 @@
 #include "runtime/dialects/registry/registry.h"
 #include "runtime/io/printing/printer.h"
 
+#include <llvm/ADT/StringExtras.h>
+
 namespace rulec::api {
 namespace {
 
-Result<Rules> finish(Compilation& compilation) {
+Result<Rules> finish(Compilation& compilation, std::string name) {
   const bool isSound = compilation.run();
   std::string printed;
   llvm::raw_string_ostream out(printed);
@@ -20,7 +22,7 @@ Result<Rules> finish(Compilation& compilation) {
   detail::LoadedRules loaded{{}, std::move(diagnostics)};
   for (CompiledRules& compiled : compilation.results())
     loaded.sets.push_back(std::move(compiled.ruleSet));
-  return detail::Access::wrap(std::move(loaded));
+  return detail::Access::named(detail::Access::wrap(std::move(loaded)), std::move(name));
 }
 
 } // namespace
@@ -36,7 +38,8 @@ Result<Rules> loadRules(const std::vector<std::filesystem::path>& paths, std::st
   for (const std::filesystem::path& path : paths)
     if (llvm::Error error = compilation.addPath(path.native()))
       return detail::toError(std::move(error));
-  return finish(compilation);
+  const auto names = llvm::map_range(paths, [](const std::filesystem::path& path) { return path.string(); });
+  return finish(compilation, llvm::join(names, ", "));
 }
 
 Result<Rules> parseRules(std::string_view text, std::string_view name, const Limits& limits) {
@@ -45,7 +48,7 @@ Result<Rules> parseRules(std::string_view text, std::string_view name, const Lim
     return detail::toError(ofCall.takeError());
   Compilation compilation(*ofCall, {.parseTests = false});
   compilation.addText(name, text);
-  return finish(compilation);
+  return finish(compilation, std::string(name));
 }
 
 const Format& anyFormat() {

@@ -1,9 +1,8 @@
 #include "api/src/state.h"
 
+#include "api/src/job_options.h"
 #include "runtime/ir/arguments.h"
 #include "runtime/ir/inference.h"
-
-#include <llvm/ADT/StringExtras.h>
 
 namespace rulec::api {
 namespace {
@@ -11,22 +10,19 @@ namespace {
 using detail::Access;
 using detail::ModelState;
 
-llvm::Expected<const rulec::Format*> formatOf(llvm::StringRef path, const Format* format) {
-  if (!format)
-    return failure("a model of your own IR has no file format");
-  for (const rulec::Format* file : format->files)
-    if (path.ends_with_insensitive(file->extension()))
-      return file;
-  const auto extensions = llvm::map_range(format->files, std::mem_fn(&rulec::Format::extension));
-  return failure("the name of the file must end in {}", llvm::join(extensions, " or "));
-}
-
-/// Mistakes in a text come with their own place.
-Error errorAt(const std::string& path, llvm::Error cause) {
-  Error error = detail::toError(std::move(cause));
-  if (!error.message.starts_with(path + ":"))
-    error.message.insert(0, path + ": ");
-  return error;
+llvm::Expected<Model> readModel(const job::Source& source, const Format& format, const LoadOptions& options) {
+  llvm::Expected<rulec::Limits> limits = detail::limitsOfCall(options);
+  if (!limits)
+    return limits.takeError();
+  auto state = std::make_unique<ModelState>();
+  if (llvm::Error error = source.read(*limits, state->origin).moveInto(state->model))
+    return error;
+  inferTypes(*state->model);
+  state->format = &format;
+  state->path = source.name;
+  state->isAsLoaded = !state->origin.files.empty();
+  state->trust = options;
+  return Access::wrap(std::move(state));
 }
 
 std::vector<Value> operandsOf(ModelState& state, const rulec::Node& node) {
@@ -37,27 +33,6 @@ std::vector<Value> operandsOf(ModelState& state, const rulec::Node& node) {
 }
 
 } // namespace
-
-llvm::Expected<std::unique_ptr<rulec::Model>> detail::readFile(const std::string& path, const Format& format,
-                                                               const rulec::Limits& limits, Origin& origin) {
-  llvm::Expected<const rulec::Format*> file = formatOf(path, &format);
-  llvm::Expected<std::unique_ptr<rulec::Model>> model =
-      file ? (*file)->open(path, limits, origin) : file.takeError();
-  if (!model)
-    return failure("{}", errorAt(path, model.takeError()).message);
-  return model;
-}
-
-Model detail::adopt(std::unique_ptr<rulec::Model> model, const Format& format, const LoadOptions& trust,
-                    Origin origin) {
-  inferTypes(*model);
-  auto state = std::make_unique<ModelState>();
-  state->model = std::move(model);
-  state->format = &format;
-  state->trust = trust;
-  state->origin = std::move(origin);
-  return Access::wrap(std::move(state));
-}
 
 Node Value::producer() const { return Access::wrap(*model_, *value_->producer()); }
 size_t Value::index() const { return value_ ? value_->position() : 0; }
@@ -71,7 +46,7 @@ Type Value::type() const {
     type.dtype = spelling(dtype);
   if (!value_->type.hasRank)
     return type;
-  const DimTable& dims = model_->model->dims();
+  const DimTable& dims = detail::modelOf(*value_).dims();
   std::vector<Dim>& shape = type.shape.emplace();
   for (const rulec::Dim dim : value_->type.shape)
     if (dim.isNumber())
@@ -132,35 +107,22 @@ Model::~Model() = default;
 
 Result<Model> Model::load(const std::filesystem::path& path, const Format& format,
                           const LoadOptions& options) {
-  llvm::Expected<rulec::Limits> limits = detail::limitsOfCall(options);
-  if (!limits)
-    return detail::toError(limits.takeError());
-  Origin origin;
-  llvm::Expected<std::unique_ptr<rulec::Model>> model = detail::readFile(path, format, *limits, origin);
-  if (!model)
-    return detail::toError(model.takeError());
-  return detail::adopt(std::move(*model), format, options, std::move(origin));
+  return detail::toResult(readModel(job::Source::ofFile(path.native(), format.files), format, options));
 }
 
 Result<Model> Model::fromBytes(std::string_view bytes, const Format& format, const LoadOptions& options) {
-  llvm::Expected<rulec::Limits> limits = detail::limitsOfCall(options);
-  if (!limits)
-    return detail::toError(limits.takeError());
   if (!format.readBytes)
     return Error{"this format can be read only from a file"};
-  llvm::Expected<std::unique_ptr<rulec::Model>> model = format.readBytes(bytes, *limits);
-  if (!model)
-    return detail::toError(model.takeError());
-  return detail::adopt(std::move(*model), format, options);
+  return detail::toResult(readModel(detail::sourceOfBytes(bytes, format), format, options));
 }
 
 Result<> Model::save(const std::filesystem::path& path, const Limits& limits) {
   if (llvm::Error error = state_->beginCall({limits}))
     return detail::toError(std::move(error));
-  llvm::Expected<const rulec::Format*> file = formatOf(path.native(), state_->format);
+  llvm::Expected<const rulec::Format*> file = findFormat(path.native(), state_->fileFormats());
   if (llvm::Error error =
           file ? (*file)->write(*state_->model, path.native(), state_->origin) : file.takeError())
-    return errorAt(path, std::move(error));
+    return detail::toError(job::at(path.native(), std::move(error)));
   return {};
 }
 

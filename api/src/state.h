@@ -31,18 +31,30 @@ struct ModelState {
   /// Nodes point at the schemas of the ops that these declare.
   std::vector<Rules> declaringRules;
   std::unique_ptr<rulec::Model> model;
+  /// Those whose place a prepared copy has taken. Views may still point into them.
+  std::vector<std::unique_ptr<rulec::Model>> formerModels;
   /// Null for a host's own IR.
   const Format* format = nullptr;
+  /// As it was given to `load`; else empty.
+  std::string path;
   Origin origin;
+  /// Unless `model->isModified`, the files of `origin` held this very model.
+  bool isAsLoaded = false;
   /// What it was loaded with.
   LoadOptions trust;
   llvm::DenseMap<const rulec::Node*, void*> handles;
 
+  llvm::ArrayRef<const rulec::Format*> fileFormats() const {
+    return format ? llvm::ArrayRef(format->files) : llvm::ArrayRef<const rulec::Format*>();
+  }
   /// Gives the model the limits of a call.
   llvm::Error beginCall(const LoadOptions& call) const;
   /// The part of `rules` for the model's dialect, or null. It lives as long as the model needs it.
   const RuleSet* use(const Rules& rules);
 };
+
+/// It need not be that of a `ModelState`: to find a wrong rewrite, validation applies rules to copies.
+inline const rulec::Model& modelOf(const rulec::Value& value) { return value.producer()->graph()->model(); }
 
 struct Access {
   using HostFunction = HostFunctions::Entry;
@@ -50,7 +62,7 @@ struct Access {
   static Model wrap(std::unique_ptr<ModelState> state) { return Model(std::move(state)); }
   static Value wrap(ModelState& state, rulec::Value* value) {
     Value wrapped;
-    if (value && value != state.model->gap()) {
+    if (value && value != modelOf(*value).gap()) {
       wrapped.model_ = &state;
       wrapped.value_ = value;
     }
@@ -67,7 +79,12 @@ struct Access {
     rules.loaded_ = std::make_shared<LoadedRules>(std::move(loaded));
     return rules;
   }
+  static Rules named(Rules rules, std::string name) {
+    rules.name_ = std::move(name);
+    return rules;
+  }
 
+  static const std::string& nameOf(const Rules& rules) { return rules.name_; }
   static ModelState& stateOf(const Model& model) { return *model.state_; }
   static const ModelState* stateOf(Value value) { return value.model_; }
   static rulec::Value* unwrap(Value value) { return value.value_; }
@@ -80,17 +97,25 @@ inline Error toError(llvm::Error error) {
   return {llvm::StringRef(toString(std::move(error))).rtrim().str()};
 }
 
+template <typename T> Result<T> toResult(llvm::Expected<T> value) {
+  if (!value)
+    return toError(value.takeError());
+  return std::move(*value);
+}
+
 /// What the call asks for, or else what its model was loaded with, or else the defaults as they are now.
 llvm::Expected<rulec::Limits> limitsOfCall(const LoadOptions& call, const LoadOptions& model = {});
 
-/// The model has only its declared types, and an error begins with the path.
-llvm::Expected<std::unique_ptr<rulec::Model>> readFile(const std::string& path, const Format& format,
-                                                       const rulec::Limits& limits, Origin& origin);
-/// Infers the types.
-Model adopt(std::unique_ptr<rulec::Model> model, const Format& format, const LoadOptions& trust,
-            Origin origin = {});
+/// What the setters have changed so far.
+LoadOptions defaults();
+
+/// The part of `rules` for a dialect, or null.
+const RuleSet* setFor(const Rules& rules, const Dialect& dialect);
 
 Tensor viewOf(const rulec::Tensor& tensor);
+llvm::Expected<DType> toDType(llvm::StringRef name);
+/// A view of the same bytes. Fails unless they fit the dtype and the shape.
+llvm::Expected<rulec::Tensor> toTensor(const Tensor& tensor);
 
 /// Nothing for the kinds that an `Argument` cannot hold.
 std::optional<Argument> toArgument(ArgumentKind kind, Word word);

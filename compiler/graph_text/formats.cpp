@@ -3,8 +3,6 @@
 #include "compiler/graph_text/graph_format.h"
 #include "runtime/dialects/registry/registry.h"
 
-#include <llvm/ADT/StringExtras.h>
-
 namespace rulec {
 
 llvm::ArrayRef<const Format*> modelFormats() {
@@ -17,15 +15,8 @@ llvm::ArrayRef<const Format*> modelFormats() {
   return all;
 }
 
-std::string modelExtensions() {
-  return llvm::join(llvm::map_range(modelFormats(), std::mem_fn(&Format::extension)), ", ");
-}
+std::string modelExtensions() { return extensionsOf(modelFormats()); }
 
-llvm::Expected<const Format*> findFormat(llvm::StringRef path) {
-  for (const Format* format : modelFormats())
-    if (path.ends_with_insensitive(format->extension()))
-      return format;
-  return failure("the name of a model file must end in one of {}", modelExtensions());
-}
+llvm::Expected<const Format*> findFormat(llvm::StringRef path) { return findFormat(path, modelFormats()); }
 
 } // namespace rulec

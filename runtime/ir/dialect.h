@@ -10,6 +10,13 @@ namespace rulec {
 enum class Influence : uint8_t;
 struct PlannedChange;
 
+namespace execute {
+class Executor;
+}
+namespace prepare {
+struct Preparation;
+}
+
 /// The ops of one format and their meaning. The compiler and the driver know ops only through this.
 /// There is one of each, which any number of threads may use.
 class Dialect {
@@ -49,6 +56,17 @@ public:
 
   /// Takes back what the text of a model states of sizes that may turn out otherwise when it runs.
   virtual void weighStatedSizes(Model& /*model*/) const {}
+
+  /// Finds the faults that lie in the request: unknown names, sizes that cannot be, a step that the dialect
+  /// lacks. By default it lacks them all.
+  virtual llvm::Error checkPreparation(const Model& model, const prepare::Preparation& preparation) const;
+  /// Carries out a request that has passed that check. Callers use `prepare::prepareModel`.
+  virtual llvm::Error applyPreparation(Model& /*model*/, const prepare::Preparation& /*preparation*/) const {
+    return llvm::Error::success();
+  }
+
+  /// Null for a dialect with no runtime here; an error if the runtime cannot be loaded.
+  virtual llvm::Expected<const execute::Executor*> executor() const { return nullptr; }
 
   /// False for an input that stands for state, or for a stored tensor that rules cannot read.
   virtual bool isFedByCaller(const Value& /*input*/) const { return true; }

@@ -5,6 +5,7 @@
 
 #include <llvm/Support/Error.h>
 
+#include <stop_token>
 #include <string>
 #include <utility>
 #include <vector>
@@ -20,7 +21,8 @@ public:
   virtual ~Session() = default;
 
   /// The outputs, in order. An optional one that holds nothing is a tensor without a dtype.
-  virtual llvm::Expected<std::vector<Tensor>> run(const Feed& feed) = 0;
+  /// A request to `stop` makes it fail after the op that is running.
+  virtual llvm::Expected<std::vector<Tensor>> run(const Feed& feed, const std::stop_token& stop) = 0;
   /// Whether the last run came to that probe while none of its values was empty.
   virtual bool hasHit(size_t probe) const = 0;
 };
@@ -43,8 +45,5 @@ public:
 
 /// In the order in which a session gives the outputs.
 std::vector<std::string> outputNamesOf(const Model& model);
-
-/// Null for a dialect with no runtime here; an error if the runtime cannot be loaded.
-llvm::Expected<const Executor*> executorFor(const Dialect& dialect);
 
 } // namespace rulec::execute

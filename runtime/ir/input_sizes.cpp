@@ -1,4 +1,4 @@
-#include "runtime/job/prepare/sizes.h"
+#include "runtime/ir/input_sizes.h"
 
 #include "runtime/support/error.h"
 #include "runtime/support/misspelling.h"

@@ -1,4 +1,4 @@
-add_subdirectory(prepare)
-add_subdirectory(execute)
 add_subdirectory(validate)
 add_subdirectory(trace)
+
+rulec_library(rulec_job compare.cpp job.cpp message.cpp source.cpp LINK rulec_validate PRIVATE rulec_trace)

@@ -93,7 +93,7 @@ rule mark { before y = Neg(Neg(x)); after y = my.Same(x) })"))}));
 TEST(Files, FailuresAreValues) {
   EXPECT_THAT(errorOf(Model::load("absent.onnx", onnx())), StartsWith("absent.onnx: "));
   EXPECT_EQ(errorOf(Model::load("a.txt", onnx())),
-            "a.txt: the name of the file must end in .onnx or .onnxtxt");
+            "a.txt: the name of a model file must end in one of .onnx, .onnxtxt");
   EXPECT_FALSE(Model::fromBytes("not a model", onnx()));
   EXPECT_THAT(errorOf(loadRules({"absent.rules"})), HasSubstr("absent.rules"));
   EXPECT_THAT(errorOf(loadRules({}, "onxx")), HasSubstr("did you mean 'onnx'?"));
@@ -117,7 +117,7 @@ TEST(Files, WarningsAreKept) {
   Model model = negations(18);
   const Report report = must(apply(model, {faulty, must(parseRules("dialect webdnn"))}));
   EXPECT_THAT(report.warnings, testing::Contains(HasSubstr("rule 'wrong' was not applied")));
-  EXPECT_THAT(report.warnings, testing::Contains(HasSubstr("rule set 2 has no rules")));
+  EXPECT_THAT(report.warnings, testing::Contains(HasSubstr("<text>: it has no rules")));
 }
 
 } // namespace

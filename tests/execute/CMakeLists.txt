@@ -1,1 +1,1 @@
-rulec_gtest(execute_test executor_test.cpp LINK rulec_execute rulec_kernels rulec_onnx)
+rulec_gtest(execute_test executor_test.cpp LINK rulec_kernels rulec_onnx rulec_validate)

@@ -1,8 +1,8 @@
-#include "runtime/job/execute/executor.h"
+#include "runtime/ir/executor.h"
 
 #include "runtime/dialects/onnx/onnx.h"
 #include "runtime/dialects/onnx/text/text.h"
-#include "runtime/job/execute/difference.h"
+#include "runtime/job/validate/difference.h"
 #include "runtime/kernels/elements.h"
 
 #include <gmock/gmock.h>
@@ -20,7 +20,7 @@ std::unique_ptr<Model> parse(const std::string& graph) {
       llvm::cantFail(onnx_format::parseText(text, Limits::defaults())), Limits::defaults()));
 }
 
-const Executor& executor() { return *llvm::cantFail(executorFor(onnx_format::dialect())); }
+const Executor& executor() { return *llvm::cantFail(onnx_format::dialect().executor()); }
 
 Tensor floats(llvm::ArrayRef<double> elements) {
   return *kernels::storeAs(kernels::fromFloats(static_cast<int64_t>(elements.size()), elements), DType::F32);
@@ -30,16 +30,16 @@ TEST(Executor, GivesOutputsInOrder) {
   const auto model = parse("g (float[N] x) => (float[N] z, float[N] y) { y = Relu(x) z = Neg(x) }");
   EXPECT_EQ(llvm::toString(executor().validate(*model)), "");
   const auto session = llvm::cantFail(executor().load(*model));
-  EXPECT_EQ(llvm::cantFail(session->run({{"x", floats({1, -2})}})),
+  EXPECT_EQ(llvm::cantFail(session->run({{"x", floats({1, -2})}}, {})),
             (std::vector{floats({-1, 2}), floats({1, 0})}));
-  EXPECT_EQ(llvm::cantFail(session->run({{"x", floats({})}})), (std::vector{floats({}), floats({})}));
-  EXPECT_THAT(llvm::toString(session->run({{"other", floats({1})}}).takeError()), HasSubstr("other"));
+  EXPECT_EQ(llvm::cantFail(session->run({{"x", floats({})}}, {})), (std::vector{floats({}), floats({})}));
+  EXPECT_THAT(llvm::toString(session->run({{"other", floats({1})}}, {}).takeError()), HasSubstr("other"));
 }
 
 TEST(Executor, PassesStrings) {
   const auto model = parse("g (string[2] x) => (string[2] y) { y = Identity(x) }");
   const Tensor strings = Tensor::view(DType::String, {2}, {"\2\0\0\0\0\0\0\0ab\0\0\0\0\0\0\0\0", 18});
-  EXPECT_EQ(llvm::cantFail(llvm::cantFail(executor().load(*model))->run({{"x", strings}})),
+  EXPECT_EQ(llvm::cantFail(llvm::cantFail(executor().load(*model))->run({{"x", strings}}, {})),
             std::vector{strings});
 }
 

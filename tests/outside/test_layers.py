@@ -54,7 +54,7 @@ def test_includes_point_down():
 @pytest.mark.parametrize(
     ("source", "header"),
     [
-        ("runtime/job/prepare/a.cpp", "compiler/source/b.h"),
+        ("runtime/job/validate/a.cpp", "compiler/source/b.h"),
         ("runtime/ir/a.cpp", "runtime/engine/driver/b.h"),
         ("runtime/engine/rewrite/a.cpp", "runtime/engine/driver/b.h"),
         ("runtime/dialects/mnn/a.cpp", "runtime/dialects/onnx/b.h"),

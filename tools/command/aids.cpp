@@ -6,7 +6,7 @@
 namespace rulec::command {
 
 ExitStatus Aids::attach(Model& model, uint64_t bytes, llvm::ArrayRef<const RuleSet*> ruleSets,
-                        std::deque<Compilation>& compilations, RunOptions& run) {
+                        std::deque<Compilation>& compilations, std::vector<Observer*>& observers) {
   // A run of no rule declares the ops of the sets, which the first look at the model needs.
   if (const RuleInfo none; !options_.explain.empty())
     if (llvm::Error error = applyRules(model, ruleSets, {{}, {}, &none, nullptr}))
@@ -14,14 +14,14 @@ ExitStatus Aids::attach(Model& model, uint64_t bytes, llvm::ArrayRef<const RuleS
   for (const llvm::StringRef name : options_.explain)
     if (const ExitStatus status = follow(name, model, ruleSets, compilations); status != ExitStatus::Success)
       return status;
+  for (Explained& each : explained_)
+    observers.push_back(&each.explanation);
   if (options_.trace)
-    observers_.push_back(&tracer_);
+    observers.push_back(&tracer_);
   if (!options_.report.empty()) {
     before_ = {model, options_.models.front(), bytes};
-    observers_.push_back(&collector_);
+    observers.push_back(&collector_);
   }
-  if (!observers_.empty())
-    observers_.push_back(std::exchange(run.observer, static_cast<Observer*>(this)));
   return ExitStatus::Success;
 }
 
@@ -41,7 +41,6 @@ ExitStatus Aids::follow(llvm::StringRef name, Model& model, llvm::ArrayRef<const
       const plan::Plan& plan = *compilation.results().front().plan;
       explained_.push_back(
           {&rule, &compilation.sources(), {rule, plan, static_cast<unsigned>(index), model}});
-      observers_.push_back(&explained_.back().explanation);
     }
   }
   if (llvm::is_contained(known, name))
@@ -83,25 +82,6 @@ llvm::Error Aids::addReport(const Model& model, Transaction& transaction) {
     report(environment_, options_.report, Severity::Note,
            "matches are shown as text, because " + page.whyNotDrawn);
   return transaction.add(OutputFile::of(options_.report, page.html));
-}
-
-bool Aids::allow(const RewriteEvent& event) {
-  return llvm::all_of(observers_, [&](Observer* each) { return each->allow(event); });
-}
-
-void Aids::applied(const RewriteEvent& event) {
-  for (Observer* each : observers_)
-    each->applied(event);
-}
-
-void Aids::erasing(const Node& node) {
-  for (Observer* each : observers_)
-    each->erasing(node);
-}
-
-void Aids::rejected(const RuleInfo& rule, const Node& root, llvm::StringRef reason) {
-  for (Observer* each : observers_)
-    each->rejected(rule, root, reason);
 }
 
 } // namespace rulec::command

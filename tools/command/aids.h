@@ -10,14 +10,14 @@
 namespace rulec::command {
 
 /// Each step reports its own failure, and does nothing unless a flag asks for it.
-class Aids final : private Observer {
+class Aids {
 public:
   Aids(const Options& options, const Environment& environment)
       : options_(options), environment_(environment), tracer_(environment.out) {}
 
-  /// Before the run, with types inferred. Joins the observer that `run` has.
+  /// Before the run, with types inferred. Adds those that the flags ask for to `observers`.
   ExitStatus attach(Model& model, uint64_t bytes, llvm::ArrayRef<const RuleSet*> ruleSets,
-                    std::deque<Compilation>& compilations, RunOptions& run);
+                    std::deque<Compilation>& compilations, std::vector<Observer*>& observers);
   void explain(llvm::ArrayRef<const RuleSet*> ruleSets, const RunOptions& run);
   /// `transaction` has the files of `model` already.
   llvm::Error addReport(const Model& model, Transaction& transaction);
@@ -33,14 +33,8 @@ private:
                     std::deque<Compilation>& compilations);
   Compilation& compileBuiltin(const Dialect& dialect);
 
-  bool allow(const RewriteEvent& event) override;
-  void applied(const RewriteEvent& event) override;
-  void erasing(const Node& node) override;
-  void rejected(const RuleInfo& rule, const Node& root, llvm::StringRef reason) override;
-
   const Options& options_;
   const Environment& environment_;
-  std::vector<Observer*> observers_;
 
   std::optional<Compilation> builtin_;
   std::deque<Explained> explained_;

@@ -1,15 +1,11 @@
 #include "compiler/graph_text/formats.h"
-#include "compiler/source/print.h"
-#include "runtime/engine/driver/rule_selection.h"
-#include "runtime/engine/driver/run_log.h"
 #include "runtime/io/files/transaction.h"
-#include "runtime/ir/inference.h"
-#include "runtime/job/trace/cycle.h"
+#include "runtime/job/job.h"
 #include "tools/command/aids.h"
 #include "tools/command/inputs.h"
+#include "tools/command/job_options.h"
 #include "tools/command/messages.h"
 #include "tools/command/modes.h"
-#include "tools/command/preparation.h"
 #include "tools/command/side_output.h"
 #include "tools/command/statistics.h"
 #include "tools/command/validation.h"
@@ -19,213 +15,137 @@
 namespace rulec::command {
 namespace {
 
-/// One run of `--apply`. Each step reports its own failure.
-class Application {
+/// The front of a job at a terminal: it compiles the rules, and shows what happens.
+class Application final : private job::Front {
 public:
-  Application(const Options& options, const Environment& environment)
-      : options_(options), environment_(environment), inputPath_(options.models.front()) {}
+  Application(const Options& options, const job::Options& request, const Environment& environment)
+      : options_(options), environment_(environment), outputPath_(request.output),
+        job_(job::Source::ofFile(options.models.front(), modelFormats()), modelFormats(), request, *this) {}
   Application(const Application&) = delete;
   Application& operator=(const Application&) = delete;
-  ~Application() {
-    discard(std::move(input_.model), environment_);
+  ~Application() override {
+    discard(job_.takeModel(), environment_);
     discard(std::make_unique<std::deque<Compilation>>(std::move(compilations_)), environment_);
   }
 
   ExitStatus run() {
-    for (const auto step : {&Application::parseFlags, &Application::chooseOutput, &Application::read,
-                            &Application::loadRules, &Application::checkNames, &Application::checkSideOutputs,
-                            &Application::rewrite, &Application::validate, &Application::write})
-      if (const ExitStatus status = (this->*step)(); status != ExitStatus::Success)
-        return status;
+    if (llvm::Error error = job_.run()) {
+      if (reported_ == ExitStatus::Success)
+        return fail(environment_, programName, std::move(error));
+      llvm::consumeError(std::move(error));
+      return reported_;
+    }
+    // The run has succeeded, even if no one is left to be told.
+    environment_.out << fmt::format("\nwrote {} in {:.1f} ms\n", printable(outputPath_),
+                                    statistics_.totalSeconds() * 1e3);
+    llvm::consumeError(flushResults(environment_));
     return ExitStatus::Success;
   }
 
 private:
-  ExitStatus parseFlags() {
-    if (llvm::Error error = parsePreparation(options_).moveInto(preparation_))
-      return wrongUsage(environment_, llvm::toString(std::move(error)));
-    if (!options_.validate && !(options_.inputs.empty() && options_.tolerance.empty()))
-      return wrongUsage(environment_, "--inputs and --tolerance need --validate");
-    switches_.enable = {options_.enable.begin(), options_.enable.end()};
-    switches_.disable = {options_.disable.begin(), options_.disable.end()};
-    return ExitStatus::Success;
+  /// Ends the job if one of the command's own steps has failed. Those report their failures themselves.
+  llvm::Error require(ExitStatus status) {
+    reported_ = status;
+    return status == ExitStatus::Success ? llvm::Error::success() : cancellation();
   }
 
-  ExitStatus chooseOutput() {
-    const llvm::StringRef named = options_.output.empty() ? inputPath_ : options_.output;
-    llvm::Expected<const Format*> format = findFormat(named);
-    if (!format) {
-      fail(environment_, named, format.takeError());
-      return options_.output.empty() ? ExitStatus::Failure : ExitStatus::WrongUsage;
+  llvm::Expected<std::vector<job::NamedRules>> rulesFor(const Dialect& dialect) override {
+    std::vector<job::NamedRules> all;
+    for (const llvm::StringRef name : options_.rules) {
+      llvm::Expected<const RuleSet*> set = name == builtinWord ? builtinFor(dialect) : compile(name, dialect);
+      if (!set)
+        return set.takeError();
+      all.push_back({name.str(), *set});
     }
-    outputFormat_ = *format;
-    outputPath_ = options_.output.empty() ? outputFormat_->defaultOutput(inputPath_) : named.str();
-    return ExitStatus::Success;
+    if (llvm::Error error = checkSideOutputs())
+      return error;
+    return all;
   }
 
-  ExitStatus read() {
-    input_ = readModelFile(inputPath_, options_.limits, environment_);
-    if (!input_.model)
-      return ExitStatus::Failure;
-    statistics_.before = {model().opCount(), input_.origin.size()};
-    if (llvm::Error error = prepare::checkPreparation(model(), preparation_))
-      return wrongUsage(environment_, llvm::toString(std::move(error)));
-    if (llvm::Error error = prepare::prepareModel(input_.model, preparation_))
-      return fail(environment_, inputPath_, std::move(error));
-    statistics_.endPhase("read");
-    return ExitStatus::Success;
+  llvm::Expected<const RuleSet*> builtinFor(const Dialect& dialect) {
+    if (llvm::Error error = require(requireBuiltin(environment_)))
+      return error;
+    return environment_.builtin(dialect.name());
   }
 
-  ExitStatus loadRules() {
-    for (const llvm::StringRef rules : options_.rules) {
-      const size_t countBefore = ruleSets_.size();
-      if (const ExitStatus status = rules == builtinWord ? loadBuiltin() : compile(rules);
-          status != ExitStatus::Success)
-        return status;
-      if (ruleSets_.size() == countBefore || ruleSets_.back()->rules.empty())
-        report(environment_, rules, Severity::Warning,
-               fmt::format("it has no rules for the model's dialect, {}", model().dialect().name()));
-    }
-    statistics_.endPhase("compile");
-    return ExitStatus::Success;
-  }
-
-  ExitStatus loadBuiltin() {
-    const ExitStatus status = requireBuiltin(environment_);
-    if (status == ExitStatus::Success)
-      if (const RuleSet* ruleSet = environment_.builtin(model().dialect().name()))
-        ruleSets_.push_back(ruleSet);
-    return status;
-  }
-
-  ExitStatus compile(llvm::StringRef path) {
+  llvm::Expected<const RuleSet*> compile(llvm::StringRef path, const Dialect& dialect) {
     Compilation& compilation = compilations_.emplace_back(
         options_.limits,
-        CompileOptions{.dialect = &model().dialect(),
+        CompileOptions{.dialect = &dialect,
                        .parseTests = false,
                        .plansOptionalPasses = !options_.enable.empty() || !options_.explain.empty()});
-    const ExitStatus status = compileRules(compilation, path, environment_);
-    for (const CompiledRules& compiled : compilation.results())
-      ruleSets_.push_back(compiled.ruleSet.get());
-    return status;
+    if (llvm::Error error = require(compileRules(compilation, path, environment_)))
+      return error;
+    return compilation.results().empty() ? nullptr : compilation.results().front().ruleSet.get();
   }
 
-  ExitStatus checkNames() {
-    if (llvm::Error error = checkSwitches(ruleSets_, switches_, "; --list shows them"))
-      return wrongUsage(environment_, llvm::toString(std::move(error)));
-    return ExitStatus::Success;
-  }
-
-  ExitStatus checkSideOutputs() {
+  llvm::Error checkSideOutputs() {
     std::vector<std::string> inUse{options_.inputs.str()};
-    for (const FileStamp& file : input_.origin.files)
+    for (const FileStamp& file : job_.origin().files)
       inUse.push_back(file.path);
     for (const Compilation& compilation : compilations_)
       llvm::append_range(inUse, compilation.parsedPaths());
-    if (const ExitStatus status = checkSideOutput("--stats", options_.stats, inUse, environment_);
-        status != ExitStatus::Success)
-      return status;
+    if (llvm::Error error = require(checkSideOutput("--stats", options_.stats, inUse, environment_)))
+      return error;
     inUse.push_back(options_.stats.str());
-    return checkSideOutput("--report", options_.report, inUse, environment_);
+    return require(checkSideOutput("--report", options_.report, inUse, environment_));
   }
 
-  ExitStatus rewrite() {
-    inferTypes(model());
-    statistics_.endPhase("infer");
-
-    RunOptions run = switches_;
-    run.observer = &log_;
-    if (const ExitStatus status =
-            aids_.attach(model(), statistics_.before.bytes, ruleSets_, compilations_, run);
-        status != ExitStatus::Success)
-      return status;
-    if (llvm::Error error = applyRules(model(), ruleSets_, run)) {
-      fail(environment_, programName, std::move(error));
-      if (const std::optional<std::string> cycle = trace::replayCycle(model(), ruleSets_, run))
-        printDiagnostic(environment_.err, Sources(), {Severity::Note, {}, *cycle, {}});
-      return ExitStatus::Failure;
-    }
-    aids_.explain(ruleSets_, run);
-    for (const RunLog::Message& message : log_.messages())
-      report(environment_, message.place, message.isNote ? Severity::Note : Severity::Warning, message.text);
-    statistics_.rewrites = log_.rewritesByName();
-    statistics_.endPhase("rewrite");
-    return ExitStatus::Success;
+  llvm::Error beforeRewriting(Model& model, llvm::ArrayRef<const RuleSet*> ruleSets,
+                              std::vector<Observer*>& observers) override {
+    return require(aids_.attach(model, job_.report().before.bytes, ruleSets, compilations_, observers));
   }
 
-  ExitStatus validate() {
-    if (!options_.validate)
-      return ExitStatus::Success;
-    // A change to the input would otherwise be blamed on a rule.
-    const auto readAgain = [&]() -> llvm::Expected<std::unique_ptr<Model>> {
-      if (llvm::Error error = input_.origin.checkUnchanged())
-        return error;
-      return input_.format->read(inputPath_, options_.limits);
-    };
-    const validate::Job job{readAgain, preparation_, ruleSets_, switches_};
-    const ExitStatus status =
-        validateRewrites(model(), *outputFormat_, job, inputPath_, options_, environment_);
-    statistics_.endPhase("validate");
-    return status;
+  void afterRewriting(llvm::ArrayRef<const RuleSet*> ruleSets, const RunOptions& run) override {
+    aids_.explain(ruleSets, run);
   }
 
-  /// All that can fail comes before the commit, so that a failure never leaves a new model.
-  ExitStatus write() {
+  void compared(const validate::Comparison& comparison) override {
+    printComparison(environment_.out, comparison);
+    if (comparison.agrees())
+      environment_.out << '\n';
+  }
+
+  llvm::Error addFiles(const Model& model, Transaction& transaction) override {
     // The model is wanted even if no one reads the table.
     if (handlesSignals())
       std::signal(SIGPIPE, SIG_IGN);
-    Transaction transaction(outputPath_, input_.origin);
-    if (llvm::Error error = input_.origin.checkUnchanged(stageFiles(transaction)))
-      return fail(environment_, outputPath_, std::move(error));
-    statistics_.printTable(environment_.out);
-    if (llvm::Error error = flushResults(environment_))
-      return fail(environment_, programName, std::move(error));
-    if (llvm::Error error = transaction.commit())
-      return fail(environment_, outputPath_, std::move(error));
-    confirm();
-    return ExitStatus::Success;
-  }
-
-  llvm::Error stageFiles(Transaction& transaction) {
-    if (llvm::Error error = outputFormat_->stage(model(), transaction))
-      return error;
-    statistics_.after = {model().opCount(), transaction.size()};
-    statistics_.endPhase("write");
     if (!options_.stats.empty())
       if (llvm::Error error = transaction.add(OutputFile::of(options_.stats, statistics_.json())))
         return error;
-    return aids_.addReport(model(), transaction);
+    return aids_.addReport(model, transaction);
   }
 
-  /// The run has succeeded, even if no one is left to be told.
-  void confirm() const {
-    environment_.out << fmt::format("\nwrote {} in {:.1f} ms\n", printable(outputPath_),
-                                    statistics_.totalSeconds() * 1e3);
-    llvm::consumeError(flushResults(environment_));
+  llvm::Error beforeCommit() override {
+    statistics_.printTable(environment_.out);
+    return flushResults(environment_);
   }
 
-  Model& model() const { return *input_.model; }
+  void warned(const job::Message& message) override { report(environment_, message); }
+  void endedPhase(llvm::StringRef name) override { statistics_.endPhase(name); }
 
   const Options& options_;
   const Environment& environment_;
-  llvm::StringRef inputPath_;
   std::string outputPath_;
-  const Format* outputFormat_ = nullptr;
-  prepare::Preparation preparation_;
-  RunOptions switches_;
+  ExitStatus reported_ = ExitStatus::Success;
 
   std::deque<Compilation> compilations_;
-  std::vector<const RuleSet*> ruleSets_;
-  ModelFile input_;
-  RunLog log_;
-  Statistics statistics_;
+  job::Job job_;
+  Statistics statistics_{job_.report()};
   Aids aids_{options_, environment_};
 };
 
 } // namespace
 
 ExitStatus runApply(const Options& options, const Environment& environment) {
-  return Application(options, environment).run();
+  llvm::Expected<job::Options> request = toJobOptions(options);
+  if (!request)
+    return wrongUsage(environment, llvm::toString(request.takeError()));
+  if (request->output.empty())
+    if (llvm::Error error =
+            job::defaultOutput(options.models.front(), modelFormats()).moveInto(request->output))
+      return fail(environment, programName, std::move(error));
+  return Application(options, *request, environment).run();
 }
 
 } // namespace rulec::command

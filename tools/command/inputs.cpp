@@ -1,6 +1,7 @@
 #include "tools/command/inputs.h"
 
 #include "compiler/graph_text/formats.h"
+#include "runtime/job/source.h"
 #include "tools/command/messages.h"
 
 namespace rulec::command {
@@ -24,14 +25,11 @@ ExitStatus requireBuiltin(const Environment& environment) {
 }
 
 ModelFile readModelFile(llvm::StringRef path, const Limits& limits, const Environment& environment) {
-  llvm::Expected<const Format*> format = findFormat(path);
-  Origin origin;
-  llvm::Expected<std::unique_ptr<Model>> model =
-      format ? (*format)->open(path, limits, origin) : format.takeError();
-  if (model)
-    return {*format, std::move(*model), std::move(origin)};
-  fail(environment, path, model.takeError());
-  return {};
+  ModelFile file;
+  if (llvm::Error error =
+          job::Source::ofFile(path, modelFormats()).read(limits, file.origin).moveInto(file.model))
+    fail(environment, programName, std::move(error));
+  return file;
 }
 
 ExitStatus checkUnchanged(const ModelFile& file, const Environment& environment) {

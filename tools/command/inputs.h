@@ -19,7 +19,6 @@ ExitStatus compileRules(Compilation& compilation, llvm::ArrayRef<llvm::StringRef
 ExitStatus requireBuiltin(const Environment& environment);
 
 struct ModelFile {
-  const Format* format = nullptr;
   /// Null on failure. Its types are as the file declares them.
   std::unique_ptr<Model> model;
   Origin origin;

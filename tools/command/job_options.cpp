@@ -1,4 +1,4 @@
-#include "tools/command/preparation.h"
+#include "tools/command/job_options.h"
 
 #include "runtime/support/error.h"
 
@@ -26,8 +26,6 @@ std::optional<Tensor::Shape> parseShape(llvm::StringRef text) {
   return shape;
 }
 
-} // namespace
-
 llvm::Expected<prepare::Preparation> parsePreparation(const Options& options) {
   prepare::Preparation preparation;
   preparation.freezes = options.freeze;
@@ -53,6 +51,24 @@ llvm::Expected<prepare::Preparation> parsePreparation(const Options& options) {
     preparation.sizes.shapes.emplace_back(name, *shape);
   }
   return preparation;
+}
+
+} // namespace
+
+llvm::Expected<job::Options> toJobOptions(const Options& options) {
+  job::Options request{.limits = options.limits,
+                       .output = options.output.str(),
+                       .enable = {options.enable.begin(), options.enable.end()},
+                       .disable = {options.disable.begin(), options.disable.end()},
+                       .validates = options.validate,
+                       .inputs = options.inputs.str()};
+  if (llvm::Error error = parsePreparation(options).moveInto(request.preparation))
+    return error;
+  if (!options.tolerance.empty())
+    if (double& tolerance = request.tolerance.emplace();
+        options.tolerance.getAsDouble(tolerance) || !(tolerance >= 0))
+      return failure("--tolerance needs a number such as 1e-3, not '{}'", options.tolerance);
+  return request;
 }
 
 } // namespace rulec::command

@@ -1,11 +1,11 @@
 #pragma once
 
-#include "runtime/job/prepare/prepare.h"
+#include "runtime/job/options.h"
 #include "tools/command/options.h"
 
 namespace rulec::command {
 
-/// From `--dim`, `--input-shape`, `--trust-shapes`, `--freeze` and `--opset`. Fails for wrong usage.
-llvm::Expected<prepare::Preparation> parsePreparation(const Options& options);
+/// What the flags of `--apply` or `--compare` ask of a job. Fails for a value that is misspelled.
+llvm::Expected<job::Options> toJobOptions(const Options& options);
 
 } // namespace rulec::command

@@ -12,13 +12,31 @@ void report(const Environment& environment, llvm::StringRef place, Severity seve
   environment.err << printable(message.rtrim()) << '\n';
 }
 
+void report(const Environment& environment, const job::Message& message) {
+  using enum job::Message::Kind;
+  if (message.kind == Listing)
+    return printDiagnostic(environment.err, Sources(), {Severity::Note, {}, message.text, {}});
+  const Severity severity = message.kind == Error     ? Severity::Error
+                            : message.kind == Warning ? Severity::Warning
+                                                      : Severity::Note;
+  report(environment, message.place.empty() ? programName : llvm::StringRef(message.place), severity,
+         message.text);
+}
+
 ExitStatus fail(const Environment& environment, llvm::StringRef place, llvm::Error error) {
+  ExitStatus status = ExitStatus::Failure;
   llvm::handleAllErrors(
       std::move(error), [&](const graph_text::SourceError& mistakes) { mistakes.log(environment.err); },
+      [&](const job::Failure& ofJob) {
+        for (const job::Message& message : ofJob.messages)
+          report(environment, message);
+        if (ofJob.liesInRequest)
+          status = ExitStatus::WrongUsage;
+      },
       [&](const llvm::ErrorInfoBase& other) {
         report(environment, place, Severity::Error, other.message());
       });
-  return ExitStatus::Failure;
+  return status;
 }
 
 ExitStatus wrongUsage(const Environment& environment, llvm::StringRef message) {

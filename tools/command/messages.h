@@ -2,6 +2,7 @@
 #pragma once
 
 #include "compiler/source/diagnostics.h"
+#include "runtime/job/message.h"
 #include "tools/command/command.h"
 
 namespace rulec::command {
@@ -12,8 +13,9 @@ inline constexpr llvm::StringRef programName = "rulec";
 /// `place: severity: message`
 void report(const Environment& environment, llvm::StringRef place, Severity severity,
             llvm::StringRef message);
+void report(const Environment& environment, const job::Message& message);
 
-/// These report an error and return the status to exit with.
+/// These report an error and return the status to exit with. A `job::Failure` has places of its own.
 ExitStatus fail(const Environment& environment, llvm::StringRef place, llvm::Error error);
 ExitStatus wrongUsage(const Environment& environment, llvm::StringRef message);
 

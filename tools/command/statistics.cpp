@@ -17,7 +17,7 @@ double Statistics::totalSeconds() const { return llvm::sum_of(llvm::make_second_
 void Statistics::printTable(llvm::raw_ostream& out) const {
   std::vector<std::pair<std::string, size_t>> fired;
   size_t width = llvm::StringRef("bytes").size();
-  for (const auto& [rule, count] : rewrites)
+  for (const auto& [rule, count] : report_.rewrites)
     width = std::max(width, fired.emplace_back(printable(rule), count).first.size());
   llvm::stable_sort(fired, [](const auto& a, const auto& b) { return a.second > b.second; });
 
@@ -30,8 +30,8 @@ void Statistics::printTable(llvm::raw_ostream& out) const {
   };
   out << '\n';
   row("", "before", "after");
-  row("ops", before.ops, after.ops);
-  row("bytes", before.bytes, after.bytes);
+  row("ops", report_.before.ops, report_.after.ops);
+  row("bytes", report_.before.bytes, report_.after.bytes);
 }
 
 std::string Statistics::json() const {
@@ -39,12 +39,12 @@ std::string Statistics::json() const {
   llvm::raw_string_ostream out(text);
   llvm::json::OStream json(out, /*IndentSize=*/2);
   json.object([&] {
-    json.attribute("nodes_before", before.ops);
-    json.attribute("nodes_after", after.ops);
-    json.attribute("bytes_before", before.bytes);
-    json.attribute("bytes_after", after.bytes);
+    json.attribute("nodes_before", report_.before.ops);
+    json.attribute("nodes_after", report_.after.ops);
+    json.attribute("bytes_before", report_.before.bytes);
+    json.attribute("bytes_after", report_.after.bytes);
     json.attributeObject("rewrites", [&] {
-      for (const auto& [rule, count] : rewrites)
+      for (const auto& [rule, count] : report_.rewrites)
         json.attribute(validText(rule), count);
     });
     json.attributeObject("seconds", [&] {

@@ -1,11 +1,12 @@
 // What one run of `--apply` did, as a table for people and as JSON for programs.
 #pragma once
 
+#include "runtime/job/front.h"
+
 #include <llvm/ADT/StringRef.h>
 #include <llvm/Support/raw_ostream.h>
 
 #include <chrono>
-#include <map>
 #include <string>
 #include <vector>
 
@@ -13,6 +14,8 @@ namespace rulec::command {
 
 class Statistics {
 public:
+  explicit Statistics(const job::Report& report) : report_(report) {}
+
   /// Ends the phase that began with the last call, or with this object.
   void endPhase(llvm::StringRef name);
 
@@ -20,18 +23,10 @@ public:
   double totalSeconds() const;
   std::string json() const;
 
-  struct Size {
-    size_t ops = 0;
-    uint64_t bytes = 0;
-  };
-  Size before;
-  Size after;
-  /// By the rule's name.
-  std::map<std::string, size_t> rewrites;
-
 private:
   using Clock = std::chrono::steady_clock;
 
+  const job::Report& report_;
   Clock::time_point phaseStart_ = Clock::now();
   std::vector<std::pair<llvm::StringRef, double>> phaseSeconds_;
 };

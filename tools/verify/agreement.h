@@ -1,7 +1,7 @@
 // When two sets of outputs count as the same.
 #pragma once
 
-#include "runtime/job/execute/difference.h"
+#include "runtime/job/validate/difference.h"
 #include "tools/verify/instance.h"
 
 namespace rulec::verify {

@@ -2,7 +2,7 @@
 
 #include "runtime/engine/driver/driver.h"
 #include "runtime/io/printing/spelling.h"
-#include "runtime/job/execute/executor.h"
+#include "runtime/ir/executor.h"
 #include "runtime/kernels/elements.h"
 #include "runtime/kernels/elementwise.h"
 #include "runtime/kernels/reader.h"
@@ -100,7 +100,7 @@ public:
     execute::Feed feed;
     for (const Value* input : graph().inputs())
       feed.emplace_back(input->name.str(), *instance.values[built.ids.at(input)].data);
-    return session->run(feed);
+    return session->run(feed, /*stop=*/{});
   }
 
   const Graph& graph() const { return built.model->mainGraph(); }

@@ -1,6 +1,6 @@
 #include "tools/verify/verify.h"
 
-#include "runtime/job/execute/executor.h"
+#include "runtime/ir/executor.h"
 #include "tools/verify/counterexample.h"
 #include "tools/verify/guides/guides.h"
 #include "tools/verify/pairs.h"
@@ -151,7 +151,7 @@ llvm::StringRef spelling(Verdict verdict) {
 
 llvm::Expected<RuleReport> verifyRule(const CompiledRules& rules, size_t rule, const VerifyOptions& options,
                                       Diagnostics& diagnostics) {
-  llvm::Expected<const execute::Executor*> executor = execute::executorFor(*rules.dialect);
+  llvm::Expected<const execute::Executor*> executor = rules.dialect->executor();
   if (!executor)
     return executor.takeError();
   if (!*executor && options.folder.empty())

@@ -4,6 +4,8 @@
 #include "rulec/host_functions.h"
 #include "rulec/model.h"
 
+#include <stop_token>
+
 namespace llvm {
 class StringRef;
 }
@@ -32,17 +34,46 @@ private:
 
   const RuleSet* (*generated_)(llvm::StringRef);
   std::shared_ptr<const detail::LoadedRules> loaded_;
+  /// For messages; empty if it is not known.
+  std::string name_;
 };
 
 /// The shipped rules, compiled. Link `rulec::builtin`.
 Rules builtinRules();
 
+/// Each member does what the flag of `--apply` does that its comment or its name gives.
 struct Options {
-  /// Names of rules and passes, as for `--enable` and `--disable`.
+  /// Names of rules and passes.
   std::vector<std::string> enable = {};
   std::vector<std::string> disable = {};
   HostFunctions functions = {};
+
+  /// `-o`. The result is saved there as part of the call, and is validated in that format.
+  std::filesystem::path output = {};
+
+  // These prepare the model, for which `apply` reads it anew. Views from before the call then stay valid, but
+  // show the model as it was, and only they have the handles.
+
+  /// `--dim`
+  std::map<std::string, int64_t> dims = {};
+  /// `--input-shape`, with `std::nullopt` for `_`.
+  std::map<std::string, std::vector<std::optional<int64_t>>> shapes = {};
+  bool trustShapes = false;
+  bool freeze = false;
+  std::optional<int64_t> opset = {};
+
+  /// Fails unless the model computes after the call what it did before.
+  bool validate = false;
+  /// An `.npz` file, or tensors by the names of inputs.
+  std::variant<std::filesystem::path, std::map<std::string, Tensor>> inputs = {};
+  std::optional<double> tolerance = {};
+
+  /// What these leave open is as in the model's `LoadOptions`.
   Limits limits = {};
+  std::optional<bool> allowOutsideData = {};
+
+  /// Once any thread requests it, the call soon fails, and writes nothing.
+  std::stop_token stop = {};
 };
 
 /// What one call of `apply` did.
@@ -66,6 +97,8 @@ struct Report {
   std::map<std::string, size_t> rewrites;
   /// Rewrites that were refused as faulty, and rules that have nothing for the model's dialect.
   std::vector<std::string> warnings;
+  /// After validation: for each output, the largest absolute difference.
+  std::map<std::string, double> differences;
 
   /// The net change to the main graph, in the order of its nodes. All other nodes are the same as before,
   /// though they may now read other values.
@@ -73,7 +106,8 @@ struct Report {
   std::vector<Removed> removed;
 };
 
-/// Rewrites `model` until no rule fires. After a failure the model is valid, but may be partly rewritten.
+/// Rewrites `model` until no rule fires, as `rulec --apply` does. After a failure no file has changed, and
+/// the model is valid, but may be rewritten in part or, if validation has failed, wrongly.
 Result<Report> apply(Model& model, const std::vector<Rules>& rules, const Options& options = {});
 
 } // namespace rulec::api

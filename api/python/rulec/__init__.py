@@ -5,8 +5,9 @@
 The names in `__all__` are public. All else may change.
 """
 
+from ._defaults import allow_outside_data, set_limit
 from ._models import Comparison, Stats, apply, compare
-from ._native import Error, allow_outside_data, set_limit
+from ._native import Error
 from ._native import version as __version__
 from ._rules import RULES_DIR, Rules, RuleWarning, Verification, verify
 

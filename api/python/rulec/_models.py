@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import os
-import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Protocol, TypedDict, TypeVar, Union, overload
+from typing import TYPE_CHECKING, Any, Protocol, TypedDict, TypeVar, Union, overload
 
-from . import _native
-from ._rules import RuleInput, RuleWarning, compile_rules, encode_path, names
+from . import _arguments, _native
+from ._rules import RuleInput, rule_sources, warn
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -26,6 +25,7 @@ class ModelProto(Protocol):
 StrPath = Union[str, "os.PathLike[str]"]
 ModelInput = Union[StrPath, bytes, bytearray, memoryview, ModelProto]
 Shapes = Mapping[str, Sequence[Union[int, None]]]
+Inputs = Union[StrPath, Mapping[str, Any]]
 
 
 @dataclass
@@ -37,6 +37,8 @@ class Stats:
     nodes_after: int = 0
     rewrites: dict[str, int] = field(default_factory=dict)
     """For each rule that fired, how often."""
+    differences: dict[str, float] = field(default_factory=dict)
+    """After validation: for each output, the largest absolute difference."""
 
 
 class _Options(TypedDict, total=False):
@@ -48,6 +50,10 @@ class _Options(TypedDict, total=False):
     trust_shapes: bool
     freeze: bool
     validate: bool
+    inputs: Inputs | None
+    tolerance: float | None
+    limits: Mapping[str, int] | None
+    allow_outside_data: bool | None
     stats: Stats | None
 
 
@@ -83,6 +89,10 @@ def apply(
     trust_shapes: bool = False,
     freeze: bool = False,
     validate: bool = False,
+    inputs: Inputs | None = None,
+    tolerance: float | None = None,
+    limits: Mapping[str, int] | None = None,
+    allow_outside_data: bool | None = None,
     stats: Stats | None = None,
 ) -> ModelInput:
     """Rewrites a model until no rule fires, and returns it in the form in which it came.
@@ -100,33 +110,51 @@ def apply(
         trust_shapes: Believes that dims of one name are equal, and that declared shapes hold.
         freeze: Turns inputs that have a default into constants.
         validate: Runs the model before and after, and raises unless they are shown to compute the same.
+        inputs: What validation runs the model on: the path of an `.npz` file, or arrays by name.
+        tolerance: How far validation lets outputs differ, relative to their size.
+        limits: Limits for this call, such as `{"rewrites": 50_000}`. The others have their defaults.
+        allow_outside_data: Whether the model's data files may lie outside its folder.
         stats: Is filled in with what was done.
 
     Raises:
         Error: With the diagnostic, for a fault in the model or the rules. Nothing has been written.
+        KeyboardInterrupt: Soon after Ctrl-C. Nothing has been written.
     """
-    source, is_path = _source(model)
-    native = _native.Model(source, is_path, *_sizes(dims, shapes), opset, freeze, trust_shapes)
-    compiled = compile_rules(rules, native.dialect)
-    path = encode_path(output) if output is not None else native.default_output() if is_path else b""
-    before, after, rewrites, messages = native.apply(compiled, names(enable), names(disable), validate, path)
-    for message in messages:
-        warnings.warn(message, RuleWarning, stacklevel=2)
+    source, is_path = _arguments.model("model", model)
+    sources = rule_sources("rules", rules)
+    options = _arguments.options(
+        output=output,
+        enable=enable,
+        disable=disable,
+        dims=dims,
+        shapes=shapes,
+        opset=opset,
+        trust_shapes=trust_shapes,
+        freeze=freeze,
+        validate=validate,
+        inputs=inputs,
+        tolerance=tolerance,
+        limits=limits,
+        allow_outside_data=allow_outside_data,
+    )
+    if stats is not None and not isinstance(stats, Stats):
+        raise _arguments.wrong_type("stats", "a rulec.Stats", stats)
+    if output is None and is_path:
+        options["output"] = default = _native.default_output(source)
+        output = os.fsdecode(default) if isinstance(model, str) else Path(os.fsdecode(default))
+
+    result, before, after, rewrites, differences = _native.apply((source, is_path), sources, options, warn)
     if stats is not None:
-        stats.nodes_before, stats.nodes_after, stats.rewrites = before, after, rewrites
+        stats.nodes_before, stats.nodes_after = before, after
+        stats.rewrites, stats.differences = rewrites, differences
 
     if output is not None:
-        native.save(path)
-        return output if isinstance(output, str) else Path(output)
-    if isinstance(model, (str, os.PathLike)):
-        native.save(path)
-        default = os.fsdecode(path)
-        return default if isinstance(model, str) else Path(default)
-    if isinstance(model, (bytes, bytearray, memoryview)):
-        return native.to_bytes()
-    result = type(model)()
-    result.ParseFromString(native.to_bytes())
-    return result
+        return output if isinstance(output, str) else Path(os.fsdecode(output))
+    if isinstance(model, (str, os.PathLike, bytes, bytearray, memoryview)):
+        return result
+    proto = type(model)()
+    proto.ParseFromString(result)
+    return proto
 
 
 @dataclass(frozen=True)
@@ -151,31 +179,22 @@ def compare(
     shapes: Shapes | None = None,
     tolerance: float | None = None,
     trust_shapes: bool = False,
+    inputs: Inputs | None = None,
+    limits: Mapping[str, int] | None = None,
+    allow_outside_data: bool | None = None,
 ) -> Comparison:
-    """Runs two models on the same generated inputs, as `rulec --compare` does.
+    """Runs two models on the same inputs, as `rulec --compare` does. The keywords are as for `apply`.
 
     Raises `Error` if one cannot be read, or the first cannot be run.
     """
-    if tolerance is not None and not tolerance >= 0:
-        raise ValueError(f"the tolerance cannot be {tolerance}")
-    return Comparison(
-        *_native.compare(*_source(first), *_source(second), *_sizes(dims, shapes), tolerance, trust_shapes)
+    models = _arguments.model("first", first), _arguments.model("second", second)
+    options = _arguments.options(
+        dims=dims,
+        shapes=shapes,
+        tolerance=tolerance,
+        trust_shapes=trust_shapes,
+        inputs=inputs,
+        limits=limits,
+        allow_outside_data=allow_outside_data,
     )
-
-
-def _source(model: ModelInput) -> tuple[bytes, bool]:
-    """A path or a serialized model, and whether it is the first."""
-    if isinstance(model, (str, os.PathLike)):
-        return encode_path(model), True
-    if isinstance(model, (bytes, bytearray, memoryview)):
-        return bytes(model), False
-    if not hasattr(model, "SerializeToString"):
-        raise TypeError(f"a model is a path, bytes or an onnx.ModelProto, not {type(model).__name__}")
-    return model.SerializeToString(), False
-
-
-def _sizes(
-    dims: Mapping[str, int] | None, shapes: Shapes | None
-) -> tuple[list[tuple[str, int]], list[tuple[str, list[int]]]]:
-    numbers = [(name, [-1 if n is None else n for n in shape]) for name, shape in (shapes or {}).items()]
-    return list((dims or {}).items()), numbers
+    return Comparison(*_native.compare(*models, options, warn))

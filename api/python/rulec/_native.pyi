@@ -1,7 +1,12 @@
-from collections.abc import Sequence
+from collections.abc import Callable
 
-_Dims = Sequence[tuple[str, int]]
-_Shapes = Sequence[tuple[str, Sequence[int]]]
+_Warn = Callable[[str], None]
+_Model = tuple[bytes, bool]
+"""A path or a serialized model, and whether it is the first."""
+_RuleSources = list[Rules | bytes | str]
+"""Bytes are a path, and a str is source text."""
+_Options = dict[str, object]
+"""As `_arguments.options` gives them."""
 
 version: str
 
@@ -11,57 +16,22 @@ class Error(Exception):
 class Rules:
     @staticmethod
     def builtin() -> Rules: ...
-    @staticmethod
-    def load(path: bytes, dialect: str, /) -> Rules: ...
-    @staticmethod
-    def parse(text: str, /) -> Rules: ...
-    @property
-    def warnings(self) -> str: ...
 
-class Model:
-    def __init__(
-        self,
-        source: bytes,
-        is_path: bool,
-        dims: _Dims,
-        shapes: _Shapes,
-        opset: int | None,
-        freeze: bool,
-        trust_shapes: bool,
-        /,
-    ) -> None:
-        """The caller keeps `source` alive."""
-    @property
-    def dialect(self) -> str: ...
-    def apply(
-        self,
-        rules: Sequence[Rules],
-        enable: Sequence[str],
-        disable: Sequence[str],
-        validate: bool,
-        output: bytes,
-        /,
-    ) -> tuple[int, int, dict[str, int], list[str]]:
-        """The ops before and after, the rewrites of each rule, and warnings."""
-    def default_output(self) -> bytes: ...
-    def save(self, path: bytes, /) -> None: ...
-    def to_bytes(self) -> bytes: ...
+# These three can be interrupted, and call `warn` before they write or fail.
+
+def compile_rules(rules: _RuleSources, options: _Options, warn: _Warn, /) -> list[Rules]: ...
+def apply(
+    model: _Model, rules: _RuleSources, options: _Options, warn: _Warn, /
+) -> tuple[bytes, int, int, dict[str, int], dict[str, float]]:
+    """The result unless it was written, and the fields of `Stats`."""
 
 def compare(
-    first: bytes,
-    first_is_path: bool,
-    second: bytes,
-    second_is_path: bool,
-    dims: _Dims,
-    shapes: _Shapes,
-    tolerance: float | None,
-    trust_shapes: bool,
-    /,
+    first: _Model, second: _Model, options: _Options, warn: _Warn, /
 ) -> tuple[str, float, dict[str, float]]:
-    """The fault or nothing, the tolerance, and the largest difference of each output."""
+    """The fields of `Comparison`."""
 
-def set_limit(name: str, value: int, /) -> None:
-    """As `--limit NAME=VALUE` does, for the whole process."""
-
-def allow_outside_data(is_allowed: bool, /) -> None:
-    """As `--allow-outside-data` does, for the whole process."""
+def default_output(path: bytes, /) -> bytes: ...
+def set_limit(name: str, value: int, /) -> None: ...
+def allow_outside_data(is_allowed: bool, /) -> None: ...
+def default_limits() -> dict[str, int]:
+    """Those that `set_limit` has changed."""

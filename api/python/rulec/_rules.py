@@ -8,12 +8,12 @@ import re
 import subprocess
 import tempfile
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Union
 
-from . import _native
+from . import _arguments, _native
 
 PROGRAM = Path(__file__).parent / "bin" / "rulec"
 RULES_DIR = Path(__file__).parent / "share" / "rulec" / "rules"
@@ -30,49 +30,53 @@ class RuleWarning(UserWarning):
 class Rules:
     """Rules that are compiled once, for any number of calls and threads.
 
-    Each source is "builtin", the path of a file or a folder, or source text.
+    Each source is "builtin", the path of a file or a folder, or source text. `limits` are those for
+    compiling them.
     """
 
-    def __init__(self, *sources: RuleSource) -> None:
-        self._compiled = compile_rules(sources, dialect="")
+    def __init__(self, *sources: RuleSource, limits: Mapping[str, int] | None = None) -> None:
+        given, options = rule_sources("sources", sources), _arguments.options(limits=limits)
+        self._compiled = _native.compile_rules(given, options, warn)
+
+
+def warn(message: str) -> None:
+    """For `_native`, when a public function calls that. The warning points at the user's line."""
+    warnings.warn(message, RuleWarning, stacklevel=3)
 
 
 def _is_text(source: RuleSource) -> bool:
     return isinstance(source, str) and bool(re.search(r"\n|\{.*\bbefore\b|^\s*dialect\s", source))
 
 
-def _each(rules: RuleInput) -> list[RuleSource | Rules]:
-    return [rules] if isinstance(rules, (str, bytes, os.PathLike, Rules)) else list(rules)
-
-
-def names(given: str | Iterable[str]) -> list[str]:
-    """One string is one name, and not its letters."""
-    return [given] if isinstance(given, str) else list(given)
-
-
-def compile_rules(rules: RuleInput, dialect: str) -> list[_native.Rules]:
-    """With a dialect, the files of others are skipped."""
-    compiled = []
-    for source in _each(rules):
+def _each(name: str, rules: object) -> list[Rules | bytes | str]:
+    """A path becomes bytes. "builtin" and source text stay as they are."""
+    expected = '"builtin", a path, source text or Rules'
+    if isinstance(rules, (str, os.PathLike, Rules)):
+        given: list[tuple[str, object]] = [(name, rules)]
+    else:
+        given = _arguments.elements(name, rules, f"{expected}, or a list of these")
+    checked: list[Rules | bytes | str] = []
+    for place, source in given:
         if isinstance(source, Rules):
-            compiled += source._compiled
-            continue
-        if source == "builtin":
-            compiled.append(_native.Rules.builtin())
-        elif _is_text(source):
-            compiled.append(_native.Rules.parse(str(source)))
+            checked.append(source)
+        elif not isinstance(source, (str, os.PathLike)):
+            raise _arguments.wrong_type(place, expected, source)
+        elif source == "builtin" or _is_text(source):
+            checked.append(_arguments.text(place, source))
         else:
-            compiled.append(_native.Rules.load(encode_path(source), dialect))
-        if message := compiled[-1].warnings:
-            warnings.warn(message, RuleWarning, stacklevel=3)
-    return compiled
+            checked.append(_arguments.path(place, source))
+    return checked
 
 
-def encode_path(path: str | os.PathLike[str]) -> bytes:
-    encoded = os.fsencode(path)
-    if not encoded or b"\0" in encoded:
-        raise ValueError(f"{path!r} is not a path")
-    return encoded
+def rule_sources(name: str, rules: object) -> list[_native.Rules | bytes | str]:
+    """The argument `name`, as `_native` takes rules."""
+    sources: list[_native.Rules | bytes | str] = []
+    for source in _each(name, rules):
+        if isinstance(source, Rules):
+            sources += source._compiled
+        else:
+            sources.append(_native.Rules.builtin() if source == "builtin" else source)
+    return sources
 
 
 @dataclass(frozen=True)
@@ -96,19 +100,26 @@ def verify(
     only: str | Iterable[str] = (),
     seed: int | None = None,
     effort: int | None = None,
+    limits: Mapping[str, int] | None = None,
 ) -> Verification:
     """Searches for graphs on which the rules are wrong, as `rulec --verify` does.
 
     Raises `Error` if they do not compile. A wrong rule is no error, but a false result.
     """
+    sources = _each("rules", rules)
+    options = [f"--only={name}" for name in _arguments.names("only", only)]
+    for keyword, number in (("seed", seed), ("effort", effort)):
+        if number is not None:
+            options.append(f"--{keyword}={_arguments.integer(keyword, number)}")
+    all_limits = _native.default_limits() | (_arguments.limits("limits", limits) or {})
+    options += [f"--limit={name}={value}" for name, value in all_limits.items()]
+
     # The verifier forks to survive crashes of ONNX Runtime, which is safe only in a process of its own.
     with tempfile.TemporaryDirectory() as scratch:
         results = Path(scratch, "results.json")
-        options = [f"--stats={results}", *(f"--only={name}" for name in names(only))]
-        options += [f"--{k}={v}" for k, v in (("seed", seed), ("effort", effort)) if v is not None]
-        paths = [_as_file(each, Path(scratch, f"text{i}.rules")) for i, each in enumerate(_each(rules), 1)]
+        paths = [_as_file(each, Path(scratch, f"text{i}.rules")) for i, each in enumerate(sources, 1)]
         run = subprocess.run(
-            [PROGRAM, "--verify", *options, "--", *paths],
+            [PROGRAM, "--verify", f"--stats={results}", *options, "--", *paths],
             capture_output=True,
             encoding="utf-8",
             errors="backslashreplace",
@@ -121,10 +132,12 @@ def verify(
     return Verification(found["verdicts"], found["instances"], diagnostics)
 
 
-def _as_file(source: RuleSource | Rules, spare: Path) -> RuleSource:
+def _as_file(source: Rules | bytes | str, spare: Path) -> Path | bytes:
     if isinstance(source, Rules):
-        raise TypeError("verify takes paths or source text, since compiled rules have lost their tests")
-    if not _is_text(source):
-        return RULES_DIR if source == "builtin" else source
-    spare.write_text(str(source), encoding="utf-8")
+        raise TypeError("rules must be paths or source text, since compiled Rules have lost their tests")
+    if isinstance(source, bytes):
+        return source
+    if source == "builtin":
+        return RULES_DIR
+    spare.write_text(source, encoding="utf-8")
     return spare

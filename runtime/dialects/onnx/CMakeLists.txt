@@ -4,10 +4,11 @@ include(dialect/op_list.cmake)
 rulec_write_onnx_op_list("${CMAKE_CURRENT_BINARY_DIR}/generated/onnx_op_list.inc")
 
 rulec_library(rulec_onnx
-  checker.cpp dtypes.cpp onnx.cpp op_identity.cpp versions.cpp
+  checker.cpp dtypes.cpp onnx.cpp op_identity.cpp preparation.cpp versions.cpp
   dialect/catalog.cpp dialect/complete_types.cpp dialect/definitions.cpp dialect/dialect.cpp dialect/evaluate.cpp
   dialect/inference.cpp dialect/narrow_floats.cpp dialect/native_schema.cpp dialect/numerics.cpp
   dialect/parameters.cpp dialect/protos.cpp dialect/tied_weights.cpp
+  execute/onnx_probe.cpp execute/onnx_runtime.cpp
   opset/changes.cpp opset/conversion.cpp opset/convert.cpp opset/resize.cpp
   read/attributes.cpp read/function_attributes.cpp read/graph_reader.cpp read/model_reader.cpp read/outline.cpp
   read/claims.cpp read/tensors.cpp read/types.cpp
@@ -17,3 +18,10 @@ rulec_library(rulec_onnx
   write/namesakes.cpp write/tensors.cpp write/types.cpp
   LINK rulec_files PRIVATE rulec_rewrite rulec_onnx_ops rulec_libonnx)
 target_include_directories(rulec_onnx SYSTEM PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/generated")
+
+# ONNX Runtime is loaded only when a model has to run.
+find_path(ONNXRUNTIME_INCLUDE_DIR onnxruntime_c_api.h PATH_SUFFIXES onnxruntime onnxruntime/core/session REQUIRED)
+find_library(ONNXRUNTIME_LIBRARY onnxruntime REQUIRED)
+target_include_directories(rulec_onnx SYSTEM PRIVATE "${ONNXRUNTIME_INCLUDE_DIR}")
+set_source_files_properties(execute/onnx_runtime.cpp PROPERTIES COMPILE_DEFINITIONS
+                            RULEC_ONNXRUNTIME_LIBRARY="${ONNXRUNTIME_LIBRARY}")

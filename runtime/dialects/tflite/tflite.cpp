@@ -3,6 +3,7 @@
 #include "runtime/dialects/stack.h"
 #include "runtime/dialects/tflite/inference.h"
 #include "runtime/dialects/tflite/numerics.h"
+#include "runtime/dialects/tflite/preparation.h"
 #include "runtime/dialects/tflite/quantization.h"
 #include "runtime/dialects/tflite/quantization_flow.h"
 #include "runtime/dialects/tflite/reader.h"
@@ -39,6 +40,13 @@ public:
   }
 
   void weighStatedSizes(Model& model) const override { tflite_format::weighStatedSizes(model); }
+
+  llvm::Error checkPreparation(const Model& model, const prepare::Preparation& preparation) const override {
+    return tflite_format::checkPreparation(model, preparation);
+  }
+  llvm::Error applyPreparation(Model& model, const prepare::Preparation& preparation) const override {
+    return tflite_format::applyPreparation(model, preparation);
+  }
 
   bool isFedByCaller(const Value& input) const override { return isListedInput(&input); }
 

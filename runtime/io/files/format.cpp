@@ -1,6 +1,9 @@
 #include "runtime/io/files/format.h"
 
 #include "runtime/io/files/transaction.h"
+#include "runtime/support/error.h"
+
+#include <llvm/ADT/StringExtras.h>
 
 namespace rulec {
 
@@ -34,6 +37,20 @@ llvm::Error Format::write(Model& model, llvm::StringRef path, const Origin& orig
 
 std::string Format::defaultOutput(llvm::StringRef input) const {
   return (input.drop_back(extension().size()) + ".opt" + input.take_back(extension().size())).str();
+}
+
+std::string extensionsOf(llvm::ArrayRef<const Format*> formats) {
+  return llvm::join(llvm::map_range(formats, std::mem_fn(&Format::extension)), ", ");
+}
+
+llvm::Expected<const Format*> findFormat(llvm::StringRef path, llvm::ArrayRef<const Format*> formats) {
+  if (formats.empty())
+    return failure("a model of your own IR has no file format");
+  for (const Format* format : formats)
+    if (path.ends_with_insensitive(format->extension()))
+      return format;
+  return failure("the name of a model file must end in {}{}", formats.size() > 1 ? "one of " : "",
+                 extensionsOf(formats));
 }
 
 } // namespace rulec

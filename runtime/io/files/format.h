@@ -41,4 +41,9 @@ private:
   virtual llvm::Error addFiles(Model& model, Transaction& transaction) const = 0;
 };
 
+/// For messages: `.onnx, .onnxtxt`
+std::string extensionsOf(llvm::ArrayRef<const Format*> formats);
+/// The one whose extension ends `path`, in upper or lower case. The error lists them.
+llvm::Expected<const Format*> findFormat(llvm::StringRef path, llvm::ArrayRef<const Format*> formats);
+
 } // namespace rulec

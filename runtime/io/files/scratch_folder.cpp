@@ -1,4 +1,4 @@
-#include "runtime/job/execute/scratch_folder.h"
+#include "runtime/io/files/scratch_folder.h"
 
 #include "runtime/support/error.h"
 
@@ -8,7 +8,7 @@
 #include <cerrno>
 #include <cstdlib>
 
-namespace rulec::execute {
+namespace rulec {
 
 ScratchFolder::~ScratchFolder() {
   if (!path_.empty())
@@ -33,4 +33,4 @@ llvm::Expected<std::string> ScratchFolder::write(Model& model, const Format& for
   return file;
 }
 
-} // namespace rulec::execute
+} // namespace rulec

@@ -2,7 +2,7 @@
 
 #include "runtime/io/files/format.h"
 
-namespace rulec::execute {
+namespace rulec {
 
 /// A place for a model's files under `TMPDIR`, which only the user can enter. It goes with this object.
 class ScratchFolder {
@@ -20,4 +20,4 @@ private:
   std::string path_;
 };
 
-} // namespace rulec::execute
+} // namespace rulec

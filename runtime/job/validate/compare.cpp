@@ -32,44 +32,45 @@ prepare::Sizes withFixedSizes(prepare::Sizes sizes, const Model& first, const Fr
 }
 
 llvm::Expected<std::vector<Coverage>> watchChanges(const Reader& first, const Reader& second,
-                                                   const FreeInputs& inputs, bool trustsShapes) {
+                                                   const FreeInputs& inputs, const Settings& settings) {
   std::vector<Runner> copies;
   for (const Reader* read : {&first, &second}) {
     llvm::Expected<std::unique_ptr<Model>> model = (*read)();
-    llvm::Expected<Runner> copy = model ? Runner::create(std::move(*model)) : model.takeError();
+    llvm::Expected<Runner> copy =
+        model ? Runner::create(std::move(*model), settings.stop) : model.takeError();
     if (!copy)
       return copy.takeError();
     copies.push_back(std::move(*copy));
   }
   const Changes changes = findChanges(copies[0].model(), copies[1].model());
   std::vector<Coverage> coverages;
-  coverages.emplace_back(std::move(copies[0]), changes.inFirst, inputs, trustsShapes);
-  coverages.emplace_back(std::move(copies[1]), changes.inSecond, inputs, trustsShapes);
+  coverages.emplace_back(std::move(copies[0]), changes.inFirst, inputs, settings.trustsShapes);
+  coverages.emplace_back(std::move(copies[1]), changes.inSecond, inputs, settings.trustsShapes);
   return coverages;
 }
 
 void search(Trial& trial, const FeedMaker& maker, const Thresholds& thresholds, const Settings& settings) {
-  Search search(trial, maker, thresholds, settings.trustsShapes);
+  Search search(trial, maker, thresholds, settings.trustsShapes, settings.stop);
   search.survey();
   search.pursueGaps();
 }
 
 } // namespace
 
-llvm::Expected<Runner> makeRunner(llvm::Expected<std::unique_ptr<Model>> model) {
+llvm::Expected<Runner> makeRunner(llvm::Expected<std::unique_ptr<Model>> model, const std::stop_token& stop) {
   if (!model)
     return model.takeError();
   if (llvm::Error error = requireExecutor(**model).takeError())
     return error;
   guardDivisors(**model);
-  return Runner::create(std::move(*model));
+  return Runner::create(std::move(*model), stop);
 }
 
 llvm::Expected<Finding> compareModels(const Reader& first, const Reader& second, const Settings& settings) {
-  llvm::Expected<Runner> original = makeRunner(first());
+  llvm::Expected<Runner> original = makeRunner(first(), settings.stop);
   if (!original)
     return original.takeError();
-  llvm::Expected<Runner> candidate = makeRunner(second());
+  llvm::Expected<Runner> candidate = makeRunner(second(), settings.stop);
   if (!candidate)
     return Finding{Comparison::ofFailure(candidate.takeError()), std::nullopt};
   Reference reference(std::move(*original), settings.tolerance);
@@ -82,8 +83,7 @@ llvm::Expected<Finding> compareModels(const Reader& first, const Reader& second,
     return maker.takeError();
   if (llvm::Error error = reference.load())
     return failure("the runtime does not load it: {}", llvm::toString(std::move(error)));
-  llvm::Expected<std::vector<Coverage>> coverages =
-      watchChanges(first, second, inputs, settings.trustsShapes);
+  llvm::Expected<std::vector<Coverage>> coverages = watchChanges(first, second, inputs, settings);
   if (!coverages)
     return coverages.takeError();
   Thresholds thresholds;

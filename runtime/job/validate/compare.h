@@ -1,7 +1,7 @@
 // Checks by running them that two models compute the same.
 #pragma once
 
-#include "runtime/job/prepare/sizes.h"
+#include "runtime/ir/input_sizes.h"
 #include "runtime/job/validate/reference.h"
 
 namespace rulec::validate {
@@ -19,6 +19,8 @@ struct Settings {
   std::optional<double> tolerance;
   /// Dims of one name are always given one size, and declared shapes may rule out a branch.
   bool trustsShapes = false;
+  /// Once it is requested, the work ends soon, and its outcome means nothing.
+  std::stop_token stop;
 };
 
 struct Finding {
@@ -28,7 +30,7 @@ struct Finding {
 };
 
 /// For a model that is to be compared.
-llvm::Expected<Runner> makeRunner(llvm::Expected<std::unique_ptr<Model>> model);
+llvm::Expected<Runner> makeRunner(llvm::Expected<std::unique_ptr<Model>> model, const std::stop_token& stop);
 
 /// Fails if a model cannot be read, or `first` cannot be run. What else is wrong with `second` is part of the
 /// comparison.

@@ -1,6 +1,6 @@
 #include "runtime/job/validate/comparison.h"
 
-#include "runtime/job/execute/difference.h"
+#include "runtime/job/validate/difference.h"
 #include "runtime/job/validate/tolerance.h"
 #include "runtime/kernels/elements.h"
 #include "runtime/kernels/reader.h"

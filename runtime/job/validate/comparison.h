@@ -1,7 +1,7 @@
 // How the outputs of one model compare with those of another.
 #pragma once
 
-#include "runtime/job/execute/executor.h"
+#include "runtime/ir/executor.h"
 #include "runtime/job/validate/columns.h"
 
 namespace rulec::validate {

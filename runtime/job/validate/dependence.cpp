@@ -1,9 +1,8 @@
 #include "runtime/job/validate/dependence.h"
 
-#include "runtime/dialects/onnx/read/claims.h"
 #include "runtime/ir/functions.h"
 #include "runtime/ir/inference.h"
-#include "runtime/job/prepare/sizes.h"
+#include "runtime/ir/preparation.h"
 #include "runtime/job/validate/declared_types.h"
 
 namespace rulec::validate {
@@ -40,7 +39,7 @@ bool measures(const Node& node) {
 Dependence::Dependence(Model& model, const FreeInputs& inputs, bool trustsShapes) {
   const DeclaredTypes declared(model);
   if (trustsShapes)
-    onnx_format::trustClaims(model);
+    llvm::consumeError(prepare::prepareModel(model, {.trustsShapes = true}));
   for (Value* input : model.mainGraph().inputs())
     if (const auto found = inputs.find(input->name); found != inputs.end()) {
       narrow(*input, found->second, model.dims());

@@ -1,4 +1,4 @@
-#include "runtime/job/execute/difference.h"
+#include "runtime/job/validate/difference.h"
 
 #include "runtime/kernels/reader.h"
 

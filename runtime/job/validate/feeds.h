@@ -1,8 +1,8 @@
 // Inputs for a model that says no more about them than their types.
 #pragma once
 
-#include "runtime/job/execute/executor.h"
-#include "runtime/job/prepare/sizes.h"
+#include "runtime/ir/executor.h"
+#include "runtime/ir/input_sizes.h"
 #include "runtime/job/validate/axes.h"
 #include "runtime/job/validate/dependence.h"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "runtime/job/execute/executor.h"
+#include "runtime/ir/executor.h"
 
 namespace rulec::validate {
 

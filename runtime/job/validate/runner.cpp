@@ -48,23 +48,26 @@ bool seedRandomOps(Model& model) {
 } // namespace
 
 llvm::Expected<const execute::Executor*> requireExecutor(const Model& model) {
-  llvm::Expected<const execute::Executor*> executor = execute::executorFor(model.dialect());
+  llvm::Expected<const execute::Executor*> executor = model.dialect().executor();
   if (executor && !*executor)
     return failure("there is no runtime here for models of the dialect {}", model.dialect().name());
   return executor;
 }
 
-llvm::Expected<Runner> Runner::create(std::unique_ptr<Model> model) {
+llvm::Expected<Runner> Runner::create(std::unique_ptr<Model> model, std::stop_token stop) {
   llvm::Expected<const execute::Executor*> executor = requireExecutor(*model);
   if (!executor)
     return executor.takeError();
-  return Runner(std::move(model), **executor);
+  return Runner(std::move(model), **executor, std::move(stop));
 }
 
-Runner::Runner(std::unique_ptr<Model> model, const execute::Executor& executor)
-    : model_(std::move(model)), executor_(&executor), isRandom_(seedRandomOps(*model_)) {}
+Runner::Runner(std::unique_ptr<Model> model, const execute::Executor& executor, std::stop_token stop)
+    : model_(std::move(model)), executor_(&executor), stop_(std::move(stop)),
+      isRandom_(seedRandomOps(*model_)) {}
 
 llvm::Error Runner::load() {
+  if (stop_.stop_requested())
+    return cancellation();
   if (std::exchange(hasDrawn_, false))
     unload();
   return session_ ? llvm::Error::success() : executor_->load(*model_).moveInto(session_);
@@ -78,7 +81,7 @@ llvm::Expected<std::vector<Tensor>> Runner::run(execute::Feed feed) {
     inputs.insert(input->name);
   llvm::erase_if(feed, [&](const auto& entry) { return !inputs.contains(entry.first); });
   hasDrawn_ = isRandom_;
-  return session_->run(feed);
+  return session_->run(feed, stop_);
 }
 
 } // namespace rulec::validate

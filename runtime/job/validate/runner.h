@@ -1,6 +1,6 @@
 #pragma once
 
-#include "runtime/job/execute/executor.h"
+#include "runtime/ir/executor.h"
 
 namespace rulec::validate {
 
@@ -8,8 +8,8 @@ namespace rulec::validate {
 /// has no seed is given the same one, and each run starts from that. So the model should not be written.
 class Runner {
 public:
-  /// Fails if the dialect has no runtime here.
-  static llvm::Expected<Runner> create(std::unique_ptr<Model> model);
+  /// Fails if the dialect has no runtime here. Once it is asked to `stop`, every load and run fails.
+  static llvm::Expected<Runner> create(std::unique_ptr<Model> model, std::stop_token stop);
 
   Model& model() const { return *model_; }
   const execute::Executor& executor() const { return *executor_; }
@@ -24,10 +24,11 @@ public:
   bool hasHit(size_t probe) const { return session_->hasHit(probe); }
 
 private:
-  Runner(std::unique_ptr<Model> model, const execute::Executor& executor);
+  Runner(std::unique_ptr<Model> model, const execute::Executor& executor, std::stop_token stop);
 
   std::unique_ptr<Model> model_;
   const execute::Executor* executor_;
+  std::stop_token stop_;
   std::unique_ptr<execute::Session> session_;
   bool isRandom_;
   /// A session's random numbers go on from run to run.

@@ -343,7 +343,7 @@ double Search::elementCount(const Recipe& recipe) const {
 }
 
 Trial::Outcome Search::attempt(const Recipe& recipe) {
-  if (trial_.witness() || attemptsLeft_ == 0)
+  if (trial_.witness() || attemptsLeft_ == 0 || stop_.stop_requested())
     return {};
   --attemptsLeft_;
   const Trial::Outcome outcome = trial_.attempt(maker_.make(recipe));

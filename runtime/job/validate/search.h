@@ -10,8 +10,10 @@ namespace rulec::validate {
 /// It looks for recipes on which the original runs, and then varies them in one respect at a time.
 class Search {
 public:
-  Search(Trial& trial, const FeedMaker& maker, const Thresholds& thresholds, bool trustsShapes)
-      : trial_(trial), maker_(maker), thresholds_(thresholds), trustsShapes_(trustsShapes) {}
+  Search(Trial& trial, const FeedMaker& maker, const Thresholds& thresholds, bool trustsShapes,
+         std::stop_token stop)
+      : trial_(trial), maker_(maker), thresholds_(thresholds), trustsShapes_(trustsShapes),
+        stop_(std::move(stop)) {}
 
   /// What every model gets: each setting of its flags, with several sizes and ranges of numbers.
   void survey();
@@ -48,6 +50,7 @@ private:
   const FeedMaker& maker_;
   const Thresholds& thresholds_;
   bool trustsShapes_;
+  std::stop_token stop_;
   /// Those with which the original last ran.
   std::optional<Numbers> numbers_;
   /// Recipes that run, and are worth varying since each took a course of its own.

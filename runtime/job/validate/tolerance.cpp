@@ -1,8 +1,8 @@
 #include "runtime/job/validate/tolerance.h"
 
 #include "runtime/ir/functions.h"
-#include "runtime/job/execute/difference.h"
 #include "runtime/job/validate/dependence.h"
+#include "runtime/job/validate/difference.h"
 #include "runtime/kernels/reader.h"
 
 #include <cmath>

@@ -1,8 +1,8 @@
 #include "runtime/job/validate/validate.h"
 
+#include "runtime/io/files/scratch_folder.h"
 #include "runtime/ir/describe.h"
 #include "runtime/ir/inference.h"
-#include "runtime/job/execute/scratch_folder.h"
 
 #include <fmt/format.h>
 #include <llvm/ADT/StringExtras.h>
@@ -46,8 +46,8 @@ private:
 /// Does parts of a job again, and runs each on the one sample that shows a difference.
 class Bisection {
 public:
-  Bisection(const Job& job, Reference reference, Sample witness)
-      : job_(job), reference_(std::move(reference)), witness_(std::move(witness)) {}
+  Bisection(const Replay& job, Reference reference, Sample witness, std::stop_token stop)
+      : job_(job), reference_(std::move(reference)), witness_(std::move(witness)), stop_(std::move(stop)) {}
 
   /// `written` is the comparison that found the sample.
   llvm::Expected<Validation> explain(Comparison written) {
@@ -80,7 +80,7 @@ private:
     llvm::Expected<std::unique_ptr<Model>> model = job_.read();
     if (!model)
       return model.takeError();
-    if (llvm::Error error = prepare::prepareModel(*model, job_.preparation))
+    if (llvm::Error error = prepare::prepareModel(**model, job_.preparation))
       return error;
     inferTypes(**model);
     Limiter limiter(limit);
@@ -88,7 +88,7 @@ private:
     run.observer = &limiter;
     if (llvm::Error error = applyRules(**model, job_.ruleSets, run))
       return error;
-    llvm::Expected<Runner> candidate = makeRunner(std::move(model));
+    llvm::Expected<Runner> candidate = makeRunner(std::move(model), stop_);
     if (!candidate)
       return candidate.takeError();
     Validation validation{limiter.count(), {}, limiter.last(), false};
@@ -96,16 +96,15 @@ private:
     return validation;
   }
 
-  const Job& job_;
+  const Replay& job_;
   Reference reference_;
   Sample witness_;
+  std::stop_token stop_;
 };
 
 llvm::Expected<Finding> compareAsWritten(Model& result, const Format& format, const Reader& original,
                                          const Settings& settings) {
-  if (llvm::Error error = requireExecutor(result).takeError())
-    return error;
-  execute::ScratchFolder scratch;
+  ScratchFolder scratch;
   llvm::Expected<std::string> path = scratch.write(result, format);
   if (!path)
     return path.takeError();
@@ -129,11 +128,8 @@ std::string Validation::evidence() const {
                      culprit->built.empty() ? "no op" : llvm::join(culprit->built, ", "));
 }
 
-llvm::Expected<Validation> validateResult(Model& result, const Format& format, const Job& job,
-                                          Settings settings) {
-  settings.trustsShapes = job.preparation.trustsShapes;
-  llvm::append_range(settings.sizes.dims, job.preparation.sizes.dims);
-  llvm::append_range(settings.sizes.shapes, job.preparation.sizes.shapes);
+llvm::Expected<Validation> validateResult(Model& result, const Format& format, const Replay& job,
+                                          const Settings& settings) {
   llvm::Expected<Finding> finding = compareAsWritten(result, format, job.read, settings);
   if (!finding)
     return finding.takeError();
@@ -141,10 +137,11 @@ llvm::Expected<Validation> validateResult(Model& result, const Format& format, c
     const bool isUnreadable = finding->comparison.differs();
     return Validation{0, std::move(finding->comparison), std::nullopt, isUnreadable};
   }
-  llvm::Expected<Runner> original = makeRunner(job.read());
+  llvm::Expected<Runner> original = makeRunner(job.read(), settings.stop);
   if (!original)
     return original.takeError();
-  return Bisection(job, Reference(std::move(*original), settings.tolerance), std::move(*finding->witness))
+  return Bisection(job, Reference(std::move(*original), settings.tolerance), std::move(*finding->witness),
+                   settings.stop)
       .explain(std::move(finding->comparison));
 }
 

@@ -3,13 +3,13 @@
 
 #include "runtime/engine/driver/driver.h"
 #include "runtime/io/files/format.h"
-#include "runtime/job/prepare/prepare.h"
+#include "runtime/ir/preparation.h"
 #include "runtime/job/validate/compare.h"
 
 namespace rulec::validate {
 
 /// All that decides what becomes of a model, so that it can be done again and again.
-struct Job {
+struct Replay {
   Reader read;
   prepare::Preparation preparation;
   llvm::ArrayRef<const RuleSet*> ruleSets;
@@ -46,7 +46,7 @@ struct Validation {
 
 /// Writes `result`, which the job has made, to a scratch folder, and compares that file with the original.
 /// The job is done again only to find a culprit. Fails if the original cannot be run.
-llvm::Expected<Validation> validateResult(Model& result, const Format& format, const Job& job,
-                                          Settings settings);
+llvm::Expected<Validation> validateResult(Model& result, const Format& format, const Replay& job,
+                                          const Settings& settings);
 
 } // namespace rulec::validate

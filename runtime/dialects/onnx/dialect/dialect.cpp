@@ -3,8 +3,10 @@
 #include "runtime/dialects/onnx/dialect/inference.h"
 #include "runtime/dialects/onnx/dialect/numerics.h"
 #include "runtime/dialects/onnx/dialect/tied_weights.h"
+#include "runtime/dialects/onnx/execute/onnx_runtime.h"
 #include "runtime/dialects/onnx/onnx.h"
 #include "runtime/dialects/onnx/ops/record.h"
+#include "runtime/dialects/onnx/preparation.h"
 #include "runtime/dialects/onnx/records.h"
 
 namespace rulec::onnx_format {
@@ -35,6 +37,15 @@ public:
     if (const auto infer = opRecordOf(node.op()).inferBodyInputs)
       infer(node, subgraph, types);
   }
+
+  llvm::Error checkPreparation(const Model& model, const prepare::Preparation& preparation) const override {
+    return onnx_format::checkPreparation(model, preparation);
+  }
+  llvm::Error applyPreparation(Model& model, const prepare::Preparation& preparation) const override {
+    return onnx_format::applyPreparation(model, preparation);
+  }
+
+  llvm::Expected<const execute::Executor*> executor() const override { return execute::onnxRuntime(); }
 
   const Tensor* literalOf(const Node& node) const override {
     const auto literal = opRecordOf(node.op()).literal;

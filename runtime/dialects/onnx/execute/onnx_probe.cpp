@@ -1,4 +1,4 @@
-#include "runtime/job/execute/onnx_probe.h"
+#include "runtime/dialects/onnx/execute/onnx_probe.h"
 
 namespace rulec::execute {
 namespace {

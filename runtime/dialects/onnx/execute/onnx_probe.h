@@ -1,7 +1,7 @@
 #pragma once
 
+#include "runtime/dialects/onnx/execute/onnx_api.h"
 #include "runtime/ir/model.h"
-#include "runtime/job/execute/onnx_api.h"
 
 #include <llvm/ADT/DenseSet.h>
 

@@ -1,12 +1,12 @@
-#include "runtime/job/execute/onnx_runtime.h"
+#include "runtime/dialects/onnx/execute/onnx_runtime.h"
 
 #include "runtime/dialects/onnx/checker.h"
 #include "runtime/dialects/onnx/dtypes.h"
+#include "runtime/dialects/onnx/execute/onnx_api.h"
+#include "runtime/dialects/onnx/execute/onnx_probe.h"
 #include "runtime/dialects/onnx/onnx.h"
 #include "runtime/dialects/onnx/records.h"
-#include "runtime/job/execute/onnx_api.h"
-#include "runtime/job/execute/onnx_probe.h"
-#include "runtime/job/execute/scratch_folder.h"
+#include "runtime/io/files/scratch_folder.h"
 #include "runtime/tensor/strings.h"
 
 #include <fmt/ranges.h>
@@ -141,7 +141,7 @@ public:
 
   bool hasHit(size_t probe) const override { return probes_ && probes_->hasHit(probe); }
 
-  llvm::Expected<std::vector<Tensor>> run(const Feed& feed) override {
+  llvm::Expected<std::vector<Tensor>> run(const Feed& feed, const std::stop_token& stop) override {
     if (probes_)
       probes_->forgetHits();
     Api api(functions_);
@@ -157,7 +157,13 @@ public:
     }
     const auto outputNames = llvm::map_to_vector(outputNames_, std::mem_fn(&std::string::c_str));
     std::vector<OrtValue*> outputs(outputNames.size());
-    api.call(&OrtApi::Run, session_.get(), nullptr, inputNames.data(), inputs.data(), inputs.size(),
+    const auto options = api.create(api->ReleaseRunOptions, &OrtApi::CreateRunOptions);
+    // It runs on the thread that asks to stop.
+    const std::stop_callback terminate(stop, [&] {
+      if (options)
+        Api(functions_).call(&OrtApi::RunOptionsSetTerminate, options.get());
+    });
+    api.call(&OrtApi::Run, session_.get(), options.get(), inputNames.data(), inputs.data(), inputs.size(),
              outputNames.data(), outputNames.size(), outputs.data());
     for (OrtValue* output : outputs)
       owners.emplace_back(output, api->ReleaseValue);

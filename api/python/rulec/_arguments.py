@@ -1,0 +1,159 @@
+"""Checks the arguments of the public functions, and gives them the forms that `_native` takes.
+
+Each check takes the argument's name, as a message should spell it, and its value.
+"""
+
+from __future__ import annotations
+
+import numbers
+import os
+from collections.abc import Callable, Iterable, Mapping, Set
+from typing import Any, TypeVar
+
+_T = TypeVar("_T")
+_Check = Callable[[str, object], _T]
+
+_STRINGS = (str, bytes, bytearray, memoryview)
+
+
+def wrong_type(name: str, expected: str, value: object) -> TypeError:
+    return TypeError(f"{name} must be {expected}, not {type(value).__name__}")
+
+
+def flag(name: str, value: object) -> bool:
+    if not isinstance(value, bool):
+        raise wrong_type(name, "True or False", value)
+    return value
+
+
+def integer(name: str, value: object) -> int:
+    if isinstance(value, bool) or not hasattr(value, "__index__"):
+        raise wrong_type(name, "an int", value)
+    try:
+        number: int = value.__index__()
+    except TypeError:  # An array has the method, whatever it holds.
+        raise wrong_type(name, "an int", value) from None
+    if not -(2**63) <= number < 2**63:
+        raise ValueError(f"{name} cannot be {number}")
+    return number
+
+
+def limit(name: str, value: object) -> int:
+    """The library refuses 0 with a message that gives the range."""
+    return max(integer(name, value), 0)
+
+
+def text(name: str, value: object) -> str:
+    if not isinstance(value, str):
+        raise wrong_type(name, "a str", value)
+    try:
+        value.encode()
+    except UnicodeEncodeError as error:
+        raise ValueError(f"{name} is not valid Unicode: {error}") from None
+    return value
+
+
+def path(name: str, value: object) -> bytes:
+    if not isinstance(value, (str, os.PathLike)):
+        raise wrong_type(name, "a path", value)
+    encoded = os.fsencode(value)
+    if not encoded or b"\0" in encoded:
+        raise ValueError(f"{name} cannot be {value!r}, which is not a path")
+    return encoded
+
+
+def elements(name: str, value: object, expected: str) -> list[tuple[str, object]]:
+    """Each with its name. A string is no list of its letters."""
+    if isinstance(value, (*_STRINGS, Mapping)) or not isinstance(value, Iterable):
+        raise wrong_type(name, expected, value)
+    return [(f"{name}[{index}]", each) for index, each in enumerate(value)]
+
+
+def names(name: str, value: object) -> list[str]:
+    """One string is one name."""
+    if isinstance(value, str):
+        return [text(name, value)]
+    return [text(*each) for each in elements(name, value, "a name or a list of names")]
+
+
+def model(name: str, value: object) -> tuple[bytes, bool]:
+    """A path or a serialized model, and whether it is the first."""
+    if isinstance(value, (str, os.PathLike)):
+        return path(name, value), True
+    if isinstance(value, (bytes, bytearray, memoryview)):
+        return bytes(value), False
+    if isinstance(value, type) or not hasattr(value, "SerializeToString"):
+        raise wrong_type(name, "a path, bytes or an onnx.ModelProto", value)
+    return value.SerializeToString(), False
+
+
+def _dict_of(check: _Check[_T], expected: str) -> _Check[dict[str, _T]]:
+    def check_dict(name: str, value: object) -> dict[str, _T]:
+        if not isinstance(value, Mapping):
+            raise wrong_type(name, expected, value)
+        return {text(f"a key of {name}", key): check(f"{name}[{key!r}]", each) for key, each in value.items()}
+
+    return check_dict
+
+
+def _optional(check: _Check[_T]) -> _Check[_T | None]:
+    return lambda name, value: None if value is None else check(name, value)
+
+
+def _shape(name: str, value: object) -> list[int | None]:
+    if isinstance(value, Set):
+        raise wrong_type(name, "a list of sizes", value)
+    return [_optional(integer)(*each) for each in elements(name, value, "a list of sizes")]
+
+
+def _tolerance(name: str, value: object) -> float:
+    if isinstance(value, bool) or not isinstance(value, numbers.Real):
+        raise wrong_type(name, "a number", value)
+    if not float(value) >= 0:
+        raise ValueError(f"the tolerance cannot be {value}")
+    return float(value)
+
+
+def _tensor(name: str, value: Any) -> tuple[str, list[int], bytes]:
+    """The dtype, the shape and the elements of a NumPy array, or of what converts to one."""
+    if not hasattr(value, "__array__"):
+        raise wrong_type(name, "an array", value)
+    array = value.__array__()
+    kind, bits = array.dtype.kind, 8 * array.dtype.itemsize
+    if kind not in "biufc":
+        raise TypeError(
+            f"{name} must hold numbers or bools, not {array.dtype}; an .npz file can hold strings"
+        )
+    elements = array.astype(array.dtype.newbyteorder("<"), copy=False).tobytes()
+    return "bool" if kind == "b" else f"{kind}{bits}", list(array.shape), elements
+
+
+def _inputs(name: str, value: object) -> object:
+    if isinstance(value, (str, os.PathLike)):
+        return path(name, value)
+    return _dict_of(_tensor, "the path of an .npz file or a dict of arrays")(name, value)
+
+
+limits = _optional(_dict_of(limit, "a dict such as {'rewrites': 50000}"))
+
+_OPTIONS: dict[str, _Check[object]] = {
+    "output": _optional(path),
+    "enable": names,
+    "disable": names,
+    "dims": _optional(_dict_of(integer, "a dict such as {'batch': 1}")),
+    "shapes": _optional(_dict_of(_shape, "a dict such as {'x': [1, 3]}")),
+    "trust_shapes": flag,
+    "freeze": flag,
+    "opset": _optional(integer),
+    "validate": flag,
+    "inputs": _optional(_inputs),
+    "tolerance": _optional(_tolerance),
+    "limits": limits,
+    "allow_outside_data": _optional(flag),
+}
+
+
+def options(**given: object) -> dict[str, object]:
+    """The options of a job, without those that are `None`."""
+    checked = {name: _OPTIONS[name](name, value) for name, value in given.items()}
+    return {name: value for name, value in checked.items() if value is not None}

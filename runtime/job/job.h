@@ -1,0 +1,65 @@
+// The one pipeline behind `--apply`, `api::apply` and `rulec.apply`: read, prepare, rewrite, validate, write.
+//
+// It names no dialect and no format. A front says which formats there are, and a model's dialect knows how to
+// prepare and to run it, so a program links only those that it uses.
+#pragma once
+
+#include "runtime/job/front.h"
+#include "runtime/job/options.h"
+#include "runtime/job/source.h"
+
+namespace rulec::job {
+
+/// It is run once. If that fails, no file has changed.
+class Job {
+public:
+  /// The output may have any of `formats`. A result that is not written is validated in the first.
+  Job(Source source, Formats formats, Options options, Front& front)
+      : source_(std::move(source)), formats_(formats), options_(std::move(options)), front_(front) {}
+
+  /// For a model that a program holds: the output is as private as these files, and not as the source's.
+  void inheritAccess(const Origin& origin) { access_ = &origin; }
+
+  llvm::Error run();
+  /// Rewrites `model` in place, and reads the source only to validate. The model has its types, so it is too
+  /// late to prepare it, and the options must not ask for that.
+  llvm::Error runOn(Model& model);
+
+  const Report& report() const { return report_; }
+  /// The files that `run` has read, and the model that it has made of them.
+  const Origin& origin() const { return origin_; }
+  std::unique_ptr<Model> takeModel() { return std::move(ownModel_); }
+
+private:
+  using Step = llvm::Error (Job::*)();
+
+  llvm::Error take(std::initializer_list<Step> steps);
+  llvm::Error checkOptions();
+  llvm::Error read();
+  llvm::Error loadRules();
+  llvm::Error infer();
+  llvm::Error rewrite();
+  llvm::Error validate();
+  llvm::Error deliver();
+  llvm::Error write();
+
+  void warn(Message message);
+
+  Source source_;
+  Formats formats_;
+  Options options_;
+  Front& front_;
+  Origin origin_;
+  const Origin* access_ = &origin_;
+
+  const Format* outputFormat_ = nullptr;
+  std::unique_ptr<Model> ownModel_;
+  Model* model_ = nullptr;
+  std::vector<const RuleSet*> ruleSets_;
+  /// For the run, and for those that explain a cycle or look for a wrong rewrite. It has no observer.
+  RunOptions run_;
+  std::function<bool()> isCancelled_ = [stop = options_.stop] { return stop.stop_requested(); };
+  Report report_;
+};
+
+} // namespace rulec::job

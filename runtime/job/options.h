@@ -1,0 +1,38 @@
+// What a user can ask of a job. Every front offers all of it, and only translates its own spelling:
+//
+//   the command   a row of `flags()` in tools/command/modes.cpp, read in tools/command/job_options.cpp
+//   C++           a member of `Options` in api/include/rulec/rules.h, read in api/src/job_options.cpp
+//   Python        a keyword of `apply` in api/python/rulec/_models.py, read in api/python/module.cpp
+//
+// So a new option is a member here, a line or two in each of those files, and a case in
+// tests/outside/test_fronts.py, which fails until all three fronts have it and agree.
+#pragma once
+
+#include "runtime/ir/executor.h"
+#include "runtime/ir/preparation.h"
+
+#include <stop_token>
+#include <variant>
+
+namespace rulec::job {
+
+struct Options {
+  Limits limits;
+  /// Where to write the result. If it is empty, the front takes the model.
+  std::string output = {};
+
+  prepare::Preparation preparation = {};
+  /// Names of rules and passes. See `RunOptions`.
+  std::vector<std::string> enable = {};
+  std::vector<std::string> disable = {};
+
+  bool validates = false;
+  /// The path of an `.npz` file, or the values themselves. Either may be empty.
+  std::variant<std::string, execute::Feed> inputs = {};
+  std::optional<double> tolerance = {};
+
+  /// Once it is requested, the job soon fails, and writes nothing.
+  std::stop_token stop = {};
+};
+
+} // namespace rulec::job
