@@ -46,3 +46,11 @@ def test_links_lead_somewhere():
             if not target.exists() or (anchor and anchor not in anchors_of(target)):
                 broken.append((page.name, name, anchor))
     assert broken == []
+
+
+def test_the_cpp_for_users_comes_from_examples_that_run():
+    programs = "".join("".join(path.read_text().split()) for path in ROOT.glob("examples/*/*.cpp"))
+    manual = "".join((ROOT / "docs" / page).read_text() for page in ("embedding.md", "limits.md"))
+    blocks = re.findall(r"(?s)```cpp\n(.*?)```", manual)
+    assert blocks
+    assert [block for block in blocks if "".join(block.split()) not in programs] == []

@@ -84,7 +84,8 @@ def test_generated_matchers_and_their_rebuilds(sdk, examples):
     project = examples / "generated_matcher"
     build(project, sdk)
     assert "fold_batch_norm" in run("build/optimize", "../models/tiny_net.onnx", "out.onnx", cwd=project)
-    assert b"antlr4" not in (project / "build" / "optimize").read_bytes()
+    for stranger in (b"antlr4", b"tflite_format"):
+        assert stranger not in (project / "build" / "optimize").read_bytes()
 
     imported = project / "rules" / "helpers.rules"
     imported.write_text(imported.read_text() + "\n")
@@ -119,6 +120,15 @@ def test_rules_loaded_at_run_time(sdk, examples):
     assert text.count("= device.ConvRelu(") == text.count("= Conv(") == 1
 
 
+def test_a_program_validates_with_the_packaged_runtime(sdk, examples):
+    project = examples / "service"
+    build(project, sdk)
+    loading = run("env", "LD_DEBUG=files", "build/serve", TINY_NET, "out.onnx", cwd=project)
+    assert "logits differs by at most" in loading
+    assert str(DEPS / "env") not in loading
+    assert (project / "out.onnx").exists()
+
+
 def test_own_ir_through_fetch_content(sdk, examples):
     project = examples / "own_ir"
     lists = project / "CMakeLists.txt"
@@ -128,6 +138,10 @@ def test_own_ir_through_fetch_content(sdk, examples):
     lists.write_text(lists.read_text().replace("find_package(rulec REQUIRED)", fetch))
     build(project, "")
     assert "added" in run("build/tiny_runtime", cwd=project)
+    program = (project / "build" / "tiny_runtime").read_bytes()
+    assert b"applyRules" in program
+    for stranger in (b"antlr4", b"protobuf", b"onnx_format", b"tflite_format", b"mnn_format", b"4pnnx"):
+        assert stranger not in program
 
 
 def test_the_frozen_clients_still_work(sdk, python, tmp_path):

@@ -11,10 +11,11 @@ import time
 from pathlib import Path
 
 import pytest
+from python_package import install_package
 from stored_models import PAIRS, SINGLES, contents, loaded, store, weights_of
 
 from scripts.dev import venvs
-from scripts.dev.paths import BUILD, ROOT, RULEC, tool
+from scripts.dev.paths import BUILD, RULEC
 
 each_pair = pytest.mark.parametrize("extension", PAIRS)
 each_format = pytest.mark.parametrize("extension", PAIRS + SINGLES)
@@ -72,10 +73,7 @@ def client(request, faults, tmp_path_factory):
     if request.param == "cpp":
         command = [BUILD / "bin" / "api_client"]
     elif request.param == "python":
-        site = environment["PYTHONPATH"] = tmp_path_factory.mktemp("site")
-        shutil.copytree(ROOT / "api" / "python" / "rulec", site / "rulec")
-        install = [tool("cmake"), "--install", BUILD, "--component", "python", "--prefix", site]
-        subprocess.run(install, check=True, capture_output=True)
+        environment["PYTHONPATH"] = install_package(tmp_path_factory.mktemp("site"))
         # Python would cache its bytecode with renames of its own.
         command = [venvs.nanobind(), "-Bc", "import rulec, sys; rulec.apply(sys.argv[1], output=sys.argv[2])"]
     return Client(request.param, command, environment, tmp_path_factory)

@@ -1,14 +1,18 @@
 """The installed Python package. tests/outside/test_packages.py runs this in an environment that has it."""
 
+import re
 import shutil
+import warnings
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import numpy as np
 import onnx
 import pytest
 import rulec
 
-TINY_NET = Path(__file__).parents[2] / "examples" / "models" / "tiny_net.onnx"
+ROOT = Path(__file__).parents[2]
+TINY_NET = ROOT / "examples" / "models" / "tiny_net.onnx"
 WRONG = "dialect onnx\nrule relu_as_abs { before y = Relu(x); after y = Abs(x) }"
 
 
@@ -80,3 +84,57 @@ def test_an_unknown_limit_is_refused():
     rulec.set_limit("rewrites", 10_000)
     with pytest.raises(rulec.Error, match="there is no limit"):
         rulec.set_limit("patience", 1)
+
+
+LONG = "dialect onnx\nrule r { before y = Relu(x); when len(range(100)) > 0; after y = Max(x, 0.0) }"
+
+
+@pytest.mark.filterwarnings("ignore::rulec.RuleWarning")
+def test_threads_have_limits_of_their_own():
+    rules, model = rulec.Rules(LONG), TINY_NET.read_bytes()
+    with ThreadPoolExecutor(4) as pool:
+        results = pool.map(lambda limit: rulec.apply(model, rules, limits={"list": limit}), [99, 100] * 16)
+        assert [result != model for result in results] == [False, True] * 16
+
+
+def test_a_default_serves_the_calls_that_say_nothing():
+    deep = f"dialect onnx\nrule r {{ before y = Relu(x); after y = Max(x, {'(' * 20}0.0{')' * 20}) }}"
+    rulec.set_limit("nesting", 10)
+    try:
+        for call in (rulec.Rules, rulec.verify, lambda *a, **k: rulec.apply(TINY_NET.read_bytes(), *a, **k)):
+            with pytest.raises(rulec.Error, match="nest more than 10 deep"):
+                call(deep)
+            assert call(deep, limits={"nesting": 100})
+    finally:
+        rulec.set_limit("nesting", 200)
+
+
+def test_a_warning_points_at_the_call_and_comes_before_the_file(tmp_path):
+    def call():
+        rulec.apply(TINY_NET, LONG, output=tmp_path / "out.onnx", limits={"list": 99})
+
+    with warnings.catch_warnings():
+        warnings.simplefilter("error")
+        with pytest.raises(rulec.RuleWarning, match="the option 'limits'"):
+            call()
+    assert list(tmp_path.iterdir()) == []
+    with pytest.warns(rulec.RuleWarning) as heard:
+        call()
+    assert {each.filename for each in heard} == {__file__}
+
+
+def test_inputs_as_arrays():
+    text = '<ir_version: 8, opset_import: ["" : 17]> g (float[n] x) => (float[n] y) { y = Relu(x) }'
+    model, inputs = onnx.parser.parse_model(text), {"x": np.array([1, 0, -7, 0], ">f8")[::2]}
+    assert rulec.compare(model, rulec.apply(model, WRONG), inputs=inputs).differences == {"y": 7}
+    with pytest.raises(rulec.Error, match=r"element \[1\] is 7, not 0"):
+        rulec.apply(model, WRONG, validate=True, inputs=inputs)
+
+
+@pytest.mark.parametrize("page", ["embedding.md", "limits.md"])
+def test_the_examples_of_the_manual(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    shutil.copy(TINY_NET, "net.onnx")
+    blocks = re.findall(r"(?s)```python\n(.*?)```", (ROOT / "docs" / page).read_text())
+    assert blocks
+    exec("".join(blocks), {})
