@@ -6,10 +6,13 @@
 
 namespace rulec::kernels {
 
+/// It is never defined, so a program in which `{}` stands for the limits below does not link.
+size_t maxBytesMustBeGiven();
+
 /// What a kernel may do. Past these it gives nothing.
 struct Limits {
   /// It has no default, since it follows from the limits of the call.
-  size_t maxBytes;
+  size_t maxBytes = maxBytesMustBeGiven();
   /// In a matrix product, the one kernel whose work can outgrow its operands and its result.
   size_t maxMultiplications = size_t{1} << 31;
   /// Finite elements must give finite results.

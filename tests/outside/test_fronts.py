@@ -88,6 +88,7 @@ CASES = {
     "no runtime": (Case("builtin", {"validate": True, "output": "o.tflite"}, "m.tflite"), "no runtime here"),
     "tflite": (Case("builtin", {"output": "o.tflite"}, "m.tflite"), ""),
     "all at once": (Case("builtin", {"dims": {"n": 2}, "freeze": True, "opset": 21, "validate": True}), ""),
+    "small inputs": (Case("sound", {"validate": True, "limits": {"tensor": 3}}), "would be too large"),
     "too deep": (Case("sound", {"validate": True}, "deep.onnxtxt"), "--limit subgraphs=N"),
     "deep": (Case("sound", {"limits": {"subgraphs": 50}, "opset": 17}, "deep.onnxtxt"), ""),
 }

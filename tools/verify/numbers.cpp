@@ -101,7 +101,7 @@ std::optional<Tensor> makeTensor(DType dtype, llvm::ArrayRef<int64_t> shape, llv
     for (size_t i = 0; i < *count; ++i)
       elements[i] = convert(numbers.empty() ? 1 : numbers[i % numbers.size()]);
     std::optional<kernels::Writer> writer =
-        kernels::Writer::create(dtype, shape, {.maxBytes = Limits::defaults().tensor});
+        kernels::Writer::create(dtype, shape, {.maxBytes = *count * sizeof(double)});
     if (!writer || !writer->put(llvm::ArrayRef(elements)))
       return std::nullopt;
     return writer->finish();

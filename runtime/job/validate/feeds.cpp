@@ -147,9 +147,9 @@ private:
 };
 
 llvm::Expected<Tensor> generate(const OpenInput& input, llvm::ArrayRef<int64_t> shape, const Recipe& recipe,
-                                int64_t length, std::mt19937_64& random) {
+                                int64_t length, size_t maxBytes, std::mt19937_64& random) {
   std::optional<kernels::Writer> writer =
-      kernels::Writer::create(input.type.dtype, shape, {.maxBytes = Limits::defaults().tensor});
+      kernels::Writer::create(input.type.dtype, shape, {.maxBytes = maxBytes});
   if (!writer)
     return failure("the input '{}' would be too large with the shape [{}]", input.name,
                    fmt::join(shape, ", "));
@@ -194,6 +194,7 @@ bool OpenInput::hasOneElement() const {
 llvm::Expected<FeedMaker> FeedMaker::create(const Model& model, const prepare::Sizes& sizes,
                                             const execute::Feed& given, const FreeInputs& free) {
   FeedMaker maker;
+  maker.maxBytes_ = model.limits.tensor;
   prepare::Sizes allSizes = sizes;
   if (llvm::Error error = maker.give(model, given, allSizes))
     return error;
@@ -267,7 +268,7 @@ llvm::Expected<execute::Feed> FeedMaker::make(const Recipe& recipe) const {
   for (const auto& [input, shape] : llvm::zip_equal(open_, shapes)) {
     if (input.hasDefault && !recipe.spreads.contains(input.name))
       continue;
-    llvm::Expected<Tensor> tensor = generate(input, shape, recipe, length, random);
+    llvm::Expected<Tensor> tensor = generate(input, shape, recipe, length, maxBytes_, random);
     if (!tensor)
       return tensor.takeError();
     feed.emplace_back(input.name, std::move(*tensor));

@@ -70,6 +70,7 @@ private:
 
   llvm::Error give(const Model& model, const execute::Feed& given, prepare::Sizes& sizes);
 
+  size_t maxBytes_ = 0;
   execute::Feed given_;
   std::vector<OpenInput> open_;
   OpenAxes axes_;
