@@ -16,22 +16,22 @@ public:
   HeldModel(ModelState& state, llvm::ArrayRef<Rules> rules, const HostFunctions& functions)
       : state_(state), rules_(rules), host_(functions, state) {}
 
-  llvm::Expected<Report> apply(const job::Options& request) {
+  Result<Report> apply(const job::Options& request) {
     rulec::Model& model = *state_.model;
     model.limits = request.limits;
     state_.isAsLoaded &= !model.isModified;
     const bool prepares = !request.preparation.empty();
     job::Source source{state_.path, nullptr};
     if (prepares && !state_.format)
-      return failure("a model of your own IR cannot be frozen, converted or given sizes");
+      return Error{"a model of your own IR cannot be frozen, converted or given sizes"};
     if (state_.format && (prepares || request.validates))
       if (llvm::Error error = findOriginal(source))
-        return job::at(state_.path, std::move(error));
+        return detail::toError(job::at(state_.path, std::move(error)));
 
     job::Job job(std::move(source), state_.fileFormats(), request, *this);
     job.inheritAccess(state_.origin);
     if (llvm::Error error = prepares ? job.run() : job.runOn(model))
-      return error;
+      return Error{detail::toError(std::move(error)).message, detail::toReport(job.report()).warnings};
     if (prepares) {
       state_.formerModels.push_back(std::exchange(state_.model, job.takeModel()));
       state_.isAsLoaded = false;
@@ -111,7 +111,7 @@ Result<Report> apply(Model& model, const std::vector<Rules>& rules, const Option
   llvm::Expected<job::Options> request = detail::toJobOptions(options, state.trust);
   if (!request)
     return detail::toError(request.takeError());
-  return detail::toResult(HeldModel(state, rules, options.functions).apply(*request));
+  return HeldModel(state, rules, options.functions).apply(*request);
 }
 
 } // namespace rulec::api

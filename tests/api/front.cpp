@@ -56,7 +56,13 @@ void set(api::Options& options, const std::string& word) {
     throw std::invalid_argument(word);
 }
 
+void print(const std::vector<std::string>& warnings) {
+  for (const std::string& warning : warnings)
+    std::cerr << warning << '\n';
+}
+
 int fail(const api::Error& error) {
+  print(error.warnings);
   std::cerr << error.message << '\n';
   return 1;
 }
@@ -83,8 +89,7 @@ int main(int argc, char** argv) {
   if (!report)
     return fail(report.error());
 
-  for (const std::string& warning : report->warnings)
-    std::cerr << warning << '\n';
+  print(report->warnings);
   std::cout << report->opsBefore << ' ' << report->opsAfter << '\n';
   for (const auto& [rule, count] : report->rewrites)
     std::cout << rule << ' ' << count << '\n';

@@ -3,12 +3,15 @@
 #include <string>
 #include <utility>
 #include <variant>
+#include <vector>
 
 namespace rulec::api {
 
 struct Error {
   /// For people. It names the cause and the place, and may have several lines.
   std::string message;
+  /// Those of an `apply` before it failed.
+  std::vector<std::string> warnings = {};
 };
 
 /// A `T`, or the reason why there is none. Asking for the one that it lacks throws.
