@@ -21,9 +21,7 @@ constexpr double largestHarmlessOffset = 0.125;
 /// Reads no further than it must, which in a trained table is one block.
 bool liesAllBeyond(const Tensor& tensor, double magnitude) {
   const auto holdsForSign = [&](double sign) {
-    return kernels::forEachBlock<double>(tensor, [&](llvm::ArrayRef<double> block) {
-      return llvm::all_of(block, [&](double element) { return sign * element > magnitude; });
-    });
+    return kernels::everyElement(tensor, [&](double element) { return sign * element > magnitude; });
   };
   return holdsForSign(1) || holdsForSign(-1);
 }

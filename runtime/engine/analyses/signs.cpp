@@ -10,9 +10,7 @@ namespace {
 constexpr int deepest = 16;
 
 bool hasNoNegatives(const Tensor& tensor) {
-  return kernels::forEachBlock<double>(tensor, [](llvm::ArrayRef<double> block) {
-    return llvm::all_of(block, [](double element) { return element >= 0; });
-  });
+  return kernels::everyElement(tensor, [](double element) { return element >= 0; });
 }
 
 } // namespace

@@ -71,9 +71,7 @@ bool allLoose(llvm::ArrayRef<Tensor> tensors) {
 std::optional<bool> allHaveTruth(MatchContext& cx, const Tensor& tensor, bool truth) {
   if (!kernels::isNumeric(tensor.dtype()) || !cx.spend(tensor.elementCount() / kernels::blockSize))
     return std::nullopt;
-  return kernels::forEachBlock<double>(tensor, [truth](llvm::ArrayRef<double> block) {
-    return llvm::all_of(block, [truth](double value) { return (value != 0) == truth; });
-  });
+  return kernels::everyElement(tensor, [truth](double element) { return (element != 0) == truth; });
 }
 
 } // namespace
