@@ -35,6 +35,12 @@ struct ParameterNote {
   llvm::StringLiteral formerName = "";
   bool isOneElementVector = false;
 
+  template <typename T> constexpr ParameterNote with(T ParameterNote::* field, T value) const {
+    ParameterNote changed = *this;
+    changed.*field = value;
+    return changed;
+  }
+
   constexpr ParameterNote defaultsTo(Default value) const { return with(&ParameterNote::documented, value); }
   constexpr ParameterNote whereMissing(Default value) const { return with(&ParameterNote::ofMissing, value); }
   constexpr ParameterNote formerly(llvm::StringLiteral name) const {
@@ -42,13 +48,6 @@ struct ParameterNote {
   }
   constexpr ParameterNote asOneElementVector() const {
     return with(&ParameterNote::isOneElementVector, true);
-  }
-
-private:
-  template <typename T> constexpr ParameterNote with(T ParameterNote::* field, T value) const {
-    ParameterNote changed = *this;
-    changed.*field = value;
-    return changed;
   }
 };
 
