@@ -198,13 +198,16 @@ llvm::Error Job::deliver() {
 llvm::Error Job::write() {
   Transaction transaction(options_.output, *access_);
   const auto stage = [&]() -> llvm::Error {
+    if (llvm::Error error = origin_.checkUnchanged())
+      return error;
     if (llvm::Error error = outputFormat_->stage(*model_, transaction))
       return error;
     report_.after = {model_->opCount(), transaction.size()};
     front_.endedPhase("write");
     return front_.addFiles(*model_, transaction);
   };
-  if (llvm::Error error = origin_.checkUnchanged(stage()))
+  // Where files are mapped, and not copied, a change also spoils what is being written.
+  if (llvm::Error error = handlesSignals() ? origin_.checkUnchanged(stage()) : stage())
     return at(options_.output, std::move(error));
   if (llvm::Error error = front_.beforeCommit())
     return error;
