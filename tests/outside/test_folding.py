@@ -31,8 +31,8 @@ MIN_SHARE_OF_NODE_TESTS = 0.85
 
 FOLD_EVERYTHING = """dialect onnx
 rule fold {
-  before y = _(*_xs: const, **_)
-  after  y = evaluate(y)
+  before *ys = _(*_xs: const, **_)
+  after  *ys = evaluate(ys)
 }
 """
 
