@@ -41,15 +41,19 @@ Worklist::Worklist(Model& model, llvm::ArrayRef<ActiveRule> rules) : model_(mode
   startOver(/*infers=*/false);
 }
 
-bool Worklist::mayHaveRuleDue(const Node& root) const {
+bool Worklist::concerns(const Node& root, Distance distance) const {
   const uint32_t op = root.op().id();
-  return (op < horizons_.size() && distance_ < horizons_[op]) ||
-         (root.isOp() && distance_ < horizonOfAnyOp_) || !retried_.empty();
+  return (op < horizons_.size() && distance < horizons_[op]) || (root.isOp() && distance < horizonOfAnyOp_);
+}
+
+bool Worklist::travelsOnFrom(Distance distance) const {
+  return distance < longestReach_ || longestReach_ >= farthest;
 }
 
 void Worklist::startOver(bool infers) {
   states_.resize(model_.nodeIdLimit());
   round_.clear();
+  round_.reserve(states_.size());
   position_ = lastSerial_ = 0;
   for (const Graph* graph : model_.graphs())
     walk(*graph, [&](Node& node) {
@@ -126,8 +130,6 @@ void Worklist::noteRefined(const Value& value) {
 }
 
 void Worklist::passOn(Node& node, Distance distance) {
-  if (distance >= longestReach_ && longestReach_ < farthest)
-    return;
   if (distance == nearby)
     distantNews_.push_back(&node);
   else
@@ -147,9 +149,10 @@ void Worklist::announce(Node& node, Distance toReaders) {
 
 void Worklist::tellReaders(const Value& value, Distance distance) {
   for (const Use& use : value.uses())
-    if (Node& reader = *use.user(); reader.isOp()) {
-      NodeState& state = list(reader);
-      state.distance = std::min(state.distance, distance);
+    if (Node& reader = *use.user();
+        reader.isOp() && (travelsOnFrom(distance) || concerns(reader, distance))) {
+      Distance& nearest = list(reader).distance;
+      nearest = std::min(nearest, distance);
     }
 }
 
@@ -211,9 +214,9 @@ Node* Worklist::next(llvm::function_ref<void(const GraphChange&)> onInferred) {
         noteRefined(*value);
       onInferred({.refined = refined});
     }
-    if (distance_ != noNews && !state.isFresh)
+    if (distance_ != noNews && !state.isFresh && travelsOnFrom(distance_))
       passOn(*node, distance_);
-    if (mayHaveRuleDue(*node))
+    if (state.hasRetries || concerns(*node, distance_))
       return node;
   }
   return nullptr;

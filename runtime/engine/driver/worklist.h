@@ -76,7 +76,9 @@ private:
   };
 
   static Distance reachOf(const RuleInfo& rule);
-  bool mayHaveRuleDue(const Node& root) const;
+  /// Whether a change at that distance can make any rule due at `root`.
+  bool concerns(const Node& root, Distance distance) const;
+  bool travelsOnFrom(Distance distance) const;
 
   void startOver(bool infers);
   NodeState& list(Node& node);

@@ -36,6 +36,8 @@ bool MatchContext::extendAllowance() {
 }
 
 void MatchContext::endAttempt() {
+  if (scratch_.getBytesAllocated() == 0 && stagedSubgraphs_.empty() && stagedConstants_.empty())
+    return;
   for (Graph* subgraph : llvm::reverse(stagedSubgraphs_))
     if (!subgraph->owner() && subgraph->outputs().isLive())
       clearGraph(*subgraph);
