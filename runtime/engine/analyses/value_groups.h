@@ -4,6 +4,7 @@
 
 #include <llvm/ADT/DenseMap.h>
 
+#include <deque>
 #include <set>
 
 namespace rulec {
@@ -29,19 +30,29 @@ public:
   Value* insert(Value& value, uint64_t key);
   void erase(const Value& value);
 
-  /// Null if it would be empty.
+  /// Null if nothing was ever put in it.
   const Group* find(const Graph& graph, uint64_t key) const;
-  /// The first that it was put in; null if there is none.
+  /// The last that it was put in; null if there is none.
   const Group* groupOf(const Value& value) const;
 
 private:
+  /// Those of one value form a list. They are numbered from 1, so that 0 is none.
   struct Place {
-    uint64_t key;
+    Group* group;
     Group::iterator position;
+    uint32_t next;
   };
 
-  llvm::DenseMap<std::pair<const Graph*, uint64_t>, Group> groups_;
-  llvm::DenseMap<const Value*, llvm::SmallVector<Place, 1>> places_;
+  /// An index into `firstPlaces_`; 0 if no result of the node was ever inserted.
+  uint32_t slotOf(const Value& value) const;
+
+  std::deque<Group> groups_;
+  llvm::DenseMap<std::pair<const Graph*, uint64_t>, Group*> byKey_;
+  /// From a value to its places without hashing, which in a large graph would miss the cache each time.
+  /// `firstSlots_` goes by the id of a node, whose results have slots in a row.
+  std::vector<uint32_t> firstSlots_;
+  std::vector<uint32_t> firstPlaces_ = {0};
+  std::vector<Place> places_ = {Place()};
 };
 
 } // namespace rulec
