@@ -15,7 +15,7 @@ bool hasSymbolicSize(llvm::ArrayRef<Dim> sizes) {
 
 Holders::Index::Index(const Model& model, Among values) : among(values) {
   for (const Graph* graph : model.graphs())
-    walk(*graph, [&](const Node& node) { add(node); });
+    walk(*graph, [&](const Node& node) { note(node, /*hasJoined=*/true); });
   refile();
 }
 
@@ -39,24 +39,18 @@ bool Holders::Index::uncount(const Use& use) {
   return true;
 }
 
-void Holders::Index::add(const Node& node) {
+void Holders::Index::note(const Node& node, bool hasJoined) {
   if (!covers(node))
     return;
-  if (among.side == Among::Side::Results)
+  if (among.side == Among::Side::Results) {
     llvm::append_range(touched_, llvm::make_pointer_range(node.results()));
-  else
-    for (const Use& use : node.operands())
+    return;
+  }
+  for (const Use& use : node.operands()) {
+    uncount(use);
+    if (hasJoined)
       count(use);
-}
-
-void Holders::Index::remove(const Node& node) {
-  if (!covers(node))
-    return;
-  if (among.side == Among::Side::Results)
-    llvm::append_range(touched_, llvm::make_pointer_range(node.results()));
-  else
-    for (const Use& use : node.operands())
-      uncount(use);
+  }
 }
 
 void Holders::Index::refile() {
@@ -74,12 +68,12 @@ void Holders::Index::refile() {
 
 void Holders::Index::update(const GraphChange& change) {
   for (const Node* node : change.removed)
-    remove(*node);
+    note(*node, /*hasJoined=*/false);
   for (const Rewiring& rewiring : change.rewired)
     if (covers(*rewiring.use->user()) && uncount(*rewiring.use))
       count(*rewiring.use);
   for (const Node* node : change.added)
-    add(*node);
+    note(*node, /*hasJoined=*/true);
   for (const Node* node : change.moved)
     llvm::append_range(touched_, llvm::make_pointer_range(node->results()));
   llvm::append_range(touched_, change.refined);

@@ -40,8 +40,7 @@ private:
 
   private:
     bool covers(const Node& node) const { return !among.op || node.op() == among.op; }
-    void add(const Node& node);
-    void remove(const Node& node);
+    void note(const Node& node, bool hasJoined);
     void count(const Use& use);
     bool uncount(const Use& use);
     void refile();
