@@ -30,6 +30,9 @@ add_library(protobuf-lite STATIC ${protobuf_lite_sources})
 target_compile_options(protobuf-lite PRIVATE -O2)
 target_include_directories(protobuf-lite PUBLIC "$<BUILD_INTERFACE:${PROTOBUF_SOURCE}>")
 set_target_properties(protobuf-lite PROPERTIES EXPORT_NAME libprotobuf-lite)
+# Some sources leave protobuf's macros defined, and the next would refuse to define them again.
+set_target_properties(protobuf-lite PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0 UNITY_BUILD_CODE_AFTER_INCLUDE
+                      "#ifdef PROTOBUF_NAMESPACE\n#include <google/protobuf/port_undef.inc>\n#endif")
 install(TARGETS protobuf-lite EXPORT Protobuf INCLUDES DESTINATION include)
 install(EXPORT Protobuf NAMESPACE protobuf:: FILE ProtobufConfig.cmake DESTINATION lib/cmake/Protobuf)
 install(DIRECTORY "${PROTOBUF_SOURCE}/google" DESTINATION include FILES_MATCHING PATTERN *.h PATTERN *.inc)
@@ -44,3 +47,9 @@ set(ONNX_USE_LITE_PROTO ON)
 set(ONNX_USE_UNITY_BUILD ON)
 add_subdirectory("${ONNX_SOURCE}" onnx)
 target_compile_options(onnx_proto PRIVATE -O2)
+set_target_properties(onnx PROPERTIES UNITY_BUILD_BATCH_SIZE 26)
+
+# rulec converts opsets itself, and ONNX's converter is the slowest part to compile.
+get_target_property(sources onnx SOURCES)
+list(FILTER sources EXCLUDE REGEX "/version_converter/[a-z_]+\\.cc$|/ir_pb_converter\\.cc$")
+set_target_properties(onnx PROPERTIES SOURCES "${sources}")
