@@ -13,7 +13,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
 
-from scripts.dev.paths import CORPUS, EXAMPLE_MODELS, RULEC, tool
+from scripts.dev import programs
+from scripts.dev.paths import CORPUS, EXAMPLE_MODELS, RULEC
 
 Command = Sequence["str | Path"]
 Key = TypeVar("Key")
@@ -64,7 +65,7 @@ def into_new_file(out: Path, trial: Callable[[], float]) -> float:
 def peak_bytes(command: Command) -> int:
     """Resident memory, which includes the pages of mapped files that were read."""
     # Linux counts a parent's memory into the peak of its child, so the parent must be small: GNU time.
-    return int(run([tool("time"), "--format=\n%M", *command]).stderr.split()[-1]) * 1024
+    return int(run([programs.gnu_time(), "--format=\n%M", *command]).stderr.split()[-1]) * 1024
 
 
 def peak_anonymous_bytes(command: Command) -> int:

@@ -14,7 +14,6 @@ from .process import prepare
 # The conda packages whose code is linked in. libprotobuf stands for the same release, built from source.
 _LINKED = {
     "antlr-cpp-runtime": "antlr",
-    "flatbuffers": "flatbuffers",
     "fmt": "fmt",
     "libprotobuf": "protobuf",
     "llvmdev": "llvm",

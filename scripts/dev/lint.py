@@ -8,6 +8,7 @@ from pathlib import Path
 from . import build, tidy, venvs
 from .paths import ROOT
 from .process import ENVIRONMENT, output
+from .programs import linter
 
 
 def lint(given: list[Path], *, fix: bool) -> bool:
@@ -22,13 +23,13 @@ def lint(given: list[Path], *, fix: bool) -> bool:
     verdicts = []
     if python:
         if fix:
-            _passes("ruff", "check", "--quiet", "--fix-only", *python)
-        verdicts.append(_passes("ruff", "format", "--quiet", *([] if fix else ["--diff"]), *python))
-        verdicts.append(_passes("ruff", "check", "--quiet", *python))
+            _passes(linter("ruff"), "check", "--quiet", "--fix-only", *python)
+        verdicts.append(_passes(linter("ruff"), "format", "--quiet", *([] if fix else ["--diff"]), *python))
+        verdicts.append(_passes(linter("ruff"), "check", "--quiet", *python))
     if typed := [file for file in python if ROOT / "tests" not in file.parents]:
         verdicts.append(_passes(venvs.tools(), "-m", "mypy", *typed))
     if cpp:
-        verdicts.append(_passes("clang-format", "-i" if fix else "--dry-run", "--Werror", *cpp))
+        verdicts.append(_passes(linter("clang-format"), "-i" if fix else "--dry-run", "--Werror", *cpp))
         verdicts.append(tidy.check(cpp, _project_files()))
     return all(verdicts)
 

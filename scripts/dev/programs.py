@@ -1,4 +1,4 @@
-"""Programs that only some checks need. Each is installed on first use."""
+"""Programs that only some commands need. Each is installed on first use."""
 
 from __future__ import annotations
 
@@ -6,6 +6,17 @@ from pathlib import Path
 
 from . import conda, debian, versions
 from .paths import DEPS
+
+
+def linter(name: str) -> Path:
+    """`clang-format`, `clang-tidy`, `clang-22` or `ruff`."""
+    conda.ensure_prefix(DEPS / "linters", versions.LINTERS, "installing the linters from conda-forge")
+    return DEPS / "linters" / "bin" / name
+
+
+def gnu_time() -> Path:
+    conda.ensure_prefix(DEPS / "time", versions.TIME, "installing GNU time from conda-forge")
+    return DEPS / "time" / "bin" / "time"
 
 
 def dot() -> Path:

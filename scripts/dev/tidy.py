@@ -15,13 +15,15 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
-from .paths import BUILD, ROOT, tool
+from . import versions
+from .paths import BUILD, ROOT
 from .process import JOBS, announce, output
+from .programs import linter
 
-# One empty file for each digest that passed. A change of tool versions empties build/, and so this.
+# One empty file for each digest that passed.
 _PASSED = BUILD / "tidy-passed"
 # The compiler judges warnings; the flags in the database are its own, not Clang's.
-_COMMAND = [str(tool("clang-tidy")), "--quiet", "--extra-arg=-w"]
+_OPTIONS = ["--quiet", "--extra-arg=-w"]
 # Clang cannot read GCC's precompiled headers.
 _PRECOMPILED = re.compile(r"-Winvalid-pch|(-Xclang )?-include(-pch)? (-Xclang )?\S*cmake_pch\S*")
 # Any change to a macro makes readability-duplicate-include start afresh.
@@ -104,7 +106,8 @@ def _batches(units: Iterable[Unit]) -> list[Batch]:
 
 def _pass_mark(batch: Batch) -> Path:
     contents = map(_file_digest, [ROOT / ".clang-tidy", *(path for unit in batch for path in unit.inputs)])
-    return _PASSED / hashlib.sha256("\n".join([*_COMMAND, *batch[0].flags, *contents]).encode()).hexdigest()
+    recipe = [*versions.LINTERS, *_OPTIONS, *batch[0].flags, *contents]
+    return _PASSED / hashlib.sha256("\n".join(recipe).encode()).hexdigest()
 
 
 def _check_batch(batch: Batch) -> bool:
@@ -132,7 +135,8 @@ def _is_tidy(batch: Batch) -> bool:
     with tempfile.NamedTemporaryFile("w", suffix=".cpp", dir=BUILD) as pasted:
         pasted.write("".join(texts))
         pasted.flush()
-        command = [*_COMMAND, pasted.name, "--", f"-iquote{first.source.parent}", *first.flags]
+        flags = [f"-iquote{first.source.parent}", *first.flags]
+        command = [str(linter("clang-tidy")), *_OPTIONS, pasted.name, "--", *flags]
         result = subprocess.run(command, cwd=BUILD, capture_output=True, text=True, check=False)
     if result.returncode:
         place = re.compile(re.escape(pasted.name) + r":(\d+)")

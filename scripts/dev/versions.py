@@ -17,19 +17,16 @@ CONDA = [
     f"llvmdev {LLVM}.*",
     "zlib 1.3.*",
     "fmt 12.2.*",
-    "flatbuffers 25.12.19.*",
     f"onnxruntime-cpp {ONNX_RUNTIME}.* *_cpu",
     # For protoc, which must match PROTOBUF_SOURCE.
     "libprotobuf 3.21.12.*",
-    f"clang-tools {LLVM}.*",
-    # For the compiler's own headers, which clang-tidy needs.
-    f"clang-22 {LLVM}.*",
-    "ruff 0.16.*",
-    "time 1.10.*",
     "python 3.12.*",
     "pip 26.*",
 ]
 
+# clang-tidy needs the compiler's own headers.
+LINTERS = [f"clang-tools {LLVM}.*", f"clang-22 {LLVM}.*", "ruff 0.16.*"]
+TIME = ["time 1.10.*"]
 CLANG = [f"clang-22 {LLVM}.*", f"compiler-rt {LLVM}.*"]
 MLIR = ["mlir 21.1.8.*", "zlib 1.3.*"]
 GRAPHVIZ = ["graphviz 14.1.*"]

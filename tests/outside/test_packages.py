@@ -9,7 +9,7 @@ import zipfile
 import pytest
 from command import TINY_NET
 
-from scripts.dev import package, venvs, versions
+from scripts.dev import package, programs, venvs, versions
 from scripts.dev.paths import DEPS, ROOT, tool
 
 # Nothing of the checkout's, and so the system's compiler.
@@ -109,7 +109,7 @@ def test_generated_code_is_clean_under_clang(sdk, tmp_path):
         "--sysroot=/",
         "--gcc-toolchain=/usr",
     ]
-    assert run(tool("clang-22"), *flags, *includes, tmp_path / "rules.cpp") == ""
+    assert run(programs.linter("clang-22"), *flags, *includes, tmp_path / "rules.cpp") == ""
 
 
 def test_rules_loaded_at_run_time(sdk, examples):
