@@ -77,7 +77,7 @@ MaybeTensor computeShrink(Call& call) {
 
 MaybeTensor computeGelu(Call& call) {
   using std::numbers::inv_sqrtpi, std::numbers::sqrt2;
-  const llvm::StringRef approximation = call.text("approximate", "none");
+  const llvm::StringRef approximation = call.text("approximate");
   if (approximation == "none")
     return mapFloats(call, [](double x) { return x / 2 * std::erfc(-x / sqrt2); });
   if (approximation != "tanh")

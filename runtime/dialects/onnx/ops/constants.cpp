@@ -129,8 +129,7 @@ bool inferShape(Site& site) {
 }
 
 MaybeTensor computeShape(Call& call) {
-  const Ints sizes =
-      measuredSizes(call[0].shape(), call.integer("start", 0), call.integer("end", INT64_MAX), call.dims());
+  const Ints sizes = measuredSizes(call[0].shape(), call.integer("start"), call.integer("end"), call.dims());
   return kernels::fromInts(std::ssize(sizes), sizes);
 }
 

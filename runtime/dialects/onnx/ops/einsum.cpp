@@ -68,7 +68,7 @@ MaybeTensor align(const Tensor& operand, const Labels& labels, const Labels& ord
 }
 
 MaybeTensor computeEinsum(Call& call) {
-  std::string equation = call.text("equation", "").str();
+  std::string equation = call.text("equation").str();
   std::erase(equation, ' ');
   const auto [left, right] = llvm::StringRef(equation).split("->");
   const llvm::SmallVector<Tensor, 4> operands = call.operands();

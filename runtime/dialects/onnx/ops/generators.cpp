@@ -113,8 +113,8 @@ MaybeTensor computeEyeLike(Call& call) {
 MaybeTensor computeTrilu(Call& call) {
   if (call[0].rank() < 2)
     return std::nullopt;
-  const MaybeTensor kept = diagonalMask(call.flag("upper", true) ? ops::greaterEqual : ops::lessEqual,
-                                        call[0].shape(), call.integer("k", 0), call.scratchLimits());
+  const MaybeTensor kept = diagonalMask(call.flag("upper") ? ops::greaterEqual : ops::lessEqual,
+                                        call[0].shape(), call.integer("k"), call.scratchLimits());
   const MaybeTensor zero = kernels::zeroOf(call[0].dtype());
   return kept && zero ? kernels::select(*kept, call[0], *zero, call.limits()) : std::nullopt;
 }

@@ -13,7 +13,7 @@ std::optional<kernels::Selection> alongAxis(Call& call) {
 }
 
 std::optional<kernels::Selection> byCoordinates(Call& call) {
-  return kernels::selectByCoordinates(call[0], call[1], call.integer("batch_dims", 0));
+  return kernels::selectByCoordinates(call[0], call[1], call.integer("batch_dims"));
 }
 
 // Gathering
@@ -66,7 +66,7 @@ template <Selector Select> MaybeTensor gathers(Call& call) {
 constexpr ParameterNotes scatterParameters = {note("reduction", Kind::Str).whereMissing("none")};
 
 MaybeTensor scatterSelection(Call& call, const std::optional<kernels::Selection>& selection) {
-  const llvm::StringRef reduction = call.text("reduction", "none");
+  const llvm::StringRef reduction = call.text("reduction");
   const auto* combine = llvm::StringSwitch<const kernels::BinaryOp*>(reduction)
                             .Case("add", &ops::add)
                             .Case("mul", &ops::multiply)

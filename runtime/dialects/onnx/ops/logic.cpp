@@ -35,8 +35,8 @@ template <const kernels::BinaryOp& op> MaybeTensor comparison(Call& call) {
 }
 
 MaybeTensor computeIsInf(Call& call) {
-  const bool negative = call.flag("detect_negative", true);
-  const bool positive = call.flag("detect_positive", true);
+  const bool negative = call.flag("detect_negative");
+  const bool positive = call.flag("detect_positive");
   return kernels::mapFloats([=](double x) { return std::isinf(x) && (x > 0 ? positive : negative); }, call[0],
                             DType::Bool, call.limits());
 }
@@ -46,7 +46,7 @@ MaybeTensor computeIsNaN(Call& call) {
 }
 
 MaybeTensor computeBitShift(Call& call) {
-  const llvm::StringRef direction = call.text("direction", "");
+  const llvm::StringRef direction = call.text("direction");
   if (!isSmallerThan(call[1], bitWidth(call[0].dtype())))
     return std::nullopt;
   if (direction == "LEFT")

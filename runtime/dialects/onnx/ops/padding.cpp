@@ -34,7 +34,7 @@ MaybeTensor padValue(Call& call) {
 
 MaybeTensor computePad(Call& call) {
   using kernels::PadMode;
-  const auto mode = llvm::StringSwitch<std::optional<PadMode>>(call.text("mode", "constant"))
+  const auto mode = llvm::StringSwitch<std::optional<PadMode>>(call.text("mode"))
                         .Case("constant", PadMode::Constant)
                         .Case("edge", PadMode::Edge)
                         .Case("reflect", PadMode::Reflect)

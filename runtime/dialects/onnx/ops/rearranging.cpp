@@ -62,7 +62,7 @@ MaybeTensor computeDepthToSpace(Call& call) {
   const Ints in = call[0].shape();
   const int64_t depth = in[1] / (*block * *block);
   const Shape out{in[0], depth, in[2] * *block, in[3] * *block};
-  const llvm::StringRef mode = call.text("mode", "DCR");
+  const llvm::StringRef mode = call.text("mode");
   if (mode == "DCR")
     return rearrange(call, {in[0], *block, *block, depth, in[2], in[3]}, {0, 3, 4, 1, 5, 2}, out);
   return mode == "CRD"

@@ -72,7 +72,7 @@ MaybeTensor reduceWith(Reducer reducer, Call& call) {
   // Runtimes differ on whether reducing no axis still applies the op's other steps, such as squaring.
   if (!result || (axes->empty() && *result != x))
     return std::nullopt;
-  if (call.flag("keepdims", true))
+  if (call.flag("keepdims"))
     return result;
   Shape shape(result->shape());
   for (const int64_t axis : *axes)

@@ -24,13 +24,14 @@ MaybeTensor computeCompress(Call& call) {
   if (!kept)
     return std::nullopt;
   const Tensor data = call.has("axis") ? call[0] : call[0].withShape(kernels::product(call[0].shape()));
-  return kernels::gather(data, kept->withShape(kept->shape().back()), call.integer("axis", 0), call.limits());
+  return kernels::gather(data, kept->withShape(kept->shape().back()),
+                         call.has("axis") ? call.integer("axis") : 0, call.limits());
 }
 
 MaybeTensor computeReverseSequence(Call& call) {
   const Ints shape = call[0].shape();
   const bool isBatchFirst = call.flag("time_axis");
-  if (shape.size() < 2 || !isManageable(call[0]) || call.flag("batch_axis", true) == isBatchFirst ||
+  if (shape.size() < 2 || !isManageable(call[0]) || call.flag("batch_axis") == isBatchFirst ||
       call[1].shape() != Ints(shape[!isBatchFirst]))
     return std::nullopt;
   kernels::Selection selection{Shape(shape), static_cast<size_t>(kernels::product(shape.drop_front(2))), {}};
@@ -55,7 +56,7 @@ constexpr ParameterNotes extremumParameters = {note("select_last_index", Kind::I
 
 template <Extremum first, Extremum last> MaybeTensor argExtremum(Call& call) {
   return kernels::findExtremum(call.flag("select_last_index") ? last : first, call[0], call.integer("axis"),
-                               call.flag("keepdims", true), call.limits());
+                               call.flag("keepdims"), call.limits());
 }
 
 MaybeTensor computeHardmax(Call& call) {
@@ -83,10 +84,10 @@ MaybeTensors computeTopK(Call& call) {
   Arena arena;
   const std::optional<List<double>> keys = isManageable(data) ? kernels::toFloats(data, arena) : std::nullopt;
   // The order of unsorted results is left open.
-  if (!axis || !keys || count < 1 || count > data.shape()[*axis] || !call.flag("sorted", true))
+  if (!axis || !keys || count < 1 || count > data.shape()[*axis] || !call.flag("sorted"))
     return std::nullopt;
 
-  const double sign = call.flag("largest", true) ? -1 : 1;
+  const double sign = call.flag("largest") ? -1 : 1;
   const int64_t length = data.shape()[*axis];
   const int64_t stride = kernels::product(data.shape().drop_front(*axis + 1));
   Shape shape(data.shape());

@@ -47,15 +47,13 @@ llvm::SmallVector<Tensor, 4> Call::operands() const {
 
 bool Call::has(llvm::StringRef name) const { return hasArgument(node_, Name(name)); }
 
-bool Call::flag(llvm::StringRef name, bool absent) {
-  const int64_t value = integer(name, absent);
+bool Call::flag(llvm::StringRef name) {
+  const int64_t value = integer(name);
   isSpoiled_ = isSpoiled_ || (value != 0 && value != 1);
   return value == 1;
 }
 
-llvm::StringRef Call::text(llvm::StringRef name, llvm::StringRef absent) {
-  return has(name) ? read<Text>(name, ArgumentKind::Str).str() : absent;
-}
+llvm::StringRef Call::text(llvm::StringRef name) { return read<Text>(name, ArgumentKind::Str).str(); }
 
 kernels::Ints Call::integers(llvm::StringRef name) {
   return has(name) ? read<List<int64_t>>(name, ArgumentKind::Ints).array() : kernels::Ints();

@@ -13,7 +13,7 @@ namespace rulec::onnx_format {
 ///
 /// Arguments are read by name, wherever the op's version keeps them. One that cannot be read spoils the
 /// call, whose result is then dropped, so kernels go on with a stand-in and need no test after each read.
-/// `absent` is for an argument that some version lacks, or that has no fixed default.
+/// One that is left out reads as its default, from the schema or the record, so no kernel repeats that.
 class Call {
 public:
   Call(const Node& node, size_t maxBytes) : node_(node), limits_{.maxBytes = maxBytes} {}
@@ -38,12 +38,11 @@ public:
 
   bool has(llvm::StringRef name) const;
   int64_t integer(llvm::StringRef name) { return read<int64_t>(name, ArgumentKind::Int); }
-  int64_t integer(llvm::StringRef name, int64_t absent) { return has(name) ? integer(name) : absent; }
   /// Spoils the call unless it is 0 or 1, as runtimes read other numbers differently.
-  bool flag(llvm::StringRef name, bool absent = false);
+  bool flag(llvm::StringRef name);
   double real(llvm::StringRef name) { return read<double>(name, ArgumentKind::Float); }
   DType dtype(llvm::StringRef name) { return read<DType>(name, ArgumentKind::DType); }
-  llvm::StringRef text(llvm::StringRef name, llvm::StringRef absent);
+  llvm::StringRef text(llvm::StringRef name);
   /// Empty if it is absent.
   kernels::Ints integers(llvm::StringRef name);
   /// Null if it is absent.
