@@ -11,9 +11,11 @@ rulec_public_library(runtime apply.cpp arguments.cpp builder.cpp change_log.cpp 
                      registered_host.cpp LINK rulec_runtime PRIVATE rulec_custom rulec_job)
 target_include_directories(rulec_api_runtime PUBLIC "$<BUILD_INTERFACE:${rulec_SOURCE_DIR}/api/include>")
 
-foreach(format mnn onnx pnnx tflite)
+file(GLOB formats CONFIGURE_DEPENDS formats/*.cpp)
+list(TRANSFORM formats REPLACE ".*/(.+)\\.cpp" "\\1")
+foreach(format IN LISTS formats)
   rulec_public_library(${format} formats/${format}.cpp LINK rulec::runtime PRIVATE rulec_${format})
 endforeach()
 rulec_public_library(builtin builtin.cpp LINK rulec::runtime PRIVATE rulec_builtin)
-rulec_public_library(compiler compiler.cpp LINK rulec::mnn rulec::onnx rulec::pnnx rulec::tflite
-                     PRIVATE rulec_compiler rulec_graph_text)
+list(TRANSFORM formats PREPEND rulec::)
+rulec_public_library(compiler compiler.cpp LINK ${formats} PRIVATE rulec_compiler rulec_graph_text)

@@ -2,10 +2,12 @@
 //
 //   the command   a row of `flags()` in tools/command/modes.cpp, read in tools/command/job_options.cpp
 //   C++           a member of `Options` in api/include/rulec/rules.h, read in api/src/job_options.cpp
-//   Python        a keyword of `apply` in api/python/rulec/_models.py, read in api/python/module.cpp
+//   Python        a keyword of `apply` in api/python/rulec/_models.py, checked by `_OPTIONS` in _arguments.py
+//                 beside it, and read in api/python/module.cpp
 //
-// So a new option is a member here, a line or two in each of those files, and a case in
-// tests/outside/test_fronts.py, which fails until all three fronts have it and agree.
+// So a new option is a member here that a step in job.cpp reads, its spelling in each of those files, and a
+// row in docs/embedding.md. tests/outside/test_fronts.py, with tests/api/front.cpp as its C++ program, fails
+// until all three fronts have it and agree.
 #pragma once
 
 #include "runtime/ir/executor.h"

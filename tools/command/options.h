@@ -2,7 +2,7 @@
 //
 // A new flag is a member of `Options`, a row of `flags()` in modes.cpp, and a word in `accepts` of its modes
 // there. Parsing and `--help` follow from those. If it changes what `--apply` does to a model, it is an
-// option of the job, and runtime/job/options.h says how to go on. If it only shows something, it belongs in
+// option of the job, and runtime/job/options.h says how to go on. If it shows more of a run, it belongs in
 // aids.h.
 #pragma once
 
