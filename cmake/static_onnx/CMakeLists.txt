@@ -48,8 +48,3 @@ set(ONNX_USE_UNITY_BUILD ON)
 add_subdirectory("${ONNX_SOURCE}" onnx)
 target_compile_options(onnx_proto PRIVATE -O2)
 set_target_properties(onnx PROPERTIES UNITY_BUILD_BATCH_SIZE 26)
-
-# rulec converts opsets itself, and ONNX's converter is the slowest part to compile.
-get_target_property(sources onnx SOURCES)
-list(FILTER sources EXCLUDE REGEX "/version_converter/[a-z_]+\\.cc$|/ir_pb_converter\\.cc$")
-set_target_properties(onnx PROPERTIES SOURCES "${sources}")
