@@ -215,11 +215,12 @@ void checkParameterNames(llvm::ArrayRef<ast::Parameter> parameters, Diagnostics&
         diagnostics.error(parameter.name.span, "there is already a parameter '{}'", parameter.name.text);
 }
 
-bool countsUses(const Expr& expr) {
+bool seesProducers(const Expr& expr) {
   bool found = false;
   expr.walk([&](const Expr& part) {
     found |= part.calls(Instruction::Uses) || part.calls(Instruction::IsOutput) ||
-             part.calls(Instruction::ReplaceInput) || (part.function && part.function->countsUses);
+             part.calls(Instruction::ReplaceInput) || part.calls(Instruction::Evaluate) ||
+             part.calls(Instruction::HasEffects) || (part.function && part.function->seesProducers);
   });
   return found;
 }
@@ -273,7 +274,7 @@ const Function* checkFunction(Checker& checker, const ast::File& file, const ast
   if (checker.diagnostics.errorCount() > errorsBefore || function.body.isError())
     return nullptr;
   scope.leave({});
-  function.countsUses = countsUses(function.body);
+  function.seesProducers = seesProducers(function.body);
   function.asksForJumps = asksForJumps(function.body);
   addHostFunctions(function.body, function.hostFunctions);
   return &checker.program.functions.emplace_back(std::move(function));

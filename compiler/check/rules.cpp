@@ -132,7 +132,7 @@ private:
 
   void summarize() {
     const auto noteQuestions = [&](const Step& step) {
-      rule_.info.countsUses |= countsUses(step.value);
+      rule_.info.seesProducers |= seesProducers(step.value);
       rule_.info.asksForJumps |= asksForJumps(step.value);
     };
     llvm::for_each(rule_.body, noteQuestions);

@@ -1,5 +1,6 @@
-"""What a run found when it began does not depend on when a rule first asks."""
+"""Rules fire when they can, and a rule that never fires gives no other a turn."""
 
+import pytest
 from command import saved, with_stats
 
 MODEL = """
@@ -34,3 +35,62 @@ def test_bytes_and_growth_are_those_of_the_original(tmp_path):
     for rules in (EARLY + late, EARLY + idle + late):
         fired = with_stats(tmp_path, "--apply", saved(tmp_path / "r.rules", rules), model)["rewrites"]
         assert fired == {"drop_call": 1, "shorten": 3, "sees_bytes": 1, "sees_growth": 2}
+
+
+def rewrites(folder, rules, graph):
+    source = saved(folder / "r.rules", f"dialect onnx\n{rules}") if rules != "builtin" else rules
+    model = saved(folder / "m.graph", f"dialect onnx\n{graph}")
+    return with_stats(folder, "--apply", source, model)["rewrites"]
+
+
+@pytest.mark.parametrize(
+    "outranked", ["", "rule outranked { priority -1; before y = Exp(Relu(Add(x, _))); after y = x }"]
+)
+def test_a_rule_that_is_outranked_changes_nothing(outranked, tmp_path):
+    rules = f"""
+    rule best {{ priority 1; before y = Exp(x); when added_bytes() > 0; after y = Erf(x) }}
+    rule rival {{ before y = Tanh(Exp(Relu(Add(x, _)))); after y = Softsign(x) }}
+    rule first {{ before y = Sin(x); after y = Tan(x) }}
+    rule second {{ before y = Tan(x); after y = Add(x, 1) }}
+    {outranked}
+    """
+    graph = "input x: f32[4]\ny = Tanh(Exp(Relu(Sin(x))))\n"
+    assert rewrites(tmp_path, rules, graph) == {"first": 1, "second": 1, "rival": 1}
+
+
+def test_an_operand_is_evaluated_once_it_can_be(tmp_path):
+    rules = """
+    rule store { before y = Add(a, b); when not is_const(b); after y = Add(a, evaluate(b)) }
+    rule first { before y = Abs(x); after y = Identity(x) }
+    rule second { before y = Identity(x); after y = x }
+    """
+    graph = "input x: f32[2]\nconst c: f32[2] = [1, 2]\ny = Add(x, Neg(Abs(c)))\n"
+    assert rewrites(tmp_path, rules, graph) == {"first": 1, "second": 1, "store": 1}
+
+
+def test_a_duplicate_is_found_past_an_op_with_more_results(tmp_path):
+    graph = """opset 13
+    input x: f32[6]
+    a1, a2 = Split(Cast(Cast(x, to = f64), to = f32))
+    b1, b2, b3 = Split(x)
+    c1, c2 = Split(x)
+    p = Sin(a1)
+    q = Cos(c2)
+    r = Exp(b2)
+    output p, q, r
+    """
+    assert rewrites(tmp_path, "builtin", graph)["merge_duplicate_ops"] == 1
+
+
+def test_measuring_does_not_keep_a_batch_norm_from_folding(tmp_path):
+    graph = """input x: f32[batch, 1, length]
+    input other: f32[n]
+    const w: f32[2, 1, 1] = [1, 2]
+    const g: f32[2] = [1, 2]
+    c = Conv(x, w)
+    y = Reshape(other, Concat(Shape(x, end = 1), [2], Shape(x, start = 2), axis = 0))
+    z = ConstantOfShape(Shape(Conv(x, Neg(w))))
+    h = BatchNormalization(c, g, g, g, g)
+    output h, y, z
+    """
+    assert rewrites(tmp_path, "builtin", graph)["fold_batch_norm_into_conv"] == 1

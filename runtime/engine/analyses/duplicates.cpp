@@ -106,6 +106,7 @@ uint64_t Duplicates::keyOf(const Node& node) {
   if (isConstant(node))
     return llvm::hash_combine(hash, contentKey(*node.result()));
 
+  hash = llvm::hash_combine(hash, node.results().size());
   for (const Value& result : node.results())
     if (result.isOmitted)
       hash = llvm::hash_combine(hash, result.position());

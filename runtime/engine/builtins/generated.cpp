@@ -29,7 +29,7 @@ void RuleSetDescription::addRule(const RuleRow& row, std::initializer_list<Trigg
   rule.opCount = row.opCount;
   rule.changesRounding = row.changesRounding;
   rule.changesInterface = row.changesInterface;
-  rule.countsUses = row.countsUses;
+  rule.seesProducers = row.seesProducers;
   rule.asksForJumps = row.asksForJumps;
   for (const TriggerRow& trigger : triggers)
     rule.triggers.push_back({Name(trigger.op), trigger.depths});

@@ -40,7 +40,7 @@ protected:
     unsigned opCount;
     bool changesRounding;
     bool changesInterface;
-    bool countsUses;
+    bool seesProducers;
     bool asksForJumps;
   };
   struct TriggerRow {

@@ -98,9 +98,9 @@ private:
     candidates_.erase(llvm::unique(candidates_), candidates_.end());
   }
 
-  /// The best rule that can fire does, but only if one that is due can. A better one need not be due: news
-  /// may be on its way, or it may depend on what no news tells. To try it regardless would let a rule that is
-  /// due, and never fires, decide when it does.
+  /// The best rule that can fire does, but only when it is due. A better one than those that are due may be
+  /// waiting for news. Were it to fire now, the rule that it outranks would have given it a turn, and so have
+  /// changed the order without firing. Instead all of them wait until the news is in.
   void tryRules(llvm::ArrayRef<ActiveRule> rules, Node& root) {
     root_ = &root;
     rule_ = nullptr;
@@ -113,16 +113,23 @@ private:
         continue;
       }
       if (!passedOver.empty()) {
-        if (!attempt(rules[rank], /*isRehearsal=*/true))
+        if (!rehearse(rules[rank]))
           continue;
-        if (llvm::any_of(passedOver, [&](unsigned better) { return attempt(rules[better]); }))
-          return;
+        if (llvm::any_of(passedOver, [&](unsigned better) { return rehearse(rules[better]); })) {
+          for (const unsigned better : passedOver)
+            postponed_.push_back({&root, rules[better].info});
+          postponed_.push_back({&root, rules[rank].info});
+          continue;
+        }
         passedOver.clear();
       }
       if (attempt(rules[rank]))
         return;
     }
   }
+
+  /// Whether it would fire.
+  bool rehearse(const ActiveRule& rule) { return attempt(rule, /*isRehearsal=*/true); }
 
   bool attempt(const ActiveRule& rule, bool isRehearsal = false) {
     if (context_.exceeded == &Limits::choices)
@@ -176,12 +183,12 @@ private:
   /// Without a rewrite since the last time, the deferred attempts have seen the graph as it is.
   bool retryDeferred() {
     context_.analyses().settle();
-    if (std::exchange(settledAt_, budget_->rewrites()) == budget_->rewrites()) {
+    if (std::exchange(settledAt_, budget_->rewrites()) == budget_->rewrites())
       retries().deferred.clear();
-      return false;
-    }
+    const bool hasAny = !retries().deferred.empty() || !postponed_.empty();
     retry(retries().deferred);
-    return true;
+    retry(postponed_);
+    return hasAny;
   }
 
   RewriteEvent eventFor(const RewriteSummary& rewrite) const {
@@ -218,6 +225,8 @@ private:
   std::optional<Budget> budget_;
   /// The number of rewrites when the worklist last ran out.
   size_t settledAt_ = 0;
+  /// By `tryRules`, until the worklist runs out.
+  std::vector<Attempt> postponed_;
   size_t assumptions_ = 0;
   int revisitsLeft_ = 0;
 

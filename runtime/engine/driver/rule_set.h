@@ -40,8 +40,9 @@ struct RuleInfo {
   bool changesInterface = false;
 
   std::vector<Trigger> triggers;
-  /// The rule reads `.uses`, so a change in the number of readers of any value that it binds matters.
-  bool countsUses = false;
+  /// The rule reads `.uses` or evaluates a value, so a change to the producer of any value that it binds
+  /// matters.
+  bool seesProducers = false;
   /// It may ask whether a value reaches a jump, which takes some work even before it does.
   bool asksForJumps = false;
   /// The signatures of those that it may call.

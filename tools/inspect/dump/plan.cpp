@@ -155,8 +155,8 @@ std::string describeTriggers(const RuleInfo& rule) {
     triggers.push_back(fmt::format("{} at {}", trigger.op ? spellDottedName(trigger.op.str()) : "_",
                                    llvm::join(depths, " ")));
   }
-  if (rule.countsUses)
-    triggers.emplace_back("a change in the number of readers");
+  if (rule.seesProducers)
+    triggers.emplace_back("a change to the readers or the producer of a value");
   return "triggers: " + llvm::join(triggers, ", ");
 }
 
