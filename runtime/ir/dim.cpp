@@ -39,6 +39,9 @@ constexpr int64_t maxSymbolSize = int64_t{1} << 62;
 /// For each divisor. Attention needs two: the queries, and fewer keys.
 constexpr size_t maxMultiples = 8;
 
+/// Of the lower bound of one atom. Each costs a visit to all atoms that have it inside them.
+constexpr size_t maxRaises = 256;
+
 enum class Question : uint8_t { Add, Subtract, Multiply, FloorDivide, DivideExactly, Broadcast, Equal, Less };
 
 llvm::StringRef bytesOf(llvm::ArrayRef<Dim> dims) {
@@ -209,7 +212,8 @@ struct DimTable::Impl {
   /// means that this part of the model never runs; it is ignored, since from an empty interval anything
   /// follows.
   void assumeAtLeast(const Atom& atom, Interval::Bound least) {
-    if (least <= atom.bounds.low() || least > std::min<Interval::Bound>(atom.bounds.high(), maxSymbolSize))
+    if (least <= atom.bounds.low() || least > std::min<Interval::Bound>(atom.bounds.high(), maxSymbolSize) ||
+        ++raises[&atom] > maxRaises)
       return;
     atoms.find(atom.text)->second.bounds = Interval(least, atom.bounds.high());
     narrowDependents(atom);
@@ -333,6 +337,7 @@ struct DimTable::Impl {
   llvm::StringMap<Atom> atoms;
   /// The atoms that have an atom inside them, at any depth, each after those inside itself.
   llvm::DenseMap<const Atom*, llvm::SmallVector<Atom*, 2>> dependents;
+  llvm::DenseMap<const Atom*, size_t> raises;
   size_t anonymousCount = 0;
   llvm::StringMap<uint32_t> expressionIds;
   std::deque<Polynomial> expressions;

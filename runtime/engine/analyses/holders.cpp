@@ -11,6 +11,13 @@ bool hasSymbolicSize(llvm::ArrayRef<Dim> sizes) {
   return llvm::any_of(sizes, [](Dim size) { return size.isExpression(); });
 }
 
+bool hasAll(List<Dim> shape, llvm::ArrayRef<Dim> sizes) {
+  return llvm::all_of(sizes, [&](Dim size) { return llvm::is_contained(shape.array(), size); });
+}
+
+/// Shapes are interned.
+uint64_t keyOf(List<Dim> shape) { return reinterpret_cast<uintptr_t>(shape.array().data()); }
+
 } // namespace
 
 Holders::Index::Index(const Model& model, Among values) : among(values) {
@@ -54,16 +61,28 @@ void Holders::Index::note(const Node& node, bool hasJoined) {
 }
 
 void Holders::Index::refile() {
-  for (const Value* value : touched_)
-    groups_.erase(*value);
+  for (const Value* value : touched_) {
+    bySize_.erase(*value);
+    byShape_.erase(*value);
+  }
   for (Value* value : touched_) {
     const Node& producer = *value->producer();
     const bool isAmong = among.side == Among::Side::Results ? covers(producer) : counts_.contains(value);
     if (isAmong && producer.isLive() && !value->isOmitted && hasSymbolicSize(value->type.shape.array()))
-      for (const Dim size : value->type.shape)
-        groups_.insert(*value, size.value());
+      file(*value);
   }
   touched_.clear();
+}
+
+void Holders::Index::file(Value& value) {
+  const List<Dim> shape = value.type.shape;
+  byShape_.insert(value, keyOf(shape));
+  const bool isNew = knownShapes_.insert(keyOf(shape)).second;
+  for (const Dim size : shape) {
+    bySize_.insert(value, size.value());
+    if (isNew)
+      shapes_[size.value()].push_back(shape);
+  }
 }
 
 void Holders::Index::update(const GraphChange& change) {
@@ -86,20 +105,37 @@ Value* Holders::Index::search(llvm::ArrayRef<Dim> sizes, const Node& at) const {
     return outer;
 
   const ValueGroups::Group* rarest = nullptr;
+  llvm::ArrayRef<List<Dim>> shapes;
   for (const Dim size : sizes) {
-    const ValueGroups::Group* group = groups_.find(graph, size.value());
+    const ValueGroups::Group* group = bySize_.find(graph, size.value());
     if (!group)
       return nullptr;
-    if (!rarest || group->size() < rarest->size())
+    if (!rarest || group->size() < rarest->size()) {
       rarest = group;
+      shapes = shapes_.at(size.value());
+    }
   }
+  // The answer is mostly among the first values. If it is not, many of them share a shape that lacks a size.
+  size_t patience = shapes.size();
   for (Value* value : *rarest) {
     if (!value->producer()->isBefore(at))
       break;
-    if (llvm::all_of(sizes, [&](Dim size) { return llvm::is_contained(value->type.shape.array(), size); }))
+    if (hasAll(value->type.shape, sizes))
       return value;
+    if (--patience == 0)
+      return searchByShape(sizes, at, shapes);
   }
   return nullptr;
+}
+
+Value* Holders::Index::searchByShape(llvm::ArrayRef<Dim> sizes, const Node& at,
+                                     llvm::ArrayRef<List<Dim>> shapes) const {
+  Value* earliest = nullptr;
+  for (const List<Dim> shape : shapes)
+    if (const ValueGroups::Group* group = byShape_.find(*at.graph(), keyOf(shape));
+        group && !group->empty() && hasAll(shape, sizes))
+      earliest = earliest ? std::min(earliest, *group->begin(), ValueGroups::IsEarlier()) : *group->begin();
+  return earliest && earliest->producer()->isBefore(at) ? earliest : nullptr;
 }
 
 Value* Holders::earliest(llvm::ArrayRef<Dim> sizes, const Node& at, Among among) {

@@ -3,6 +3,10 @@
 #include "runtime/engine/analyses/analysis.h"
 #include "runtime/engine/analyses/value_groups.h"
 
+#include <llvm/ADT/DenseSet.h>
+
+#include <unordered_map>
+
 namespace rulec {
 
 /// Finds values by the sizes in their shapes. A holder of some sizes has each of them on some axis.
@@ -44,8 +48,14 @@ private:
     void count(const Use& use);
     bool uncount(const Use& use);
     void refile();
+    void file(Value& value);
+    Value* searchByShape(llvm::ArrayRef<Dim> sizes, const Node& at, llvm::ArrayRef<List<Dim>> shapes) const;
 
-    ValueGroups groups_;
+    ValueGroups bySize_;
+    ValueGroups byShape_;
+    /// By a size: every shape with it that a value has had.
+    std::unordered_map<int64_t, std::vector<List<Dim>>> shapes_;
+    llvm::DenseSet<uint64_t> knownShapes_;
     /// For `Side::Operands`: the value that each slot is counted for, and the counts.
     llvm::DenseMap<const Use*, Value*> slots_;
     llvm::DenseMap<const Value*, size_t> counts_;
