@@ -5,6 +5,7 @@
 #include <condition_variable>
 #include <mutex>
 #include <pthread.h>
+#include <unistd.h>
 
 namespace rulec::python {
 namespace {
@@ -36,11 +37,16 @@ public:
     pthread_join(thread_, nullptr);
   }
 
-  /// Waits a moment, without the GIL, for the work to pause or end.
+  /// Waits, without the GIL, for the work to pause or end. The main thread waits only a moment. No other has
+  /// signals to handle, and one that took the GIL while Python exits would be killed in the attempt.
   State poll() {
     const nanobind::gil_scoped_release released;
     std::unique_lock lock(mutex_);
-    changed_.wait_for(lock, pollingInterval, [&] { return state_ != State::Working; });
+    const auto hasStopped = [&] { return state_ != State::Working; };
+    if (gettid() == getpid())
+      changed_.wait_for(lock, pollingInterval, hasStopped);
+    else
+      changed_.wait(lock, hasStopped);
     return state_;
   }
   void resume() { enter(State::Working); }

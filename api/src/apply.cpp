@@ -16,11 +16,12 @@ public:
   HeldModel(ModelState& state, llvm::ArrayRef<Rules> rules, const HostFunctions& functions)
       : state_(state), rules_(rules), host_(functions, state) {}
 
-  Result<Report> apply(const job::Options& request) {
+  Result<Report> apply(job::Options request) {
     rulec::Model& model = *state_.model;
     model.limits = request.limits;
     state_.isAsLoaded &= !model.isModified;
     const bool prepares = !request.preparation.empty();
+    request.preparation.trustsShapes |= state_.trustsShapes;
     job::Source source{state_.path, nullptr};
     if (prepares && !state_.format)
       return Error{"a model of your own IR cannot be frozen, converted or given sizes"};
@@ -35,6 +36,7 @@ public:
     if (prepares) {
       state_.formerModels.push_back(std::exchange(state_.model, job.takeModel()));
       state_.isAsLoaded = false;
+      state_.trustsShapes = request.preparation.trustsShapes;
     }
     Report report = detail::toReport(job.report());
     changes_->describe(state_, report);
@@ -111,7 +113,7 @@ Result<Report> apply(Model& model, const std::vector<Rules>& rules, const Option
   llvm::Expected<job::Options> request = detail::toJobOptions(options, state.trust);
   if (!request)
     return detail::toError(request.takeError());
-  return HeldModel(state, rules, options.functions).apply(*request);
+  return HeldModel(state, rules, options.functions).apply(std::move(*request));
 }
 
 } // namespace rulec::api

@@ -22,6 +22,8 @@ llvm::Expected<Model> readModel(const job::Source& source, const Format& format,
   state->path = source.name;
   state->isAsLoaded = !state->origin.files.empty();
   state->trust = options;
+  // Its files may be read again, whatever the default is by then.
+  state->trust.allowOutsideData = limits->allowsOutsideData;
   return Access::wrap(std::move(state));
 }
 

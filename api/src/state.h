@@ -40,6 +40,8 @@ struct ModelState {
   Origin origin;
   /// Unless `model->isModified`, the files of `origin` held this very model.
   bool isAsLoaded = false;
+  /// A call has vouched for its shapes. The types keep what follows from that, so later calls do too.
+  bool trustsShapes = false;
   /// What it was loaded with.
   LoadOptions trust;
   llvm::DenseMap<const rulec::Node*, void*> handles;

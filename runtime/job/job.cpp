@@ -54,7 +54,6 @@ llvm::Error Job::run() {
 }
 
 llvm::Error Job::runOn(Model& model) {
-  assert(options_.preparation.empty());
   model_ = &model;
   model.limits = options_.limits;
   report_.before.ops = model.opCount();
@@ -80,6 +79,8 @@ llvm::Error Job::checkOptions() {
   const bool hasInputs = std::visit([](const auto& inputs) { return !inputs.empty(); }, options_.inputs);
   if (!options_.validates && (hasInputs || options_.tolerance))
     return wrongRequest(failure("--inputs and --tolerance need --validate"));
+  if (llvm::Error error = settingsOf(options_).moveInto(settings_))
+    return error;
   if (options_.output.empty())
     return llvm::Error::success();
   return wrongRequest(findFormat(options_.output, formats_).moveInto(outputFormat_), options_.output);
@@ -105,7 +106,7 @@ llvm::Error Job::loadRules() {
   for (const auto& [name, set] : *all) {
     if (set)
       ruleSets_.push_back(set);
-    if (!set || set->rules.empty())
+    if (!set || (set->rules.empty() && set->declaredOps.empty()))
       warn({Kind::Warning, name,
             fmt::format("it has no rules for the model's dialect, {}", model_->dialect().name())});
   }
@@ -152,9 +153,6 @@ llvm::Error Job::rewrite() {
 llvm::Error Job::validate() {
   if (!options_.validates)
     return llvm::Error::success();
-  llvm::Expected<validate::Settings> settings = settingsOf(options_);
-  if (!settings)
-    return settings.takeError();
   const auto cannotValidate = [&](llvm::Error cause) {
     return at(source_.name, failure("cannot validate it: {}", llvm::toString(std::move(cause))));
   };
@@ -165,7 +163,7 @@ llvm::Error Job::validate() {
   const validate::Replay replay{[&] { return source_.readAgain(options_.limits, origin_); },
                                 options_.preparation, ruleSets_, run_};
   llvm::Expected<validate::Validation> validation = validate::validateResult(
-      *model_, outputFormat_ ? *outputFormat_ : *formats_.front(), replay, *settings);
+      *model_, outputFormat_ ? *outputFormat_ : *formats_.front(), replay, settings_);
   if (!validation)
     return cannotValidate(validation.takeError());
   if (isCancelled_())

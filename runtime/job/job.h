@@ -7,6 +7,7 @@
 #include "runtime/job/front.h"
 #include "runtime/job/options.h"
 #include "runtime/job/source.h"
+#include "runtime/job/validate/compare.h"
 
 namespace rulec::job {
 
@@ -21,8 +22,8 @@ public:
   void inheritAccess(const Origin& origin) { access_ = &origin; }
 
   llvm::Error run();
-  /// Rewrites `model` in place, and reads the source only to validate. The model has its types, so it is too
-  /// late to prepare it, and the options must not ask for that.
+  /// Rewrites `model` in place, and reads the source only to validate. The model has its types, so it must
+  /// have been prepared as the options say.
   llvm::Error runOn(Model& model);
 
   const Report& report() const { return report_; }
@@ -59,6 +60,7 @@ private:
   /// For the run, and for those that explain a cycle or look for a wrong rewrite. It has no observer.
   RunOptions run_;
   std::function<bool()> isCancelled_ = [stop = options_.stop] { return stop.stop_requested(); };
+  validate::Settings settings_;
   Report report_;
 };
 

@@ -3,6 +3,7 @@
 #include "tests/api/helpers.h"
 
 #include <array>
+#include <fstream>
 #include <thread>
 
 namespace rulec::api {
@@ -46,6 +47,31 @@ TEST(Options, ThreadsHaveLimitsOfTheirOwn) {
   }
   EXPECT_EQ(strict, 0U);
   EXPECT_EQ(lenient, 50U);
+}
+
+TEST(Options, TrustInShapesLasts) {
+  const std::filesystem::path path = scratchPath("namesakes.onnxtxt");
+  std::ofstream(path) << R"(<ir_version: 8, opset_import: ["": 18]>
+      g (float[n] x, float[n] z) => (float[n] y) { s = Shape(z) e = Expand(x, s) y = Neg(e) })";
+  const Rules dropExpand =
+      onnxRules("rule r { before y = Expand(x, _); when x.shape == y.shape; after y = x }");
+  EXPECT_EQ(rewritesIn(must(Model::load(path, onnx())), dropExpand), 0U);
+
+  Model model = must(Model::load(path, onnx()));
+  must(apply(model, {}, {.trustShapes = true}));
+  EXPECT_EQ(rewritesIn(std::move(model), dropExpand, {.freeze = true}), 1U);
+}
+
+TEST(Options, AWrongOneLeavesTheModelAlone) {
+  Model model = relu();
+  const std::string before = must(model.toBytes());
+  EXPECT_FALSE(apply(model, {reluAs("Abs(x)")}, {.validate = true, .tolerance = -1}));
+  EXPECT_EQ(must(model.toBytes()), before);
+}
+
+TEST(Options, RulesThatOnlyDeclareOpsGetNoWarning) {
+  Model model = relu();
+  EXPECT_THAT(must(apply(model, {onnxRules("op com.x.Foo(x) -> x.type")})).warnings, testing::IsEmpty());
 }
 
 TEST(Options, ACallBeatsItsModelWhichBeatsTheDefault) {

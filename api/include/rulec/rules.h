@@ -52,12 +52,13 @@ struct Options {
   std::filesystem::path output = {};
 
   // These prepare the model, for which `apply` reads it anew. Views from before the call then stay valid, but
-  // show the model as it was, and only they have the handles.
+  // show the model as it was, and only they have the handles. The `Report` is about the new copy.
 
   /// `--dim`
   std::map<std::string, int64_t> dims = {};
   /// `--input-shape`, with `std::nullopt` for `_`.
   std::map<std::string, std::vector<std::optional<int64_t>>> shapes = {};
+  /// It holds for later calls on the model too.
   bool trustShapes = false;
   bool freeze = false;
   std::optional<int64_t> opset = {};
@@ -70,6 +71,7 @@ struct Options {
 
   /// What these leave open is as in the model's `LoadOptions`.
   Limits limits = {};
+  /// For what the call reads anew, to prepare or validate the model.
   std::optional<bool> allowOutsideData = {};
 
   /// Once any thread requests it, the call soon fails, and writes nothing.

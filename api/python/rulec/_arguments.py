@@ -13,11 +13,15 @@ from typing import Any, TypeVar
 _T = TypeVar("_T")
 _Check = Callable[[str, object], _T]
 
+_INT64 = range(-(2**63), 2**63)
 _STRINGS = (str, bytes, bytearray, memoryview)
 
 
 def wrong_type(name: str, expected: str, value: object) -> TypeError:
-    return TypeError(f"{name} must be {expected}, not {type(value).__name__}")
+    kind = type(value)
+    # NumPy has a `bool` of its own.
+    spelling = f"numpy.{kind.__name__}" if kind.__module__ == "numpy" else kind.__name__
+    return TypeError(f"{name} must be {expected}, not {spelling}")
 
 
 def flag(name: str, value: object) -> bool:
@@ -26,14 +30,14 @@ def flag(name: str, value: object) -> bool:
     return value
 
 
-def integer(name: str, value: object) -> int:
+def integer(name: str, value: object, allowed: range = _INT64) -> int:
     if isinstance(value, bool) or not hasattr(value, "__index__"):
         raise wrong_type(name, "an int", value)
     try:
         number: int = value.__index__()
     except TypeError:  # An array has the method, whatever it holds.
         raise wrong_type(name, "an int", value) from None
-    if not -(2**63) <= number < 2**63:
+    if number not in allowed:
         raise ValueError(f"{name} cannot be {number}")
     return number
 
@@ -66,7 +70,11 @@ def elements(name: str, value: object, expected: str) -> list[tuple[str, object]
     """Each with its name. A string is no list of its letters."""
     if isinstance(value, (*_STRINGS, Mapping)) or not isinstance(value, Iterable):
         raise wrong_type(name, expected, value)
-    return [(f"{name}[{index}]", each) for index, each in enumerate(value)]
+    try:
+        items = iter(value)
+    except TypeError:  # An array has the method, also without an axis.
+        raise wrong_type(name, expected, value) from None
+    return [(f"{name}[{index}]", each) for index, each in enumerate(items)]
 
 
 def names(name: str, value: object) -> list[str]:

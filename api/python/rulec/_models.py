@@ -118,7 +118,7 @@ def apply(
 
     Raises:
         Error: With the diagnostic, for a fault in the model or the rules. Nothing has been written.
-        KeyboardInterrupt: Soon after Ctrl-C. Nothing has been written.
+        KeyboardInterrupt: Soon after Ctrl-C, on the main thread. The output is untouched or complete.
     """
     source, is_path = _arguments.model("model", model)
     sources = rule_sources("rules", rules)

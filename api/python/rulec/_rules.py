@@ -110,7 +110,7 @@ def verify(
     options = [f"--only={name}" for name in _arguments.names("only", only)]
     for keyword, number in (("seed", seed), ("effort", effort)):
         if number is not None:
-            options.append(f"--{keyword}={_arguments.integer(keyword, number)}")
+            options.append(f"--{keyword}={_arguments.integer(keyword, number, range(-(2**63), 2**64))}")
     all_limits = _native.default_limits() | (_arguments.limits("limits", limits) or {})
     options += [f"--limit={name}={value}" for name, value in all_limits.items()]
 
