@@ -13,6 +13,10 @@ std::optional<kernels::Selection> alongAxis(Call& call) {
 }
 
 std::optional<kernels::Selection> byCoordinates(Call& call) {
+  return kernels::selectByCoordinates(call[0], call[1], 0);
+}
+
+std::optional<kernels::Selection> byCoordinatesInBatches(Call& call) {
   return kernels::selectByCoordinates(call[0], call[1], call.integer("batch_dims"));
 }
 
@@ -65,8 +69,8 @@ template <Selector Select> MaybeTensor gathers(Call& call) {
 
 constexpr ParameterNotes scatterParameters = {note("reduction", Kind::Str).whereMissing("none")};
 
-MaybeTensor scatterSelection(Call& call, const std::optional<kernels::Selection>& selection) {
-  const llvm::StringRef reduction = call.text("reduction");
+MaybeTensor scatterSelection(Call& call, const std::optional<kernels::Selection>& selection,
+                             llvm::StringRef reduction) {
   const auto* combine = llvm::StringSwitch<const kernels::BinaryOp*>(reduction)
                             .Case("add", &ops::add)
                             .Case("mul", &ops::multiply)
@@ -78,7 +82,11 @@ MaybeTensor scatterSelection(Call& call, const std::optional<kernels::Selection>
   return kernels::scatter(call[0], *selection, call[2], combine, call.limits());
 }
 
-template <Selector Select> MaybeTensor scatters(Call& call) { return scatterSelection(call, Select(call)); }
+template <Selector Select> MaybeTensor scatters(Call& call) {
+  return scatterSelection(call, Select(call), call.text("reduction"));
+}
+
+MaybeTensor computeScatter(Call& call) { return scatterSelection(call, alongAxis(call), "none"); }
 
 bool scattersWithoutArithmetic(const Node& node) {
   Arena arena;
@@ -95,8 +103,8 @@ llvm::ArrayRef<OpRecord> indexingOps() {
        .traits = movesData,
        .parameters = {note("batch_dims", Kind::Int).whereMissing(0)},
        .check = checkBatchDims,
-       .compute = gathers<byCoordinates>},
-      {.ops = "Scatter", .compute = scatters<alongAxis>, .isExact = scattersWithoutArithmetic},
+       .compute = gathers<byCoordinatesInBatches>},
+      {.ops = "Scatter", .compute = computeScatter, .isExact = scattersWithoutArithmetic},
       {.ops = "ScatterElements",
        .parameters = scatterParameters,
        .compute = scatters<alongAxis>,
