@@ -128,10 +128,11 @@ void Editor::changeShape() {
     return;
   Shape shape = leaf->shape;
   const size_t form = random_.below(shape.empty() ? 3 : 7);
+  const int64_t leadingExtent = form == 1 ? random_.oneOf({1, 1, 2}) : 0;
   if (form == 0)
     shape = drawBroadcastable(random_.pick(instance_.values).shape, random_);
   else if (form == 1)
-    shape.insert(shape.begin(), random_.between(1, 2), random_.oneOf({1, 1, 2}));
+    shape.insert(shape.begin(), random_.between(1, 2), leadingExtent);
   else if (form == 2)
     shape.insert(shape.begin() + random_.below(shape.size() + 1), 1);
   else if (form == 3)

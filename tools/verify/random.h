@@ -7,6 +7,7 @@
 namespace rulec::verify {
 
 /// SplitMix64. The standard distributions differ between libraries, and a seed must mean the same everywhere.
+/// No call may draw in two of its arguments, since compilers evaluate those in different orders.
 class Random {
 public:
   explicit Random(uint64_t seed) : state_(seed) {}

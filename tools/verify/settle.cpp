@@ -335,10 +335,10 @@ private:
     // The axes, the extents, or one small number for each axis, in any order.
     Numbers numbers;
     const int64_t form = between(0, 3);
-    for (int64_t axis = 0; axis < rank; ++axis)
-      numbers.insert(numbers.begin() + between(0, axis), static_cast<double>(form < 2    ? axis
-                                                                             : form == 2 ? first[axis]
-                                                                                         : between(0, 2)));
+    for (int64_t axis = 0; axis < rank; ++axis) {
+      const int64_t number = form < 2 ? axis : form == 2 ? first[axis] : between(0, 2);
+      numbers.insert(numbers.begin() + between(0, axis), static_cast<double>(number));
+    }
     if (form == 0)
       numbers.resize(between(std::min<int64_t>(1, rank), rank));
     return numbers;
