@@ -79,8 +79,6 @@ llvm::Error Job::checkOptions() {
   const bool hasInputs = std::visit([](const auto& inputs) { return !inputs.empty(); }, options_.inputs);
   if (!options_.validates && (hasInputs || options_.tolerance))
     return wrongRequest(failure("--inputs and --tolerance need --validate"));
-  if (llvm::Error error = settingsOf(options_).moveInto(settings_))
-    return error;
   if (options_.output.empty())
     return llvm::Error::success();
   return wrongRequest(findFormat(options_.output, formats_).moveInto(outputFormat_), options_.output);
@@ -127,6 +125,9 @@ llvm::Error Job::infer() {
 }
 
 llvm::Error Job::rewrite() {
+  // Now, so that a wrong tolerance or file of inputs leaves the model alone.
+  if (llvm::Error error = settingsOf(options_).moveInto(settings_))
+    return error;
   Audience audience;
   if (llvm::Error error = front_.beforeRewriting(*model_, ruleSets_, audience.members))
     return error;

@@ -22,7 +22,8 @@ def test_ctrl_c(work, tmp_path, monkeypatch):
 def test_python_may_exit_during_a_call_on_another_thread():
     script = """
 import threading, time, onnx.parser, rulec
-model = onnx.parser.parse_model('<opset_import: ["": 18]> g (float[2] x) => (float[2] y) { y = Relu(x) }')
+head = '<ir_version: 8, opset_import: ["": 18]>'
+model = onnx.parser.parse_model(head + "g (float[2] x) => (float[2] y) { y = Relu(x) }")
 guard = "all(a + b >= 0 for a in range(10 ** 6) for b in range(10 ** 6))"
 rules = f"dialect onnx\\nrule r {{ before y = Relu(x); when {guard}; after y = x }}"
 options = {"limits": {"choices": 2**40}}
