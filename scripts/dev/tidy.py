@@ -70,7 +70,7 @@ def check(files: list[Path], project: list[Path]) -> bool:
 
 def _commands() -> dict[Path, list[str]]:
     """By source. The build compiles most of them as part of a file that includes all of a target's."""
-    commands = {}
+    commands: dict[Path, list[str]] = {}
     for entry in json.loads((BUILD / "compile_commands.json").read_text()):
         file, words = Path(entry["file"]), shlex.split(entry["command"])
         sources = _INCLUDE.findall(file.read_text()) if file.parent.name == "Unity" else [file]
