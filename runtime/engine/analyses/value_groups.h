@@ -24,7 +24,7 @@ public:
 
   ValueGroups() = default;
   /// A copy would point into the groups of the original.
-  ValueGroups(ValueGroups&&) = default;
+  ValueGroups(ValueGroups&&) noexcept = default;
 
   /// Returns the value that follows it in the group, if any. A value may be in several groups.
   Value* insert(Value& value, uint64_t key);

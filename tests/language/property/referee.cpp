@@ -1,5 +1,6 @@
 #include "tests/language/property/referee.h"
 
+#include "runtime/engine/rewrite/match_context.h"
 #include "runtime/io/printing/printer.h"
 #include "tests/language/property/naive_matcher.h"
 

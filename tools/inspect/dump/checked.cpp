@@ -22,9 +22,13 @@ struct Form {
   /// Stops once `text` is too long for a line, so that trying this at each level takes linear time in all.
   bool appendFlat(std::string& text, const Listing& listing) const {
     text += open;
-    for (const Form& part : parts)
-      if (!listing.fits(text.size()) || !part.appendFlat(text += &part == parts.data() ? "" : ", ", listing))
+    for (const Form& part : parts) {
+      if (!listing.fits(text.size()))
         return false;
+      text += &part == parts.data() ? "" : ", ";
+      if (!part.appendFlat(text, listing))
+        return false;
+    }
     text += close;
     return listing.fits(text.size());
   }
