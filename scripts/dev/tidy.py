@@ -30,6 +30,7 @@ _PRECOMPILED = re.compile(r"-Winvalid-pch|(-Xclang )?-include(-pch)? (-Xclang )?
 _SEPARATOR = "#undef RULEC_END_OF_SOURCE\n"
 # A project of its own, which only the full benchmark can build.
 _NEEDS_MLIR = ROOT / "bench" / "mlir"
+_TARGET = re.compile(r"([^/]+)\.dir/")
 _INCLUDE = re.compile(r'^#include "(.+)"', re.MULTILINE)
 
 
@@ -38,6 +39,7 @@ class Unit:
     """A source file, and the files that it reads."""
 
     source: Path
+    target: str
     # The build's own, without the files to read and write.
     command: list[str]
     # The same for Clang.
@@ -74,7 +76,7 @@ def _commands() -> dict[Path, list[str]]:
     for entry in json.loads((BUILD / "compile_commands.json").read_text()):
         file, words = Path(entry["file"]), shlex.split(entry["command"])
         sources = _INCLUDE.findall(file.read_text()) if file.parent.name == "Unity" else [file]
-        commands |= {ROOT / source: words[: words.index("-o")] for source in sources}
+        commands |= {ROOT / source: words for source in sources}
     return commands
 
 
@@ -90,17 +92,19 @@ def _cover(files: list[Path], units: Iterable[Unit]) -> tuple[list[Unit], list[P
     return chosen, sorted(unread)
 
 
-def _scan(source: Path, command: list[str]) -> Unit:
+def _scan(source: Path, words: list[str]) -> Unit:
+    end = words.index("-o")
+    command, target = words[:end], _TARGET.findall(words[end + 1])[0]
     compiler, *flags = shlex.split(_PRECOMPILED.sub("", shlex.join(command)))
     rule = output(compiler, *flags, "-M", source, cwd=BUILD)
     _target, *inputs = shlex.split(rule.replace("\\\n", " "))
-    return Unit(source, command, flags, [BUILD / name for name in inputs])
+    return Unit(source, target, command, flags, [BUILD / name for name in inputs])
 
 
 def _batches(units: Iterable[Unit]) -> list[Batch]:
     batches = defaultdict(list)
     for unit in sorted(units, key=lambda unit: unit.source):
-        batches[(unit.source.parent, *unit.flags)].append(unit)
+        batches[(unit.source.parent, unit.target, *unit.flags)].append(unit)
     return sorted(batches.values(), key=len, reverse=True)
 
 

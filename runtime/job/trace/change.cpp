@@ -5,6 +5,7 @@
 #include "runtime/io/printing/spelling.h"
 #include "runtime/support/text.h"
 
+#include <fmt/format.h>
 #include <llvm/ADT/StringExtras.h>
 
 namespace rulec::trace {
