@@ -215,24 +215,20 @@ void checkParameterNames(llvm::ArrayRef<ast::Parameter> parameters, Diagnostics&
         diagnostics.error(parameter.name.span, "there is already a parameter '{}'", parameter.name.text);
 }
 
-bool seesProducers(const Expr& expr) {
-  bool found = false;
+Questions questionsOf(const Expr& expr) {
+  Questions questions = Questions::None;
   expr.walk([&](const Expr& part) {
-    found |= part.calls(Instruction::Uses) || part.calls(Instruction::IsOutput) ||
-             part.calls(Instruction::ReplaceInput) || part.calls(Instruction::Evaluate) ||
-             part.calls(Instruction::HasEffects) || (part.function && part.function->seesProducers);
+    const auto callsAny = [&](auto... instructions) { return (part.calls(instructions) || ...); };
+    if (callsAny(Instruction::Uses, Instruction::IsOutput, Instruction::ReplaceInput, Instruction::Evaluate,
+                 Instruction::HasEffects))
+      questions |= Questions::Producers;
+    if (callsAny(Instruction::ReachesJump, Instruction::ZeroSignCounts, Instruction::MayChangeRounding,
+                 Instruction::Evaluate))
+      questions |= Questions::Jumps;
+    if (part.function)
+      questions |= part.function->questions;
   });
-  return found;
-}
-
-bool asksForJumps(const Expr& expr) {
-  bool found = false;
-  expr.walk([&](const Expr& part) {
-    found |= part.calls(Instruction::ReachesJump) || part.calls(Instruction::ZeroSignCounts) ||
-             part.calls(Instruction::MayChangeRounding) || part.calls(Instruction::Evaluate) ||
-             (part.function && part.function->asksForJumps);
-  });
-  return found;
+  return questions;
 }
 
 const Function* checkFunction(Checker& checker, const ast::File& file, const ast::Function& syntax) {
@@ -274,8 +270,7 @@ const Function* checkFunction(Checker& checker, const ast::File& file, const ast
   if (checker.diagnostics.errorCount() > errorsBefore || function.body.isError())
     return nullptr;
   scope.leave({});
-  function.seesProducers = seesProducers(function.body);
-  function.asksForJumps = asksForJumps(function.body);
+  function.questions = questionsOf(function.body);
   addHostFunctions(function.body, function.hostFunctions);
   return &checker.program.functions.emplace_back(std::move(function));
 }

@@ -11,9 +11,7 @@ const OpSchema* checkOpDeclaration(Checker& checker, const ast::File& file, cons
 /// Reports each name that is repeated.
 void checkParameterNames(llvm::ArrayRef<ast::Parameter> parameters, Diagnostics& diagnostics);
 
-/// Whether the expression, or a function that it invokes, reads a value's readers or the op that computes it.
-bool seesProducers(const Expr& expr);
-/// Likewise, whether it may ask if a value reaches a jump.
-bool asksForJumps(const Expr& expr);
+/// Those of the functions that it invokes are included.
+Questions questionsOf(const Expr& expr);
 
 } // namespace rulec::check

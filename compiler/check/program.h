@@ -144,8 +144,7 @@ struct Function {
   Expr body;
   /// Of the longest chain of calls that starts here; 1 if it calls no function.
   size_t depth = 1;
-  bool seesProducers = false;
-  bool asksForJumps = false;
+  Questions questions = Questions::None;
   /// The signatures of those that it may call.
   std::vector<Name> hostFunctions;
 };

@@ -131,10 +131,7 @@ private:
   }
 
   void summarize() {
-    const auto noteQuestions = [&](const Step& step) {
-      rule_.info.seesProducers |= seesProducers(step.value);
-      rule_.info.asksForJumps |= asksForJumps(step.value);
-    };
+    const auto noteQuestions = [&](const Step& step) { rule_.info.questions |= questionsOf(step.value); };
     llvm::for_each(rule_.body, noteQuestions);
     for (const Variant& variant : rule_.variants) {
       rule_.info.opCount = std::max<unsigned>(rule_.info.opCount, variant.ops.size());

@@ -80,9 +80,9 @@ void printRuleSet(const check::Program& program, CodeWriter& out) {
                 "         .file = {}, .line = {}, .column = {}, .pass = {}, .priority = {}, .opCount = {},",
                 stringLiteral(info.file), info.line, info.column, info.pass, intLiteral(info.priority),
                 info.opCount);
-            out.line("         .changesRounding = {}, .changesInterface = {}, .seesProducers = {},",
-                     info.changesRounding, info.changesInterface, info.seesProducers);
-            out.line("         .asksForJumps = {}}},", info.asksForJumps);
+            out.line(
+                "         .changesRounding = {}, .changesInterface = {}, .questions = Questions({:#b})}},",
+                info.changesRounding, info.changesInterface, fmt::underlying(info.questions));
             out.line("        {});", braced(info.triggers, [](const Trigger& trigger) {
                        return fmt::format("{{{}, {:#b}U}}", stringLiteral(trigger.op.str()), trigger.depths);
                      }));

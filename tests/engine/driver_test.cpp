@@ -83,7 +83,7 @@ TEST_F(DriverTest, CountingUsesVisitsManyReadersOnlyAFewTimes) {
     ++tries;
     return x->useCount() == count + 1 && replace(cx, root, stage(cx, neg, {x}));
   });
-  counting.info.seesProducers = true;
+  counting.info.questions = Questions::Producers;
   run(Rules({shorten, counting}));
   EXPECT_EQ(fired.size(), 2 * count);
   EXPECT_EQ(tries, 2 * count);

@@ -54,7 +54,7 @@ TEST(GeneratedRules, DescribeThemselvesAsInterpretedOnesDo) {
   const RuleSet& generated = *rules::language_rules("onnx");
   const auto describe = [](const RuleInfo& rule) {
     return std::tie(rule.name, rule.documentation, rule.line, rule.column, rule.pass, rule.priority,
-                    rule.opCount, rule.changesRounding, rule.seesProducers, rule.asksForJumps);
+                    rule.opCount, rule.changesRounding, rule.changesInterface, rule.questions);
   };
   ASSERT_EQ(generated.rules.size(), interpreted.rules.size());
   for (const auto& [ours, theirs] : llvm::zip(generated.rules, interpreted.rules)) {

@@ -21,6 +21,7 @@ public:
 
   template <typename One> One& get() { return std::get<One>(each_); }
 
+  void beginPass(Questions questions) { (get<Each>().beginPass(questions), ...); }
   void prepare(const Model& model) { (get<Each>().prepare(model), ...); }
   void update(const GraphChange& change) { (get<Each>().update(change), ...); }
   void settle() { (get<Each>().settle(), ...); }

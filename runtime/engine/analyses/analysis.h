@@ -2,6 +2,7 @@
 #pragma once
 
 #include "runtime/engine/analyses/graph_change.h"
+#include "runtime/engine/analyses/questions.h"
 
 namespace rulec {
 
@@ -45,6 +46,8 @@ public:
   Analysis& operator=(const Analysis&) = delete;
   virtual ~Analysis() = default;
 
+  /// No rule of the pass asks more than that.
+  virtual void beginPass(Questions /*questions*/) {}
   /// A rewrite is about to be applied. This is the last chance for an analysis that speaks of the model as it
   /// was, and that nobody has asked yet.
   virtual void prepare(const Model& /*model*/) {}

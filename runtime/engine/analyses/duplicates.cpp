@@ -9,7 +9,7 @@
 namespace rulec {
 namespace {
 
-/// The operands from this position on are the later ones of `NodeState::digest`.
+/// The operands from this position on are summed up in `NodeState::laterOperands`.
 constexpr size_t leadingOperands = 16;
 
 /// Avoids 0, and the keys that `DenseMap` reserves.
@@ -75,7 +75,7 @@ Duplicates::NodeState& Duplicates::stateOf(const Node& node) {
 /// Most weights differ in the sample that `Tensor::hash` reads, and are read no further. The first tensor
 /// with a sample, and those equal to it, go by the sample; all others by a hash of every byte.
 uint64_t Duplicates::contentKey(const Value& constant) {
-  uint64_t& key = stateOf(*constant.producer()).digest;
+  uint64_t& key = stateOf(*constant.producer()).contentKey;
   if (key != 0)
     return key;
   key = asKey(constant.constant->hash());
@@ -111,7 +111,7 @@ uint64_t Duplicates::keyOf(const Node& node) {
     if (result.isOmitted)
       hash = llvm::hash_combine(hash, result.position());
   scratch_.Reset();
-  uint64_t operands = stateOf(node).digest;
+  uint64_t operands = stateOf(node).laterOperands;
   for (const Use& use : node.operands().take_front(leadingOperands)) {
     const Parameter* parameter = node.schema->operandAt(use.position());
     if (!parameter || parameter->presence == Presence::Variadic || !isAtDefault(node, *parameter, scratch_))
@@ -123,12 +123,10 @@ uint64_t Duplicates::keyOf(const Node& node) {
 void Duplicates::track(Node& node) {
   if (!mayHaveDuplicates(node))
     return;
-  if (!isConstant(node)) {
-    uint64_t digest = 0;
-    for (size_t position = leadingOperands; position < node.operands().size(); ++position)
-      digest += termOf(position, node.operand(position));
-    stateOf(node).digest = digest;
-  }
+  uint64_t later = 0;
+  for (size_t position = leadingOperands; position < node.operands().size(); ++position)
+    later += termOf(position, node.operand(position));
+  stateOf(node).laterOperands = later;
   stateOf(node).status = Status::Unfiled;
   unfiled_.push_back(&node);
 }
@@ -175,7 +173,7 @@ void Duplicates::update(const GraphChange& change) {
     if (const size_t position = use->position();
         position >= leadingOperands && stateOf(reader).status != Status::Untracked) {
       const uint64_t difference = termOf(position, use->value()) - termOf(position, former);
-      stateOf(reader).digest += difference;
+      stateOf(reader).laterOperands += difference;
     }
   }
   // Whether an argument is at its default may depend on types.

@@ -31,9 +31,11 @@ private:
   };
   struct NodeState {
     Status status = Status::Untracked;
-    /// Of a constant, its `contentKey` once that is known. Of an op, the sum of the `termOf` its later
-    /// operands, so that a wide node is not read anew for each operand that changes.
-    uint64_t digest = 0;
+    /// Of a constant; 0 until it is needed.
+    uint64_t contentKey = 0;
+    /// Of an op: the sum of the `termOf` its later operands, so that a wide node is not read anew for each
+    /// operand that changes.
+    uint64_t laterOperands = 0;
   };
 
   NodeState& stateOf(const Node& node);

@@ -50,7 +50,7 @@ void Jumps::build(const Model& model) {
 }
 
 void Jumps::prepare(const Model& model) {
-  if (mayBeAsked)
+  if (mayBeAsked_)
     build(model);
 }
 

@@ -23,12 +23,10 @@ public:
   /// Whether the jump is one between -0 and 0, as in a division.
   bool zeroSignCounts(const Value& value) { return has(value, concern::zeroSign); }
 
+  void beginPass(Questions questions) override { mayBeAsked_ = includes(questions, Questions::Jumps); }
   void prepare(const Model& model) override;
   void update(const GraphChange& change) override;
   void settle() override;
-
-  /// False spares a pass in which no rule asks the work of `prepare`.
-  bool mayBeAsked = true;
 
 private:
   void build(const Model& model);
@@ -41,6 +39,8 @@ private:
   void raiseSources(const Value& value, Concerns concerns);
   void spread();
 
+  /// False spares a pass in which no rule asks the work of `prepare`.
+  bool mayBeAsked_ = true;
   bool isBuilt_ = false;
   llvm::DenseMap<const Value*, Concerns> concerns_;
   /// Of nodes that have subgraphs. Any value that enters one may come out anywhere.

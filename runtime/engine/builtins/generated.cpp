@@ -29,8 +29,7 @@ void RuleSetDescription::addRule(const RuleRow& row, std::initializer_list<Trigg
   rule.opCount = row.opCount;
   rule.changesRounding = row.changesRounding;
   rule.changesInterface = row.changesInterface;
-  rule.seesProducers = row.seesProducers;
-  rule.asksForJumps = row.asksForJumps;
+  rule.questions = row.questions;
   for (const TriggerRow& trigger : triggers)
     rule.triggers.push_back({Name(trigger.op), trigger.depths});
 }

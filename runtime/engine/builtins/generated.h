@@ -40,8 +40,7 @@ protected:
     unsigned opCount;
     bool changesRounding;
     bool changesInterface;
-    bool seesProducers;
-    bool asksForJumps;
+    Questions questions;
   };
   struct TriggerRow {
     std::string_view op;

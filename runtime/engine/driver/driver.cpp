@@ -31,6 +31,13 @@ struct Participant {
   std::vector<unsigned> ranks;
 };
 
+Questions questionsOf(const ActivePass& pass) {
+  Questions questions = Questions::None;
+  for (const ActiveRule& rule : pass.rules)
+    questions |= rule.info->questions;
+  return questions;
+}
+
 /// One call of `applyRules`.
 class Run final : private RewriteListener {
 public:
@@ -46,8 +53,7 @@ public:
     enroll(pass.rules);
     Worklist& worklist = worklist_.emplace(model_, pass.rules);
     const Budget& budget = budget_.emplace(model_);
-    context_.analyses().get<Jumps>().mayBeAsked =
-        llvm::any_of(pass.rules, [](const ActiveRule& rule) { return rule.info->asksForJumps; });
+    context_.analyses().beginPass(questionsOf(pass));
     settledAt_ = 0;
     assumptions_ = model_.dims().assumptionCount();
     revisitsLeft_ = maxInferenceRounds;

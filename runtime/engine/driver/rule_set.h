@@ -1,6 +1,7 @@
 // What the driver needs of a set of rules, whether it is interpreted or generated.
 #pragma once
 
+#include "runtime/engine/analyses/questions.h"
 #include "runtime/ir/schema.h"
 
 #include <llvm/ADT/SmallVector.h>
@@ -40,11 +41,7 @@ struct RuleInfo {
   bool changesInterface = false;
 
   std::vector<Trigger> triggers;
-  /// The rule reads `.uses` or evaluates a value, so a change to the producer of any value that it binds
-  /// matters.
-  bool seesProducers = false;
-  /// It may ask whether a value reaches a jump, which takes some work even before it does.
-  bool asksForJumps = false;
+  Questions questions = Questions::None;
   /// The signatures of those that it may call.
   std::vector<Name> hostFunctions;
 };

@@ -22,7 +22,7 @@ Worklist::Distance Worklist::reachOf(const RuleInfo& rule) {
   for (const Trigger& trigger : rule.triggers)
     depths |= trigger.depths;
   // A new reader counts as a change to the producer, which for the pattern's operands is one step further.
-  return std::bit_width(depths) - 1 + rule.seesProducers;
+  return std::bit_width(depths) - 1 + includes(rule.questions, Questions::Producers);
 }
 
 Worklist::Worklist(Model& model, llvm::ArrayRef<ActiveRule> rules) : model_(model), rules_(rules) {

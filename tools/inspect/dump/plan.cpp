@@ -155,7 +155,7 @@ std::string describeTriggers(const RuleInfo& rule) {
     triggers.push_back(fmt::format("{} at {}", trigger.op ? spellDottedName(trigger.op.str()) : "_",
                                    llvm::join(depths, " ")));
   }
-  if (rule.seesProducers)
+  if (includes(rule.questions, Questions::Producers))
     triggers.emplace_back("a change to the readers or the producer of a value");
   return "triggers: " + llvm::join(triggers, ", ");
 }
