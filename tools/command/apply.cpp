@@ -15,6 +15,11 @@
 namespace rulec::command {
 namespace {
 
+/// For the command's own steps, which report their failures themselves.
+llvm::Error require(ExitStatus status) {
+  return status == ExitStatus::Success ? llvm::Error::success() : llvm::make_error<Reported>(status);
+}
+
 /// The front of a job at a terminal: it compiles the rules, and shows what happens.
 class Application final : private job::Front {
 public:
@@ -29,12 +34,8 @@ public:
   }
 
   ExitStatus run() {
-    if (llvm::Error error = job_.run()) {
-      if (reported_ == ExitStatus::Success)
-        return fail(environment_, programName, std::move(error));
-      llvm::consumeError(std::move(error));
-      return reported_;
-    }
+    if (llvm::Error error = job_.run())
+      return fail(environment_, programName, std::move(error));
     // The run has succeeded, even if no one is left to be told.
     environment_.out << fmt::format("\nwrote {} in {:.1f} ms\n", printable(outputPath_),
                                     statistics_.totalSeconds() * 1e3);
@@ -43,12 +44,6 @@ public:
   }
 
 private:
-  /// Ends the job if one of the command's own steps has failed. Those report their failures themselves.
-  llvm::Error require(ExitStatus status) {
-    reported_ = status;
-    return status == ExitStatus::Success ? llvm::Error::success() : cancellation();
-  }
-
   llvm::Expected<std::vector<job::NamedRules>> rulesFor(const Dialect& dialect) override {
     std::vector<job::NamedRules> all;
     for (const llvm::StringRef name : options_.rules) {
@@ -127,7 +122,6 @@ private:
   const Options& options_;
   const Environment& environment_;
   std::string outputPath_;
-  ExitStatus reported_ = ExitStatus::Success;
 
   std::deque<Compilation> compilations_;
   job::Job job_;

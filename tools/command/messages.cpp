@@ -5,6 +5,8 @@
 
 namespace rulec::command {
 
+char Reported::ID = 0;
+
 void report(const Environment& environment, llvm::StringRef place, Severity severity,
             llvm::StringRef message) {
   environment.err << printable(place) << ": ";
@@ -27,6 +29,7 @@ ExitStatus fail(const Environment& environment, llvm::StringRef place, llvm::Err
   ExitStatus status = ExitStatus::Failure;
   llvm::handleAllErrors(
       std::move(error), [&](const graph_text::SourceError& mistakes) { mistakes.log(environment.err); },
+      [&](const Reported& earlier) { status = earlier.status; },
       [&](const job::Failure& ofJob) {
         for (const job::Message& message : ofJob.messages)
           report(environment, message);

@@ -10,6 +10,19 @@ namespace rulec::command {
 /// The place of a message that is about no file.
 inline constexpr llvm::StringRef programName = "rulec";
 
+/// Ends a job for a failure that the command has reported already.
+class Reported : public llvm::ErrorInfo<Reported> {
+public:
+  static char ID; // NOLINT(readability-identifier-naming): the name that LLVM looks for.
+
+  explicit Reported(ExitStatus exitStatus) : status(exitStatus) {}
+
+  void log(llvm::raw_ostream& /*out*/) const override {}
+  std::error_code convertToErrorCode() const override { return llvm::inconvertibleErrorCode(); }
+
+  ExitStatus status;
+};
+
 /// `place: severity: message`
 void report(const Environment& environment, llvm::StringRef place, Severity severity,
             llvm::StringRef message);
