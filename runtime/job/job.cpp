@@ -78,7 +78,8 @@ llvm::Error Job::take(std::initializer_list<Step> steps) {
 llvm::Error Job::checkOptions() {
   const bool hasInputs = std::visit([](const auto& inputs) { return !inputs.empty(); }, options_.inputs);
   if (!options_.validates && (hasInputs || options_.tolerance))
-    return wrongRequest(failure("--inputs and --tolerance need --validate"));
+    return wrongRequest(
+        failure("--inputs and --tolerance need --validate (in C++ and Python, the options of those names)"));
   if (options_.output.empty())
     return llvm::Error::success();
   return wrongRequest(findFormat(options_.output, formats_).moveInto(outputFormat_), options_.output);
@@ -195,7 +196,7 @@ llvm::Error Job::deliver() {
 
 /// All that can fail comes before the commit, so that a failure never leaves a new model.
 llvm::Error Job::write() {
-  Transaction transaction(options_.output, *access_);
+  Transaction transaction(options_.output, *access_, options_.stop);
   const auto stage = [&]() -> llvm::Error {
     if (llvm::Error error = origin_.checkUnchanged())
       return error;
@@ -205,8 +206,7 @@ llvm::Error Job::write() {
     front_.endedPhase("write");
     return front_.addFiles(*model_, transaction);
   };
-  // Where files are mapped, and not copied, a change also spoils what is being written.
-  if (llvm::Error error = handlesSignals() ? origin_.checkUnchanged(stage()) : stage())
+  if (llvm::Error error = origin_.isMapped ? origin_.checkUnchanged(stage()) : stage())
     return at(options_.output, std::move(error));
   if (llvm::Error error = front_.beforeCommit())
     return error;

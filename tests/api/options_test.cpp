@@ -1,5 +1,6 @@
 // The options of a call, where C++ differs from the other fronts: it holds its model, and has threads.
 
+#include "runtime/io/files/output_lock.h"
 #include "tests/api/helpers.h"
 
 #include <array>
@@ -173,6 +174,21 @@ rule r { before y = Relu(x); when all(cancels(i + j) for i in range(1000) for j 
   EXPECT_FALSE(std::filesystem::exists(options.output));
   EXPECT_THAT(opsOf(model), ElementsAre("Relu"));
   EXPECT_EQ(rewritesIn(std::move(model), reluAs("Abs(x)")), 1U);
+}
+
+TEST(Options, CancellingEndsTheWaitForAnotherWriter) {
+  std::stop_source source;
+  const Options options{.output = scratchPath("locked.onnx"), .stop = source.get_token()};
+  const Rules rules = reluAs("Abs(x)");
+  Model model = relu();
+  OutputLock otherWriter;
+  ASSERT_FALSE(otherWriter.acquire(options.output.string()));
+  const std::jthread canceller([&] {
+    std::this_thread::sleep_for(std::chrono::milliseconds(100));
+    source.request_stop();
+  });
+  EXPECT_EQ(errorOf(apply(model, {rules}, options)), "the call was cancelled");
+  EXPECT_FALSE(std::filesystem::exists(options.output));
 }
 
 } // namespace

@@ -11,6 +11,7 @@ llvm::Expected<std::unique_ptr<Model>> Format::open(llvm::StringRef path, const 
                                                     Origin& origin) const {
   if (llvm::Error error = Transaction::recover(path, weightsPathFor(path)))
     return error;
+  origin.isMapped = handlesSignals();
   origin.files.resize(1);
   if (llvm::Error error = FileStamp::of(path).moveInto(origin.files.front()))
     return error;

@@ -32,6 +32,8 @@ struct FileStamp {
 struct Origin {
   /// The model's own file comes first.
   std::vector<FileStamp> files;
+  /// Their bytes were not copied, so a later change to a file shows in the model.
+  bool isMapped = false;
 
   uint64_t size() const;
   /// A change takes the place of `symptom`, since it may well be the cause.

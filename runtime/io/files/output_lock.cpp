@@ -11,6 +11,7 @@
 
 #include <fcntl.h>
 #include <sys/file.h>
+#include <thread>
 #include <unistd.h>
 
 namespace rulec {
@@ -20,6 +21,18 @@ bool isOpenAt(int descriptor, const std::string& path) {
   struct stat opened = {};
   struct stat named = {};
   return fstat(descriptor, &opened) == 0 && stat(path.c_str(), &named) == 0 && opened.st_ino == named.st_ino;
+}
+
+/// False if it was stopped. A file system that has no locks is no reason to refuse the write.
+bool waitForTurn(int descriptor, const std::stop_token& stop) {
+  // Nothing but a signal wakes a thread that blocks in `flock`.
+  const int operation = stop.stop_possible() ? LOCK_EX | LOCK_NB : LOCK_EX;
+  while (llvm::sys::RetryAfterSignal(-1, flock, descriptor, operation) != 0 && errno == EWOULDBLOCK) {
+    if (stop.stop_requested())
+      return false;
+    std::this_thread::sleep_for(std::chrono::milliseconds(5));
+  }
+  return true;
 }
 
 void removeTemporaries(llvm::StringRef folder, llvm::StringRef prefix) {
@@ -32,7 +45,7 @@ void removeTemporaries(llvm::StringRef folder, llvm::StringRef prefix) {
 
 } // namespace
 
-std::error_code OutputLock::acquire(llvm::StringRef output) {
+std::error_code OutputLock::acquire(llvm::StringRef output, const std::stop_token& stop) {
   // Names that differ only in case may share their data file.
   prefix_ += fmt::format("{:016x}.", llvm::xxh3_64bits(llvm::sys::path::filename(output).lower()));
   path_ = fmt::format("{}/{}lock", folderOf(output), prefix_);
@@ -40,8 +53,10 @@ std::error_code OutputLock::acquire(llvm::StringRef output) {
     const int descriptor = open(path_.c_str(), O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, DEFFILEMODE);
     if (descriptor < 0)
       return llvm::errnoAsErrorCode();
-    // A file system that has no locks is no reason to refuse the write.
-    llvm::sys::RetryAfterSignal(-1, flock, descriptor, LOCK_EX);
+    if (!waitForTurn(descriptor, stop)) {
+      close(descriptor);
+      return std::make_error_code(std::errc::operation_canceled);
+    }
     // Each holder removes the file, so one that was waited for may no longer be the lock.
     if (isOpenAt(descriptor, path_)) {
       descriptor_ = descriptor;

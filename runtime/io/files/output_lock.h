@@ -2,6 +2,7 @@
 
 #include <llvm/ADT/StringRef.h>
 
+#include <stop_token>
 #include <string>
 #include <system_error>
 
@@ -20,7 +21,7 @@ public:
   ~OutputLock();
 
   /// Waits for its turn. If the last holder was killed, removes the temporaries that it left in the folder.
-  std::error_code acquire(llvm::StringRef output);
+  std::error_code acquire(llvm::StringRef output, const std::stop_token& stop = {});
   /// How the names of the holder's temporaries must start for that.
   const std::string& prefix() const { return prefix_; }
 

@@ -85,7 +85,7 @@ llvm::Error Transaction::recover(llvm::StringRef model, llvm::StringRef weights)
 }
 
 llvm::Error Transaction::lock() {
-  if (const std::error_code code = lock_.acquire(path_))
+  if (const std::error_code code = lock_.acquire(path_, stop_))
     return cannotWrite(path_, code);
   replacesModel_ = fs::exists(path_) || isMovedAside(path_);
   return llvm::Error::success();

@@ -16,7 +16,9 @@ class Transaction {
 public:
   /// For files among which there is no model.
   Transaction() = default;
-  Transaction(llvm::StringRef modelPath, Origin origin) : path_(modelPath), origin_(std::move(origin)) {}
+  /// `stop` ends a wait for another writer.
+  Transaction(llvm::StringRef modelPath, Origin origin, std::stop_token stop = {})
+      : path_(modelPath), origin_(std::move(origin)), stop_(std::move(stop)) {}
 
   const std::string& path() const { return path_; }
   /// Waits until no one else is writing that model. What is on disk may be relied on from then on.
@@ -57,6 +59,7 @@ private:
 
   std::string path_;
   Origin origin_;
+  std::stop_token stop_;
   uint64_t size_ = 0;
   OutputLock lock_;
   bool replacesModel_ = false;
