@@ -87,8 +87,9 @@ Span sliceAxis(Dim size, const Slice& slice, DimTable& dims) {
 Dim stepsWithin(Dim distance, int64_t step, DimTable& dims) {
   distance = dims.max(distance, empty);
   // `ceilDivide` adds the step, which overflows for the largest.
-  return distance.isNumber() ? Dim::number(llvm::divideCeilSigned(distance.value(), step))
-                             : dims.ceilDivide(distance, step);
+  if (distance.isNumber())
+    return Dim::number(llvm::divideCeilSigned(distance.value(), step));
+  return step >= beyondAnySize ? dims.min(distance, Dim::number(1)) : dims.ceilDivide(distance, step);
 }
 
 Dim equalPart(Dim size, int64_t count, DimTable& dims) {

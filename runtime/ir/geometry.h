@@ -37,7 +37,8 @@ struct Slice {
 Dim sliceBound(int64_t number);
 /// Unknown for a step of 0.
 Span sliceAxis(Dim size, const Slice& slice, DimTable& dims);
-/// How many of 0, `step`, `2 * step` and so on lie below `distance`. The step must be positive.
+/// How many of 0, `step`, `2 * step` and so on lie below `distance`. The step must be positive, and a
+/// symbolic distance no larger than a size can be.
 Dim stepsWithin(Dim distance, int64_t step, DimTable& dims);
 
 // Splits
@@ -72,8 +73,8 @@ struct Fraction {
   Dim divisor;
 };
 
-/// The size at `open` that gives `sizes` as many elements as `input`, with common factors cancelled. The
-/// other sizes must not be 0.
+/// The size at `open` that gives `sizes` as many elements as `input`. Where some are symbolic, common
+/// factors are cancelled. The other sizes must not be 0.
 Fraction remainingSize(Dims input, llvm::ArrayRef<Dim> sizes, size_t open, DimTable& dims);
 
 /// The stated sizes, and that of a -1 if it leaves no remainder at any size.

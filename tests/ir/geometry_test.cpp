@@ -116,6 +116,12 @@ TEST_F(Geometry, SymbolicSlicesHoldAtEverySize) {
   }
 }
 
+TEST_F(Geometry, AStepBeyondAnySizeTakesOnePlaceAtMost) {
+  for (const int64_t step : {INT64_MAX, INT64_MIN})
+    EXPECT_EQ(dims.str(sliceAxis(parse("n"), {std::nullopt, std::nullopt, step}, dims).length),
+              dims.str(parse("min(n, 1)")));
+}
+
 TEST_F(Geometry, ABoundOfUnknownSignLeavesASliceUnknown) {
   EXPECT_TRUE(sliceAxis(Dim::number(5), {parse("n - 1"), std::nullopt}, dims).length.isUnknown());
 }
