@@ -9,14 +9,11 @@
 // the result.
 //
 // 1. Each way to start a match, which is one variant from one root, becomes an `Entry`: the cheap tests on
-// its
-//    straight path, guards included. Tests in branches and loops are left to the rule.
+//    its straight path, guards included. Tests in branches and loops are left to the rule.
 // 2. What a test looks at is interned as a `Term`, an expression over the root. So the op of the first
-// operand's
-//    producer has one id in all rules, whatever they call it.
+//    operand's producer has one id in all rules, whatever they call it.
 // 3. The builder takes the term that most entries test and switches on it. Those entries go down the branch
-// for
-//    their values, without that test. The others stay behind for the next term, whose code follows in
+//    for their values, without that test. The others stay behind for the next term, whose code follows in
 //    sequence. An entry that has no tests left proposes its rule.
 //
 // For `Relu(Relu(x))`, `Relu(Abs(x))` and `Neg(Neg(x))` that gives, in short:
@@ -36,11 +33,9 @@
 // - A rule that matches at a node is proposed there. Proposing too much only costs time, since a rule repeats
 //   all its tests. So any test may be dropped, and the limits below do just that.
 // - A term may be computed before the tests that come before it in its rule. That is safe since cheap
-// primitives
-//   have no effect, and decline where their arguments do not fit.
+//   primitives have no effect, and decline where their arguments do not fit.
 // - Where a term declines, so would every entry that tests it. But it must not take other entries with it, so
-// each
-//   switch stands in a `Try` unless nothing follows it.
+//   each switch stands in a `Try` unless nothing follows it.
 #include "compiler/plan/decision_tree.h"
 
 #include "compiler/plan/function_builder.h"

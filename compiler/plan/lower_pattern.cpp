@@ -19,8 +19,7 @@
 // - the guards that can already be evaluated, from early_guards.h;
 // - a bound on the readers of a value that only the match may read;
 // - a probe for each op that is yet to be found among the readers, which asks whether any reader fits that op
-// on
-//   its own. If one op has no such reader, n^3 ways shrink to 3n tests.
+//   on its own. If one op has no such reader, n^3 ways shrink to 3n tests.
 #include "compiler/plan/lower_pattern.h"
 
 #include <llvm/ADT/DenseSet.h>

@@ -104,7 +104,7 @@ llvm::ArrayRef<OpRecord> indexingOps() {
        .parameters = {note("batch_dims", Kind::Int).whereMissing(0)},
        .check = checkBatchDims,
        .compute = gathers<byCoordinatesInBatches>},
-      {.ops = "Scatter", .compute = computeScatter, .isExact = scattersWithoutArithmetic},
+      {.ops = "Scatter", .compute = computeScatter, .isExact = always},
       {.ops = "ScatterElements",
        .parameters = scatterParameters,
        .compute = scatters<alongAxis>,

@@ -60,7 +60,7 @@ inline constexpr Traits commutes = 1;
 /// Equal operands need not give equal results.
 inline constexpr Traits drawsRandomNumbers = 2;
 /// It does no arithmetic on elements: it copies them, or reads only their type. So it is exact in every
-/// dtype.
+/// dtype. That says nothing of the ops in its subgraphs, nor of what it does in training.
 inline constexpr Traits movesData = 4;
 /// It does not compute in the dtype of its first operand, so a narrow float there is not rounded to.
 inline constexpr Traits convertsData = 8;

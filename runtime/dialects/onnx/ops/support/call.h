@@ -13,7 +13,7 @@ namespace rulec::onnx_format {
 ///
 /// Arguments are read by name, wherever the op's version keeps them. One that cannot be read spoils the
 /// call, whose result is then dropped, so kernels go on with a stand-in and need no test after each read.
-/// One that is left out reads as its default, from the schema or the record, so no kernel repeats that.
+/// A number, flag, dtype or text that is left out reads as its default, from the schema or the record.
 class Call {
 public:
   Call(const Node& node, size_t maxBytes) : node_(node), limits_{.maxBytes = maxBytes} {}
