@@ -1,6 +1,11 @@
 // Keeps the manual true: its examples run, and it lists every built-in function.
 
 #include "compiler/check/expressions.h"
+#include "compiler/graph_text/graph_format.h"
+#include "runtime/dialects/registry/registry.h"
+#include "runtime/engine/driver/driver.h"
+#include "runtime/engine/driver/run_log.h"
+#include "runtime/io/printing/printer.h"
 #include "tests/language/compile.h"
 #include "tools/test/rule_tests.h"
 
@@ -33,10 +38,43 @@ TEST(Docs, HaveNoExampleThatTheBuildMissed) {
   EXPECT_EQ(std::size(examples), blocks);
 }
 
+/// It has a place for each example that shows no test of its own.
+constexpr llvm::StringLiteral sampleGraph = R"(dialect onnx
+input x: f32[2, 3, 4]
+input z: f32[2, 3, 4]
+input c: bool[2, 3, 4]
+transposed = Transpose(Transpose(x, perm = [1, 0, 2]), perm = [0, 2, 1])
+negated = Neg(Neg(x))
+absolute = Abs(Neg(x))
+rectified = Relu(z)
+root = Sqrt(Mul(x, x))
+first = Where(c, Where(c, x, z), z)
+second = Where(c, x, Where(c, x, z))
+)";
+
+/// The warnings of a run on the sample graph, and the graph after it.
+std::string effectOnSample(llvm::ArrayRef<const RuleSet*> ruleSets) {
+  Sources sources;
+  Diagnostics diagnostics(sources);
+  const std::unique_ptr<Model> model =
+      graph_text::GraphFormat(findDialect("onnx"))
+          .read(sources.add("sample.graph", sampleGraph.str()), Limits::defaults(), diagnostics);
+  if (!model)
+    return printed(diagnostics);
+  RunLog log;
+  RunOptions options;
+  options.observer = &log;
+  std::string effect = llvm::toString(applyRules(*model, ruleSets, options));
+  for (const RunLog::Message& message : log.messages())
+    effect += message.text + "\n";
+  llvm::raw_string_ostream out(effect);
+  graph_text::printModel(out, *model);
+  return effect;
+}
+
 using DocsExamples = WithBackEnd;
 
-TEST_P(DocsExamples, CompileAndPassTheirTests) {
-  size_t passed = 0;
+TEST_P(DocsExamples, PassTheirTestsOrActOnTheSample) {
   for (const Example& example : examples) {
     Compilation compilation(Limits::defaults());
     EXPECT_TRUE(compiles(compilation, {example.path}));
@@ -47,10 +85,12 @@ TEST_P(DocsExamples, CompileAndPassTheirTests) {
       const TestCounts counts =
           runRuleTests(rules.files, *rules.dialect, *ruleSet, Limits::defaults(), compilation.diagnostics());
       EXPECT_EQ(counts.failed, 0U) << printed(compilation.diagnostics());
-      passed += counts.passed;
+      if (counts.passed == 0) {
+        EXPECT_NE(effectOnSample(ruleSet), effectOnSample({})) << example.path;
+        EXPECT_EQ(effectOnSample(ruleSet), effectOnSample(rules.ruleSet.get())) << example.path;
+      }
     }
   }
-  EXPECT_GT(passed, 0U);
 }
 
 INSTANTIATE_TEST_SUITE_P(, DocsExamples, backEnds(), backEndName);

@@ -1,5 +1,6 @@
 """The tour of the rule language that was written before its implementation."""
 
+import re
 import subprocess
 
 import pytest
@@ -11,4 +12,5 @@ TOUR = SHARED / "language" / "tour.rules"
 
 @pytest.mark.skipif(not TOUR.exists(), reason=f"there is no {TOUR}")
 def test_tour_passes():
-    subprocess.run([RULEC, "--test", TOUR], check=True)
+    result = subprocess.run([RULEC, "--test", TOUR], check=True, stdout=subprocess.PIPE, text=True)
+    assert re.search(r"[1-9]\d* passed, 0 failed", result.stdout)
