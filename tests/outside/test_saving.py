@@ -1,5 +1,6 @@
 """Saving loses no file and mixes no models, whatever happens: in the command, in C++ and in Python."""
 
+import contextlib
 import itertools
 import os
 import resource
@@ -127,9 +128,12 @@ def test_a_model_that_is_replaced_takes_its_weights_with_it(extension, client, t
     assert set(out.iterdir()) == {output, weights_of(output)}
 
 
-def is_waiting_for_a_lock(process):
-    lines = map(str.split, Path("/proc/locks").read_text().splitlines())
-    return any("->" in words and str(process.pid) in words for words in lines)
+def has_a_lock_file_open(process):
+    with contextlib.suppress(OSError):  # Descriptors come and go.
+        return any(
+            link.readlink().match(".rulec-*.lock") for link in Path(f"/proc/{process.pid}/fd").iterdir()
+        )
+    return False
 
 
 @each_pair
@@ -139,8 +143,10 @@ def test_two_runs_on_one_output_take_turns(extension, is_new, client, tmp_path, 
     models = [store(tmp_path / str(variant), extension, variant) for variant in (1, 2)]
     first = client.start(models[0], output, "rename 2 stop")
     second = client.start(models[1], output)
-    while second.poll() is None and not is_waiting_for_a_lock(second):
+    while second.poll() is None and not has_a_lock_file_open(second):
         time.sleep(0.005)
+    with pytest.raises(subprocess.TimeoutExpired):
+        second.wait(0.2)
     finish(first)
     finish(second)
     assert loaded(output) == client.result_of(models[1])
