@@ -18,37 +18,32 @@ Value* ValueGroups::insert(Value& value, uint64_t key) {
     firstPlaces_.resize(firstSlot + node.results().size());
   }
 
-  Entry*& entry = byKey_[{node.graph(), key}];
-  if (!entry)
-    entry = &entries_.emplace_back(memory_.get());
-  Group& group = entry->group;
-  const size_t size = group.size();
-  const auto position = group.insert(entry->hint, &value);
-  if (group.size() > size) {
+  Group*& group = byKey_[{node.graph(), key}];
+  if (!group)
+    group = &groups_.emplace_back();
+  const size_t size = group->size();
+  // Values mostly come in order, and then take constant time.
+  const auto position = group->insert(group->end(), &value);
+  if (group->size() > size) {
     uint32_t& first = firstPlaces_[slotOf(value)];
-    places_.push_back({entry, position, first});
+    places_.push_back({group, position, first});
     first = places_.size() - 1;
   }
-  entry->hint = *group.rbegin() == &value ? group.end() : std::next(position);
-  return entry->hint == group.end() ? nullptr : *entry->hint;
+  return *group->rbegin() == &value ? nullptr : *std::next(position);
 }
 
 void ValueGroups::erase(const Value& value) {
   for (uint32_t place = std::exchange(firstPlaces_[slotOf(value)], 0); place != 0;
-       place = places_[place].next) {
-    Entry& entry = *places_[place].entry;
-    entry.hint = entry.group.erase(places_[place].position);
-  }
+       place = places_[place].next)
+    places_[place].group->erase(places_[place].position);
 }
 
 const ValueGroups::Group* ValueGroups::find(const Graph& graph, uint64_t key) const {
-  const Entry* entry = byKey_.lookup({&graph, key});
-  return entry ? &entry->group : nullptr;
+  return byKey_.lookup({&graph, key});
 }
 
 const ValueGroups::Group* ValueGroups::groupOf(const Value& value) const {
-  const Entry* entry = places_[firstPlaces_[slotOf(value)]].entry;
-  return entry ? &entry->group : nullptr;
+  return places_[firstPlaces_[slotOf(value)]].group;
 }
 
 } // namespace rulec

@@ -5,7 +5,6 @@
 #include <llvm/ADT/DenseMap.h>
 
 #include <deque>
-#include <memory_resource>
 #include <set>
 
 namespace rulec {
@@ -21,7 +20,7 @@ public:
       return a->producer() == b->producer() ? a < b : a->producer()->isBefore(*b->producer());
     }
   };
-  using Group = std::pmr::set<Value*, IsEarlier>;
+  using Group = std::set<Value*, IsEarlier>;
 
   ValueGroups() = default;
   /// A copy would point into the groups of the original.
@@ -37,18 +36,9 @@ public:
   const Group* groupOf(const Value& value) const;
 
 private:
-  struct Entry {
-    explicit Entry(std::pmr::memory_resource* memory) : group(memory) {}
-
-    Group group;
-    /// What follows the place of the last change. Rewrites go through a graph in order, so the next value
-    /// mostly belongs just before it, and then takes constant time.
-    Group::iterator hint = group.end();
-  };
-
   /// Those of one value form a list. They are numbered from 1, so that 0 is none.
   struct Place {
-    Entry* entry;
+    Group* group;
     Group::iterator position;
     uint32_t next;
   };
@@ -56,10 +46,8 @@ private:
   /// An index into `firstPlaces_`; 0 if no result of the node was ever inserted.
   uint32_t slotOf(const Value& value) const;
 
-  std::unique_ptr<std::pmr::memory_resource> memory_ =
-      std::make_unique<std::pmr::monotonic_buffer_resource>();
-  std::deque<Entry> entries_;
-  llvm::DenseMap<std::pair<const Graph*, uint64_t>, Entry*> byKey_;
+  std::deque<Group> groups_;
+  llvm::DenseMap<std::pair<const Graph*, uint64_t>, Group*> byKey_;
   /// From a value to its places without hashing, which in a large graph would miss the cache each time.
   /// `firstSlots_` goes by the id of a node, whose results have slots in a row.
   std::vector<uint32_t> firstSlots_;
