@@ -8,6 +8,7 @@
 //               after a `}` and before the next section on the same line.
 //   LastComma   is a comma that nothing follows in its list.
 //   SliceColon  is a colon directly inside a subscript.
+//   TextStart   is `f"a{`, which holes and TextMiddle, as in `}b{`, follow until TextEnd, as in `}c"`.
 //   Name        is also any word below, unless it is reserved or stands where only the keyword makes sense.
 //
 // No parse tree is built: the labels are all that compiler/syntax reads.
@@ -27,6 +28,7 @@ options {
 item
   : ( asDialect=dialectLine | asImport=importLine | asPass=passLine | asRule=ruleItem | asTest=testItem
     | asFunction=functionItem | asPattern=patternItem | asOpSet=opSetItem | asOp=opItem
+    | asEnumeration=enumItem | asVariable=variableItem
     ) End
   ;
 
@@ -48,14 +50,24 @@ ruleLine
   | 'changes' words=nameList End
   ;
 
-testItem : 'test' name=Name remark=String? '{' sections+=testSection* '}' ;
+testItem
+  : 'test' ofPass='pass'? name=Name ('with' settings=argumentList)? remark=String? '{' sections+=testSection* '}'
+  ;
 
 // In `expect unchanged`, the statement is the lone name `unchanged`.
 testSection : ('given' | 'expect') body=sectionBody ;
 
-functionItem : 'fn' name=Name signature=parameterList ('->' result=typeName)? '=' body=expression ;
+functionItem : 'fn' name=Name signature=parameterList ('->' result=typeName)? body=helperBody ;
 
-patternItem : 'pattern' name=Name signature=parameterList? '=' body=expression ;
+patternItem : 'pattern' name=Name signature=parameterList? body=helperBody ;
+
+helperBody : '=' value=expression | '{' lines+=helperLine* '}' ;
+
+helperLine : ('let' | 'when') body=sectionBody | plain=statement ;
+
+enumItem : 'enum' name=Name '=' members+=Name ('|' members+=Name)* ;
+
+variableItem : ('option' | 'property') name=Name ':' type=typeName ('=' defaultValue=expression)? ;
 
 opSetItem : 'ops' name=Name '=' members=opChoice ;
 
@@ -80,8 +92,9 @@ sectionBody : several=block End | one=statement ;
 block : '{' statements+=statement* '}' ;
 
 statement
-  : ( left=expressionList (assign='=' right=expressionList)?
-    | 'input' target=operand ('=' value=expression)?
+  : ( left=expressionList (assign='=' right=expressionList ('reading' source=Name)?)?
+    | 'for' loopTargets=forTargetList 'in' iterable=chain body=block
+    | 'input' star='*'? target=operand ('=' value=expression)?
     | 'const' target=operand '=' value=expression
     | 'output' left=expressionList?
     | 'opset' domain=dottedName? version=Int
@@ -96,16 +109,19 @@ expression : star=('*' | '**')? first=chain ('if' conditions+=chain 'else' rest+
 
 // Operators are listed flat and grouped afterwards. From loosest to tightest:
 //
-//   or    and    not    == != < <= > >= in is    ??    |    ^    &    << >>    + -    * / %    unary + - ~    **
+//   or    and    not    == != < <= > >= in is    ??    |    where    ^    &    << >>    + -    * / %
+//   unary + - ~    **    like with
 //
 // `??` and `**` group to the right, and comparisons chain.
 chain : first=operand links+=link* ;
 
 link
   : ( 'or' | 'and' | '==' | '!=' | '<' | '<=' | '>' | '>=' | 'in' | '??'
-    | '|' | '^' | '&' | '<<' | '>>' | '+' | '-' | '*' | '/' | '%' | '**'
+    | '|' | '^' | '&' | '<<' | '>>' | '+' | '-' | '*' | '/' | '%' | '**' | 'like'
     ) right=operand
   | 'not' 'in' right=operand
+  | 'where' name=Name '=' right=operand
+  | 'with' settings=argumentList
   | 'is' negation='not'? 'none'
   ;
 
@@ -114,6 +130,7 @@ operand
     ( name=Name ('@' callees=opChoice call=argumentList)?
     | literal=(Int | Float | String | 'true' | 'false' | 'none' | 'inf' | 'nan')
     | brackets=group
+    | pieces+=TextStart holes+=expression (pieces+=TextMiddle holes+=expression)* pieces+=TextEnd
     )
     suffixes+=suffix* question='?'? (':' type=valueType lateQuestion='?'?)?
   ;
@@ -129,7 +146,9 @@ forTargetList : targets+=forTarget (',' targets+=forTarget)* LastComma? ;
 
 forTarget : name=Name | '(' nested=forTargetList ')' | '[' nested=forTargetList ']' ;
 
-suffix : '.' member=Name | call=argumentList | '[' (index=expressionList bounds=slice? | bounds=slice) ']' ;
+suffix : '.' member=Name | call=argumentList | '[' subscripts+=subscript (',' subscripts+=subscript)* LastComma? ']' ;
+
+subscript : index=expression bounds=slice? | bounds=slice ;
 
 slice : SliceColon upper=expression? (SliceColon step=expression?)? ;
 

@@ -18,6 +18,8 @@ Type elementHint(const Type& hint) {
 llvm::StringRef misplacement(const ast::Expr& syntax) {
   if (syntax.is<ast::StarExpr>())
     return "a star belongs in a list or among the arguments of an op";
+  if (syntax.is<ast::ReadersExpr>())
+    return "'reading' belongs in 'before'";
   if (syntax.is<ast::OptionalExpr>())
     return "'?' belongs in 'before'; here an optional is used by its plain name";
   if (syntax.is<ast::TypedExpr>())
@@ -44,7 +46,17 @@ Expr ExpressionChecker::infer(const ast::Expr& syntax, const Type& hint) {
         } else if constexpr (std::is_same_v<Node, ast::StringLiteral>) {
           return stringConstant(node.value, span);
         } else if constexpr (llvm::is_one_of<Node, ast::ErrorExpr, ast::StarExpr, ast::OptionalExpr,
-                                             ast::TypedExpr, ast::GraphExpr>()) {
+                                             ast::TypedExpr, ast::GraphExpr, ast::ReadersExpr>()) {
+          if (!syntax.is<ast::ErrorExpr>())
+            diagnostics_.error(span, "{}", misplacement(syntax));
+          return errorExpr(span);
+        } else if constexpr (std::is_same_v<Node, ast::TextExpr>) {
+          diagnostics_.error(span, "a text with holes cannot stand here");
+          return errorExpr(span);
+        } else if constexpr (llvm::is_one_of<Node, ast::LikeExpr, ast::WithExpr>()) {
+          diagnostics_.error(span, "'like' and 'with' cannot stand here");
+          return errorExpr(span);
+        } else if constexpr (std::is_same_v<Node, ast::BlockExpr>) {
           if (!syntax.is<ast::ErrorExpr>())
             diagnostics_.error(span, "{}", misplacement(syntax));
           return errorExpr(span);
@@ -307,12 +319,15 @@ Expr ExpressionChecker::visit(const ast::SliceExpr& slice, Span span, const Type
   auto bound = [&](const ast::ExprPtr& syntax) {
     return syntax ? check(*syntax, Type::optional(Type::Int), "a bound of a slice") : noneConstant(span);
   };
+  if (slice.subscripts.size() > 1)
+    diagnostics_.error(span, "a list takes one subscript");
+  const ast::SliceExpr::Subscript& range = slice.subscripts.front();
   Expr base = infer(*slice.base, hint);
   std::vector<Expr> arguments =
       exprs(base.type.is(Type::Str) ? std::move(base) : requireList(std::move(base)));
-  arguments.push_back(bound(slice.start));
-  arguments.push_back(bound(slice.stop));
-  arguments.push_back(slice.step ? check(*slice.step, Type::Int, "the step of a slice")
+  arguments.push_back(bound(range.start));
+  arguments.push_back(bound(range.stop));
+  arguments.push_back(range.step ? check(*range.step, Type::Int, "the step of a slice")
                                  : intConstant(1, span));
   return build_.call(Instruction::Slice, std::move(arguments), span);
 }

@@ -115,6 +115,9 @@ bool GraphReader::read(llvm::ArrayRef<const ast::Statement*> statements) {
     case Kind::Bare:
       readBare(*statement->value);
       break;
+    case Kind::Loop:
+      diagnostics_.error(statement->span, "a graph has no 'for'; write out each line");
+      break;
     case Kind::Output:
       outputLines.push_back(statement);
       break;

@@ -19,6 +19,7 @@ struct Identifier {
 };
 
 struct Expr;
+struct Section;
 struct Statement;
 using ExprPtr = std::unique_ptr<Expr>;
 
@@ -39,6 +40,11 @@ struct BoolLiteral {
 /// With its escapes resolved.
 struct StringLiteral {
   std::string value;
+};
+/// `f"a{x}b"`: there is one more piece than holes.
+struct TextExpr {
+  std::vector<std::string> pieces;
+  std::vector<Expr> holes;
 };
 struct DTypeLiteral {
   DType value;
@@ -124,12 +130,17 @@ struct IndexExpr {
   ExprPtr index;
 };
 
-/// `base[start:stop:step]`; each bound may be null.
+/// `base[start:stop:step]`, or `base[:, 0, a:b]`. At least one subscript is a range.
 struct SliceExpr {
+  /// Each bound of a range may be null. An index has only `start`.
+  struct Subscript {
+    bool isRange = false;
+    ExprPtr start;
+    ExprPtr stop;
+    ExprPtr step;
+  };
   ExprPtr base;
-  ExprPtr start;
-  ExprPtr stop;
-  ExprPtr step;
+  std::vector<Subscript> subscripts;
 };
 
 struct Argument {
@@ -147,10 +158,35 @@ struct CallExpr {
   std::vector<Argument> arguments;
 };
 
+/// `value like model`
+struct LikeExpr {
+  ExprPtr value;
+  ExprPtr model;
+};
+
+/// `value with (name = ...)`. Each setting has a name.
+struct WithExpr {
+  ExprPtr value;
+  std::vector<Argument> settings;
+};
+
+/// The body of a helper in braces, or `value where name = ...`, which has one `let`. A line without a keyword
+/// counts as `before`, unless it is a loop, which counts as `let`.
+struct BlockExpr {
+  std::vector<Section> lines;
+  ExprPtr value;
+};
+
 /// `*xs` in a call, a list or a statement's targets; `**rest` in a call.
 struct StarExpr {
   bool isDouble;
   ExprPtr operand;
+};
+
+/// `pattern reading source`, as all that follows an `=`.
+struct ReadersExpr {
+  ExprPtr pattern;
+  Identifier source;
 };
 
 /// `b?`
@@ -173,7 +209,7 @@ struct TypedExpr {
   ValueType type;
 };
 
-/// `{ statements }` as a named argument in a graph.
+/// `{ statements }` as a named argument.
 struct GraphExpr {
   std::vector<Statement> statements;
 };
@@ -186,11 +222,18 @@ struct Expr {
   std::variant<ErrorExpr, NameExpr, IntLiteral, FloatLiteral, BoolLiteral, StringLiteral, DTypeLiteral,
                NoneLiteral, ListExpr, UnaryExpr, BinaryExpr, ComparisonExpr, ConditionalExpr,
                ComprehensionExpr, MemberExpr, IndexExpr, SliceExpr, CallExpr, StarExpr, OptionalExpr,
-               TypedExpr, GraphExpr>
+               TypedExpr, GraphExpr, TextExpr, LikeExpr, WithExpr, BlockExpr, ReadersExpr>
       node;
 
   template <typename T> const T* as() const { return std::get_if<T>(&node); }
   template <typename T> bool is() const { return std::holds_alternative<T>(node); }
+};
+
+/// `for targets in iterable { body }`
+struct LoopStatement {
+  /// More than one only for nested targets, as in a comprehension. None has conditions.
+  std::vector<ComprehensionExpr::Clause> clauses;
+  std::vector<Statement> body;
 };
 
 struct Statement {
@@ -199,7 +242,11 @@ struct Statement {
     Assign,
     /// A lone `value`, which may be typed: a condition of `when`, or `c: const` in `before`.
     Bare,
-    /// In a graph: `input target [= value]` and `const target = value`, with one target, typed or not.
+    /// Has only `loop`.
+    Loop,
+    /// In a graph: `input target [= value]` and `const target = value`, with one target, typed or not. That
+    /// of
+    /// `input` may be starred.
     Input,
     Const,
     /// In a graph: `output targets`.
@@ -213,6 +260,7 @@ struct Statement {
   std::vector<Expr> targets;
   ExprPtr value;
   std::optional<Identifier> domain;
+  std::unique_ptr<LoopStatement> loop;
 };
 
 /// `int`, `[T]`, `T?`
@@ -268,8 +316,11 @@ struct Rule : Item {
   std::vector<Section> sections;
 };
 
-/// Its name is the rule's.
+/// Its name is that of a rule or, after `test pass`, of a pass.
 struct Test : Item {
+  bool isOfPass = false;
+  /// `with (option = value)`. Each has a name.
+  std::vector<Argument> settings;
   std::string remark;
   std::vector<Statement> given;
   Span expectKeyword;
@@ -302,6 +353,17 @@ struct OpDeclaration : Item {
   std::vector<Expr> results;
 };
 
+/// `enum Name = A | B`
+struct EnumDeclaration : Item {
+  std::vector<Identifier> members;
+};
+
+/// `option name: type = default`, or the same after `property`.
+struct Variable : Item {
+  TypeExpr type;
+  ExprPtr defaultValue;
+};
+
 struct File {
   const SourceFile* source = nullptr;
   /// False if it is not UTF-8, which has been reported. It then has nothing else.
@@ -316,6 +378,9 @@ struct File {
   std::vector<Pattern> patterns;
   std::vector<OpSet> opSets;
   std::vector<OpDeclaration> opDeclarations;
+  std::vector<EnumDeclaration> enumerations;
+  std::vector<Variable> options;
+  std::vector<Variable> properties;
   /// The body of a `.graph` file.
   std::vector<Statement> statements;
   /// Every comment, in order, for tools that rewrite the text.

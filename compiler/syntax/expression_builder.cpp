@@ -47,6 +47,8 @@ bool collectCallees(const Expr& expr, std::vector<ast::Identifier>& callees) {
 bool markShared(Expr& expr) {
   if (auto* choice = std::get_if<ast::BinaryExpr>(&expr.node); choice && choice->op == BinaryOperator::BitOr)
     return markShared(*choice->left) && markShared(*choice->right);
+  if (auto* block = std::get_if<ast::BlockExpr>(&expr.node))
+    return markShared(*block->value);
   auto* call = std::get_if<ast::CallExpr>(&expr.node);
   if (call)
     call->isShared = true;
@@ -58,9 +60,8 @@ bool markShared(Expr& expr) {
 /// All of an operand but its prefixes.
 Expr ExpressionBuilder::operand(const Parser::OperandContext& context) {
   const Token& first = (&unwrap(context.start))[context.prefixes.size() + (context.shared ? 1 : 0)];
-  const Nesting nesting(*this,
-                        context.suffixes.size() + (context.brackets || context.call || context.type ? 1 : 0),
-                        first.span());
+  const bool encloses = context.brackets || context.call || context.type || !context.holes.empty();
+  const Nesting nesting(*this, context.suffixes.size() + (encloses ? 1 : 0), first.span());
   if (nesting.isRefused())
     return {spanOf(context), {}};
 
@@ -90,11 +91,22 @@ Expr ExpressionBuilder::primary(const Parser::OperandContext& context) {
     return group(*context.brackets);
   if (context.literal)
     return literal(unwrap(context.literal), nullptr);
+  if (!context.holes.empty())
+    return text(context);
   if (!context.call)
     return nameOrDType(unwrap(context.name));
   ast::CallExpr result = call(opChoice(*context.callees), *context.call);
   result.opBinding = newName(context.name);
   return {spanBetween(unwrap(context.name), context.call->stop), std::move(result)};
+}
+
+Expr ExpressionBuilder::text(const Parser::OperandContext& context) {
+  ast::TextExpr result;
+  for (const antlr4::Token* piece : context.pieces)
+    result.pieces.push_back(textValue(unwrap(piece), diagnostics_));
+  for (const Parser::ExpressionContext* hole : context.holes)
+    result.holes.push_back(expression(*hole));
+  return {spanBetween(unwrap(context.pieces.front()), context.pieces.back()), std::move(result)};
 }
 
 Expr ExpressionBuilder::nameOrDType(const Token& token) {
@@ -149,7 +161,7 @@ ast::ComprehensionExpr ExpressionBuilder::comprehension(const Parser::Expression
   const Nesting nesting(*this, clauses.size(), unwrap(element.start).span());
   result.element = boxed(expression(element));
   for (const Parser::ForClauseContext* clause : clauses.take_front(maxNesting_)) {
-    addClause(result, *clause->targets, chain(*clause->iterable));
+    addClause(result.clauses, *clause->targets, chain(*clause->iterable));
     for (const Parser::ChainContext* condition : clause->conditions)
       result.clauses.back().conditions.push_back(chain(*condition));
   }
@@ -158,22 +170,22 @@ ast::ComprehensionExpr ExpressionBuilder::comprehension(const Parser::Expression
 
 /// Targets in the tree are flat, so `for i, (a, b) in xs` becomes `for i, t in xs for a, b in [t]`, where the
 /// name of `t` is the text `(a, b)`.
-void ExpressionBuilder::addClause(ast::ComprehensionExpr& result, const Parser::ForTargetListContext& targets,
-                                  Expr iterable) {
+void ExpressionBuilder::addClause(std::vector<ast::ComprehensionExpr::Clause>& clauses,
+                                  const Parser::ForTargetListContext& targets, Expr iterable) {
   if (targets.targets.size() == 1 && targets.targets.front()->nested)
-    return addClause(result, *targets.targets.front()->nested, std::move(iterable));
+    return addClause(clauses, *targets.targets.front()->nested, std::move(iterable));
 
-  const size_t index = result.clauses.size();
-  result.clauses.push_back({{}, boxed(std::move(iterable)), {}});
+  const size_t index = clauses.size();
+  clauses.push_back({{}, boxed(std::move(iterable)), {}});
   for (const Parser::ForTargetContext* target : targets.targets) {
     const Span span = spanOf(*target);
-    result.clauses[index].targets.push_back(target->name ? newName(target->name)
-                                                         : ast::Identifier{span.text().str(), span});
+    clauses[index].targets.push_back(target->name ? newName(target->name)
+                                                  : ast::Identifier{span.text().str(), span});
     if (target->name)
       continue;
     ast::ListExpr once;
     once.elements.push_back({span, ast::NameExpr{span.text().str()}});
-    addClause(result, *target->nested, {span, std::move(once)});
+    addClause(clauses, *target->nested, {span, std::move(once)});
   }
 }
 
@@ -193,12 +205,44 @@ Expr ExpressionBuilder::applySuffix(Expr base, const Parser::SuffixContext& suff
                          "only the name of an op or a function can come before this '('");
     return {};
   }
-  ast::ExprPtr index = suffix.index ? boxed(oneOrList(*suffix.index)) : nullptr;
-  if (!suffix.bounds)
-    return {{}, ast::IndexExpr{boxed(std::move(base)), std::move(index)}};
-  return {{},
-          ast::SliceExpr{boxed(std::move(base)), std::move(index), optionalExpression(suffix.bounds->upper),
-                         optionalExpression(suffix.bounds->step)}};
+  return subscripted(std::move(base), suffix.subscripts);
+}
+
+Expr ExpressionBuilder::subscripted(Expr base, llvm::ArrayRef<Parser::SubscriptContext*> subscripts) {
+  if (llvm::none_of(subscripts, [](const Parser::SubscriptContext* each) { return each->bounds; })) {
+    std::vector<Expr> indices;
+    for (const Parser::SubscriptContext* each : subscripts)
+      indices.push_back(expression(*each->index));
+    const Span span = spanOf(*subscripts.front()).through(spanOf(*subscripts.back()));
+    Expr index =
+        indices.size() == 1 ? std::move(indices.front()) : Expr{span, ast::ListExpr{std::move(indices)}};
+    return {{}, ast::IndexExpr{boxed(std::move(base)), boxed(std::move(index))}};
+  }
+  ast::SliceExpr slice{boxed(std::move(base)), {}};
+  for (const Parser::SubscriptContext* each : subscripts) {
+    const Parser::SliceContext* bounds = each->bounds;
+    slice.subscripts.push_back({bounds != nullptr, optionalExpression(each->index),
+                                optionalExpression(bounds ? bounds->upper : nullptr),
+                                optionalExpression(bounds ? bounds->step : nullptr)});
+  }
+  return {{}, std::move(slice)};
+}
+
+std::vector<ast::Argument> ExpressionBuilder::settings(const Parser::ArgumentListContext& context) {
+  std::vector<ast::Argument> result;
+  for (const Parser::ArgumentContext* each : context.arguments) {
+    ast::Argument setting = argument(*each);
+    const auto hasSameName = [&](const ast::Argument& other) {
+      return other.name->text == setting.name->text;
+    };
+    if (!each->assign)
+      diagnostics_.error(spanOf(*each), "expected 'NAME = ...' after 'with'");
+    else if (setting.name && llvm::any_of(result, hasSameName))
+      diagnostics_.error(setting.name->span, "'{}' is given twice", setting.name->text);
+    else if (setting.name)
+      result.push_back(std::move(setting));
+  }
+  return result;
 }
 
 ast::CallExpr ExpressionBuilder::call(std::vector<ast::Identifier> callees,
@@ -306,9 +350,17 @@ ast::Statement ExpressionBuilder::statement(const Parser::StatementContext& cont
   if (first.is(Input, Const)) {
     result.kind = first.is(Input) ? Kind::Input : Kind::Const;
     result.targets.push_back(operand(*context.target));
+    if (Expr& target = result.targets.front(); context.star)
+      target = {unwrap(context.star).span().through(target.span),
+                ast::StarExpr{false, boxed(std::move(target))}};
     if (!context.target->prefixes.empty())
       diagnostics_.error(unwrap(context.target->start).span(), "expected a name after '{}'", first.text());
     result.value = optionalExpression(context.value);
+  } else if (first.is(For)) {
+    result.kind = Kind::Loop;
+    result.loop = std::make_unique<ast::LoopStatement>();
+    addClause(result.loop->clauses, *context.loopTargets, chain(*context.iterable));
+    result.loop->body = block(*context.body);
   } else if (first.is(Output)) {
     result.kind = Kind::Output;
     if (context.left)
@@ -321,6 +373,9 @@ ast::Statement ExpressionBuilder::statement(const Parser::StatementContext& cont
   } else if (context.assign) {
     result.targets = unpacked(*context.left);
     result.value = boxed(oneOrList(*context.right));
+    if (context.source)
+      result.value = boxed({spanBetween(unwrap(context.right->start), context.source),
+                            ast::ReadersExpr{std::move(result.value), newName(context.source)}});
   } else {
     result.kind = Kind::Bare;
     result.value = boxed(oneOrList(*context.left));

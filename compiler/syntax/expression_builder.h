@@ -27,6 +27,9 @@ public:
   ast::Statement statement(const Parser::StatementContext& context);
   std::vector<ast::Statement> block(const Parser::BlockContext& context);
 
+  /// `(name = value, ...)`
+  std::vector<ast::Argument> settings(const Parser::ArgumentListContext& context);
+
   ast::Identifier identifier(const antlr4::Token* name);
   /// An identifier that something is to be called by, so not a dtype.
   ast::Identifier newName(const antlr4::Token* name);
@@ -42,6 +45,7 @@ private:
   ast::Expr chain(const Parser::ChainContext& context);
   ast::Expr binary(Chain& chain, Precedence loosest);
   ast::Expr comparison(Chain& chain, ast::Expr first);
+  ast::Expr where(Chain& chain, ast::Expr value);
   ast::Expr unary(Chain& chain);
   ast::Expr operand(const Parser::OperandContext& context);
   ast::Expr primary(const Parser::OperandContext& context);
@@ -50,8 +54,10 @@ private:
   ast::Expr group(const Parser::GroupContext& context);
   ast::ComprehensionExpr comprehension(const Parser::ExpressionContext& element,
                                        llvm::ArrayRef<Parser::ForClauseContext*> clauses);
-  void addClause(ast::ComprehensionExpr& result, const Parser::ForTargetListContext& targets,
-                 ast::Expr iterable);
+  void addClause(std::vector<ast::ComprehensionExpr::Clause>& clauses,
+                 const Parser::ForTargetListContext& targets, ast::Expr iterable);
+  ast::Expr text(const Parser::OperandContext& context);
+  ast::Expr subscripted(ast::Expr base, llvm::ArrayRef<Parser::SubscriptContext*> subscripts);
   ast::Expr applySuffix(ast::Expr base, const Parser::SuffixContext& suffix);
   ast::CallExpr call(std::vector<ast::Identifier> callees, const Parser::ArgumentListContext& context);
   ast::Argument argument(const Parser::ArgumentContext& context);

@@ -30,6 +30,10 @@ public:
       addPattern(*item.asPattern);
     else if (item.asOpSet)
       addOpSet(*item.asOpSet);
+    else if (item.asEnumeration)
+      addEnumeration(*item.asEnumeration);
+    else if (item.asVariable)
+      addVariable(*item.asVariable);
     else
       addOp(*item.asOp);
   }
@@ -126,6 +130,9 @@ private:
 
   void addTest(const Parser::TestItemContext& context) {
     ast::Test& test = addNamed(file_.tests, context);
+    test.isOfPass = context.ofPass != nullptr;
+    if (context.settings)
+      test.settings = build_.settings(*context.settings);
     if (context.remark)
       test.remark = textValue(unwrap(context.remark), diagnostics_);
     for (const Parser::TestSectionContext* section : context.sections) {
@@ -146,14 +153,55 @@ private:
     function.parameters = parameters(*context.signature);
     if (context.result)
       function.result = typeName(*context.result);
-    function.body = boxed(build_.expression(*context.body));
+    function.body = boxed(helperBody(*context.body));
   }
 
   void addPattern(const Parser::PatternItemContext& context) {
     ast::Pattern& pattern = addNamed(file_.patterns, context);
     if (context.signature)
       pattern.parameters = parameters(*context.signature);
-    pattern.body = boxed(build_.expression(*context.body));
+    pattern.body = boxed(helperBody(*context.body));
+  }
+
+  ast::Expr helperBody(const Parser::HelperBodyContext& context) {
+    if (context.value)
+      return build_.expression(*context.value);
+    ast::BlockExpr block;
+    for (const Parser::HelperLineContext* line : context.lines) {
+      if (line->body) {
+        block.lines.push_back(section(unwrap(line->start), *line->body));
+        continue;
+      }
+      ast::Statement statement = build_.statement(*line->plain);
+      if (statement.kind != ast::Statement::Kind::Bare) {
+        const auto kind = statement.loop ? ast::Section::Kind::Let : ast::Section::Kind::Before;
+        block.lines.push_back({kind, unwrap(line->start).span(), {}});
+        block.lines.back().statements.push_back(std::move(statement));
+      } else if (block.value) {
+        diagnostics_.error(statement.span, "a helper has one result; a condition starts with 'when'")
+            .note(block.value->span, "the first is here");
+      } else {
+        block.value = std::move(statement.value);
+      }
+    }
+    if (block.value)
+      return {spanOf(context), std::move(block)};
+    diagnostics_.error(unwrap(context.stop).span(), "expected a line with the result before '}}'");
+    return {spanOf(context), {}};
+  }
+
+  void addEnumeration(const Parser::EnumItemContext& context) {
+    ast::EnumDeclaration& enumeration = addNamed(file_.enumerations, context);
+    for (const antlr4::Token* member : context.members)
+      enumeration.members.push_back(build_.newName(member));
+  }
+
+  void addVariable(const Parser::VariableItemContext& context) {
+    ast::Variable& variable =
+        addNamed(unwrap(context.start).is(Option) ? file_.options : file_.properties, context);
+    variable.type = typeName(*context.type);
+    if (context.defaultValue)
+      variable.defaultValue = boxed(build_.expression(*context.defaultValue));
   }
 
   void addOpSet(const Parser::OpSetItemContext& context) {

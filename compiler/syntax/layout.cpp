@@ -11,7 +11,10 @@ void markItemHeaders(llvm::MutableArrayRef<Token> tokens) {
   for (size_t i = 0; i + 1 < tokens.size(); ++i) {
     Token& token = tokens[i];
     const Token& next = tokens[i + 1];
-    if (token.startsLine && isItemWord(token.word) && !next.startsLine && next.is(Name, String))
+    if (!token.startsLine || !isItemWord(token.word) || next.startsLine || !next.is(Name, String))
+      continue;
+    // A value that is called `option` may end a section, and the next may follow on its line.
+    if (token.word <= Op || !isRuleWord(next.word) || tokens[i + 2].is(Colon))
       token.kind = token.word;
   }
 }
@@ -108,6 +111,8 @@ void Layout::skipSemicolons() {
 }
 
 bool Layout::isSectionWord(const Token& token) const {
+  if (item_.front().is(Fn, Pattern))
+    return (token.word == Let || token.word == When) && !open_.empty() && open_.front().token.is(LeftBrace);
   return item_.front().is(Rule) ? isRuleWord(token.word) : item_.front().is(Test) && isTestWord(token.word);
 }
 
@@ -126,7 +131,11 @@ bool Layout::atLeadingOperator() const {
     return next.begin != token.end();
   if (isReservedWord(token.kind) && next.is(Assign, Colon, Comma))
     return false;
-  return isBinaryOperator(token.kind) || token.is(If, Else, For, Dot, Assign, Arrow, Comma, Colon);
+  if (token.is(For))
+    return inList() || open_.empty();
+  if (token.word >= Like && token.word <= Reading)
+    return next.is(Name) && !next.startsLine && !isSectionWord(next);
+  return isBinaryOperator(token.kind) || token.is(If, Else, Dot, Assign, Arrow, Comma, Colon);
 }
 
 /// Whether `(A | B)(` follows the current token.
@@ -227,7 +236,11 @@ TokenKind Layout::resolveWord(const Token& token) const {
                  ? word
                  : Name;
     if (isItemWord(last().kind))
-      return Name;
+      return last().is(Test) && word == Pass && next.is(Name) && !(next.word == With && peek(2).is(LeftParen))
+                 ? Pass
+                 : Name;
+    if (canEndExpression(last()) && isInfixWord(word))
+      return word;
     if (word == Const && last().is(Colon))
       return Const;
     if (isSectionWord(token))
@@ -243,6 +256,17 @@ TokenKind Layout::resolveWord(const Token& token) const {
   return next.is(Name) && (item_.empty() || !isSectionWord(next)) ? Shared : Name;
 }
 
+/// Whether the current token, which follows an operand, is one of the words that work like operators.
+bool Layout::isInfixWord(TokenKind word) const {
+  const Token& next = peek(1);
+  // In `x: const like`, the word names a dtype.
+  if (last().is(Const) && (next.startsLine || isSectionWord(next)))
+    return false;
+  return word == With    ? next.is(LeftParen)
+         : word == Where ? next.is(Name) && peek(2).is(Assign)
+                         : (word == Like || word == Reading) && (next.is(Name) || !last().is(Const));
+}
+
 bool Layout::startsGraphStatement(TokenKind word) const {
   if (word != Input && word != Const && word != Output && word != Opset)
     return false;
@@ -250,6 +274,9 @@ bool Layout::startsGraphStatement(TokenKind word) const {
     return false;
 
   const Token& next = peek(1);
+  const bool inSubgraph = open_.size() > 1 && open_.end()[-2].token.is(LeftParen) && !inList();
+  if (inSubgraph && (word == Output ? !next.is(Assign, Comma, Dot, Colon) : word == Input && next.is(Star)))
+    return true;
   const bool inGraph = fileKind_ == FileKind::Graph || (!item_.empty() && item_.front().is(Test));
   if (next.startsLine || next.is(Semicolon, RightBrace))
     return inGraph && word == Output;

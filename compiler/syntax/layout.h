@@ -46,6 +46,7 @@ private:
   void addOpener(Token token);
   void addCloser(Token token);
   TokenKind resolveWord(const Token& token) const;
+  bool isInfixWord(TokenKind word) const;
   bool startsGraphStatement(TokenKind word) const;
 
   struct OpenBracket {

@@ -25,6 +25,52 @@ size_t sizeOfWideLetter(const char* begin, const char* end) {
   return isAlphabetic || isEastAsian ? next - first : 0;
 }
 
+/// Whether `string` follows an `f` directly, other than as the remark in `test f"..."`.
+bool isFormatted(const Token& string, llvm::ArrayRef<Token> earlier) {
+  return string.is(String) && !earlier.empty() && earlier.back().end() == string.begin &&
+         earlier.back().text() == "f" &&
+         (earlier.size() == 1 || earlier.drop_back().back().word != Test ||
+          !earlier.drop_back().back().startsLine);
+}
+
+/// The next brace that is not doubled, or the end of the text.
+const char* findLoneBrace(const char* position, const char* end) {
+  for (; position < end; ++position) {
+    if (*position != '{' && *position != '}')
+      continue;
+    if (position[1] != *position)
+      return position;
+    ++position;
+  }
+  return end;
+}
+
+/// Appends the pieces of `f"..."` and the tokens in its holes. False if its braces do not pair up.
+bool appendText(Token piece, std::vector<Token>& tokens) {
+  const char* quote = piece.end() - 1;
+  const char* open = findLoneBrace(piece.begin, quote);
+  piece.kind = open == quote ? String : TextStart;
+  while (open != quote) {
+    const char* close = std::find(open, quote, '}');
+    if (*open != '{' || close == quote)
+      return false;
+    piece.size = static_cast<uint32_t>(open + 1 - piece.begin);
+    tokens.push_back(piece);
+    Lexer hole(Span{open + 1, close}.text());
+    for (Token token = hole.next(); !token.is(EndOfInput); token = hole.next()) {
+      if (token.is(Comment, LeftBrace, Semicolon))
+        return false;
+      token.startsLine = false;
+      tokens.push_back(token);
+    }
+    open = findLoneBrace(close + 1, quote);
+    piece = {.begin = close, .kind = open == quote ? TextEnd : TextMiddle};
+  }
+  piece.size = static_cast<uint32_t>(quote + 1 - piece.begin);
+  tokens.push_back(piece);
+  return true;
+}
+
 } // namespace
 
 TokenKind keywordKind(llvm::StringRef word) {
@@ -57,6 +103,9 @@ TokenKind keywordKind(llvm::StringRef word) {
       .Case("expect", Expect)
       .Case("optional", Optional)
       .Case("with", With)
+      .Case("like", Like)
+      .Case("where", Where)
+      .Case("reading", Reading)
       .Case("dialect", Dialect)
       .Case("import", Import)
       .Case("pass", Pass)
@@ -66,6 +115,9 @@ TokenKind keywordKind(llvm::StringRef word) {
       .Case("pattern", Pattern)
       .Case("ops", Ops)
       .Case("op", Op)
+      .Case("enum", Enum)
+      .Case("option", Option)
+      .Case("property", Property)
       .Default(Name);
 }
 
@@ -251,6 +303,17 @@ std::vector<Token> tokenize(llvm::StringRef text, std::vector<Span>& comments) {
       comments.push_back(token.span());
       if (!token.startsLine && token.text().starts_with("//"))
         tokens.back().hasTrailingComment = true;
+      continue;
+    }
+    if (isFormatted(token, tokens)) {
+      Token whole = tokens.back();
+      whole.size += token.size;
+      whole.kind = Invalid;
+      tokens.pop_back();
+      if (const size_t before = tokens.size(); !appendText(whole, tokens)) {
+        tokens.resize(before);
+        tokens.push_back(whole);
+      }
       continue;
     }
     tokens.push_back(token);

@@ -66,15 +66,22 @@ double floatValue(const Token& token, Diagnostics& diagnostics) {
 }
 
 std::string textValue(const Token& token, Diagnostics& diagnostics) {
-  if (!token.is(TokenKind::String) && !token.text().starts_with('`'))
+  using enum TokenKind;
+  if (!token.is(String, TextStart, TextMiddle, TextEnd) && !token.text().starts_with('`'))
     return token.text().str();
 
   std::string value;
-  llvm::StringRef rest = token.text().drop_front().drop_back();
-  for (size_t backslash = rest.find('\\'); backslash != llvm::StringRef::npos; backslash = rest.find('\\')) {
-    value += rest.take_front(backslash);
-    rest = rest.drop_front(backslash + 1);
-    const std::optional<char> escaped = takeEscape(rest);
+  llvm::StringRef rest = token.text();
+  const bool doublesBraces = rest.consume_front("f") || token.is(TextMiddle, TextEnd);
+  const llvm::StringRef marks = doublesBraces ? "\\{}" : "\\";
+  rest = rest.drop_front().drop_back();
+  for (size_t at = rest.find_first_of(marks); at != llvm::StringRef::npos; at = rest.find_first_of(marks)) {
+    const char mark = rest[at];
+    value += rest.take_front(at);
+    rest = rest.drop_front(at + 1);
+    const std::optional<char> escaped = mark != '\\' && rest.consume_front({&mark, 1}) ? mark
+                                        : rest.empty()                                 ? std::nullopt
+                                                                                       : takeEscape(rest);
     if (!escaped) {
       diagnostics.error({rest.begin() - 1, rest.begin()},
                         R"(unknown escape; a backslash goes before a quote, '\', 'n', 'r', 't' or 'xNN')");

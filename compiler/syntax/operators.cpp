@@ -16,6 +16,7 @@ enum class ExpressionBuilder::Precedence : uint8_t {
   Comparison,
   Coalesce,
   BitOr,
+  Where,
   BitXor,
   BitAnd,
   Shift,
@@ -23,6 +24,7 @@ enum class ExpressionBuilder::Precedence : uint8_t {
   Product,
   Unary,
   Power,
+  Setting,
 };
 
 /// What is left of a flat list of operands and operators while it is being grouped.
@@ -68,6 +70,9 @@ struct ExpressionBuilder::Chain {
     case Not:          return {BinaryOperator::NotIn, Precedence::Comparison};
     case Coalesce:     return {BinaryOperator::Coalesce, Precedence::Coalesce};
     case Pipe:         return {BinaryOperator::BitOr, Precedence::BitOr};
+    case Where:        return {{}, Precedence::Where};
+    case Like:
+    case With:         return {{}, Precedence::Setting};
     case Caret:        return {BinaryOperator::BitXor, Precedence::BitXor};
     case Ampersand:    return {BinaryOperator::BitAnd, Precedence::BitAnd};
     case ShiftLeft:    return {BinaryOperator::ShiftLeft, Precedence::Shift};
@@ -138,6 +143,15 @@ Expr ExpressionBuilder::binary(Chain& chain, Precedence loosest) {
       left = {{},
               ast::UnaryExpr{link.negation ? UnaryOperator::IsNotNone : UnaryOperator::IsNone,
                              boxed(std::move(left))}};
+    } else if (token.is(With)) {
+      const Parser::LinkContext& link = *chain.links.consume_front();
+      chain.last = link.stop;
+      left = {{}, ast::WithExpr{boxed(std::move(left)), settings(*link.settings)}};
+    } else if (token.is(Like)) {
+      chain.takeOperator();
+      left = {{}, ast::LikeExpr{boxed(std::move(left)), boxed(unary(chain))}};
+    } else if (token.is(Where)) {
+      left = where(chain, std::move(left));
     } else if (precedence == Precedence::Comparison) {
       left = comparison(chain, std::move(left));
     } else {
@@ -160,6 +174,20 @@ Expr ExpressionBuilder::comparison(Chain& chain, Expr first) {
     result.operands.push_back(binary(chain, Precedence::Coalesce));
   }
   return {{}, std::move(result)};
+}
+
+Expr ExpressionBuilder::where(Chain& chain, Expr value) {
+  const Token& keyword = chain.nextToken();
+  ast::Identifier name = newName(chain.links.front()->name);
+  chain.takeOperator();
+  ast::Statement binding;
+  binding.targets.push_back({name.span, ast::NameExpr{std::move(name.text)}});
+  binding.value = boxed(binary(chain, Precedence::BitXor));
+  binding.span = name.span.through(binding.value->span);
+  ast::BlockExpr block{{}, boxed(std::move(value))};
+  block.lines.push_back({ast::Section::Kind::Let, keyword.span(), {}});
+  block.lines.back().statements.push_back(std::move(binding));
+  return {{}, std::move(block)};
 }
 
 Expr ExpressionBuilder::unary(Chain& chain) {

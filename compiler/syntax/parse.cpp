@@ -154,7 +154,8 @@ private:
       ++count;
     }
     if (count < 2)
-      diagnostics_.error(tokens[1].span(), "this test has no '{}'", count == 0 ? "given" : "expect");
+      diagnostics_.error(file_.tests.back().name.span, "this test has no '{}'",
+                         count == 0 ? "given" : "expect");
   }
 
   /// Calls `action` on the file's list of items of a kind, if that kind has names.
@@ -174,6 +175,12 @@ private:
       return &action(file_.opSets);
     case Op:
       return &action(file_.opDeclarations);
+    case Enum:
+      return &action(file_.enumerations);
+    case Option:
+      return &action(file_.options);
+    case Property:
+      return &action(file_.properties);
     default:
       return nullptr;
     }

@@ -12,8 +12,8 @@ namespace {
 
 using enum TokenKind;
 
-constexpr llvm::StringRef itemWords[] = {"rule", "test", "fn",     "pattern", "ops",
-                                         "op",   "pass", "import", "dialect"};
+constexpr llvm::StringRef itemWords[] = {"rule", "test",   "fn",       "pattern", "ops",    "op",
+                                         "enum", "option", "property", "pass",    "import", "dialect"};
 constexpr llvm::StringRef ruleWords[] = {"before", "let", "when", "after", "priority", "changes"};
 constexpr llvm::StringRef testWords[] = {"given", "expect"};
 
@@ -21,6 +21,8 @@ std::string quoted(const Token& token) {
   constexpr size_t longest = 40;
   if (token.is(String))
     return "the string";
+  if (token.is(TextStart, TextMiddle))
+    return "the '{' in this text";
   return token.size <= longest ? fmt::format("'{}'", token.text()) : "this";
 }
 
@@ -37,6 +39,9 @@ std::string whyInvalid(llvm::StringRef text) {
                                       : "or");
   if (text.starts_with('"') || text.starts_with('\''))
     return "this string has no closing quote on its line";
+  if (text.starts_with('f'))
+    return "each '{' in this text needs an expression and a '}'; for the braces themselves, write '{{' and "
+           "'}}'";
   if (text.starts_with('`'))
     return "this name has no closing backquote on its line";
   if (text.starts_with('.') || llvm::isDigit(text.front()))
@@ -185,9 +190,9 @@ private:
                  ? "a name"
                  : "an expression";
     }
-    constexpr std::pair<TokenKind, llvm::StringRef> keywords[] = {{Else, "'else'"}, {In, "'in'"},
-                                                                  {None, "'none'"}, {LeftBrace, "'{'"},
-                                                                  {Assign, "'='"},  {LeftParen, "'('"}};
+    constexpr std::pair<TokenKind, llvm::StringRef> keywords[] = {
+        {Else, "'else'"}, {In, "'in'"},       {None, "'none'"},   {TextEnd, "'}'"},
+        {Assign, "'='"},  {LeftBrace, "'{'"}, {LeftParen, "'('"}, {Colon, "':' and a type"}};
     for (const auto& [kind, spelling] : keywords)
       if (error_.expects(kind))
         return spelling;

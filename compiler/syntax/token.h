@@ -31,7 +31,7 @@ inline bool isLiteralWord(TokenKind kind) { return kind >= TokenKind::True && ki
 inline bool isBinaryOperator(TokenKind kind) { return kind >= TokenKind::Plus && kind <= TokenKind::Is; }
 inline bool isRuleWord(TokenKind kind) { return kind >= TokenKind::Before && kind <= TokenKind::Changes; }
 inline bool isTestWord(TokenKind kind) { return kind == TokenKind::Given || kind == TokenKind::Expect; }
-inline bool isItemWord(TokenKind kind) { return kind >= TokenKind::Dialect && kind <= TokenKind::Op; }
+inline bool isItemWord(TokenKind kind) { return kind >= TokenKind::Dialect && kind <= TokenKind::Property; }
 
 inline bool isOpener(const Token& token) {
   return token.is(TokenKind::LeftParen, TokenKind::LeftBracket, TokenKind::LeftBrace);
@@ -43,7 +43,8 @@ inline TokenKind closerOf(const Token& opener) { return TokenKind(static_cast<in
 
 inline bool canEndExpression(const Token& token) {
   using enum TokenKind;
-  return token.is(Name, Int, Float, String, RightParen, RightBracket, RightBrace, Question, Const, Invalid) ||
+  return token.is(Name, Int, Float, String, TextEnd, RightParen, RightBracket, RightBrace, Question, Const,
+                  Invalid) ||
          isLiteralWord(token.kind);
 }
 

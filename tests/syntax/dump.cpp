@@ -71,9 +71,20 @@ struct Dumper {
   static std::string of(const ComprehensionExpr& node) { return form("each", node.element, node.clauses); }
   static std::string of(const MemberExpr& node) { return form(".", node.base, node.member); }
   static std::string of(const IndexExpr& node) { return form("at", node.base, node.index); }
-  static std::string of(const SliceExpr& node) {
-    return form("at", node.base, of(node.start) + ":" + of(node.stop) + ":" + of(node.step));
+  static std::string of(const SliceExpr::Subscript& node) {
+    return node.isRange ? of(node.start) + ":" + of(node.stop) + ":" + of(node.step) : of(node.start);
   }
+  static std::string of(const SliceExpr& node) { return form("at", node.base, node.subscripts); }
+  static std::string of(const TextExpr& node) {
+    std::string text = "f\"" + node.pieces.front();
+    for (size_t i = 0; i < node.holes.size(); ++i)
+      text += "<" + of(node.holes[i]) + ">" + node.pieces[i + 1];
+    return text + "\"";
+  }
+  static std::string of(const LikeExpr& node) { return form("like", node.value, node.model); }
+  static std::string of(const WithExpr& node) { return form("with", node.value, node.settings); }
+  static std::string of(const BlockExpr& node) { return form("block", node.lines, node.value); }
+  static std::string of(const ReadersExpr& node) { return form("reading", node.pattern, node.source); }
   static std::string of(const Argument& node) {
     return (node.name ? of(node.name) + "=" : "") + of(node.value);
   }
@@ -90,7 +101,9 @@ struct Dumper {
   static std::string of(const GraphExpr& node) { return "{" + of(node.statements) + "}"; }
 
   static std::string of(const Statement& node) {
-    constexpr std::array names = {"=", "", "input", "const", "output", "opset"};
+    constexpr std::array names = {"=", "", "", "input", "const", "output", "opset"};
+    if (node.loop)
+      return form("loop", node.loop->clauses, node.loop->body);
     if (node.kind == Statement::Kind::Bare)
       return of(node.value);
     return form(names[static_cast<size_t>(node.kind)], node.domain, node.targets, node.value);
@@ -123,8 +136,8 @@ struct Dumper {
                 labelled("changes", item.changes), item.sections);
   }
   static std::string of(const Test& item) {
-    return form("test", head(item), item.remark, labelled("given", item.given),
-                item.expect ? form("expect", item.expect) : "");
+    return form(item.isOfPass ? "test pass" : "test", head(item), labelled("with", item.settings),
+                item.remark, labelled("given", item.given), item.expect ? form("expect", item.expect) : "");
   }
   static std::string of(const Function& item) {
     return form("fn", head(item), form(item.parameters), item.result, item.body);
@@ -136,10 +149,13 @@ struct Dumper {
   static std::string of(const OpDeclaration& item) {
     return form("op", head(item), form(item.parameters), item.results);
   }
+  static std::string of(const EnumDeclaration& item) { return form("enum", head(item), item.members); }
+  static std::string of(const Variable& item) { return form(head(item), item.type, item.defaultValue); }
   static std::string of(const File& file) {
     return join({labelled("dialect", file.dialects), labelled("import", file.imports), of(file.passes),
                  of(file.rules), of(file.tests), of(file.functions), of(file.patterns), of(file.opSets),
-                 of(file.opDeclarations), of(file.statements)});
+                 of(file.opDeclarations), of(file.enumerations), labelled("options", file.options),
+                 labelled("properties", file.properties), of(file.statements)});
   }
 };
 

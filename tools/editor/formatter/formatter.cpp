@@ -71,7 +71,7 @@ private:
   }
 
   bool isInBraces() const { return !open_.empty() && open_.back().token->is(LeftBrace); }
-  bool isInRuleBody() const { return open_.size() == 1 && item_->is(Rule); }
+  bool isInRuleBody() const { return open_.size() == 1 && isInBraces() && item_->is(Rule, Fn, Pattern); }
   bool startsStatement() const { return !last_ || isAfterEnd_ || last_->is(LeftBrace); }
 
   void print(const Token& token, size_t index) {
@@ -105,7 +105,7 @@ private:
       open_.push_back({&token,
                        {lines_.size() - 1, line.text.size()},
                        line.indent,
-                       token.is(LeftBrace) && (open_.empty() || spansLines(index)),
+                       token.is(LeftBrace) && ((open_.empty() && item_->is(Rule, Test)) || spansLines(index)),
                        statementLine_});
     } else if (isCloser(token)) {
       statementLine_ = open_.pop_back_val().outerStatementLine;
@@ -137,7 +137,10 @@ private:
   bool needsSpace(const Token& token) const {
     if (token.is(Dot))
       return last_->is(Int, Float);
-    if (last_->is(LeftParen, LeftBracket, Dot, At, SliceColon) || isAfterPrefix_ ||
+    if (token.is(SliceColon) && last_->is(Comma))
+      return true;
+    if (last_->is(LeftParen, LeftBracket, Dot, At, SliceColon, TextStart, TextMiddle) || isAfterPrefix_ ||
+        token.is(TextMiddle, TextEnd) ||
         token.is(RightParen, RightBracket, Comma, LastComma, Colon, SliceColon, Question, At))
       return false;
     return !(token.is(LeftParen, LeftBracket) && canEndExpression(*last_));
