@@ -39,7 +39,8 @@ llvm::Error RegisteredHost::require(Name signature) {
   return llvm::Error::success();
 }
 
-std::optional<Word> RegisteredHost::call(Name signature, llvm::ArrayRef<Word> arguments, Arena& scratch) {
+std::optional<Word> RegisteredHost::call(Name signature, llvm::ArrayRef<Word> arguments, DimTable& /*dims*/,
+                                         Arena& scratch) {
   const Access::HostFunction& function = *required_.at(signature.id());
   llvm::SmallVector<Argument, 4> converted;
   for (const auto& [parameter, word] : llvm::zip_equal(function.parameters, arguments))

@@ -11,7 +11,8 @@ public:
   RegisteredHost(const HostFunctions& functions, ModelState& state) : functions_(functions), state_(state) {}
 
   llvm::Error require(Name signature) override;
-  std::optional<Word> call(Name signature, llvm::ArrayRef<Word> arguments, Arena& scratch) override;
+  std::optional<Word> call(Name signature, llvm::ArrayRef<Word> arguments, DimTable& dims,
+                           Arena& scratch) override;
 
 private:
   const HostFunctions& functions_;

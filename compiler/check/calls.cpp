@@ -54,6 +54,8 @@ Expr ExpressionChecker::visit(const ast::CallExpr& call, Span span, const Type& 
       diagnostics_.error(name.span,
                          "'{}' is a pattern, which can stand only for an op or an operand in 'before'",
                          name.text);
+    else if (helper->as<ast::EnumDeclaration>())
+      diagnostics_.error(name.span, "'{}' is an enumeration, and cannot be called", name.text);
     else
       checker_.require(*helper, name.span);
     return helper->function ? invoke(*helper->function, call, span) : abandon(call, span);

@@ -1,6 +1,7 @@
 #include "compiler/check/checker.h"
 
 #include "compiler/check/declarations.h"
+#include "compiler/check/op_declarations.h"
 #include "runtime/ir/dialect.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -25,6 +26,7 @@ Checker::FileHelpers& Checker::fileHelpers(const ast::File& file) {
   addAll(file.patterns);
   addAll(file.opSets);
   addAll(file.opDeclarations);
+  addAll(file.enumerations);
   llvm::sort(helpers.inOrder,
              [](const Helper* a, const Helper* b) { return a->item().span.begin < b->item().span.begin; });
 
@@ -99,6 +101,8 @@ void Checker::require(Helper& helper, Span use) {
     return;
   if (const auto* function = helper.as<ast::Function>())
     helper.function = checkFunction(*this, *helper.file, *function);
+  else if (const auto* enumeration = helper.as<ast::EnumDeclaration>())
+    helper.enumeration = &checkEnumeration(*enumeration, diagnostics);
   else if (const auto* set = helper.as<ast::OpSet>())
     helper.ops = resolveOps(*helper.file, set->members).value_or(OpChoice());
   else if (const auto* declaration = helper.as<ast::OpDeclaration>())
@@ -118,7 +122,20 @@ Type Checker::limitSize(const Type& type, Span span) {
   return Type::Error;
 }
 
-const Enumeration* Checker::findEnumeration(llvm::StringRef name) const {
+std::vector<const Enumeration*> Checker::enumerationsIn(const ast::File& file) {
+  std::vector<const Enumeration*> all = dialect.enumerations();
+  for (const ast::File* visible : visibleFiles(file))
+    for (const ast::EnumDeclaration& item : visible->enumerations)
+      if (const Enumeration* enumeration = findEnumeration(*visible, item.name.text))
+        all.push_back(enumeration);
+  return all;
+}
+
+const Enumeration* Checker::findEnumeration(const ast::File& file, llvm::StringRef name) {
+  if (Helper* helper = findHelper(file, name); helper && helper->as<ast::EnumDeclaration>()) {
+    require(*helper, helper->item().name.span);
+    return helper->enumeration;
+  }
   for (const Enumeration* enumeration : dialect.enumerations())
     if (enumeration->name == name)
       return enumeration;

@@ -16,10 +16,11 @@ inline constexpr size_t maxHelperNesting = 64;
 /// Of a type or a default. Both can double in size with each line of a file.
 inline constexpr size_t maxParts = 1024;
 
-/// An `fn`, `pattern`, `ops` or `op` item. Each is checked once, when it is first needed.
+/// An `fn`, `pattern`, `ops`, `op` or `enum` item. Each is checked once, when it is first needed.
 struct Helper {
   const ast::File* file = nullptr;
-  std::variant<const ast::Function*, const ast::Pattern*, const ast::OpSet*, const ast::OpDeclaration*>
+  std::variant<const ast::Function*, const ast::Pattern*, const ast::OpSet*, const ast::OpDeclaration*,
+               const ast::EnumDeclaration*>
       syntax;
 
   bool isChecked = false;
@@ -27,6 +28,7 @@ struct Helper {
   const Function* function = nullptr;
   /// For `ops` and `op`; empty if the item has an error.
   OpChoice ops;
+  const Enumeration* enumeration = nullptr;
 
   template <typename T> const T* as() const {
     const T* const* item = std::get_if<const T*>(&syntax);
@@ -50,7 +52,7 @@ public:
   /// The helper that `name` means in `file`: its own, or else one that it imports, directly or not.
   Helper* findHelper(const ast::File& file, llvm::StringRef name);
   std::vector<llvm::StringRef> helperNames(const ast::File& file);
-  /// Checks an `fn`, `ops` or `op` item unless that has been done. `use` is where it is needed.
+  /// Checks any item but a `pattern`, unless that has been done. `use` is where it is needed.
   void require(Helper& helper, Span use);
 
   /// Marks a helper as being worked on, for as long as this lives. False, and reported, if it already is.
@@ -70,7 +72,9 @@ public:
   /// `type`, or `Error`, and reported, if it is too large.
   Type limitSize(const Type& type, Span span);
 
-  const Enumeration* findEnumeration(llvm::StringRef name) const;
+  /// That of an `enum` item that `file` sees, or else the dialect's; null if there is none.
+  const Enumeration* findEnumeration(const ast::File& file, llvm::StringRef name);
+  std::vector<const Enumeration*> enumerationsIn(const ast::File& file);
   std::vector<llvm::StringRef> propertyNames() const;
 
   bool namesOps(const ast::File& file, llvm::StringRef name);

@@ -163,7 +163,16 @@ Expr ExprBuilder::convertText(Expr text, const Type& type) {
     diagnostics_.error(text.span, "{} has no member '{}'{}", type, text.text,
                        didYouMean(text.text, enumeration->members));
   text.type = type;
-  return text;
+  if (!enumeration || !enumeration->isDeclared || text.kind == Expr::Constant)
+    return text;
+  const Span span = text.span;
+  return share(std::move(text), [&](const Expr& name) {
+    std::vector<Expr> tests;
+    for (const llvm::StringRef member : enumeration->members)
+      tests.push_back(call(Instruction::Equal, {name, stringConstant(member.str(), span)}, span));
+    return sequence(
+        exprs(makeExpr(Expr::Require, Type::Unit, span, exprs(combineEvenly(tests, either))), name), span);
+  });
 }
 
 Expr ExprBuilder::convertList(Expr list, const Type& type) {

@@ -115,7 +115,7 @@ Expr ExpressionChecker::globalName(llvm::StringRef name, Span span) {
   }
 
   // Several enumerations may have a member of this name, so it stays a string until it is used as one.
-  if (llvm::any_of(checker_.dialect.enumerations(),
+  if (llvm::any_of(checker_.enumerationsIn(scope_.file),
                    [&](const Enumeration* each) { return llvm::is_contained(each->members, name); }))
     return stringConstant(name.str(), span);
 
@@ -130,6 +130,8 @@ Expr ExpressionChecker::globalName(llvm::StringRef name, Span span) {
     diagnostics_.error(span, "unknown name '{}'; did you mean '{}'?", name, keyword);
   } else if (const std::optional<DType> dtype = dtypeMeantBy(name)) {
     diagnostics_.error(span, "unknown name '{}'; did you mean '{}'?", name, spelling(*dtype));
+  } else if (helper && helper->as<ast::EnumDeclaration>()) {
+    diagnostics_.error(span, "'{}' is an enumeration; name one of its members", name);
   } else if (helper || findInstruction(Notation::Function, name)) {
     diagnostics_.error(span, "'{}' is a {}; it needs arguments in parentheses", name,
                        helper && helper->as<ast::Pattern>() ? "pattern" : "function");
@@ -279,7 +281,7 @@ Expr ExpressionChecker::visit(const ast::MemberExpr& member, Span span, const Ty
     return globalName(span.text(), span);
 
   if (const auto* name = member.base->as<ast::NameExpr>(); name && !scope_.find(name->name))
-    if (const Enumeration* enumeration = checker_.findEnumeration(name->name))
+    if (const Enumeration* enumeration = checker_.findEnumeration(scope_.file, name->name))
       return build_.convert(stringConstant(member.member.text, member.member.span), Type::of(*enumeration));
 
   Expr base = infer(*member.base);

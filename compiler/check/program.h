@@ -232,11 +232,21 @@ struct Rule {
   std::vector<Step> body;
 };
 
+/// What a back end makes `ResultSchema::computeTypes` of.
+struct TypeFunction {
+  /// Indices into `Program::declaredOps`, and into the results of that op.
+  size_t op = 0;
+  size_t result = 0;
+  /// Takes a node and a number of results, and gives a list of types.
+  const Function* function = nullptr;
+};
+
 /// The rules of one dialect.
 struct Program {
   std::string dialect;
   std::vector<Local> locals;
   std::deque<Function> functions;
+  std::vector<TypeFunction> typeFunctions;
   /// In order of file path and line.
   std::vector<Rule> rules;
   std::vector<PassInfo> passes;

@@ -18,7 +18,7 @@ struct NamedType {
 constexpr NamedType namedTypes[] = {
     {"bool", Type::Bool},      {"int", Type::Int}, {"float", Type::Float},   {"str", Type::Str},
     {"dtype", Type::DType},    {"dim", Type::Dim}, {"tensor", Type::Tensor}, {"value", Type::Value},
-    {"type", Type::ValueType}, {"op", Type::Op},
+    {"type", Type::ValueType}, {"op", Type::Op},   {"graph", Type::Graph},
 };
 
 constexpr std::pair<ArgumentKind, Type::Kind> scalarArguments[] = {
@@ -143,8 +143,6 @@ std::string Type::str() const {
     return "number";
   case Attribute:
     return "attribute";
-  case Graph:
-    return "graph";
   case Unit:
     return "unit";
   case Node:

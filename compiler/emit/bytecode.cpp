@@ -1,5 +1,6 @@
 #include "compiler/emit/bytecode.h"
 
+#include "compiler/plan/excerpt.h"
 #include "runtime/engine/interpreter/interpreter.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -28,6 +29,8 @@ public:
       program_.trees.push_back(functions_[tree]);
     for (const unsigned match : plan.matches)
       program_.rules.push_back(functions_[match]);
+    for (const unsigned function : plan.typeFunctions)
+      program_.typeFunctions.push_back(functions_[function]);
     return std::move(program_);
   }
 
@@ -202,6 +205,9 @@ std::unique_ptr<RuleSet> emitBytecode(const check::Program& program, const plan:
   ruleSet->dialect = program.dialect;
   ruleSet->passes = program.passes;
   ruleSet->declaredOps = program.declaredOps;
+  for (const auto& [index, function] : llvm::enumerate(program.typeFunctions))
+    ruleSet->declaredOps[function.op].results[function.result].computeTypes =
+        interpretTypeFunction(Assembler(program.arena).run(plan::excerptTypeFunction(plan, index)));
   for (const check::Rule& rule : program.rules)
     ruleSet->rules.push_back(rule.info);
   return ruleSet;

@@ -47,8 +47,8 @@ void printDeclaredOp(const OpSchema& schema, CodeWriter& out) {
     if (parameter.storage == Storage::Operand)
       out.line("addOperand({}, {}, {});", name, presenceLiteral(parameter.presence), parameter.dtypeGroup);
     else
-      out.line("addAttribute({}, {}, {}, {});", name, presenceLiteral(parameter.presence),
-               argumentKindLiteral(parameter.kind),
+      out.line("addAttribute({}, {}, {}, {}, {});", name, presenceLiteral(parameter.presence),
+               argumentKindLiteral(parameter.kind), enumerationLiteral(parameter.enumeration),
                parameter.fixedDefault ? wordLiteral(parameter.kind, *parameter.fixedDefault)
                                       : "std::nullopt");
   }
@@ -56,8 +56,15 @@ void printDeclaredOp(const OpSchema& schema, CodeWriter& out) {
     return operand ? std::to_string(*operand) : "std::nullopt";
   };
   for (const ResultSchema& result : schema.results)
-    out.line("addResult({}, {}, {});", position(result.dtypeOfOperand), position(result.shapeOfOperand),
-             dtypeLiteral(result.fixedDType));
+    out.line("addResult({}, {}, {}, {});", presenceLiteral(result.presence), position(result.dtypeOfOperand),
+             position(result.shapeOfOperand), dtypeLiteral(result.fixedDType));
+}
+
+void printTypeFunctionSetup(const check::TypeFunction& each, size_t index, CodeWriter& out) {
+  out.line(
+      "setTypeFunction({}, {}, {}, ResultType{}::compute);", each.op, each.result,
+      braced(each.function->hostFunctions, [](Name signature) { return stringLiteral(signature.str()); }),
+      index);
 }
 
 void printRuleSet(const check::Program& program, CodeWriter& out) {
@@ -72,6 +79,8 @@ void printRuleSet(const check::Program& program, CodeWriter& out) {
                      braced(pass.with, stringLiteral));
           for (const OpSchema& schema : program.declaredOps)
             printDeclaredOp(schema, out);
+          for (const auto& [index, function] : llvm::enumerate(program.typeFunctions))
+            printTypeFunctionSetup(function, index, out);
           for (const check::Rule& rule : program.rules) {
             const RuleInfo& info = rule.info;
             out.line("addRule({{.name = {}, .documentation = {},", stringLiteral(info.name),
@@ -160,6 +169,17 @@ void printPart(const PlannedRules& rules, unsigned part, llvm::ArrayRef<unsigned
   });
 }
 
+void printTypeFunction(const PlannedRules& rules, size_t index, CodeWriter& out) {
+  const plan::Plan plan = plan::excerptTypeFunction(rules.plan, index);
+  printClass(fmt::format("struct ResultType{}", index), rules.program, plan, out, [&] {
+    out.block(
+        "static std::optional<List<const Type*>> compute(MatchContext& cx, Node* node, int64_t count)", [&] {
+          out.line("static const ResultType{} code;", index);
+          out.line("return code.{}(cx, node, count);", cppFunctionName(plan, plan.typeFunctions.front()));
+        });
+  });
+}
+
 void printMatcher(const PlannedRules& rules, const Parts& parts, CodeWriter& out) {
   const plan::Plan plan =
       plan::excerpt(rules.plan, llvm::to_vector(llvm::seq<unsigned>(rules.plan.trees.size())), {});
@@ -185,6 +205,8 @@ void printMatcher(const PlannedRules& rules, const Parts& parts, CodeWriter& out
       out.line("return false;");
     });
   });
+  for (size_t index = 0; index < rules.plan.typeFunctions.size(); ++index)
+    printTypeFunction(rules, index, out);
   printRuleSet(rules.program, out);
   out.line("\n}} // namespace");
 }

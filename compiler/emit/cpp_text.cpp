@@ -74,6 +74,13 @@ std::string argumentKindLiteral(ArgumentKind kind) {
                      isList(kind) ? "s" : "");
 }
 
+std::string enumerationLiteral(const Enumeration* declared) {
+  if (!declared)
+    return "nullptr";
+  return fmt::format("&declareEnumeration({}, {{{}}})", stringLiteral(declared->name),
+                     llvm::join(llvm::map_range(declared->members, stringLiteral), ", "));
+}
+
 std::string cppType(const Type& type) {
   std::vector<std::string> parts;
   for (const Type& part : type.parts())

@@ -34,6 +34,8 @@ std::string intLiteral(int64_t value);
 std::string floatLiteral(double value);
 std::string dtypeLiteral(DType dtype);
 std::string argumentKindLiteral(ArgumentKind kind);
+/// A pointer, which may be null.
+std::string enumerationLiteral(const Enumeration* declared);
 std::string cppType(const check::Type& type);
 
 /// The letters and digits of `name`, with one `_` for each run of anything else. It needs a prefix or a

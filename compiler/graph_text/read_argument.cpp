@@ -107,7 +107,8 @@ std::optional<Attribute> readMembers(const ast::Expr& expr, const Enumeration& e
                                : bare      ? llvm::StringRef(bare->name)
                                            : expr.span.text();
   int64_t unnamed = 0;
-  if (llvm::is_contained(enumeration.members, name) || (string && !name.getAsInteger(10, unnamed)))
+  if (llvm::is_contained(enumeration.members, name) ||
+      (string && !enumeration.isDeclared && !name.getAsInteger(10, unnamed)))
     return literal(ArgumentKind::Str, Text::copy(model.arena(), name));
   diagnostics.error(expr.span, "{} has no member '{}'{}", enumeration.name, name,
                     didYouMean(name, enumeration.members));

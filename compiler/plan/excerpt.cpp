@@ -47,4 +47,10 @@ Plan excerpt(const Plan& whole, llvm::ArrayRef<unsigned> passes, llvm::ArrayRef<
   return result;
 }
 
+Plan excerptTypeFunction(const Plan& whole, size_t index) {
+  Plan result;
+  result.typeFunctions.push_back(Copier(whole, result).copy(whole.typeFunctions[index]));
+  return result;
+}
+
 } // namespace rulec::plan

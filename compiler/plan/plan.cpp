@@ -16,6 +16,8 @@ public:
     // The checker finishes a function after those that it invokes.
     for (const check::Function& function : program_.functions)
       helpers_[&function] = add(lowerHelper(function));
+    for (const check::TypeFunction& each : program_.typeFunctions)
+      plan_.typeFunctions.push_back(helpers_.at(each.function));
 
     std::vector<std::vector<unsigned>> rulesByPass(program_.passes.size());
     for (const auto& [index, rule] : llvm::enumerate(program_.rules)) {

@@ -98,7 +98,7 @@ struct Function {
     Match,
     /// Takes what a pattern has bound, and runs the guards and `after`.
     Rewrite,
-    /// An `fn`.
+    /// An `fn`, or the result type of an `op` item.
     Helper,
   };
 
@@ -121,6 +121,8 @@ struct Plan {
   std::vector<unsigned> trees;
   std::vector<unsigned> matches;
   std::vector<unsigned> rewrites;
+  /// One for each of the program's.
+  std::vector<unsigned> typeFunctions;
 };
 
 Plan makePlan(const check::Program& program);

@@ -46,6 +46,40 @@ Type declaredType(const Node& node, const ResultSchema& result) {
   return {element.dtype, extent.hasRank, false, extent.presumedAxes, element.opaque, extent.shape, {}};
 }
 
+/// An expression does not tell which operands its sizes come from, so they are as doubtful as the worst.
+Type settleComputedType(const Node& node, const Type& type) {
+  const bool hasRank = type.hasRank && type.shape.size() <= maxRank;
+  const bool isPresumed = hasRank && llvm::any_of(node.operands(), [](const Use& use) {
+                            return use.value() && use.value()->type.presumedAxes != 0;
+                          });
+  return {type.dtype,  hasRank,
+          false,       isPresumed ? Type::allAxes : uint8_t{0},
+          type.opaque, hasRank ? type.shape : List<Dim>(),
+          {}};
+}
+
+llvm::Error inferDeclared(const Node& node, llvm::MutableArrayRef<Type> types) {
+  for (const ResultSchema& result : node.schema->results) {
+    const size_t count =
+        result.presence == Presence::Variadic ? types.size() : std::min<size_t>(types.size(), 1);
+    const llvm::MutableArrayRef<Type> own = types.take_front(count);
+    types = types.drop_front(count);
+    std::ranges::fill(own, declaredType(node, result));
+
+    const std::optional<std::vector<Type>> computed =
+        result.computeTypes && count > 0 ? result.computeTypes(node, count) : std::nullopt;
+    if (!computed)
+      continue;
+    if (computed->size() != count)
+      return failure("{} has {}, but its declaration gives {}", node.op(),
+                     counted(node.results().size(), "result"),
+                     counted(node.results().size() - count + computed->size(), "type"));
+    for (size_t i = 0; i < count; ++i)
+      own[i] = settleComputedType(node, (*computed)[i]);
+  }
+  return llvm::Error::success();
+}
+
 llvm::Error inferResults(const Node& node, llvm::MutableArrayRef<Type> types) {
   if (llvm::Error error = check(node))
     return error;
@@ -53,8 +87,7 @@ llvm::Error inferResults(const Node& node, llvm::MutableArrayRef<Type> types) {
   if (types.size() == 1 && node.result()->constant) {
     types[0] = Type::of(*node.result()->constant, model.dims());
   } else if (node.schema->isDeclared) {
-    for (size_t i = 0; i < types.size(); ++i)
-      types[i] = declaredType(node, *node.schema->resultAt(i));
+    return inferDeclared(node, types);
   } else if (llvm::Error error = model.dialect().inferResultTypes(node, types)) {
     return error;
   } else {

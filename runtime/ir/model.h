@@ -13,6 +13,8 @@
 
 namespace rulec {
 
+class Host;
+
 /// What a format keeps of a file beyond the IR: mapped bytes, metadata, the records of nodes and values.
 class FormatRecord {
 public:
@@ -75,6 +77,8 @@ public:
 
   /// Those of the call that is working on it. A model that is made for the sake of another takes them over.
   Limits limits;
+  /// That of the same call, which the result types of declared ops may ask; else null.
+  Host* host = nullptr;
   std::unique_ptr<FormatRecord> record;
   /// Until a rewrite sets this, a writer may give back the very bytes that were read.
   bool isModified = false;

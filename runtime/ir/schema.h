@@ -4,12 +4,14 @@
 #include "runtime/ir/attribute.h"
 #include "runtime/tensor/dtype.h"
 
+#include <functional>
 #include <optional>
 #include <vector>
 
 namespace rulec {
 
 class Node;
+struct Type;
 
 enum class Presence : uint8_t { Required, Optional, Variadic };
 
@@ -25,7 +27,12 @@ enum class Storage : uint8_t {
 struct Enumeration {
   llvm::StringRef name;
   std::vector<llvm::StringRef> members;
+  /// It comes from an `enum` item, so there are no members but these.
+  bool isDeclared = false;
 };
+
+/// Interned like a `Name`, so that equal items are one type, in whatever files and rule sets they stand.
+const Enumeration& declareEnumeration(llvm::StringRef name, llvm::ArrayRef<llvm::StringRef> members);
 
 /// An operand or attribute of an op, or a property of values.
 struct Parameter {
@@ -57,6 +64,9 @@ struct Parameter {
 };
 
 struct ResultSchema {
+  /// The types of the `count` results of `node` that it stands for; nothing if they cannot be known.
+  using TypeFunction = std::function<std::optional<std::vector<Type>>(const Node& node, size_t count)>;
+
   Name name;
   Presence presence = Presence::Required;
   DTypeSet dtypes = DTypeSet::all();
@@ -66,6 +76,9 @@ struct ResultSchema {
   std::optional<uint32_t> dtypeOfOperand;
   std::optional<uint32_t> shapeOfOperand;
   DType fixedDType = DType::Unknown;
+  /// Set where those do not say all, with the signatures of the host functions that it may call.
+  TypeFunction computeTypes = nullptr;
+  std::vector<Name> hostFunctions = {};
 };
 
 /// One version of an op.

@@ -64,23 +64,32 @@ void RuleSetDescription::addOperand(std::string_view name, Presence presence, ui
 }
 
 void RuleSetDescription::addAttribute(std::string_view name, Presence presence, ArgumentKind kind,
-                                      std::optional<Word> fallback) {
+                                      const Enumeration* enumeration, std::optional<Word> fallback) {
   Parameter& attribute = declaredOps.back().parameters.emplace_back();
   attribute.name = Name(name);
   attribute.storage = Storage::Attribute;
   attribute.presence = presence;
   attribute.kind = kind;
+  attribute.enumeration = enumeration;
   attribute.fixedDefault = fallback;
 }
 
-void RuleSetDescription::addResult(std::optional<uint32_t> dtypeOfOperand,
+void RuleSetDescription::addResult(Presence presence, std::optional<uint32_t> dtypeOfOperand,
                                    std::optional<uint32_t> shapeOfOperand, DType fixedDType) {
   OpSchema& schema = declaredOps.back();
   ResultSchema& result = schema.results.emplace_back();
+  result.presence = presence;
   result.dtypeOfOperand = dtypeOfOperand;
   result.shapeOfOperand = shapeOfOperand;
   result.fixedDType = fixedDType;
   result.dtypeGroup = dtypeOfOperand ? schema.parameters[*dtypeOfOperand].dtypeGroup : 0;
+}
+
+void RuleSetDescription::setTypeFunction(size_t op, size_t result, Names hostFunctions, TypeCode code) {
+  ResultSchema& schema = declaredOps[op].results[result];
+  schema.computeTypes = asTypeFunction(std::move(code));
+  for (const std::string_view signature : hostFunctions)
+    schema.hostFunctions.emplace_back(signature);
 }
 
 } // namespace rulec

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "runtime/engine/driver/rule_set.h"
+#include "runtime/engine/rewrite/type_function.h"
 
 #include <string_view>
 
@@ -57,9 +58,10 @@ protected:
   void setTraits(bool isCommutative, bool isDeterministic, bool hasSideEffects);
   void addOperand(std::string_view name, Presence presence, uint8_t dtypeGroup);
   void addAttribute(std::string_view name, Presence presence, ArgumentKind kind,
-                    std::optional<Word> fallback);
-  void addResult(std::optional<uint32_t> dtypeOfOperand, std::optional<uint32_t> shapeOfOperand,
-                 DType fixedDType);
+                    const Enumeration* enumeration, std::optional<Word> fallback);
+  void addResult(Presence presence, std::optional<uint32_t> dtypeOfOperand,
+                 std::optional<uint32_t> shapeOfOperand, DType fixedDType);
+  void setTypeFunction(size_t op, size_t result, Names hostFunctions, TypeCode code);
   Word textWord(std::string_view text) { return toWord(Text::copy(constants_, text)); }
   Word listWord(std::initializer_list<Word> elements) {
     return toWord(List<Word>::copy(constants_, elements));

@@ -12,7 +12,8 @@ template <typename T> int64_t hostArgument(T argument) { return fromWord<int64_t
 template <typename Result>
 std::optional<Result> callHost(MatchContext& cx, Name signature, List<int64_t> arguments) {
   const llvm::ArrayRef<Word> words = fromWord<List<Word>>(toWord(arguments)).array();
-  const std::optional<Word> result = cx.host ? cx.host->call(signature, words, cx.scratch()) : std::nullopt;
+  const std::optional<Word> result =
+      cx.host ? cx.host->call(signature, words, cx.dims(), cx.scratch()) : std::nullopt;
   return result ? std::optional(fromWord<Result>(*result)) : std::nullopt;
 }
 

@@ -17,6 +17,9 @@ inline std::optional<DType> dtypeOfType(const Type* type) {
 }
 std::optional<bool> equalTypes(MatchContext& cx, const Type* a, const Type* b);
 
+inline const Type* unrankedType(MatchContext& cx, DType dtype) {
+  return new (cx.scratch().Allocate<Type>()) Type(Type::unranked(dtype));
+}
 inline const Type* typeOf(Value* value) { return &value->type; }
 inline std::optional<List<Dim>> shapeOf(Value* value) { return shapeOfType(&value->type); }
 inline std::optional<List<Dim>> fixedShapeOf(MatchContext& cx, Value* value) {

@@ -14,6 +14,7 @@
 
 #include <llvm/ADT/SetVector.h>
 #include <llvm/ADT/SmallVectorExtras.h>
+#include <llvm/Support/SaveAndRestore.h>
 
 #include <set>
 
@@ -266,12 +267,24 @@ llvm::Error checkHostFunctions(llvm::ArrayRef<ActivePass> passes, Host* host) {
   return llvm::Error::success();
 }
 
+/// Without a host those types stay unknown, so that the command can test and apply such rules.
+llvm::Error checkHostFunctions(const RuleSet& set, Host* host) {
+  for (const OpSchema& schema : set.declaredOps)
+    for (const ResultSchema& result : schema.results)
+      for (const Name signature : result.hostFunctions)
+        if (llvm::Error error = host ? host->require(signature) : llvm::Error::success())
+          return failure("the result type of the op '{}' calls the host function '{}', {}", schema.name,
+                         signature, llvm::toString(std::move(error)));
+  return llvm::Error::success();
+}
+
 void declareOps(Model& model, llvm::ArrayRef<const RuleSet*> ruleSets) {
-  bool gainedSchema = false;
+  const auto asksHost = [](const ResultSchema& result) { return !result.hostFunctions.empty(); };
+  bool knowsMore = false;
   for (const RuleSet* set : ruleSets)
     for (const OpSchema& schema : set->declaredOps)
-      gainedSchema |= model.declare(schema);
-  if (gainedSchema)
+      knowsMore |= model.declare(schema) || (model.host && llvm::any_of(schema.results, asksHost));
+  if (knowsMore)
     inferTypes(model);
 }
 
@@ -287,7 +300,11 @@ llvm::Error applyRules(Model& model, llvm::ArrayRef<const RuleSet*> ruleSets, co
     return passes.takeError();
   if (llvm::Error error = checkHostFunctions(*passes, options.host))
     return error;
+  for (const RuleSet* set : applicable)
+    if (llvm::Error error = checkHostFunctions(*set, options.host))
+      return error;
 
+  const llvm::SaveAndRestore host(model.host, options.host);
   declareOps(model, applicable);
   Observer nobody;
   Run run(model, applicable, options.observer ? *options.observer : nobody, options);

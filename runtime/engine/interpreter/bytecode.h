@@ -60,7 +60,7 @@ struct Case {
   Address target;
 };
 
-/// A function whose one parameter is the root of a match.
+/// A function whose first parameter is a node, such as the root of a match. Any others follow that register.
 struct Entry {
   Address address = 0;
   Register root = 0;
@@ -79,6 +79,8 @@ struct Program {
   std::vector<Entry> trees;
   /// By rule. Each returns if it has rewritten the graph, and declines otherwise.
   std::vector<Entry> rules;
+  /// Each is a `TypeCode`.
+  std::vector<Entry> typeFunctions;
 };
 
 } // namespace rulec::bytecode

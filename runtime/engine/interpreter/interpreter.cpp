@@ -1,6 +1,7 @@
 #include "runtime/engine/interpreter/interpreter.h"
 
 #include "runtime/engine/rewrite/match_context.h"
+#include "runtime/engine/rewrite/type_function.h"
 
 #include <algorithm>
 
@@ -20,6 +21,15 @@ public:
 
   bool apply(MatchContext& context, unsigned rule, Node& root) override {
     return enter(context, program_.rules[rule], root);
+  }
+
+  std::optional<List<const Type*>> computeTypes(MatchContext& context, Node* node, int64_t count) {
+    const Entry entry = program_.typeFunctions.front();
+    registers_[entry.root] = toWord(node);
+    registers_[entry.root + 1] = toWord(count);
+    Word types{};
+    return run(context, entry.address, types) ? std::optional(fromWord<List<const Type*>>(types))
+                                              : std::nullopt;
   }
 
 private:
@@ -104,6 +114,12 @@ private:
 
 std::unique_ptr<Matcher> InterpretedRuleSet::createMatcher() const {
   return std::make_unique<Interpreter>(program_);
+}
+
+ResultSchema::TypeFunction interpretTypeFunction(Program program) {
+  return asTypeFunction([program = std::move(program)](MatchContext& context, Node* node, int64_t count) {
+    return Interpreter(program).computeTypes(context, node, count);
+  });
 }
 
 } // namespace rulec

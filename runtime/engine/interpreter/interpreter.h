@@ -15,4 +15,7 @@ private:
   bytecode::Program program_;
 };
 
+/// Runs the first type function of `program`. Each call copies the registers, so it should hold little else.
+ResultSchema::TypeFunction interpretTypeFunction(bytecode::Program program);
+
 } // namespace rulec

@@ -91,10 +91,7 @@ private:
   void addMembers(llvm::StringRef base) {
     addArguments(base.str() + ".");
     addOpsAndHelpers(base.str() + ".");
-    if (const Dialect* dialect = document_.dialect())
-      for (const Enumeration* enumeration : dialect->enumerations())
-        if (enumeration->name == base)
-          addAll(enumeration->members, Kind::EnumMember);
+    addAll(document_.membersOf(base), Kind::EnumMember);
     if (!items_.empty())
       return;
     for (const llvm::StringRef name : check::spellingsOf(check::Notation::Property))

@@ -44,8 +44,32 @@ std::vector<const ast::Item*> Document::helpers() const {
     add(each.patterns);
     add(each.opSets);
     add(each.opDeclarations);
+    add(each.enumerations);
   }
   return items;
+}
+
+std::vector<llvm::StringRef> Document::membersOf(llvm::StringRef enumeration) const {
+  std::vector<llvm::StringRef> members;
+  for (const ast::File& each : compilation_.parsedFiles())
+    for (const ast::EnumDeclaration& item : each.enumerations)
+      if (item.name.text == enumeration)
+        for (const ast::Identifier& member : item.members)
+          members.emplace_back(member.text);
+  if (members.empty() && dialect())
+    for (const Enumeration* each : dialect()->enumerations())
+      if (each->name == enumeration)
+        return each->members;
+  return members;
+}
+
+const ast::EnumDeclaration* Document::enumerationWith(llvm::StringRef member, llvm::StringRef name) const {
+  for (const ast::File& each : compilation_.parsedFiles())
+    for (const ast::EnumDeclaration& item : each.enumerations)
+      if ((name.empty() || item.name.text == name) &&
+          llvm::any_of(item.members, [&](const ast::Identifier& own) { return own.text == member; }))
+        return &item;
+  return nullptr;
 }
 
 std::vector<const OpSchema*> Document::versionsOf(llvm::StringRef op) const {

@@ -29,8 +29,12 @@ public:
   const Dialect* dialect() const { return rules_ ? rules_->dialect : nullptr; }
   const check::Program* program() const { return rules_ ? rules_->program.get() : nullptr; }
 
-  /// The `fn`, `pattern`, `ops` and `op` items in reach, the nearest first.
+  /// The `fn`, `pattern`, `ops`, `op` and `enum` items in reach, the nearest first.
   std::vector<const ast::Item*> helpers() const;
+  /// Of an `enum` item, or of an enumeration of the dialect.
+  std::vector<llvm::StringRef> membersOf(llvm::StringRef enumeration) const;
+  /// The nearest `enum` item that has the member, and the name unless that is empty; else null.
+  const ast::EnumDeclaration* enumerationWith(llvm::StringRef member, llvm::StringRef name) const;
   /// Every version of an op of the dialect, or a declared one. Oldest first.
   std::vector<const OpSchema*> versionsOf(llvm::StringRef op) const;
 

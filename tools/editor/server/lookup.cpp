@@ -38,7 +38,8 @@ public:
       return upTo_.front().word == TokenKind::Import ? importedFile() : std::nullopt;
     if (upTo_.size() == 2 && llvm::is_contained({TokenKind::Rule, TokenKind::Test}, upTo_.front().word))
       return itemNamed(llvm::make_pointer_range(document_.file().rules), word_.text());
-    for (const auto attempt : {&Lookup::argument, &Lookup::local, &Lookup::helperOrOp, &Lookup::builtin})
+    for (const auto attempt :
+         {&Lookup::argument, &Lookup::local, &Lookup::helperOrOp, &Lookup::enumerator, &Lookup::builtin})
       if (std::optional<Symbol> symbol = (this->*attempt)())
         return symbol;
     return std::nullopt;
@@ -98,6 +99,15 @@ private:
       return helper;
     const std::vector<const OpSchema*> versions = document_.versionsOf(name);
     return versions.empty() ? std::nullopt : std::optional(Symbol{word_, describeOp(versions), {}});
+  }
+
+  /// Either word of `Layout.NCHW`, or a bare member.
+  std::optional<Symbol> enumerator() {
+    const llvm::StringRef name = dottedName().first;
+    const auto [qualifier, member] =
+        name.contains('.') ? name.rsplit('.') : std::pair(llvm::StringRef(), name);
+    const ast::EnumDeclaration* item = document_.enumerationWith(member, qualifier);
+    return item ? std::optional(Symbol{word_, describeItem(*item), item->name.span}) : std::nullopt;
   }
 
   std::optional<Symbol> builtin() {
