@@ -3,4 +3,5 @@ rulec_library(rulec_check
   expressions.cpp host_functions.cpp op_calls.cpp op_signature.cpp operators.cpp overloads.cpp patterns.cpp
   op_declarations.cpp op_results.cpp
   primitive.cpp rules.cpp type.cpp variant.cpp
+  appends.cpp loops.cpp statements.cpp
   LINK rulec_syntax rulec_runtime)

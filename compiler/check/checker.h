@@ -127,6 +127,11 @@ public:
 
   Checker& checker;
   const ast::File& file;
+  /// The rule whose pattern has been checked; null in a helper.
+  const Rule* rule = nullptr;
+  /// What loops have found out about the names that they carry, by where those are assigned. A loop that is
+  /// checked again starts from there, or nested ones would take exponential time.
+  llvm::DenseMap<const char*, Type> carriedTypes;
 
 private:
   std::vector<LocalId> locals_;

@@ -72,6 +72,21 @@ Expr afterSteps(std::vector<Step> steps, Expr body) {
   return body;
 }
 
+Expr blockOf(std::vector<Step> steps, Expr value, Span span) {
+  std::vector<Expr> parts;
+  for (Step& step : steps) {
+    const Span place = step.value.span;
+    parts.push_back(
+        makeExpr(step.local ? Expr::Let : Expr::Require, Type::Unit, place, exprs(std::move(step.value))));
+    parts.back().local = step.local.value_or(0);
+  }
+  parts.push_back(std::move(value));
+  Expr block = sequence(std::move(parts), span);
+  // A helper with an error that was reported earlier breaks all that uses it.
+  block.walk([&](const Expr& part) { block.type = part.isError() ? Type::Error : block.type; });
+  return block;
+}
+
 Expr yield(Expr element) {
   const Span span = element.span;
   return makeExpr(Expr::Yield, Type::Unit, span, exprs(std::move(element)));

@@ -39,6 +39,8 @@ Expr combineEvenly(llvm::MutableArrayRef<Expr> parts, llvm::function_ref<Expr(Ex
 Expr let(LocalId local, Expr value, Expr body);
 /// `body`, after the steps.
 Expr afterSteps(std::vector<Step> steps, Expr body);
+/// The same as one `Sequence`, so that later stages do not recurse once for each of many steps.
+Expr blockOf(std::vector<Step> steps, Expr value, Span span);
 Expr yield(Expr element);
 Expr listOf(Type element, std::vector<Expr> elements, Span span);
 

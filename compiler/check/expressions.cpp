@@ -56,10 +56,6 @@ Expr ExpressionChecker::infer(const ast::Expr& syntax, const Type& hint) {
         } else if constexpr (llvm::is_one_of<Node, ast::LikeExpr, ast::WithExpr>()) {
           diagnostics_.error(span, "'like' and 'with' cannot stand here");
           return errorExpr(span);
-        } else if constexpr (std::is_same_v<Node, ast::BlockExpr>) {
-          if (!syntax.is<ast::ErrorExpr>())
-            diagnostics_.error(span, "{}", misplacement(syntax));
-          return errorExpr(span);
         } else {
           return visit(node, span, hint);
         }

@@ -27,6 +27,7 @@ public:
   /// `what` names the place for an error: "the index".
   Expr check(const ast::Expr& syntax, const Type& type, llvm::StringRef what);
   Expr condition(const ast::Expr& syntax);
+  Expr iterable(const ast::Expr& syntax, const Type& hint = {});
   /// Narrows the optionals that cannot be `none` if the condition has that outcome.
   void assume(const ast::Expr& condition, bool outcome);
 
@@ -53,7 +54,6 @@ private:
   Expr visit(const ast::IndexExpr& index, Span span, const Type& hint);
   Expr visit(const ast::SliceExpr& slice, Span span, const Type& hint);
   Expr inferAssuming(const ast::Expr& condition, bool outcome, const ast::Expr& syntax, const Type& hint);
-  Expr iterable(const ast::Expr& syntax, const Type& hint = {});
   Expr requireList(Expr list);
   Expr clauses(const ast::ComprehensionExpr& comprehension, size_t index, const Type& hint, Type& element);
   Expr globalName(llvm::StringRef name, Span span);
@@ -82,6 +82,9 @@ private:
   Expr unknownFunction(const ast::Identifier& name, const ast::CallExpr& call);
   /// Checks the arguments of a call that is in error, for the mistakes and the uses of names in them.
   Expr abandon(const ast::CallExpr& call, Span span);
+
+  // statements.cpp
+  Expr visit(const ast::BlockExpr& block, Span span, const Type& hint);
 
   // op_calls.cpp
   Expr addOperand(const Expr& builder, Expr operand);

@@ -37,7 +37,8 @@ struct Expr {
     Invoke,
     /// Operands: condition, then, else.
     If,
-    /// Binds `local` to the first operand within the second.
+    /// Binds `local` to the first operand within the second or, without a second, for the rest of the
+    /// `Sequence` around it.
     Let,
     /// Evaluates the operands in turn and gives the last.
     Sequence,
@@ -53,6 +54,10 @@ struct Expr {
     For,
     /// Hands the operand to the nearest `Collect` or `Any`.
     Yield,
+    /// The operand, in a variable of its own.
+    Copy,
+    /// Puts the operand in the variable of `local`, which is bound to a `Copy`.
+    Assign,
   };
 
   Kind kind = Constant;

@@ -3,29 +3,17 @@
 
 #include "compiler/check/declarations.h"
 #include "compiler/check/exclusivity.h"
-#include "compiler/check/expressions.h"
 #include "compiler/check/host_functions.h"
 #include "compiler/check/patterns.h"
+#include "compiler/check/statements.h"
 #include "compiler/check/variant.h"
 
-#include "runtime/ir/dialect.h"
-
-#include <llvm/ADT/MapVector.h>
 #include <llvm/ADT/STLExtras.h>
 
 namespace rulec::check {
 namespace {
 
 using SectionKind = ast::Section::Kind;
-
-/// A name on the left of `=`.
-struct Target {
-  llvm::StringRef name;
-  Span span;
-  bool isStar = false;
-  /// The result of a matched op that it replaces.
-  std::optional<LocalId> replaced;
-};
 
 class RuleChecker {
 public:
@@ -75,10 +63,27 @@ private:
     rule_.matched = build_.addLocal(Type::list(Type::Node), syntax_.name.span, "matched");
     rule_.variants = PatternChecker(checker_).checkBefore(syntax_.sections.front(), scope_);
     rule_.bindings = scope_.locals().vec();
-    for (const ast::Section& section : llvm::drop_begin(syntax_.sections))
-      for (const ast::Statement& statement : section.statements)
-        section.kind == SectionKind::When ? checkCondition(statement)
-                                          : checkAssignment(statement, section.kind == SectionKind::After);
+    scope_.rule = &rule_;
+    for (const ast::Section& section : llvm::drop_begin(syntax_.sections)) {
+      for (const ast::Statement& statement : section.statements) {
+        if (section.kind == SectionKind::After)
+          checkAfter(statement);
+        else if (section.kind == SectionKind::When)
+          StatementChecker(scope_, rule_.body, Purpose::Guard).checkCondition(statement);
+        else
+          StatementChecker(scope_, rule_.body, Purpose::Binding).check(statement);
+      }
+    }
+  }
+
+  void checkAfter(const ast::Statement& statement) {
+    const auto* call =
+        statement.kind == ast::Statement::Kind::Bare ? statement.value->as<ast::CallExpr>() : nullptr;
+    if (const auto change =
+            call ? findInstruction(Notation::Statement, call->callees.front().text) : std::nullopt)
+      checkInterfaceChange(*change, *call, statement);
+    else
+      StatementChecker(scope_, rule_.body, Purpose::Build, &replacements_).check(statement);
   }
 
   static bool hasError(const Expr& expr) {
@@ -143,109 +148,6 @@ private:
       addHostFunctions(step.value, rule_.info.hostFunctions);
   }
 
-  void checkCondition(const ast::Statement& statement) {
-    if (statement.kind != ast::Statement::Kind::Bare) {
-      diagnostics_.error(statement.span,
-                         "'when' takes a condition; use '==' to compare, or 'let' to bind a name");
-      return;
-    }
-    rule_.body.push_back({Purpose::Guard, std::nullopt, expressions_.condition(*statement.value)});
-    expressions_.assume(*statement.value, true);
-  }
-
-  /// The matched result that assigning to `name` replaces, if any.
-  std::optional<LocalId> replacedBy(llvm::StringRef name, Span span) {
-    const auto binding = llvm::find_if(
-        rule_.bindings, [&](LocalId local) { return checker_.program.locals[local].name == name; });
-    if (binding == rule_.bindings.end())
-      return std::nullopt;
-    const size_t asResult = llvm::count_if(rule_.variants, [&](const Variant& variant) {
-      return variant.producerOf(variant.resolve(*binding)).has_value();
-    });
-    if (asResult > 0 && asResult < rule_.variants.size())
-      diagnostics_.error(
-          span, "'{}' cannot be replaced, since it is the result of an op in only some alternatives", name);
-    if (asResult == 0)
-      return std::nullopt;
-    checker_.program.locals[*binding].isUsed = true;
-    return *binding;
-  }
-
-  std::vector<Target> targetsOf(const ast::Statement& statement, bool isAfter) {
-    std::vector<Target> targets;
-    for (const ast::Expr& syntax : statement.targets) {
-      const auto* star = syntax.as<ast::StarExpr>();
-      const ast::Expr& inner = star ? *star->operand : syntax;
-      const ast::NameExpr* name = coreName(inner);
-      if (!inner.is<ast::NameExpr>())
-        diagnostics_.error(inner.span, "expected a plain name on the left of '='");
-      else if (star && llvm::any_of(targets, std::mem_fn(&Target::isStar)))
-        diagnostics_.error(syntax.span, "only one name on the left of '=' can have a star");
-      Target& target = targets.emplace_back(
-          Target{name ? llvm::StringRef(name->name) : "_", inner.span, star != nullptr, {}});
-      if (isAfter)
-        target.replaced = replacedBy(target.name, target.span);
-    }
-    return targets;
-  }
-
-  /// An op has as many results as there are targets, where a star counts as many as it matched.
-  ResultShape resultShape(llvm::ArrayRef<Target> targets, Span span) {
-    ResultShape shape;
-    const Target* star = llvm::find_if(targets, std::mem_fn(&Target::isStar));
-    shape.hasStar = star != targets.end();
-    shape.writtenCount = targets.size() - (shape.hasStar ? 1 : 0);
-    if (shape.hasStar || targets.size() > 1)
-      shape.count = intConstant(static_cast<int64_t>(shape.writtenCount), span);
-    if (shape.hasStar && star->replaced && checker_.program.locals[*star->replaced].type.is(Type::List))
-      shape.count = build_.call(
-          Instruction::Add,
-          {*shape.count, build_.call(Instruction::Length, {build_.read(*star->replaced, span)}, span)}, span);
-    else if (shape.hasStar && !rule_.variants.empty())
-      diagnostics_.error(
-          star->span,
-          "the number of results is not known here; a star can only replace the results that a star matched");
-    if (const std::optional<LocalId> first = targets.front().replaced;
-        first && checker_.program.locals[*first].type.is(Type::Value))
-      shape.replaced = build_.read(*first, span);
-    return shape;
-  }
-
-  void checkAssignment(const ast::Statement& statement, bool isAfter) {
-    const auto* bareCall =
-        statement.kind == ast::Statement::Kind::Bare ? statement.value->as<ast::CallExpr>() : nullptr;
-    if (bareCall && isAfter)
-      if (const auto change = findInstruction(Notation::Statement, bareCall->callees.front().text))
-        return checkInterfaceChange(*change, *bareCall, statement);
-    if (statement.kind != ast::Statement::Kind::Assign) {
-      diagnostics_.error(statement.span, "expected 'NAME = ...' in '{}'", isAfter ? "after" : "let");
-      return;
-    }
-    if (const auto* member = statement.targets.front().as<ast::MemberExpr>();
-        member && isAfter && statement.targets.size() == 1)
-      return checkSetProperty(*member, *statement.value, statement.span);
-    const std::vector<Target> targets = targetsOf(statement, isAfter);
-    const ast::Expr& source = *statement.value;
-    const auto* call = source.as<ast::CallExpr>();
-    const bool isPlainOp = call && !call->isShared && !call->opBinding && call->callees.size() == 1 &&
-                           expressions_.buildsOp(*call);
-    Expr value = isPlainOp ? expressions_.buildOp(*call, source.span, resultShape(targets, source.span))
-                           : expressions_.infer(source);
-
-    const Purpose purpose = isAfter ? Purpose::Build : Purpose::Binding;
-    if (targets.size() == 1) {
-      assign(targets.front(), std::move(value), purpose);
-      return;
-    }
-    const auto star = llvm::find_if(targets, std::mem_fn(&Target::isStar));
-    std::vector<Expr> parts = expressions_.unpack(
-        std::move(value), targets.size(),
-        star == targets.end() ? std::nullopt : std::optional<size_t>(star - targets.begin()), purpose,
-        rule_.body);
-    for (auto [target, part] : llvm::zip(targets, parts))
-      assign(target, std::move(part), purpose);
-  }
-
   /// `replace_input(x, y)` or `replace_output(y, x)`, which commits the rewrite by itself.
   void checkInterfaceChange(Instruction change, const ast::CallExpr& call, const ast::Statement& statement) {
     const ast::Identifier& name = call.callees.front();
@@ -264,65 +166,6 @@ private:
       rule_.body.push_back(
           {Purpose::Commit, std::nullopt, build_.call(change, std::move(arguments), statement.span)});
     isCommitted_ = true;
-  }
-
-  /// `t.mode = RGBA`
-  void checkSetProperty(const ast::MemberExpr& target, const ast::Expr& source, Span span) {
-    const auto* name = target.base->as<ast::NameExpr>();
-    Expr value = expressions_.check(*target.base, Type::Value, "what has properties");
-    if (name && !value.isError() && llvm::is_contained(rule_.bindings, *scope_.find(name->name)))
-      diagnostics_.error(
-          target.base->span,
-          "'{}' is a matched value, which never changes; set properties on what 'after' builds", name->name);
-    // A tensor becomes a constant here, and its name goes on to mean that constant.
-    if (name && value.kind != Expr::Local) {
-      const LocalId local = scope_.declare(name->name, value.type, target.base->span);
-      checker_.program.locals[local].isUsed = true;
-      rule_.body.push_back({Purpose::Build, local, std::exchange(value, build_.read(local, span))});
-    }
-
-    const Name property(target.member.text);
-    auto set = [&](Instruction setter, std::vector<Expr> arguments, const Type& type) {
-      arguments.insert(arguments.begin(), std::move(value));
-      arguments.push_back(expressions_.check(source, type, fmt::format("'{}'", property)));
-      rule_.body.push_back({Purpose::Build, std::nullopt, build_.call(setter, std::move(arguments), span)});
-    };
-    if (const Parameter* parameter = findProperty(checker_.dialect, property))
-      set(Instruction::SetProperty,
-          {nameConstant(property, span), constant(Type::ArgumentKind, parameter->kind, span)},
-          Type::of(*parameter));
-    else if (property.str() == spellingOf(Instruction::Type))
-      set(Instruction::SetType, {}, Type::ValueType);
-    else if (property.str() == spellingOf(Instruction::Shape))
-      set(Instruction::SetShape, {}, Type::list(Type::Dim));
-    else
-      diagnostics_.error(target.member.span, "a value has no property '{}' that can be set", property);
-  }
-
-  /// `y = none` removes a result that nothing reads.
-  Expr nothingFor(Expr old) {
-    const Span span = old.span;
-    if (!old.type.is(Type::List))
-      return build_.call(Instruction::Nothing, exprs(std::move(old)), span);
-    Expr each =
-        build_.forEach(std::move(old), [&](Expr element) { return yield(nothingFor(std::move(element))); });
-    return makeExpr(Expr::Collect, Type::list(Type::Value), span, exprs(std::move(each)));
-  }
-
-  void assign(const Target& target, Expr value, Purpose purpose) {
-    if (target.replaced && value.type == Type::optional(Type::Never))
-      value = nothingFor(build_.read(*target.replaced, value.span));
-    if (target.replaced) {
-      const bool isList = checker_.program.locals[*target.replaced].type.is(Type::List);
-      value = build_.expect(std::move(value), isList ? Type::list(Type::Value) : Type::Value,
-                            fmt::format("the replacement of '{}'", target.name));
-    }
-    const LocalId local = scope_.declare(target.name, value.type, target.span);
-    rule_.body.push_back({purpose, local, std::move(value)});
-    if (target.replaced) {
-      checker_.program.locals[local].isUsed = true;
-      replacements_[*target.replaced] = local;
-    }
   }
 
   void commit(Span span) {
@@ -368,8 +211,7 @@ private:
   Scope scope_;
   ExpressionChecker expressions_;
   Rule rule_;
-  /// From a matched result to what replaces it.
-  llvm::MapVector<LocalId, LocalId> replacements_;
+  Replacements replacements_;
   bool isCommitted_ = false;
 };
 

@@ -79,7 +79,7 @@ Operand ExpressionLowering::lower(const Expr& expr) {
     return lowerIf(expr);
   case Expr::Let:
     bind(expr.local, lower(operands[0]));
-    return lower(operands[1]);
+    return operands.size() > 1 ? lower(operands[1]) : unit();
   case Expr::Sequence:
     return operands.empty() ? unit() : lowerAll(operands).back();
   case Expr::Require:
@@ -104,6 +104,13 @@ Operand ExpressionLowering::lower(const Expr& expr) {
   case Expr::Yield:
     sink_(operands[0]);
     return unit();
+  case Expr::Copy:
+    return builder_.declare(lower(operands[0]));
+  case Expr::Assign: {
+    const Operand value = lower(operands[0]);
+    builder_.assign(*find(expr.local), value);
+    return unit();
+  }
   }
   llvm_unreachable("every kind returns");
 }

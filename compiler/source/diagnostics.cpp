@@ -18,6 +18,17 @@ Diagnostic& Diagnostics::report(Severity severity, Span span, std::string messag
   return diagnostics_.emplace_back(Diagnostic{severity, span, std::move(message), {}});
 }
 
+void Diagnostics::withdraw(size_t count, Span text) {
+  const auto isWithdrawn = [&](const Diagnostic& diagnostic) {
+    const char* place = diagnostic.span.begin;
+    const bool isInside = !std::less()(place, text.begin) && std::less()(place, text.end);
+    errorCount_ -= isInside && diagnostic.severity == Severity::Error ? 1 : 0;
+    return isInside;
+  };
+  const auto first = std::next(diagnostics_.begin(), static_cast<ptrdiff_t>(count));
+  diagnostics_.erase(std::remove_if(first, diagnostics_.end(), isWithdrawn), diagnostics_.end());
+}
+
 std::vector<Diagnostic> Diagnostics::sorted() const {
   std::set<std::tuple<const char*, Severity, llvm::StringRef>> seen;
   std::vector<Diagnostic> result;

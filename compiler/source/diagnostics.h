@@ -87,6 +87,10 @@ public:
   /// Counts again an error that has been reported, for what depends on the faulty item.
   void noteEarlierError() { ++errorCount_; }
 
+  size_t reportCount() const { return diagnostics_.size(); }
+  /// Takes back what has been reported inside `text` since `reportCount` was `count`.
+  void withdraw(size_t count, Span text);
+
   /// In order of file and position, and without the repeats that come from checking a file for several
   /// dialects or a pattern at several uses.
   std::vector<Diagnostic> sorted() const;

@@ -58,6 +58,30 @@ bool untyped::append(MatchContext& cx, ListBuffer& buffer, Word element) {
   return true;
 }
 
+/// The cells of the buffer are laid out as a list, with the length first.
+std::optional<List<Word>> untyped::extend(MatchContext& cx, List<Word> list, List<Word> more,
+                                          ListBuffer& buffer) {
+  const size_t size = list.size() + more.size();
+  if (!cx.admits(&Limits::list, size))
+    return std::nullopt;
+  if (toWord(list) != toWord(buffer.cells) || size > buffer.capacity) {
+    buffer.capacity = 2 * size;
+    buffer.cells = cx.scratch().Allocate<Word>(1 + buffer.capacity);
+    llvm::copy(list.array(), buffer.cells + 1);
+  }
+  llvm::copy(more.array(), buffer.cells + 1 + list.size());
+  buffer.cells[0] = Word{size};
+  return fromWord<List<Word>>(toWord(buffer.cells));
+}
+
+std::optional<int64_t> starLength(MatchContext& cx, int64_t length) {
+  // An op may be about to get that many results.
+  constexpr size_t stepsPerElement = sizeof(Value) / sizeof(Word);
+  const bool fits = length >= 0 && cx.admits(&Limits::list, length) &&
+                    cx.spend(llvm::SaturatingMultiply<size_t>(length, stepsPerElement));
+  return fits ? std::optional(length) : std::nullopt;
+}
+
 List<Word> untyped::reversed(MatchContext& cx, List<Word> list) {
   return List<Word>::generate(cx.scratch(), list.size(), [&](size_t i) { return list[list.size() - 1 - i]; });
 }

@@ -25,6 +25,7 @@ template <typename T> std::optional<List<T>> typed(std::optional<List<Word>> lis
 }
 
 bool append(MatchContext& cx, ListBuffer& buffer, Word element);
+std::optional<List<Word>> extend(MatchContext& cx, List<Word> list, List<Word> more, ListBuffer& buffer);
 List<Word> reversed(MatchContext& cx, List<Word> list);
 List<Word> zip(MatchContext& cx, std::initializer_list<List<Word>> lists);
 std::optional<List<Word>> joinLists(MatchContext& cx, List<Word> a, List<Word> b);
@@ -48,6 +49,13 @@ template <typename T> bool append(MatchContext& cx, ListBuffer* buffer, T elemen
 template <typename Result> Result finishList(MatchContext& cx, ListBuffer* buffer) {
   return fromWord<Result>(toWord(List<Word>::copy(cx.scratch(), {buffer->cells, buffer->size})));
 }
+
+template <typename T>
+std::optional<List<T>> extend(MatchContext& cx, List<T> list, List<T> more, ListBuffer* buffer) {
+  return untyped::typed<T>(untyped::extend(cx, untyped::words(list), untyped::words(more), *buffer));
+}
+
+std::optional<int64_t> starLength(MatchContext& cx, int64_t length);
 
 template <typename T> int64_t length(List<T> list) { return static_cast<int64_t>(list.size()); }
 

@@ -50,8 +50,11 @@ std::optional<Word> TreeWalk::evaluate(const Expr& expr, Yielded& yielded) {
   case Expr::If:
     return operand(fromWord<bool>(*first) ? 1 : 2);
   case Expr::Let:
+  case Expr::Assign:
     bind(expr.local, *first);
-    return operand(1);
+    return expr.operands.size() > 1 ? operand(1) : result;
+  case Expr::Copy:
+    return first;
   case Expr::Require:
     return fromWord<bool>(*first) ? result : std::nullopt;
   case Expr::For:

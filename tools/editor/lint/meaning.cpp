@@ -17,8 +17,11 @@ Meaning Meanings::of(const Expr& expr, Scope& scope) {
   if (expr.kind == Expr::Let) {
     const Meaning value = of(expr.operands[0], scope);
     scope.locals[expr.local] = value;
-    return of(expr.operands[1], scope);
+    return expr.operands.size() > 1 ? of(expr.operands[1], scope) : value;
   }
+  // Variables that start alike may still part.
+  if (expr.kind == Expr::Copy)
+    return intern(fmt::format("variable {}", fmt::ptr(&expr)));
   const llvm::SaveAndRestore depth(loopDepth_, loopDepth_ + (expr.kind == Expr::For ? 1 : 0));
   if (expr.kind == Expr::For)
     scope.locals[expr.local] = intern(fmt::format("element {}", loopDepth_));

@@ -159,11 +159,12 @@ private:
     return form;
   }
 
-  /// A `Let` or a `For`.
+  /// A `Let`, a `For` or an `Assign`.
   Form binder(std::string open, const Expr& expr, const char* relation) {
     Form form{std::move(open), {}, ")"};
     form.parts.push_back(prefixed(declare(expr.local) + relation, expr.operands[0]));
-    form.parts.push_back(formOf(expr.operands[1]));
+    if (expr.operands.size() > 1)
+      form.parts.push_back(formOf(expr.operands[1]));
     return form;
   }
 
@@ -213,6 +214,10 @@ private:
       return binder("for(", expr, " in ");
     case Expr::Yield:
       return enclosed("yield(", expr.operands);
+    case Expr::Copy:
+      return enclosed("copy(", expr.operands);
+    case Expr::Assign:
+      return binder("assign(", expr, " = ");
     }
     llvm_unreachable("every kind returns");
   }
