@@ -10,6 +10,7 @@
 #include <nanobind/stl/map.h>
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/string.h>
+#include <nanobind/stl/variant.h>
 #include <nanobind/stl/vector.h>
 
 namespace rulec::python {
@@ -81,6 +82,9 @@ api::Options toOptions(const nb::dict& given) {
   take("tolerance", options.tolerance);
   take("limits", options.limits);
   take("allow_outside_data", options.allowOutsideData);
+  // With conversions, a value would pass for the first type that Python can make of it.
+  if (given.contains("settings"))
+    options.settings = nb::cast<decltype(options.settings)>(given["settings"], /*convert=*/false);
   if (given.contains("output"))
     options.output = view(given["output"]);
   if (const nb::object inputs = given.get("inputs", nb::none()); nb::isinstance<nb::dict>(inputs))

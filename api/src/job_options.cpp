@@ -14,6 +14,19 @@ prepare::Sizes sizesOf(const Options& options) {
   return sizes;
 }
 
+OptionSettings toSettings(const std::map<std::string, Setting>& given) {
+  const auto convert = []<typename T>(const T& value) -> rulec::Setting {
+    if constexpr (std::is_constructible_v<SettingElement, T>)
+      return SettingElement(value);
+    else
+      return std::vector<SettingElement>(value.begin(), value.end());
+  };
+  OptionSettings settings;
+  for (const auto& [name, value] : given)
+    settings[name] = std::visit(convert, value);
+  return settings;
+}
+
 llvm::Expected<execute::Feed> toFeed(const std::map<std::string, Tensor>& inputs) {
   execute::Feed feed;
   for (const auto& [name, given] : inputs) {
@@ -39,6 +52,7 @@ llvm::Expected<job::Options> toJobOptions(const Options& options, const LoadOpti
                                        .trustsShapes = options.trustShapes},
                        .enable = options.enable,
                        .disable = options.disable,
+                       .settings = toSettings(options.settings),
                        .validates = options.validate,
                        .tolerance = options.tolerance,
                        .stop = options.stop};

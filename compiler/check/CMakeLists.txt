@@ -1,6 +1,6 @@
 rulec_library(rulec_check
   calls.cpp check.cpp checker.cpp constraints.cpp declarations.cpp exclusivity.cpp expr_builder.cpp
-  expressions.cpp host_functions.cpp op_calls.cpp op_signature.cpp operators.cpp overloads.cpp patterns.cpp
+  expressions.cpp host_functions.cpp op_calls.cpp op_signature.cpp operators.cpp options.cpp overloads.cpp patterns.cpp
   op_declarations.cpp op_results.cpp
   primitive.cpp rules.cpp type.cpp variant.cpp
   appends.cpp loops.cpp statements.cpp

@@ -139,8 +139,9 @@ Expr ExpressionChecker::invoke(const Function& function, const ast::CallExpr& ca
   return invocation;
 }
 
-Expr ExpressionChecker::callSpecial(llvm::StringRef name, const ast::CallExpr& call, Span span) {
-  const auto arranged = arrange(call, {"condition"}, span);
+Expr ExpressionChecker::callSpecial(llvm::StringRef name, const ast::CallExpr& call, Span span,
+                                    const Type& hint) {
+  const auto arranged = arrange(call, {name == "first" ? "list" : "condition"}, span);
   if (!arranged)
     return abandon(call, span);
   if (!arranged->front()) {
@@ -149,6 +150,8 @@ Expr ExpressionChecker::callSpecial(llvm::StringRef name, const ast::CallExpr& c
   }
   if (name == "surely")
     return makeExpr(Expr::Surely, Type::Bool, span, exprs(condition(*arranged->front())));
+  if (name == "first")
+    return build_.first(iterable(*arranged->front(), hint.is(Type::Error) ? hint : Type::list(hint)), span);
 
   Expr argument = infer(*arranged->front());
   if (argument.isError())
@@ -164,10 +167,22 @@ Expr ExpressionChecker::callSpecial(llvm::StringRef name, const ast::CallExpr& c
                        fmt::format("the argument of '{}'", name));
 }
 
+/// `min(a, b, ...)` or `max(a, b, ...)`
+Expr ExpressionChecker::extremumOfArguments(Instruction function, std::vector<Expr> arguments, Span span) {
+  const Instruction ofTwo = function == Instruction::Min ? Instruction::Minimum : Instruction::Maximum;
+  const bool startsWithTensor = arguments[0].type.is(Type::Tensor) || arguments[0].type.is(Type::Value);
+  if (arguments.size() == 2 && startsWithTensor && arguments[1].type.isListOf(Type::Int))
+    diagnostics_.warning(arguments[1].span,
+                         "these are elements to compare with, not axes; write 'axes = {}', or call '{}'",
+                         arguments[1].span.text(), spellingOf(ofTwo));
+  return combineEvenly(
+      arguments, [&](Expr a, Expr b) { return build_.call(ofTwo, exprs(std::move(a), std::move(b)), span); });
+}
+
 Expr ExpressionChecker::callBuiltin(const ast::Identifier& identifier, const ast::CallExpr& call, Span span,
                                     const Type& hint) {
   if (llvm::is_contained(specialFunctions, identifier.text))
-    return callSpecial(identifier.text, call, span);
+    return callSpecial(identifier.text, call, span, hint);
   const Instruction function = *findInstruction(Notation::Function, identifier.text);
 
   // The overload of this arity names the parameters and, if it is the only one, gives their hints.
@@ -185,19 +200,20 @@ Expr ExpressionChecker::callBuiltin(const ast::Identifier& identifier, const ast
   if (!arranged)
     return abandon(call, span);
 
+  const bool isExtremum = (function == Instruction::Min || function == Instruction::Max) &&
+                          call.arguments.size() > 1 && !call.arguments.back().name;
   std::vector<Expr> arguments;
   for (const auto& [index, argument] : llvm::enumerate(*arranged)) {
+    // A parameter with a name, such as `axes` or `by`, is not like the result, unless it is the first.
+    const bool sharesHint = passesHintOn(function) && (isExtremum || index == 0 || names[index].empty());
     const bool hasOwnHint = isOnly && !typical->parameters[index].mentions(Type::Variable);
-    arguments.push_back(number(*argument, passesHintOn(function) ? hint
-                                          : hasOwnHint           ? typical->parameters[index]
-                                                                 : Type()));
+    arguments.push_back(number(*argument, sharesHint   ? hint
+                                          : hasOwnHint ? typical->parameters[index]
+                                                       : Type()));
   }
 
-  if ((function == Instruction::Min || function == Instruction::Max) && arguments.size() > 1)
-    return combineEvenly(arguments, [&](Expr a, Expr b) {
-      return build_.call(function == Instruction::Min ? Instruction::Minimum : Instruction::Maximum,
-                         exprs(std::move(a), std::move(b)), span);
-    });
+  if (isExtremum)
+    return extremumOfArguments(function, std::move(arguments), span);
   return build_.call(function, std::move(arguments), span);
 }
 

@@ -1,11 +1,13 @@
 #include "compiler/check/check.h"
 
+#include "compiler/check/options.h"
 #include "compiler/check/patterns.h"
 #include "compiler/check/rules.h"
 #include "runtime/engine/driver/pass_order.h"
 #include "runtime/ir/dialect.h"
 
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/SetVector.h>
 
 namespace rulec::check {
 namespace {
@@ -16,6 +18,7 @@ public:
       : checker_(dialect, imports, program, diagnostics), program_(program), diagnostics_(diagnostics) {}
 
   void run(llvm::ArrayRef<const ast::File*> files) {
+    declareAllOptions(files);
     for (const ast::File* file : files) {
       checkHelpers(*file);
       for (const ast::Pass& pass : file->passes)
@@ -24,11 +27,21 @@ public:
         addRule(*file, rule);
     }
     for (const ast::File* file : files)
-      for (const ast::Test& test : file->tests)
+      for (const ast::Test& test : file->tests) {
         checkTest(test);
+        checkTestSettings(checker_, *file, test);
+      }
   }
 
 private:
+  void declareAllOptions(llvm::ArrayRef<const ast::File*> files) {
+    llvm::SetVector<const ast::File*> visible;
+    for (const ast::File* file : files)
+      visible.insert_range(checker_.visibleFiles(*file));
+    for (const ast::File* file : visible)
+      declareOptions(checker_, *file);
+  }
+
   void checkHelpers(const ast::File& file) {
     for (Helper* helper : checker_.helpersOf(file)) {
       if (helper->as<ast::Pattern>())

@@ -88,6 +88,15 @@ public:
   /// What each local that `f@...` binds may be.
   std::map<LocalId, OpChoice> opBindings;
 
+  struct Option {
+    Type type;
+    Span span;
+    /// Into `Program::options`.
+    size_t index = 0;
+  };
+  /// Those without an error, by name.
+  llvm::StringMap<Option> options;
+
 private:
   struct FileHelpers {
     std::vector<Helper*> inOrder;

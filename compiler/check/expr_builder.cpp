@@ -283,6 +283,12 @@ Expr ExprBuilder::all(Expr list, Span span) {
   return negate(std::move(search));
 }
 
+Expr ExprBuilder::first(Expr list, Span span) {
+  if (list.kind != Expr::Collect || list.isError())
+    return call(Instruction::At, exprs(std::move(list), intConstant(0, span)), span);
+  return makeExpr(Expr::First, list.type.element(), span, std::move(list.operands));
+}
+
 Expr ExprBuilder::equal(Expr a, Expr b, Span span) {
   if (a.isError() || b.isError())
     return errorExpr(span);

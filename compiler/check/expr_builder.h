@@ -76,6 +76,8 @@ public:
   /// `any(list)` or `all(list)`, which evaluate a comprehension only as far as they need.
   Expr any(Expr list, Span span);
   Expr all(Expr list, Span span);
+  /// Likewise for `first(list)`.
+  Expr first(Expr list, Span span);
 
   /// The same list as a `Collect`, so that its elements can be worked on as they are made.
   Expr collected(Expr list);

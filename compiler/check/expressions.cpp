@@ -1,6 +1,7 @@
 // Literals, names, lists and what takes them apart.
 #include "compiler/check/expressions.h"
 
+#include "compiler/check/options.h"
 #include "runtime/ir/dialect.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -12,6 +13,16 @@ namespace {
 Type elementHint(const Type& hint) {
   const Type& present = hint.is(Type::Optional) ? hint.element() : hint;
   return present.is(Type::List) ? present.element() : Type();
+}
+
+bool hasAxes(const Type& type) { return type.is(Type::Tensor) || type.is(Type::Value); }
+
+/// Each subscript wraps the expression once more, and later stages recurse on depth.
+bool admitsSubscripts(size_t count, Span span, Diagnostics& diagnostics) {
+  constexpr size_t maxSubscripts = 16;
+  if (count > maxSubscripts)
+    diagnostics.error(span, "a tensor takes at most {} subscripts at once", maxSubscripts);
+  return count <= maxSubscripts;
 }
 
 /// Why a form that the grammar allows cannot stand in an expression.
@@ -83,6 +94,8 @@ Expr ExpressionChecker::inferAssuming(const ast::Expr& condition, bool outcome, 
 
 Expr ExpressionChecker::visit(const ast::NameExpr& name, Span span, const Type& hint) {
   const std::optional<LocalId> local = scope_.find(name.name);
+  if (std::optional<Expr> option = local ? std::nullopt : readOption(scope_, name.name, span))
+    return std::move(*option);
   if (const Type& wanted = hint.is(Type::Optional) ? hint.element() : hint; !local && wanted.is(Type::Enum))
     return build_.convert(stringConstant(name.name, span), wanted);
   if (!local)
@@ -135,6 +148,7 @@ Expr ExpressionChecker::globalName(llvm::StringRef name, Span span) {
     std::vector<llvm::StringRef> known = spellingsOf(Notation::Name);
     for (const LocalId local : scope_.locals())
       known.emplace_back(checker_.program.locals[local].name);
+    llvm::append_range(known, optionNames(scope_));
     for (const DType dtype : allDTypes())
       known.push_back(spelling(dtype));
     diagnostics_.error(span, "unknown name '{}'{}", name, didYouMean(name, known));
@@ -160,9 +174,8 @@ Expr ExpressionChecker::requireList(Expr list) {
   if (list.type.is(Type::List))
     return list;
   if (!list.isError() && !build_.rejectOptional(list)) {
-    const bool isTensor = list.type.is(Type::Tensor) || list.type.is(Type::Value);
     diagnostics_.error(list.span, "expected a list, not {}{}", list.type,
-                       isTensor ? "; 'ints' and 'floats' list the elements of a constant" : "");
+                       hasAxes(list.type) ? "; 'ints' and 'floats' list the elements of a constant" : "");
   }
   return makeExpr(Expr::Constant, Type::list(Type::Error), list.span);
 }
@@ -297,6 +310,15 @@ Expr ExpressionChecker::visit(const ast::MemberExpr& member, Span span, const Ty
 
 Expr ExpressionChecker::visit(const ast::IndexExpr& index, Span span, const Type& /*hint*/) {
   Expr base = infer(*index.base);
+  // `t[i, j]`, but not `t[[i, j]]`, which means something else in NumPy.
+  if (const auto* indices = index.index->as<ast::ListExpr>();
+      indices && hasAxes(base.type) && !index.index->span.text().starts_with('[')) {
+    if (!admitsSubscripts(indices->elements.size(), span, diagnostics_))
+      return errorExpr(span);
+    for (const ast::Expr& each : indices->elements)
+      base = indexAxis(std::move(base), 0, each, span);
+    return base;
+  }
   if (!base.type.is(Type::Tuple))
     return build_.call(Instruction::At, exprs(std::move(base), check(*index.index, Type::Int, "an index")),
                        span);
@@ -313,20 +335,48 @@ Expr ExpressionChecker::visit(const ast::IndexExpr& index, Span span, const Type
   return build_.call(Instruction::Field, exprs(std::move(base), intConstant(position, span)), span, type);
 }
 
-Expr ExpressionChecker::visit(const ast::SliceExpr& slice, Span span, const Type& hint) {
-  auto bound = [&](const ast::ExprPtr& syntax) {
-    return syntax ? check(*syntax, Type::optional(Type::Int), "a bound of a slice") : noneConstant(span);
-  };
-  if (slice.subscripts.size() > 1)
-    diagnostics_.error(span, "a list takes one subscript");
-  const ast::SliceExpr::Subscript& range = slice.subscripts.front();
-  Expr base = infer(*slice.base, hint);
-  std::vector<Expr> arguments =
-      exprs(base.type.is(Type::Str) ? std::move(base) : requireList(std::move(base)));
-  arguments.push_back(bound(range.start));
-  arguments.push_back(bound(range.stop));
+Expr ExpressionChecker::indexAxis(Expr tensor, int64_t axis, const ast::Expr& index, Span span) {
+  return build_.call(Instruction::IndexAxis,
+                     exprs(std::move(tensor), intConstant(axis, span), check(index, Type::Int, "an index")),
+                     span);
+}
+
+void ExpressionChecker::addBounds(const ast::SliceExpr::Subscript& range, Span span,
+                                  std::vector<Expr>& arguments) {
+  for (const ast::Expr* bound : {range.start.get(), range.stop.get()})
+    arguments.push_back(bound ? check(*bound, Type::optional(Type::Int), "a bound of a slice")
+                              : noneConstant(span));
   arguments.push_back(range.step ? check(*range.step, Type::Int, "the step of a slice")
                                  : intConstant(1, span));
+}
+
+Expr ExpressionChecker::visit(const ast::SliceExpr& slice, Span span, const Type& hint) {
+  Expr base = infer(*slice.base, hint);
+  if (hasAxes(base.type)) {
+    if (!admitsSubscripts(slice.subscripts.size(), span, diagnostics_))
+      return errorExpr(span);
+    // An index drops its axis, so only a range moves on to the next.
+    int64_t axis = 0;
+    for (const ast::SliceExpr::Subscript& subscript : slice.subscripts) {
+      if (!subscript.isRange) {
+        base = indexAxis(std::move(base), axis, *subscript.start, span);
+        continue;
+      }
+      std::vector<Expr> arguments = exprs(std::move(base), intConstant(axis++, span));
+      addBounds(subscript, span, arguments);
+      base = build_.call(Instruction::SliceAxis, std::move(arguments), span);
+    }
+    return base;
+  }
+
+  if (slice.subscripts.size() > 1 && !base.isError() && !build_.rejectOptional(base))
+    diagnostics_.error(span, "only a tensor takes several subscripts, and this is {}", base.type);
+  if (slice.subscripts.size() > 1)
+    base = errorExpr(span);
+  std::vector<Expr> arguments =
+      exprs(base.type.is(Type::Str) ? std::move(base) : requireList(std::move(base)));
+  for (const ast::SliceExpr::Subscript& subscript : slice.subscripts)
+    addBounds(subscript, span, arguments);
   return build_.call(Instruction::Slice, std::move(arguments), span);
 }
 

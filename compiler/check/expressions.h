@@ -42,7 +42,7 @@ public:
                            std::vector<Step>& steps);
 
   /// Functions that are not in the table of primitives, since they decide how their arguments are evaluated.
-  static constexpr llvm::StringRef specialFunctions[] = {"all", "any", "surely"};
+  static constexpr llvm::StringRef specialFunctions[] = {"all", "any", "first", "surely"};
 
 private:
   // expressions.cpp
@@ -53,6 +53,9 @@ private:
   Expr visit(const ast::MemberExpr& member, Span span, const Type& hint);
   Expr visit(const ast::IndexExpr& index, Span span, const Type& hint);
   Expr visit(const ast::SliceExpr& slice, Span span, const Type& hint);
+  Expr indexAxis(Expr tensor, int64_t axis, const ast::Expr& index, Span span);
+  /// Appends the start, the stop and the step.
+  void addBounds(const ast::SliceExpr::Subscript& range, Span span, std::vector<Expr>& arguments);
   Expr inferAssuming(const ast::Expr& condition, bool outcome, const ast::Expr& syntax, const Type& hint);
   Expr requireList(Expr list);
   Expr clauses(const ast::ComprehensionExpr& comprehension, size_t index, const Type& hint, Type& element);
@@ -76,7 +79,8 @@ private:
   Expr visit(const ast::CallExpr& call, Span span, const Type& hint);
   Expr invoke(const Function& function, const ast::CallExpr& call, Span span);
   Expr callBuiltin(const ast::Identifier& identifier, const ast::CallExpr& call, Span span, const Type& hint);
-  Expr callSpecial(llvm::StringRef name, const ast::CallExpr& call, Span span);
+  Expr callSpecial(llvm::StringRef name, const ast::CallExpr& call, Span span, const Type& hint);
+  Expr extremumOfArguments(Instruction function, std::vector<Expr> arguments, Span span);
   std::optional<std::vector<const ast::Expr*>> arrange(const ast::CallExpr& call,
                                                        llvm::ArrayRef<llvm::StringRef> names, Span span);
   Expr unknownFunction(const ast::Identifier& name, const ast::CallExpr& call);

@@ -18,9 +18,10 @@ bool isName(const ast::Expr& syntax, llvm::StringRef spelling) {
 bool looksBeyondNode(const Expr& part) {
   using enum Instruction;
   return part.kind == Expr::Call &&
-         llvm::is_contained({AddedBytes, DuplicateOf, Evaluate, HasEffects, HolderOf, Inline, InliningGrowth,
-                             InputWith, IsOutput, MayHaveOffset, OperandWith, OriginalBytes, ReachesJump,
-                             SameElementsAs, StartNode, Uses, ZeroSignCounts},
+         llvm::is_contained({AddedBytes,     DuplicateOf,    Evaluate,  HasEffects,    HolderOf,
+                             Inline,         InliningGrowth, InputWith, IsOutput,      MayHaveOffset,
+                             NodeName,       OperandWith,    Option,    OriginalBytes, ReachesJump,
+                             SameElementsAs, StartNode,      Uses,      ValueName,     ZeroSignCounts},
                             part.primitive->instruction);
 }
 

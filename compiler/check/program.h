@@ -50,9 +50,11 @@ struct Expr {
     Collect,
     /// Whether the operand yields a true; it stops there.
     Any,
+    /// The first that the operand yields; it stops there. Declines if there is none.
+    First,
     /// Evaluates the second operand with `local` bound to each element of the first.
     For,
-    /// Hands the operand to the nearest `Collect` or `Any`.
+    /// Hands the operand to the nearest `Collect`, `Any` or `First`.
     Yield,
     /// The operand, in a variable of its own.
     Copy,
@@ -255,6 +257,7 @@ struct Program {
   /// In order of file path and line.
   std::vector<Rule> rules;
   std::vector<PassInfo> passes;
+  std::vector<OptionInfo> options;
   std::deque<OpSchema> declaredOps;
   /// Holds the defaults of `declaredOps`.
   std::shared_ptr<Arena> arena = std::make_shared<Arena>();

@@ -204,6 +204,7 @@ std::unique_ptr<RuleSet> emitBytecode(const check::Program& program, const plan:
   auto ruleSet = std::make_unique<InterpretedRuleSet>(Assembler(program.arena).run(plan));
   ruleSet->dialect = program.dialect;
   ruleSet->passes = program.passes;
+  ruleSet->options = program.options;
   ruleSet->declaredOps = program.declaredOps;
   for (const auto& [index, function] : llvm::enumerate(program.typeFunctions))
     ruleSet->declaredOps[function.op].results[function.result].computeTypes =

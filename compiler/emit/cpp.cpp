@@ -67,6 +67,32 @@ void printTypeFunctionSetup(const check::TypeFunction& each, size_t index, CodeW
       index);
 }
 
+std::string settingLiteral(const Setting& setting) {
+  const auto spellOne = []<typename T>(const T& value) {
+    if constexpr (std::is_same_v<T, std::string>)
+      return fmt::format("std::string({})", stringLiteral(value));
+    else if constexpr (std::is_same_v<T, int64_t>)
+      return fmt::format("int64_t{{{}}}", intLiteral(value));
+    else if constexpr (std::is_same_v<T, double>)
+      return fmt::format("double{{{}}}", floatLiteral(value));
+    else
+      return fmt::to_string(value);
+  };
+  const auto spell = [&](const SettingElement& element) { return std::visit(spellOne, element); };
+  if (const auto* elements = std::get_if<std::vector<SettingElement>>(&setting))
+    return "std::vector<SettingElement>" + braced(*elements, spell);
+  return spell(std::get<SettingElement>(setting));
+}
+
+void printOption(const OptionInfo& option, CodeWriter& out) {
+  out.line("addOption({{.name = {}, .documentation = {},", stringLiteral(option.name),
+           stringLiteral(option.documentation));
+  out.line("           .place = {}, .type = {}, .kind = OptionInfo::Kind({}), .isList = {}}},",
+           stringLiteral(option.place), stringLiteral(option.type), fmt::underlying(option.kind),
+           option.isList);
+  out.line("          {}, {});", braced(option.members, stringLiteral), settingLiteral(option.defaultValue));
+}
+
 void printRuleSet(const check::Program& program, CodeWriter& out) {
   out.block(
       "struct Rules final : GeneratedRuleSet<RulesMatcher>",
@@ -77,6 +103,8 @@ void printRuleSet(const check::Program& program, CodeWriter& out) {
             out.line("addPass({}, {}, {}, {}, {});", stringLiteral(pass.name), pass.isOptional,
                      braced(pass.after, stringLiteral), braced(pass.before, stringLiteral),
                      braced(pass.with, stringLiteral));
+          for (const OptionInfo& option : program.options)
+            printOption(option, out);
           for (const OpSchema& schema : program.declaredOps)
             printDeclaredOp(schema, out);
           for (const auto& [index, function] : llvm::enumerate(program.typeFunctions))

@@ -15,7 +15,7 @@ bool isQuickCall(const Expr& call) {
   using enum Instruction;
   return call.primitive->cost == Primitive::Cost::Cheap ||
          (!call.type.is(check::Type::Tensor) &&
-          llvm::is_contained({Slice, Zip, Enumerate, Index, Sum, Product, Min, Max},
+          llvm::is_contained({Slice, Zip, Enumerate, Index, Sum, Product, Min, Max, FromFront, CumSum},
                              call.primitive->instruction));
 }
 

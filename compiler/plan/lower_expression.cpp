@@ -95,6 +95,8 @@ Operand ExpressionLowering::lower(const Expr& expr) {
     return lowerCollect(expr);
   case Expr::Any:
     return lowerAny(expr);
+  case Expr::First:
+    return lowerFirst(expr);
   case Expr::For:
     builder_.forEach(lower(operands[0]), expr.span, [&](const Operand& element) {
       bind(expr.local, element);
@@ -158,6 +160,20 @@ Operand ExpressionLowering::lowerAny(const Expr& expr) {
                   [&](const Expr& element) { builder_.branch(lower(element), stop, [] {}); });
   });
   return found;
+}
+
+Operand ExpressionLowering::lowerFirst(const Expr& expr) {
+  const Operand found = builder_.declare(boolConstant(false));
+  Operand first = builder_.declare(constant(expr.type, Word{}));
+  builder_.enclose(Statement::Search, [&] {
+    lowerYielding(expr.operands[0], [&](const Expr& element) {
+      builder_.assign(first, lower(element));
+      builder_.assign(found, boolConstant(true));
+      builder_.add(Statement::Leave);
+    });
+  });
+  builder_.call(Overload::RequireFound, {found}, expr.span);
+  return first;
 }
 
 void ExpressionLowering::require(const Expr& condition, bool outcome, Span blamed) {

@@ -53,6 +53,7 @@ private:
   Operand lowerIf(const check::Expr& expr);
   Operand lowerCollect(const check::Expr& expr);
   Operand lowerAny(const check::Expr& expr);
+  Operand lowerFirst(const check::Expr& expr);
   void lowerYielding(const check::Expr& body, Sink sink);
 
   const check::Program& program_;

@@ -13,6 +13,7 @@ public:
   explicit Planner(const check::Program& program) : program_(program) {}
 
   Plan run() {
+    plan_.options = program_.options;
     // The checker finishes a function after those that it invokes.
     for (const check::Function& function : program_.functions)
       helpers_[&function] = add(lowerHelper(function));

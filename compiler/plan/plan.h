@@ -123,6 +123,8 @@ struct Plan {
   std::vector<unsigned> rewrites;
   /// One for each of the program's.
   std::vector<unsigned> typeFunctions;
+  /// Those that its functions may read.
+  std::vector<OptionInfo> options;
 };
 
 Plan makePlan(const check::Program& program);

@@ -113,10 +113,18 @@ llvm::Error Job::loadRules() {
 
   run_.enable = options_.enable;
   run_.disable = options_.disable;
+  run_.settings = options_.settings;
   run_.host = front_.host();
   if (options_.stop.stop_possible())
     run_.isCancelled = isCancelled_;
-  return wrongRequest(checkSwitches(ruleSets_, run_, "; rulec --list shows them"));
+  constexpr llvm::StringRef advice = "; rulec --list shows them";
+  if (llvm::Error error = checkSwitches(ruleSets_, run_, advice))
+    return wrongRequest(std::move(error));
+  const std::vector<OptionInfo> declared = optionsOf(ruleSets_);
+  // The fault is the rules' if they disagree, and no setting can mend it.
+  if (llvm::Error error = resolveOptions(declared, {}).takeError())
+    return at("", std::move(error));
+  return wrongRequest(checkSettings(declared, run_.settings, advice));
 }
 
 llvm::Error Job::infer() {

@@ -10,6 +10,7 @@
 // until all three fronts have it and agree.
 #pragma once
 
+#include "runtime/engine/driver/settings.h"
 #include "runtime/ir/executor.h"
 #include "runtime/ir/preparation.h"
 
@@ -27,6 +28,7 @@ struct Options {
   /// Names of rules and passes. See `RunOptions`.
   std::vector<std::string> enable = {};
   std::vector<std::string> disable = {};
+  OptionSettings settings = {};
 
   bool validates = false;
   /// The path of an `.npz` file, or the values themselves. Either may be empty.

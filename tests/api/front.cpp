@@ -23,6 +23,16 @@ std::vector<std::optional<int64_t>> parseShape(const std::string& text) {
   return shape;
 }
 
+/// Numbers are passed as such, as Python's are.
+api::Setting parseSetting(const std::string& text) {
+  if (text.find_first_not_of("0123456789,") != std::string::npos)
+    return text;
+  std::vector<int64_t> numbers;
+  for (const std::optional<int64_t> number : parseShape(text))
+    numbers.push_back(*number);
+  return numbers.size() == 1 ? api::Setting(numbers.front()) : api::Setting(numbers);
+}
+
 void set(api::Options& options, const std::string& word) {
   const auto [member, value] = splitAtEquals(word);
   const auto [key, entry] = splitAtEquals(value);
@@ -30,6 +40,8 @@ void set(api::Options& options, const std::string& word) {
     options.enable.push_back(value);
   else if (member == "disable")
     options.disable.push_back(value);
+  else if (member == "settings")
+    options.settings[key] = parseSetting(entry);
   else if (member == "output")
     options.output = value;
   else if (member == "dims")

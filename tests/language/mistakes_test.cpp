@@ -69,6 +69,17 @@ TEST(Mistakes, RuleNamesAreSharedByAllFiles) {
               testing::StartsWith("b.rules:2:6: error: there is already a rule 'r'\n"));
 }
 
+TEST(Mistakes, OptionsOfOneNameMustAgree) {
+  for (const char* other : {"option n: int = 2", "option n: float = 1"}) {
+    Compilation compilation(Limits::defaults());
+    compilation.addText("a.rules", "dialect onnx\noption n: int = 1");
+    compilation.addText("b.rules", fmt::format("dialect onnx\n{}", other));
+    EXPECT_FALSE(compilation.run());
+    EXPECT_THAT(messagesOf(compilation.diagnostics()),
+                ElementsAre("another file declares option 'n' differently"));
+  }
+}
+
 TEST(Limits, HelperNesting) {
   const auto chain = [](int depth) {
     return numberedLines("fn g{0}() = g{1}()", depth - 1) + fmt::format("fn g{}() = 1", depth - 1);

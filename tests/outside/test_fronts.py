@@ -20,6 +20,7 @@ OPTIONS = {
     "output": ("-o", "output"),
     "enable": ("--enable", "enable"),
     "disable": ("--disable", "disable"),
+    "settings": ("--set", "settings"),
     "dims": ("--dim", "dims"),
     "shapes": ("--input-shape", "shapes"),
     "trust_shapes": ("--trust-shapes", "trustShapes"),
@@ -45,6 +46,11 @@ RULES = {
         rule swap { before y = Max(x, 0.0); after y = Clip(x, min = 0.0) }""",
     "wrong": "rule leak { before y = Relu(x); after y = LeakyRelu(x, alpha = 0.01) }",
     "long": "rule long { before y = Relu(x); when len(range(100)) > 0; after y = Max(x, 0.0) }",
+    "tunable": """option slope: float = 0.0
+        option ranks: [int] = [2]
+        option wanted: dtype = f32
+        rule leak { before y = Relu(x); when x.rank in ranks and x.dtype == wanted
+                    after y = LeakyRelu(x, alpha = slope) }""",
     "cycle": """rule there { before y = Relu(x); after y = Abs(x) }
         rule back { before y = Abs(x); after y = Relu(x) }""",
     "faulty": "rule faulty { before y = Mul(x, unused); after y = Shape(x) }",
@@ -59,6 +65,7 @@ EFFECTS = {
     "output": (Case("sound"), "other.onnxtxt"),
     "enable": (Case("sound"), ["extra"]),
     "disable": (Case("sound"), ["relu_as_max"]),
+    "settings": (Case("tunable"), {"slope": 2, "ranks": [1, 2], "wanted": "f32"}),
     "dims": (Case("sound"), {"n": 2, "m": 3}),
     "shapes": (Case("sound"), {"x": [2, None]}),
     "trust_shapes": (Case("sound"), True),
@@ -78,6 +85,13 @@ CASES = {
     "misspelled": (Case("misspelled"), "did you mean 'Relu'"),
     "other dialect": (Case("sound", {}, "m.tflite"), "it has no rules for the model's dialect"),
     "unknown rule": (Case("sound", {"disable": ["swop"]}), "did you mean 'swap'"),
+    "unknown option": (Case("tunable", {"settings": {"slop": 1}}), "did you mean 'slope'"),
+    "wrong setting": (
+        Case("tunable", {"settings": {"ranks": 1.5}}),
+        "option 'ranks' must be [int], not '1.5'",
+    ),
+    "wrong dtype": (Case("tunable", {"settings": {"wanted": 32}}), "option 'wanted' must be dtype, not '32'"),
+    "validated setting": (Case("tunable", {"settings": {"slope": 0.5}, "validate": True}), "rule 'leak'"),
     "unknown dim": (Case("sound", {"dims": {"batch": 1}}), "no input has a dim called 'batch'"),
     "unknown limit": (Case("sound", {"limits": {"patience": 1}}), "there is no limit"),
     "unknown format": (Case("sound", {"output": "out.txt"}), "must end in one of"),

@@ -2,6 +2,7 @@
 
 #include "runtime/engine/driver/rule_selection.h"
 #include "tools/command/messages.h"
+#include "tools/command/settings.h"
 
 namespace rulec::command {
 
@@ -40,7 +41,9 @@ ExitStatus Aids::follow(llvm::StringRef name, Model& model, llvm::ArrayRef<const
           interpreted != compilations.end() ? *interpreted : compileBuiltin(model.dialect());
       const plan::Plan& plan = *compilation.results().front().plan;
       explained_.push_back(
-          {&rule, &compilation.sources(), {rule, plan, static_cast<unsigned>(index), model}});
+          {&rule,
+           &compilation.sources(),
+           {rule, plan, static_cast<unsigned>(index), model, llvm::cantFail(parseSettings(options_))}});
     }
   }
   if (llvm::is_contained(known, name))

@@ -1,6 +1,7 @@
 #include "tools/command/job_options.h"
 
 #include "runtime/support/error.h"
+#include "tools/command/settings.h"
 
 #include <llvm/ADT/StringExtras.h>
 
@@ -63,6 +64,8 @@ llvm::Expected<job::Options> toJobOptions(const Options& options) {
                        .validates = options.validate,
                        .inputs = options.inputs.str()};
   if (llvm::Error error = parsePreparation(options).moveInto(request.preparation))
+    return error;
+  if (llvm::Error error = parseSettings(options).moveInto(request.settings))
     return error;
   if (!options.tolerance.empty())
     if (double& tolerance = request.tolerance.emplace();

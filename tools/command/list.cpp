@@ -17,6 +17,20 @@ std::string summaryOf(llvm::StringRef documentation) {
   return stop == std::string::npos ? text : text.substr(0, stop + 1);
 }
 
+void listOptions(const RuleSet& ruleSet, llvm::raw_ostream& out) {
+  if (ruleSet.options.empty())
+    return;
+  size_t width = 0;
+  for (const OptionInfo& option : ruleSet.options)
+    width = std::max(width, option.declaration().size());
+  out << printable(ruleSet.dialect) << ", options\n";
+  for (const OptionInfo& option : ruleSet.options) {
+    const std::string line =
+        fmt::format("  {:<{}}  {}", option.declaration(), width, summaryOf(option.documentation));
+    out << printable(llvm::StringRef(line).rtrim()) << '\n';
+  }
+}
+
 llvm::Error list(const RuleSet& ruleSet, llvm::raw_ostream& out) {
   llvm::Expected<std::vector<PassInfo>> passes = orderPasses(ruleSet.passes);
   if (!passes)
@@ -40,6 +54,7 @@ llvm::Error list(const RuleSet& ruleSet, llvm::raw_ostream& out) {
       out << printable(llvm::StringRef(line).rtrim()) << '\n';
     }
   }
+  listOptions(ruleSet, out);
   return llvm::Error::success();
 }
 

@@ -8,7 +8,7 @@ llvm::ArrayRef<Mode> modes() {
   constexpr llvm::StringRef other = "Other";
   static constexpr Mode table[] = {
       {models, "--apply", Operands::RulesAndModel,
-       "-o --enable --disable --dim --input-shape --trust-shapes --freeze --opset --validate --inputs "
+       "-o --enable --disable --set --dim --input-shape --trust-shapes --freeze --opset --validate --inputs "
        "--tolerance --stats --explain --trace --report",
        "RULES MODEL", "rewrite a model; repeat --apply for more rules", runApply},
       {models, "--compare", Operands::TwoModels, "--dim --input-shape --trust-shapes --inputs --tolerance",
@@ -19,8 +19,8 @@ llvm::ArrayRef<Mode> modes() {
       {rules, "--draft", Operands::Model, "--from --to", "MODEL --from A --to B",
        "start a rule from the ops between two values", runDraft},
       {rules, "--check", Operands::Rules, "", "RULES...", "report mistakes in rules", runCheck},
-      {rules, "--test", Operands::Rules, "", "RULES...", "run the tests in rule files", runTest},
-      {rules, "--verify", Operands::Rules, "-o --only --seed --effort --infinities --stats", "RULES...",
+      {rules, "--test", Operands::Rules, "--set", "RULES...", "run the tests in rule files", runTest},
+      {rules, "--verify", Operands::Rules, "-o --set --only --seed --effort --infinities --stats", "RULES...",
        "search for graphs on which a rule is wrong", runVerify},
       {rules, "--format", Operands::Rules, "--check", "RULES...", "lay out rule files in the usual style",
        runFormat},
@@ -43,6 +43,7 @@ llvm::ArrayRef<Flag> flags() {
       {"--enable", "NAME,...", "turn on rules or optional passes", nullptr, &Options::enable},
       {"--disable", "NAME,...", "turn off rules, passes, or all that change 'rounding'", nullptr,
        &Options::disable},
+      {"--set", "NAME=VALUE", "give an option of the rules a value", nullptr, &Options::settings},
       {"--dim", "NAME=N,...", "give a named size of the inputs a number", nullptr, &Options::dims},
       {"--input-shape", "NAME=N,N", "give an input a shape; _ leaves a size open", nullptr,
        &Options::inputShapes},

@@ -34,6 +34,7 @@ struct Options {
   llvm::StringRef output;
   Words enable;
   Words disable;
+  Words settings;
   Words dims;
   Words inputShapes;
   bool trustShapes = false;

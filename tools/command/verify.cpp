@@ -6,6 +6,7 @@
 #include "tools/command/messages.h"
 #include "tools/command/modes.h"
 #include "tools/command/only.h"
+#include "tools/command/settings.h"
 #include "tools/command/side_output.h"
 
 #include <llvm/Support/JSON.h>
@@ -116,6 +117,8 @@ ExitStatus runVerify(const Options& options, const Environment& environment) {
           checkSideOutput("--stats", options.stats, compilation.parsedPaths(), environment);
       status != ExitStatus::Success)
     return status;
+  if (llvm::Error error = settingsFor(compilation.results(), options).moveInto(settings.ofRules))
+    return wrongUsage(environment, llvm::toString(std::move(error)));
   llvm::Expected<std::vector<Entry>> entries = selectRules(compilation.results(), options);
   if (!entries)
     return wrongUsage(environment, llvm::toString(entries.takeError()));

@@ -1,5 +1,6 @@
 #include "tools/test/rule_tests.h"
 
+#include "compiler/check/options.h"
 #include "runtime/io/printing/printer.h"
 #include "runtime/job/trace/cycle.h"
 #include "tools/inspect/explain/misses.h"
@@ -77,7 +78,8 @@ public:
   }
 
   /// The test has passed if this reports no error.
-  void run(const ast::Test& test) {
+  void run(const ast::Test& test, const OptionSettings& settings) {
+    settings_ = check::settingsOf(test, settings);
     const RuleInfo* rule = rules_.lookup(test.name.text);
     if (!rule) {
       diagnostics_.error(test.name.span, "the rule set has no rule '{}'", test.name.text);
@@ -117,8 +119,8 @@ private:
         fail(test, difference ? "the rule did not fire"
                               : "the rule did not fire; if it should not, write 'expect unchanged'");
     if (plan_)
-      diagnostic.notes =
-          explain::describeMisses(explain::tryEverywhere(*plan_, &rule - ruleSet_.rules.data(), model), 2);
+      diagnostic.notes = explain::describeMisses(
+          explain::tryEverywhere(*plan_, &rule - ruleSet_.rules.data(), model, settings_), 2);
     if (difference && diagnostic.notes.empty())
       showDiff(diagnostic, expected, model);
   }
@@ -129,6 +131,7 @@ private:
     RunOptions options;
     options.only = &rule;
     options.observer = &recorder;
+    options.settings = settings_;
     std::optional<std::string> fault;
     std::optional<std::string> cycle;
     if (llvm::Error error = applyRules(model, &ruleSet_, options)) {
@@ -162,19 +165,21 @@ private:
   const plan::Plan* plan_;
   llvm::StringMap<const RuleInfo*> rules_;
   llvm::StringMap<Span> ruleSpans_;
+  /// Of the current test.
+  OptionSettings settings_;
 };
 
 } // namespace
 
 TestCounts runRuleTests(llvm::ArrayRef<const ast::File*> files, const Dialect& dialect,
                         const RuleSet& ruleSet, const Limits& limits, Diagnostics& diagnostics,
-                        const plan::Plan* plan) {
+                        const plan::Plan* plan, const OptionSettings& settings) {
   TestRunner runner(files, dialect, ruleSet, limits, diagnostics, plan);
   TestCounts counts;
   for (const ast::File* file : files) {
     for (const ast::Test& test : file->tests) {
       const size_t errorsBefore = diagnostics.errorCount();
-      runner.run(test);
+      runner.run(test, settings);
       ++(diagnostics.errorCount() == errorsBefore ? counts.passed : counts.failed);
     }
   }

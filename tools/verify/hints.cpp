@@ -77,7 +77,7 @@ std::optional<Part> partReadBy(const check::Primitive& primitive) {
 class Prober final : private Walker {
 public:
   Prober(const Builder::Built& built, const Subject& subject)
-      : Walker(*subject.rules.plan), built_(built),
+      : Walker(*subject.rules.plan, subject.settings), built_(built),
         match_(subject.rules.plan->functions[subject.rules.plan->matches[subject.index]]) {}
 
   Probe search() {

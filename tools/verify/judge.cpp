@@ -341,6 +341,7 @@ Outcome applyRule(Model& model, const Subject& subject) {
   Recorder recorder;
   RunOptions options;
   options.only = &subject.info();
+  options.settings = subject.settings;
   options.observer = &recorder;
   if (llvm::Error error = applyRules(model, subject.rules.ruleSet.get(), options))
     return {Outcome::NeverEnds, 0, firstLine(std::move(error))};

@@ -19,19 +19,35 @@ template <typename T> void addOnce(std::vector<T>& list, const T& element) {
     list.push_back(element);
 }
 
+void mineWord(const check::Type& type, Word word, Subject& subject) {
+  if (type.is(check::Type::Int))
+    addOnce(subject.palette.literals, static_cast<double>(fromWord<int64_t>(word)));
+  else if (type.is(check::Type::Float))
+    addOnce(subject.palette.literals, fromWord<double>(word));
+  else if (type.is(check::Type::DType))
+    addOnce(subject.dtypes, fromWord<DType>(word));
+}
+
+/// An option counts as the literal that it is set to.
+void mineOption(const check::Expr& read, Subject& subject) {
+  const OptionValues values =
+      llvm::cantFail(resolveOptions(subject.rules.program->options, subject.settings));
+  const Word word = values.words.at(fromWord<Name>(read.operands[0].word).id());
+  if (!read.type.is(check::Type::List))
+    return mineWord(read.type, word, subject);
+  for (const Word element : fromWord<List<Word>>(word))
+    mineWord(read.type.element(), element, subject);
+}
+
 void mineLiterals(const check::Expr& root, Subject& subject,
                   llvm::SmallPtrSetImpl<const check::Function*>& seen) {
   root.walk([&](const check::Expr& expr) {
     if (expr.kind == check::Expr::Invoke && seen.insert(expr.function).second)
       mineLiterals(expr.function->body, subject, seen);
-    if (expr.kind != check::Expr::Constant)
-      return;
-    if (expr.type.is(check::Type::Int))
-      addOnce(subject.palette.literals, static_cast<double>(fromWord<int64_t>(expr.word)));
-    else if (expr.type.is(check::Type::Float))
-      addOnce(subject.palette.literals, fromWord<double>(expr.word));
-    else if (expr.type.is(check::Type::DType))
-      addOnce(subject.dtypes, fromWord<DType>(expr.word));
+    else if (expr.kind == check::Expr::Constant)
+      mineWord(expr.type, expr.word, subject);
+    else if (expr.calls(check::Instruction::Option))
+      mineOption(expr, subject);
   });
 }
 
@@ -65,9 +81,10 @@ std::vector<std::unique_ptr<Model>> readExamples(const CompiledRules& rules, llv
 
 } // namespace
 
-Subject::Subject(const CompiledRules& compiled, size_t ruleIndex, const OpGuide& opGuide)
+Subject::Subject(const CompiledRules& compiled, size_t ruleIndex, const OpGuide& opGuide,
+                 OptionSettings ofRules)
     : rules(compiled), dialect(*compiled.dialect), index(ruleIndex), guide(opGuide),
-      examples(readExamples(compiled, info().name)),
+      settings(std::move(ofRules)), examples(readExamples(compiled, info().name)),
       storage(std::make_unique<Model>(dialect, compiled.limits)) {
   const check::Rule& rule = rules.program->rules[index];
   palette.isModerate = info().changesRounding;

@@ -8,7 +8,8 @@ namespace rulec::verify {
 
 /// The rule under test, and what can be read off it.
 struct Subject {
-  Subject(const CompiledRules& compiled, size_t ruleIndex, const OpGuide& opGuide);
+  Subject(const CompiledRules& compiled, size_t ruleIndex, const OpGuide& opGuide,
+          OptionSettings ofRules = {});
 
   const RuleInfo& info() const { return rules.ruleSet->rules[index]; }
   bool changesJumps() const;
@@ -26,6 +27,7 @@ struct Subject {
   const Dialect& dialect;
   size_t index;
   const OpGuide& guide;
+  OptionSettings settings;
 
   Palette palette;
   std::vector<DType> dtypes;

@@ -156,7 +156,7 @@ llvm::Expected<RuleReport> verifyRule(const CompiledRules& rules, size_t rule, c
     return executor.takeError();
   if (!*executor && options.folder.empty())
     return RuleReport();
-  Subject subject(rules, rule, guideFor(*rules.dialect));
+  Subject subject(rules, rule, guideFor(*rules.dialect), options.ofRules);
   subject.palette.isHarsh = options.triesInfinities;
   return Verification(subject, *executor, options).run(diagnostics);
 }

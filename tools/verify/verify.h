@@ -26,6 +26,8 @@ struct VerifyOptions {
   bool triesInfinities = false;
   /// If set, a folder that gets each pair of models, in a folder for the dialect and one for the rule.
   std::string folder;
+  /// The values of the rules' own options. They must have passed `checkSettings`.
+  OptionSettings ofRules;
 };
 
 struct RuleReport {

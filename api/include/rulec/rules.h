@@ -41,6 +41,12 @@ private:
 /// The shipped rules, compiled. Link `rulec::builtin`.
 Rules builtinRules();
 
+/// A value for an `option` of the rules. A dtype or a member of an enumeration is its name. A string is read
+/// as
+/// `--set` reads it, so it can stand for a value of any type.
+using Setting = std::variant<bool, int64_t, double, std::string, std::vector<bool>, std::vector<int64_t>,
+                             std::vector<double>, std::vector<std::string>>;
+
 /// Each member does what the flag of `--apply` does that its comment or its name gives.
 struct Options {
   /// Names of rules and passes.
@@ -76,6 +82,9 @@ struct Options {
 
   /// Once any thread requests it, the call soon fails, and writes nothing.
   std::stop_token stop = {};
+
+  /// `--set`
+  std::map<std::string, Setting> settings = {};
 };
 
 /// What one call of `apply` did.

@@ -142,12 +142,60 @@ def _inputs(name: str, value: object) -> object:
     return _dict_of(_tensor, "the path of an .npz file or a dict of arrays")(name, value)
 
 
+def _setting_element(name: str, value: object) -> bool | int | float | str:
+    if isinstance(value, bool):
+        return value
+    if isinstance(value, str):
+        return text(name, value)
+    if isinstance(value, numbers.Integral):
+        return integer(name, value)
+    if isinstance(value, numbers.Real):
+        return float(value)
+    raise wrong_type(name, "a bool, a number or a str", value)
+
+
+def _setting(name: str, value: object) -> object:
+    """The library compares it with the type of the option."""
+    expected = "a bool, a number, a str or a list of these"
+    if isinstance(value, (str, numbers.Real)):
+        return _setting_element(name, value)
+    if isinstance(value, Set):
+        raise wrong_type(name, expected, value)
+    items = [_setting_element(*each) for each in elements(name, value, expected)]
+    kinds = {str if isinstance(each, str) else type(each) for each in items}
+    if kinds == {int, float}:
+        return [float(each) for each in items]
+    if len(kinds) > 1:
+        raise TypeError(f"the elements of {name} must have one type")
+    return items
+
+
+def spelled_settings(name: str, value: object) -> list[str]:
+    """Each as `--set` takes it."""
+
+    def spell(place: str, setting: object) -> str:
+        if not isinstance(setting, list):
+            return str(setting).lower() if isinstance(setting, bool) else str(setting)
+        words = [spell(place, each) for each in setting]
+        if any(not word or "," in word or word != word.strip() for word in words):
+            raise ValueError(
+                f"{place} cannot hold a string that is empty, has a comma or has blanks at an end"
+            )
+        return f"[{','.join(words)}]"
+
+    return [
+        f"{key}={spell(f'{name}[{key!r}]', each)}" for key, each in (_settings(name, value) or {}).items()
+    ]
+
+
+_settings = _optional(_dict_of(_setting, "a dict such as {'max_rank': 3}"))
 limits = _optional(_dict_of(limit, "a dict such as {'rewrites': 50000}"))
 
 _OPTIONS: dict[str, _Check[object]] = {
     "output": _optional(path),
     "enable": names,
     "disable": names,
+    "settings": _settings,
     "dims": _optional(_dict_of(integer, "a dict such as {'batch': 1}")),
     "shapes": _optional(_dict_of(_shape, "a dict such as {'x': [1, 3]}")),
     "trust_shapes": flag,

@@ -25,6 +25,7 @@ class ModelProto(Protocol):
 StrPath = Union[str, "os.PathLike[str]"]
 ModelInput = Union[StrPath, bytes, bytearray, memoryview, ModelProto]
 Shapes = Mapping[str, Sequence[Union[int, None]]]
+Settings = Mapping[str, Union[bool, float, str, Sequence[Union[bool, float, str]]]]
 Inputs = Union[StrPath, Mapping[str, Any]]
 
 
@@ -44,6 +45,7 @@ class Stats:
 class _Options(TypedDict, total=False):
     enable: str | Iterable[str]
     disable: str | Iterable[str]
+    settings: Settings | None
     dims: Mapping[str, int] | None
     shapes: Shapes | None
     opset: int | None
@@ -83,6 +85,7 @@ def apply(
     output: StrPath | None = None,
     enable: str | Iterable[str] = (),
     disable: str | Iterable[str] = (),
+    settings: Settings | None = None,
     dims: Mapping[str, int] | None = None,
     shapes: Shapes | None = None,
     opset: int | None = None,
@@ -104,6 +107,7 @@ def apply(
         output: Where to write the result. Then this path is returned, whatever form the model has.
         enable: Rules or optional passes to turn on.
         disable: Rules or passes to turn off.
+        settings: Values for the options of the rules, such as `{"max_rank": 3}`.
         dims: Numbers for named sizes of the inputs, such as `{"batch": 1}`.
         shapes: Shapes for inputs, by name. `None` leaves a size as it is.
         opset: The ONNX opset to convert the model to first.
@@ -126,6 +130,7 @@ def apply(
         output=output,
         enable=enable,
         disable=disable,
+        settings=settings,
         dims=dims,
         shapes=shapes,
         opset=opset,

@@ -98,6 +98,7 @@ def verify(
     rules: RuleSource | Iterable[RuleSource] = "builtin",
     *,
     only: str | Iterable[str] = (),
+    settings: Mapping[str, object] | None = None,
     seed: int | None = None,
     effort: int | None = None,
     limits: Mapping[str, int] | None = None,
@@ -108,6 +109,7 @@ def verify(
     """
     sources = _each("rules", rules)
     options = [f"--only={name}" for name in _arguments.names("only", only)]
+    options += [f"--set={word}" for word in _arguments.spelled_settings("settings", settings)]
     for keyword, number in (("seed", seed), ("effort", effort)):
         if number is not None:
             options.append(f"--{keyword}={_arguments.integer(keyword, number, range(-(2**63), 2**64))}")

@@ -7,6 +7,7 @@
 #include "runtime/engine/analyses/jumps.h"
 #include "runtime/engine/analyses/offsets.h"
 #include "runtime/engine/analyses/stored_bytes.h"
+#include "runtime/engine/analyses/value_names.h"
 
 #include <tuple>
 
@@ -33,7 +34,7 @@ private:
 };
 
 /// Those of one run. A new analysis needs only to be named here.
-class Analyses final
-    : public AnalysisSet<Duplicates, EqualElements, Holders, InliningGrowth, Jumps, Offsets, StoredBytes> {};
+class Analyses final : public AnalysisSet<Duplicates, EqualElements, Holders, InliningGrowth, Jumps, Offsets,
+                                          StoredBytes, ValueNames> {};
 
 } // namespace rulec

@@ -17,6 +17,18 @@ void RuleSetDescription::addPass(std::string_view name, bool isOptional, Names a
   passes.push_back({std::string(name), isOptional, strings(after), strings(before), strings(with)});
 }
 
+void RuleSetDescription::addOption(const OptionRow& row, Names members, Setting defaultValue) {
+  OptionInfo& option = options.emplace_back();
+  option.name = row.name;
+  option.documentation = row.documentation;
+  option.place = row.place;
+  option.type = row.type;
+  option.kind = row.kind;
+  option.isList = row.isList;
+  option.members = std::vector<std::string>(members.begin(), members.end());
+  option.defaultValue = std::move(defaultValue);
+}
+
 void RuleSetDescription::addRule(const RuleRow& row, std::initializer_list<TriggerRow> triggers) {
   RuleInfo& rule = rules.emplace_back();
   rule.name = row.name;

@@ -47,8 +47,17 @@ protected:
     std::string_view op;
     uint64_t depths;
   };
+  struct OptionRow {
+    std::string_view name;
+    std::string_view documentation;
+    std::string_view place;
+    std::string_view type;
+    OptionInfo::Kind kind;
+    bool isList;
+  };
 
   void addPass(std::string_view name, bool isOptional, Names after, Names before, Names with);
+  void addOption(const OptionRow& row, Names members, Setting defaultValue);
   void addRule(const RuleRow& row, std::initializer_list<TriggerRow> triggers);
   /// To the last rule.
   void addHostFunction(std::string_view signature);

@@ -5,6 +5,7 @@
 #include "runtime/ir/geometry.h"
 
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/Sequence.h>
 
 #include <algorithm>
 
@@ -34,6 +35,31 @@ template <typename T, typename Less> List<T> sorted(MatchContext& cx, List<T> li
   return List<T>::copy(cx.scratch(), elements);
 }
 
+template <typename Key, typename Less>
+std::optional<List<Word>> orderBy(MatchContext& cx, List<Word> list, List<Key> keys, Less isLess) {
+  if (keys.size() != list.size())
+    return std::nullopt;
+  auto order = llvm::to_vector<16>(llvm::seq(list.size()));
+  llvm::stable_sort(order, [&](size_t a, size_t b) { return isLess(keys[a], keys[b]); });
+  return List<Word>::generate(cx.scratch(), list.size(), [&](size_t i) { return list[order[i]]; });
+}
+
+bool hasNaN(List<double> list) {
+  return llvm::any_of(list.array(), [](double element) { return std::isnan(element); });
+}
+
+/// What `map` gives for each element in turn, unless it declines for one.
+template <typename Map> std::optional<List<int64_t>> mapInts(MatchContext& cx, List<int64_t> list, Map map) {
+  llvm::SmallVector<int64_t, 16> results;
+  for (const int64_t element : list) {
+    const std::optional<int64_t> result = map(element);
+    if (!result)
+      return std::nullopt;
+    results.push_back(*result);
+  }
+  return List<int64_t>::copy(cx.scratch(), results);
+}
+
 /// How many steps fit from `start` up to but not including `stop`. Unsigned, so that nothing overflows.
 uint64_t stepCount(int64_t start, int64_t stop, int64_t step) {
   if (step > 0 ? start >= stop : start <= stop)
@@ -44,6 +70,18 @@ uint64_t stepCount(int64_t start, int64_t stop, int64_t step) {
 }
 
 } // namespace
+
+Places placesOfSlice(MatchContext& cx, int64_t size, Opt<int64_t> start, Opt<int64_t> stop, int64_t step) {
+  const auto bound = [](Opt<int64_t> given) {
+    const std::optional<int64_t> index = unwrap(given);
+    return index ? std::optional(geometry::sliceBound(*index)) : std::nullopt;
+  };
+  const geometry::Span span =
+      geometry::sliceAxis(Dim::number(size), {bound(start), bound(stop), step}, cx.dims());
+  if (!span.length.isNumber() || span.length.value() == 0)
+    return {};
+  return {span.start.value(), static_cast<size_t>(span.length.value())};
+}
 
 bool untyped::append(MatchContext& cx, ListBuffer& buffer, Word element) {
   if (!cx.admits(&Limits::list, buffer.size + 1))
@@ -116,14 +154,21 @@ std::optional<List<Word>> untyped::slice(MatchContext& cx, List<Word> list, Opt<
                                          Opt<int64_t> stop, int64_t step) {
   if (step == 0)
     return std::nullopt;
-  const auto bound = [](Opt<int64_t> given) {
-    const std::optional<int64_t> index = unwrap(given);
-    return index ? std::optional(geometry::sliceBound(*index)) : std::nullopt;
-  };
-  const geometry::Span span =
-      geometry::sliceAxis(Dim::number(length(list)), {bound(start), bound(stop), step}, cx.dims());
-  return List<Word>::generate(cx.scratch(), span.length.value(),
-                              [&](size_t i) { return list[span.start.value() + i * step]; });
+  const Places places = placesOfSlice(cx, length(list), start, stop, step);
+  return List<Word>::generate(cx.scratch(), places.count,
+                              [&](size_t i) { return list[places.start + i * step]; });
+}
+
+std::optional<List<Word>> untyped::sortedBy(MatchContext& cx, List<Word> list, List<int64_t> keys) {
+  return orderBy(cx, list, keys, std::less<>());
+}
+
+std::optional<List<Word>> untyped::sortedBy(MatchContext& cx, List<Word> list, List<double> keys) {
+  return hasNaN(keys) ? std::nullopt : orderBy(cx, list, keys, std::less<>());
+}
+
+std::optional<List<Word>> untyped::sortedBy(MatchContext& cx, List<Word> list, List<Text> keys) {
+  return orderBy(cx, list, keys, [](Text a, Text b) { return a.str() < b.str(); });
 }
 
 std::optional<List<int64_t>> rangeBy(MatchContext& cx, int64_t start, int64_t stop, int64_t step) {
@@ -145,7 +190,7 @@ std::optional<int64_t> indexOf(List<int64_t> list, int64_t element) {
 List<int64_t> sortedInts(MatchContext& cx, List<int64_t> list) { return sorted(cx, list, std::less<>()); }
 
 std::optional<List<double>> sortedFloats(MatchContext& cx, List<double> list) {
-  if (llvm::any_of(list.array(), [](double element) { return std::isnan(element); }))
+  if (hasNaN(list))
     return std::nullopt;
   return sorted(cx, list, std::less<>());
 }
@@ -154,7 +199,22 @@ List<Text> sortedStrings(MatchContext& cx, List<Text> list) {
   return sorted(cx, list, [](Text a, Text b) { return a.str() < b.str(); });
 }
 
+std::optional<int64_t> axisFromFront(int64_t axis, int64_t rank) {
+  if (rank < 0 || axis < -rank || axis >= rank)
+    return std::nullopt;
+  return axis < 0 ? axis + rank : axis;
+}
+
+std::optional<List<int64_t>> axesFromFront(MatchContext& cx, List<int64_t> axes, int64_t rank) {
+  return mapInts(cx, axes, [&](int64_t axis) { return axisFromFront(axis, rank); });
+}
+
 int64_t countTrue(List<bool> list) { return std::count(list.begin(), list.end(), true); }
+
+std::optional<List<int64_t>> runningSums(MatchContext& cx, List<int64_t> list) {
+  std::optional<int64_t> total = 0;
+  return mapInts(cx, list, [&](int64_t element) { return total = addInts(*total, element); });
+}
 
 std::optional<int64_t> sumInts(MatchContext& cx, List<int64_t> list) {
   return fold<addInts>(cx, int64_t{0}, list);

@@ -16,6 +16,13 @@ struct ListBuffer {
   size_t capacity = 0;
 };
 
+/// Which of `size` places `start:stop:step` takes. The step must not be 0.
+struct Places {
+  int64_t start = 0;
+  size_t count = 0;
+};
+Places placesOfSlice(MatchContext& cx, int64_t size, Opt<int64_t> start, Opt<int64_t> stop, int64_t step);
+
 namespace untyped {
 
 template <typename T> List<Word> words(List<T> list) { return fromWord<List<Word>>(toWord(list)); }
@@ -32,6 +39,9 @@ std::optional<List<Word>> joinLists(MatchContext& cx, List<Word> a, List<Word> b
 std::optional<List<Word>> repeat(MatchContext& cx, List<Word> list, int64_t count);
 std::optional<List<Word>> slice(MatchContext& cx, List<Word> list, Opt<int64_t> start, Opt<int64_t> stop,
                                 int64_t step);
+std::optional<List<Word>> sortedBy(MatchContext& cx, List<Word> list, List<int64_t> keys);
+std::optional<List<Word>> sortedBy(MatchContext& cx, List<Word> list, List<double> keys);
+std::optional<List<Word>> sortedBy(MatchContext& cx, List<Word> list, List<Text> keys);
 
 } // namespace untyped
 
@@ -56,6 +66,7 @@ std::optional<List<T>> extend(MatchContext& cx, List<T> list, List<T> more, List
 }
 
 std::optional<int64_t> starLength(MatchContext& cx, int64_t length);
+inline std::optional<bool> requireFound(bool isFound) { return isFound ? std::optional(true) : std::nullopt; }
 
 template <typename T> int64_t length(List<T> list) { return static_cast<int64_t>(list.size()); }
 
@@ -109,8 +120,18 @@ List<int64_t> sortedInts(MatchContext& cx, List<int64_t> list);
 /// Declines on NaN, which has no place in the order.
 std::optional<List<double>> sortedFloats(MatchContext& cx, List<double> list);
 List<Text> sortedStrings(MatchContext& cx, List<Text> list);
+/// Stable. Declines unless there is one key for each element, and none is NaN.
+template <typename T, typename Key>
+std::optional<List<T>> sortedBy(MatchContext& cx, List<T> list, List<Key> keys) {
+  return untyped::typed<T>(untyped::sortedBy(cx, untyped::words(list), keys));
+}
+
+/// An axis counted from the front. These decline for one that the rank does not have.
+std::optional<int64_t> axisFromFront(int64_t axis, int64_t rank);
+std::optional<List<int64_t>> axesFromFront(MatchContext& cx, List<int64_t> axes, int64_t rank);
 
 int64_t countTrue(List<bool> list);
+std::optional<List<int64_t>> runningSums(MatchContext& cx, List<int64_t> list);
 std::optional<int64_t> sumInts(MatchContext& cx, List<int64_t> list);
 std::optional<double> sumFloats(MatchContext& cx, List<double> list);
 std::optional<Dim> sumDims(MatchContext& cx, List<Dim> list);

@@ -89,5 +89,6 @@ std::optional<int64_t> truncateFloat(double value) {
 }
 std::optional<int64_t> floorFloat(double value) { return truncateFloat(std::floor(value)); }
 std::optional<int64_t> ceilFloat(double value) { return truncateFloat(std::ceil(value)); }
+std::optional<int64_t> roundFloat(double value) { return truncateFloat(std::nearbyint(value)); }
 
 } // namespace rulec::builtins

@@ -58,6 +58,8 @@ inline int64_t boolToInt(bool value) { return value ? 1 : 0; }
 std::optional<int64_t> truncateFloat(double value);
 std::optional<int64_t> floorFloat(double value);
 std::optional<int64_t> ceilFloat(double value);
+/// Halves go to the even neighbour.
+std::optional<int64_t> roundFloat(double value);
 
 inline bool isFloatDType(DType dtype) { return isFloat(dtype); }
 inline bool isIntegerDType(DType dtype) { return isInteger(dtype); }

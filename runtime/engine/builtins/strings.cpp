@@ -4,8 +4,10 @@
 
 #include <fmt/ranges.h>
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringMap.h>
 
 #include <charconv>
+#include <set>
 
 namespace rulec::builtins {
 namespace {
@@ -68,6 +70,37 @@ std::optional<Text> joinStrings(MatchContext& cx, List<Text> parts, Text separat
       return std::nullopt;
   }
   return text(cx, joined);
+}
+
+std::optional<Text> replaceParts(MatchContext& cx, Text string, List<Text> olds, List<Text> news) {
+  if (olds.size() != news.size() || !cx.spend(olds.size()))
+    return std::nullopt;
+  // One look-up for each length, however many parts there are.
+  llvm::StringMap<Text> substitutes;
+  std::set<size_t, std::greater<>> lengths;
+  for (size_t i = 0; i < olds.size(); ++i) {
+    substitutes.try_emplace(olds[i].str(), news[i]);
+    lengths.insert(olds[i].str().size());
+  }
+  if (lengths.contains(0))
+    return std::nullopt;
+
+  const size_t stepsPerPlace = lengths.empty() ? 0 : lengths.size() * (1 + (*lengths.begin() / 64));
+  std::string replaced;
+  for (llvm::StringRef rest = string.str(); !rest.empty();) {
+    const auto longest =
+        llvm::find_if(lengths, [&](size_t length) { return substitutes.contains(rest.take_front(length)); });
+    const llvm::StringRef part = rest.take_front(longest == lengths.end() ? 1 : *longest);
+    replaced += longest == lengths.end() ? part : substitutes.at(part).str();
+    rest = rest.drop_front(part.size());
+    if (!cx.spend(stepsPerPlace) || !cx.admits(&Limits::list, replaced.size()))
+      return std::nullopt;
+  }
+  return text(cx, replaced);
+}
+
+std::optional<Text> replacePart(MatchContext& cx, Text string, Text old, Text substitute) {
+  return replaceParts(cx, string, makeList(cx, {old}), makeList(cx, {substitute}));
 }
 
 Text intToString(MatchContext& cx, int64_t value) { return text(cx, std::to_string(value)); }

@@ -29,6 +29,10 @@ std::optional<Text> joinStrings(MatchContext& cx, List<Text> parts, Text separat
 inline std::optional<Text> joinStringsBy(MatchContext& cx, Text separator, List<Text> parts) {
   return joinStrings(cx, parts, separator);
 }
+/// One pass from the left, in which the longest of `olds` that fits gives way to its partner in `news`. Also
+/// declines if one of `olds` is empty or has no partner.
+std::optional<Text> replaceParts(MatchContext& cx, Text string, List<Text> olds, List<Text> news);
+std::optional<Text> replacePart(MatchContext& cx, Text string, Text old, Text substitute);
 
 /// As Python writes them.
 Text intToString(MatchContext& cx, int64_t value);
@@ -36,5 +40,6 @@ Text floatToString(MatchContext& cx, double value);
 Text boolToString(MatchContext& cx, bool value);
 Text intsToString(MatchContext& cx, List<int64_t> values);
 Text dtypeToString(MatchContext& cx, DType dtype);
+inline Text opToString(MatchContext& cx, Name op) { return text(cx, op.str()); }
 
 } // namespace rulec::builtins

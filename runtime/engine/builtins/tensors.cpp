@@ -1,6 +1,6 @@
 #include "runtime/engine/builtins/tensors.h"
 
-#include "runtime/engine/rewrite/match_context.h"
+#include "runtime/engine/builtins/lists.h"
 #include "runtime/ir/geometry.h"
 #include "runtime/kernels/elements.h"
 #include "runtime/kernels/indexing.h"
@@ -42,6 +42,12 @@ std::optional<const Tensor*> arithmetic(MatchContext& cx, const kernels::BinaryO
 std::optional<const Tensor*> compare(MatchContext& cx, const kernels::BinaryOp& op, const Tensor& a,
                                      const Tensor& b) {
   return keep(cx, kernels::apply(op, a, b, DType::Bool, limitsOf(cx)), /*isLoose=*/false);
+}
+
+std::optional<const Tensor*> reduce(MatchContext& cx, const kernels::Reduction& reduction,
+                                    const Tensor& tensor, List<int64_t> axes) {
+  return keepLoose(cx, kernels::reduce(reduction, tensor, axes.array(), /*keepAxes=*/false,
+                                       looseDType({&tensor}), limitsOf(cx)));
 }
 
 /// The tensors as they are if they agree in dtype, and otherwise loose.
@@ -156,13 +162,24 @@ std::optional<const Tensor*> ceilTensor(MatchContext& cx, const Tensor* tensor) 
   return keepLoose(cx, kernels::apply(ops::ceil, *tensor, looseDType({tensor}), limitsOf(cx)));
 }
 
+std::optional<const Tensor*> roundTensor(MatchContext& cx, const Tensor* tensor) {
+  return keepLoose(cx, kernels::apply(ops::roundToEven, *tensor, looseDType({tensor}), limitsOf(cx)));
+}
+
 std::optional<const Tensor*> matmulTensors(MatchContext& cx, const Tensor* a, const Tensor* b) {
   return keepLoose(cx, kernels::matmul(*a, *b, looseDType({a, b}), limitsOf(cx)));
 }
 
 std::optional<const Tensor*> sumTensor(MatchContext& cx, const Tensor* tensor, List<int64_t> axes) {
-  return keepLoose(cx, kernels::reduce({ops::add, 0}, *tensor, axes.array(), /*keepAxes=*/false,
-                                       looseDType({tensor}), limitsOf(cx)));
+  return reduce(cx, {ops::add, 0}, *tensor, axes);
+}
+
+std::optional<const Tensor*> minTensor(MatchContext& cx, const Tensor* tensor, List<int64_t> axes) {
+  return reduce(cx, {ops::minimum, std::nullopt}, *tensor, axes);
+}
+
+std::optional<const Tensor*> maxTensor(MatchContext& cx, const Tensor* tensor, List<int64_t> axes) {
+  return reduce(cx, {ops::maximum, std::nullopt}, *tensor, axes);
 }
 
 std::optional<const Tensor*> castTensor(MatchContext& cx, const Tensor* tensor, DType dtype) {
@@ -192,6 +209,20 @@ std::optional<const Tensor*> takeTensor(MatchContext& cx, const Tensor* tensor, 
                                         int64_t axis) {
   return keep(cx, kernels::gather(*tensor, *tensorFromInts(cx, indices), axis, limitsOf(cx)),
               tensor->isLoose());
+}
+
+std::optional<const Tensor*> sliceAxis(MatchContext& cx, const Tensor* tensor, int64_t axis,
+                                       Opt<int64_t> start, Opt<int64_t> stop, int64_t step) {
+  if (step == 0 || static_cast<size_t>(axis) >= tensor->rank())
+    return std::nullopt;
+  const int64_t size = tensor->shape()[axis];
+  const Places places = placesOfSlice(cx, size, start, stop, step);
+  if (step == 1 && std::cmp_equal(places.count, size))
+    return tensor;
+  llvm::SmallVector<kernels::Run, 4> runs = kernels::wholeAxes(*tensor);
+  // A step that is never taken may be too large to scale by the axis's stride.
+  runs[axis] = {places.start, places.count, places.count > 1 ? step : 1};
+  return keep(cx, kernels::slice(*tensor, runs, limitsOf(cx)), tensor->isLoose());
 }
 
 std::optional<const Tensor*> concatTensors(MatchContext& cx, List<const Tensor*> tensors, int64_t axis) {

@@ -3,15 +3,11 @@
 // its operands are, and a result over 2 GiB all give nothing, which declines the match.
 #pragma once
 
+#include "runtime/engine/builtins/optionals.h"
 #include "runtime/support/list.h"
 #include "runtime/tensor/dtype.h"
 
 #include <optional>
-
-namespace rulec {
-class MatchContext;
-class Tensor;
-} // namespace rulec
 
 namespace rulec::builtins {
 
@@ -38,10 +34,13 @@ std::optional<const Tensor*> expTensor(MatchContext& cx, const Tensor* tensor);
 std::optional<const Tensor*> logTensor(MatchContext& cx, const Tensor* tensor);
 std::optional<const Tensor*> floorTensor(MatchContext& cx, const Tensor* tensor);
 std::optional<const Tensor*> ceilTensor(MatchContext& cx, const Tensor* tensor);
+std::optional<const Tensor*> roundTensor(MatchContext& cx, const Tensor* tensor);
 
 std::optional<const Tensor*> matmulTensors(MatchContext& cx, const Tensor* a, const Tensor* b);
-/// Drops the axes.
+/// These drop the axes.
 std::optional<const Tensor*> sumTensor(MatchContext& cx, const Tensor* tensor, List<int64_t> axes);
+std::optional<const Tensor*> minTensor(MatchContext& cx, const Tensor* tensor, List<int64_t> axes);
+std::optional<const Tensor*> maxTensor(MatchContext& cx, const Tensor* tensor, List<int64_t> axes);
 /// Floats are rounded once, or cut to integers. The result is not loose.
 std::optional<const Tensor*> castTensor(MatchContext& cx, const Tensor* tensor, DType dtype);
 
@@ -53,6 +52,9 @@ std::optional<const Tensor*> reverseAxes(MatchContext& cx, const Tensor* tensor)
 std::optional<const Tensor*> broadcastTensor(MatchContext& cx, const Tensor* tensor, List<int64_t> shape);
 std::optional<const Tensor*> takeTensor(MatchContext& cx, const Tensor* tensor, List<int64_t> indices,
                                         int64_t axis);
+/// `start:stop:step` along one axis.
+std::optional<const Tensor*> sliceAxis(MatchContext& cx, const Tensor* tensor, int64_t axis,
+                                       Opt<int64_t> start, Opt<int64_t> stop, int64_t step);
 
 /// These keep a dtype that all elements share.
 std::optional<const Tensor*> concatTensors(MatchContext& cx, List<const Tensor*> tensors, int64_t axis);

@@ -47,14 +47,27 @@ std::optional<bool> equalTypes(MatchContext& cx, const Type* a, const Type* b) {
   return a->hasRank && b->hasRank ? equalShapes(cx, a->shape, b->shape) : std::nullopt;
 }
 
+Text nameOfValue(MatchContext& cx, Value* value) {
+  return Text::copy(cx.scratch(), cx.analyses().get<ValueNames>().of(*value));
+}
+
+Text nameOfProducer(MatchContext& cx, Value* value) {
+  return Text::copy(cx.scratch(), value->producer()->name);
+}
+
 List<Dim> shapeOfTensor(MatchContext& cx, const Tensor* tensor) {
   return List<Dim>::generate(cx.scratch(), tensor->rank(),
                              [&](size_t i) { return Dim::number(tensor->shape()[i]); });
 }
 
-std::optional<const Tensor*> tensorAt(MatchContext& cx, const Tensor* tensor, int64_t index) {
-  const std::optional<const Tensor*> row = takeTensor(cx, tensor, makeList(cx, {index}), 0);
-  return row ? std::optional(cx.keep((*row)->withShape(tensor->shape().drop_front()))) : std::nullopt;
+std::optional<const Tensor*> indexAxis(MatchContext& cx, const Tensor* tensor, int64_t axis, int64_t index) {
+  const std::optional<const Tensor*> part =
+      axis < 0 ? std::nullopt : takeTensor(cx, tensor, makeList(cx, {index}), axis);
+  if (!part)
+    return std::nullopt;
+  Tensor::Shape shape(tensor->shape());
+  shape.erase(shape.begin() + axis);
+  return cx.keep((*part)->withShape(shape));
 }
 
 std::optional<const Tensor*> concatFirstAxis(MatchContext& cx, List<const Tensor*> tensors) {

@@ -37,6 +37,10 @@ inline std::optional<const Tensor*> constantOf(Value* value) {
   return value->constant ? std::optional(value->constant) : std::nullopt;
 }
 
+/// Both are empty where the model has no name.
+Text nameOfValue(MatchContext& cx, Value* value);
+Text nameOfProducer(MatchContext& cx, Value* value);
+
 template <typename Result> std::optional<Result> property(Value* value, Name name) {
   const std::optional<Word> word = readProperty(*value, name);
   return word ? std::optional(fromWord<Result>(*word)) : std::nullopt;
@@ -46,11 +50,19 @@ List<Dim> shapeOfTensor(MatchContext& cx, const Tensor* tensor);
 inline int64_t rankOfTensor(const Tensor* tensor) { return static_cast<int64_t>(tensor->rank()); }
 inline DType dtypeOfTensor(const Tensor* tensor) { return tensor->dtype(); }
 inline bool sameTensor(const Tensor* a, const Tensor* b) { return *a == *b; }
-/// The slice at `index` of the first axis.
-std::optional<const Tensor*> tensorAt(MatchContext& cx, const Tensor* tensor, int64_t index);
+/// The slice at `index` of an axis, which is dropped.
+std::optional<const Tensor*> indexAxis(MatchContext& cx, const Tensor* tensor, int64_t axis, int64_t index);
+inline std::optional<const Tensor*> tensorAt(MatchContext& cx, const Tensor* tensor, int64_t index) {
+  return indexAxis(cx, tensor, 0, index);
+}
 std::optional<const Tensor*> concatFirstAxis(MatchContext& cx, List<const Tensor*> tensors);
 
 inline std::optional<int64_t> opsetOf(MatchContext& cx) { return cx.graph().opsets().versionOf(Name()); }
+
+template <typename Result> std::optional<Result> option(MatchContext& cx, Name name) {
+  const auto found = cx.options.words.find(name.id());
+  return found == cx.options.words.end() ? std::nullopt : std::optional(fromWord<Result>(found->second));
+}
 
 int64_t originalBytes(MatchContext& cx);
 int64_t addedBytes(MatchContext& cx);

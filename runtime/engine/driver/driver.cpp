@@ -42,8 +42,10 @@ Questions questionsOf(const ActivePass& pass) {
 /// One call of `applyRules`.
 class Run final : private RewriteListener {
 public:
-  Run(Model& model, llvm::ArrayRef<const RuleSet*> ruleSets, Observer& observer, const RunOptions& options)
+  Run(Model& model, llvm::ArrayRef<const RuleSet*> ruleSets, Observer& observer, const RunOptions& options,
+      OptionValues values)
       : model_(model), observer_(observer), context_(*this) {
+    context_.options = std::move(values);
     context_.host = options.host;
     context_.isCancelled = options.isCancelled;
     for (const RuleSet* set : ruleSets)
@@ -303,11 +305,14 @@ llvm::Error applyRules(Model& model, llvm::ArrayRef<const RuleSet*> ruleSets, co
   for (const RuleSet* set : applicable)
     if (llvm::Error error = checkHostFunctions(*set, options.host))
       return error;
+  llvm::Expected<OptionValues> values = resolveOptions(optionsOf(applicable), options.settings);
+  if (!values)
+    return values.takeError();
 
   const llvm::SaveAndRestore host(model.host, options.host);
   declareOps(model, applicable);
   Observer nobody;
-  Run run(model, applicable, options.observer ? *options.observer : nobody, options);
+  Run run(model, applicable, options.observer ? *options.observer : nobody, options, std::move(*values));
   for (const ActivePass& pass : *passes) {
     const std::vector<Graph*> functions = functionsCalledBy(&model.mainGraph());
     if (llvm::Error error = run.runPass(pass))

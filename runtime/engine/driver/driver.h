@@ -47,11 +47,13 @@ struct RunOptions {
   Host* host = nullptr;
   /// Asked after each node, and within a long attempt. Once it is true it must stay so, and the run fails.
   llvm::function_ref<bool()> isCancelled = nullptr;
+  /// Values for the `option` items of the rules. A name that no rule set has is ignored.
+  OptionSettings settings = {};
 };
 
 /// Runs the passes of `ruleSets` in order. The model's types must have been inferred, and the sets must
 /// outlive it if they declare ops. Sets of other dialects are skipped. Fails if the passes cannot be
-/// ordered, or if rules keep undoing each other; the model is valid even then.
+/// ordered, if an option has no one value, or if rules keep undoing each other; the model is valid even then.
 llvm::Error applyRules(Model& model, llvm::ArrayRef<const RuleSet*> ruleSets, const RunOptions& options = {});
 
 } // namespace rulec

@@ -87,6 +87,13 @@ llvm::Expected<std::vector<ActivePass>> selectRules(llvm::ArrayRef<const RuleSet
   return active;
 }
 
+std::vector<OptionInfo> optionsOf(llvm::ArrayRef<const RuleSet*> ruleSets) {
+  std::vector<OptionInfo> options;
+  for (const RuleSet* set : ruleSets)
+    llvm::append_range(options, set->options);
+  return options;
+}
+
 llvm::Error checkSwitches(llvm::ArrayRef<const RuleSet*> ruleSets, const RunOptions& options,
                           llvm::StringRef advice) {
   std::vector<llvm::StringRef> names{roundingSwitch};

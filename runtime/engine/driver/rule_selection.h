@@ -25,6 +25,9 @@ struct ActivePass {
 llvm::Expected<std::vector<ActivePass>> selectRules(llvm::ArrayRef<const RuleSet*> ruleSets,
                                                     const RunOptions& options);
 
+/// An option that several sets declare is listed for each.
+std::vector<OptionInfo> optionsOf(llvm::ArrayRef<const RuleSet*> ruleSets);
+
 /// Fails if `enable` or `disable` names anything but a rule, a pass or `rounding`, which a run would pass
 /// over in silence. The message ends in the nearest name, or else in `advice`.
 llvm::Error checkSwitches(llvm::ArrayRef<const RuleSet*> ruleSets, const RunOptions& options,

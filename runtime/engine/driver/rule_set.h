@@ -2,6 +2,7 @@
 #pragma once
 
 #include "runtime/engine/analyses/questions.h"
+#include "runtime/engine/driver/settings.h"
 #include "runtime/ir/schema.h"
 
 #include <llvm/ADT/SmallVector.h>
@@ -82,6 +83,7 @@ public:
   /// In order of file path and line.
   std::vector<RuleInfo> rules;
   std::vector<PassInfo> passes;
+  std::vector<OptionInfo> options;
   std::deque<OpSchema> declaredOps;
 };
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "runtime/engine/rewrite/node_builder.h"
+#include "runtime/engine/rewrite/option_values.h"
 #include "runtime/support/limits.h"
 
 namespace rulec {
@@ -79,6 +80,7 @@ public:
 
   /// While set, a commit that would succeed says so, and does nothing.
   bool isRehearsal = false;
+  OptionValues options;
   /// Null if the program supplies no functions.
   Host* host = nullptr;
   /// Asked now and then in a long attempt, which ends as if it had passed `Limits::choices`.

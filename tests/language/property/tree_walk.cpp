@@ -31,6 +31,7 @@ std::optional<Word> TreeWalk::evaluate(const Expr& expr, Yielded& yielded) {
     return call(expr, yielded);
   case Expr::Collect:
   case Expr::Any:
+  case Expr::First:
     return gather(expr);
   case Expr::Surely:
     return operand(0).value_or(toWord(false));
@@ -102,10 +103,12 @@ std::optional<Word> TreeWalk::call(const Expr& expr, Yielded& yielded) {
 }
 
 std::optional<Word> TreeWalk::gather(const Expr& expr) {
-  Yielded yielded{expr.kind == Expr::Any, {}};
+  Yielded yielded{expr.kind, {}};
   if (!evaluate(expr.operands[0], yielded))
     return std::nullopt;
-  if (yielded.stopsAtTrue)
+  if (expr.kind == Expr::First)
+    return yielded.hasStopped() ? std::optional(yielded.words.front()) : std::nullopt;
+  if (expr.kind == Expr::Any)
     return toWord(yielded.hasStopped());
   return toWord(List<Word>::copy(context_.scratch(), yielded.words));
 }

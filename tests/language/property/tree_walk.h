@@ -15,12 +15,15 @@ public:
   bool run(llvm::ArrayRef<check::Step> steps);
 
 private:
-  /// What the nearest `Collect` or `Any` has been handed.
+  /// What the nearest `Collect`, `Any` or `First` has been handed.
   struct Yielded {
-    bool stopsAtTrue = false;
+    check::Expr::Kind receiver = check::Expr::Collect;
     std::vector<Word> words;
 
-    bool hasStopped() const { return stopsAtTrue && !words.empty() && fromWord<bool>(words.back()); }
+    bool hasStopped() const {
+      return !words.empty() && (receiver == check::Expr::First ||
+                                (receiver == check::Expr::Any && fromWord<bool>(words.back())));
+    }
   };
 
   /// Nothing if the expression declines.

@@ -70,7 +70,8 @@ private:
            meanings_.of(condition.operands[0], scope_) == meanings_.of(condition.operands[1], scope_);
   }
 
-  /// Whether it reads nothing of the model. The built-ins that do so unasked are those without parameters.
+  /// Whether it reads no option, and nothing of the model. The built-ins that do so unasked are those without
+  /// parameters.
   bool isClosed(const Expr& expr, llvm::ArrayRef<check::LocalId> parameters = {}) {
     llvm::DenseSet<check::LocalId> own(llvm::from_range, parameters);
     bool isClosed = true;
@@ -80,7 +81,8 @@ private:
       else if (part.kind == Expr::Local)
         isClosed &= own.contains(part.local) || closedSteps_.contains(part.local);
       else if (part.kind == Expr::Call)
-        isClosed &= !part.operands.empty() && !part.calls(Instruction::StartNode);
+        isClosed &=
+            !part.operands.empty() && !part.calls(Instruction::StartNode) && !part.calls(Instruction::Option);
       else if (part.kind == Expr::Invoke)
         isClosed = isClosed && isClosedFunction(*part.function);
     });

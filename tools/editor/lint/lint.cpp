@@ -1,5 +1,6 @@
 #include "tools/editor/lint/lint.h"
 
+#include "compiler/check/options.h"
 #include "compiler/graph_text/reader.h"
 #include "runtime/engine/driver/rule_selection.h"
 #include "tools/editor/lint/constant_guards.h"
@@ -105,8 +106,9 @@ private:
       const auto model = test->expect ? graph_text::readModel(*rules_.dialect, test->given, rules_.limits,
                                                               reportedAlready, reading)
                                       : nullptr;
-      return !model || llvm::any_of(explain::tryEverywhere(*rules_.plan, rival, *model),
-                                    [](const explain::Try& each) { return !each.cause; });
+      return !model ||
+             llvm::any_of(explain::tryEverywhere(*rules_.plan, rival, *model, check::settingsOf(*test)),
+                          [](const explain::Try& each) { return !each.cause; });
     });
   }
 

@@ -1,5 +1,6 @@
 #include "tools/editor/server/completion.h"
 
+#include "compiler/check/expressions.h"
 #include "runtime/dialects/registry/registry.h"
 #include "runtime/ir/dialect.h"
 #include "tools/editor/server/describe.h"
@@ -114,6 +115,7 @@ private:
     addOpsAndHelpers("");
     for (const llvm::StringRef name : check::spellingsOf(check::Notation::Function))
       add(name, Kind::Function, signaturesOfBuiltin(check::Notation::Function, name));
+    addAll(check::ExpressionChecker::specialFunctions, Kind::Function);
     addKeywords("shared const true false none");
   }
 

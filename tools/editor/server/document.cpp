@@ -45,6 +45,7 @@ std::vector<const ast::Item*> Document::helpers() const {
     add(each.opSets);
     add(each.opDeclarations);
     add(each.enumerations);
+    add(each.options);
   }
   return items;
 }

@@ -210,6 +210,8 @@ private:
       return collect(expr);
     case Expr::Any:
       return enclosed("any(", expr.operands);
+    case Expr::First:
+      return enclosed("first(", expr.operands, ")?");
     case Expr::For:
       return binder("for(", expr, " in ");
     case Expr::Yield:

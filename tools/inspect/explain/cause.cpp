@@ -280,7 +280,12 @@ private:
       case Instruction::Property:
         return "the property is not set";
       case Instruction::At:
+      case Instruction::IndexAxis:
         return "the index is out of range";
+      case Instruction::FromFront:
+        return "the axis is out of range";
+      case Instruction::RequireFound:
+        return "there is no first element";
       default:
         break;
       }

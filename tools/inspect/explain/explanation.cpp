@@ -15,8 +15,10 @@ std::string andOthers(llvm::ArrayRef<const Try*> tries) {
 
 } // namespace
 
-Explanation::Explanation(const RuleInfo& rule, const plan::Plan& plan, unsigned index, Model& model)
-    : rule_(rule), plan_(plan), index_(index), model_(model), firstTries_(tryEverywhere(plan, index, model)) {
+Explanation::Explanation(const RuleInfo& rule, const plan::Plan& plan, unsigned index, Model& model,
+                         OptionSettings settings)
+    : rule_(rule), plan_(plan), index_(index), model_(model), settings_(std::move(settings)),
+      firstTries_(tryEverywhere(plan, index, model, settings_)) {
   for (const Try& each : firstTries_)
     erasers_[each.root] = nullptr;
 }
@@ -52,7 +54,7 @@ void Explanation::print(llvm::raw_ostream& out, const Sources& sources, bool isE
   if (!isEnabled)
     line(fmt::format("it is disabled, or its pass is optional; '--enable {}' turns it on", rule_.name));
 
-  std::vector<Try> tries = tryEverywhere(plan_, index_, model_);
+  std::vector<Try> tries = tryEverywhere(plan_, index_, model_, settings_);
   llvm::MapVector<const RuleInfo*, std::vector<const Try*>> taken;
   for (const Try& first : firstTries_) {
     const RuleInfo* eraser = erasers_.lookup(first.root);

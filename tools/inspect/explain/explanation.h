@@ -10,7 +10,8 @@ class Explanation final : public Observer {
 public:
   /// `rule` is what the run knows rule number `index` of `plan` as. This looks at the model as it is before
   /// the run, since other rules may rewrite what this one was meant for.
-  Explanation(const RuleInfo& rule, const plan::Plan& plan, unsigned index, Model& model);
+  Explanation(const RuleInfo& rule, const plan::Plan& plan, unsigned index, Model& model,
+              OptionSettings settings);
 
   bool allow(const RewriteEvent& event) override;
   void applied(const RewriteEvent& event) override;
@@ -26,6 +27,7 @@ private:
   const plan::Plan& plan_;
   unsigned index_;
   Model& model_;
+  OptionSettings settings_;
 
   std::vector<Try> firstTries_;
   /// For the roots of those: the rule that erased each, if any did.

@@ -29,7 +29,8 @@ Notation notationOf(const Statement* statement) {
 /// Whether it has a form of its own in the source, which is quoted rather than spelled anew.
 bool isQuoted(const Statement& statement) {
   return statement.kind == Statement::Invoke || statement.kind == Statement::MakeList ||
-         llvm::is_contained({Instruction::FinishList, Instruction::Slice, Instruction::Property},
+         llvm::is_contained({Instruction::FinishList, Instruction::Slice, Instruction::SliceAxis,
+                             Instruction::IndexAxis, Instruction::Property, Instruction::Option},
                             instructionOf(&statement));
 }
 
@@ -84,6 +85,8 @@ private:
     const Statement* source = frame_.sourceOf(operand);
     if (probe::readsArgument(source))
       return fromWord<Name>(source->operands[1].word).str().str();
+    if (instructionOf(source) == Instruction::Option)
+      return fromWord<Name>(source->operands[0].word).str().str();
     return nameOf(operand, frame_, instructionOf(source) == Instruction::OperandAt ? "this operand" : "");
   }
 

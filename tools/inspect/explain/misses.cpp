@@ -94,12 +94,13 @@ Diagnostic describe(const Group& group) {
 
 } // namespace
 
-std::vector<Try> tryEverywhere(const plan::Plan& plan, unsigned rule, Model& model) {
+std::vector<Try> tryEverywhere(const plan::Plan& plan, unsigned rule, Model& model,
+                               const OptionSettings& settings) {
   // A try may stage a subgraph, which a walk must not meet.
   std::vector<Node*> roots;
   for (const Graph* graph : model.graphs())
     walk(*graph, [&](Node& node) { roots.push_back(&node); });
-  MissFinder finder(plan);
+  MissFinder finder(plan, settings);
   std::vector<Try> tries;
   for (Node* root : roots)
     if (std::optional<Try> found = finder.tryAt(plan.functions[plan.matches[rule]], *root))

@@ -16,7 +16,8 @@ struct Try {
 };
 
 /// Tries rule number `rule` of `plan` at every node, in order, and changes nothing.
-std::vector<Try> tryEverywhere(const plan::Plan& plan, unsigned rule, Model& model);
+std::vector<Try> tryEverywhere(const plan::Plan& plan, unsigned rule, Model& model,
+                               const OptionSettings& settings = {});
 
 /// A note for each cause, nearest miss first, with a count and a few of the nodes. Past the first
 /// `maxCauses`, a last note only counts.

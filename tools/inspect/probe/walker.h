@@ -45,7 +45,11 @@ inline bool readsArgument(const plan::Statement* statement) {
 /// A tool watches by wrapping the virtual functions.
 class Walker : protected RewriteListener {
 public:
-  explicit Walker(const plan::Plan& plan) : plan_(plan), context_(*this) {}
+  /// The settings must have passed `checkSettings`.
+  explicit Walker(const plan::Plan& plan, const OptionSettings& settings = {})
+      : plan_(plan), context_(*this) {
+    context_.options = llvm::cantFail(resolveOptions(plan.options, settings));
+  }
 
   /// Calls a function in a fresh attempt in `graph`. Nothing if it declines.
   std::optional<Word> run(const plan::Function& function, llvm::ArrayRef<Word> arguments, Graph& graph);
