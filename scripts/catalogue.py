@@ -15,12 +15,23 @@ _HEAD = """\
 
 `python3 -m scripts.catalogue` makes this page from the comments in [`rules/`](../rules).
 `--disable NAME` turns off a rule or a pass, and `--enable NAME` turns on an optional one.
-A rule marked ≈ may change the last digits of floats.
+`--set NAME=VALUE` gives an option another value. A rule marked ≈ may change the last digits of floats.
 """
 # `rulec --format` keeps items at the start of a line, and closes them there.
 _ITEM = re.compile(
     r"^pass (\w+) optional\b|^pass \w+|((?:^///.*\n)*)^rule (\w+) \{$((?s:.*?))^\}$", re.MULTILINE
 )
+
+_OPTION = re.compile(r"((?:^///.*\n)*)^option (\w+): (.+?) = (.+)$", re.MULTILINE)
+
+
+def _cell(comment: str) -> str:
+    return " ".join(comment.replace("///", " ").split()).replace("|", "\\|")
+
+
+def _option_rows(path: Path) -> Iterator[str]:
+    for comment, name, kind, default in _OPTION.findall(path.read_text(encoding="utf-8")):
+        yield f"| [`{name}`](../{path.relative_to(ROOT)}) | `{kind}` | `{default}` | {_cell(comment)} |\n"
 
 
 def _rows(path: Path) -> Iterator[str]:
@@ -30,10 +41,9 @@ def _rows(path: Path) -> Iterator[str]:
         if not name:
             optional_pass = pass_name
             continue
-        text = " ".join(comment.replace("///", " ").split()).replace("|", "\\|")
         mark = " ≈" if "changes rounding" in body else ""
         switch = f" Needs `--enable {optional_pass}`." if optional_pass else ""
-        yield f"| [`{name}`](../{path.relative_to(ROOT)}){mark} | {text}{switch} |\n"
+        yield f"| [`{name}`](../{path.relative_to(ROOT)}){mark} | {_cell(comment)}{switch} |\n"
 
 
 def catalogue() -> str:
@@ -41,6 +51,8 @@ def catalogue() -> str:
     for folder in sorted((ROOT / "rules").iterdir()):
         if rows := "".join(row for path in sorted(folder.glob("*.rules")) for row in _rows(path)):
             page += f"\n## {folder.name}\n\n| Rule | Why |\n|---|---|\n{rows}"
+        if rows := "".join(row for path in sorted(folder.glob("*.rules")) for row in _option_rows(path)):
+            page += f"\n| Option | Type | Default | Meaning |\n|---|---|---|---|\n{rows}"
     return page
 
 
