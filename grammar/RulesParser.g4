@@ -92,7 +92,7 @@ sectionBody : several=block End | one=statement ;
 block : '{' statements+=statement* '}' ;
 
 statement
-  : ( left=expressionList (assign='=' right=expressionList ('reading' source=Name)?)?
+  : ( left=expressionList (assign='=' right=expressionList ('reading' common=nameList)?)?
     | 'for' loopTargets=forTargetList 'in' iterable=chain body=block
     | 'input' star='*'? target=operand ('=' value=expression)?
     | 'const' target=operand '=' value=expression

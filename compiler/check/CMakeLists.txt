@@ -4,4 +4,5 @@ rulec_library(rulec_check
   op_declarations.cpp op_results.cpp
   primitive.cpp rules.cpp type.cpp variant.cpp
   appends.cpp loops.cpp statements.cpp
+  element_patterns.cpp pattern_items.cpp text_patterns.cpp
   LINK rulec_syntax rulec_runtime)

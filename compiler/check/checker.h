@@ -29,6 +29,9 @@ struct Helper {
   /// For `ops` and `op`; empty if the item has an error.
   OpChoice ops;
   const Enumeration* enumeration = nullptr;
+  /// For a `pattern`: what each parameter is converted to, where its alternatives have to agree.
+  std::vector<std::optional<Type>> parameterTypes;
+  bool hasErrors = false;
 
   template <typename T> const T* as() const {
     const T* const* item = std::get_if<const T*>(&syntax);

@@ -92,6 +92,11 @@ void PatternChecker::constrain(const ast::Expr& written, const Subject& subject,
   } else if (const auto* typed = syntax.as<ast::TypedExpr>()) {
     constrain(*typed->operand, subject, names);
     constrainType(typed->type, subject, names);
+  } else if (const auto* text = syntax.as<ast::TextExpr>()) {
+    constrainText(*text, syntax.span, subject, names);
+  } else if (const auto* block = syntax.as<ast::BlockExpr>()) {
+    constrain(*block->value, subject, names);
+    computeLines(*block, names);
   } else if (const auto* list = syntax.as<ast::ListExpr>()) {
     constrainList(list->elements, syntax.span, subject, names);
   } else if (const ast::CallExpr* approx = asApprox(syntax)) {
@@ -108,7 +113,9 @@ void PatternChecker::constrain(const ast::Expr& written, const Subject& subject,
 /// What `x?: type` or `literal?` asks of an optional that is present. The caller binds the name.
 void PatternChecker::constrainOptional(const ast::Expr& syntax, const Subject& subject, Names& names) {
   const auto* typed = syntax.as<ast::TypedExpr>();
-  const ast::Expr& inner = *(typed ? *typed->operand : syntax).as<ast::OptionalExpr>()->operand;
+  const ast::Expr& untyped = typed ? *typed->operand : syntax;
+  const auto* optional = untyped.as<ast::OptionalExpr>();
+  const ast::Expr& inner = optional ? *optional->operand : untyped;
   if (!typed && inner.is<ast::NameExpr>())
     return;
   if (inner.is<ast::CallExpr>() && !asApprox(inner)) {
@@ -148,6 +155,16 @@ void PatternChecker::constrainType(const ast::ValueType& type, const Subject& su
   if (type.dims)
     constrainList(*type.dims, type.span,
                   {build_.call(Instruction::Shape, {value}, type.span), "a shape", nullptr}, names);
+}
+
+void PatternChecker::constrainEachType(const ast::ValueType& type, Expr values, Names& names) {
+  const Span span = values.span;
+  Expr tests = build_.forEach(std::move(values), [&](const Expr& each) {
+    Expr fits =
+        testsOf("under a star", span, [&] { constrainType(type, {each, "an operand", nullptr}, names); });
+    return yield(either(build_.call(Instruction::IsGap, {each}, span), std::move(fits)));
+  });
+  require(build_.all(makeExpr(Expr::Collect, Type::list(Type::Bool), span, exprs(std::move(tests))), span));
 }
 
 void PatternChecker::constrainList(llvm::ArrayRef<ast::Expr> elements, Span span, Subject subject,

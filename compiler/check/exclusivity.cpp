@@ -31,11 +31,9 @@ Expr isReadOnlyBy(Expr values, const Expr& matched, ExprBuilder& build) {
   if (values.type.is(Type::Optional))
     return either(build.call(Instruction::IsNone, {values}, span),
                   isReadOnlyBy(build.call(Instruction::Unwrap, {values}, span), matched, build));
-  if (!values.type.is(Type::List))
-    return build.call(Instruction::IsReadOnlyBy, exprs(std::move(values), matched), span);
-  Expr tests = build.forEach(std::move(values),
-                             [&](Expr each) { return yield(isReadOnlyBy(std::move(each), matched, build)); });
-  return build.all(makeExpr(Expr::Collect, Type::list(Type::Bool), span, exprs(std::move(tests))), span);
+  const Instruction test =
+      values.type.is(Type::List) ? Instruction::AreReadOnlyBy : Instruction::IsReadOnlyBy;
+  return build.call(test, exprs(std::move(values), matched), span);
 }
 
 } // namespace
@@ -53,9 +51,10 @@ void addExclusivityTests(Rule& rule, llvm::ArrayRef<std::pair<LocalId, LocalId>>
     };
 
     for (const EachPattern& each : variant.eachPatterns)
-      variant.steps.push_back({Purpose::Exclusivity, std::nullopt,
-                               isReadOnlyBy(build.read(each.innerResults, each.span),
-                                            build.read(rule.matched, each.span), build)});
+      if (!each.readers)
+        variant.steps.push_back({Purpose::Exclusivity, std::nullopt,
+                                 isReadOnlyBy(build.read(each.innerResults, each.span),
+                                              build.read(rule.matched, each.span), build)});
     // Readers come first, so it is known by then whether one that stays reads the op.
     for (const OpPattern& op : variant.ops) {
       const bool stays =

@@ -61,9 +61,6 @@ Expr ExpressionChecker::infer(const ast::Expr& syntax, const Type& hint) {
           if (!syntax.is<ast::ErrorExpr>())
             diagnostics_.error(span, "{}", misplacement(syntax));
           return errorExpr(span);
-        } else if constexpr (std::is_same_v<Node, ast::TextExpr>) {
-          diagnostics_.error(span, "a text with holes cannot stand here");
-          return errorExpr(span);
         } else if constexpr (llvm::is_one_of<Node, ast::LikeExpr, ast::WithExpr>()) {
           diagnostics_.error(span, "'like' and 'with' cannot stand here");
           return errorExpr(span);

@@ -89,6 +89,8 @@ private:
 
   // statements.cpp
   Expr visit(const ast::BlockExpr& block, Span span, const Type& hint);
+  // text_patterns.cpp
+  Expr visit(const ast::TextExpr& text, Span span, const Type& hint);
 
   // op_calls.cpp
   Expr addOperand(const Expr& builder, Expr operand);

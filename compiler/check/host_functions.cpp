@@ -82,12 +82,4 @@ void addHostFunctions(const Expr& expr, std::vector<Name>& signatures) {
   });
 }
 
-void addHostFunctions(const Variant& variant, std::vector<Name>& signatures) {
-  for (const Step& step : variant.steps)
-    addHostFunctions(step.value, signatures);
-  for (const EachPattern& each : variant.eachPatterns)
-    for (const Variant& inner : each.variants)
-      addHostFunctions(inner, signatures);
-}
-
 } // namespace rulec::check

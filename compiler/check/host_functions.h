@@ -13,7 +13,6 @@ Expr hostBody(Checker& checker, const ast::Function& syntax, const Function& fun
 
 /// Adds the signature of each host function that may be called, directly or not, unless it is there.
 void addHostFunctions(const Expr& expr, std::vector<Name>& signatures);
-void addHostFunctions(const Variant& variant, std::vector<Name>& signatures);
 
 /// A call of the host's function `name`, whose signature follows from the types.
 Expr callHost(ExprBuilder& build, llvm::StringRef name, std::vector<Expr> arguments, const Type& result,

@@ -1,7 +1,6 @@
 // The structure of a pattern: ops, their slots, and the names that join them.
 #include "compiler/check/patterns.h"
 
-#include "compiler/check/declarations.h"
 #include "compiler/check/variant.h"
 #include "runtime/ir/graph.h"
 
@@ -25,20 +24,6 @@ void collectAlternatives(const ast::Expr& syntax, std::vector<const ast::Expr*>&
   }
 }
 
-void findOpBinders(const ast::Expr& syntax, llvm::StringMap<const ast::CallExpr*>& binders) {
-  if (const ast::BinaryExpr* choice = asChoice(syntax)) {
-    findOpBinders(*choice->left, binders);
-    findOpBinders(*choice->right, binders);
-  } else if (const auto* typed = syntax.as<ast::TypedExpr>()) {
-    findOpBinders(*typed->operand, binders);
-  } else if (const auto* call = syntax.as<ast::CallExpr>()) {
-    if (call->opBinding)
-      binders.try_emplace(call->opBinding->text, call);
-    for (const ast::Argument& argument : call->arguments)
-      findOpBinders(*argument.value, binders);
-  }
-}
-
 /// Whether the call starts with a name that only an op could bind.
 bool startsWithNewName(const ast::CallExpr& call, const Scope& scope) {
   if (call.arguments.empty())
@@ -59,24 +44,12 @@ bool callsFunction(const ast::CallExpr& call, const Helper* helper, const Scope&
 }
 
 /// `pattern Zero = 0` is used by its bare name, unless a local hides it.
-const Helper* itemWithoutParameters(const ast::Expr& syntax, const Scope& scope) {
+Helper* itemWithoutParameters(const ast::Expr& syntax, const Scope& scope) {
   const auto* name = syntax.as<ast::NameExpr>();
-  const Helper* helper =
+  Helper* helper =
       name && !scope.find(name->name) ? scope.checker.findHelper(scope.file, name->name) : nullptr;
   const auto* item = helper ? helper->as<ast::Pattern>() : nullptr;
   return item && item->parameters.empty() ? helper : nullptr;
-}
-
-/// Past the end, and reported, if the item has no such parameter.
-size_t positionOf(const ast::Identifier& name, const ast::Pattern& item, Diagnostics& diagnostics) {
-  std::vector<llvm::StringRef> known;
-  for (const ast::Parameter& parameter : item.parameters)
-    known.emplace_back(parameter.name.text);
-  const size_t position = llvm::find(known, name.text) - known.begin();
-  if (position == known.size())
-    diagnostics.error(name.span, "'{}' has no parameter '{}'{}", item.name.text, name.text,
-                      didYouMean(name.text, known));
-  return position;
 }
 
 void checkSlotOrder(llvm::ArrayRef<Slot> slots, Diagnostics& diagnostics) {
@@ -100,11 +73,31 @@ bool isOptionalPattern(const ast::Expr& syntax) {
   return (typed ? *typed->operand : syntax).is<ast::OptionalExpr>();
 }
 
+void PatternChecker::findOpBinders(const ast::Expr& syntax, llvm::StringMap<const ast::CallExpr*>& binders) {
+  if (const ast::BinaryExpr* choice = asChoice(syntax)) {
+    findOpBinders(*choice->left, binders);
+    findOpBinders(*choice->right, binders);
+  } else if (const auto* typed = syntax.as<ast::TypedExpr>()) {
+    findOpBinders(*typed->operand, binders);
+  } else if (const auto* block = syntax.as<ast::BlockExpr>()) {
+    findOpBinders(*block->value, binders);
+    for (const ast::Section& line : block->lines)
+      if (line.kind == ast::Section::Kind::Before && line.statements.front().value)
+        findOpBinders(*line.statements.front().value, binders);
+  } else if (const auto* call = syntax.as<ast::CallExpr>()) {
+    if (call->opBinding)
+      binders.try_emplace(call->opBinding->text, call);
+    for (const ast::Argument& argument : call->arguments)
+      findOpBinders(*argument.value, binders);
+  }
+}
+
 /// Counts through the choices like an odometer, so that written order decides which variant comes first.
 void PatternChecker::forEachVariant(Span span, llvm::function_ref<void()> walk) {
   const size_t errorsBefore = diagnostics_.errorCount();
   for (size_t count = 0; count < maxVariants; ++count) {
     variant_ = Variant();
+    variant_.span = span;
     nextChoice_ = 0;
     itemUses_ = 0;
     walk();
@@ -135,39 +128,10 @@ std::vector<Variant> PatternChecker::checkBefore(const ast::Section& before, Sco
     for (const ast::Statement& statement : before.statements)
       if (statement.value)
         findOpBinders(*statement.value, names.opBinders);
-    for (const ast::Statement& statement : before.statements)
-      checkStatement(statement, names);
+    checkStatements(llvm::to_vector(llvm::make_pointer_range(before.statements)), names);
     if (diagnostics_.errorCount() == errorsBefore && variant_.ops.empty())
       matchStoredConstant(before, names);
   });
-}
-
-/// The inner pattern has names and alternatives of its own, and each of its names binds a list out here.
-void PatternChecker::matchEach(const ast::Expr& syntax, const Slot& star, Names& names) {
-  EachPattern each;
-  each.span = syntax.span;
-  each.list = star.local;
-  each.nodes = build_.addLocal(Type::list(Type::Node), syntax.span);
-  each.innerResults = build_.addLocal(Type::list(Type::Value), syntax.span);
-
-  PatternChecker inner(checker_);
-  inner.isShared_ = isShared_;
-  Scope innerScope(checker_, names.scope.file);
-  each.variants = inner.collectVariants(syntax.span, innerScope, [&](Names& innerNames) {
-    const LocalId element = build_.addLocal(Type::Value, syntax.span);
-    inner.variant_.subject = element;
-    findOpBinders(syntax, innerNames.opBinders);
-    inner.match(syntax, Slot{Slot::One, element, syntax.span}, innerNames);
-  });
-  const llvm::SaveAndRestore purpose(purpose_, Purpose::Structure);
-  for (const LocalId id : innerScope.locals()) {
-    const Local local = checker_.program.locals[id];
-    const LocalId list = build_.addLocal(Type::list(local.type), local.span);
-    each.gathered.emplace_back(id, list);
-    bind(local.name, {build_.read(list, local.span), "", nullptr}, local.span, names);
-    checker_.program.locals[*names.scope.find(local.name)].isUsed |= local.isUsed;
-  }
-  variant_.eachPatterns.push_back(std::move(each));
 }
 
 std::vector<Variant> PatternChecker::collectVariants(Span span, Scope& scope,
@@ -213,21 +177,19 @@ bool PatternChecker::bindSameNames(const Scope& first, const Scope& other) {
   return true;
 }
 
-void PatternChecker::checkItem(const Helper& helper) {
-  const auto& syntax = *helper.as<ast::Pattern>();
-  checkParameterNames(syntax.parameters, diagnostics_);
-  for (const ast::Parameter& parameter : syntax.parameters)
-    if (parameter.type || parameter.defaultValue)
-      diagnostics_.error(parameter.name.span,
-                         "a parameter of a pattern is a plain name; constrain it where the pattern uses it");
-  forEachVariant(syntax.name.span, [&] {
-    Names none(checker_, *helper.file, false);
-    expand(helper, nullptr,
-           Slot{Slot::Star, build_.addLocal(Type::list(Type::Value), syntax.span), syntax.span}, none);
-  });
+/// Readers come last, since they go by which names the other lines bind.
+void PatternChecker::checkStatements(llvm::ArrayRef<const ast::Statement*> statements, Names& names) {
+  for (const bool readers : {false, true})
+    for (const ast::Statement* statement : statements)
+      if (readers == (statement->value && statement->value->is<ast::ReadersExpr>()))
+        readers ? matchReaders(*statement, names) : checkStatement(*statement, names);
 }
 
 void PatternChecker::checkStatement(const ast::Statement& statement, Names& names) {
+  if (statement.loop) {
+    diagnostics_.error(statement.span, "'for' belongs in 'after'; a pattern takes many ops with a star");
+    return;
+  }
   if (statement.kind == ast::Statement::Kind::Bare) {
     slot(*statement.value, names);
     return;
@@ -279,7 +241,11 @@ LocalId PatternChecker::declare(llvm::StringRef name, const Type& type, Span spa
   }
   const Local& local = checker_.program.locals[earlier->second];
   if (local.type != type && !type.mentions(Type::Error) && !local.type.mentions(Type::Error))
-    diagnostics_.error(span, "'{}' is {} here, but {} in another alternative", name, type, local.type)
+    diagnostics_
+        .error(span, "'{}' is {} here, but {} in another alternative{}", name, type, local.type,
+               purpose_ == Purpose::Binding && commonType(type, local.type)
+                   ? "; as a parameter of a 'pattern' item, it can be both"
+                   : "")
         .note(local.span, "it is bound here");
   names.scope.bind(earlier->second);
   return earlier->second;
@@ -317,34 +283,31 @@ Slot PatternChecker::slot(const ast::Expr& syntax, Names& names) {
     nameSlot(name->name, many, names);
   if (!star) {
     constrainOptional(syntax, {build_.read(many.local, span), "an operand", nullptr}, names);
-  } else if (inner.is<ast::CallExpr>() || asChoice(inner)) {
+  } else if (inner.is<ast::CallExpr>() || inner.is<ast::BlockExpr>() || asChoice(inner)) {
     matchEach(inner, many, names);
   } else if (!name || isOptionalPattern(inner)) {
     diagnostics_.error(inner.span, "expected a name or an op after '*'");
   } else if (const auto* typed = inner.as<ast::TypedExpr>()) {
-    Expr tests = build_.forEach(build_.read(many.local, span), [&](const Expr& each) {
-      Expr fits = testsOf("under a star", span,
-                          [&] { constrainType(typed->type, {each, "an operand", nullptr}, names); });
-      return yield(either(build_.call(Instruction::IsGap, {each}, span), std::move(fits)));
-    });
-    require(build_.all(makeExpr(Expr::Collect, Type::list(Type::Bool), span, exprs(std::move(tests))), span));
+    constrainEachType(typed->type, build_.read(many.local, span), names);
   }
   return many;
 }
 
 void PatternChecker::match(const ast::Expr& written, llvm::ArrayRef<Slot> results, Names& names) {
   const ast::Expr& syntax = chooseAlternative(written);
-  if (const Helper* item = itemWithoutParameters(syntax, names.scope)) {
+  if (const auto* block = syntax.as<ast::BlockExpr>())
+    return matchBlock(*block, results, names);
+  if (Helper* item = itemWithoutParameters(syntax, names.scope)) {
     ast::CallExpr use;
     use.callees.push_back({item->item().name.text, syntax.span});
-    return expand(*item, &use, results, names);
+    return expand(*item, use, results, names);
   }
   const auto* call = syntax.as<ast::CallExpr>();
   const bool isOpName = call && names.opBinders.contains(call->callees.front().text);
-  const Helper* helper =
+  Helper* helper =
       call && !isOpName ? checker_.findHelper(names.scope.file, call->callees.front().text) : nullptr;
   if (helper && helper->as<ast::Pattern>() && call->callees.size() == 1 && !call->opBinding)
-    return expand(*helper, call, results, names);
+    return expand(*helper, *call, results, names);
   if (call && (isOpName || !callsFunction(*call, helper, names.scope)))
     return matchOp(*call, syntax.span, results, names);
 
@@ -364,66 +327,6 @@ void PatternChecker::match(const ast::Expr& written, llvm::ArrayRef<Slot> result
     constrainType(typed->type, subject, names);
   } else {
     constrain(syntax, subject, names);
-  }
-}
-
-/// Matches the item's body under names of its own, and then each argument against what its parameter bound.
-void PatternChecker::expand(const Helper& helper, const ast::CallExpr* call, llvm::ArrayRef<Slot> results,
-                            Names& caller) {
-  const auto& syntax = *helper.as<ast::Pattern>();
-  const Span span = call ? call->callees.front().span : syntax.name.span;
-  Names names(checker_, *helper.file, false);
-  const size_t errorsBefore = diagnostics_.errorCount();
-  if (itemUses_++ == maxItemUses) {
-    diagnostics_.error(span, "a pattern cannot use 'pattern' items more than {} times in all", maxItemUses);
-  } else if (syntax.isBroken || itemUses_ > maxItemUses) {
-    diagnostics_.noteEarlierError();
-  } else if (const Checker::Visit visit(checker_, helper, span); visit) {
-    const llvm::SaveAndRestore shared(isShared_, isShared_ || (call && call->isShared));
-    findOpBinders(*syntax.body, names.opBinders);
-    match(*syntax.body, results, names);
-  }
-  const bool bodyIsValid = diagnostics_.errorCount() == errorsBefore;
-
-  std::vector<std::optional<LocalId>> parameters;
-  for (const ast::Parameter& parameter : syntax.parameters) {
-    parameters.push_back(names.scope.find(parameter.name.text));
-    if (parameters.back())
-      checker_.program.locals[*parameters.back()].isUsed = true;
-    else if (bodyIsValid)
-      diagnostics_.error(parameter.name.span, "'{}' is not bound by {}pattern '{}'", parameter.name.text,
-                         choices_.empty() ? "" : "every alternative of ", syntax.name.text);
-  }
-  if (bodyIsValid)
-    names.scope.leave({});
-  if (!call)
-    return;
-  if (call->arguments.size() != parameters.size() && !syntax.isBroken)
-    diagnostics_.error(span, "'{}' takes {}, but is given {}", syntax.name.text,
-                       counted(parameters.size(), "argument"), call->arguments.size());
-
-  std::vector<bool> isGiven(parameters.size());
-  for (const auto& [index, argument] : llvm::enumerate(call->arguments)) {
-    const size_t position = argument.name ? positionOf(*argument.name, syntax, diagnostics_) : index;
-    if (position < isGiven.size() && isGiven[position])
-      diagnostics_.error(argument.value->span, "'{}' is given twice", syntax.parameters[position].name.text);
-    else if (position < isGiven.size())
-      isGiven[position] = true;
-    const auto* star = argument.value->as<ast::StarExpr>();
-    const ast::Expr& pattern = star ? *star->operand : *argument.value;
-    const bool isBound = position < parameters.size() && parameters[position];
-    const Subject subject{isBound ? build_.read(*parameters[position], pattern.span)
-                                  : errorExpr(pattern.span),
-                          "this argument", isBound ? roundings_[*parameters[position]] : nullptr};
-
-    const Type& type = subject.value.type;
-    if (type.is(Type::Value))
-      match(pattern, Slot{Slot::One, subject.value.local, pattern.span}, caller);
-    else if (type.mentions(Type::Value) && coreName(pattern))
-      nameSlot(coreName(pattern)->name, {Slot::One, subject.value.local, pattern.span}, caller);
-    else
-      constrain(pattern.is<ast::OptionalExpr>() ? *pattern.as<ast::OptionalExpr>()->operand : pattern,
-                subject, caller);
   }
 }
 

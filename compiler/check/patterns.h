@@ -4,6 +4,8 @@
 
 #include "compiler/check/checker.h"
 
+#include <llvm/ADT/DenseSet.h>
+
 #include <functional>
 
 namespace rulec::check {
@@ -21,8 +23,8 @@ public:
 
   /// Binds in `scope` the names that the pattern binds. No variants if it has an error.
   std::vector<Variant> checkBefore(const ast::Section& before, Scope& scope);
-  /// Finds the mistakes of a `pattern` item, even if no rule uses it.
-  void checkItem(const Helper& helper);
+  /// Finds the mistakes of a `pattern` item and the types of its parameters, unless that has been done.
+  void checkItem(Helper& helper);
 
 private:
   /// The names of the rule, or of one use of a `pattern` item.
@@ -56,18 +58,37 @@ private:
   void forEachVariant(Span span, llvm::function_ref<void()> walk);
   const ast::Expr& chooseAlternative(const ast::Expr& syntax);
   std::vector<Variant> collectVariants(Span span, Scope& scope, llvm::function_ref<void(Names&)> walk);
-  void matchEach(const ast::Expr& syntax, const Slot& star, Names& names);
+  static void findOpBinders(const ast::Expr& syntax, llvm::StringMap<const ast::CallExpr*>& binders);
+  void checkStatements(llvm::ArrayRef<const ast::Statement*> statements, Names& names);
   void checkStatement(const ast::Statement& statement, Names& names);
   bool bindSameNames(const Scope& first, const Scope& other);
   Slot slot(const ast::Expr& syntax, Names& names);
   void match(const ast::Expr& written, llvm::ArrayRef<Slot> results, Names& names);
   void matchOp(const ast::CallExpr& call, Span span, llvm::ArrayRef<Slot> results, Names& names);
   void matchStoredConstant(const ast::Section& before, Names& names);
-  void expand(const Helper& helper, const ast::CallExpr* call, llvm::ArrayRef<Slot> results, Names& caller);
   std::optional<OpChoice> opsOf(const ast::CallExpr& call, const Expr& node, Names& names);
   LocalId declare(llvm::StringRef name, const Type& type, Span span, Names& names);
   void nameSlot(llvm::StringRef name, const Slot& slot, Names& names);
   LocalId representative(LocalId local) const;
+
+  // pattern_items.cpp
+  void expand(Helper& helper, const ast::CallExpr& call, llvm::ArrayRef<Slot> results, Names& caller);
+  /// What each parameter is bound to.
+  std::vector<std::optional<LocalId>> matchBody(const Helper& helper, Span use, llvm::ArrayRef<Slot> results);
+  std::optional<Type> commonTypeOf(llvm::ArrayRef<LocalId> locals);
+  LocalId widen(LocalId local, const Type& type, Span span);
+  void matchParameter(const ast::Expr& pattern, const Subject& subject, Names& names);
+  void matchBlock(const ast::BlockExpr& block, llvm::ArrayRef<Slot> results, Names& names);
+  void computeLines(const ast::BlockExpr& block, Names& names);
+  void compute(const ast::Statement& statement, Names& names);
+
+  // element_patterns.cpp
+  EachPattern checkElement(const ast::Expr& syntax, llvm::ArrayRef<LocalId> common, Names& names);
+  void matchEach(const ast::Expr& syntax, const Slot& star, Names& names);
+  void matchReaders(const ast::Statement& statement, Names& names);
+
+  // text_patterns.cpp
+  void constrainText(const ast::TextExpr& syntax, Span span, const Subject& subject, Names& names);
 
   // constraints.cpp
   void require(Expr condition);
@@ -78,6 +99,7 @@ private:
   void constrain(const ast::Expr& written, const Subject& subject, Names& names);
   void constrainOptional(const ast::Expr& syntax, const Subject& subject, Names& names);
   void constrainType(const ast::ValueType& type, const Subject& subject, Names& names);
+  void constrainEachType(const ast::ValueType& type, Expr values, Names& names);
   void constrainList(llvm::ArrayRef<ast::Expr> elements, Span span, Subject subject, Names& names);
   void constrainNear(const ast::CallExpr& approx, Span span, const Subject& subject, Names& names);
   void constrainEqual(const ast::Expr& syntax, const Subject& subject, Names& names);
@@ -97,6 +119,8 @@ private:
   size_t itemUses_ = 0;
   /// The `round` of what each local was bound to, for the arguments of a `pattern` item.
   std::map<LocalId, std::function<Expr(Expr)>> roundings_;
+  /// The locals that `let` and `where` have bound.
+  llvm::DenseSet<LocalId> computed_;
   /// Inside a `shared` use of a `pattern` item.
   bool isShared_ = false;
   /// Set inside `testsOf`.

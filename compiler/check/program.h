@@ -140,6 +140,8 @@ struct Step {
   Purpose purpose = Purpose::Structure;
   std::optional<LocalId> local;
   Expr value;
+  /// In a pattern: the value is a list, and each of its elements is a way to bind `local`.
+  bool isChoice = false;
 };
 
 struct Function {
@@ -186,11 +188,26 @@ struct OpPattern {
 
 struct Variant;
 
-/// `*Op(xs)`: a pattern that each value of a star must match, in the first way that it can.
+/// `reading x`. One of the readers, the lead, is also among the ordinary ops of the pattern, so a match can
+/// start there. It binds the names that all have in common.
+struct Readers {
+  /// A value, all of whose readers that match are listed; or the results of a star, each with one such
+  /// reader.
+  LocalId source = 0;
+  /// What the pattern reads: `source`, or one of its elements.
+  LocalId read = 0;
+  /// The result of the lead.
+  LocalId lead = 0;
+  /// Bit `d` is set if an op that reads it can stand `d` readers above the element.
+  uint64_t distances = 0;
+};
+
+/// A pattern that each value of a list matches, in the first way that it can.
 struct EachPattern {
   Span span;
-  /// The local of the star's slot.
+  /// The local of the slot of `*Op(xs)`, or the results of the readers.
   LocalId list = 0;
+  std::optional<Readers> readers;
   /// Each has `Variant::subject` set.
   std::vector<Variant> variants;
   /// A local of the variants, and the list that gathers what it is for each element.
@@ -202,6 +219,7 @@ struct EachPattern {
 
 /// A pattern with one choice made at each `|`. It has no order: a match may start at any of its roots.
 struct Variant {
+  Span span;
   /// Each comes before the ops that it reads.
   std::vector<OpPattern> ops;
   /// Indices of the ops whose results no other op of the pattern reads.
@@ -211,12 +229,21 @@ struct Variant {
   std::vector<EachPattern> eachPatterns;
   /// In an `EachPattern`: the element, from which a match starts.
   std::optional<LocalId> subject;
+  /// For readers: the locals of the pattern around, which are bound before the match starts.
+  std::vector<LocalId> given;
   /// Locals that are other names for the local of a slot.
   llvm::DenseMap<LocalId, LocalId> aliases;
 
   LocalId resolve(LocalId local) const { return aliases.lookup_or(local, local); }
+  /// Those of the patterns of elements too.
+  void forEachStep(llvm::function_ref<void(const Step&)> visit) const;
   /// The index of the op that has `local` as a result.
   std::optional<unsigned> producerOf(LocalId local) const;
+  /// Whether `local` is the result of an op, or the results of readers.
+  bool isResult(LocalId local) const;
+  bool isLead(const OpPattern& op) const;
+  /// The list whose element a lead reads as `local`; for any other, `local` itself.
+  LocalId wholeOf(LocalId local) const;
   /// Whether an op of the pattern has `local` as an operand.
   bool reads(LocalId local) const;
   /// Whether a step requires that `instruction` is true of `local`, as its first argument.

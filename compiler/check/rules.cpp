@@ -136,16 +136,16 @@ private:
   }
 
   void summarize() {
-    const auto noteQuestions = [&](const Step& step) { rule_.info.questions |= questionsOf(step.value); };
-    llvm::for_each(rule_.body, noteQuestions);
+    const auto noteNeeds = [&](const Step& step) {
+      rule_.info.questions |= questionsOf(step.value);
+      addHostFunctions(step.value, rule_.info.hostFunctions);
+    };
     for (const Variant& variant : rule_.variants) {
       rule_.info.opCount = std::max<unsigned>(rule_.info.opCount, variant.ops.size());
-      llvm::for_each(variant.steps, noteQuestions);
+      variant.forEachStep(noteNeeds);
       addTriggers(variant, rule_.info.triggers);
-      addHostFunctions(variant, rule_.info.hostFunctions);
     }
-    for (const Step& step : rule_.body)
-      addHostFunctions(step.value, rule_.info.hostFunctions);
+    llvm::for_each(rule_.body, noteNeeds);
   }
 
   /// `replace_input(x, y)` or `replace_output(y, x)`, which commits the rewrite by itself.

@@ -11,9 +11,8 @@ namespace {
 
 /// In how many variants of the rule `local` is the result of an op.
 size_t countAsResult(const Rule& rule, LocalId local) {
-  return llvm::count_if(rule.variants, [&](const Variant& variant) {
-    return variant.producerOf(variant.resolve(local)).has_value();
-  });
+  return llvm::count_if(rule.variants,
+                        [&](const Variant& variant) { return variant.isResult(variant.resolve(local)); });
 }
 
 } // namespace
@@ -73,8 +72,9 @@ void StatementChecker::checkAssignment(const ast::Statement& statement) {
   const std::optional<size_t> starPosition =
       star == targets.end() ? std::nullopt : std::optional<size_t>(star - targets.begin());
   std::vector<Expr> parts =
-      targets.size() == 1 && !targets.front().length
-          ? exprs(std::move(value))
+      targets.size() == 1 && !targets.front().length ? exprs(std::move(value))
+      : llvm::count_if(targets, std::mem_fn(&Target::isStar)) > 1
+          ? divide(std::move(value), targets)
           : expressions_.unpack(std::move(value), targets.size(), starPosition, purpose_, steps_);
   for (auto [target, part] : llvm::zip(targets, parts)) {
     const LocalId local = assign(target, std::move(part));
@@ -95,8 +95,6 @@ std::vector<StatementChecker::Target> StatementChecker::targetsOf(const ast::Sta
     const ast::NameExpr* name = coreName(inner);
     if (!inner.is<ast::NameExpr>())
       diagnostics_.error(inner.span, "expected a plain name on the left of '='");
-    else if (star && llvm::any_of(targets, std::mem_fn(&Target::isStar)))
-      diagnostics_.error(syntax.span, "only one name on the left of '=' can have a star");
     Target& target = targets.emplace_back(
         Target{name ? llvm::StringRef(name->name) : "_", inner.span, star != nullptr, {}, {}});
     if (counted)
@@ -107,6 +105,30 @@ std::vector<StatementChecker::Target> StatementChecker::targetsOf(const ast::Sta
     target.replaced = replacedBy(target.name, target.span);
   }
   return targets;
+}
+
+/// Several stars can share a list if the length of each is stated, or is that of the results it replaces.
+std::vector<Expr> StatementChecker::divide(Expr value, llvm::ArrayRef<Target> targets) {
+  const Span span = value.span;
+  const Expr whole = evaluate(std::move(value));
+  std::vector<Expr> parts;
+  Expr begin = intConstant(0, span);
+  for (const Target& target : targets) {
+    if (target.isStar && !target.length && !target.replaced)
+      diagnostics_.error(target.span, "next to another star, this one needs a length, as in '*{}[n]'",
+                         target.name);
+    const Expr length = !target.isStar                     ? intConstant(1, span)
+                        : target.length || target.replaced ? lengthOfResults(target)
+                                                           : errorExpr(span);
+    Expr end = evaluate(build_.call(Instruction::Add, {begin, length}, span));
+    parts.push_back(target.isStar
+                        ? build_.call(Instruction::Slice, {whole, begin, end, intConstant(1, span)}, span)
+                        : build_.call(Instruction::At, {whole, begin}, span));
+    begin = std::move(end);
+  }
+  steps_.push_back({Purpose::Unpacking, std::nullopt,
+                    build_.equal(build_.call(Instruction::Length, {whole}, span), begin, span)});
+  return parts;
 }
 
 /// The matched result that assigning to `name` replaces, if any.
@@ -129,13 +151,13 @@ std::optional<LocalId> StatementChecker::replacedBy(llvm::StringRef name, Span s
 /// An op has as many results as there are targets, where a star counts for its length.
 ResultShape StatementChecker::resultShape(llvm::ArrayRef<Target> targets, Span span) {
   ResultShape shape;
-  const Target* star = llvm::find_if(targets, std::mem_fn(&Target::isStar));
-  shape.hasStar = star != targets.end();
-  shape.writtenCount = targets.size() - (shape.hasStar ? 1 : 0);
+  shape.writtenCount = targets.size() - llvm::count_if(targets, std::mem_fn(&Target::isStar));
+  shape.hasStar = shape.writtenCount < targets.size();
   if (shape.hasStar || targets.size() > 1)
     shape.count = intConstant(static_cast<int64_t>(shape.writtenCount), span);
-  if (shape.hasStar)
-    shape.count = build_.call(Instruction::Add, {*shape.count, lengthOfResults(*star)}, span);
+  for (const Target& target : targets)
+    if (target.isStar)
+      shape.count = build_.call(Instruction::Add, {*shape.count, lengthOfResults(target)}, span);
   if (const std::optional<LocalId> first = targets.front().replaced;
       first && checker_.program.locals[*first].type.is(Type::Value))
     shape.replaced = build_.read(*first, span);

@@ -43,6 +43,7 @@ private:
   void checkAssignment(const ast::Statement& statement);
   void checkSetProperty(const ast::MemberExpr& target, const ast::Expr& source, Span span);
   std::vector<Target> targetsOf(const ast::Statement& statement);
+  std::vector<Expr> divide(Expr value, llvm::ArrayRef<Target> targets);
   std::optional<LocalId> replacedBy(llvm::StringRef name, Span span);
   ResultShape resultShape(llvm::ArrayRef<Target> targets, Span span);
   Expr lengthOfResults(const Target& star);

@@ -9,12 +9,32 @@ bool holds(llvm::ArrayRef<Slot> slots, LocalId local) {
   return llvm::any_of(slots, [&](const Slot& slot) { return slot.local == local; });
 }
 
-bool overlap(llvm::ArrayRef<Slot> a, llvm::ArrayRef<Slot> b) {
-  return llvm::any_of(a, [&](const Slot& slot) { return holds(b, slot.local); });
+/// Whether one of `operands` is in `slots`.
+bool overlap(const Variant& variant, llvm::ArrayRef<Slot> operands, llvm::ArrayRef<Slot> slots) {
+  return llvm::any_of(operands, [&](const Slot& slot) { return holds(slots, variant.wholeOf(slot.local)); });
 }
 
-bool isReadBy(const OpPattern& op, llvm::ArrayRef<OpPattern> readers) {
-  return llvm::any_of(readers, [&](const OpPattern& reader) { return overlap(op.results, reader.operands); });
+bool isReadBy(const Variant& variant, const OpPattern& op, llvm::ArrayRef<OpPattern> readers) {
+  return llvm::any_of(readers,
+                      [&](const OpPattern& reader) { return overlap(variant, reader.operands, op.results); });
+}
+
+bool checkReaders(const Variant& variant, const Program& program, Diagnostics& diagnostics) {
+  for (const EachPattern& each : variant.eachPatterns) {
+    if (!each.readers)
+      continue;
+    if (each.readers->source != variant.resolve(each.readers->read) &&
+        !variant.producerOf(each.readers->source))
+      diagnostics.error(each.span,
+                        "'{}' is a list, but not the results of one op, so 'reading' cannot take it",
+                        program.locals[each.readers->read].name);
+    else if (variant.reads(each.list) || variant.producerOf(each.list))
+      diagnostics.error(each.span, "no other op of a pattern can have the list that 'reading' finds");
+    else
+      continue;
+    return false;
+  }
+  return true;
 }
 
 bool checkDefinedOnce(const Variant& variant, const Program& program, Diagnostics& diagnostics) {
@@ -36,8 +56,8 @@ bool checkDefinedOnce(const Variant& variant, const Program& program, Diagnostic
 bool sortOps(Variant& variant, Diagnostics& diagnostics) {
   for (auto next = variant.ops.begin(); next != variant.ops.end(); ++next) {
     const llvm::ArrayRef<OpPattern> unsorted(&*next, variant.ops.end() - next);
-    const auto unread =
-        std::find_if(next, variant.ops.end(), [&](const OpPattern& op) { return !isReadBy(op, unsorted); });
+    const auto unread = std::find_if(next, variant.ops.end(),
+                                     [&](const OpPattern& op) { return !isReadBy(variant, op, unsorted); });
     if (unread == variant.ops.end()) {
       diagnostics.error(next->span, "this op reads its own result, which no graph can match");
       return false;
@@ -48,14 +68,14 @@ bool sortOps(Variant& variant, Diagnostics& diagnostics) {
 }
 
 bool checkConnected(const Variant& variant, Diagnostics& diagnostics) {
-  if (variant.subject)
+  if (variant.ops.empty())
     return true;
   std::vector<const OpPattern*> reached{&variant.ops.front()};
   for (size_t i = 0; i < reached.size(); ++i)
     for (const OpPattern& op : variant.ops)
       if (!llvm::is_contained(reached, &op) &&
-          (overlap(op.operands, reached[i]->operands) || overlap(op.operands, reached[i]->results) ||
-           overlap(op.results, reached[i]->operands)))
+          (overlap(variant, op.operands, reached[i]->operands) || isReadBy(variant, *reached[i], op) ||
+           isReadBy(variant, op, *reached[i])))
         reached.push_back(&op);
   for (const OpPattern& op : variant.ops) {
     if (llvm::is_contained(reached, &op))
@@ -72,7 +92,8 @@ bool checkAllBound(const Variant& variant, const Program& program, Diagnostics& 
   for (const LocalId alias : llvm::make_second_range(variant.aliases)) {
     const bool isComputed = llvm::any_of(
         variant.steps, [&](const Step& step) { return step.local && variant.resolve(*step.local) == alias; });
-    if (!isComputed && alias != variant.subject && !variant.reads(alias) && !variant.producerOf(alias)) {
+    if (!isComputed && alias != variant.subject && !variant.reads(alias) && !variant.isResult(alias) &&
+        !llvm::is_contained(variant.given, alias)) {
       diagnostics.error(program.locals[alias].span, "'{}' is not connected to any op of the pattern",
                         program.locals[alias].name);
       return false;
@@ -89,12 +110,40 @@ uint64_t oneReaderUp(uint64_t depths) {
 } // namespace
 
 std::optional<unsigned> Variant::producerOf(LocalId local) const {
-  const auto found = llvm::find_if(ops, [&](const OpPattern& op) { return holds(op.results, local); });
+  const auto found =
+      llvm::find_if(ops, [&](const OpPattern& op) { return holds(op.results, wholeOf(local)); });
   return found == ops.end() ? std::nullopt : std::optional<unsigned>(found - ops.begin());
 }
 
+void Variant::forEachStep(llvm::function_ref<void(const Step&)> visit) const {
+  llvm::for_each(steps, visit);
+  for (const EachPattern& each : eachPatterns)
+    for (const Variant& inner : each.variants)
+      inner.forEachStep(visit);
+}
+
+bool Variant::isResult(LocalId local) const {
+  return producerOf(local) || llvm::any_of(eachPatterns, [&](const EachPattern& each) {
+           return each.readers && each.list == local;
+         });
+}
+
+bool Variant::isLead(const OpPattern& op) const {
+  return llvm::any_of(eachPatterns, [&](const EachPattern& each) {
+    return each.readers && holds(op.results, each.readers->lead);
+  });
+}
+
+LocalId Variant::wholeOf(LocalId local) const {
+  for (const EachPattern& each : eachPatterns)
+    if (each.readers && resolve(each.readers->read) == local)
+      return each.readers->source;
+  return local;
+}
+
 bool Variant::reads(LocalId local) const {
-  return llvm::any_of(ops, [&](const OpPattern& op) { return holds(op.operands, local); });
+  const Slot slot{Slot::One, wholeOf(local), {}};
+  return llvm::any_of(ops, [&](const OpPattern& op) { return overlap(*this, op.operands, slot); });
 }
 
 bool Variant::tests(Instruction instruction, LocalId local) const {
@@ -110,11 +159,16 @@ bool finishVariant(Variant& variant, const Program& program, Diagnostics& diagno
       slot.local = variant.resolve(slot.local);
   if (variant.subject)
     variant.subject = variant.resolve(*variant.subject);
-  if (!checkDefinedOnce(variant, program, diagnostics) || !sortOps(variant, diagnostics) ||
-      !checkConnected(variant, diagnostics) || !checkAllBound(variant, program, diagnostics))
+  for (EachPattern& each : variant.eachPatterns)
+    if (each.readers)
+      for (LocalId* local : {&each.list, &each.readers->source, &each.readers->lead})
+        *local = variant.resolve(*local);
+  if (!checkReaders(variant, program, diagnostics) || !checkDefinedOnce(variant, program, diagnostics) ||
+      !sortOps(variant, diagnostics) || !checkConnected(variant, diagnostics) ||
+      !checkAllBound(variant, program, diagnostics))
     return false;
   for (const auto& [index, op] : llvm::enumerate(variant.ops))
-    if (!isReadBy(op, variant.ops))
+    if (!isReadBy(variant, op, variant.ops))
       variant.roots.push_back(index);
   return true;
 }
@@ -128,6 +182,14 @@ std::vector<uint64_t> depthsOf(const Variant& variant, uint64_t rootDepths) {
       if (const std::optional<unsigned> producer = variant.producerOf(operand.local))
         depths[*producer] |= oneReaderUp(depths[index]);
   return depths;
+}
+
+uint64_t distancesFrom(LocalId operand, const Variant& variant) {
+  uint64_t distances = 0;
+  for (const auto& [op, depths] : llvm::zip_equal(variant.ops, depthsOf(variant)))
+    if (holds(op.operands, variant.resolve(operand)))
+      distances |= depths;
+  return distances;
 }
 
 void addTriggers(const Variant& variant, std::vector<Trigger>& triggers, uint64_t rootDepths) {

@@ -1,4 +1,4 @@
 rulec_library(rulec_plan
-  decision_tree.cpp early_guards.cpp excerpt.cpp function_builder.cpp lower_expression.cpp lower_pattern.cpp
-  plan.cpp
+  decision_tree.cpp early_guards.cpp excerpt.cpp function_builder.cpp lower_each.cpp lower_expression.cpp
+  lower_pattern.cpp plan.cpp
   LINK rulec_check)

@@ -43,6 +43,9 @@ public:
   void appendTo(const Operand& buffer, Operand element, Span span) {
     expect(call(Overload::Append, {buffer, element}, span), boolConstant(true), span);
   }
+  void appendAllTo(const Operand& buffer, const Operand& list, Span span) {
+    forEach(list, span, [&](const Operand& element) { appendTo(buffer, element, span); });
+  }
   Operand finishList(const Operand& buffer, const Type& type, Span span) {
     return call(Overload::FinishList, {buffer}, span, type);
   }

@@ -22,8 +22,9 @@
 //   on its own. If one op has no such reader, n^3 ways shrink to 3n tests.
 #include "compiler/plan/lower_pattern.h"
 
+#include "compiler/plan/lower_each.h"
+
 #include <llvm/ADT/DenseSet.h>
-#include <llvm/ADT/MapVector.h>
 #include <llvm/ADT/STLExtras.h>
 
 #include <functional>
@@ -79,7 +80,7 @@ constexpr size_t maxProbingRoots = 8;
 
 class PatternLowering {
 public:
-  /// `shortcuts` is null for the pattern of a star's elements, of which guards see only the lists.
+  /// `shortcuts` is null for the pattern of an element, of which guards see only the lists.
   PatternLowering(const check::Variant& variant, FunctionBuilder& builder, ExpressionLowering& locals,
                   Shortcuts* shortcuts)
       : variant_(variant), builder_(builder), locals_(locals), shortcuts_(shortcuts) {
@@ -90,6 +91,7 @@ public:
   void run(const check::Rule& rule, unsigned anchor, const Operand& root) {
     matchOp(anchor, root, false);
     matchRest();
+    gatherReaders();
 
     // Only now is the list of matched nodes known, so the tests of exclusivity, which read it, come last.
     std::vector<Operand> matched{root};
@@ -99,16 +101,43 @@ public:
     Operand all = builder_.makeList(Type::list(Type::Node), std::move(matched), rule.span);
     if (!variant_.eachPatterns.empty()) {
       const Operand buffer = builder_.startList(rule.span);
-      appendAll(buffer, all, rule.span);
+      builder_.appendAllTo(buffer, all, rule.span);
       for (const check::EachPattern& each : variant_.eachPatterns)
-        appendAll(buffer, *locals_.find(each.nodes), rule.span);
+        builder_.appendAllTo(buffer, *locals_.find(each.nodes), rule.span);
       all = builder_.finishList(buffer, all.type, rule.span);
     }
     locals_.bind(rule.matched, all);
     runReadySteps();
+    runOwnLines();
+  }
+
+  void runOnElement(const Operand& element) {
+    bind(*variant_.subject, element, variant_.span);
+    matchProducer({Slot::One, *variant_.subject, variant_.span});
+    runReadySteps();
+    matchRest();
+    gatherReaders();
+    runOwnLines();
   }
 
 private:
+  /// The `let` and `when` of a pattern may be costly, and one may protect the next. So they wait for all the
+  /// ops, and run as written.
+  void runOwnLines() {
+    runsOwnLines_ = true;
+    runReadySteps();
+  }
+
+  void gatherReaders() {
+    for (const check::EachPattern& each : variant_.eachPatterns) {
+      if (!each.readers)
+        continue;
+      runOwnLines();
+      bind(each.list, lowerReaders(each, variant_, builder_, locals_), each.span);
+      runReadySteps();
+    }
+  }
+
   /// Stars come first, since listing one may bind the value among whose readers the next op is found.
   void matchRest() {
     do
@@ -118,58 +147,6 @@ private:
 
   bool isPlaced(const OpPattern& op) const {
     return locals_.find(op.node) || (prober_ && prober_->isPlaced(op));
-  }
-
-  void appendAll(const Operand& buffer, const Operand& list, Span span) {
-    builder_.forEach(list, span, [&](const Operand& element) { builder_.appendTo(buffer, element, span); });
-  }
-
-  /// Matches the variant against one element of a star, and adds what it matched to the two buffers.
-  void matchElement(const Operand& element, const Operand& nodes, const Operand& innerResults, Span span) {
-    locals_.bind(*variant_.subject, element);
-    matchProducer({Slot::One, *variant_.subject, span});
-    runReadySteps();
-    bindStars();
-    for (const OpPattern& op : variant_.ops) {
-      builder_.appendTo(nodes, *locals_.find(op.node), span);
-      if (!op.isShared)
-        builder_.appendTo(innerResults, *locals_.find(op.results.front().local), span);
-    }
-    for (const check::EachPattern& each : variant_.eachPatterns) {
-      appendAll(nodes, *locals_.find(each.nodes), span);
-      appendAll(innerResults, *locals_.find(each.innerResults), span);
-    }
-  }
-
-  /// Each element takes the first alternative, and the first way, in which it matches. `Leave` ends the
-  /// search there, so a later failure never comes back to an element, and the time stays linear in their
-  /// number. An attempt adds to the buffers only once it has matched.
-  void matchEach(const check::EachPattern& each) {
-    const Span span = each.span;
-    llvm::MapVector<LocalId, Operand> buffers;
-    for (const LocalId list : llvm::make_second_range(each.gathered))
-      buffers[list] = builder_.startList(span);
-    for (const LocalId list : {each.nodes, each.innerResults})
-      buffers[list] = builder_.startList(span);
-
-    auto tryVariant = [&](const check::Variant& variant, const Operand& element) {
-      ExpressionLowering inner = locals_.nested(variant);
-      PatternLowering(variant, builder_, inner, nullptr)
-          .matchElement(element, buffers[each.nodes], buffers[each.innerResults], span);
-      for (const auto& [local, list] : each.gathered)
-        builder_.appendTo(buffers[list], *inner.find(local), span);
-      builder_.add(Statement::Leave);
-    };
-    builder_.forEach(Operand(*locals_.find(each.list)), span, [&](const Operand& element) {
-      builder_.enclose(Statement::Search, [&] {
-        for (const check::Variant& variant : each.variants)
-          builder_.enclose(Statement::Try, [&] { tryVariant(variant, element); });
-        const auto purpose = builder_.serve(Purpose::Unmatched);
-        builder_.expect(boolConstant(false), boolConstant(true), span);
-      });
-    });
-    for (const auto& [list, buffer] : buffers)
-      locals_.bind(list, builder_.finishList(buffer, locals_.typeOf(list), span));
   }
 
   /// Places op `index` at `node`, and then the producers of its operands, depth first. `resultIsBound` says
@@ -269,9 +246,13 @@ private:
     const auto listValues = [=, this] {
       bind(slot.local, callOnRange(list.between), slot.span);
       matchProducer(slot);
-      for (const check::EachPattern& each : variant_.eachPatterns)
-        if (each.list == slot.local)
-          matchEach(each);
+      for (const check::EachPattern& each : variant_.eachPatterns) {
+        if (!each.readers && each.list == slot.local)
+          lowerStar(each, variant_, builder_, locals_);
+        // Any reader of the list can be the lead, so that of the first element will do.
+        else if (each.readers && each.readers->source == slot.local && !locals_.find(each.readers->read))
+          locals_.bind(each.readers->read, anyValueOf(slot));
+      }
     };
     locals_.bindLength(slot.local, [=] { return callOnRange(list.countBetween); });
     pendingStars_.push_back({list.node, slot.span, listValues});
@@ -393,7 +374,7 @@ private:
   /// Declines if searching the readers of `value`, which is in `slot`, is sure to be in vain.
   void takeShortcuts(const Slot& slot, const Operand& value) {
     testReadyGuards();
-    if (prober_ || slot.kind != Slot::One || !variant_.eachPatterns.empty() ||
+    if (prober_ || !shortcuts_ || slot.kind != Slot::One || !variant_.eachPatterns.empty() ||
         !searched_.insert(slot.local).second)
       return;
     if (mustBePrivate(slot.local)) {
@@ -439,14 +420,18 @@ private:
   /// A step may bind what an earlier one waits for, so the search starts over after each.
   void runReadySteps() {
     auto isReady = [&](const PendingStep& pending) {
-      return llvm::all_of(pending.freeLocals, [&](LocalId local) { return locals_.find(local) != nullptr; });
+      const bool isOwnLine = llvm::is_contained({Purpose::Binding, Purpose::Guard}, pending.step->purpose);
+      return (runsOwnLines_ || !isOwnLine) &&
+             llvm::all_of(pending.freeLocals, [&](LocalId local) { return locals_.find(local) != nullptr; });
     };
     for (auto next = llvm::find_if(pendingSteps_, isReady); next != pendingSteps_.end();
          next = llvm::find_if(pendingSteps_, isReady)) {
       const check::Step& step = *next->step;
       pendingSteps_.erase(next);
       const auto purpose = builder_.serve(step.purpose);
-      if (step.local)
+      if (step.isChoice)
+        locals_.bind(*step.local, builder_.choose(locals_.lower(step.value), step.value.span));
+      else if (step.local)
         bind(*step.local, locals_.lower(step.value), step.value.span);
       else
         locals_.require(step.value);
@@ -458,6 +443,7 @@ private:
   ExpressionLowering& locals_;
   Shortcuts* shortcuts_;
   std::vector<PendingStep> pendingSteps_;
+  bool runsOwnLines_ = false;
   std::vector<PendingStar> pendingStars_;
   /// The values among whose readers an op has been looked for.
   llvm::SmallDenseSet<LocalId> searched_;
@@ -473,6 +459,11 @@ void lowerPattern(const check::Rule& rule, Shortcuts& shortcuts, const check::Va
                   ExpressionLowering& locals) {
   const auto purpose = builder.serve(Purpose::Structure);
   PatternLowering(variant, builder, locals, &shortcuts).run(rule, anchor, root);
+}
+
+void lowerElementPattern(const check::Variant& variant, const Operand& element, FunctionBuilder& builder,
+                         ExpressionLowering& locals) {
+  PatternLowering(variant, builder, locals, nullptr).runOnElement(element);
 }
 
 } // namespace rulec::plan

@@ -15,4 +15,8 @@ struct Shortcuts {
 void lowerPattern(const check::Rule& rule, Shortcuts& shortcuts, const check::Variant& variant,
                   unsigned anchor, const Operand& root, FunctionBuilder& builder, ExpressionLowering& locals);
 
+/// Likewise for a variant of an `EachPattern`, and one element.
+void lowerElementPattern(const check::Variant& variant, const Operand& element, FunctionBuilder& builder,
+                         ExpressionLowering& locals);
+
 } // namespace rulec::plan

@@ -183,10 +183,11 @@ struct StarExpr {
   ExprPtr operand;
 };
 
-/// `pattern reading source`, as all that follows an `=`.
+/// `pattern reading x, axis`, as all that follows an `=`.
 struct ReadersExpr {
   ExprPtr pattern;
-  Identifier source;
+  /// What is read, and then what else the readers have in common.
+  std::vector<Identifier> names;
 };
 
 /// `b?`

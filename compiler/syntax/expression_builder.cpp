@@ -373,9 +373,12 @@ ast::Statement ExpressionBuilder::statement(const Parser::StatementContext& cont
   } else if (context.assign) {
     result.targets = unpacked(*context.left);
     result.value = boxed(oneOrList(*context.right));
-    if (context.source)
-      result.value = boxed({spanBetween(unwrap(context.right->start), context.source),
-                            ast::ReadersExpr{std::move(result.value), newName(context.source)}});
+    if (context.common) {
+      ast::ReadersExpr readers{std::move(result.value), {}};
+      for (const antlr4::Token* name : context.common->names)
+        readers.names.push_back(newName(name));
+      result.value = boxed({spanOf(*context.right).through(spanOf(*context.common)), std::move(readers)});
+    }
   } else {
     result.kind = Kind::Bare;
     result.value = boxed(oneOrList(*context.left));

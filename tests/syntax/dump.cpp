@@ -84,7 +84,7 @@ struct Dumper {
   static std::string of(const LikeExpr& node) { return form("like", node.value, node.model); }
   static std::string of(const WithExpr& node) { return form("with", node.value, node.settings); }
   static std::string of(const BlockExpr& node) { return form("block", node.lines, node.value); }
-  static std::string of(const ReadersExpr& node) { return form("reading", node.pattern, node.source); }
+  static std::string of(const ReadersExpr& node) { return form("reading", node.pattern, node.names); }
   static std::string of(const Argument& node) {
     return (node.name ? of(node.name) + "=" : "") + of(node.value);
   }

@@ -16,9 +16,30 @@ public:
   void addOps() {
     for (const check::OpPattern& op : llvm::reverse(variant_.ops))
       add(op);
+    for (const check::EachPattern& each : variant_.eachPatterns)
+      if (each.readers)
+        addReaders(each);
   }
 
 private:
+  /// Besides the lead, which reads the first element of a list.
+  void addReaders(const check::EachPattern& each) {
+    auto sources = bound_.lookup(each.readers->source);
+    if (sources.empty())
+      return;
+    if (each.readers->source == variant_.resolve(each.readers->read))
+      sources.resize(random_.oneOf({1, 2, 2, 2, 3, 3, 4}), sources.front());
+    for (const ValueId source : llvm::drop_begin(sources)) {
+      const check::Variant& variant = random_.pick(each.variants);
+      Skeleton reader(variant, instance_, subject_, random_);
+      for (const check::LocalId local : variant.given)
+        if (const auto values = bound_.find(variant_.resolve(local)); values != bound_.end())
+          reader.bound_[local] = values->second;
+      reader.bound_[each.readers->read] = {source};
+      reader.addOps();
+    }
+  }
+
   void add(const check::OpPattern& pattern) {
     const Name op = chooseOp(pattern);
     if (op == pseudoOp(NodeKind::Constant)) {
@@ -53,7 +74,7 @@ private:
   /// A leaf, unless the slot has a pattern for each of its values.
   ValueId addValue(const Slot& slot, Datum::Role role) {
     for (const check::EachPattern& each : variant_.eachPatterns) {
-      if (variant_.resolve(each.list) != variant_.resolve(slot.local))
+      if (each.readers || variant_.resolve(each.list) != variant_.resolve(slot.local))
         continue;
       const check::Variant& variant = random_.pick(each.variants);
       Skeleton inner(variant, instance_, subject_, random_);
@@ -65,6 +86,8 @@ private:
   }
 
   void addOperands(const Slot& slot, bool isLast, const OpSchema& schema, Step& step) {
+    if (const auto list = bound_.lookup(variant_.wholeOf(slot.local)); !list.empty())
+      bound_.try_emplace(slot.local, 1, list.front());
     const auto [bound, isNew] = bound_.try_emplace(variant_.resolve(slot.local));
     const Parameter* parameter = schema.operandAt(step.operands.size());
     if (isNew && parameter) {

@@ -50,6 +50,14 @@ MatchMemo::Lists* keptListsOf(MatchContext& cx, Node* node) {
   return isWide(node) && node->isLive() ? &cx.memo().listsOf(*node) : nullptr;
 }
 
+bool haveNoReaderBut(llvm::ArrayRef<Value*> values, List<Node*> nodes) {
+  const llvm::SmallPtrSet<const Node*, fewNeighbours> allowed(llvm::from_range, nodes.array());
+  return llvm::all_of(values, [&](const Value* value) {
+    return value->constant ||
+           llvm::all_of(value->uses(), [&](const Use& use) { return allowed.contains(use.user()); });
+  });
+}
+
 } // namespace
 
 List<int64_t> readerBatches(MatchContext& cx, Value* value) {
@@ -70,7 +78,11 @@ List<Node*> readersOf(MatchContext& cx, Value* value, int64_t batch) {
   return List<Node*>::copy(cx.scratch(), readers);
 }
 
+bool areReadOnlyBy(List<Value*> values, List<Node*> nodes) { return haveNoReaderBut(values.array(), nodes); }
+
 bool isReadOnlyBy(Value* value, List<Node*> nodes) {
+  if (nodes.size() > fewNeighbours)
+    return haveNoReaderBut(value, nodes);
   return value->constant || llvm::all_of(value->uses(), [&](const Use& use) {
            return llvm::is_contained(nodes.array(), use.user());
          });

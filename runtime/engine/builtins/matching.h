@@ -23,6 +23,7 @@ inline std::optional<Node*> producerOf(MatchContext& cx, Value* value) {
 List<int64_t> readerBatches(MatchContext& cx, Value* value);
 List<Node*> readersOf(MatchContext& cx, Value* value, int64_t batch);
 bool isReadOnlyBy(Value* value, List<Node*> nodes);
+bool areReadOnlyBy(List<Value*> values, List<Node*> nodes);
 
 /// Up to this many readers of a value, or slots of a node, a search costs less than the shortcuts around it.
 inline constexpr int64_t fewNeighbours = 16;

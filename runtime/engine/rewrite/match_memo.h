@@ -38,6 +38,12 @@ public:
     return probes_[{rule, probe, &value, &graph}];
   }
 
+  /// The readers of a value from which this rule has listed all the others, oldest first. They outlast
+  /// changes, since each is matched again before it counts.
+  std::vector<Value*>& leadsAt(const Value& value, const Graph& graph) {
+    return leads_[{rule, &value, &graph}];
+  }
+
   void update(const GraphChange& change) {
     probes_.clear();
     if (lists_.empty())
@@ -56,6 +62,7 @@ public:
 private:
   llvm::DenseMap<const Node*, std::unique_ptr<Lists>> lists_;
   llvm::DenseMap<std::tuple<const void*, int64_t, const Value*, const Graph*>, std::optional<bool>> probes_;
+  llvm::DenseMap<std::tuple<const void*, const Value*, const Graph*>, std::vector<Value*>> leads_;
 };
 
 } // namespace rulec

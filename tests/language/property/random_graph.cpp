@@ -56,6 +56,7 @@ constexpr llvm::StringRef forms[] = {
     // It says more than can be inferred, and an output hands that on to what replaces it.
     "@: f32[2, 2] = Identity($)",
     // Chains that chance would seldom make.
+    "@a, @b = Split($, axis = 0, num_outputs = 2)\n@c = Neg(@b)\n@ = Concat(Neg(@a), @c, axis = 0)",
     "@ = Transpose(Neg($))",
     "@ = Abs(Reshape($, shape = [2, 2]))",
     "@a = Neg($)\n@ = Max(Tanh(Abs(Relu(@a))), @a, $)",

@@ -1,5 +1,6 @@
 #include "tests/language/property/referee.h"
 
+#include "runtime/engine/analyses/analyses.h"
 #include "runtime/engine/rewrite/match_context.h"
 #include "runtime/io/printing/printer.h"
 #include "tests/language/property/naive_matcher.h"
@@ -86,21 +87,34 @@ void Referee::checkTurn(unsigned rule, const Node& root) {
                                    program_.rules[other].info.name, graph_text::spellNode(root)));
 }
 
-bool Referee::apply(MatchContext& context, unsigned rule, Node& root) {
+std::vector<std::string> Referee::possibleRewrites(MatchContext& context, unsigned rule, Node& root) {
   std::vector<std::string> possible;
   const bool isRehearsal = std::exchange(context.isRehearsal, false);
   vetoed_ = &possible;
   proposeEveryRewrite(context, program_.rules[rule], root);
   vetoed_ = nullptr;
   context.isRehearsal = isRehearsal;
+  return possible;
+}
 
+bool Referee::apply(MatchContext& context, unsigned rule, Node& root) {
+  const std::vector<std::string> possible = possibleRewrites(context, rule, root);
+  const bool isRehearsal = context.isRehearsal;
+  const std::vector<Attempt>& deferred = context.analyses().retries.deferred;
+  const size_t deferredBefore = deferred.size();
   hasTriedRule_ = true;
   llvm::erase(waiting_, rule);
   if (!isRehearsal)
     checkTurn(rule, root);
   const bool isProposed = llvm::is_contained(proposed_, rule);
   const bool hasFired = isProposed && matcher_->apply(context, rule, root);
-  if (!hasFired && !possible.empty())
+  // One of many readers may leave its match to another, where it must then be possible.
+  const auto standsIn = [&](Attempt other) {
+    return other.root != &root &&
+           llvm::is_contained(possibleRewrites(context, rule, *other.root), possible[0]);
+  };
+  if (!hasFired && !possible.empty() &&
+      llvm::none_of(llvm::ArrayRef(deferred).drop_front(deferredBefore).vec(), standsIn))
     faults.push_back(fmt::format("the {} misses {}", isProposed ? "matcher" : "decision tree", possible[0]));
   if (hasFired && isRehearsal && possible.empty())
     faults.push_back(

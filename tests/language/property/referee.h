@@ -30,6 +30,7 @@ private:
 
   void findCandidates(MatchContext& context, unsigned pass, Node& root, Matcher::Candidates& candidates);
   bool apply(MatchContext& context, unsigned rule, Node& root);
+  std::vector<std::string> possibleRewrites(MatchContext& context, unsigned rule, Node& root);
   void checkTurn(unsigned rule, const Node& root);
 
   const check::Program& program_;

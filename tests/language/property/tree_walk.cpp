@@ -8,6 +8,18 @@ namespace rulec::property {
 
 using check::Expr;
 
+bool TreeWalk::hasAllThatIsRead(const Expr& expr) const {
+  llvm::SmallVector<check::LocalId> boundInside;
+  bool hasAll = true;
+  expr.walk([&](const Expr& part) {
+    if (part.kind == Expr::Let || part.kind == Expr::For)
+      boundInside.push_back(part.local);
+    else if (part.kind == Expr::Local && !llvm::is_contained(boundInside, part.local))
+      hasAll &= locals_.contains(variant_.resolve(part.local));
+  });
+  return hasAll;
+}
+
 bool TreeWalk::run(llvm::ArrayRef<check::Step> steps) {
   return llvm::all_of(steps, [&](const check::Step& step) {
     Yielded none;

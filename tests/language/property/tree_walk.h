@@ -11,6 +11,10 @@ public:
 
   void bind(check::LocalId local, Word value) { locals_[variant_.resolve(local)] = value; }
 
+  Word valueOf(check::LocalId local) const { return locals_.at(variant_.resolve(local)); }
+  /// Whether every local that `expr` reads, and does not bind itself, has a value.
+  bool hasAllThatIsRead(const check::Expr& expr) const;
+
   /// Runs the steps in turn. False as soon as one declines or does not hold.
   bool run(llvm::ArrayRef<check::Step> steps);
 

@@ -107,6 +107,8 @@ private:
 
   void print(const check::EachPattern& each) {
     std::string text = "each of " + nameOf(each.list);
+    if (each.readers)
+      text += fmt::format(" reading {}, led by {}", nameOf(each.readers->source), nameOf(each.readers->lead));
     text += ", with nodes " + nameOf(each.nodes);
     printStructure(text + " and inner results " + nameOf(each.innerResults));
     listing_.indented([&] {
@@ -126,7 +128,7 @@ private:
 
   void print(llvm::ArrayRef<check::Step> steps) {
     for (const check::Step& step : steps)
-      prefixed(step.local ? declare(*step.local) + " = " : "require ", step.value)
+      prefixed(step.local ? declare(*step.local) + (step.isChoice ? " in " : " = ") : "require ", step.value)
           .print(listing_, tagOf(step.purpose));
   }
 
