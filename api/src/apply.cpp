@@ -101,7 +101,8 @@ const RuleSet* ModelState::use(const Rules& rules) {
   const RuleSet* set = setFor(rules, model->dialect());
   const LoadedRules* loaded = Access::loadedOf(rules);
   const auto isSame = [&](const Rules& kept) { return Access::loadedOf(kept) == loaded; };
-  if (loaded && set && !set->declaredOps.empty() && llvm::none_of(declaringRules, isSame))
+  const bool declares = set && !(set->declaredOps.empty() && set->declaredProperties.empty());
+  if (loaded && declares && llvm::none_of(declaringRules, isSame))
     declaringRules.push_back(rules);
   return set;
 }

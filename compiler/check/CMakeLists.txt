@@ -5,4 +5,5 @@ rulec_library(rulec_check
   primitive.cpp rules.cpp type.cpp variant.cpp
   appends.cpp loops.cpp statements.cpp
   element_patterns.cpp pattern_items.cpp text_patterns.cpp
+  descriptions.cpp properties.cpp
   LINK rulec_syntax rulec_runtime)

@@ -2,6 +2,7 @@
 
 #include "compiler/check/options.h"
 #include "compiler/check/patterns.h"
+#include "compiler/check/properties.h"
 #include "compiler/check/rules.h"
 #include "runtime/engine/driver/pass_order.h"
 #include "runtime/ir/dialect.h"
@@ -18,7 +19,7 @@ public:
       : checker_(dialect, imports, program, diagnostics), program_(program), diagnostics_(diagnostics) {}
 
   void run(llvm::ArrayRef<const ast::File*> files) {
-    declareAllOptions(files);
+    declareVariables(files);
     for (const ast::File* file : files) {
       checkHelpers(*file);
       for (const ast::Pass& pass : file->passes)
@@ -34,12 +35,14 @@ public:
   }
 
 private:
-  void declareAllOptions(llvm::ArrayRef<const ast::File*> files) {
+  void declareVariables(llvm::ArrayRef<const ast::File*> files) {
     llvm::SetVector<const ast::File*> visible;
     for (const ast::File* file : files)
       visible.insert_range(checker_.visibleFiles(*file));
-    for (const ast::File* file : visible)
+    for (const ast::File* file : visible) {
       declareOptions(checker_, *file);
+      declareProperties(checker_, *file);
+    }
   }
 
   void checkHelpers(const ast::File& file) {

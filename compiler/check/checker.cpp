@@ -142,13 +142,6 @@ const Enumeration* Checker::findEnumeration(const ast::File& file, llvm::StringR
   return nullptr;
 }
 
-std::vector<llvm::StringRef> Checker::propertyNames() const {
-  std::vector<llvm::StringRef> names = spellingsOf(Notation::Property);
-  for (const Parameter& property : dialect.valueProperties())
-    names.push_back(property.name.str());
-  return names;
-}
-
 bool Checker::namesOps(const ast::File& file, llvm::StringRef name) {
   if (const Helper* helper = findHelper(file, name))
     return helper->as<ast::OpSet>() || helper->as<ast::OpDeclaration>();

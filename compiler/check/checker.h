@@ -78,7 +78,6 @@ public:
   /// That of an `enum` item that `file` sees, or else the dialect's; null if there is none.
   const Enumeration* findEnumeration(const ast::File& file, llvm::StringRef name);
   std::vector<const Enumeration*> enumerationsIn(const ast::File& file);
-  std::vector<llvm::StringRef> propertyNames() const;
 
   bool namesOps(const ast::File& file, llvm::StringRef name);
   /// The ops that `names`, each an op or a set, stand for together. Nothing, and reported, on a mistake.
@@ -88,6 +87,8 @@ public:
   Program& program;
   Diagnostics& diagnostics;
   ExprBuilder build;
+  /// Where each of `Program::declaredProperties` is first declared.
+  llvm::StringMap<Span> propertySpans;
   /// What each local that `f@...` binds may be.
   std::map<LocalId, OpChoice> opBindings;
 

@@ -1,7 +1,9 @@
 // Literals, names, lists and what takes them apart.
 #include "compiler/check/expressions.h"
 
+#include "compiler/check/descriptions.h"
 #include "compiler/check/options.h"
+#include "compiler/check/properties.h"
 #include "runtime/ir/dialect.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -62,8 +64,7 @@ Expr ExpressionChecker::infer(const ast::Expr& syntax, const Type& hint) {
             diagnostics_.error(span, "{}", misplacement(syntax));
           return errorExpr(span);
         } else if constexpr (llvm::is_one_of<Node, ast::LikeExpr, ast::WithExpr>()) {
-          diagnostics_.error(span, "'like' and 'with' cannot stand here");
-          return errorExpr(span);
+          return describe(syntax, infer(undescribed(syntax)));
         } else {
           return visit(node, span, hint);
         }
@@ -292,16 +293,19 @@ Expr ExpressionChecker::visit(const ast::MemberExpr& member, Span span, const Ty
 
   Expr base = infer(*member.base);
   const Name name(member.member.text);
-  if (const Parameter* parameter = findProperty(checker_.dialect, name))
-    return build_.call(Instruction::Property,
-                       exprs(build_.expect(std::move(base), Type::Value, fmt::format("what has '{}'", name)),
-                             nameConstant(name, span)),
-                       span, Type::of(*parameter));
+  if (const std::optional<Type> type = typeOfProperty(scope_, name.str())) {
+    base = build_.expect(std::move(base), Type::Value, fmt::format("what has '{}'", name));
+    return type->is(Type::Error) ? errorExpr(span)
+                                 : build_.call(Instruction::Property,
+                                               exprs(std::move(base), nameConstant(name, span)), span, *type);
+  }
   if (const std::optional<Instruction> property = findInstruction(Notation::Property, member.member.text))
     return build_.call(*property, exprs(std::move(base)), member.member.span);
+  std::vector<llvm::StringRef> known = spellingsOf(Notation::Property);
+  llvm::append_range(known, propertyNames(scope_));
   if (!base.isError())
     diagnostics_.error(member.member.span, "{} has no property '{}'{}", base.type, member.member.text,
-                       didYouMean(member.member.text, checker_.propertyNames()));
+                       didYouMean(member.member.text, known));
   return errorExpr(span);
 }
 
@@ -316,6 +320,8 @@ Expr ExpressionChecker::visit(const ast::IndexExpr& index, Span span, const Type
       base = indexAxis(std::move(base), 0, each, span);
     return base;
   }
+  if (base.type.is(Type::DType))
+    return makeType(std::move(base), *index.index, span);
   if (!base.type.is(Type::Tuple))
     return build_.call(Instruction::At, exprs(std::move(base), check(*index.index, Type::Int, "an index")),
                        span);

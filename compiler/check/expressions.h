@@ -35,6 +35,11 @@ public:
   bool buildsOp(const ast::CallExpr& call);
   Expr buildOp(const ast::CallExpr& call, Span span, ResultShape results);
 
+  /// `core`, with what the `like` and `with` of `syntax` say of it. It is what they follow, checked already.
+  Expr describe(const ast::Expr& syntax, Expr core);
+  /// Appends the steps of the line `target = source`.
+  void assignProperty(const ast::MemberExpr& target, const ast::Expr& source, std::vector<Step>& steps);
+
   /// One part of `value` for each of `count` targets, of which the one at `star`, if any, takes a list.
   /// `steps` gets what must run first: a step of `purpose` that evaluates `value`, and any test of its
   /// length.
@@ -91,6 +96,15 @@ private:
   Expr visit(const ast::BlockExpr& block, Span span, const Type& hint);
   // text_patterns.cpp
   Expr visit(const ast::TextExpr& text, Span span, const Type& hint);
+
+  // descriptions.cpp
+  Expr describable(Expr value);
+  void addDescriptions(const ast::Expr& syntax, const Expr& values, Local::Origin origin,
+                       std::vector<Expr>& actions);
+  Expr takeProperties(const Expr& values, Local::Origin origin, const ast::Expr& syntax);
+  Expr setProperty(const Expr& values, Local::Origin origin, const ast::Identifier& name,
+                   const ast::Expr& source);
+  Expr makeType(Expr dtype, const ast::Expr& shape, Span span);
 
   // op_calls.cpp
   Expr addOperand(const Expr& builder, Expr operand);

@@ -18,10 +18,11 @@ bool isName(const ast::Expr& syntax, llvm::StringRef spelling) {
 bool looksBeyondNode(const Expr& part) {
   using enum Instruction;
   return part.kind == Expr::Call &&
-         llvm::is_contained({AddedBytes,     DuplicateOf,    Evaluate,  HasEffects,    HolderOf,
-                             Inline,         InliningGrowth, InputWith, IsOutput,      MayHaveOffset,
-                             NodeName,       OperandWith,    Option,    OriginalBytes, ReachesJump,
-                             SameElementsAs, StartNode,      Uses,      ValueName,     ZeroSignCounts},
+         llvm::is_contained({AddedBytes,     DuplicateOf,    Evaluate,  HasEffects,     HolderOf,
+                             Inline,         InliningGrowth, InputWith, IsOutput,       MayHaveOffset,
+                             NodeName,       OperandWith,    Option,    OriginalBytes,  ReachesJump,
+                             SameElementsAs, SetProperty,    StartNode, TakeProperties, Uses,
+                             ValueName,      ZeroSignCounts},
                             part.primitive->instruction);
 }
 

@@ -20,10 +20,20 @@ using LocalId = uint32_t;
 
 /// A name that is bound once. Those that the compiler makes up have no spelling.
 struct Local {
+  /// Of the values that it holds, which decides what setting a property by this name may do.
+  enum class Origin : uint8_t {
+    Unknown,
+    /// `before` binds it.
+    Matched,
+    /// It may be one that the rule builds. If it turns out not to be, it is left alone.
+    Built,
+  };
+
   std::string name;
   Type type;
   Span span;
   bool isUsed = false;
+  Origin origin = Origin::Unknown;
 };
 
 struct Expr {
@@ -286,7 +296,8 @@ struct Program {
   std::vector<PassInfo> passes;
   std::vector<OptionInfo> options;
   std::deque<OpSchema> declaredOps;
-  /// Holds the defaults of `declaredOps`.
+  std::vector<Parameter> declaredProperties;
+  /// Holds the defaults of what is declared.
   std::shared_ptr<Arena> arena = std::make_shared<Arena>();
 };
 

@@ -2,6 +2,7 @@
 #include "compiler/check/rules.h"
 
 #include "compiler/check/declarations.h"
+#include "compiler/check/descriptions.h"
 #include "compiler/check/exclusivity.h"
 #include "compiler/check/host_functions.h"
 #include "compiler/check/patterns.h"
@@ -31,7 +32,7 @@ public:
         llvm::any_of(rule_.body, [](const Step& step) { return hasError(step.value); });
     if (diagnostics_.errorCount() > errorsBefore || usesBrokenHelper)
       return std::nullopt;
-    if (replacements_.empty() && !isCommitted_) {
+    if (!prepareEdits(rule_, build_) && replacements_.empty() && !isCommitted_) {
       diagnostics_.error(
           syntax_.sections.back().keyword,
           "'after' replaces nothing; assign to a name that 'before' binds to the result of an op");
@@ -63,6 +64,8 @@ private:
     rule_.matched = build_.addLocal(Type::list(Type::Node), syntax_.name.span, "matched");
     rule_.variants = PatternChecker(checker_).checkBefore(syntax_.sections.front(), scope_);
     rule_.bindings = scope_.locals().vec();
+    for (const LocalId local : rule_.bindings)
+      checker_.program.locals[local].origin = Local::Origin::Matched;
     scope_.rule = &rule_;
     for (const ast::Section& section : llvm::drop_begin(syntax_.sections)) {
       for (const ast::Statement& statement : section.statements) {
@@ -192,6 +195,8 @@ private:
       }
     }
     auto collect = [&](std::vector<Expr> parts) {
+      if (parts.empty())
+        return makeExpr(Expr::Constant, Type::list(Type::Value), span);
       return makeExpr(Expr::Collect, Type::list(Type::Value), span, exprs(sequence(std::move(parts), span)));
     };
     if (roundingClause_ && !rule_.changesJumps)

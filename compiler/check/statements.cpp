@@ -1,8 +1,8 @@
 // Conditions and assignments, and the blocks of them that an `fn` has.
 #include "compiler/check/statements.h"
 
+#include "compiler/check/descriptions.h"
 #include "compiler/check/patterns.h"
-#include "runtime/ir/dialect.h"
 
 #include <llvm/ADT/STLExtras.h>
 
@@ -54,19 +54,20 @@ void StatementChecker::check(const ast::Statement& statement) {
     diagnostics_.error(statement.span, "expected 'NAME = ...' in '{}'", isBuilding ? "after" : "let");
   else if (const auto* member = statement.targets.front().as<ast::MemberExpr>();
            member && isBuilding && statement.targets.size() == 1)
-    checkSetProperty(*member, *statement.value, statement.span);
+    expressions_.assignProperty(*member, *statement.value, steps_);
   else
     checkAssignment(statement);
 }
 
 void StatementChecker::checkAssignment(const ast::Statement& statement) {
   const std::vector<Target> targets = targetsOf(statement);
-  const ast::Expr& source = *statement.value;
+  const ast::Expr& source = undescribed(*statement.value);
   const auto* call = source.as<ast::CallExpr>();
   const bool isPlainOp = call && !call->isShared && !call->opBinding && call->callees.size() == 1 &&
                          expressions_.buildsOp(*call);
   Expr value = isPlainOp ? expressions_.buildOp(*call, source.span, resultShape(targets, source.span))
                          : expressions_.infer(source);
+  value = expressions_.describe(*statement.value, std::move(value));
 
   const auto star = llvm::find_if(targets, std::mem_fn(&Target::isStar));
   const std::optional<size_t> starPosition =
@@ -188,40 +189,6 @@ Expr StatementChecker::lengthOfResults(const Target& star) {
   return build_.call(Instruction::Length, {build_.read(*model, star.span)}, star.span);
 }
 
-/// `t.mode = RGBA`
-void StatementChecker::checkSetProperty(const ast::MemberExpr& target, const ast::Expr& source, Span span) {
-  const auto* name = target.base->as<ast::NameExpr>();
-  Expr value = expressions_.check(*target.base, Type::Value, "what has properties");
-  if (name && !value.isError() && scope_.rule &&
-      llvm::is_contained(scope_.rule->bindings, scope_.find(name->name)))
-    diagnostics_.error(target.base->span,
-                       "'{}' is a matched value, which never changes; set properties on what 'after' builds",
-                       name->name);
-  // A tensor becomes a constant here, and its name goes on to mean that constant.
-  if (name && value.kind != Expr::Local) {
-    const LocalId local = scope_.declare(name->name, value.type, target.base->span);
-    checker_.program.locals[local].isUsed = true;
-    steps_.push_back({Purpose::Build, local, std::exchange(value, build_.read(local, span))});
-  }
-
-  const Name property(target.member.text);
-  auto set = [&](Instruction setter, std::vector<Expr> arguments, const Type& type) {
-    arguments.insert(arguments.begin(), std::move(value));
-    arguments.push_back(expressions_.check(source, type, fmt::format("'{}'", property)));
-    steps_.push_back({Purpose::Build, std::nullopt, build_.call(setter, std::move(arguments), span)});
-  };
-  if (const Parameter* parameter = findProperty(checker_.dialect, property))
-    set(Instruction::SetProperty,
-        {nameConstant(property, span), constant(Type::ArgumentKind, parameter->kind, span)},
-        Type::of(*parameter));
-  else if (property.str() == spellingOf(Instruction::Type))
-    set(Instruction::SetType, {}, Type::ValueType);
-  else if (property.str() == spellingOf(Instruction::Shape))
-    set(Instruction::SetShape, {}, Type::list(Type::Dim));
-  else
-    diagnostics_.error(target.member.span, "a value has no property '{}' that can be set", property);
-}
-
 /// `y = none` removes a result that nothing reads.
 Expr StatementChecker::nothingFor(Expr old) {
   const Span span = old.span;
@@ -241,6 +208,7 @@ LocalId StatementChecker::assign(const Target& target, Expr value) {
                           fmt::format("the replacement of '{}'", target.name));
   }
   const LocalId local = scope_.declare(target.name, value.type, target.span);
+  noteOrigin(local, value, checker_.program);
   steps_.push_back({purpose_, local, std::move(value)});
   if (target.replaced) {
     checker_.program.locals[local].isUsed = true;
@@ -251,6 +219,7 @@ LocalId StatementChecker::assign(const Target& target, Expr value) {
 
 Expr StatementChecker::evaluate(Expr value) {
   Expr result = build_.read(build_.addLocal(value.type, value.span), value.span);
+  noteOrigin(result.local, value, checker_.program);
   steps_.push_back({purpose_, result.local, std::move(value)});
   return result;
 }

@@ -41,7 +41,6 @@ private:
 
   // statements.cpp
   void checkAssignment(const ast::Statement& statement);
-  void checkSetProperty(const ast::MemberExpr& target, const ast::Expr& source, Span span);
   std::vector<Target> targetsOf(const ast::Statement& statement);
   std::vector<Expr> divide(Expr value, llvm::ArrayRef<Target> targets);
   std::optional<LocalId> replacedBy(llvm::StringRef name, Span span);

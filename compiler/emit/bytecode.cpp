@@ -209,6 +209,7 @@ std::unique_ptr<RuleSet> emitBytecode(const check::Program& program, const plan:
   for (const auto& [index, function] : llvm::enumerate(program.typeFunctions))
     ruleSet->declaredOps[function.op].results[function.result].computeTypes =
         interpretTypeFunction(Assembler(program.arena).run(plan::excerptTypeFunction(plan, index)));
+  ruleSet->declaredProperties = program.declaredProperties;
   for (const check::Rule& rule : program.rules)
     ruleSet->rules.push_back(rule.info);
   return ruleSet;

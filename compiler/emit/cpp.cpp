@@ -93,6 +93,12 @@ void printOption(const OptionInfo& option, CodeWriter& out) {
   out.line("          {}, {});", braced(option.members, stringLiteral), settingLiteral(option.defaultValue));
 }
 
+void printDeclaredProperty(const Parameter& property, CodeWriter& out) {
+  out.line("addProperty({}, {}, {}, {});", stringLiteral(property.name.str()),
+           argumentKindLiteral(property.kind), enumerationLiteral(property.enumeration),
+           property.fixedDefault ? wordLiteral(property.kind, *property.fixedDefault) : "std::nullopt");
+}
+
 void printRuleSet(const check::Program& program, CodeWriter& out) {
   out.block(
       "struct Rules final : GeneratedRuleSet<RulesMatcher>",
@@ -109,6 +115,8 @@ void printRuleSet(const check::Program& program, CodeWriter& out) {
             printDeclaredOp(schema, out);
           for (const auto& [index, function] : llvm::enumerate(program.typeFunctions))
             printTypeFunctionSetup(function, index, out);
+          for (const Parameter& property : program.declaredProperties)
+            printDeclaredProperty(property, out);
           for (const check::Rule& rule : program.rules) {
             const RuleInfo& info = rule.info;
             out.line("addRule({{.name = {}, .documentation = {},", stringLiteral(info.name),

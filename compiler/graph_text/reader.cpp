@@ -243,7 +243,7 @@ Value* GraphReader::addConstant(Tensor tensor) {
 }
 
 void GraphReader::readProperty(const ast::MemberExpr& target, const ast::Expr& expr) {
-  const Parameter* property = findProperty(model_.dialect(), Name(target.member.text));
+  const Parameter* property = findProperty(model_, Name(target.member.text));
   if (!property) {
     diagnostics_.error(target.member.span,
                        "values of dialect '{}' have no property '{}'; a name with dots goes in backquotes",
@@ -256,17 +256,18 @@ void GraphReader::readProperty(const ast::MemberExpr& target, const ast::Expr& e
                             : readLiteralArgument(expr, model_, diagnostics_);
   if (!value || !literal)
     return;
+  const bool isStored = findProperty(model_.dialect(), property->name) != nullptr;
   if (const std::optional<Word> word =
           convertArgument(literal->kind, literal->value, property->kind, model_, model_.arena()))
     setProperty(*value, property->name, property->kind,
-                roundAttribute(property->kind, *word, model_, model_.arena()));
+                isStored ? roundAttribute(property->kind, *word, model_, model_.arena()) : *word);
   else
     diagnostics_.error(expr.span, "this is not the kind of value that '{}' holds", property->name);
 }
 
 void GraphReader::readAssignment(const ast::Statement& statement) {
   if (const ast::MemberExpr* property = propertyTarget(statement);
-      property && !model_.dialect().valueProperties().empty())
+      property && !(model_.dialect().valueProperties().empty() && model_.declaredProperties().empty()))
     return readProperty(*property, *statement.value);
   llvm::SmallVector<Target, 2> targets;
   for (const ast::Expr& target : statement.targets)
@@ -369,6 +370,7 @@ std::unique_ptr<Model> readModel(const Dialect& dialect, llvm::ArrayRef<ast::Sta
   if (options.declaredOps)
     for (const OpSchema& schema : *options.declaredOps)
       model->declare(schema);
+  llvm::cantFail(model->declareProperties(options.declaredProperties));
 
   GraphReader(graph, nullptr, diagnostics, options).read(all);
   if (diagnostics.errorCount() != errorsBefore)

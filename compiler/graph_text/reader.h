@@ -15,6 +15,8 @@ struct StatedType {
 struct ReadOptions {
   /// Ops that the dialect lacks. They must outlive the model.
   const std::deque<OpSchema>* declaredOps = nullptr;
+  /// Likewise for properties, of which no two have one name.
+  llvm::ArrayRef<Parameter> declaredProperties;
 
   /// The `opset`, `input` and `const` lines among these count too, unless the graph defines them anew.
   llvm::ArrayRef<ast::Statement> inherited;

@@ -40,8 +40,8 @@ public:
   /// The op that passes its operand on unchanged; empty if the dialect has none.
   virtual Name identityOp() const = 0;
 
-  /// What a value has besides its type, such as a layout or quantization. Rules read these as `x.name` and
-  /// set them on the values that they build. Each has a name, a kind, and perhaps a fixed default.
+  /// What a value has besides its type, such as a layout or quantization. Rules read and set these as
+  /// `x.name`. Each has a name, a kind, and perhaps a fixed default.
   virtual llvm::ArrayRef<Parameter> valueProperties() const { return {}; }
   /// The enumerations that its parameters and properties use.
   virtual llvm::ArrayRef<const Enumeration*> enumerations() const { return {}; }
@@ -96,10 +96,21 @@ public:
     return llvm::Error::success();
   }
 
-  /// Whether the readers of `old` may read the existing value `substitute`, as far as their properties and
-  /// records go.
+  /// Carries out `value like original` for the dialect's properties.
+  virtual void takeProperties(Value& value, const Value& original) const {
+    copyProperties(value, original, valueProperties());
+  }
+
+  /// Fails, and so refuses the rewrite, if a value of the graph cannot get the properties of `after`, a copy
+  /// of it: the file could not hold them, or they would be wrong.
+  virtual llvm::Error checkPropertyChange(const Value& /*before*/, const Value& /*after*/) const {
+    return llvm::Error::success();
+  }
+
+  /// Whether the readers of `old` may read the existing value `substitute`, as far as the dialect's
+  /// properties and records go.
   virtual bool recordsAgree(const Value& old, const Value& substitute) const {
-    return sameProperties(old, substitute);
+    return sameProperties(old, substitute, valueProperties());
   }
 
   /// False for a rewrite that is sound, but would leave a graph that the format's own tools mishandle.

@@ -91,7 +91,7 @@ public:
   llvm::StringRef name;
   /// Set for the result of a constant node, and of a format's own op for literals.
   const Tensor* constant = nullptr;
-  /// Those of the dialect's `valueProperties` that are set. See properties.h.
+  /// Those that are set, of the dialect's and the declared ones. See properties.h.
   List<const Attribute*> properties;
   /// What the format knows beyond the IR. A newly built replacement inherits it.
   const void* record = nullptr;

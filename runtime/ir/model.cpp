@@ -1,5 +1,7 @@
 #include "runtime/ir/model.h"
 
+#include "runtime/support/error.h"
+
 #include <cassert>
 
 namespace rulec {
@@ -127,6 +129,18 @@ bool Model::declare(const OpSchema& schema) {
            node->schema = &schema;
            return true;
          }) > 0;
+}
+
+llvm::Error Model::declareProperties(llvm::ArrayRef<Parameter> properties) {
+  for (const Parameter& property : properties) {
+    const Parameter* known = findProperty(*this, property.name);
+    if (!known)
+      declaredProperties_.push_back(property);
+    else if (!sameDeclaration(*known, property))
+      return failure("two rule sets declare the property '{}' with different types or defaults",
+                     property.name);
+  }
+  return llvm::Error::success();
 }
 
 const OpSchema* Model::schemaFor(const Graph& graph, Name op) {

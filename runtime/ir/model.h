@@ -67,6 +67,10 @@ public:
   /// Makes known an op that the dialect lacks, also to the nodes that already use it. The first schema of
   /// a name wins, and must outlive the model. True if a node gained a schema.
   bool declare(const OpSchema& schema);
+  /// Gives all values properties that the dialect lacks. What they point at must outlive the model. Fails if
+  /// a name has been declared in another way.
+  llvm::Error declareProperties(llvm::ArrayRef<Parameter> properties);
+  llvm::ArrayRef<Parameter> declaredProperties() const { return declaredProperties_; }
   /// The version of `op` that `graph` would get; null if it has none.
   const OpSchema* schemaFor(const Graph& graph, Name op);
   /// Must follow a change of the version at which a graph imports a domain.
@@ -107,6 +111,7 @@ private:
   std::vector<Node*> opsWithoutSchema_;
   llvm::DenseMap<uint32_t, const OpSchema*> declaredOps_;
   llvm::DenseMap<std::pair<const Opsets*, uint32_t>, const OpSchema*> schemaCache_;
+  std::vector<Parameter> declaredProperties_;
   Value* gap_ = nullptr;
   uint32_t nodeIdLimit_ = 0;
 };

@@ -65,6 +65,20 @@ def test_diagnostics_follow_the_text(ask):
     assert mended["diagnostics"] == []
 
 
+def test_declared_properties(ask):
+    text = "dialect onnx\n/// Been here.\nproperty seen: bool = false\nrule r {{ before y = Relu(x); after {} }}"
+    member, setting, place, offers = ask(
+        ("hover", text.format(f"x.se{CURSOR}en = true")),
+        ("hover", text.format(f"y = Neg(x) with (se{CURSOR}en = true)")),
+        ("definition", text.format(f"x.se{CURSOR}en = true")),
+        ("completion", text.format(f"x.{CURSOR}")),
+    )
+    assert "Been here." in member["result"]["contents"]["value"]
+    assert "Been here." in setting["result"]["contents"]["value"]
+    assert place["result"]["range"]["start"] == {"line": 2, "character": 9}
+    assert "seen" in [item["label"] for item in offers["result"]["items"]]
+
+
 def test_hover_and_definition(ask):
     def at(word):
         return RULE.replace(word, word[:-1] + CURSOR + word[-1])

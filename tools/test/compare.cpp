@@ -165,8 +165,12 @@ private:
     return std::nullopt;
   }
 
+  /// No file holds a declared property, so like a type it counts only where it is stated.
   Difference compareProperties(const Value& wanted, const Value& found) const {
-    for (const Parameter& property : actual_.dialect().valueProperties()) {
+    llvm::SmallVector<Parameter, 8> properties(actual_.dialect().valueProperties());
+    llvm::copy_if(actual_.declaredProperties(), std::back_inserter(properties),
+                  [&](const Parameter& property) { return setsProperty(wanted, property.name); });
+    for (const Parameter& property : properties) {
       const std::optional<Word> a = readProperty(wanted, property.name);
       const std::optional<Word> b = readProperty(found, property.name);
       auto spell = [&](std::optional<Word> word) {

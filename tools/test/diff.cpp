@@ -45,7 +45,7 @@ void alignNames(Model& expected, Model& actual) {
 std::vector<std::string> linesOf(Model& model) {
   std::string text;
   llvm::raw_string_ostream out(text);
-  graph_text::printStatements(out, model, {.abbreviate = true});
+  graph_text::printStatements(out, model, {.abbreviate = true, .showDeclaredProperties = true});
   llvm::StringSet<> unread;
   for (const Node& node : model.mainGraph().nodes())
     if (node.kind() == NodeKind::Constant && node.result()->useCount() == 0)

@@ -43,6 +43,7 @@ std::optional<TestGraphs> readGraphs(const ast::Test& test, const Dialect& diale
   TestGraphs graphs;
   graph_text::ReadOptions options;
   options.declaredOps = &ruleSet.declaredOps;
+  options.declaredProperties = ruleSet.declaredProperties;
   graphs.given = graph_text::readModel(dialect, test.given, limits, diagnostics, options);
   if (!graphs.given)
     return std::nullopt;

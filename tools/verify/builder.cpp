@@ -21,6 +21,7 @@ Builder::Builder(const Instance& instance, const Subject& subject, View view)
     : instance_(instance), subject_(subject), view_(view),
       model_(std::make_unique<Model>(subject.dialect, subject.rules.limits)) {
   model_->addGraph(instance.opsets);
+  llvm::cantFail(model_->declareProperties(subject.rules.ruleSet->declaredProperties));
 }
 
 Type Builder::declaredType(const Datum& datum) const {

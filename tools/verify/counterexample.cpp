@@ -43,7 +43,7 @@ size_t complexity(const Instance& instance, const Subject& subject) {
 std::string statementsOf(Model& model, llvm::StringRef indent) {
   std::string text;
   llvm::raw_string_ostream out(text);
-  graph_text::printStatements(out, model);
+  graph_text::printStatements(out, model, {.showDeclaredProperties = true});
   std::string indented;
   for (const llvm::StringRef line : llvm::split(llvm::StringRef(text).rtrim(), '\n'))
     indented += fmt::format("\n{}{}", indent, line);

@@ -290,19 +290,23 @@ void Editor::changeRole() {
 
 /// Only a property with a closed set of values can be made up. Others come from the examples.
 void Editor::changeProperty() {
-  const llvm::ArrayRef<Parameter> properties = subject_.dialect.valueProperties();
+  const llvm::ArrayRef<Parameter> declared = subject_.rules.ruleSet->declaredProperties;
+  const llvm::ArrayRef<Parameter> properties =
+      !declared.empty() && random_.chance(50) ? declared : subject_.dialect.valueProperties();
   if (properties.empty())
     return changeAxisDeclaration();
   const Parameter& property = random_.pick(properties);
-  if (!property.enumeration || property.kind != ArgumentKind::Str)
+  const bool isFlag = property.kind == ArgumentKind::Bool && !findProperty(subject_.dialect, property.name);
+  if (!isFlag && (!property.enumeration || property.kind != ArgumentKind::Str))
     return;
   Arena& arena = subject_.storage->arena();
   Datum& datum = random_.pick(instance_.values);
   llvm::SmallVector<const Attribute*, 4> kept;
   llvm::copy_if(datum.properties, std::back_inserter(kept),
                 [&](const Attribute* each) { return each->name != property.name; });
-  kept.push_back(new (arena.Allocate<Attribute>()) Attribute{
-      property.name, property.kind, toWord(Text::copy(arena, random_.pick(property.enumeration->members)))});
+  const Word word = isFlag ? toWord(random_.chance(50))
+                           : toWord(Text::copy(arena, random_.pick(property.enumeration->members)));
+  kept.push_back(new (arena.Allocate<Attribute>()) Attribute{property.name, property.kind, word});
   datum.properties = List<const Attribute*>::copy(arena, kept);
 }
 

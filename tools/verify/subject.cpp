@@ -71,6 +71,7 @@ std::vector<std::unique_ptr<Model>> readExamples(const CompiledRules& rules, llv
   Diagnostics ignored(sources);
   graph_text::ReadOptions options;
   options.declaredOps = &rules.ruleSet->declaredOps;
+  options.declaredProperties = rules.ruleSet->declaredProperties;
   for (const ast::File* file : rules.files)
     for (const ast::Test& test : file->tests)
       if (test.name.text == rule)

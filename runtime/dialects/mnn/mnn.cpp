@@ -3,6 +3,7 @@
 #include "runtime/dialects/mnn/inference.h"
 #include "runtime/dialects/mnn/numerics.h"
 #include "runtime/dialects/mnn/properties.h"
+#include "runtime/dialects/mnn/property_changes.h"
 #include "runtime/dialects/mnn/reader.h"
 #include "runtime/dialects/mnn/records.h"
 #include "runtime/dialects/mnn/writer.h"
@@ -33,6 +34,21 @@ public:
   }
 
   Influence influenceOf(const Use& operand) const override { return mnn_format::influenceOf(operand); }
+
+  /// What the op of a value is known to do stands: it has set the format, and may pass on a scale.
+  void takeProperties(Value& value, const Value& original) const override {
+    if (!value.producer()->isOp() || formatOf(value).empty())
+      setFormat(value, formatOf(original));
+    // With defaults for its other fields, a table would be written for a scale that is only feared.
+    if (mayBeRounded(original) && !isScaleUnknown(original))
+      copyProperties(value, original, quantizationProperties());
+    else if (isScaleUnknown(original))
+      setScaleUnknown(value);
+  }
+
+  llvm::Error checkPropertyChange(const Value& before, const Value& after) const override {
+    return mnn_format::checkPropertyChange(before, after);
+  }
 
   bool recordsAgree(const Value& old, const Value& substitute) const override {
     return propertiesAgree(old, substitute);

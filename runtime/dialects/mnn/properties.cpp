@@ -38,10 +38,6 @@ void raiseFlag(Value& value, Name flag) {
     setProperty(value, flag, ArgumentKind::Bool, toWord(true));
 }
 
-double scaleOf(const Value& value) {
-  return fromWord<double>(readProperty(value, scaleName()).value_or(Word{}));
-}
-
 } // namespace
 
 llvm::ArrayRef<Parameter> properties() {
@@ -66,6 +62,12 @@ llvm::ArrayRef<Parameter> properties() {
   return all;
 }
 
+llvm::ArrayRef<Parameter> quantizationProperties() {
+  return properties().take_front(quantization().parameters().size());
+}
+
+llvm::ArrayRef<Parameter> derivedProperties() { return properties().take_back(2); }
+
 llvm::StringRef formatOf(const Value& value) {
   const llvm::StringRef format =
       fromWord<Text>(readProperty(value, formatName()).value_or(toWord(Text()))).str();
@@ -88,6 +90,10 @@ bool hasFixedFormat(const Value& value) {
 void setFormatFixed(Value& value) { raiseFlag(value, fixedFormatName()); }
 
 void setMayFuseWrongly(Value& value) { raiseFlag(value, unsafeFusionName()); }
+
+double scaleOf(const Value& value) {
+  return fromWord<double>(readProperty(value, scaleName()).value_or(Word{}));
+}
 
 bool mayBeRounded(const Value& value) { return scaleOf(value) != 0; }
 

@@ -6,6 +6,10 @@
 namespace rulec::mnn_format {
 
 llvm::ArrayRef<Parameter> properties();
+/// Those of them that make up a `TensorQuantInfo`.
+llvm::ArrayRef<Parameter> quantizationProperties();
+/// The flags that inference raises.
+llvm::ArrayRef<Parameter> derivedProperties();
 
 /// A member of `MNN_DATA_FORMAT`; empty if it is not known.
 llvm::StringRef formatOf(const Value& value);
@@ -18,6 +22,7 @@ void setFormatFixed(Value& value);
 /// See fused_moves.h.
 void setMayFuseWrongly(Value& value);
 
+double scaleOf(const Value& value);
 /// Whether the value is quantized, or may get the scale of another.
 bool mayBeRounded(const Value& value);
 /// Makes the scale NaN, which is never written.

@@ -25,9 +25,12 @@ llvm::StringRef formatToWrite(const Value& value) {
   return formatOf(value).empty() ? "NCHW" : formatOf(value);
 }
 
-/// Whether a rule that changes the interface has made the `Input` op of the file stale.
+/// Whether a rule has made the `Input` or `Const` op of the file stale.
 bool isRetyped(const Node& node) {
   Model& model = node.graph()->model();
+  if (node.kind() == NodeKind::Constant)
+    return !formatOf(*node.result()).empty() &&
+           formatOf(*node.result()) != memberIn(*recordOf(node)->table("main"), "dataFormat");
   if (node.kind() != NodeKind::Input || node.graph() != &model.mainGraph())
     return false;
   const Table& input = *recordOf(node)->table("main");

@@ -45,6 +45,17 @@ bool hasOpaqueQuantization(const Value& value) { return get<bool>(value, IsOpaqu
 bool isQuantized(const Value& value) { return !get<List<double>>(value, Scale).empty(); }
 bool isQuantizedPerAxis(const Value& value) { return get<List<double>>(value, Scale).size() > 1; }
 
+bool scalesFitAxis(const Value& value) {
+  const auto [scale, _, axis] = Quantization::of(value);
+  if (scale.size() <= 1)
+    return true;
+  if (axis < 0 || !value.type.hasRank)
+    return axis >= 0;
+  const List<Dim> shape = value.type.shape;
+  return std::cmp_less(axis, shape.size()) &&
+         (!shape[axis].isNumber() || std::cmp_equal(shape[axis].value(), scale.size()));
+}
+
 Quantization Quantization::of(const Value& value) {
   return {get<List<double>>(value, Scale), get<List<int64_t>>(value, ZeroPoint), get<int64_t>(value, Axis)};
 }
@@ -80,7 +91,10 @@ llvm::Error writeQuantization(const Value& value, Table& tensor, Arena& arena) {
   const Table* old = tensor.table("quantization");
   if (hasOpaqueQuantization(value) != (old && old->has("details")))
     return failure("`opaque_quantization` comes from a file, and cannot be set");
-  if (!old && value.properties.empty())
+  const auto isSet = [&](const Parameter& property) {
+    return readUnlessDefault(value, property).has_value();
+  };
+  if (!old && llvm::none_of(quantizationProperties(), isSet))
     return llvm::Error::success();
 
   Table& quantization =

@@ -11,6 +11,8 @@ llvm::ArrayRef<Parameter> quantizationProperties();
 bool hasOpaqueQuantization(const Value& value);
 bool isQuantized(const Value& value);
 bool isQuantizedPerAxis(const Value& value);
+/// False if it has several scales, and its axis is sure not to have that many elements.
+bool scalesFitAxis(const Value& value);
 
 /// What the properties hold. Both lists are empty if a value is not quantized.
 struct Quantization {

@@ -20,12 +20,14 @@ constexpr llvm::StringLiteral scalingOps =
 /// They give plain integers, whatever they read.
 constexpr llvm::StringLiteral countingOps = "CAST BITCAST ARG_MAX ARG_MIN SHAPE RANK WHERE BUCKETIZE";
 
+constexpr int64_t unknownAxis = -1;
+
 bool hasScale(const Value& value) { return isQuantized(value) || hasOpaqueQuantization(value); }
 
 /// Nothing is known of what a custom op gives, so any property that the rule sets has the last word.
 bool lacksScale(const Value& value) {
   const bool isVouchedFor =
-      value.producer()->op().str().starts_with(customPrefix) && !value.properties.empty();
+      value.producer()->op().str().starts_with(customPrefix) && setsDialectProperty(value);
   return isInteger(value.type.dtype) && !hasScale(value) && !isVouchedFor;
 }
 
@@ -121,7 +123,7 @@ llvm::Error settleNewValue(Value& built) {
 }
 
 llvm::Error settleHeir(Value& built, const Value& replaced) {
-  const bool isStated = !built.properties.empty();
+  const bool isStated = setsDialectProperty(built);
   inheritProperties(built, replaced);
   const Name op = built.producer()->op();
   if (!isStated && reinterprets(built) && !(replaced.producer()->op() == op && reinterprets(replaced)))
@@ -129,9 +131,57 @@ llvm::Error settleHeir(Value& built, const Value& replaced) {
   return llvm::Error::success();
 }
 
+/// The axis of `value` that the scales of `original` run along.
+int64_t axisLike(const Value& value, const Value& original) {
+  const Node& node = *value.producer();
+  const Quantization wanted = Quantization::of(original);
+  if (isAmong(node.op(), movingOps)) {
+    const std::optional<Quantization> moved = movedQuantization(node);
+    return moved && moved->scale.array() == wanted.scale.array() ? moved->axis : unknownAxis;
+  }
+  const llvm::ArrayRef<Dim> shape = original.type.shape.array();
+  if (wanted.axis < 0 || std::cmp_greater_equal(wanted.axis, shape.size()) ||
+      value.type.shape.array() != shape)
+    return unknownAxis;
+  // Unless it is computed from the original itself, two axes of one size may have changed places on the way.
+  const bool readsOriginal =
+      llvm::any_of(node.operands(), [&](const Use& use) { return use.value() == &original; });
+  const bool standsOut =
+      llvm::all_of(shape, std::mem_fn(&Dim::isNumber)) && llvm::count(shape, shape[wanted.axis]) == 1;
+  return readsOriginal || standsOut ? wanted.axis : unknownAxis;
+}
+
+llvm::Error settleStated(Value& built, const Value* replaced) {
+  if (hasOpaqueQuantization(built) && !(replaced && hasOpaqueQuantization(*replaced)))
+    return failure("a new value cannot take on opaque quantization");
+  Quantization stated = Quantization::of(built);
+  if (!isQuantizedPerAxis(built) || stated.axis != unknownAxis)
+    return llvm::Error::success();
+  // By now the operands have their scales too.
+  const std::optional<Quantization> known =
+      replaced ? Quantization::of(*replaced) : movedQuantization(*built.producer());
+  if (!known || known->scale.array() != stated.scale.array())
+    return failure(
+        "it is not known along which axis the scales of the new {} run; set its `quantized_dimension`",
+        built.producer()->isOp() ? built.producer()->op().str() : "constant");
+  stated.axis = known->axis;
+  stated.giveTo(built);
+  return llvm::Error::success();
+}
+
 } // namespace
 
+void takeQuantization(Value& value, const Value& original) {
+  Quantization quantization = Quantization::of(original);
+  if (isQuantizedPerAxis(original))
+    quantization.axis = axisLike(value, original);
+  copyProperties(value, original, quantizationProperties());
+  quantization.giveTo(value);
+}
+
 llvm::Error settleQuantization(Value& built, const Value* replaced) {
+  if (llvm::Error error = settleStated(built, replaced))
+    return error;
   if (llvm::Error error = replaced ? settleHeir(built, *replaced) : settleNewValue(built))
     return error;
   return checkOperands(built);

@@ -1,6 +1,7 @@
 #include "runtime/dialects/tflite/inference.h"
 #include "runtime/dialects/tflite/op_versions.h"
 #include "runtime/dialects/tflite/quantization.h"
+#include "runtime/dialects/tflite/requantization.h"
 #include "runtime/dialects/tflite/writer.h"
 #include "runtime/support/error.h"
 
@@ -220,7 +221,7 @@ private:
     const OpRecord* pattern = record ? record : likeOrigin(node);
     Table& op = pattern ? pattern->table->copy(arena_) : create("Operator");
     if (record)
-      shared_.codes.refer(op, "opcode_index", op.integer("opcode_index"));
+      shared_.codes.refer(op, "opcode_index", codeOfKeptOp(node, *record));
     else if (llvm::Error error = describeBuiltOp(node, op))
       return error;
     if (trailingOptions.areSet(op))
@@ -249,6 +250,14 @@ private:
     }
     setIndices(op, "intermediates", intermediates, true);
     return &op;
+  }
+
+  /// Other scales may need a later version of the op.
+  size_t codeOfKeptOp(const Node& node, const OpRecord& record) {
+    const std::optional<int64_t> needed = touchesNewScales(node) ? versionNeededBy(node) : std::nullopt;
+    const BuiltinOp* builtin = needed ? catalog_.find(node.op()) : nullptr;
+    return builtin && *needed > record.code->integer("version") ? shared_.codeFor(builtin->code, "", *needed)
+                                                                : record.table->integer("opcode_index");
   }
 
   llvm::Error describeBuiltOp(const Node& node, Table& op) {

@@ -7,6 +7,7 @@
 #include "runtime/dialects/tflite/quantization.h"
 #include "runtime/dialects/tflite/quantization_flow.h"
 #include "runtime/dialects/tflite/reader.h"
+#include "runtime/dialects/tflite/requantization.h"
 #include "runtime/dialects/tflite/sizes.h"
 #include "runtime/dialects/tflite/writer.h"
 
@@ -56,8 +57,16 @@ public:
     return settleQuantization(built, replaced);
   }
 
+  void takeProperties(Value& value, const Value& original) const override {
+    takeQuantization(value, original);
+  }
+
+  llvm::Error checkPropertyChange(const Value& before, const Value& after) const override {
+    return checkRequantization(before, after);
+  }
+
   bool recordsAgree(const Value& old, const Value& substitute) const override {
-    return sameProperties(old, substitute) && !hasOpaqueQuantization(old);
+    return Dialect::recordsAgree(old, substitute) && !hasOpaqueQuantization(old);
   }
 
 private:

@@ -3,6 +3,7 @@
 #include "runtime/dialects/stack.h"
 #include "runtime/dialects/webdnn/numerics.h"
 #include "runtime/ir/model.h"
+#include "runtime/support/error.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
@@ -124,6 +125,13 @@ public:
     llvm::fill(types, Type::unranked(DType::F32));
     if (ops_.at(node.op().str()).keepsExtents)
       types[0] = reordered(*node.operand(0), *node.result(), node.graph()->model().dims());
+    return llvm::Error::success();
+  }
+
+  llvm::Error checkPropertyChange(const Value& before, const Value& after) const override {
+    const Parameter& order = properties_[1];
+    if (readUnlessDefault(before, order) && !sameProperties(before, after, order))
+      return failure("its shape goes by the order that it has; a Transpose gives it another");
     return llvm::Error::success();
   }
 

@@ -96,8 +96,12 @@ uint64_t Duplicates::termOf(size_t position, const Value* operand) {
   if (!operand->constant)
     return llvm::hash_combine(position, operand);
   uint64_t key = contentKey(*operand);
-  for (const Attribute* property : operand->properties)
-    key += hashArgument(property->kind, property->value);
+  // The sum for later operands is kept up term by term, so it must not depend on what rules can change.
+  if (position < leadingOperands)
+    for (const Attribute* set : operand->properties)
+      if (const Parameter* property = findProperty(operand->producer()->graph()->model(), set->name);
+          property && readUnlessDefault(*operand, *property))
+        key += hashArgument(set->kind, set->value);
   return llvm::hash_combine(position, key);
 }
 
@@ -176,7 +180,7 @@ void Duplicates::update(const GraphChange& change) {
       stateOf(reader).laterOperands += difference;
     }
   }
-  // Whether an argument is at its default may depend on types.
+  // Whether an argument is at its default may depend on types, and what a constant means on its properties.
   for (const Value* value : change.refined) {
     unfile(*value->producer());
     for (const Use& use : value->uses())

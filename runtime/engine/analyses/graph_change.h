@@ -9,6 +9,15 @@ struct Replacement {
   Value* substitute;
 };
 
+/// A property of a value that stays in the graph. The words live as long as the model.
+struct PropertyChange {
+  Value* value;
+  const Parameter* property;
+  /// Nothing if it was not set and has no default.
+  std::optional<Word> before;
+  Word after;
+};
+
 /// An operand slot that has been given another value.
 struct Rewiring {
   Use* use;
@@ -31,7 +40,7 @@ struct GraphChange {
   bool rewiresToOtherType = false;
   /// The values that gained or lost a reader.
   llvm::ArrayRef<Value*> recounted = {};
-  /// The values that took on a better type.
+  /// The values that took on a better type, or other properties.
   llvm::ArrayRef<Value*> refined = {};
 };
 

@@ -1,19 +1,15 @@
 #include "runtime/engine/builtins/building.h"
 
-#include "runtime/engine/rewrite/persist.h"
 #include "runtime/kernels/elements.h"
 
 namespace rulec::builtins {
 namespace {
 
+bool isComputed(const Value& value) { return !value.producer()->isOp() && !value.producer()->isLive(); }
+
 /// The tensor of a constant that a rule has just computed, which has yet to get its final dtype.
 const Tensor* computedTensor(const Value* value) {
-  const bool isPlain = !value->producer()->isOp() && value->properties.empty();
-  return isPlain && !value->producer()->isLive() ? value->constant : nullptr;
-}
-
-bool isBuilt(MatchContext& cx, const Value* value) {
-  return value != cx.gap() && !value->producer()->isLive();
+  return isComputed(*value) && value->properties.empty() ? value->constant : nullptr;
 }
 
 } // namespace
@@ -47,27 +43,6 @@ std::optional<List<Value*>> finishNodeWith(MatchContext& cx, NodeBuilder* builde
   return node ? std::optional(resultsBetween(cx, node, 0, resultCount)) : std::nullopt;
 }
 
-bool untyped::setProperty(MatchContext& cx, Value* value, Name name, ArgumentKind kind, Word word) {
-  if (!isBuilt(cx, value))
-    return false;
-  rulec::setProperty(*value, name, kind, persist(kind, word, cx.model()));
-  return true;
-}
-
-bool setType(MatchContext& cx, Value* value, const Type* type) {
-  if (!isBuilt(cx, value) || provablyDiffer(value->type, *type, cx.dims()))
-    return false;
-  Type withoutElements = *type;
-  withoutElements.hasElements = false;
-  value->type = combine(value->type, withoutElements, cx.dims());
-  return true;
-}
-
-bool setShape(MatchContext& cx, Value* value, List<Dim> shape) {
-  const Type type = Type::ranked(value->type.dtype, shape.array(), cx.dims());
-  return setType(cx, value, &type);
-}
-
 std::optional<Value*> nothingFor(MatchContext& cx, Value* value) {
   if (value->useCount() > 0)
     return std::nullopt;
@@ -78,13 +53,15 @@ std::optional<Value*> nothingFor(MatchContext& cx, Value* value) {
 bool replace(MatchContext& cx, List<Node*> matched, List<Value*> olds, List<Value*> substitutes) {
   llvm::SmallVector<Value*> settled(substitutes.array());
   for (size_t i = 0; i < settled.size(); ++i) {
-    const Tensor* tensor = computedTensor(settled[i]);
+    const Value& substitute = *settled[i];
+    const Tensor* tensor = isComputed(substitute) ? substitute.constant : nullptr;
     if (!tensor || !tensor->isLoose())
       continue;
     std::optional<Tensor> stored = kernels::storeAs(*tensor, olds[i]->type.dtype);
     if (!stored)
       return false;
     settled[i] = cx.stageConstant(std::move(*stored));
+    settled[i]->properties = substitute.properties;
   }
   return cx.commit(matched.array(), olds.array(), settled);
 }

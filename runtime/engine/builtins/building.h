@@ -27,18 +27,6 @@ std::optional<List<Value*>> finishNodeWith(MatchContext& cx, NodeBuilder* builde
 /// A loose tensor stays loose, and gets its dtype from the place where the constant is used.
 inline Value* tensorToValue(MatchContext& cx, const Tensor* tensor) { return cx.stageConstant(*tensor); }
 
-namespace untyped {
-bool setProperty(MatchContext& cx, Value* value, Name name, ArgumentKind kind, Word word);
-} // namespace untyped
-
-/// These are false for a value that the rule has not built, since that must stay as it is.
-template <typename T>
-bool setProperty(MatchContext& cx, Value* value, Name name, ArgumentKind kind, T property) {
-  return untyped::setProperty(cx, value, name, kind, toWord(property));
-}
-bool setType(MatchContext& cx, Value* value, const Type* type);
-bool setShape(MatchContext& cx, Value* value, List<Dim> shape);
-
 /// A substitute that just lets `value` go. Declines if anything reads it.
 std::optional<Value*> nothingFor(MatchContext& cx, Value* value);
 

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "runtime/engine/builtins/building.h"
+#include "runtime/engine/builtins/describing.h"
 #include "runtime/engine/builtins/dims.h"
 #include "runtime/engine/builtins/host_calls.h"
 #include "runtime/engine/builtins/inlining.h"

@@ -50,6 +50,16 @@ void RuleSetDescription::addHostFunction(std::string_view signature) {
   rules.back().hostFunctions.emplace_back(signature);
 }
 
+void RuleSetDescription::addProperty(std::string_view name, ArgumentKind kind, const Enumeration* enumeration,
+                                     std::optional<Word> fallback) {
+  Parameter& property = declaredProperties.emplace_back();
+  property.name = Name(name);
+  property.storage = Storage::Attribute;
+  property.kind = kind;
+  property.enumeration = enumeration;
+  property.fixedDefault = fallback;
+}
+
 void RuleSetDescription::addOp(std::string_view name, std::string_view domain,
                                std::string_view documentation) {
   OpSchema& schema = declaredOps.emplace_back();

@@ -62,6 +62,9 @@ protected:
   /// To the last rule.
   void addHostFunction(std::string_view signature);
 
+  void addProperty(std::string_view name, ArgumentKind kind, const Enumeration* enumeration,
+                   std::optional<Word> fallback);
+
   /// Starts a declared op, which the calls that follow describe.
   void addOp(std::string_view name, std::string_view domain, std::string_view documentation);
   void setTraits(bool isCommutative, bool isDeterministic, bool hasSideEffects);

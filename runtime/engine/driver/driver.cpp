@@ -201,7 +201,7 @@ private:
   }
 
   RewriteEvent eventFor(const RewriteSummary& rewrite) const {
-    return {*rule_, rewrite.matched, rewrite.built, rewrite.replacements};
+    return {*rule_, rewrite.matched, rewrite.built, rewrite.replacements, rewrite.propertyChanges};
   }
 
   void rejected(Fault fault, llvm::StringRef reason) override {
@@ -310,6 +310,9 @@ llvm::Error applyRules(Model& model, llvm::ArrayRef<const RuleSet*> ruleSets, co
     return values.takeError();
 
   const llvm::SaveAndRestore host(model.host, options.host);
+  for (const RuleSet* set : applicable)
+    if (llvm::Error error = model.declareProperties(set->declaredProperties))
+      return error;
   declareOps(model, applicable);
   Observer nobody;
   Run run(model, applicable, options.observer ? *options.observer : nobody, options, std::move(*values));

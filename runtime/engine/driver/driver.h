@@ -19,6 +19,7 @@ struct RewriteEvent {
   /// In an order in which they can run.
   llvm::ArrayRef<Node*> built;
   llvm::ArrayRef<Replacement> replacements;
+  llvm::ArrayRef<PropertyChange> propertyChanges;
 };
 
 /// The one way to watch a run: statistics, traces, bisection.
@@ -52,8 +53,9 @@ struct RunOptions {
 };
 
 /// Runs the passes of `ruleSets` in order. The model's types must have been inferred, and the sets must
-/// outlive it if they declare ops. Sets of other dialects are skipped. Fails if the passes cannot be
-/// ordered, if an option has no one value, or if rules keep undoing each other; the model is valid even then.
+/// outlive it if they declare ops or properties. Sets of other dialects are skipped. Fails if the passes
+/// cannot be ordered, if an option has no one value, or if rules keep undoing each other; the model is valid
+/// even then.
 llvm::Error applyRules(Model& model, llvm::ArrayRef<const RuleSet*> ruleSets, const RunOptions& options = {});
 
 } // namespace rulec

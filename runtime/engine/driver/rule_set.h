@@ -85,6 +85,7 @@ public:
   std::vector<PassInfo> passes;
   std::vector<OptionInfo> options;
   std::deque<OpSchema> declaredOps;
+  std::vector<Parameter> declaredProperties;
 };
 
 } // namespace rulec

@@ -2,6 +2,8 @@
 
 #include "runtime/ir/inference.h"
 
+#include <llvm/ADT/SmallVectorExtras.h>
+
 #include <bit>
 
 namespace rulec {
@@ -14,6 +16,18 @@ constexpr size_t manyReaders = 16;
 constexpr uint8_t farthest = 63;
 
 bool hasUnknownSize(const Value& value) { return llvm::is_contained(value.type.shape.array(), Dim()); }
+
+/// The values that inference changes, in type or in properties. If it fails, the node keeps the types that it
+/// had, which still hold.
+llvm::SmallVector<Value*, 4> refine(Node& node) {
+  const auto properties = llvm::map_to_vector<4>(node.results(), std::mem_fn(&Value::properties));
+  llvm::SmallVector<Value*, 4> refined;
+  llvm::consumeError(inferNode(node, [&](Value& value) { refined.push_back(&value); }));
+  for (const auto [result, before] : llvm::zip_equal(node.results(), properties))
+    if (!result.properties.isSameAs(before))
+      refined.push_back(&result);
+  return refined;
+}
 
 } // namespace
 
@@ -179,6 +193,9 @@ void Worklist::noteRewrite(const RewriteSummary& rewrite, const GraphChange& cha
     noteChanged(*value->producer());
     noteRefined(*value);
   }
+  // A shape may follow from a property of the result itself, such as the order of its axes.
+  for (const PropertyChange& each : rewrite.propertyChanges)
+    noteChanged(*each.value->producer(), each.value->producer()->isOp());
   for (const Value* value : change.recounted)
     noteChanged(*value->producer());
 }
@@ -205,11 +222,9 @@ Node* Worklist::next(llvm::function_ref<void(const GraphChange&)> onInferred) {
     if (!node->isLive())
       continue;
 
-    // A node that needs inference is at distance 0, which covers a change to its own results. If inference
-    // fails, the node keeps the types that it had, which still hold.
+    // A node that needs inference is at distance 0, which covers a change to its own results.
     if (state.needsInference) {
-      llvm::SmallVector<Value*, 4> refined;
-      llvm::consumeError(inferNode(*node, [&](Value& value) { refined.push_back(&value); }));
+      const llvm::SmallVector<Value*, 4> refined = refine(*node);
       for (const Value* value : refined)
         noteRefined(*value);
       onInferred({.refined = refined});

@@ -9,6 +9,8 @@ namespace rulec {
 struct PendingOperand {
   Value* value = nullptr;
   const Tensor* tensor = nullptr;
+  /// Those that the tensor will have.
+  List<const Attribute*> properties = {};
 };
 
 /// For the tensor at `position`; `Unknown` if the schema ties it to a dtype that is not known, or allows none

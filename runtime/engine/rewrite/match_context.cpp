@@ -20,6 +20,7 @@ MatchContext::~MatchContext() { endAttempt(); }
 
 void MatchContext::beginAttempt(Graph& graph) {
   endAttempt();
+  edits_.reset();
   graph_ = &graph;
   steps_ = keptBytes_ = 0;
   allowance_ = std::min(model().limits.choices, stepsPerAllowance);
@@ -98,18 +99,28 @@ Node* MatchContext::stageNode(NodeBuilder& builder, size_t resultCount) {
 
 bool MatchContext::commit(llvm::ArrayRef<Node*> matched, llvm::ArrayRef<Value*> olds,
                           llvm::ArrayRef<Value*> substitutes) {
-  Rewrite rewrite(*this, listener_, matched);
-  return rewrite.plan(olds, substitutes) && applyIfAllowed(rewrite);
+  return commitIf(matched, [&](Rewrite& rewrite) { return rewrite.plan(olds, substitutes); });
 }
 
 bool MatchContext::commitInput(llvm::ArrayRef<Node*> matched, Value& input, Value& result) {
-  Rewrite rewrite(*this, listener_, matched);
-  return rewrite.planInput(input, result) && applyIfAllowed(rewrite);
+  return commitIf(matched, [&](Rewrite& rewrite) { return rewrite.planInput(input, result); });
 }
 
 bool MatchContext::commitOutput(llvm::ArrayRef<Node*> matched, Value& old, Value& substitute) {
+  return commitIf(matched, [&](Rewrite& rewrite) { return rewrite.planOutput(old, substitute); });
+}
+
+bool MatchContext::commitIf(llvm::ArrayRef<Node*> matched, llvm::function_ref<bool(Rewrite&)> plan) {
+  if (llvm::Error error = edits_.resolve()) {
+    listener_.rejected(RewriteListener::Fault::InvalidNode, llvm::toString(std::move(error)));
+    return false;
+  }
+  // The plan goes by the properties that values will have.
   Rewrite rewrite(*this, listener_, matched);
-  return rewrite.planOutput(old, substitute) && applyIfAllowed(rewrite);
+  edits_.toggle();
+  const bool isSound = plan(rewrite);
+  edits_.toggle();
+  return isSound && applyIfAllowed(rewrite);
 }
 
 bool MatchContext::applyIfAllowed(Rewrite& rewrite) {

@@ -2,6 +2,7 @@
 
 #include "runtime/engine/rewrite/node_builder.h"
 #include "runtime/engine/rewrite/option_values.h"
+#include "runtime/engine/rewrite/property_edits.h"
 #include "runtime/support/limits.h"
 
 namespace rulec {
@@ -62,6 +63,8 @@ public:
   NodeBuilder* startNode(Name op);
   /// Likewise for a node; null if it cannot be built, and the observer hears of it if the rule is at fault.
   Node* stageNode(NodeBuilder& builder, size_t resultCount);
+  /// They are part of whichever rewrite is committed next.
+  PropertyEdits& edits() { return edits_; }
 
   /// Checks the rewrite that makes the readers of each `olds[i]`, a result of a matched node, read
   /// `substitutes[i]` instead, and applies it if it is sound and changes something.
@@ -89,6 +92,7 @@ public:
 private:
   size_t spent() const { return steps_ + (scratch_.getBytesAllocated() / sizeof(Word)); }
   bool extendAllowance();
+  bool commitIf(llvm::ArrayRef<Node*> matched, llvm::function_ref<bool(Rewrite&)> plan);
   bool applyIfAllowed(Rewrite& rewrite);
 
   RewriteListener& listener_;
@@ -105,6 +109,7 @@ private:
   /// Staged by earlier attempts in vain. Reusing them keeps failed matches from growing the model.
   std::vector<Node*> spareConstants_;
   std::vector<Graph*> stagedSubgraphs_;
+  PropertyEdits edits_;
   std::unique_ptr<Analyses> analyses_;
   std::unique_ptr<MatchMemo> memo_;
 };

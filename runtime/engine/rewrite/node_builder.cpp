@@ -32,6 +32,13 @@ size_t countInfinities(Kind kind, Word word) {
   return kind == Kind::Float && isInfinite(fromWord<double>(word));
 }
 
+/// Numbers that a rule has given properties still get their dtype from the op.
+PendingOperand pendingOperandFor(Value* value) {
+  const bool isLoose = value && !value->producer()->isOp() && !value->producer()->isLive() &&
+                       value->constant && value->constant->isLoose() && !value->properties.empty();
+  return isLoose ? PendingOperand{nullptr, value->constant, value->properties} : PendingOperand{value};
+}
+
 } // namespace
 
 /// Each step returns false once it has filled in the failure.
@@ -47,7 +54,7 @@ public:
       return nullptr;
     }
     for (const Argument& argument : builder_.positional_)
-      operands_.push_back(argument.isValue ? PendingOperand{fromWord<Value*>(argument.word)}
+      operands_.push_back(argument.isValue ? pendingOperandFor(fromWord<Value*>(argument.word))
                                            : PendingOperand{nullptr, fromWord<const Tensor*>(argument.word)});
     if (!placeNamedArguments() || !storeTensors())
       return nullptr;
@@ -126,7 +133,7 @@ private:
       return fail(Failure::Kind::Invalid,
                   fmt::format("'{}' of {} is given both by position and by name", argument.name, op_));
     if (argument.isValue) {
-      operand.value = fromWord<Value*>(argument.word);
+      operand = pendingOperandFor(fromWord<Value*>(argument.word));
       return true;
     }
     Attribute literal{argument.name, argument.kind, argument.word};
@@ -189,6 +196,7 @@ private:
         return unavailable("operand {} of {} does not fit {}", i + 1, op_, spelling(dtype));
       stored->setLoose(false);
       Node& constant = model_.createConstant(builder_.graph_, std::move(*stored));
+      constant.result()->properties = operands_[i].properties;
       builder_.constants_.push_back(&constant);
       values_.push_back(constant.result());
     }

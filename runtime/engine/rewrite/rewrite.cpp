@@ -53,15 +53,14 @@ bool Rewrite::addReplacement(Value& old, Value& substitute) {
     return false;
   }
   // A staged value takes over the properties of the old one. A live one has readers that rely on its own.
-  return isStaged(substitute) ||
-         (!substitute.isOmitted && context_.model().dialect().recordsAgree(old, substitute));
+  return isStaged(substitute) || (!substitute.isOmitted && mayStandFor(substitute, old));
 }
 
 bool Rewrite::plan(llvm::ArrayRef<Value*> olds, llvm::ArrayRef<Value*> substitutes) {
   for (const auto& [old, substitute] : llvm::zip_equal(olds, substitutes))
     if (old != substitute && !addReplacement(*old, *substitute))
       return false;
-  return !replacements_.empty() && chooseHeirs() && finishPlan();
+  return replacements_.empty() ? makesProgress() : chooseHeirs() && finishPlan();
 }
 
 bool Rewrite::planInput(Value& input, Value& result) {
@@ -127,8 +126,11 @@ void Rewrite::appendWithNested(llvm::SmallVectorImpl<Node*>& nodes, Node& node) 
 
 void Rewrite::apply() {
   // These go by what is live, so they come before the staged nodes are.
-  llvm::SmallVector<Value*, 4> refined;
-  if (const auto [old, input] = replacements_.front(); retypesInput_) {
+  PropertyEdits& edits = context_.edits();
+  edits.toggle();
+  llvm::SmallVector<Value*, 4> refined(edits.values());
+  if (retypesInput_) {
+    const auto [old, input] = replacements_.front();
     input->type = old->type;
     input->properties = old->properties;
     refined.push_back(input);
@@ -163,7 +165,11 @@ void Rewrite::apply() {
   eraseDeadNodes(removed);
 
   Model& model = context_.model();
-  model.isModified = true;
+  // No file holds a declared property.
+  model.isModified |=
+      !replacements_.empty() || llvm::any_of(edits.changes(), [&](const PropertyChange& each) {
+        return findProperty(model.dialect(), each.property->name) != nullptr;
+      });
   const auto recounted = llvm::to_vector<16>(llvm::make_first_range(useCountChanges_));
   const GraphChange change{removed,   added,  moved, replacements_, rewired, rewiresToOtherType,
                            recounted, refined};

@@ -1,7 +1,8 @@
 // One rewrite, from what a rule asks for to the changed graph. Private to this folder.
 //
 // A rule has staged some nodes, which read live values but are on no list of uses, and names a substitute for
-// each old value. The plan then settles, each step from those before it:
+// each old value. It may also, or only, edit the properties of live values. The plan then settles, each step
+// from those before it:
 //
 //  1. whether each substitute may stand for its old value, by type and properties (rewrite.cpp);
 //  2. what the graph returns, and who takes over which name (rewrite_names.cpp), which may stage a copy;
@@ -36,7 +37,7 @@ public:
   /// Likewise for the two rewrites that change the interface of a main graph.
   bool planInput(Value& input, Value& result);
   bool planOutput(Value& old, Value& substitute);
-  RewriteSummary summary() const { return {matched_, built_, replacements_}; }
+  RewriteSummary summary() const { return {matched_, built_, replacements_, context_.edits().changes()}; }
   void apply();
 
 private:

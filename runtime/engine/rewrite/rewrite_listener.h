@@ -10,6 +10,7 @@ struct RewriteSummary {
   /// In an order in which they can run.
   llvm::ArrayRef<Node*> built;
   llvm::ArrayRef<Replacement> replacements;
+  llvm::ArrayRef<PropertyChange> propertyChanges;
 };
 
 /// How a `MatchContext` reports to the driver, which knows what rule is being tried, and where.

@@ -87,7 +87,7 @@ bool Rewrite::chooseHeirs() {
 
 bool Rewrite::planProperties() {
   const Dialect& dialect = context_.model().dialect();
-  if (dialect.valueProperties().empty())
+  if (dialect.valueProperties().empty() && context_.model().declaredProperties().empty())
     return true;
   llvm::SmallDenseMap<const Value*, const Value*, 4> predecessors;
   for (const auto& [old, fate] : fates_)

@@ -45,8 +45,14 @@ private:
 
 } // namespace
 
-/// There is none if each replacement that has any effect puts a staged copy in the place of the original.
+/// There is none if no property changes for good, and each replacement that has any effect puts a staged copy
+/// in the place of the original.
 bool Rewrite::makesProgress() const {
+  for (Value* value : context_.edits().values()) {
+    const Value* heir = fates_.lookup(value).heir;
+    if (!dead_.contains(value->producer()) || (heir && !dead_.contains(heir->producer())))
+      return true;
+  }
   RebuildTest rebuild(context_.scratch());
   for (const auto& [old, substitute] : replacements_) {
     if (!movesReaders(*old) && !dead_.contains(old->producer()))

@@ -89,28 +89,6 @@ public:
     }
   }
 
-private:
-  llvm::raw_ostream& startLine() { return out_.indent(2 * depth_); }
-
-  void printLine(const Node& node) {
-    startLine();
-    printNode(node);
-    out_ << '\n';
-    for (const Value& result : node.results())
-      for (const Parameter& property : model_.dialect().valueProperties())
-        printProperty(result, property);
-  }
-
-  void printProperty(const Value& value, const Parameter& property) {
-    const std::optional<Word> word = readProperty(value, property.name);
-    if (!word || value.isOmitted ||
-        (property.fixedDefault && sameArgument(property.kind, *word, *property.fixedDefault)))
-      return;
-    startLine() << spellValue(value) << '.' << property.name.str() << " = ";
-    printParameter(&property, property.kind, *word);
-    out_ << '\n';
-  }
-
   /// Members of an enumeration need no quotes.
   void printParameter(const Parameter* parameter, ArgumentKind kind, Word word) {
     const Enumeration* enumeration = parameter ? parameter->enumeration : nullptr;
@@ -119,6 +97,31 @@ private:
       out_ << spellName(fromWord<Text>(word).str());
     else
       printArgument(kind, word);
+  }
+
+private:
+  llvm::raw_ostream& startLine() { return out_.indent(2 * depth_); }
+
+  void printLine(const Node& node) {
+    startLine();
+    printNode(node);
+    out_ << '\n';
+    for (const Value& result : node.results()) {
+      for (const Parameter& property : model_.dialect().valueProperties())
+        printProperty(result, property);
+      if (options_.showDeclaredProperties)
+        for (const Parameter& property : model_.declaredProperties())
+          printProperty(result, property);
+    }
+  }
+
+  void printProperty(const Value& value, const Parameter& property) {
+    const std::optional<Word> word = readUnlessDefault(value, property);
+    if (!word || value.isOmitted)
+      return;
+    startLine() << spellValue(value) << '.' << spellName(property.name.str()) << " = ";
+    printParameter(&property, property.kind, *word);
+    out_ << '\n';
   }
 
   void printOpsets(const Opsets& opsets) {
@@ -235,6 +238,13 @@ std::string spellValue(const Value& value) {
     return spellName(value.name);
   const uint32_t id = value.producer()->id();
   return value.position() == 0 ? fmt::format("_{}", id) : fmt::format("_{}_{}", id, value.position());
+}
+
+std::string spellProperty(const Parameter& property, Word word, const Model& model) {
+  std::string text;
+  llvm::raw_string_ostream out(text);
+  Printer(out, model, {.abbreviate = true}).printParameter(&property, property.kind, word);
+  return text;
 }
 
 std::string spellAttribute(const Attribute& attribute, const Model& model, PrintOptions options) {

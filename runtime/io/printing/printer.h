@@ -14,6 +14,8 @@ struct PrintOptions {
   bool abbreviate = false;
   /// Write `{ ... }` for subgraphs, which keeps a node on one line. Such text does not read back either.
   bool hideSubgraphs = false;
+  /// Write the properties that rules declare too. Such text reads back only in a test of those rules.
+  bool showDeclaredProperties = false;
 };
 
 /// A whole `.graph` file. Values that lack a name get one.
@@ -25,6 +27,8 @@ void printStatements(llvm::raw_ostream& out, Model& model, PrintOptions options 
 /// called after the id of its node.
 std::string spellNode(const Node& node, PrintOptions options = {.abbreviate = true, .hideSubgraphs = true});
 std::string spellValue(const Value& value);
+/// What follows `x.name = `.
+std::string spellProperty(const Parameter& property, Word word, const Model& model);
 /// What follows `name = `.
 std::string spellAttribute(const Attribute& attribute, const Model& model,
                            PrintOptions options = {.abbreviate = true, .hideSubgraphs = true});

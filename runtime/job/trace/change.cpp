@@ -57,6 +57,15 @@ Step stepOf(const Node& node) {
   return step;
 }
 
+Change::Edit editOf(const PropertyChange& change) {
+  const auto lineFor = [&](Word word) {
+    return fmt::format(
+        "{}.{} = {}", graph_text::spellValue(*change.value), spellName(change.property->name.str()),
+        graph_text::spellProperty(*change.property, word, change.value->producer()->graph()->model()));
+  };
+  return {change.before ? lineFor(*change.before) : "", lineFor(change.after)};
+}
+
 /// A constant whose elements stand where it is read needs no line of its own.
 bool isShownInPlace(const Node& node, const RewriteEvent& event) {
   return !node.isOp() && graph_text::spellLiteral(*node.result()->constant) &&
@@ -87,6 +96,13 @@ std::vector<std::string> diffLines(const Change& change) {
     if (isExisting)
       lines.push_back(old.id == substitute.id ? fmt::format("- output {}", old.name)
                                               : fmt::format("+ {} = {}", old.name, substitute.name));
+  for (const auto& [before, after] : change.edits) {
+    if (!before.empty())
+      lines.push_back("- " + before);
+    lines.push_back("+ " + after);
+  }
+  if (change.editCount > change.edits.size())
+    lines.push_back(fmt::format("+ // {} more", change.editCount - change.edits.size()));
   return lines;
 }
 
@@ -109,6 +125,8 @@ bool Recorder::allow(const RewriteEvent& event) {
     change.before.push_back(stepOf(*node));
   for (const auto& [old, substitute] : event.replacements)
     change.replacements.push_back({edgeOf(old), edgeOf(substitute), substitute->producer()->isLive()});
+  llvm::append_range(change.edits, llvm::map_range(event.propertyChanges.take_front(maxEdges), editOf));
+  change.editCount = event.propertyChanges.size();
   unread_.clear();
   return true;
 }

@@ -47,6 +47,16 @@ struct Change {
     bool isExisting = false;
   };
   std::vector<Replacement> replacements;
+
+  /// A property of a matched value that has changed, as the lines `x.name = ...`.
+  struct Edit {
+    /// Empty if it was not set.
+    std::string before;
+    std::string after;
+  };
+  std::vector<Edit> edits;
+  /// Of which `edits` has only the first few.
+  size_t editCount = 0;
 };
 
 /// Lines that start with `- `, `+ ` or two spaces. Of a very large change, some only count others.

@@ -36,10 +36,10 @@ public:
     for (const auto& [old, substitute] : event.replacements) {
       if (llvm::is_contained(event.built, substitute->producer()) && substitute->producer()->isOp())
         continue;
-      touched_.insert(substitute->producer());
-      for (const Use& use : substitute->uses())
-        touched_.insert(use.user());
+      touchAround(*substitute);
     }
+    for (const PropertyChange& change : event.propertyChanges)
+      touchAround(*change.value);
     Recorder::applied(event);
   }
 
@@ -47,6 +47,12 @@ public:
 
 private:
   void record(Change change) override { chain.push_back(std::move(change)); }
+
+  void touchAround(const Value& value) {
+    touched_.insert(value.producer());
+    for (const Use& use : value.uses())
+      touched_.insert(use.user());
+  }
 
   const llvm::DenseSet<const RuleInfo*>& deadEnds_;
   llvm::DenseSet<const Node*> touched_;

@@ -1,6 +1,7 @@
 rulec_add_rules(property_rules FILES features.rules)
 rulec_add_rules(asking_rules FILES asking.rules)
 rulec_add_rules(idle_rules FILES idle.rules)
+rulec_add_rules(marking_rules FILES marking.rules)
 
 # A library, so that the brute force is optimized.
 rulec_library(
@@ -10,5 +11,5 @@ rulec_library(
 
 rulec_gtest(
   property_test
-  idle_rules_test.cpp property_test.cpp
-  LINK asking_rules idle_rules property_rules rulec_builtin rulec_compiler rulec_property_support)
+  idle_rules_test.cpp marking_test.cpp property_test.cpp
+  LINK asking_rules idle_rules marking_rules property_rules rulec_builtin rulec_compiler rulec_property_support)

@@ -48,6 +48,10 @@ std::string describe(const RewriteEvent& event) {
   llvm::raw_string_ostream out(text);
   for (const RewriteEvent::Replacement& replacement : event.replacements)
     print(out << "; " << graph_text::spellValue(*replacement.old) << " = ", replacement.substitute);
+  for (const PropertyChange& change : event.propertyChanges)
+    out << "; " << graph_text::spellValue(*change.value) << '.' << change.property->name.str() << " = "
+        << graph_text::spellProperty(*change.property, change.after,
+                                     change.value->producer()->graph()->model());
   return text;
 }
 

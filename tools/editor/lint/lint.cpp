@@ -103,6 +103,7 @@ private:
       Diagnostics reportedAlready(diagnostics_.sources());
       graph_text::ReadOptions reading;
       reading.declaredOps = &rules_.ruleSet->declaredOps;
+      reading.declaredProperties = rules_.ruleSet->declaredProperties;
       const auto model = test->expect ? graph_text::readModel(*rules_.dialect, test->given, rules_.limits,
                                                               reportedAlready, reading)
                                       : nullptr;

@@ -36,7 +36,7 @@ public:
     if (gap.contains('\n') &&
         llvm::count_if(before_, syntax::isOpener) == llvm::count_if(before_, syntax::isCloser) &&
         (before_.empty() || syntax::canEndExpression(before_.back())))
-      addKeywords("dialect import pass rule test fn pattern ops op");
+      addKeywords("dialect import pass rule test fn pattern ops op property");
     else if (before_.front().word == TokenKind::Dialect)
       addAll(dialectNames(), Kind::Module);
     else if (before_.size() == 1 && before_.front().word == TokenKind::Test)
@@ -100,6 +100,8 @@ private:
     if (const Dialect* dialect = document_.dialect())
       for (const Parameter& property : dialect->valueProperties())
         add(property.name.str(), Kind::Property, signatureOf(property));
+    for (const ast::Item* property : document_.properties())
+      add(property->name.text, Kind::Property, property->documentation);
   }
 
   void addOperands(bool startsLine) {

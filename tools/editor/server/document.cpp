@@ -36,6 +36,13 @@ const SourceFile* Document::parsedFile(llvm::StringRef path) const {
   return nullptr;
 }
 
+std::vector<const ast::Item*> Document::properties() const {
+  std::vector<const ast::Item*> items;
+  for (const ast::File& each : compilation_.parsedFiles())
+    llvm::append_range(items, llvm::make_pointer_range(each.properties));
+  return items;
+}
+
 std::vector<const ast::Item*> Document::helpers() const {
   std::vector<const ast::Item*> items;
   const auto add = [&](const auto& list) { llvm::append_range(items, llvm::make_pointer_range(list)); };

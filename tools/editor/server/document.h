@@ -35,6 +35,8 @@ public:
   std::vector<llvm::StringRef> membersOf(llvm::StringRef enumeration) const;
   /// The nearest `enum` item that has the member, and the name unless that is empty; else null.
   const ast::EnumDeclaration* enumerationWith(llvm::StringRef member, llvm::StringRef name) const;
+  /// Likewise for the `property` items.
+  std::vector<const ast::Item*> properties() const;
   /// Every version of an op of the dialect, or a declared one. Oldest first.
   std::vector<const OpSchema*> versionsOf(llvm::StringRef op) const;
 

@@ -38,8 +38,8 @@ public:
       return upTo_.front().word == TokenKind::Import ? importedFile() : std::nullopt;
     if (upTo_.size() == 2 && llvm::is_contained({TokenKind::Rule, TokenKind::Test}, upTo_.front().word))
       return itemNamed(llvm::make_pointer_range(document_.file().rules), word_.text());
-    for (const auto attempt :
-         {&Lookup::argument, &Lookup::local, &Lookup::helperOrOp, &Lookup::enumerator, &Lookup::builtin})
+    for (const auto attempt : {&Lookup::argument, &Lookup::property, &Lookup::local, &Lookup::helperOrOp,
+                               &Lookup::enumerator, &Lookup::builtin})
       if (std::optional<Symbol> symbol = (this->*attempt)())
         return symbol;
     return std::nullopt;
@@ -77,6 +77,17 @@ private:
     const Parameter* parameter =
         next && next->is(TokenKind::Assign) ? findParameter(document_, openCallee(upTo_), name) : nullptr;
     return parameter ? std::optional(Symbol{word_, codeBlock(signatureOf(*parameter)), {}}) : std::nullopt;
+  }
+
+  /// After a dot, in its own item, or before the `=` of a `with`.
+  std::optional<Symbol> property() {
+    const bool isDeclaration = upTo_.size() == 2 && upTo_.front().word == TokenKind::Property;
+    const bool isSetting = !rest_.empty() && rest_.front().is(TokenKind::Assign) && upTo_.size() > 1 &&
+                           upTo_.end()[-2].is(TokenKind::LeftParen, TokenKind::Comma) &&
+                           document_.versionsOf(openCallee(upTo_)).empty();
+    if (!isMember() && !isDeclaration && !isSetting)
+      return std::nullopt;
+    return itemNamed(document_.properties(), word_.text());
   }
 
   /// In a pattern or a faulty rule, the last binding up to here is the best guess, and else the first.

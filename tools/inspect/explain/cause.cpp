@@ -82,6 +82,12 @@ public:
       return cannotCommit();
     case Instruction::MayChangeRounding:
       return roundingCounts();
+    case Instruction::SetProperty:
+    case Instruction::TakeProperties:
+    case Instruction::SetType:
+    case Instruction::SetShape:
+    case Instruction::SetDType:
+      return cannotDescribe();
     case Instruction::Nothing:
       return stillRead();
     default:
@@ -224,6 +230,17 @@ private:
     return {"this op cannot be built", {resultCount > 0 ? failure.message : "it would have no result"}};
   }
 
+  Finding cannotDescribe() {
+    const Value& value = *operand<Value*>(0);
+    if (&value == context_.gap())
+      return {"this operand is left out", {}};
+    if (value.producer()->isLive())
+      return {"this describes a new value, but is given one of the graph",
+              {fmt::format("{} is there already", graph_text::spellValue(value))}};
+    return {"this does not fit the new value",
+            {fmt::format("the value is {}", graph_text::spellContents(value))}};
+  }
+
   Finding cannotCommit() {
     if (!rejection_.empty())
       return {"the rewrite is refused", {rejection_.str()}};
@@ -232,10 +249,12 @@ private:
               factsAbout(test_.operands, frame_, context_.model())};
     for (const auto [old, substitute] :
          llvm::zip(operand<List<Value*>>(1).array(), operand<List<Value*>>(2).array()))
-      if (substitute->producer()->isLive() && !context_.model().dialect().recordsAgree(*old, *substitute))
+      if (substitute->producer()->isLive() && !mayStandFor(*substitute, *old))
         return {"an existing value can replace only one with the same properties",
                 {fmt::format("{} differs from {}", graph_text::spellValue(*substitute),
                              graph_text::spellValue(*old))}};
+    if (operand<List<Value*>>(1).empty())
+      return {"the values have these properties already", {}};
     return {"the replacement is the same as what matched, or cannot take its place", {}};
   }
 

@@ -30,7 +30,8 @@ Notation notationOf(const Statement* statement) {
 bool isQuoted(const Statement& statement) {
   return statement.kind == Statement::Invoke || statement.kind == Statement::MakeList ||
          llvm::is_contained({Instruction::FinishList, Instruction::Slice, Instruction::SliceAxis,
-                             Instruction::IndexAxis, Instruction::Property, Instruction::Option},
+                             Instruction::IndexAxis, Instruction::Property, Instruction::Option,
+                             Instruction::MakeType},
                             instructionOf(&statement));
 }
 

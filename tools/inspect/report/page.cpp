@@ -115,18 +115,20 @@ std::string ruleSection(const FiredRule& fired, size_t index, llvm::ArrayRef<std
   const trace::Change& change = fired.example;
   const RuleInfo& rule = *change.rule;
   const bool leavesNothing =
-      change.built.empty() &&
+      change.built.empty() && change.edits.empty() &&
       llvm::none_of(change.replacements, std::mem_fn(&trace::Change::Replacement::isExisting));
+  // A drawing does not show properties.
+  const bool isDrawn = !pictures.empty() && change.edits.empty();
   return fmt::format(
       "<section id=\"rule{}\"><h3>{}</h3>\n<small>{} · {}:{}{}</small>\n{}<div class=\"columns\">\n"
       "<figure><figcaption>First match, at {}</figcaption>\n{}</figure>\n"
       "<figure><figcaption>Replacement</figcaption>\n{}</figure>\n</div></section>\n",
       index, escape(rule.name), counted(fired.count, "rewrite"), escape(rule.file), rule.line,
       rule.changesRounding ? " · changes rounding" : "", renderDocumentation(rule.documentation),
-      escape(change.place), pictures.empty() ? asText(change, "- ") : pictures[2 * index],
-      leavesNothing      ? "<p>Nothing takes its place.</p>"
-      : pictures.empty() ? asText(change, "+")
-                         : pictures[2 * index + 1]);
+      escape(change.place), isDrawn ? pictures[2 * index] : asText(change, "- "),
+      leavesNothing ? "<p>Nothing takes its place.</p>"
+      : isDrawn     ? pictures[2 * index + 1]
+                    : asText(change, "+"));
 }
 
 } // namespace
