@@ -184,6 +184,8 @@ Expr ExpressionChecker::callBuiltin(const ast::Identifier& identifier, const ast
   if (llvm::is_contained(specialFunctions, identifier.text))
     return callSpecial(identifier.text, call, span, hint);
   const Instruction function = *findInstruction(Notation::Function, identifier.text);
+  if (function == Instruction::Inline)
+    return callInline(call, span);
 
   // The overload of this arity names the parameters and, if it is the only one, gives their hints.
   const auto hasArity = [&](const Primitive& primitive) {

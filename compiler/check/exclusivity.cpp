@@ -10,7 +10,7 @@ using Locals = llvm::DenseSet<LocalId>;
 
 /// Adds the locals whose values can end up in `expr`. In `x.shape` the value of `x` ends at a list of dims.
 void addSources(const Expr& expr, Locals& sources) {
-  if (!expr.type.mentions(Type::Value) && !expr.type.is(Type::Unit))
+  if (!expr.type.mentions(Type::Value) && !expr.type.is(Type::Graph) && !expr.type.is(Type::Unit))
     return;
   if (expr.kind == Expr::Local)
     sources.insert(expr.local);

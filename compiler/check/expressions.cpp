@@ -37,7 +37,7 @@ llvm::StringRef misplacement(const ast::Expr& syntax) {
     return "'?' belongs in 'before'; here an optional is used by its plain name";
   if (syntax.is<ast::TypedExpr>())
     return "a type after ':' belongs in 'before'; here, compare '.dtype' and '.shape'";
-  return "a subgraph can be written only in a test or a '.graph' file";
+  return "a subgraph can be written only as an argument of an op that is built";
 }
 
 } // namespace

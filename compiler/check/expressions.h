@@ -106,6 +106,10 @@ private:
                    const ast::Expr& source);
   Expr makeType(Expr dtype, const ast::Expr& shape, Span span);
 
+  // subgraphs.cpp
+  Expr buildSubgraph(const ast::GraphExpr& graph, Span span, const Expr& builder);
+  Expr callInline(const ast::CallExpr& call, Span span);
+
   // op_calls.cpp
   Expr addOperand(const Expr& builder, Expr operand);
   Expr setArgument(const Expr& builder, const OpChoice& ops, const ast::Argument& argument);

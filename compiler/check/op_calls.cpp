@@ -49,6 +49,8 @@ Expr ExpressionChecker::buildOp(const ast::CallExpr& call, Span span, ResultShap
   // Named arguments come last, so that they override forwarded attributes.
   std::vector<Expr> actions;
   std::vector<Expr> namedActions;
+  // The types of a subgraph's inputs follow from all other arguments.
+  std::vector<Expr> subgraphActions;
   const size_t errorsBefore = diagnostics_.errorCount();
   for (const ast::Argument& argument : call.arguments) {
     const auto* star = argument.value->as<ast::StarExpr>();
@@ -57,7 +59,8 @@ Expr ExpressionChecker::buildOp(const ast::CallExpr& call, Span span, ResultShap
                        [&](const ast::Identifier* other) { return other->text == argument.name->text; }))
         diagnostics_.error(argument.name->span, "'{}' is given twice", argument.name->text);
       use.named.push_back(&*argument.name);
-      namedActions.push_back(setArgument(builder, ops, argument));
+      (argument.value->is<ast::GraphExpr>() ? subgraphActions : namedActions)
+          .push_back(setArgument(builder, ops, argument));
     } else if (star && star->isDouble) {
       use.hasAttributeStar = true;
       Expr attributes = check(*star->operand, Type::list(Type::Attribute), "what follows '**'");
@@ -77,6 +80,7 @@ Expr ExpressionChecker::buildOp(const ast::CallExpr& call, Span span, ResultShap
       signature.check(use, diagnostics_);
 
   llvm::move(namedActions, std::back_inserter(actions));
+  llvm::move(subgraphActions, std::back_inserter(actions));
   if (results.replaced)
     actions.push_back(
         build_.call(Instruction::ExpectDType,
@@ -110,7 +114,9 @@ Expr ExpressionChecker::addOperand(const Expr& builder, Expr operand) {
 
 Expr ExpressionChecker::setArgument(const Expr& builder, const OpChoice& ops, const ast::Argument& argument) {
   const Parameter* parameter = findParameter(ops, *argument.name, diagnostics_);
-  Expr value = infer(*argument.value, parameter ? Type::of(*parameter) : Type());
+  const auto* graph = argument.value->as<ast::GraphExpr>();
+  Expr value = graph ? buildSubgraph(*graph, argument.value->span, builder)
+                     : infer(*argument.value, parameter ? Type::of(*parameter) : Type());
   if (value.isError() || (!parameter && !ops.empty()))
     return errorExpr(value.span);
   return setArgument(builder, *argument.name, parameter, std::move(value));

@@ -17,6 +17,7 @@
 #include "runtime/engine/builtins/scalars.h"
 #include "runtime/engine/builtins/sizes.h"
 #include "runtime/engine/builtins/strings.h"
+#include "runtime/engine/builtins/subgraphs.h"
 #include "runtime/engine/builtins/tensors.h"
 #include "runtime/engine/builtins/text_holes.h"
 #include "runtime/engine/builtins/values.h"

@@ -1,16 +1,15 @@
 #include "runtime/engine/builtins/inlining.h"
 
 #include "runtime/engine/analyses/analyses.h"
+#include "runtime/engine/builtins/copier.h"
 #include "runtime/ir/effects.h"
 #include "runtime/ir/functions.h"
-#include "runtime/ir/inference.h"
+#include "runtime/kernels/elements.h"
 
 #include <llvm/ADT/STLExtras.h>
 
 namespace rulec::builtins {
 namespace {
-
-size_t depthOf(const Graph& graph) { return graph.parent() ? depthOf(*graph.parent()) + 1 : 0; }
 
 /// A rewrite adds only the nodes that its substitutes need, so a copy of `body` would lose the others.
 bool losesEffects(const Graph& body, llvm::ArrayRef<Use> outputs) {
@@ -26,111 +25,23 @@ bool losesEffects(const Graph& body, llvm::ArrayRef<Use> outputs) {
   return false;
 }
 
-class Copier {
-public:
-  /// `call` is set when copying the body of its function.
-  Copier(MatchContext& cx, const Graph& source, const Node* call)
-      : cx_(cx), model_(cx.model()), source_(source), call_(call),
-        binder_(dynamic_cast<FunctionBinder*>(model_.record.get())) {}
-
-  /// Null for an operand that the call leaves out.
-  void substitute(const Value* original, Value* copy) { copies_[original] = copy; }
-
-  std::optional<List<Value*>> run() {
-    llvm::SmallVector<Value*> outputs;
-    if (!copyNodes(source_, cx_.graph(), outputs))
-      return std::nullopt;
-    return List<Value*>::copy(cx_.scratch(), outputs);
-  }
-
-private:
-  /// What is not from the source is a capture, and stays itself.
-  Value* copyOf(Value* original) const { return copies_.lookup_or(original, original); }
-
-  bool copyNodes(const Graph& from, Graph& to, llvm::SmallVectorImpl<Value*>& outputs) {
-    for (const Node& node : from.nodes()) {
-      if (node.kind() == NodeKind::Input)
-        continue;
-      Node* copy = node.isOp() ? copyOp(node, to) : &copyConstant(node, to);
-      if (!copy)
-        return false;
-      for (auto [original, result] : llvm::zip_equal(node.results(), copy->results())) {
-        result.name = call_ ? llvm::StringRef() : original.name;
-        result.isOmitted = original.isOmitted;
-        result.properties = original.properties;
-        result.type = combine(result.type, original.type, cx_.dims());
-        substitute(&original, &result);
-      }
-      if (&to != &cx_.graph())
-        to.append(*copy);
-    }
-    for (const Use& output : from.outputs().operands())
-      outputs.push_back(copyOf(output.value()));
-    return !llvm::is_contained(outputs, nullptr);
-  }
-
-  Node& copyConstant(const Node& node, Graph& to) {
-    const Tensor& tensor = *node.result()->constant;
-    return &to == &cx_.graph() ? *cx_.stageConstant(tensor)->producer() : model_.createConstant(to, tensor);
-  }
-
-  Node* copyOp(const Node& node, Graph& to) {
-    if (hasSideEffects(node) || (node.schema && model_.schemaFor(to, node.op()) != node.schema))
+/// What stands for `input` when it is given `operand`, or null if that does not fit. A number takes the dtype
+/// of the input, and its rank if that has one element.
+Value* argumentFor(MatchContext& cx, const Value& input, Value* operand) {
+  const Node& producer = *operand->producer();
+  if (producer.kind() == NodeKind::Constant && !producer.isLive() && operand->properties.empty()) {
+    std::optional<Tensor> tensor = *operand->constant;
+    if (tensor->isLoose())
+      tensor =
+          input.type.dtype == DType::Unknown ? std::nullopt : kernels::storeAs(*tensor, input.type.dtype);
+    if (!tensor)
       return nullptr;
-    llvm::SmallVector<Attribute> attributes;
-    for (Attribute attribute : node.attributes()) {
-      if (attribute.kind == ArgumentKind::Graphs ||
-          (attribute.kind == ArgumentKind::Graph && !copySubgraph(attribute, to)))
-        return nullptr;
-      using Binding = FunctionBinder::Binding;
-      const Binding binding =
-          call_ && binder_ ? binder_->bind(attribute, node.schema, *call_, source_) : Binding::Bound;
-      if (binding == Binding::Impossible)
-        return nullptr;
-      if (binding == Binding::Bound)
-        attributes.push_back(attribute);
-    }
-    llvm::SmallVector<Value*> operands;
-    for (const Use& use : node.operands())
-      operands.push_back(copyOf(use.value()));
-
-    Node& copy = model_.createOp(to, node.op(), node.schema, operands, attributes, node.results().size());
-    copy.name = node.name;
-    copy.origin = node.origin ? node.origin : &node;
-    // As in a file, a node that fails inference is kept as it is.
-    llvm::consumeError(inferNode(copy));
-    return &copy;
+    if (tensor->rank() == 0)
+      tensor = tensor->withShape(llvm::SmallVector<int64_t>(input.type.shape.size(), 1));
+    operand = cx.stageConstant(std::move(*tensor));
   }
-
-  bool copySubgraph(Attribute& attribute, Graph& parent) {
-    // Calls in subgraphs would nest them deeper than a reader accepts. One level is kept for types.
-    if (call_ && depthOf(parent) + 1 >= parent.model().limits.subgraphs)
-      return false;
-    const Graph& original = *attribute.as<Graph*>();
-    Graph& copy = &parent == &cx_.graph() ? cx_.stageSubgraph() : model_.createSubgraph(parent);
-    copy.name = original.name;
-    for (const Value* input : original.inputs()) {
-      if (input->producer()->inputDefault())
-        return false;
-      substitute(input, copy.addInput(input->name, input->type));
-    }
-    attribute.value = toWord(&copy);
-    llvm::SmallVector<Value*> outputs;
-    const bool isCopied = copyNodes(original, copy, outputs);
-    if (isCopied)
-      copy.setOutputs(outputs);
-    else
-      clearGraph(copy);
-    return isCopied;
-  }
-
-  MatchContext& cx_;
-  Model& model_;
-  const Graph& source_;
-  const Node* call_;
-  FunctionBinder* binder_;
-  llvm::DenseMap<const Value*, Value*> copies_;
-};
+  return operand->isOmitted || provablyDiffer(operand->type, input.type, cx.dims()) ? nullptr : operand;
+}
 
 const Graph& topLevelOf(const Graph& graph) { return graph.parent() ? topLevelOf(*graph.parent()) : graph; }
 
@@ -150,11 +61,21 @@ const Graph* calleeGiving(MatchContext& cx, List<Value*> results) {
 
 } // namespace
 
-std::optional<List<Value*>> inlineSubgraph(MatchContext& cx, Graph* subgraph) {
-  if (subgraph->parent() != &cx.graph() || !subgraph->inputs().empty() ||
+std::optional<List<Value*>> inlineSubgraph(MatchContext& cx, Graph* subgraph, List<Value*> operands) {
+  if (subgraph->parent() != &cx.graph() || subgraph->inputs().size() != operands.size() ||
       losesEffects(*subgraph, subgraph->outputs().operands()))
     return std::nullopt;
-  return Copier(cx, *subgraph, nullptr).run();
+  const auto cleanup = cx.stagedSubgraphs().disconnectAtExit();
+  Copier copier(cx);
+  if (!operands.empty())
+    copier.setRepeated();
+  for (const auto [input, operand] : llvm::zip_equal(subgraph->inputs(), operands.array())) {
+    Value* argument = argumentFor(cx, *input, operand);
+    if (!argument)
+      return std::nullopt;
+    copier.substitute(input, argument);
+  }
+  return copier.copyNodes(*subgraph, cx.graph());
 }
 
 std::optional<List<Value*>> inlineCall(MatchContext& cx, List<Value*> results) {
@@ -166,10 +87,12 @@ std::optional<List<Value*>> inlineCall(MatchContext& cx, List<Value*> results) {
       losesEffects(*body, body->outputs().operands().take_front(results.size())))
     return std::nullopt;
 
-  Copier copier(cx, *body, call);
+  const auto cleanup = cx.stagedSubgraphs().disconnectAtExit();
+  Copier copier(cx);
+  copier.setCall(*call, *body);
   for (const auto& [position, input] : llvm::enumerate(body->inputs()))
     copier.substitute(input, call->operand(position));
-  const std::optional<List<Value*>> outputs = copier.run();
+  const std::optional<List<Value*>> outputs = copier.copyNodes(*body, cx.graph());
   if (!outputs || llvm::any_of(results, [&](const Value* result) {
         return result->producer() != call || result->position() >= outputs->size();
       }))

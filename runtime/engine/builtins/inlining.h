@@ -5,8 +5,8 @@
 
 namespace rulec::builtins {
 
-/// The outputs of a subgraph without inputs, such as a branch, of a node in this graph.
-std::optional<List<Value*>> inlineSubgraph(MatchContext& cx, Graph* subgraph);
+/// The outputs of a subgraph of a node in this graph, if its inputs were `operands`.
+std::optional<List<Value*>> inlineSubgraph(MatchContext& cx, Graph* subgraph, List<Value*> operands);
 
 /// What the results of a call are in terms of its function's body. Declines in a function, for a function
 /// that calls itself, and where an op of the body would mean something else under this graph's opsets.

@@ -3,7 +3,6 @@
 #include "runtime/engine/analyses/analyses.h"
 #include "runtime/engine/rewrite/match_memo.h"
 #include "runtime/engine/rewrite/rewrite.h"
-#include "runtime/ir/functions.h"
 
 namespace rulec {
 namespace {
@@ -39,9 +38,6 @@ bool MatchContext::extendAllowance() {
 void MatchContext::endAttempt() {
   if (scratch_.getBytesAllocated() == 0 && stagedSubgraphs_.empty() && stagedConstants_.empty())
     return;
-  for (Graph* subgraph : llvm::reverse(stagedSubgraphs_))
-    if (!subgraph->owner() && subgraph->outputs().isLive())
-      clearGraph(*subgraph);
   stagedSubgraphs_.clear();
   for (Node* constant : stagedConstants_) {
     if (constant->isLive())
@@ -79,17 +75,21 @@ Value* MatchContext::stageConstant(Tensor tensor) {
   return spare->result();
 }
 
-Graph& MatchContext::stageSubgraph() {
-  return *stagedSubgraphs_.emplace_back(&model().createSubgraph(*graph_));
-}
-
 NodeBuilder* MatchContext::startNode(Name op) {
   return builders_.emplace_back(new (scratch_.Allocate<NodeBuilder>()) NodeBuilder(*graph_, op));
 }
 
 Node* MatchContext::stageNode(NodeBuilder& builder, size_t resultCount) {
   NodeBuilder::Failure failure;
-  Node* node = builder.build(resultCount, failure);
+  return noteStaged(builder.build(resultCount, failure), builder, failure);
+}
+
+const Node* MatchContext::sketchNode(NodeBuilder& builder) {
+  NodeBuilder::Failure failure;
+  return noteStaged(builder.sketch(failure), builder, failure);
+}
+
+Node* MatchContext::noteStaged(Node* node, const NodeBuilder& builder, const NodeBuilder::Failure& failure) {
   if (node)
     stagedConstants_.insert(stagedConstants_.end(), builder.constants().begin(), builder.constants().end());
   else if (failure.kind == NodeBuilder::Failure::Kind::Invalid)
@@ -99,6 +99,9 @@ Node* MatchContext::stageNode(NodeBuilder& builder, size_t resultCount) {
 
 bool MatchContext::commit(llvm::ArrayRef<Node*> matched, llvm::ArrayRef<Value*> olds,
                           llvm::ArrayRef<Value*> substitutes) {
+  const auto cleanup = stagedSubgraphs_.disconnectAtExit();
+  if (!stagedSubgraphs_.empty())
+    stagedSubgraphs_.connect(substitutes);
   return commitIf(matched, [&](Rewrite& rewrite) { return rewrite.plan(olds, substitutes); });
 }
 
@@ -107,6 +110,8 @@ bool MatchContext::commitInput(llvm::ArrayRef<Node*> matched, Value& input, Valu
 }
 
 bool MatchContext::commitOutput(llvm::ArrayRef<Node*> matched, Value& old, Value& substitute) {
+  const auto cleanup = stagedSubgraphs_.disconnectAtExit();
+  stagedSubgraphs_.connect(&substitute);
   return commitIf(matched, [&](Rewrite& rewrite) { return rewrite.planOutput(old, substitute); });
 }
 

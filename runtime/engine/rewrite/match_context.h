@@ -3,6 +3,7 @@
 #include "runtime/engine/rewrite/node_builder.h"
 #include "runtime/engine/rewrite/option_values.h"
 #include "runtime/engine/rewrite/property_edits.h"
+#include "runtime/engine/rewrite/staged_subgraphs.h"
 #include "runtime/support/limits.h"
 
 namespace rulec {
@@ -25,7 +26,6 @@ public:
 
   /// For the driver: drops all that the last attempt left, and starts one in `graph`.
   void beginAttempt(Graph& graph);
-  /// Until then, the subgraphs that the attempt has staged count as readers of the values that they capture.
   void endAttempt();
 
   /// The graph of the node being tried.
@@ -57,12 +57,13 @@ public:
 
   /// A constant that joins the graph if a committed rewrite reads it. It keeps the tensor's dtype.
   Value* stageConstant(Tensor tensor);
-  /// An empty subgraph for a staged node. Its nodes are live, and are erased if it ends up without an owner.
-  Graph& stageSubgraph();
+  StagedSubgraphs& stagedSubgraphs() { return stagedSubgraphs_; }
   /// A builder in scratch memory.
   NodeBuilder* startNode(Name op);
   /// Likewise for a node; null if it cannot be built, and the observer hears of it if the rule is at fault.
   Node* stageNode(NodeBuilder& builder, size_t resultCount);
+  /// Likewise for `NodeBuilder::sketch`.
+  const Node* sketchNode(NodeBuilder& builder);
   /// They are part of whichever rewrite is committed next.
   PropertyEdits& edits() { return edits_; }
 
@@ -93,6 +94,7 @@ private:
   size_t spent() const { return steps_ + (scratch_.getBytesAllocated() / sizeof(Word)); }
   bool extendAllowance();
   bool commitIf(llvm::ArrayRef<Node*> matched, llvm::function_ref<bool(Rewrite&)> plan);
+  Node* noteStaged(Node* node, const NodeBuilder& builder, const NodeBuilder::Failure& failure);
   bool applyIfAllowed(Rewrite& rewrite);
 
   RewriteListener& listener_;
@@ -108,7 +110,7 @@ private:
   std::vector<Node*> stagedConstants_;
   /// Staged by earlier attempts in vain. Reusing them keeps failed matches from growing the model.
   std::vector<Node*> spareConstants_;
-  std::vector<Graph*> stagedSubgraphs_;
+  StagedSubgraphs stagedSubgraphs_;
   PropertyEdits edits_;
   std::unique_ptr<Analyses> analyses_;
   std::unique_ptr<MatchMemo> memo_;

@@ -48,7 +48,7 @@ public:
       : builder_(builder), model_(builder.graph_.model()), op_(builder.op_),
         schema_(model_.schemaFor(builder.graph_, op_)), resultCount_(resultCount), failure_(failure) {}
 
-  Node* run() {
+  Node* run(bool isChecked) {
     if (!schema_ && !model_.dialect().versionsOf(op_).empty()) {
       unavailable("{} does not exist at this opset", op_);
       return nullptr;
@@ -59,7 +59,7 @@ public:
     if (!placeNamedArguments() || !storeTensors())
       return nullptr;
     Node& node = model_.createOp(builder_.graph_, op_, schema_, values_, attributes_, resultCount_);
-    return !schema_ || check(node) ? &node : nullptr;
+    return !schema_ || !isChecked || check(node) ? &node : nullptr;
   }
 
 private:
@@ -273,9 +273,9 @@ void NodeBuilder::setArgument(Name name, Value* value) {
   named_.push_back({name, true, Kind::Tensor, toWord(value == graph_.model().gap() ? nullptr : value)});
 }
 
-Node* NodeBuilder::build(size_t resultCount, Failure& failure) {
+Node* NodeBuilder::assemble(size_t resultCount, bool isChecked, Failure& failure) {
   constants_.clear();
-  if (Node* node = Assembly(*this, resultCount, failure).run())
+  if (Node* node = Assembly(*this, resultCount, failure).run(isChecked))
     return node;
   for (Node* constant : constants_)
     graph_.model().releaseConstant(*constant);

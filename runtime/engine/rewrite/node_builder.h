@@ -38,13 +38,19 @@ public:
 
   /// A node with inferred types that is not live yet, like the constants made for it. Null on failure.
   /// An op without a schema takes its arguments as they are.
-  Node* build(size_t resultCount, Failure& failure);
-  /// The constants that `build` made for the node.
+  Node* build(size_t resultCount, Failure& failure) {
+    return assemble(resultCount, /*isChecked=*/true, failure);
+  }
+  /// Likewise without checks and results, to ask about an op that does not have all its arguments yet.
+  Node* sketch(Failure& failure) { return assemble(0, /*isChecked=*/false, failure); }
+  /// The constants that were made for the node.
   llvm::ArrayRef<Node*> constants() const { return constants_; }
 
 private:
-  /// The work of one call to `build`.
+  /// The work of one call to `assemble`.
   class Assembly;
+
+  Node* assemble(size_t resultCount, bool isChecked, Failure& failure);
 
   struct Argument {
     Name name;

@@ -157,11 +157,11 @@ void Rewrite::apply() {
   placeNodes(moved);
   for (const auto& [rewiring, target] : llvm::zip_equal(rewired, targets))
     rewiring.use->set(target);
-  for (Node* node : built_) {
+  for (Node* node : built_)
     appendWithNested(added, *node);
+  for (const Node* node : added)
     if (node->schema && node->schema->isDeclared && node->schema->domain)
       importDomain(graph_, node->schema->domain);
-  }
   eraseDeadNodes(removed);
 
   Model& model = context_.model();

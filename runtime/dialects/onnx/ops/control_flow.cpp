@@ -37,11 +37,32 @@ llvm::Error expectOutputs(const Graph& graph, size_t count) {
   return llvm::Error::success();
 }
 
+llvm::Error expectInputs(const Graph& graph, size_t count) {
+  if (graph.inputs().size() != count)
+    return failure("a subgraph has {} inputs where {} are needed", graph.inputs().size(), count);
+  return llvm::Error::success();
+}
+
+llvm::Error expectOneDType(const Type& a, const Type& b, size_t result) {
+  if (a.dtype != b.dtype && a.dtype != DType::Unknown && b.dtype != DType::Unknown)
+    return failure("result {} would be either {} or {}", result + 1, spelling(a.dtype), spelling(b.dtype));
+  return llvm::Error::success();
+}
+
 // If
 
 llvm::Error checkIf(Site& site) {
-  for (const llvm::StringRef branch : {"then_branch", "else_branch"})
-    if (llvm::Error error = expectOutputs(subgraph(site.node, branch), site.types.size()))
+  const Graph& ifTrue = subgraph(site.node, "then_branch");
+  const Graph& ifFalse = subgraph(site.node, "else_branch");
+  for (const Graph* branch : {&ifTrue, &ifFalse})
+    if (llvm::Error error = expectOutputs(*branch, site.types.size()))
+      return error;
+  for (const Graph* branch : {&ifTrue, &ifFalse})
+    if (llvm::any_of(branch->inputs(), [](const Value* input) { return !input->producer()->inputDefault(); }))
+      return expectInputs(*branch, 0);
+  for (size_t i = 0; i < site.types.size(); ++i)
+    if (llvm::Error error =
+            expectOneDType(operandType(ifTrue.outputs(), i), operandType(ifFalse.outputs(), i), i))
       return error;
   return llvm::Error::success();
 }
@@ -60,7 +81,14 @@ bool inferIf(Site& site) {
 constexpr size_t loopControls = 2;
 
 llvm::Error checkLoop(Site& site) {
-  return expectOutputs(subgraph(site.node, "body"), 1 + site.types.size());
+  const Graph& body = subgraph(site.node, "body");
+  if (llvm::Error error = expectOutputs(body, 1 + site.types.size()))
+    return error;
+  for (size_t i = 0; loopControls + i < site.node.operands().size(); ++i)
+    if (llvm::Error error =
+            expectOneDType(operandType(site.node, loopControls + i), operandType(body.outputs(), 1 + i), i))
+      return error;
+  return expectInputs(body, std::max(loopControls, site.node.operands().size()));
 }
 
 bool inferLoop(Site& site) {

@@ -172,6 +172,11 @@ llvm::Error prepareForWriting(Model& model) {
     inferTypes(model);
 
   for (Graph* graph : model.graphs()) {
+    // In an old file an initializer would have to be an input too, also in a subgraph that a rule has made.
+    if (record && record->irVersion < irVersionWithPlainInitializers)
+      walk(*graph, [](const Node& node) {
+        node.forEachSubgraph([](Graph& subgraph) { subgraph.storesConstants = false; });
+      });
     if (llvm::Error error = legalizeConstants(*graph))
       return error;
     if (llvm::Error error = prepareGraph(*graph, record))

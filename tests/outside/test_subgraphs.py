@@ -1,0 +1,119 @@
+"""Subgraphs that rules build or inline, against ONNX's checker and ONNX Runtime."""
+
+import numpy as np
+import onnx
+import pytest
+from command import ROOT, RULES, rulec, saved
+
+from scripts import judge_onnx
+
+UNROLL = ROOT / "examples/passes/unroll_loop.rules"
+CONTROL_FLOW = RULES / "onnx/control_flow.rules"
+X = np.array([0.5, -2, 3], dtype=np.float32)
+BOTH_WAYS = [{"x": X, "c": np.array(c)} for c in (True, False)]
+TURNS = [{"x": X, "n": np.array(n)} for n in (0, 1, 3)]
+
+
+def rewritten(folder, rules, text, feeds, header='ir_version: 8, opset_import: ["" : 17]'):
+    """The main graph after the rules, which must be valid and give the same bits."""
+    before = onnx.parser.parse_model(f"<{header}>\n{text}")
+    for index, node in enumerate(judge_onnx.operations(before)):
+        node.name = f"node_{index}"
+    onnx.save(before, folder / "in.onnx")
+    if isinstance(rules, str):
+        rules = saved(folder / "own.rules", f"dialect onnx\n{rules}")
+    assert rulec("--apply", rules, folder / "in.onnx", "-o", folder / "out.onnx").stderr == ""
+    after = onnx.load(folder / "out.onnx")
+    onnx.checker.check_model(after, full_check=True)
+    for old, new in zip(judge_onnx.run(before, feeds), judge_onnx.run(after, feeds), strict=True):
+        assert (old.shape, old.tobytes()) == (new.shape, new.tobytes())
+    return after.graph
+
+
+def op_types(graph):
+    return [node.op_type for node in graph.node]
+
+
+@pytest.mark.parametrize(
+    "header", ['ir_version: 8, opset_import: ["" : 17]', 'ir_version: 3, opset_import: ["" : 9]']
+)
+def test_nested_branches_with_captures_and_constants(header, tmp_path):
+    rules = """rule r {
+      before y = Where(c: bool[], Mul(x, 2), b)
+      after y = If(c, else_branch = { output b }, then_branch = {
+        same = Add(x, 0)
+        twice = If(c, then_branch = { output Mul(same, 2) }, else_branch = { const k: f32[3] = 7; output k })
+      })
+    }"""
+    text = """g (float[3] x, bool c) => (float[3] y)
+              { two = Constant<value = float {2}>() a = Mul(x, two) b = Neg(x) y = Where(c, a, b) }"""
+    graph = rewritten(tmp_path, rules, text, BOTH_WAYS, header)
+    assert op_types(graph) == ["Neg", "If"]
+
+
+def test_a_loop_whose_inputs_state_no_types(tmp_path):
+    rules = """rule r {
+      before y = Add(Add(x, x), x)
+      after  y = Loop(2, true, x, body = { input _; input go; input sum; output go, Add(sum, x) })
+    }"""
+    text = "g (float[3] x) => (float[3] y) { a = Add(x, x) y = Add(a, x) }"
+    assert op_types(rewritten(tmp_path, rules, text, [{"x": X}])) == ["Loop"]
+
+
+def test_unrolling_a_body_that_grows_what_it_carries(tmp_path):
+    text = """g (float[3] x, bool c) => (float[?] y, float[3, 3] all) <int64 n = {3}> {
+      y, all = Loop(n, "", x) <body = b (int64 i, bool go, float[k] h)
+        => (bool on, float[m] next, float[3] each) {
+        on = Identity(go) step = Cast<to = 1>(i) each = Add(x, step)
+        more = If(c) <then_branch = t () => (float[?] p) { p = Mul(h, step) },
+                      else_branch = e () => (float[?] q) { q = Neg(h) }>
+        next = Concat<axis = 0>(h, more) }> }"""
+    graph = rewritten(tmp_path, UNROLL, text, BOTH_WAYS)
+    assert op_types(graph).count("If") == 3
+
+
+def test_dropping_a_result_of_an_if(tmp_path):
+    text = """g (float[3] x, bool c) => (float[3] y, float[3] z) {
+      y, unread, z = If(c) <
+        then_branch = t () => (float[3] p, float[3] q, float[3] r) <float[3] w = {1, 2, 3}>
+          { p = Mul(x, w) q = Exp(x) r = Identity(x) },
+        else_branch = e () => (float[3] s, float[3] u, float[3] v) { s = Neg(x) u = Sin(s) v = Abs(s) }> }"""
+    (node,) = rewritten(tmp_path, CONTROL_FLOW, text, BOTH_WAYS).node
+    assert sorted(op_types(branch.g) for branch in node.attribute) == [["Mul", "Identity"], ["Neg", "Abs"]]
+
+
+def test_dropping_a_result_of_a_loop(tmp_path):
+    text = """g (float[3] x, int64 n) => (float[3] y, float[?, 3] z) {
+      y, unread, z = Loop(n, "", x) <body = b (int64 i, bool go, float[3] h)
+        => (bool on, float[3] next, float[3] wasted, float[3] each)
+        { on = Identity(go) next = Add(h, x) wasted = Exp(h) each = Neg(x) }> }"""
+    (node,) = rewritten(tmp_path, CONTROL_FLOW, text, TURNS).node
+    assert op_types(node.attribute[0].g) == ["Identity", "Add", "Neg"]
+
+
+@pytest.mark.parametrize(
+    ("replacement", "warning"),
+    [
+        (
+            "y = If(true, then_branch = { a = Neg(x) }, else_branch = { b = Cast(x, to = i32) })",
+            "result 1 would be either f32 or i32",
+        ),
+        (
+            "y = If(true, then_branch = { input a; output a }, else_branch = { output x })",
+            "a subgraph has 1 inputs where 0 are needed",
+        ),
+        (
+            "y = Loop(1, true, x, body = { input _; input go; output go, x })",
+            "a subgraph has 2 inputs where 3 are needed",
+        ),
+        (
+            "{ *parts[1 << 60] = Split(x); y = parts[0] }",
+            "it would compute more than 16777216 elements of a list",
+        ),
+    ],
+)
+def test_what_cannot_be_built_is_refused(replacement, warning, tmp_path):
+    rules = saved(tmp_path / "r.rules", f"dialect onnx\nrule r {{ before y = Relu(x); after {replacement} }}")
+    graph = saved(tmp_path / "in.graph", "dialect onnx\ninput x: f32[2]\ny = Relu(x)")
+    assert warning in rulec("--apply", rules, graph, "-o", tmp_path / "out.graph").stderr
+    assert "y: f32[2] = Relu(x)" in (tmp_path / "out.graph").read_text()
