@@ -16,6 +16,14 @@ public:
   HeldModel(ModelState& state, llvm::ArrayRef<Rules> rules, const HostFunctions& functions)
       : state_(state), rules_(rules), host_(functions, state) {}
 
+  HeldModel(const HeldModel&) = delete;
+  HeldModel& operator=(const HeldModel&) = delete;
+  /// A prepared copy is gone if the call has failed.
+  ~HeldModel() override {
+    if (rewritten_ != state_.model.get())
+      state_.lineages.erase(rewritten_);
+  }
+
   Result<Report> apply(job::Options request) {
     rulec::Model& model = *state_.model;
     model.limits = request.limits;
@@ -75,14 +83,19 @@ private:
 
   llvm::Error beforeRewriting(rulec::Model& model, llvm::ArrayRef<const RuleSet*> /*ruleSets*/,
                               std::vector<Observer*>& observers) override {
-    observers.push_back(&changes_.emplace(model));
+    rewritten_ = &model;
+    observers.push_back(&changes_.emplace(model, state_.lineages[&model]));
     return llvm::Error::success();
   }
+
+  llvm::Error takeResult(rulec::Model& /*model*/) override { return host_.checkAnswers(); }
+  llvm::Error beforeCommit() override { return host_.checkAnswers(); }
 
   ModelState& state_;
   llvm::ArrayRef<Rules> rules_;
   detail::RegisteredHost host_;
   ScratchFolder scratch_;
+  const rulec::Model* rewritten_ = nullptr;
   std::optional<detail::ChangeLog> changes_;
 };
 

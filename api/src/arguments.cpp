@@ -28,6 +28,42 @@ Tensor viewOf(const rulec::Tensor& tensor) {
   return {spelling(tensor.dtype()).str(), tensor.shape().vec(), std::as_bytes(std::span(tensor.bytes()))};
 }
 
+Type viewOf(const rulec::Type& type, const DimTable& dims) {
+  Type view;
+  if (type.dtype != DType::Unknown && type.dtype != DType::Opaque)
+    view.dtype = spelling(type.dtype);
+  if (!type.hasRank)
+    return view;
+  std::vector<Dim>& shape = view.shape.emplace();
+  for (const rulec::Dim dim : type.shape)
+    if (dim.isNumber())
+      shape.emplace_back(dim.value());
+    else if (const std::optional<llvm::StringRef> symbol = dims.symbolName(dim))
+      shape.emplace_back(symbol->str());
+    else if (dims.isAnonymous(dim))
+      shape.emplace_back();
+    else
+      shape.emplace_back(dims.str(dim));
+  return view;
+}
+
+llvm::Expected<rulec::Type> toType(const Type& type, DimTable& dims) {
+  llvm::Expected<DType> dtype = type.dtype.empty() ? DType::Unknown : toDType(type.dtype);
+  if (!dtype)
+    return dtype.takeError();
+  if (!type.shape)
+    return rulec::Type::unranked(*dtype);
+  llvm::SmallVector<rulec::Dim> shape;
+  for (const Dim& dim : *type.shape) {
+    const auto* number = std::get_if<int64_t>(&dim);
+    const auto* symbol = std::get_if<std::string>(&dim);
+    shape.push_back(number && *number >= 0       ? rulec::Dim::number(*number)
+                    : symbol && !symbol->empty() ? dims.symbol(*symbol)
+                                                 : rulec::Dim());
+  }
+  return rulec::Type::ranked(*dtype, shape, dims);
+}
+
 llvm::Expected<DType> toDType(llvm::StringRef name) {
   if (const std::optional<DType> dtype = parseDType(name))
     return *dtype;
@@ -76,6 +112,13 @@ std::optional<Argument> toArgument(ArgumentKind kind, Word word) {
   default:
     return std::nullopt;
   }
+}
+
+ArgumentKind kindOf(const Argument& argument) {
+  using enum ArgumentKind;
+  static constexpr ArgumentKind kinds[] = {Bool, Int, Float, Str, Ints, Floats, Strs, Tensor, Opaque};
+  static_assert(std::size(kinds) == std::variant_size_v<Argument>);
+  return kinds[argument.index()];
 }
 
 Attribute toAttribute(const Argument& argument, Arena& arena) {

@@ -1,9 +1,14 @@
 #include "rulec/builder.h"
 
-#include "api/src/state.h"
+#include "api/src/registered_host.h"
 #include "runtime/dialects/custom/custom.h"
 #include "runtime/engine/rewrite/node_builder.h"
+#include "runtime/engine/rewrite/persist.h"
+#include "runtime/ir/arguments.h"
+#include "runtime/ir/inference.h"
+#include "runtime/support/misspelling.h"
 
+#include <llvm/ADT/SmallPtrSet.h>
 #include <llvm/ADT/StringSet.h>
 
 namespace rulec::api {
@@ -13,20 +18,23 @@ using detail::Access;
 /// After a mistake it goes on with stand-ins, which nobody gets to see.
 class Builder::Impl {
 public:
-  Impl(const Dialect& dialect, const Format* format) {
+  Impl(const Dialect& dialect, const Format* format, HostFunctions functions = {})
+      : functions_(std::move(functions)) {
     state_->model = std::make_unique<rulec::Model>(dialect, llvm::cantFail(detail::limitsOfCall({})));
     state_->format = format;
-    model().addGraph(dialect.defaultOpsets());
+    model().host = &host_;
+    open_.emplace_back().graph = &model().addGraph(dialect.defaultOpsets());
     if (format && !format->dialect)
       fail("a builder needs one particular format");
   }
 
-  void declareOps(const Rules& rules) {
-    if (const RuleSet* set = state_->use(rules))
-      for (const OpSchema& schema : set->declaredOps)
-        model().declare(schema);
-    else
-      fail("some of the builder's rules have nothing for the dialect custom");
+  void declare(const Rules& rules) {
+    const RuleSet* set = state_->use(rules);
+    if (!set)
+      return fail("some of the builder's rules have nothing for the dialect custom");
+    for (const OpSchema& schema : set->declaredOps)
+      model().declare(schema);
+    check(model().declareProperties(set->declaredProperties));
   }
 
   void setOpset(int64_t version) {
@@ -51,6 +59,7 @@ public:
     subject_ = fmt::format("op {} ({})", opCount_++, op.name);
     std::vector<Value> results(std::max<size_t>(op.results.size(), 1));
     rulec::Node* node = build(op);
+    check(host_.checkAnswers());
     if (!node)
       return results;
     for (const auto& [result, stated] : llvm::zip_equal(node->results(), op.results)) {
@@ -66,7 +75,7 @@ public:
   }
 
   void addOutput(Value output, llvm::StringRef name) {
-    subject_ = fmt::format("output {}", outputs_.size());
+    subject_ = fmt::format("output {}", open_.back().outputs.size());
     rulec::Value* value = unwrap(output);
     if (!value)
       return fail("it has no value");
@@ -74,19 +83,85 @@ public:
       value->name = claim(name);
     else if (!name.empty() && name != value->name)
       fail("its value is already called '{}'", value->name);
-    outputs_.push_back(value);
+    open_.back().outputs.push_back(value);
+  }
+
+  void setProperty(Value value, llvm::StringRef name, const Argument& argument) {
+    subject_ = fmt::format("property '{}'", name);
+    const Parameter* property = findProperty(model(), Name(name));
+    if (!property)
+      return fail("neither the dialect nor a 'property' item declares it{}",
+                  didYouMean(name, propertyNames()));
+    if (Access::stateOf(value) != state_.get())
+      return fail("it needs a value of this model");
+    if (const std::optional<Word> word = convert(argument, *property))
+      rulec::setProperty(*Access::unwrap(value), property->name, property->kind, *word);
+    else
+      fail("this is not the kind of value that it holds");
+  }
+
+  void beginSubgraph() {
+    subject_ = fmt::format("subgraph {}", subgraphs_.size());
+    if (open_.size() > model().limits.subgraphs)
+      fail("subgraphs nest more than {} deep; setLimit raises the limit 'subgraphs'",
+           model().limits.subgraphs);
+    Graph& subgraph = model().createSubgraph(graph());
+    subgraphs_.push_back(&subgraph);
+    open_.emplace_back().graph = &subgraph;
+  }
+
+  Subgraph endSubgraph() {
+    subject_.clear();
+    if (open_.size() == 1) {
+      fail("endSubgraph has no beginSubgraph");
+      beginSubgraph();
+    }
+    Graph& subgraph = graph();
+    subgraph.setOutputs(open_.back().outputs);
+    open_.pop_back();
+    return Access::wrap(*state_, subgraph);
   }
 
   Result<Model> finish() {
+    for (const auto& [index, subgraph] : llvm::enumerate(subgraphs_))
+      if (!subgraph->owner()) {
+        subject_ = fmt::format("subgraph {}", index);
+        fail("{}", isOpen(subgraph) ? "it has not been ended" : "no op has it");
+      }
     if (error_)
       return *error_;
-    graph().setOutputs(outputs_);
+    graph().setOutputs(open_.back().outputs);
+    // A subgraph is built before the op that gives its inputs their types.
+    if (!subgraphs_.empty())
+      inferTypes(model());
+    model().host = nullptr;
     return Access::wrap(std::move(state_));
   }
 
 private:
+  struct OpenGraph {
+    Graph* graph = nullptr;
+    std::vector<rulec::Value*> outputs;
+    llvm::StringSet<> names;
+  };
+
   rulec::Model& model() const { return *state_->model; }
-  Graph& graph() const { return model().mainGraph(); }
+  Graph& graph() const { return *open_.back().graph; }
+  bool isOpen(const Graph* candidate) const {
+    return llvm::any_of(llvm::reverse(open_), [&](const OpenGraph& each) { return each.graph == candidate; });
+  }
+
+  std::vector<llvm::StringRef> propertyNames() const {
+    std::vector<llvm::StringRef> names;
+    for (const Parameter& property : detail::propertiesOf(model()))
+      names.push_back(property.name.str());
+    return names;
+  }
+
+  void check(llvm::Error error) {
+    if (error)
+      fail("{}", llvm::toString(std::move(error)));
+  }
 
   template <typename... Args> void fail(fmt::format_string<Args...> message, Args&&... args) {
     if (!error_)
@@ -101,40 +176,36 @@ private:
   }
 
   llvm::StringRef claim(llvm::StringRef name) {
-    if (!name.empty() && !names_.insert(name).second)
+    if (!name.empty() &&
+        llvm::any_of(open_, [&](const OpenGraph& each) { return each.names.contains(name); }))
       fail("another value is called '{}'", name);
+    open_.back().names.insert(name);
     return model().save(name);
   }
 
   rulec::Value* unwrap(Value value) {
-    if (!value || Access::stateOf(value) == state_.get())
+    if (!value)
+      return nullptr;
+    if (Access::stateOf(value) != state_.get())
+      fail("it reads a value of another model");
+    else if (!isOpen(Access::unwrap(value)->producer()->graph()))
+      fail("it reads a value of a subgraph that has ended");
+    else
       return Access::unwrap(value);
-    fail("it reads a value of another model");
     return nullptr;
   }
 
   template <typename T> T valueOr(llvm::Expected<T> value, T standIn) {
     if (value)
       return std::move(*value);
-    fail("{}", llvm::toString(value.takeError()));
+    check(value.takeError());
     return standIn;
   }
 
   DType convertDType(llvm::StringRef name) { return valueOr(detail::toDType(name), DType::Unknown); }
 
   rulec::Type convert(const Type& type) {
-    const DType dtype = type.dtype.empty() ? DType::Unknown : convertDType(type.dtype);
-    if (!type.shape)
-      return rulec::Type::unranked(dtype);
-    llvm::SmallVector<rulec::Dim> shape;
-    for (const Dim& dim : *type.shape) {
-      const auto* number = std::get_if<int64_t>(&dim);
-      const auto* symbol = std::get_if<std::string>(&dim);
-      shape.push_back(number && *number >= 0       ? rulec::Dim::number(*number)
-                      : symbol && !symbol->empty() ? model().dims().symbol(*symbol)
-                                                   : rulec::Dim());
-    }
-    return rulec::Type::ranked(dtype, shape, model().dims());
+    return valueOr(detail::toType(type, model().dims()), rulec::Type());
   }
 
   rulec::Tensor convert(const Tensor& tensor, bool copies) {
@@ -158,6 +229,37 @@ private:
       const auto list =
           List<Word>::generate(scratch, names.size(), [&](size_t i) { return resolve(names[i]); });
       attribute = {{}, listKind(element), toWord(list)};
+    }
+  }
+
+  /// Nothing if it is of another kind than the property.
+  std::optional<Word> convert(const Argument& argument, const Parameter& property) {
+    if (std::holds_alternative<Value>(argument))
+      return std::nullopt;
+    Arena scratch;
+    const auto* tensor = std::get_if<Tensor>(&argument);
+    Attribute given = tensor
+                          ? Attribute{{}, ArgumentKind::Tensor, toWord(model().save(convert(*tensor, true)))}
+                          : detail::toAttribute(argument, scratch);
+    resolveNames(given, property, scratch);
+    const std::optional<Word> word =
+        convertArgument(given.kind, given.value, property.kind, model(), scratch);
+    if (!word)
+      return std::nullopt;
+    return persist(property.kind, roundAttribute(property.kind, *word, model(), scratch), model());
+  }
+
+  void setSubgraphs(NodeBuilder& builder, const Op& op) {
+    llvm::SmallPtrSet<const Graph*, 2> taken;
+    for (const auto& [key, view] : op.subgraphs) {
+      Graph& subgraph = Access::unwrap(view);
+      if (subgraph.parent() != &graph())
+        fail("its subgraph '{}' was not begun in the same graph", key);
+      else if (subgraph.owner() || !taken.insert(&subgraph).second)
+        fail("its subgraph '{}' is in use already", key);
+      else if (op.arguments.contains(key))
+        fail("'{}' is given both as an argument and as a subgraph", key);
+      builder.setArgument(Name(key), ArgumentKind::Graph, toWord(&subgraph));
     }
   }
 
@@ -194,6 +296,7 @@ private:
       builder.addOperand(unwrap(operand));
     for (const auto& [key, argument] : op.arguments)
       setArgument(builder, schema, Name(key), argument, scratch);
+    setSubgraphs(builder, op);
     if (op.results.empty())
       fail("it needs a result, even if nothing reads it");
     if (error_)
@@ -212,8 +315,11 @@ private:
   }
 
   std::unique_ptr<detail::ModelState> state_ = std::make_unique<detail::ModelState>();
-  std::vector<rulec::Value*> outputs_;
-  llvm::StringSet<> names_;
+  HostFunctions functions_;
+  detail::RegisteredHost host_{functions_, *state_};
+  /// The main graph, then the subgraphs that have been begun and not ended.
+  std::vector<OpenGraph> open_;
+  std::vector<const Graph*> subgraphs_;
   size_t opCount_ = 0;
   size_t constantCount_ = 0;
   /// What is being added, for messages.
@@ -221,10 +327,10 @@ private:
   std::optional<Error> error_;
 };
 
-Builder::Builder(const std::vector<Rules>& rules)
-    : impl_(std::make_unique<Impl>(custom::dialect(), nullptr)) {
+Builder::Builder(const std::vector<Rules>& rules, HostFunctions functions)
+    : impl_(std::make_unique<Impl>(custom::dialect(), nullptr, std::move(functions))) {
   for (const Rules& each : rules)
-    impl_->declareOps(each);
+    impl_->declare(each);
 }
 
 Builder::Builder(const Format& format, std::optional<int64_t> opset)
@@ -247,6 +353,11 @@ Value Builder::addConstantView(const Tensor& tensor, void* handle) {
 }
 std::vector<Value> Builder::addOp(const Op& op) { return impl_->addOp(op); }
 void Builder::addOutput(Value value, std::string_view name) { impl_->addOutput(value, name); }
+void Builder::setProperty(Value value, std::string_view name, const Argument& argument) {
+  impl_->setProperty(value, name, argument);
+}
+void Builder::beginSubgraph() { impl_->beginSubgraph(); }
+Subgraph Builder::endSubgraph() { return impl_->endSubgraph(); }
 Result<Model> Builder::finish() { return impl_->finish(); }
 
 } // namespace rulec::api

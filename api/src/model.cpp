@@ -1,7 +1,6 @@
 #include "api/src/state.h"
 
 #include "api/src/job_options.h"
-#include "runtime/ir/arguments.h"
 #include "runtime/ir/inference.h"
 
 namespace rulec::api {
@@ -27,80 +26,7 @@ llvm::Expected<Model> readModel(const job::Source& source, const Format& format,
   return Access::wrap(std::move(state));
 }
 
-std::vector<Value> operandsOf(ModelState& state, const rulec::Node& node) {
-  std::vector<Value> values;
-  for (const Use& use : node.operands())
-    values.push_back(Access::wrap(state, use.value()));
-  return values;
-}
-
 } // namespace
-
-Node Value::producer() const { return Access::wrap(*model_, *value_->producer()); }
-size_t Value::index() const { return value_ ? value_->position() : 0; }
-std::string_view Value::name() const { return value_ ? value_->name : llvm::StringRef(); }
-
-Type Value::type() const {
-  Type type;
-  if (!value_)
-    return type;
-  if (const DType dtype = value_->type.dtype; dtype != DType::Unknown && dtype != DType::Opaque)
-    type.dtype = spelling(dtype);
-  if (!value_->type.hasRank)
-    return type;
-  const DimTable& dims = detail::modelOf(*value_).dims();
-  std::vector<Dim>& shape = type.shape.emplace();
-  for (const rulec::Dim dim : value_->type.shape)
-    if (dim.isNumber())
-      shape.emplace_back(dim.value());
-    else if (const std::optional<llvm::StringRef> symbol = dims.symbolName(dim))
-      shape.emplace_back(symbol->str());
-    else if (dims.isAnonymous(dim))
-      shape.emplace_back();
-    else
-      shape.emplace_back(dims.str(dim));
-  return type;
-}
-
-std::optional<Tensor> Value::constant() const {
-  // A constant that has left the graph has given up its elements.
-  if (!value_ || !value_->constant || value_->constant->dtype() == DType::Unknown)
-    return std::nullopt;
-  return detail::viewOf(*value_->constant);
-}
-
-Node::Kind Node::kind() const {
-  return node_->isOp() ? Kind::Op : node_->kind() == NodeKind::Input ? Kind::Input : Kind::Constant;
-}
-
-std::string_view Node::op() const { return node_->isOp() ? node_->op().str() : llvm::StringRef(); }
-std::vector<Value> Node::operands() const { return operandsOf(*model_, *node_); }
-
-std::vector<Value> Node::results() const {
-  std::vector<Value> values;
-  for (rulec::Value& result : node_->results())
-    values.push_back(Access::wrap(*model_, &result));
-  return values;
-}
-
-Arguments Node::attributes() const {
-  Arguments arguments;
-  const auto add = [&](Name name, ArgumentKind kind, std::optional<Word> word) {
-    if (std::optional<Argument> argument = word ? detail::toArgument(kind, *word) : std::nullopt)
-      arguments.emplace(name.str(), std::move(*argument));
-  };
-  for (const Attribute& attribute : node_->attributes())
-    add(attribute.name, attribute.kind, attribute.value);
-  Arena scratch;
-  if (node_->schema)
-    for (const Parameter& parameter : node_->schema->parameters)
-      if (parameter.storage == Storage::Attribute && !node_->attribute(parameter.name))
-        add(parameter.name, parameter.kind, defaultOf(*node_, parameter, scratch));
-  return arguments;
-}
-
-void* Node::handle() const { return model_->handles.lookup(node_); }
-void Node::setHandle(void* handle) const { model_->handles[node_] = handle; }
 
 Model::Model(std::unique_ptr<ModelState> state) : state_(std::move(state)) {}
 Model::Model(Model&&) noexcept = default;
@@ -140,23 +66,5 @@ Result<std::string> Model::toBytes(const Limits& limits) {
 }
 
 std::string_view Model::dialect() const { return state_->model->dialect().name(); }
-
-std::vector<Node> Model::nodes() const {
-  std::vector<Node> nodes;
-  for (const rulec::Node& node : state_->model->mainGraph().nodes())
-    nodes.push_back(Access::wrap(*state_, node));
-  return nodes;
-}
-
-std::vector<Value> Model::inputs() const {
-  std::vector<Value> values;
-  for (rulec::Value* input : state_->model->mainGraph().inputs())
-    values.push_back(Access::wrap(*state_, input));
-  return values;
-}
-
-std::vector<Value> Model::outputs() const {
-  return operandsOf(*state_, state_->model->mainGraph().outputs());
-}
 
 } // namespace rulec::api

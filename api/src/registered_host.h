@@ -11,14 +11,21 @@ public:
   RegisteredHost(const HostFunctions& functions, ModelState& state) : functions_(functions), state_(state) {}
 
   llvm::Error require(Name signature) override;
+  /// A function that is missing declines. Only the op of an earlier call's rules can ask for one.
   std::optional<Word> call(Name signature, llvm::ArrayRef<Word> arguments, DimTable& dims,
                            Arena& scratch) override;
 
+  /// Fails if a function has given a malformed answer, which counted as declining.
+  llvm::Error checkAnswers() const;
+
 private:
+  Access::HostArgument toHost(const Access::HostArgument& parameter, Word word, const DimTable& dims) const;
+
   const HostFunctions& functions_;
   ModelState& state_;
   /// By the id of the signature.
   llvm::DenseMap<uint32_t, const Access::HostFunction*> required_;
+  std::string firstFault_;
 };
 
 } // namespace rulec::api::detail

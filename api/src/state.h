@@ -1,6 +1,7 @@
 // What lies behind the public classes, and the conversions between their types and the engine's.
 #pragma once
 
+#include "api/src/lineage.h"
 #include "rulec/rules.h"
 #include "runtime/engine/driver/rule_set.h"
 #include "runtime/io/files/format.h"
@@ -45,6 +46,8 @@ struct ModelState {
   /// What it was loaded with.
   LoadOptions trust;
   llvm::DenseMap<const rulec::Node*, void*> handles;
+  /// Of `model` and `formerModels`, once rules have been applied to them.
+  std::map<const rulec::Model*, Lineage> lineages;
 
   llvm::ArrayRef<const rulec::Format*> fileFormats() const {
     return format ? llvm::ArrayRef(format->files) : llvm::ArrayRef<const rulec::Format*>();
@@ -58,8 +61,14 @@ struct ModelState {
 /// It need not be that of a `ModelState`: to find a wrong rewrite, validation applies rules to copies.
 inline const rulec::Model& modelOf(const rulec::Value& value) { return value.producer()->graph()->model(); }
 
+/// The dialect's, then the declared ones.
+inline auto propertiesOf(const rulec::Model& model) {
+  return llvm::concat<const Parameter>(model.dialect().valueProperties(), model.declaredProperties());
+}
+
 struct Access {
   using HostFunction = HostFunctions::Entry;
+  using HostArgument = HostFunctions::Passed;
 
   static Model wrap(std::unique_ptr<ModelState> state) { return Model(std::move(state)); }
   static Value wrap(ModelState& state, rulec::Value* value) {
@@ -76,6 +85,12 @@ struct Access {
     wrapped.node_ = const_cast<rulec::Node*>(&node);
     return wrapped;
   }
+  static Subgraph wrap(ModelState& state, Graph& graph) {
+    Subgraph wrapped;
+    wrapped.model_ = &state;
+    wrapped.graph_ = &graph;
+    return wrapped;
+  }
   static Rules wrap(LoadedRules loaded) {
     Rules rules(nullptr);
     rules.loaded_ = std::make_shared<LoadedRules>(std::move(loaded));
@@ -90,6 +105,7 @@ struct Access {
   static ModelState& stateOf(const Model& model) { return *model.state_; }
   static const ModelState* stateOf(Value value) { return value.model_; }
   static rulec::Value* unwrap(Value value) { return value.value_; }
+  static Graph& unwrap(Subgraph subgraph) { return *subgraph.graph_; }
   static const LoadedRules* loadedOf(const Rules& rules) { return rules.loaded_.get(); }
   static auto generatedOf(const Rules& rules) { return rules.generated_; }
   static const auto& entriesOf(const HostFunctions& functions) { return functions.entries_; }
@@ -115,6 +131,8 @@ LoadOptions defaults();
 const RuleSet* setFor(const Rules& rules, const Dialect& dialect);
 
 Tensor viewOf(const rulec::Tensor& tensor);
+Type viewOf(const rulec::Type& type, const DimTable& dims);
+llvm::Expected<rulec::Type> toType(const Type& type, DimTable& dims);
 llvm::Expected<DType> toDType(llvm::StringRef name);
 /// A view of the same bytes. Fails unless they fit the dtype and the shape.
 llvm::Expected<rulec::Tensor> toTensor(const Tensor& tensor);
@@ -122,6 +140,8 @@ llvm::Expected<rulec::Tensor> toTensor(const Tensor& tensor);
 /// Nothing for the kinds that an `Argument` cannot hold.
 std::optional<Argument> toArgument(ArgumentKind kind, Word word);
 
+/// `Opaque` for a `Value`.
+ArgumentKind kindOf(const Argument& argument);
 /// The argument must be neither a `Value` nor a `Tensor`. The result has no name.
 Attribute toAttribute(const Argument& argument, Arena& arena);
 

@@ -17,13 +17,14 @@ bool isName(const ast::Expr& syntax, llvm::StringRef spelling) {
 /// Inference runs again only when an operand changes, and also while no rule is being tried.
 bool looksBeyondNode(const Expr& part) {
   using enum Instruction;
-  return part.kind == Expr::Call &&
-         llvm::is_contained({AddedBytes,     DuplicateOf,    Evaluate,  HasEffects,     HolderOf,
-                             Inline,         InliningGrowth, InputWith, IsOutput,       MayHaveOffset,
-                             NodeName,       OperandWith,    Option,    OriginalBytes,  ReachesJump,
-                             SameElementsAs, SetProperty,    StartNode, TakeProperties, Uses,
-                             ValueName,      ZeroSignCounts},
-                            part.primitive->instruction);
+  constexpr Instruction questions[] = {
+      AddedBytes,    DuplicateOf, Evaluate,       HasEffects, HolderOf,    InliningGrowth,
+      InputWith,     IsOutput,    MayHaveOffset,  NodeName,   OperandWith, Option,
+      OriginalBytes, ReachesJump, SameElementsAs, Uses,       ValueName,   ZeroSignCounts};
+  constexpr Instruction changes[] = {Inline,  SetDType,  SetProperty,   SetShape,
+                                     SetType, StartNode, TakeProperties};
+  const auto isCalled = [&](Instruction instruction) { return part.calls(instruction); };
+  return llvm::any_of(questions, isCalled) || llvm::any_of(changes, isCalled);
 }
 
 /// Such a part of `body`, or of a function that it invokes; else null.

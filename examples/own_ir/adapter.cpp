@@ -10,6 +10,8 @@ namespace {
 
 Layer* layerOf(api::Node node) { return static_cast<Layer*>(node.handle()); }
 
+bool isInPlace(api::Value value) { return std::get<bool>(value.properties().at("in_place")); }
+
 /// Each node gets its layer as its handle.
 api::Result<api::Model> describe(const Network& network, const std::vector<api::Rules>& rules) {
   api::Builder builder(rules);
@@ -29,8 +31,9 @@ api::Result<api::Model> describe(const Network& network, const std::vector<api::
       if (layer->kind == "Scale")
         op.arguments["factor"] = layer->factor;
       if (layer->kind == "Dense")
-        op.arguments["relu"] = layer->relu;
+        op.arguments["activation"] = layer->relu ? "Clamped" : "Linear";
       value = builder.addOp(op).front();
+      builder.setProperty(value, "in_place", layer->inPlace);
     }
   }
   builder.addOutput(values.at(network.output));
@@ -49,7 +52,8 @@ Layer toLayer(api::Node node) {
   if (layer.kind == "Scale")
     layer.factor = std::get<double>(node.attributes().at("factor"));
   if (layer.kind == "Dense")
-    layer.relu = std::get<bool>(node.attributes().at("relu"));
+    layer.relu = std::get<std::string>(node.attributes().at("activation")) == "Clamped";
+  layer.inPlace = isInPlace(node.results().front());
   return layer;
 }
 
@@ -70,7 +74,14 @@ api::Result<std::vector<std::string>> optimize(Network& network, const std::vect
     Layer* layer = network.add(toLayer(node));
     layer->name = layerOf(origin)->name + "/" + layer->kind;
     node.setHandle(layer);
-    log.push_back(rule + " added " + layer->name);
+    std::string& line = log.emplace_back(rule + " added " + layer->name + ", from");
+    for (const api::Node source : node.origins())
+      line += " " + layerOf(source)->name;
+  }
+  for (const auto& [value, property, rule] : report->changed) {
+    Layer* layer = layerOf(value.producer());
+    layer->inPlace = isInPlace(value);
+    log.push_back(rule + " changed " + property + " of " + layer->name);
   }
 
   // Take over the order and the connections. The layers that are left behind in `owners` are the removed

@@ -19,7 +19,8 @@ int main() {
   Layer* biased = network.add({"Add", "biased", {bias, dense}});
   Layer* scaled = network.add({.kind = "Scale", .name = "scaled", .inputs = {biased}, .factor = 2});
   Layer* hidden = network.add({"Relu", "hidden", {scaled}});
-  const Layer* sum = network.add({"Add", "sum", {hidden, bias}});
+  Layer* sum = network.add({"Add", "sum", {hidden, bias}});
+  const Layer* last = network.add({"Relu", "last", {sum}});
   show("before", network);
 
   const auto log = optimize(network, {rulec::rules::passes});
@@ -30,5 +31,5 @@ int main() {
   for (const std::string& line : *log)
     std::cout << "  " << line << '\n';
   show("after", network);
-  std::cout << "the output is " << (network.output == sum ? "the same layer" : "a new layer") << '\n';
+  std::cout << "the output is " << (network.output == last ? "the same layer" : "a new layer") << '\n';
 }

@@ -21,6 +21,8 @@ struct Layer {
   double factor = 1;
   /// Of Dense.
   bool relu = false;
+  /// It takes over the memory of its first input.
+  bool inPlace = false;
 };
 
 struct Network {
@@ -41,6 +43,8 @@ struct Network {
         result = layer->inputs.size() > 2 ? operand(2) : std::vector<float>(w.size() / x.size());
         for (size_t i = 0; i < w.size(); ++i)
           result[i / x.size()] += w[i] * x[i % x.size()];
+      } else if (layer->inPlace) {
+        result = std::move(operand(0));
       } else {
         result = layer->kind == "Input" ? input : layer->kind == "Weights" ? layer->weights : operand(0);
       }

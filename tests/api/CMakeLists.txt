@@ -1,8 +1,11 @@
-rulec_add_rules(engine_rules FILES engine.rules)
-rulec_configure_target(engine_rules)
-target_compile_options(engine_rules PRIVATE -O0)
+foreach(name device engine)
+  rulec_add_rules(${name}_rules FILES ${name}.rules)
+  rulec_configure_target(${name}_rules)
+  target_compile_options(${name}_rules PRIVATE -O0)
+endforeach()
 
-rulec_gtest(api_test files_test.cpp options_test.cpp own_ir_test.cpp LINK engine_rules rulec::compiler)
+rulec_gtest(api_test device_test.cpp files_test.cpp options_test.cpp own_ir_test.cpp
+            LINK device_rules engine_rules rulec::compiler)
 
 foreach(program client front)
   add_executable(api_${program} ${program}.cpp)

@@ -65,6 +65,18 @@ def test_diagnostics_follow_the_text(ask):
     assert mended["diagnostics"] == []
 
 
+def test_enumerations(ask):
+    text = "dialect custom\n/// Of axes.\nenum Layout = NCHW | NHWC\nfn usual() = {}"
+    member, place, offers = ask(
+        ("hover", text.format(f"NH{CURSOR}WC")),
+        ("definition", text.format(f"Lay{CURSOR}out.NCHW")),
+        ("completion", text.format(f"Layout.{CURSOR}")),
+    )
+    assert "Of axes." in member["result"]["contents"]["value"]
+    assert place["result"]["range"]["start"] == {"line": 2, "character": 5}
+    assert [item["label"] for item in offers["result"]["items"]] == ["NCHW", "NHWC"]
+
+
 def test_declared_properties(ask):
     text = "dialect onnx\n/// Been here.\nproperty seen: bool = false\nrule r {{ before y = Relu(x); after {} }}"
     member, setting, place, offers = ask(

@@ -17,6 +17,7 @@
 #include <vector>
 
 namespace rulec {
+class Graph;
 class Node;
 class Value;
 } // namespace rulec
@@ -51,6 +52,15 @@ struct Tensor {
 };
 
 class Node;
+class Subgraph;
+class Value;
+
+/// A dtype or a member of an enumeration is its name, and a list of bools is one of ints.
+using Argument = std::variant<bool, int64_t, double, std::string, std::vector<int64_t>, std::vector<double>,
+                              std::vector<std::string>, Tensor, Value>;
+using Arguments = std::map<std::string, Argument, std::less<>>;
+/// By the name of the attribute.
+using Subgraphs = std::map<std::string, Subgraph, std::less<>>;
 
 /// An edge of a graph. Like a `Node`, it is a cheap reference that stays valid as long as its model.
 class Value {
@@ -67,6 +77,8 @@ public:
   std::string_view name() const;
   Type type() const;
   std::optional<Tensor> constant() const;
+  /// Those that it sets, and the defaults of the rest: the dialect's, and those that rules have declared.
+  Arguments properties() const;
 
 private:
   friend detail::Access;
@@ -74,11 +86,6 @@ private:
   detail::ModelState* model_ = nullptr;
   rulec::Value* value_ = nullptr;
 };
-
-/// A dtype or a member of an enumeration is its name, and a list of bools is one of ints.
-using Argument = std::variant<bool, int64_t, double, std::string, std::vector<int64_t>, std::vector<double>,
-                              std::vector<std::string>, Tensor, Value>;
-using Arguments = std::map<std::string, Argument, std::less<>>;
 
 class Node {
 public:
@@ -93,6 +100,15 @@ public:
   std::vector<Value> results() const;
   /// Those that it has, and the defaults of the rest, as far as an `Argument` can hold them.
   Arguments attributes() const;
+  /// The graphs of a list go by `name[0]`, `name[1]` and so on.
+  Subgraphs subgraphs() const;
+  /// The subgraph that it stands in, or stood in; nothing for the main graph.
+  std::optional<Subgraph> parent() const;
+
+  /// For a node that a rule has added: all those from before that call of `apply` that it came from, through
+  /// any chain of rewrites, oldest first. An op comes from the ops that its rule matched, and a constant also
+  /// from the constants that those read. Empty for any other node.
+  std::vector<Node> origins() const;
 
   /// The host's own pointer for this node; null until one is given. rulec never looks behind it.
   void* handle() const;
@@ -100,10 +116,33 @@ public:
 
 private:
   friend detail::Access;
+  friend class HostFunctions;
   Node() = default;
 
   detail::ModelState* model_ = nullptr;
   rulec::Node* node_ = nullptr;
+};
+
+/// A graph that is an attribute of an op. Its nodes read the values of the graphs around it directly.
+class Subgraph {
+public:
+  auto operator<=>(const Subgraph&) const = default;
+
+  /// Nothing while no op of the model has it.
+  std::optional<Node> owner() const;
+  /// Inputs and constants included, in an order in which they can run.
+  std::vector<Node> nodes() const;
+  std::vector<Value> inputs() const;
+  std::vector<Value> outputs() const;
+  /// The values from outside that it reads, at any depth, each once.
+  std::vector<Value> captures() const;
+
+private:
+  friend detail::Access;
+  Subgraph() = default;
+
+  detail::ModelState* model_ = nullptr;
+  rulec::Graph* graph_ = nullptr;
 };
 
 /// One thread at a time may use a model and what is in it.

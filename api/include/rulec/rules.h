@@ -91,13 +91,22 @@ struct Options {
 struct Report {
   struct Added {
     Node node;
-    /// The node from before the call whose place it took, or helped to take.
+    /// The node from before the call whose place it took, or helped to take. `node.origins()` has all that it
+    /// came from.
     Node origin;
     std::string rule;
   };
   struct Removed {
     /// It is no longer in the graph, but still has its op and its handle.
     Node node;
+    std::string rule;
+  };
+
+  struct Changed {
+    /// `value.properties()` has what the property is now.
+    Value value;
+    std::string property;
+    /// The last that changed it.
     std::string rule;
   };
 
@@ -115,6 +124,11 @@ struct Report {
   /// though they may now read other values.
   std::vector<Added> added;
   std::vector<Removed> removed;
+  /// Likewise for its subgraphs, at any depth, and also those that came or went with their op.
+  std::vector<Added> addedInSubgraphs = {};
+  std::vector<Removed> removedFromSubgraphs = {};
+  /// The properties that differ from before the call, of the nodes that stayed in any of these graphs.
+  std::vector<Changed> changed = {};
 };
 
 /// Rewrites `model` until no rule fires, as `rulec --apply` does. After a failure no file has changed, and
