@@ -79,6 +79,8 @@ public:
   virtual std::optional<std::vector<Tensor>> evaluate(const Node& /*node*/, size_t /*maxBytes*/) const {
     return std::nullopt;
   }
+  /// Whether `evaluate` covers the op of a node that has a schema, whatever its operands.
+  virtual bool hasKernelFor(const Node& /*node*/) const { return false; }
   /// Whether every runtime gives the very bits that `evaluate` does, and not just close floats.
   virtual bool evaluatesExactly(const Node& /*node*/) const { return false; }
 

@@ -4,6 +4,7 @@
 #include "runtime/io/printing/excerpt.h"
 #include "runtime/io/printing/printer.h"
 #include "runtime/ir/arguments.h"
+#include "tools/inspect/explain/declines.h"
 #include "tools/inspect/explain/facts.h"
 #include "tools/inspect/probe/spell_word.h"
 
@@ -20,11 +21,6 @@ using StaticType = check::Type;
 
 constexpr size_t maxFacts = 6;
 constexpr size_t maxReaders = 3;
-
-struct Finding {
-  std::string summary;
-  std::vector<std::string> facts;
-};
 
 std::string describeReaders(const Value& value, llvm::ArrayRef<Node*> except = {}) {
   llvm::SetVector<const Node*> readers;
@@ -259,14 +255,16 @@ private:
   }
 
   Finding plainFailure() {
-    const llvm::ArrayRef<plan::Operand> inputs = frame_.current->operands;
-    return {summarize().str(), factsAbout(inputs, frame_, context_.model())};
-  }
-
-  llvm::StringRef summarize() const {
-    if (test_.primitive && test_.primitive->overload == check::Overload::ConstantOf)
-      return "this must be a constant";
-    return isExpectation_ ? summarizeMismatch() : summarizeDecline();
+    const Statement& current = *frame_.current;
+    std::optional<Finding> finding;
+    if (current.kind == Statement::Call)
+      finding = whyDeclined(current, frame_, stepper_);
+    else if (instruction_ == Instruction::Append || instruction_ == Instruction::Step)
+      finding = exceededLimit(context_);
+    if (!finding)
+      finding = {isExpectation_ ? summarizeMismatch().str() : "there is nothing to choose from here", {}};
+    llvm::append_range(finding->facts, factsAbout(current.operands, frame_, context_.model()));
+    return std::move(*finding);
   }
 
   llvm::StringRef summarizeMismatch() const {
@@ -284,34 +282,6 @@ private:
                            instruction_))
       return "this must be the same as where the name first stands";
     return "this does not match";
-  }
-
-  llvm::StringRef summarizeDecline() const {
-    if (instruction_) {
-      switch (*instruction_) {
-      case Instruction::Producer:
-        return "this op lies in an enclosing graph";
-      case Instruction::Shape:
-      case Instruction::Rank:
-        return "the shape is not known";
-      case Instruction::DType:
-        return "the dtype is not known";
-      case Instruction::Property:
-        return "the property is not set";
-      case Instruction::At:
-      case Instruction::IndexAxis:
-        return "the index is out of range";
-      case Instruction::FromFront:
-        return "the axis is out of range";
-      case Instruction::RequireFound:
-        return "there is no first element";
-      default:
-        break;
-      }
-    }
-    const bool isAboutSize = llvm::any_of(
-        test_.operands, [](const plan::Operand& each) { return each.type.mentions(StaticType::Dim); });
-    return isAboutSize ? "this depends on a size that is not known" : "this declines";
   }
 
   const probe::Frame& frame_;

@@ -56,6 +56,7 @@ public:
     return onnx_format::evaluate(node, maxBytes);
   }
 
+  bool hasKernelFor(const Node& node) const override { return onnx_format::hasKernelFor(node); }
   bool evaluatesExactly(const Node& node) const override { return isExact(node); }
   Influence influenceOf(const Use& operand) const override { return onnx_format::influenceOf(operand); }
 

@@ -2,6 +2,7 @@
 
 #include "runtime/dialects/onnx/dialect/definitions.h"
 #include "runtime/dialects/onnx/dialect/narrow_floats.h"
+#include "runtime/dialects/onnx/dialect/native_schema.h"
 #include "runtime/dialects/onnx/ops/support/call.h"
 #include "runtime/kernels/elementwise.h"
 
@@ -72,6 +73,14 @@ std::optional<std::vector<Tensor>> evaluate(const Node& node, size_t maxBytes) {
     bytes += result.bytes().size();
   }
   return bytes <= maxBytes ? std::move(results) : std::nullopt;
+}
+
+bool hasKernelFor(const Node& node) {
+  if (node.schema->isDeclared)
+    return false;
+  const OpRecord& record = opRecordOf(node.op());
+  return record.literal || record.compute || record.computeAll ||
+         static_cast<const NativeSchema*>(node.schema->native)->definition;
 }
 
 } // namespace rulec::onnx_format

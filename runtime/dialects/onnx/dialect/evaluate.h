@@ -16,4 +16,7 @@ namespace rulec::onnx_format {
 /// disagree on it, or if computing it takes more than `maxBytes` of results or more than about a second.
 std::optional<std::vector<Tensor>> evaluate(const Node& node, size_t maxBytes);
 
+/// Whether the op has a kernel or a definition. The node must have a schema.
+bool hasKernelFor(const Node& node);
+
 } // namespace rulec::onnx_format

@@ -1,0 +1,96 @@
+"""`--explain` says why an expression declined."""
+
+import pytest
+from command import rulec, saved
+
+ONNX = """dialect onnx
+opset my 1
+input x: f32[n, 3]
+input unranked: f32
+input untyped
+const w: f32[3] = [0, 1.5, 2]
+const words: string[1] = ["a"]
+const sizes: i64[2] = [1000, 1000]
+const zero: i64[] = 0
+y = my.Root(x, unranked, untyped, w, words, Neg(x), my.Other(w), RandomUniformLike(w),
+  ConstantOfShape(sizes), Div(sizes, zero), Exp(w))
+"""
+PATTERN = "y = _(x, unranked, untyped, w, words, negated, other, random, large, undefined, power)"
+
+CASES = {
+    "unranked.shape == []": "the shape is not known",
+    "unranked.rank == 1": "the rank is not known",
+    "untyped.dtype == f32": "the dtype is not known",
+    "untyped.type == x.type": "a dtype, a rank or a size that is not known",
+    "x.shape[0] == 1": "a size that is not known\n  at the my.Root that computes 'y': x.shape[0] is the symbol n",
+    "x.shape[-3] == 1": "the index is -3 and the length is 2",
+    "all(tensor(w)[3] == 1)": "the index is 3 and the length is 3",
+    '"né"[x.rank] == "a"': "the index is 2 and the length is 2",
+    "third(x.shape) == 1": "in third, the index is 2 and the length is 2",
+    "all(tensor(w)[:, 1] == 1)": "the tensor has fewer axes than subscripts",
+    "all(tensor(w)[::0] == 1)": "the step is zero",
+    "from_front(2, x.rank) == 1": "the axis is out of range",
+    "first(i for i in range(x.rank) if i > 5) == 1": "there is no first element",
+    'replace(str(x.rank), ["a"], ["b", "c"]) == ""': "'replace' has no sure answer for these arguments",
+    "all(tensor(x) == 1)": "this must be a constant",
+    "item(w) == 1": "does not have exactly one element",
+    "ints(w) == [1]": "an element is not a whole number",
+    "div(1, x.rank - 2) == 1": "the divisor is zero",
+    "div(x.shape[0], x.rank - 2) == 1": "the divisor is zero",
+    "x.rank ** 64 == 1": "too large for an int",
+    "2 ** -x.rank == 1": "an exponent that is not negative",
+    "sqrt(-1.0 * x.rank) == 1": "finite numbers give inf or nan",
+    'int("x" + str(x.rank)) == 1': "the text is not a whole number",
+    "max(range(x.rank - 2)) == 1": "the list is empty",
+    "index([7], x.rank) == 1": "the list does not hold this element",
+    "range(0, 1, x.rank - 2) == []": "the step is zero",
+    "len(range(x.rank * 100)) == 1": "more than 100 elements of a list",
+    "len([i for i in range(60) for _j in range(x.rank)]) == 1": "more than 100 elements of a list",
+    "all(w + [1, 2] == 1)": "the tensors are f32[3] and i64[2]",
+    "all(1 / w == 1)": "an element of the divisor is zero",
+    "all(log(w) == 1)": "finite numbers give inf or nan",
+    "all(words + 1 == 1)": "cannot compute with elements of that dtype",
+    "all(reshape(w, [2]) == 1)": "the shape does not fit the number of elements",
+    "all(sum(w, [1]) == 1)": "an axis is out of range",
+    "duplicate_of(negated) == x": "no earlier op or constant is the same",
+    "all(evaluate(x) == 1)": "an input cannot be evaluated",
+    "all(evaluate(negated) == 1)": "since an operand is not constant\n  at the my.Root that computes 'y': operand 1",
+    "all(evaluate(other) == 1)": "onnx cannot compute my.Other",
+    "all(evaluate(random) == 1)": "its results may differ from run to run",
+    "all(evaluate(large) == 1)": "its result would be too large",
+    "all(evaluate(undefined) == 1)": "for these operands its result is undefined",
+    "len(evaluate([w, negated])) == 1": "since an operand is not constant",
+}
+
+
+def explanation(folder, rules, graph):
+    rules, graph = saved(folder / "r.rules", rules), saved(folder / "m.graph", graph)
+    done = rulec("--apply", rules, graph, "--explain", "r", "--limit", "list=100", "--limit", "tensor=10000")
+    return done.stdout + done.stderr
+
+
+@pytest.mark.parametrize("guard", CASES)
+def test_a_guard(guard, tmp_path):
+    rule = f"rule r {{ before {PATTERN}; when {guard}; after y = x }}"
+    rules = f"dialect onnx\nfn third(sizes: [dim]) -> dim = sizes[2]\n{rule}"
+    assert CASES[guard] in explanation(tmp_path, rules, ONNX)
+
+
+def test_a_result_that_reaches_a_jump(tmp_path):
+    rules = "dialect onnx\nrule r { before y = Exp(_); after y = evaluate(y) }"
+    graph = "dialect onnx\nconst w: f32[] = 1.5\ny = Floor(Exp(w))"
+    assert "its result reaches an op that jumps" in explanation(tmp_path, rules, graph)
+
+
+def test_a_dialect_without_kernels(tmp_path):
+    rules = "dialect tflite\nrule r { before y = _(*_: const, **_); after y = evaluate(y) }"
+    graph = "dialect tflite\nconst a: f32[2] = [1, 2]\ny = MUL(a, a)"
+    text = explanation(tmp_path, rules, graph)
+    assert "the op cannot be evaluated, since this dialect has no kernel for it" in text
+    assert "tflite cannot compute MUL" in text
+
+
+def test_a_property(tmp_path):
+    rules = "dialect onnx\nproperty scale: float\nrule r { before y = _(x); when x.scale == 1; after y = x }"
+    graph = "dialect onnx\ninput x: f32[2]\ny = Sigmoid(x)"
+    assert "x has no scale" in explanation(tmp_path, rules, graph)
