@@ -259,8 +259,8 @@ void PatternChecker::constrainEqual(const ast::Expr& syntax, const Subject& subj
     if (conversionCost(wanted.type, Type::Float))
       require(build_.call(Instruction::IsFilledWith, exprs(subject.value, std::move(wanted)), span));
     else
-      diagnostics_.error(span, "{} must be a name, an op, a number or a list of numbers, not {}",
-                         subject.description, wanted.type);
+      diagnostics_.error(span, "{} must be a name, an op, a number or a list of numbers, not {}{}",
+                         subject.description, wanted.type, hintAtDTypeAsName(span));
   } else if (type.is(Type::Bool) && wanted.type.is(Type::Int)) {
     require(build_.equal(build_.call(Instruction::Int, {subject.value}, span), std::move(wanted), span));
   } else {

@@ -247,7 +247,8 @@ Expr ExprBuilder::expect(Expr value, const Type& type, llvm::StringRef what) {
     return convert(std::move(value), type);
   const bool fitsIfPresent = value.type.is(Type::Optional) && conversionCost(value.type.element(), type);
   if (!fitsIfPresent || !rejectOptional(value))
-    diagnostics_.error(value.span, "{} must be {}, not {}", what, type, value.type);
+    diagnostics_.error(value.span, "{} must be {}, not {}{}", what, type, value.type,
+                       hintAtDTypeAsName(value.span));
   return errorExpr(value.span);
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "compiler/check/program.h"
+#include "compiler/syntax/dtype_as_name.h"
 
 namespace rulec::check {
 

@@ -173,7 +173,8 @@ Expr ExpressionChecker::requireList(Expr list) {
     return list;
   if (!list.isError() && !build_.rejectOptional(list)) {
     diagnostics_.error(list.span, "expected a list, not {}{}", list.type,
-                       hasAxes(list.type) ? "; 'ints' and 'floats' list the elements of a constant" : "");
+                       hasAxes(list.type) ? "; 'ints' and 'floats' list the elements of a constant"
+                                          : hintAtDTypeAsName(list.span));
   }
   return makeExpr(Expr::Constant, Type::list(Type::Error), list.span);
 }
@@ -304,8 +305,8 @@ Expr ExpressionChecker::visit(const ast::MemberExpr& member, Span span, const Ty
   std::vector<llvm::StringRef> known = spellingsOf(Notation::Property);
   llvm::append_range(known, propertyNames(scope_));
   if (!base.isError())
-    diagnostics_.error(member.member.span, "{} has no property '{}'{}", base.type, member.member.text,
-                       didYouMean(member.member.text, known));
+    diagnostics_.error(member.member.span, "{} has no property '{}'{}{}", base.type, member.member.text,
+                       didYouMean(member.member.text, known), hintAtDTypeAsName(base.span));
   return errorExpr(span);
 }
 

@@ -106,9 +106,9 @@ Expr ExpressionChecker::addOperand(const Expr& builder, Expr operand) {
     return build_.call(Instruction::AddOperand, exprs(builder, std::move(operand)), span);
   if (conversionCost(operand.type, Type::Tensor))
     return build_.call(Instruction::AddTensorOperand, exprs(builder, std::move(operand)), span);
-  diagnostics_.error(span, "an operand must be a value, a tensor, a number or a list of numbers, not {}{}",
-                     operand.type,
-                     operand.type.isListOf(Type::Value) ? "; write '*' before a list of operands" : "");
+  diagnostics_.error(
+      span, "an operand must be a value, a tensor, a number or a list of numbers, not {}{}", operand.type,
+      operand.type.isListOf(Type::Value) ? "; write '*' before a list of operands" : hintAtDTypeAsName(span));
   return errorExpr(span);
 }
 

@@ -32,9 +32,7 @@ std::optional<Misfit> checkOperands(const OpSchema& schema, const OpUse& use) {
     if (mention && isPositional)
       return Misfit{Severity::Error, mention->span,
                     fmt::format("'{}' is already given as operand {}", mention->text, operand.position + 1)};
-    // A variadic operand may be empty, unless the op has no other.
-    const bool isNeeded = operand.presence == Presence::Required ||
-                          (operand.presence == Presence::Variadic && operand.position == 0);
+    const bool isNeeded = operand.presence == Presence::Required || operand.isNeverEmpty;
     if (isNeeded && !mention && !isPositional && !use.hasOperandStar)
       return Misfit{Severity::Error, use.span,
                     fmt::format("'{}' needs its operand '{}'", schema.name, operand.name)};
@@ -59,11 +57,18 @@ std::optional<Misfit> checkResults(const OpSchema& schema, const OpUse& use) {
                             counted(tooFew ? required : schema.results.size(), "result"), use.resultCount)};
 }
 
+bool mayBeComputed(const Parameter& attribute, const OpSchema& schema, const OpUse& use) {
+  const Parameter* standIn = attribute.standIn ? schema.find(attribute.standIn) : nullptr;
+  return standIn && (mentionOf(*standIn, use) ||
+                     (standIn->storage == Storage::Operand && standIn->position < use.operandCount));
+}
+
 std::optional<Misfit> checkAttributes(const OpSchema& schema, const OpUse& use) {
   for (const Parameter& parameter : schema.parameters) {
     const bool isNeeded = parameter.storage == Storage::Attribute &&
                           parameter.presence == Presence::Required && !parameter.hasDefault();
-    if (!isNeeded || use.hasAttributeStar || mentionOf(parameter, use))
+    if (!isNeeded || use.hasAttributeStar || mentionOf(parameter, use) ||
+        mayBeComputed(parameter, schema, use))
       continue;
     if (!use.isPattern)
       return Misfit{Severity::Error, use.span,

@@ -113,8 +113,12 @@ Expr ExprBuilder::call(Instruction instruction, std::vector<Expr> arguments, Spa
 
 void ExprBuilder::reportNoOverload(Instruction instruction, llvm::ArrayRef<Expr> arguments, Span span) {
   std::vector<Type> given;
-  for (const Expr& argument : arguments)
+  std::string hint;
+  for (const Expr& argument : arguments) {
     given.push_back(argument.type);
+    if (hint.empty())
+      hint = hintAtDTypeAsName(argument.span);
+  }
 
   const Notation notation = notationOf(instruction);
   const llvm::StringRef name = spellingOf(instruction);
@@ -122,18 +126,18 @@ void ExprBuilder::reportNoOverload(Instruction instruction, llvm::ArrayRef<Expr>
     // `a > b` has become `b < a`.
     if (notation == Notation::Operator && arguments.back().span.end <= arguments.front().span.begin)
       std::ranges::reverse(given);
-    diagnostics_.error(span, "cannot compare {}", fmt::join(given, " with "));
+    diagnostics_.error(span, "cannot compare {}{}", fmt::join(given, " with "), hint);
     return;
   }
   switch (notation) {
   case Notation::Property:
-    diagnostics_.error(span, "{} has no property '{}'", given[0], name);
+    diagnostics_.error(span, "{} has no property '{}'{}", given[0], name, hint);
     return;
   case Notation::Subscript:
-    diagnostics_.error(span, "{} cannot be indexed", given[0]);
+    diagnostics_.error(span, "{} cannot be indexed{}", given[0], hint);
     return;
   case Notation::Operator:
-    diagnostics_.error(span, "cannot apply '{}' to {}", name, fmt::join(given, " and "));
+    diagnostics_.error(span, "cannot apply '{}' to {}{}", name, fmt::join(given, " and "), hint);
     return;
   case Notation::Conversion:
   case Notation::Internal:
@@ -147,8 +151,8 @@ void ExprBuilder::reportNoOverload(Instruction instruction, llvm::ArrayRef<Expr>
   std::vector<std::string> signatures;
   for (const Primitive& primitive : overloadsOf(instruction))
     signatures.push_back(fmt::format("({})", fmt::join(primitive.parameters, ", ")));
-  diagnostics_.error(span, "'{}' takes {}, not ({})", name, fmt::join(signatures, " or "),
-                     fmt::join(given, ", "));
+  diagnostics_.error(span, "'{}' takes {}, not ({}){}", name, fmt::join(signatures, " or "),
+                     fmt::join(given, ", "), hint);
 }
 
 } // namespace rulec::check

@@ -286,7 +286,7 @@ Slot PatternChecker::slot(const ast::Expr& syntax, Names& names) {
   } else if (inner.is<ast::CallExpr>() || inner.is<ast::BlockExpr>() || asChoice(inner)) {
     matchEach(inner, many, names);
   } else if (!name || isOptionalPattern(inner)) {
-    diagnostics_.error(inner.span, "expected a name or an op after '*'");
+    diagnostics_.error(inner.span, "expected a name or an op after '*'{}", hintAtDTypeAsName(inner.span));
   } else if (const auto* typed = inner.as<ast::TypedExpr>()) {
     constrainEachType(typed->type, build_.read(many.local, span), names);
   }
@@ -382,7 +382,8 @@ void PatternChecker::matchOp(const ast::CallExpr& call, Span span, llvm::ArrayRe
     } else if (!star || !star->isDouble) {
       op.operands.push_back(slot(*argument.value, names));
     } else if (rest || !star->operand->is<ast::NameExpr>()) {
-      diagnostics_.error(argument.value->span, "an op takes one '**', followed by a name or '_'");
+      diagnostics_.error(argument.value->span, "an op takes one '**', followed by a name or '_'{}",
+                         hintAtDTypeAsName(argument.value->span));
     } else {
       rest = star->operand.get();
     }

@@ -29,7 +29,9 @@ std::unique_ptr<Model> GraphFormat::read(const SourceFile& source, const Limits&
   std::vector<llvm::StringRef> names;
   for (const Dialect* dialect : dialects_) {
     if (dialect->name() == named.text) {
-      std::unique_ptr<Model> model = readModel(*dialect, file.statements, limits, diagnostics);
+      ReadOptions options;
+      options.isFile = true;
+      std::unique_ptr<Model> model = readModel(*dialect, file.statements, limits, diagnostics, options);
       if (model)
         dialect->weighStatedSizes(*model);
       return model;
@@ -64,7 +66,7 @@ llvm::Error GraphFormat::addFiles(Model& model, Transaction& transaction) const 
   llvm::raw_string_ostream out(text);
   printModel(out, model);
 
-  // Files may hold ops and attributes that no schema allows, and only the reader knows them all.
+  // A file that would not read back must not replace one that does, and only the reader can tell.
   Sources sources;
   Diagnostics diagnostics(sources);
   if (read(sources.add(transaction.path(), text), model.limits, diagnostics))

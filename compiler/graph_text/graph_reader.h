@@ -52,6 +52,8 @@ private:
 
   /// Appends the op to the graph. Null once a mistake has been reported, as for `readValue`.
   Node* readCall(const ast::Expr& expr, size_t resultCount, DType expectedDType = DType::Unknown);
+  /// The op inside `verbatim(...)`, or null.
+  const ast::Expr* verbatimOpOf(const ast::Expr& expr) const;
   /// Holds null for an op that nobody describes.
   std::optional<const OpSchema*> findSchema(const ast::Identifier& op);
   void importDomain(const OpSchema& schema);

@@ -2,17 +2,11 @@
 
 #include "compiler/graph_text/read_argument.h"
 #include "compiler/graph_text/read_tensor.h"
+#include "compiler/syntax/dtype_as_name.h"
+#include "runtime/io/printing/regular.h"
 
 namespace rulec::graph_text {
 namespace {
-
-/// Whether `op` is `DOMAIN.Name` for a domain in `opsets`.
-bool isInImportedDomain(llvm::StringRef op, const Opsets& opsets) {
-  return llvm::any_of(opsets.imports, [&](const Opsets::Import& import) {
-    llvm::StringRef rest = op;
-    return import.domain && rest.consume_front(import.domain.str()) && rest.starts_with(".");
-  });
-}
 
 /// The lowest opset of `domain` that has the newest version of each of its ops.
 int64_t newestOpset(const Dialect& dialect, Name domain) {
@@ -74,6 +68,9 @@ std::optional<const OpSchema*> GraphReader::findSchema(const ast::Identifier& op
     return nullptr;
 
   std::vector<llvm::StringRef> names = model_.dialect().opNames();
+  // Only rule files know the ops of such a dialect.
+  if (names.empty() && options_.isFile)
+    return nullptr;
   if (options_.declaredOps)
     for (const OpSchema& schema : *options_.declaredOps)
       names.push_back(schema.name.str());
@@ -112,7 +109,8 @@ bool GraphReader::addOperand(NodeBuilder& builder, const ast::Expr& expr) {
     return false;
   }
   if (!expr.is<ast::ListExpr>() && !expr.is<ast::StringLiteral>() && !asNumber(expr)) {
-    diagnostics_.error(expr.span, "an operand is a name, an op, a literal or 'none'");
+    diagnostics_.error(expr.span, "an operand is a name, an op, a literal or 'none'{}",
+                       hintAtDTypeAsName(expr.span));
     return false;
   }
   std::optional<Tensor> tensor = readUntypedTensor(expr, diagnostics_);
@@ -161,17 +159,26 @@ bool GraphReader::addNamedArgument(NodeBuilder& builder, const OpSchema* schema,
   return true;
 }
 
+const ast::Expr* GraphReader::verbatimOpOf(const ast::Expr& expr) const {
+  const ast::Expr* inner = soleArgumentOf(expr, verbatimWord);
+  return inner && inner->is<ast::CallExpr>() && !findDeclared(options_, Name(verbatimWord)) ? inner : nullptr;
+}
+
 Node* GraphReader::readCall(const ast::Expr& expr, size_t resultCount, DType expectedDType) {
-  const ast::CallExpr& call = *expr.as<ast::CallExpr>();
+  const ast::Expr* verbatim = verbatimOpOf(expr);
+  const ast::CallExpr& call = *(verbatim ? *verbatim : expr).as<ast::CallExpr>();
   if (call.callees.size() != 1 || call.opBinding || call.isShared) {
     diagnostics_.error(expr.span, "this is a pattern, but a graph needs one plain op");
     return nullptr;
   }
   const ast::Identifier& op = call.callees.front();
-  const std::optional<const OpSchema*> schema = findSchema(op);
+  const std::optional<const OpSchema*> schema =
+      verbatim ? std::optional<const OpSchema*>(nullptr) : findSchema(op);
 
   NodeBuilder builder(graph_, Name(op.text));
   builder.expectDType(expectedDType);
+  if (verbatim)
+    builder.ignoreSchema();
   bool isSound = schema.has_value();
   llvm::SmallDenseMap<llvm::StringRef, Span> named;
   for (const ast::Argument& argument : call.arguments) {

@@ -1,5 +1,7 @@
 #include "compiler/graph_text/read_type.h"
 
+#include "compiler/syntax/dtype_as_name.h"
+
 #include <llvm/ADT/StringExtras.h>
 
 namespace rulec::graph_text {
@@ -9,6 +11,14 @@ namespace {
 bool isNamesake(llvm::StringRef symbol) {
   const auto [name, ordinal] = symbol.rsplit('#');
   return !name.empty() && !ordinal.empty() && llvm::all_of(ordinal, llvm::isDigit);
+}
+
+std::string firstNamesakeOf(llvm::StringRef name) { return name.str() + "#1"; }
+
+Dim symbolCalled(llvm::StringRef name, DimTable& dims) {
+  if (isNamesake(name))
+    return dims.namesake(name);
+  return dims.hasNamesake(firstNamesakeOf(name)) ? dims.namesake(firstNamesakeOf(name)) : dims.symbol(name);
 }
 
 using DimOperation = Dim (DimTable::*)(Dim, Dim);
@@ -51,7 +61,7 @@ std::optional<Dim> readDim(const ast::Expr& expr, DimTable& dims, Diagnostics& d
   if (const auto* number = expr.as<ast::IntLiteral>())
     return Dim::number(number->value);
   if (const auto* symbol = expr.as<ast::NameExpr>())
-    return isNamesake(symbol->name) ? dims.namesake(symbol->name) : dims.symbol(symbol->name);
+    return symbolCalled(symbol->name, dims);
   if (const auto* unary = expr.as<ast::UnaryExpr>(); unary && unary->op == ast::UnaryOperator::Negate) {
     const std::optional<Dim> operand = readDim(*unary->operand, dims, diagnostics);
     return operand ? std::optional(dims.subtract(Dim::number(0), *operand)) : std::nullopt;
@@ -61,8 +71,10 @@ std::optional<Dim> readDim(const ast::Expr& expr, DimTable& dims, Diagnostics& d
   if (const auto* call = expr.as<ast::CallExpr>(); call && operationOf(*call))
     return apply(operationOf(*call), *call->arguments[0].value, *call->arguments[1].value);
   if (!expr.is<ast::ErrorExpr>())
-    diagnostics.error(expr.span, "a dim is a whole number, a symbol, '_', or is made of those with "
-                                 "+, -, *, %, div(a, b), min(a, b) and max(a, b)");
+    diagnostics.error(expr.span,
+                      "a dim is a whole number, a symbol, '_', or is made of those with "
+                      "+, -, *, %, div(a, b), min(a, b) and max(a, b){}",
+                      hintAtDTypeAsName(expr.span));
   return std::nullopt;
 }
 
@@ -93,6 +105,15 @@ std::optional<Type> readElementType(const ast::Expr& expr, Diagnostics& diagnost
 } // namespace
 
 bool isBlank(const ast::Expr& expr) { return expr.is<ast::NameExpr>() && expr.span.text() == "_"; }
+
+void noteNamesakes(const ast::Expr& input, DimTable& dims) {
+  const auto* typed = input.as<ast::TypedExpr>();
+  if (!typed || !typed->type.dims)
+    return;
+  for (const ast::Expr& dim : *typed->type.dims)
+    if (const auto* symbol = dim.as<ast::NameExpr>(); symbol && isNamesake(symbol->name))
+      dims.namesake(firstNamesakeOf(llvm::StringRef(symbol->name).rsplit('#').first));
+}
 
 std::optional<Type> readType(const ast::ValueType& type, DimTable& dims, Diagnostics& diagnostics) {
   if (type.isConst) {

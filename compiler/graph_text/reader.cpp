@@ -3,6 +3,7 @@
 #include "compiler/graph_text/read_argument.h"
 #include "compiler/graph_text/read_tensor.h"
 #include "compiler/graph_text/read_type.h"
+#include "runtime/io/printing/regular.h"
 #include "runtime/ir/arguments.h"
 #include "runtime/ir/inference.h"
 
@@ -306,7 +307,7 @@ void GraphReader::readBare(const ast::Expr& expr) {
   if (callee.text == "function")
     return readFunction(expr);
   const OpSchema* schema = model_.schemaFor(graph_, Name(callee.text));
-  if (schema && !schema->results.empty() && schema->results.front().presence != Presence::Optional)
+  if (schema && needsResult(*schema))
     diagnostics_.error(expr.span, "the result of '{0}' needs a name: y = {0}(...)", callee.text);
   else
     readCall(expr, 0);
@@ -371,6 +372,10 @@ std::unique_ptr<Model> readModel(const Dialect& dialect, llvm::ArrayRef<ast::Sta
     for (const OpSchema& schema : *options.declaredOps)
       model->declare(schema);
   llvm::cantFail(model->declareProperties(options.declaredProperties));
+
+  for (const ast::Statement* statement : all)
+    if (options.isFile && statement->kind == Kind::Input)
+      noteNamesakes(statement->targets.front(), model->dims());
 
   GraphReader(graph, nullptr, diagnostics, options).read(all);
   if (diagnostics.errorCount() != errorsBefore)

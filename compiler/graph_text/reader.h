@@ -13,6 +13,8 @@ struct StatedType {
 };
 
 struct ReadOptions {
+  /// The text is a whole `.graph` file, which `--print` may have made of any model.
+  bool isFile = false;
   /// Ops that the dialect lacks. They must outlive the model.
   const std::deque<OpSchema>* declaredOps = nullptr;
   /// Likewise for properties, of which no two have one name.

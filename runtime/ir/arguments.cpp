@@ -138,7 +138,17 @@ bool hasArgument(const Node& node, Name name) {
   const Parameter* parameter = node.schema ? node.schema->find(name) : nullptr;
   if (parameter && parameter->storage == Storage::Operand)
     return node.operand(parameter->position) != nullptr;
-  return node.attribute(parameter ? parameter->name : name) != nullptr;
+  return node.attribute(parameter ? parameter->name : name) || (parameter && isComputed(node, *parameter));
+}
+
+bool isComputed(const Node& node, const Parameter& attribute) {
+  if (!attribute.standIn)
+    return false;
+  const Parameter& standIn = *node.schema->find(attribute.standIn);
+  if (standIn.storage == Storage::Operand)
+    return node.operand(standIn.position) != nullptr;
+  const Attribute* flag = node.attribute(standIn.name);
+  return flag && flag->kind == Kind::Bool && flag->as<bool>();
 }
 
 std::optional<Word> readArgument(const Node& node, Name name, Kind kind, Arena& arena) {
@@ -154,6 +164,8 @@ std::optional<Word> readArgument(const Node& node, Name name, Kind kind, Arena& 
     }
   } else if (const Attribute* attribute = node.attribute(parameter ? parameter->name : name)) {
     return convertArgument(attribute->kind, attribute->value, kind, model, arena);
+  } else if (parameter && isComputed(node, *parameter)) {
+    return std::nullopt;
   }
   const std::optional<Word> fallback = parameter ? defaultOf(node, *parameter, arena) : std::nullopt;
   return fallback ? convertArgument(parameter->kind, *fallback, kind, model, arena) : std::nullopt;

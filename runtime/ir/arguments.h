@@ -17,6 +17,8 @@ Word roundAttribute(ArgumentKind kind, Word word, const Model& model, Arena& are
 
 /// Whether the node itself gives the argument, constant or not.
 bool hasArgument(const Node& node, Name name);
+/// Whether an operand stands in for an attribute of the node's schema.
+bool isComputed(const Node& node, const Parameter& attribute);
 
 /// The argument as a word of `kind`, or its default if it is absent. Nothing if it has no default, is an
 /// operand that is not constant, or does not convert to `kind` exactly. Also reads the attributes of an op

@@ -385,6 +385,8 @@ Dim DimTable::namesake(llvm::StringRef name) {
   return dim;
 }
 
+bool DimTable::hasNamesake(llvm::StringRef name) const { return impl_->namesakes.contains(name); }
+
 bool DimTable::isAnonymous(Dim dim) const {
   return dim.isExpression() ? impl_->expressions[dim.id() - 1].isAnonymous() : dim.isUnknown();
 }

@@ -57,6 +57,8 @@ public:
   Dim anonymousSymbol();
   /// The anonymous symbol `NAME#N`. It goes by NAME, although it need not equal others that do.
   Dim namesake(llvm::StringRef name);
+  /// Whether `namesake` has been asked for that name.
+  bool hasNamesake(llvm::StringRef name) const;
   /// Whether `dim` is unknown, or means nothing outside this table. Either way it is written as unknown.
   bool isAnonymous(Dim dim) const;
 

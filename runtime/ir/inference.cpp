@@ -1,5 +1,6 @@
 #include "runtime/ir/inference.h"
 
+#include "runtime/ir/arguments.h"
 #include "runtime/support/error.h"
 #include "runtime/support/limits.h"
 
@@ -155,7 +156,8 @@ llvm::Error checkSignature(const Node& node) {
       continue;
     if (parameter.storage == Storage::Operand && !node.operand(parameter.position))
       return failure("{} needs the operand '{}'", node.op(), parameter.name);
-    if (parameter.storage == Storage::Attribute && !parameter.hasDefault() && !node.attribute(parameter.name))
+    if (parameter.storage == Storage::Attribute && !parameter.hasDefault() &&
+        !node.attribute(parameter.name) && !isComputed(node, parameter))
       return failure("{} needs the attribute '{}'", node.op(), parameter.name);
   }
   return llvm::Error::success();

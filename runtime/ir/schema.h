@@ -59,6 +59,11 @@ struct Parameter {
   uint8_t dtypeGroup = 0;
   /// For an operand of a scalar kind: the format wants its one element in a tensor of rank 1.
   bool isOneElementVector = false;
+  /// For a variadic operand: the op is not valid without any.
+  bool isNeverEmpty = false;
+  /// For an attribute that an op may compute instead: the operand that then gives it, or a flag that is then
+  /// true. Such an attribute is neither absent nor at its default, but cannot be read.
+  Name standIn;
 
   bool hasDefault() const { return fixedDefault || computedDefault; }
 };

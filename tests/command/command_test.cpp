@@ -172,7 +172,6 @@ TEST_F(Modes, FailuresLeaveTheOutputAlone) {
   write("cycle.rules", "dialect onnx\nrule a { before y = Neg(x)\n after y = Abs(x) }\n"
                        "rule b { before y = Abs(x)\n after y = Neg(x) }");
   const std::string header = "<ir_version: 10, opset_import: [\"\": 21, \"my\": 1]>\n";
-  write("odd.onnxtxt", header + "g (float[2] x) => (float[2] y) { y = Unheard(x) }");
   write("local.onnxtxt", header + "g (float[2] x) => (float[2] y) { y = my.F(x) }\n"
                                   "<domain: \"my\", opset_import: [\"\": 21]> F (a) => (b) { b = Neg(a) }");
   const std::pair<const char*, const char*> cases[] = {
@@ -185,7 +184,6 @@ TEST_F(Modes, FailuresLeaveTheOutputAlone) {
       {"bad.rules m.graph", "bad.rules:2:21: error: "},
       {"cycle.rules m.graph", "rulec: error: "},
       {"r.rules m.graph --stats gone/s.json", "gone/s.json: error: cannot write"},
-      {"r.rules odd.onnxtxt", "out.graph: error: a .graph file cannot hold this model"},
       {"r.rules local.onnxtxt", "out.graph: error: a .graph file cannot hold how the local function"},
   };
   write("out.graph", "precious");

@@ -208,6 +208,50 @@ TEST_F(PnnxFile, AnArgumentThatRulesCannotReadIsNotTakenForAbsent) {
   }
 }
 
+TEST_F(PnnxFile, AnOpMayComputeAnyParameter) {
+  const struct {
+    const char* line;
+    const char* rule;
+    const char* result;
+  } cases[] = {
+      {"torch.unsqueeze n 2 1 x d y $input=x $dim=d",
+       "before y = torch.unsqueeze(x, pnnx.Expression(expr = t)); after y = torch.unsqueeze(x, dim = int(t))",
+       "torch.unsqueeze n 1 1 x y dim=1 $input=x"},
+      {"F.relu n 1 1 x y",
+       "before y = F.relu(x); after y = F.softmax(x, dim_operand = pnnx.Expression(expr = '0'))",
+       "F.softmax n 2 1 x 0 y $input=x $dim=0"},
+      {"torch.cat n 3 1 x x d y $dim=d",
+       "before y = torch.cat(*xs, d, last_is_dim = true); after y = torch.stack(*xs, d, last_is_dim = true)",
+       "torch.stack n 3 1 x x d y $dim=d"},
+      {"torch.cat n 3 1 x x d y $dim=d",
+       "before y = torch.cat(*xs, _, last_is_dim = true); after y = torch.cat(*xs, *xs[1:], dim = 1)",
+       "torch.cat n 3 1 x x x y dim=1"},
+      {"Tensor.index_put n 3 1 x d x y $input=x $indices=d $values=x",
+       "before y = Tensor.index_put(x, i, v); after y = Tensor.index_put(x, i, v, accumulate = true)",
+       "Tensor.index_put n 3 1 x d x y accumulate=True $input=x $indices=d $values=x"},
+  };
+  for (const auto& [line, rule, result] : cases) {
+    store(fmt::format("7767517\n4 3\npnnx.Input in 0 1 x\npnnx.Expression e 0 1 d expr=1\n{}\n"
+                      "pnnx.Output out 1 0 y\n",
+                      line),
+          zipped({}));
+    EXPECT_THAT(linesAfter(rule), testing::Contains(result));
+  }
+}
+
+TEST_F(PnnxFile, AComputedAxisIsNeitherTheDefaultNorATensor) {
+  const std::string param = "7767517\n5 4\npnnx.Input in 0 1 x\npnnx.Expression e 0 1 d expr=1\n"
+                            "torch.cat n 3 1 x x d h $dim=d\nF.relu r 1 1 h y\npnnx.Output out 1 0 y\n";
+  store(param, zipped({}));
+  for (const char* rule :
+       {"before y = torch.cat(x, *_, dim = 0, **_); after y = F.tanh(x)",
+        "before y = torch.cat(x, *_); after y = F.tanh(x)",
+        "before y = F.relu(torch.cat(*xs, **rest)); after y = torch.cat(*[F.relu(x) for x in xs], **rest)"}) {
+    ASSERT_TRUE(apply(rule)) << err;
+    EXPECT_EQ(load("m.opt.pnnx.param"), param) << rule;
+  }
+}
+
 TEST_F(PnnxFile, ExtensionsMayBeInUpperCase) {
   std::filesystem::rename("m.pnnx.param", "M.PNNX.PARAM");
   std::filesystem::rename("m.pnnx.bin", "M.PNNX.BIN");

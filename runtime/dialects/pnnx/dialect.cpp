@@ -35,6 +35,17 @@ Kind kindNamed(llvm::StringRef name) {
   return isList ? listKind(kind) : kind;
 }
 
+/// The name in a word of a signature.
+llvm::StringRef keyOf(llvm::StringRef word) {
+  return word.ltrim("*@").take_until(
+      [](char letter) { return llvm::is_contained({':', '=', '?', '|'}, letter); });
+}
+
+bool isParameter(llvm::StringRef word) { return word.contains(':'); }
+bool isOperand(llvm::StringRef word) { return !isParameter(word) && !word.starts_with("@"); }
+
+Name operandFor(llvm::StringRef key) { return Name(fmt::format("{}_operand", key)); }
+
 class Op {
 public:
   Op(Name name, const Family& family, Arena& arena) {
@@ -44,7 +55,11 @@ public:
                               !(name.str().starts_with("F.") && name.str().contains("dropout"));
     native_.inference = family.inference;
     const auto [parameters, results] = family.signature.split(" -> ");
-    for (const llvm::StringRef word : llvm::split(parameters, ' ')) {
+    auto words = llvm::to_vector(llvm::split(parameters, ' '));
+    const bool isFunction = !name.str().starts_with("nn.") && !name.str().starts_with("pnnx.") &&
+                            !name.str().starts_with("torchvision.");
+    const auto standIns = isFunction ? addStandIns(words, arena) : StandIns();
+    for (const llvm::StringRef word : words) {
       const auto [stem, rest] = word.split('#');
       if (stem == word) {
         addParameter(word, arena);
@@ -55,6 +70,8 @@ public:
           addParameter(llvm::StringRef(fmt::format("{}{}{}{}", stem, layer, direction, rest)).copy(arena),
                        arena);
     }
+    for (Parameter& parameter : schema_.parameters)
+      parameter.standIn = standIns.lookup(parameter.name.str());
     for (llvm::StringRef word : llvm::split(results.empty() ? "output" : results, ' ')) {
       ResultSchema& result = schema_.results.emplace_back();
       result.presence = takePresence(word);
@@ -67,12 +84,37 @@ public:
   llvm::ArrayRef<const OpSchema*> versions() const { return onlyVersion_; }
 
 private:
+  /// By parameter.
+  using StandIns = llvm::SmallDenseMap<llvm::StringRef, Name>;
+
+  /// Adds a word for each parameter that lacks one for an op to compute it by.
+  static StandIns addStandIns(llvm::SmallVectorImpl<llvm::StringRef>& words, Arena& arena) {
+    const auto operands = llvm::to_vector(llvm::ArrayRef(words).take_while(isOperand));
+    const bool isVariadic = !operands.empty() && operands.back().starts_with("*");
+    StandIns standIns;
+    llvm::SmallVector<llvm::StringRef> added;
+    for (const llvm::StringRef word : llvm::make_filter_range(words, isParameter)) {
+      const llvm::StringRef key = keyOf(word);
+      const bool isListed = llvm::is_contained(llvm::map_range(operands, keyOf), key);
+      // Rules that find such a listed operand expect the parameter to be absent.
+      if (isListed && (word.ends_with("?") || word.contains('=')))
+        continue;
+      const std::string flag = lastOperandFlag.str() + key.str();
+      standIns[key] = isVariadic ? Name(flag) : operandFor(key);
+      if (!isListed)
+        added.push_back(llvm::StringRef(isVariadic ? flag + ":bool=False" : key.str() + "?").copy(arena));
+    }
+    words.insert(words.begin() + operands.size(), added.begin(), added.end());
+    return standIns;
+  }
+
   void addParameter(llvm::StringRef word, Arena& arena) {
     auto [declaration, whenAbsent] = word.split('=');
     Parameter parameter;
     parameter.presence = whenAbsent.empty() ? takePresence(declaration) : Presence::Optional;
     const bool isWeight = declaration.consume_front("@");
-    const auto [key, kind] = declaration.split(':');
+    const auto [keys, kind] = declaration.split(':');
+    const auto [key, otherKey] = keys.split('|');
     parameter.name = Name(key);
     parameter.kind = kindNamed(kind);
     if (isWeight || !kind.empty())
@@ -84,9 +126,10 @@ private:
 
     for (Parameter& operand : schema_.parameters)
       if (operand.name == parameter.name)
-        operand.name = Name(fmt::format("{}_operand", key));
+        operand.name = operandFor(key);
     schema_.parameters.push_back(parameter);
-    native_.spellings.push_back({key, whenAbsent, isWeight && !whenAbsent.empty()});
+    native_.spellings.push_back(
+        {key, key.starts_with(lastOperandFlag) ? "" : whenAbsent, isWeight && !whenAbsent.empty(), otherKey});
   }
 
   OpSchema schema_;
@@ -119,6 +162,8 @@ public:
   Name identityOp() const override { return {}; }
 
   llvm::Error inferResultTypes(const Node& node, llvm::MutableArrayRef<Type> types) const override {
+    if (llvm::Error error = checkLastOperand(node))
+      return error;
     if (!types.empty())
       types.front() = inferResult(node, static_cast<const NativeOp*>(node.schema->native)->inference);
     return llvm::Error::success();

@@ -8,4 +8,10 @@ namespace rulec::pnnx {
 /// The type of the first result. Files state their shapes, so this covers only what rules build most.
 Type inferResult(const Node& node, Inference inference);
 
+/// The parameter that the last of any number of operands stands in for; empty if there is none.
+llvm::StringRef keyOfLastOperand(const Node& node);
+
+/// Fails if that operand looks like data, as when a rule has taken it for one more tensor.
+llvm::Error checkLastOperand(const Node& node);
+
 } // namespace rulec::pnnx

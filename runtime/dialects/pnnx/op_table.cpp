@@ -50,11 +50,12 @@ constexpr Family table[] = {
      "input weight bias=None stride:ints? padding:ints? output_padding:ints? dilation:ints? groups:int=1"},
     {"F.embedding", "input weight scale_grad_by_freq:bool=False sparse:bool=False"},
     {"nn.RNN nn.GRU nn.LSTM",
-     "input h? c? @weight_ih_l#? @weight_hh_l#? @weight_hr_l#? @bias_ih_l#? @bias_hh_l#? input_size:int "
+     "input h|initial_h? c|initial_c? @weight_ih_l#? @weight_hh_l#? @weight_hr_l#? @bias_ih_l#? "
+     "@bias_hh_l#? input_size:int "
      "hidden_size:int num_layers:int=1 bias:bool=True batch_first:bool=False bidirectional:bool=False "
      "nonlinearity:str? proj_size:int? -> output h? c?"},
     {"nn.MultiheadAttention",
-     "query key? value? attn_mask? key_padding_mask? @in_proj_weight? @in_proj_bias? @q_proj_weight? "
+     "query|input key? value? attn_mask? key_padding_mask? @in_proj_weight? @in_proj_bias? @q_proj_weight? "
      "@k_proj_weight? @v_proj_weight? @bias_k? @bias_v? @out_proj.weight @out_proj.bias? embed_dim:int "
      "num_heads:int kdim:int? vdim:int? bias:bool=True add_bias_kv:bool=False add_zero_attn:bool=False "
      "batch_first:bool=False -> output weights?"},
@@ -70,7 +71,9 @@ constexpr Family table[] = {
     {"nn.quantized.Linear nn.intrinsic.quantized.LinearReLU",
      "input @weight @bias=False @weight.q_per_channel_scales? @weight.q_per_channel_zero_points? "
      "in_features:int out_features:int scale:float zero_point:int"},
-    {"nn.quantized.Quantize torch.quantize_per_tensor", "input scale:float zero_point:int dtype:str"},
+    {"nn.quantized.Quantize", "input scale:float zero_point:int dtype:str"},
+    {"torch.quantize_per_tensor",
+     "input scale|input_scale? zero_point|input_zero_point? scale:float zero_point:int dtype:str"},
     {"nn.quantized.DeQuantize torch.dequantize", "input"},
 
     // Normalization
@@ -153,12 +156,14 @@ constexpr Family table[] = {
 
     // Indexing
     {"Tensor.index", "input expr? expr:str?"},
-    {"Tensor.index_put", "input indices_expr? values? indices_expr:str? values:float? accumulate:bool=False"},
+    {"Tensor.index_put",
+     "input indices_expr|indices? values? indices_expr:str? values:float? accumulate:bool=False"},
     {"Tensor.select", "input index? dim:int index:int?"},
     {"Tensor.slice", "input start? end? dim:int? start:int? end:int? step:int? dims:ints? starts:ints? "
                      "ends:ints? steps:ints? selects:ints?"},
-    {"Tensor.slice_copy torch.slice_scatter", "input src dim:int? start:int? end:int? step:int? dims:ints? "
-                                              "starts:ints? ends:ints? steps:ints? selects:ints?"},
+    {"Tensor.slice_copy torch.slice_scatter",
+     "input src dim:int? start:int? end:int? step:int? dims:ints? "
+     "starts:ints? ends:ints? steps:ints? selects:ints? select:int?"},
     {"Tensor.copy", "self src"},
     {"Tensor.fill", "input value? value:float?"},
     {"Tensor.masked_fill", "input mask value? value:float?"},
@@ -208,7 +213,7 @@ constexpr Family table[] = {
     {"torch.full", "size? fill_value? size:ints? fill_value:float? dtype:str?"},
     {"torch.full_like", "input fill_value? fill_value:float? dtype:str?"},
     {"torch.arange", "start? end? step? start:float? end:float? step:float? dtype:str?"},
-    {"torch.normal", "mean? std? mean:float? std:float?"},
+    {"torch.normal", "mean? std? input? generator? mean:float? std:float?"},
 
     // Spectra
     {"torch.fft.fft torch.fft.ifft torch.fft.rfft torch.fft.irfft torch.fft.hfft torch.fft.ihfft",

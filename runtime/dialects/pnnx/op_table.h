@@ -11,11 +11,15 @@ enum class Inference : uint8_t { None, Elementwise, Permute, Transpose, Reshape 
 /// Ops with one signature. In `ops`, `#` stands for 1, 2 and 3. The words of `signature`, operands first:
 ///
 ///   input, *tensors   an operand; any number of them
+///   query|input       an operand that pnnx writes under either name
 ///   @weight           a weight. In its name, `#` stands for each layer and direction of a recurrent op.
 ///   dim:int           a parameter: bool, int, float or str, or a list such as ints
 ///   -> a b?           the results, if there is not just one
 ///
 /// A word that ends in `?` may be absent. One that ends in `=TEXT` may too, and files then say `name=TEXT`.
+///
+/// An op may compute any parameter of a function, as against one of a module in `nn`. The operand that then
+/// stands in for it may be listed under the parameter's name. If it is not, it follows those that are listed.
 struct Family {
   llvm::StringRef ops;
   llvm::StringRef signature;
@@ -33,6 +37,8 @@ struct Spelling {
 
   /// For a weight: a parameter with the same key tells whether it is there.
   bool hasFlag = false;
+  /// For an operand: what else pnnx may call it.
+  llvm::StringRef otherKey;
 };
 
 /// What the `native` of each of the dialect's schemas points at.
@@ -41,6 +47,10 @@ struct NativeOp {
   std::vector<Spelling> spellings;
   Inference inference = Inference::None;
 };
+
+/// Where any number of operands come first, the last one stands in for a parameter if the attribute with this
+/// prefix and the parameter's name is true. Files have no such attribute.
+inline constexpr llvm::StringRef lastOperandFlag = "last_is_";
 
 /// `schema` must be the dialect's, and `parameter` one of its own.
 inline const Spelling& spellingOf(const OpSchema& schema, const Parameter& parameter) {

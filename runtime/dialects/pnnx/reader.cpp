@@ -131,8 +131,8 @@ private:
 
   /// Puts each operand where its role belongs, and those without one in the places that are left.
   ///
-  /// Any parameter may be computed by an op instead. Where the schema has no operand for that, the operand
-  /// goes last, and opaque attributes keep rules from taking the parameter for absent or rebuilding the op.
+  /// One with a role that the schema lacks goes last. Opaque attributes then keep rules from taking a
+  /// parameter of that name for absent, and from rebuilding the op.
   void placeOperands(Line& line, const OpSchema& schema, Attributes& attributes) {
     llvm::SmallDenseSet<size_t, 8> taken;
     llvm::SmallVector<Line::Operand*, 4> strays;
@@ -140,12 +140,13 @@ private:
       if (operand.role.empty())
         continue;
       const Parameter* parameter = llvm::find_if(schema.operands(), [&](const Parameter& candidate) {
-        return spellingOf(schema, candidate).key == operand.role;
+        const Spelling& spelling = spellingOf(schema, candidate);
+        return spelling.key == operand.role || spelling.otherKey == operand.role;
       });
-      if (parameter == schema.operands().end())
-        strays.push_back(&operand);
+      if (parameter != schema.operands().end() && taken.insert(parameter->position).second)
+        operand.position = parameter->position;
       else
-        taken.insert(operand.position = parameter->position);
+        strays.push_back(&operand);
     }
     size_t next = 0;
     for (Line::Operand& operand : line.operands) {
@@ -153,6 +154,12 @@ private:
         ++next;
       if (operand.role.empty())
         operand.position = next++;
+    }
+    if (const Name flag(strays.size() == 1 ? lastOperandFlag.str() + strays.front()->role.str() : "");
+        flag && schema.find(flag)) {
+      strays.front()->position = line.operands.size() - 1;
+      attributes.push_back({flag, Kind::Bool, toWord(true)});
+      return;
     }
     next = std::max<size_t>(next, schema.operandCount);
     for (Line::Operand* stray : strays) {

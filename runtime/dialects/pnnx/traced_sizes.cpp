@@ -1,5 +1,6 @@
 #include "runtime/dialects/pnnx/traced_sizes.h"
 
+#include "runtime/dialects/pnnx/inference.h"
 #include "runtime/ir/node_facts.h"
 
 #include <llvm/ADT/DenseSet.h>
@@ -37,9 +38,14 @@ bool choosesSizesByData(const Node& node) {
       "end_operand",   "k_operand",    "output_size_operand", "pad_operand",   "repeats_operand",
       "shape_operand", "size_operand", "sizes_operand",       "start_operand", "step_operand"};
   return llvm::any_of(node.operands(), [&](const Use& use) {
-    // An operand beyond the schema computes some parameter.
+    // An operand beyond the schema computes some parameter too.
     const Parameter* parameter = node.schema->operandAt(use.position());
-    return (!parameter || llvm::is_contained(sizeOperands, parameter->name.str())) && isFromData(use);
+    const bool maySize =
+        !parameter || llvm::is_contained(sizeOperands, parameter->name.str()) ||
+        llvm::any_of(node.schema->parameters,
+                     [&](const Parameter& other) { return other.standIn == parameter->name; }) ||
+        (&use == &node.operands().back() && !keyOfLastOperand(node).empty());
+    return maySize && isFromData(use);
   });
 }
 

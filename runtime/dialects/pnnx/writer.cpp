@@ -1,5 +1,6 @@
 #include "runtime/dialects/pnnx/writer.h"
 
+#include "runtime/dialects/pnnx/inference.h"
 #include "runtime/dialects/pnnx/op_table.h"
 #include "runtime/dialects/pnnx/reader.h"
 #include "runtime/dialects/pnnx/spelling.h"
@@ -199,6 +200,8 @@ private:
 
   llvm::Error addAttribute(const Node& node, const Attribute& attribute, Line& line) {
     llvm::StringRef key = attribute.name.str();
+    if (key.starts_with(lastOperandFlag) && nativeSchemaOf(node) && node.schema->find(attribute.name))
+      return llvm::Error::success();
     if (attribute.kind == Kind::Tensor)
       key.consume_front("@");
     if (!isName(key) || llvm::is_contained({'@', '$', '#'}, key.front()))
@@ -229,7 +232,7 @@ private:
     // An operand that stands in for a parameter comes before it.
     llvm::SmallDenseSet<llvm::StringRef, 8> givenOperands;
     for (const Parameter& parameter : schema.parameters) {
-      const auto [key, whenAbsent, hasFlag] = spellingOf(schema, parameter);
+      const auto [key, whenAbsent, hasFlag, otherKey] = spellingOf(schema, parameter);
       const bool isGiven = hasArgument(node, parameter.name);
       if (isGiven && parameter.storage == Storage::Operand)
         givenOperands.insert(key);
@@ -265,9 +268,16 @@ private:
         const bool isPositional = oldRoles.contains(position) ? role.empty()
                                                               : line.type.starts_with("nn.") &&
                                                                     parameter->presence == Presence::Required;
-        role = isPositional && !followsGap ? "" : spellingOf(*schema, *parameter).key;
+        const Spelling& spelling = spellingOf(*schema, *parameter);
+        if (role.empty() || role != spelling.otherKey)
+          role = isPositional && !followsGap ? "" : spelling.key;
       } else if (followsGap) {
         return failure("it leaves out an operand before its last, and nothing would tell which");
+      } else if (parameter && &use == &node.operands().back() && !keyOfLastOperand(node).empty()) {
+        role = keyOfLastOperand(node);
+      } else if (parameter && schema->find(Name(lastOperandFlag.str() + role.str()))) {
+        // The operand that computed a parameter was here, but this one does not.
+        role = "";
       }
       line.operands.push_back({{}, role, position});
     }

@@ -62,6 +62,26 @@ void weighResults(Node& node, DimTable& dims) {
   llvm::consumeError(inferNode(node));
 }
 
+/// By index.
+llvm::DenseSet<int64_t> graphsThatOpsCall(const Model& model) {
+  llvm::DenseSet<int64_t> called;
+  for (const Graph* graph : model.graphs()) {
+    for (const Node& node : graph->nodes()) {
+      for (const Attribute& attribute : node.attributes()) {
+        if (!attribute.name.str().contains("subgraph"))
+          continue;
+        // An index is an i32, which keeps it clear of the keys that the set reserves.
+        if (attribute.kind == ArgumentKind::Int)
+          called.insert(static_cast<int32_t>(attribute.as<int64_t>()));
+        else if (attribute.kind == ArgumentKind::Ints)
+          for (const int64_t index : attribute.as<List<int64_t>>())
+            called.insert(static_cast<int32_t>(index));
+      }
+    }
+  }
+  return called;
+}
+
 /// Whether a size that the model stated has become another, or dynamic.
 bool giveSizes(Value& input, llvm::ArrayRef<int64_t> sizes, DimTable& dims) {
   bool contradicts = false;
@@ -114,9 +134,15 @@ llvm::Error followSizes(const Graph& graph, llvm::DenseSet<const Value*>& resize
 llvm::SetVector<const Graph*> entryGraphs(const Model& model) {
   llvm::SetVector<const Graph*> entries;
   entries.insert(&model.mainGraph());
-  if (const FileRecord* file = recordOf(model))
+  if (const FileRecord* file = recordOf(model)) {
     for (const Table* signature : file->root->tables("signature_defs"))
       entries.insert(model.graphs()[signature->integer("subgraph_index")]);
+    return entries;
+  }
+  const llvm::DenseSet<int64_t> called = graphsThatOpsCall(model);
+  for (const auto [index, graph] : llvm::enumerate(model.graphs()))
+    if (!called.contains(static_cast<int64_t>(index)))
+      entries.insert(graph);
   return entries;
 }
 

@@ -11,7 +11,8 @@ namespace rulec::tflite_format {
 /// at best presumed, and is dropped where the size may vary although the inputs keep theirs.
 void weighStatedSizes(Model& model);
 
-/// The graphs that an application calls: the main one, and every other that has a signature.
+/// The graphs that an application calls: the main one, and every other that has a signature. Graph text has
+/// no signatures, so there it is every other that no op calls.
 llvm::SetVector<const Graph*> entryGraphs(const Model& model);
 /// Their inputs.
 std::vector<Value*> resizableInputs(const Model& model);

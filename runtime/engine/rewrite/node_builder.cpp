@@ -49,7 +49,10 @@ public:
         schema_(model_.schemaFor(builder.graph_, op_)), resultCount_(resultCount), failure_(failure) {}
 
   Node* run(bool isChecked) {
-    if (!schema_ && !model_.dialect().versionsOf(op_).empty()) {
+    const OpSchema* schemaOfNode = schema_;
+    if (builder_.ignoresSchema_) {
+      schema_ = nullptr;
+    } else if (!schema_ && !model_.dialect().versionsOf(op_).empty()) {
       unavailable("{} does not exist at this opset", op_);
       return nullptr;
     }
@@ -58,7 +61,7 @@ public:
                                            : PendingOperand{nullptr, fromWord<const Tensor*>(argument.word)});
     if (!placeNamedArguments() || !storeTensors())
       return nullptr;
-    Node& node = model_.createOp(builder_.graph_, op_, schema_, values_, attributes_, resultCount_);
+    Node& node = model_.createOp(builder_.graph_, op_, schemaOfNode, values_, attributes_, resultCount_);
     return !schema_ || !isChecked || check(node) ? &node : nullptr;
   }
 

@@ -25,6 +25,9 @@ public:
   /// Settles the dtype of constants that the schema ties only to the first result.
   void expectDType(DType dtype) { expectedDType_ = dtype; }
 
+  /// Takes the arguments as they are and checks nothing, as the reader of a file does.
+  void ignoreSchema() { ignoresSchema_ = true; }
+
   struct Failure {
     enum class Kind : uint8_t {
       /// The op, an argument or a dtype does not exist at this opset, or a needed dtype is unknown.
@@ -63,6 +66,7 @@ private:
   Graph& graph_;
   Name op_;
   DType expectedDType_ = DType::Unknown;
+  bool ignoresSchema_ = false;
   llvm::SmallVector<Argument, 4> positional_;
   llvm::SmallVector<Argument, 4> named_;
   llvm::SmallVector<Node*, 2> constants_;

@@ -1,1 +1,1 @@
-rulec_library(rulec_printing excerpt.cpp printer.cpp spelling.cpp LINK rulec_ir)
+rulec_library(rulec_printing excerpt.cpp printer.cpp regular.cpp spelling.cpp LINK rulec_ir)

@@ -1,5 +1,6 @@
 #include "runtime/io/printing/printer.h"
 
+#include "runtime/io/printing/regular.h"
 #include "runtime/io/printing/spelling.h"
 #include "runtime/ir/functions.h"
 #include "runtime/ir/naming.h"
@@ -178,15 +179,19 @@ private:
 
   void printOp(const Node& node) {
     llvm::interleaveComma(node.results(), out_, [&](const Value& result) { printTarget(result); });
-    out_ << (node.results().empty() ? "" : " = ") << spellDottedName(node.op().str()) << '(';
+    out_ << (node.results().empty() ? "" : " = ");
+    const bool isVerbatim = !options_.abbreviate && !options_.hideSubgraphs && !isRegular(node);
+    if (isVerbatim)
+      out_ << verbatimWord << '(';
+    out_ << spellDottedName(node.op().str()) << '(';
     llvm::ListSeparator comma;
     printOperands(node, comma);
     for (const Attribute& attribute : attributesInSchemaOrder(node)) {
       out_ << comma << spellDottedName(attribute.name.str()) << " = ";
-      printParameter(node.schema ? node.schema->find(attribute.name) : nullptr, attribute.kind,
+      printParameter(node.schema && !isVerbatim ? node.schema->find(attribute.name) : nullptr, attribute.kind,
                      attribute.value);
     }
-    out_ << ')';
+    out_ << (isVerbatim ? "))" : ")");
   }
 
   void printOperands(const Node& node, llvm::ListSeparator& comma) {

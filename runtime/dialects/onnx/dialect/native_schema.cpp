@@ -105,8 +105,12 @@ OpSchema convertSchema(const onnx::OpSchema& native, Name name, Arena& arena) {
   schema.sinceOpset = native.since_version();
   schema.documentation = llvm::StringRef(native.doc()).trim().copy(arena);
 
-  for (const FormalParameter& input : native.inputs())
-    schema.parameters.emplace_back(convertSlot<Parameter>(native, input)).position = schema.operandCount++;
+  for (const FormalParameter& input : native.inputs()) {
+    Parameter& operand = schema.parameters.emplace_back(convertSlot<Parameter>(native, input));
+    operand.position = schema.operandCount++;
+    operand.isNeverEmpty =
+        operand.presence == Presence::Variadic && operand.position == 0 && input.GetMinArity() > 0;
+  }
   for (const FormalParameter& output : native.outputs())
     schema.results.push_back(convertSlot<ResultSchema>(native, output));
 
