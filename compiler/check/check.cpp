@@ -99,12 +99,23 @@ private:
   }
 
   void checkTest(const ast::Test& test) {
-    if (test.isBroken || ruleNames_.contains(test.name.text))
+    const std::string& name = test.name.text;
+    if (test.isBroken || (!test.isOfPass && ruleNames_.contains(name)))
       return;
-    std::vector<llvm::StringRef> known(ruleNames_.keys().begin(), ruleNames_.keys().end());
-    llvm::sort(known);
-    diagnostics_.error(test.name.span, "there is no rule '{}' to test{}", test.name.text,
-                       didYouMean(test.name.text, known));
+    std::vector<llvm::StringRef> passes{defaultPassName};
+    for (const PassInfo& pass : program_.passes)
+      passes.emplace_back(pass.name);
+    const bool isPass = llvm::is_contained(passes, name);
+    if (!test.isOfPass) {
+      const std::vector<llvm::StringRef> rules(ruleNames_.keys().begin(), ruleNames_.keys().end());
+      diagnostics_.error(test.name.span, "there is no rule '{}' to test{}", name,
+                         isPass ? fmt::format("; for the pass, write 'test pass {}'", name)
+                                : didYouMean(name, rules));
+    } else if (!isPass) {
+      diagnostics_.error(test.name.span, "there is no pass '{}' to test{}", name,
+                         ruleNames_.contains(name) ? fmt::format("; for the rule, write 'test {}'", name)
+                                                   : didYouMean(name, passes));
+    }
   }
 
   Checker checker_;

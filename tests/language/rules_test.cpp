@@ -1,6 +1,7 @@
 // Runs the `test` items of the language's own rule files and of the shipped ones.
 
 #include "tests/language/compile.h"
+#include "tools/test/examples.h"
 #include "tools/test/rule_tests.h"
 
 #include "builtin.h"
@@ -19,10 +20,6 @@ void expectTestsPass(Compilation& compilation, const CompiledRules& rules, const
   EXPECT_GT(counts.passed, 0U);
 }
 
-bool hasTest(const ast::File& file, const ast::Rule& rule) {
-  return llvm::any_of(file.tests, [&](const ast::Test& test) { return test.name.text == rule.name.text; });
-}
-
 class RuleTests : public WithBackEnd {
 protected:
   static void run(llvm::ArrayRef<std::string> paths, const RuleSet* (*generated)(llvm::StringRef dialect)) {
@@ -34,9 +31,9 @@ protected:
       const RuleSet* ruleSet = isGenerated ? generated(rules.dialect->name()) : rules.ruleSet.get();
       ASSERT_NE(ruleSet, nullptr);
       expectTestsPass(compilation, rules, *ruleSet);
-      for (const ast::File* file : rules.files)
-        for (const ast::Rule& rule : file->rules)
-          EXPECT_TRUE(hasTest(*file, rule)) << rule.name.text << " has no test";
+      const Examples examples(rules);
+      for (const auto& [index, rule] : llvm::enumerate(rules.ruleSet->rules))
+        EXPECT_FALSE(examples.testsOf(index).empty()) << rule.name << " has no test";
     }
   }
 };

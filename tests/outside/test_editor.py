@@ -78,7 +78,9 @@ def test_enumerations(ask):
 
 
 def test_declared_properties(ask):
-    text = "dialect onnx\n/// Been here.\nproperty seen: bool = false\nrule r {{ before y = Relu(x); after {} }}"
+    text = (
+        "dialect onnx\n/// Been here.\nproperty seen: bool = false\nrule r {{ before y = Relu(x); after {} }}"
+    )
     member, setting, place, offers = ask(
         ("hover", text.format(f"x.se{CURSOR}en = true")),
         ("hover", text.format(f"y = Neg(x) with (se{CURSOR}en = true)")),
@@ -121,6 +123,15 @@ def test_completion_in_an_unfinished_rule(typed, offered, ask):
         ("completion", f'dialect onnx\nimport "hélpers.rules"\nrule r {{\n  before {typed}{CURSOR}')
     )
     assert offered in [item["label"] for item in answer["result"]["items"]]
+
+
+def test_the_pass_of_a_test(ask):
+    head = "dialect onnx\n/// Takes ops apart.\npass lower\ntest pass "
+    whole = head + f"lowe{CURSOR}r {{ given {{ input x; y = Neg(x) }}; expect unchanged }}"
+    offers, hover, place = ask(("completion", head + CURSOR), ("hover", whole), ("definition", whole))
+    assert [item["label"] for item in offers["result"]["items"]] == ["lower", "default"]
+    assert "Takes ops apart." in hover["result"]["contents"]["value"]
+    assert place["result"]["range"]["start"] == {"line": 2, "character": 5}
 
 
 def test_every_half_typed_file_gets_answers(ask):

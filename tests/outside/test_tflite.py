@@ -106,7 +106,7 @@ def tolerance_after(rules):
 
 def firing_rule_tests():
     """The file, the rule and the `given` of each."""
-    pattern = r"^test (\w+)[^\n]*\n  given \{\n(.*?)^  \}\n  expect (?!unchanged)"
+    pattern = r"^test (?!pass )(\w+)[^\n]*\n  given \{\n(.*?)^  \}\n  expect (?!unchanged)"
     for file in sorted((RULES / "tflite").glob("*.rules")):
         for test in re.split(r"\n(?=test )", file.read_text()):
             if match := re.match(pattern, test, re.DOTALL | re.MULTILINE):

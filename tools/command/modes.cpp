@@ -19,7 +19,7 @@ llvm::ArrayRef<Mode> modes() {
       {rules, "--draft", Operands::Model, "--from --to", "MODEL --from A --to B",
        "start a rule from the ops between two values", runDraft},
       {rules, "--check", Operands::Rules, "", "RULES...", "report mistakes in rules", runCheck},
-      {rules, "--test", Operands::Rules, "--set", "RULES...", "run the tests in rule files", runTest},
+      {rules, "--test", Operands::Rules, "--set --only", "RULES...", "run the tests in rule files", runTest},
       {rules, "--verify", Operands::Rules, "-o --set --only --seed --effort --infinities --stats", "RULES...",
        "search for graphs on which a rule is wrong", runVerify},
       {rules, "--format", Operands::Rules, "--check", "RULES...", "lay out rule files in the usual style",

@@ -15,9 +15,13 @@ std::array<llvm::StringRef, 3> namesThatPick(const RuleInfo& rule, const RuleSet
 
 llvm::Error checkOnly(llvm::ArrayRef<CompiledRules> dialects, llvm::ArrayRef<llvm::StringRef> only) {
   std::vector<llvm::StringRef> known;
-  for (const CompiledRules& rules : dialects)
+  for (const CompiledRules& rules : dialects) {
     for (const RuleInfo& rule : rules.ruleSet->rules)
       llvm::append_range(known, namesThatPick(rule, *rules.ruleSet));
+    // One that only runs the rules of others has tests all the same.
+    for (const PassInfo& pass : rules.ruleSet->passes)
+      known.emplace_back(pass.name);
+  }
   for (const llvm::StringRef name : only)
     if (!llvm::is_contained(known, name))
       return failure("there is no rule, pass or dialect '{}'{}", name, didYouMean(name, known));

@@ -1,12 +1,15 @@
 #include "tools/test/rule_tests.h"
 
 #include "compiler/check/options.h"
+#include "runtime/engine/driver/rule_selection.h"
 #include "runtime/io/printing/printer.h"
 #include "runtime/job/trace/cycle.h"
 #include "tools/inspect/explain/misses.h"
 #include "tools/test/compare.h"
 #include "tools/test/diff.h"
 
+#include <fmt/ranges.h>
+#include <llvm/ADT/SetVector.h>
 #include <llvm/ADT/StringMap.h>
 
 namespace rulec {
@@ -14,20 +17,26 @@ namespace {
 
 class Recorder final : public Observer {
 public:
-  void applied(const RewriteEvent& /*event*/) override { ++rewrites; }
-  void rejected(const RuleInfo& /*rule*/, const Node& root, llvm::StringRef reason) override {
-    if (!rejection)
-      rejection = fmt::format("its rewrite of '{}' is rejected: {}", graph_text::spellNode(root), reason);
+  void applied(const RewriteEvent& event) override { fired.insert(event.rule.name); }
+  void rejected(const RuleInfo& rule, const Node& root, llvm::StringRef reason) override {
+    if (rejection)
+      return;
+    rejection = fmt::format("its rewrite of '{}' is rejected: {}", graph_text::spellNode(root), reason);
+    rejectedRule = &rule;
   }
 
-  size_t rewrites = 0;
+  llvm::SetVector<llvm::StringRef> fired;
   /// The first one.
   std::optional<std::string> rejection;
+  const RuleInfo* rejectedRule = nullptr;
 };
 
+/// The names of the rules that fired, in the order in which each first did.
+using Fired = llvm::SmallVector<llvm::StringRef, 0>;
+
 std::string titleOf(const ast::Test& test) {
-  return test.remark.empty() ? fmt::format("test {}", test.name.text)
-                             : fmt::format("test {} \"{}\"", test.name.text, test.remark);
+  const std::string title = fmt::format("test {}{}", test.isOfPass ? "pass " : "", test.name.text);
+  return test.remark.empty() ? title : fmt::format("{} \"{}\"", title, test.remark);
 }
 
 struct TestGraphs {
@@ -81,78 +90,108 @@ public:
   /// The test has passed if this reports no error.
   void run(const ast::Test& test, const OptionSettings& settings) {
     settings_ = check::settingsOf(test, settings);
-    const RuleInfo* rule = rules_.lookup(test.name.text);
-    if (!rule) {
+    if (!test.isOfPass && !rules_.contains(test.name.text)) {
       diagnostics_.error(test.name.span, "the rule set has no rule '{}'", test.name.text);
       return;
     }
     if (const std::optional<TestGraphs> graphs = readGraphs(test, dialect_, ruleSet_, limits_, diagnostics_))
-      graphs->expected ? expectGraph(test, *rule, *graphs->given, *graphs->expected, graphs->statedTypes)
-                       : expectUnchanged(test, *rule, *graphs->given);
+      graphs->expected ? expectGraph(test, *graphs->given, *graphs->expected, graphs->statedTypes)
+                       : expectUnchanged(test, *graphs->given);
   }
 
 private:
-  void expectUnchanged(const ast::Test& test, const RuleInfo& rule, Model& model) {
-    if (apply(test, rule, model).value_or(0) == 0)
+  RunOptions optionsFor(const ast::Test& test) const {
+    RunOptions options;
+    if (test.isOfPass)
+      options.onlyPass = test.name.text;
+    else
+      options.only = rules_.lookup(test.name.text);
+    return options;
+  }
+
+  void expectUnchanged(const ast::Test& test, Model& model) {
+    const std::optional<Fired> fired = apply(test, model);
+    if (!fired || fired->empty())
       return;
     const std::unique_ptr<Model> original =
         std::move(readGraphs(test, dialect_, ruleSet_, limits_, diagnostics_)->given);
     comparison::alignNames(*original, model);
-    showDiff(fail(test, "the rule fired, but the graph should stay unchanged"), *original, model);
+    const std::string who = test.isOfPass ? fmt::format("'{}'", fired->front()) : "the rule";
+    showDiff(fail(test, who + " fired, but the graph should stay unchanged"), *original, model);
   }
 
-  void expectGraph(const ast::Test& test, const RuleInfo& rule, Model& model, Model& expected,
+  void expectGraph(const ast::Test& test, Model& model, Model& expected,
                    llvm::ArrayRef<graph_text::StatedType> statedTypes) {
-    const std::optional<size_t> rewrites = apply(test, rule, model);
-    if (!rewrites)
+    const std::optional<Fired> fired = apply(test, model);
+    if (!fired)
       return;
     // The message must use the names that the graphs are shown with.
-    if (*rewrites > 0)
+    if (!fired->empty())
       comparison::alignNames(expected, model);
     const std::optional<std::string> difference = comparison::findDifference(expected, model, statedTypes);
-    if (*rewrites > 0) {
-      if (difference)
-        showDiff(fail(test, *difference), expected, model);
+    if (!fired->empty()) {
+      if (!difference)
+        return;
+      Diagnostic& diagnostic = fail(test, *difference);
+      showDiff(diagnostic, expected, model);
+      if (test.isOfPass)
+        diagnostic.note({}, fmt::format("these rules fired: {}", fmt::join(*fired, ", ")));
       return;
     }
     // Comparing cannot see some rewrites, such as the merging of equal constants.
     Diagnostic& diagnostic =
-        fail(test, difference ? "the rule did not fire"
-                              : "the rule did not fire; if it should not, write 'expect unchanged'");
+        fail(test, fmt::format("{}{}", test.isOfPass ? "none of its rules fired" : "the rule did not fire",
+                               difference ? "" : "; if it should not, write 'expect unchanged'"));
     if (plan_)
-      diagnostic.notes = explain::describeMisses(
-          explain::tryEverywhere(*plan_, &rule - ruleSet_.rules.data(), model, settings_), 2);
+      diagnostic.notes = describeMisses(test, model);
     if (difference && diagnostic.notes.empty())
       showDiff(diagnostic, expected, model);
   }
 
-  /// The number of rewrites; nothing once a fault of the rule has been reported.
-  std::optional<size_t> apply(const ast::Test& test, const RuleInfo& rule, Model& model) {
+  std::vector<Diagnostic> describeMisses(const ast::Test& test, Model& model) const {
+    // A rule that runs alone may do so in several passes.
+    llvm::SetVector<unsigned> rules;
+    for (const ActivePass& pass : llvm::cantFail(selectRules(&ruleSet_, optionsFor(test))))
+      for (const ActiveRule& rule : pass.rules)
+        rules.insert(rule.index);
+    std::vector<explain::Try> tries;
+    for (const unsigned rule : rules)
+      llvm::append_range(tries, explain::tryEverywhere(*plan_, rule, model, settings_));
+    return explain::describeMisses(tries, 2);
+  }
+
+  /// Nothing once a fault of a rule has been reported.
+  std::optional<Fired> apply(const ast::Test& test, Model& model) {
     Recorder recorder;
-    RunOptions options;
-    options.only = &rule;
+    RunOptions options = optionsFor(test);
     options.observer = &recorder;
     options.settings = settings_;
     std::optional<std::string> fault;
     std::optional<std::string> cycle;
+    const RuleInfo* culprit = options.only;
     if (llvm::Error error = applyRules(model, &ruleSet_, options)) {
       fault = llvm::toString(std::move(error));
       cycle = trace::replayCycle(model, &ruleSet_, options);
     } else {
       fault = recorder.rejection;
+      culprit = recorder.rejectedRule;
     }
     if (!fault)
-      return recorder.rewrites;
+      return recorder.fired.takeVector();
 
-    const Span span = ruleSpans_.lookup(rule.name);
-    const unsigned line = diagnostics_.sources().locate(test.name.span).line;
-    Diagnostic& diagnostic = diagnostics_
-                                 .error(span.begin ? span : test.name.span,
-                                        "rule '{}' fails its test on line {}: {}", rule.name, line, *fault)
-                                 .note(test.name.span, "in " + titleOf(test));
+    Diagnostic& diagnostic = culprit ? blame(*culprit, test, *fault) : fail(test, *fault);
     if (cycle)
       diagnostic.note({}, std::move(*cycle));
     return std::nullopt;
+  }
+
+  Diagnostic& blame(const RuleInfo& rule, const ast::Test& test, llvm::StringRef fault) {
+    const Span span = ruleSpans_.lookup(rule.name);
+    const unsigned line = diagnostics_.sources().locate(test.name.span).line;
+    return diagnostics_
+        .error(span.begin ? span : test.name.span, "rule '{}' fails {} test on line {}: {}", rule.name,
+               test.isOfPass ? "the" : "its", line, fault)
+        .note(test.name.span, "in " + titleOf(test));
   }
 
   Diagnostic& fail(const ast::Test& test, llvm::StringRef reason) {
@@ -174,11 +213,14 @@ private:
 
 TestCounts runRuleTests(llvm::ArrayRef<const ast::File*> files, const Dialect& dialect,
                         const RuleSet& ruleSet, const Limits& limits, Diagnostics& diagnostics,
-                        const plan::Plan* plan, const OptionSettings& settings) {
+                        const plan::Plan* plan, const OptionSettings& settings,
+                        llvm::function_ref<bool(const ast::Test&)> picks) {
   TestRunner runner(files, dialect, ruleSet, limits, diagnostics, plan);
   TestCounts counts;
   for (const ast::File* file : files) {
     for (const ast::Test& test : file->tests) {
+      if (picks && !picks(test))
+        continue;
       const size_t errorsBefore = diagnostics.errorCount();
       runner.run(test, settings);
       ++(diagnostics.errorCount() == errorsBefore ? counts.passed : counts.failed);

@@ -69,29 +69,28 @@ void Search::follow(Instance& instance, const Probe& probe) {
 }
 
 std::optional<Find> Search::climb() {
-  std::optional<Find> best;
-  // How many edits in a row may bring no progress. The first find is worth the most.
-  unsigned patience = kept_.empty() ? 40 : 10;
-  if (kept_.empty() || examplesUsed_ < subject_.examples.size() || random_.chance(25)) {
-    best = evaluate(start());
-  } else {
-    const Find& parent = random_.pick((kept_.begin() + random_.below(kept_.size()))->second);
-    Instance instance = parent.instance;
-    Editor editor(instance, subject_, random_);
-    if (!parent.probe.hints.empty() && random_.chance(15))
-      editor.follow(random_.pick(parent.probe.hints));
-    do
-      editor.mutate();
-    while (random_.chance(45));
-    best = evaluate(std::move(instance));
-    // The parent fired, so if this is not mended at once, another mutation is cheaper.
-    patience = 2;
-  }
+  // The first find is worth the most patience.
+  if (kept_.empty() || examplesUsed_ < subject_.examples.size() || random_.chance(25))
+    return climbFrom(start(), kept_.empty() ? 40 : 10);
 
+  const Find& parent = random_.pick((kept_.begin() + random_.below(kept_.size()))->second);
+  Instance instance = parent.instance;
+  Editor editor(instance, subject_, random_);
+  if (!parent.probe.hints.empty() && random_.chance(15))
+    editor.follow(random_.pick(parent.probe.hints));
+  do
+    editor.mutate();
+  while (random_.chance(45));
+  // The parent fired, so if this is not mended at once, another mutation is cheaper.
+  return climbFrom(std::move(instance), 2);
+}
+
+std::optional<Find> Search::climbFrom(Instance instance, unsigned patience) {
+  std::optional<Find> best = evaluate(std::move(instance));
   for (unsigned idle = 0; best && !best->probe.fires && idle < patience; ++idle) {
-    Instance instance = best->instance;
-    follow(instance, best->probe);
-    std::optional<Find> next = evaluate(std::move(instance));
+    Instance edited = best->instance;
+    follow(edited, best->probe);
+    std::optional<Find> next = evaluate(std::move(edited));
     if (!next || next->probe.progress < best->probe.progress)
       continue;
     if (next->probe.progress > best->probe.progress)

@@ -22,6 +22,8 @@ public:
   Search(const Subject& subject, uint64_t seed) : subject_(subject), random_(seed) {}
 
   std::optional<Find> climb();
+  /// Edits an instance until the rule fires, or `patience` edits in a row have brought no progress.
+  std::optional<Find> climbFrom(Instance instance, unsigned patience);
   /// Makes a find one to start from.
   void keep(Find find);
   /// One attempt at a simpler instance that fires too.

@@ -13,9 +13,12 @@ public:
   Skeleton(const check::Variant& variant, Instance& instance, const Subject& subject, Random& random)
       : variant_(variant), instance_(instance), subject_(subject), random_(random) {}
 
-  void addOps() {
-    for (const check::OpPattern& op : llvm::reverse(variant_.ops))
-      add(op);
+  void addOps(Name rootOp = {}) {
+    for (const check::OpPattern& op : llvm::reverse(variant_.ops)) {
+      const bool takesIt =
+          rootOp && &op == &variant_.ops.front() && (op.ops.empty() || llvm::is_contained(op.ops, rootOp));
+      add(op, takesIt ? rootOp : chooseOp(op));
+    }
     for (const check::EachPattern& each : variant_.eachPatterns)
       if (each.readers)
         addReaders(each);
@@ -40,8 +43,7 @@ private:
     }
   }
 
-  void add(const check::OpPattern& pattern) {
-    const Name op = chooseOp(pattern);
+  void add(const check::OpPattern& pattern, Name op) {
     if (op == pseudoOp(NodeKind::Constant)) {
       const ValueId constant = instance_.add(Datum::Role::Constant);
       instance_.steps.push_back(blankStep(random_.pick(subject_.commonOps), constant, instance_, subject_));
@@ -133,7 +135,7 @@ private:
 
 } // namespace
 
-Instance drawSkeleton(const Subject& subject, Random& random) {
+Instance drawSkeleton(const Subject& subject, Random& random, Name rootOp) {
   Instance instance;
   instance.opsets = subject.drawOpsets(random);
   instance.usualDType = subject.drawDType(random);
@@ -143,7 +145,7 @@ Instance drawSkeleton(const Subject& subject, Random& random) {
   for (int rank = random.oneOf({0, 1, 1, 2, 2, 2, 2, 3, 3, 3, 3, 4, 4, 4, 5}); rank > 0; --rank)
     shape.push_back(isCube && !shape.empty() ? shape.back() : subject.drawExtent(random));
   Skeleton(random.pick(subject.rules.program->rules[subject.index].variants), instance, subject, random)
-      .addOps();
+      .addOps(rootOp);
   return instance;
 }
 

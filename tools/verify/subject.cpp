@@ -1,7 +1,7 @@
 #include "tools/verify/subject.h"
 
 #include "compiler/check/program.h"
-#include "compiler/graph_text/reader.h"
+#include "tools/test/examples.h"
 
 #include <llvm/ADT/SmallPtrSet.h>
 
@@ -64,28 +64,20 @@ void minePattern(llvm::ArrayRef<check::Variant> variants, Subject& subject,
   }
 }
 
-/// Mistakes in them are for `--test` to report.
-std::vector<std::unique_ptr<Model>> readExamples(const CompiledRules& rules, llvm::StringRef rule) {
+std::vector<std::unique_ptr<Model>> readExamples(const Examples& tests, unsigned rule) {
   std::vector<std::unique_ptr<Model>> examples;
-  const Sources sources;
-  Diagnostics ignored(sources);
-  graph_text::ReadOptions options;
-  options.declaredOps = &rules.ruleSet->declaredOps;
-  options.declaredProperties = rules.ruleSet->declaredProperties;
-  for (const ast::File* file : rules.files)
-    for (const ast::Test& test : file->tests)
-      if (test.name.text == rule)
-        if (auto model = graph_text::readModel(*rules.dialect, test.given, rules.limits, ignored, options))
-          examples.push_back(std::move(model));
+  for (const ast::Test* test : tests.testsOf(rule))
+    if (std::unique_ptr<Model> model = tests.graphOf(*test, rule))
+      examples.push_back(std::move(model));
   return examples;
 }
 
 } // namespace
 
 Subject::Subject(const CompiledRules& compiled, size_t ruleIndex, const OpGuide& opGuide,
-                 OptionSettings ofRules)
+                 const Examples& tests, OptionSettings ofRules)
     : rules(compiled), dialect(*compiled.dialect), index(ruleIndex), guide(opGuide),
-      settings(std::move(ofRules)), examples(readExamples(compiled, info().name)),
+      settings(std::move(ofRules)), examples(readExamples(tests, ruleIndex)),
       storage(std::make_unique<Model>(dialect, compiled.limits)) {
   const check::Rule& rule = rules.program->rules[index];
   palette.isModerate = info().changesRounding;
@@ -96,6 +88,9 @@ Subject::Subject(const CompiledRules& compiled, size_t ruleIndex, const OpGuide&
   const std::vector<llvm::StringRef> common = guide.commonOps();
   for (const llvm::StringRef name : common.empty() ? dialect.opNames() : common)
     commonOps.emplace_back(name);
+  if (commonOps.empty())
+    for (const OpSchema& declared : rules.ruleSet->declaredOps)
+      commonOps.push_back(declared.name);
 }
 
 bool Subject::changesJumps() const { return rules.program->rules[index].changesJumps; }

@@ -4,11 +4,15 @@
 #include "runtime/ir/model.h"
 #include "tools/verify/numbers.h"
 
+namespace rulec {
+class Examples;
+}
+
 namespace rulec::verify {
 
 /// The rule under test, and what can be read off it.
 struct Subject {
-  Subject(const CompiledRules& compiled, size_t ruleIndex, const OpGuide& opGuide,
+  Subject(const CompiledRules& compiled, size_t ruleIndex, const OpGuide& opGuide, const Examples& tests,
           OptionSettings ofRules = {});
 
   const RuleInfo& info() const { return rules.ruleSet->rules[index]; }
@@ -35,7 +39,7 @@ struct Subject {
   /// The ops that the pattern names, and those to try where it names none.
   std::vector<Name> patternOps;
   std::vector<Name> commonOps;
-  /// The `given` graphs of its tests.
+  /// The graphs on which its tests try it.
   std::vector<std::unique_ptr<Model>> examples;
   /// Holds what the attributes of instances point at.
   std::unique_ptr<Model> storage;

@@ -1,6 +1,7 @@
 #include "tools/verify/verify.h"
 
 #include "runtime/ir/executor.h"
+#include "tools/test/examples.h"
 #include "tools/verify/counterexample.h"
 #include "tools/verify/guides/guides.h"
 #include "tools/verify/pairs.h"
@@ -156,7 +157,7 @@ llvm::Expected<RuleReport> verifyRule(const CompiledRules& rules, size_t rule, c
     return executor.takeError();
   if (!*executor && options.folder.empty())
     return RuleReport();
-  Subject subject(rules, rule, guideFor(*rules.dialect), options.ofRules);
+  Subject subject(rules, rule, guideFor(*rules.dialect), Examples(rules), options.ofRules);
   subject.palette.isHarsh = options.triesInfinities;
   return Verification(subject, *executor, options).run(diagnostics);
 }

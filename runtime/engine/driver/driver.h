@@ -50,6 +50,8 @@ struct RunOptions {
   llvm::function_ref<bool()> isCancelled = nullptr;
   /// Values for the `option` items of the rules. A name that no rule set has is ignored.
   OptionSettings settings = {};
+  /// If not empty, this pass runs alone, even if it is optional. Its `with` clause still brings rules.
+  llvm::StringRef onlyPass = {};
 };
 
 /// Runs the passes of `ruleSets` in order. The model's types must have been inferred, and the sets must

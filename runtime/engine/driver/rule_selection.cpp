@@ -63,9 +63,10 @@ llvm::Expected<std::vector<ActivePass>> selectRules(llvm::ArrayRef<const RuleSet
     return ordered.takeError();
 
   llvm::StringMap<PassState> passes;
-  for (const PassInfo& pass : *ordered)
-    passes[pass.name] = {
-        &pass, !options.only && switchFor(pass.name, options).value_or(!pass.isOptional), {}};
+  for (const PassInfo& pass : *ordered) {
+    const bool runsUnasked = !pass.isOptional || pass.name == options.onlyPass;
+    passes[pass.name] = {&pass, !options.only && switchFor(pass.name, options).value_or(runsUnasked), {}};
+  }
   for (unsigned set = 0; set < ruleSets.size(); ++set)
     for (unsigned index = 0; index < ruleSets[set]->rules.size(); ++index) {
       const RuleInfo& rule = ruleSets[set]->rules[index];
@@ -79,7 +80,8 @@ llvm::Expected<std::vector<ActivePass>> selectRules(llvm::ArrayRef<const RuleSet
   std::vector<ActivePass> active;
   for (const PassInfo& info : *ordered) {
     const PassState& pass = passes[info.name];
-    if (!pass.isEnabled && pass.rules.empty())
+    if ((!pass.isEnabled && pass.rules.empty()) ||
+        (!options.onlyPass.empty() && info.name != options.onlyPass))
       continue;
     if (std::vector<ActiveRule> rules = gatherRules(pass, passes); !rules.empty())
       active.push_back({info.name, std::move(rules)});

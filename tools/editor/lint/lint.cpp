@@ -1,11 +1,12 @@
 #include "tools/editor/lint/lint.h"
 
 #include "compiler/check/options.h"
-#include "compiler/graph_text/reader.h"
 #include "runtime/engine/driver/rule_selection.h"
 #include "tools/editor/lint/constant_guards.h"
+#include "tools/editor/lint/file_order.h"
 #include "tools/editor/lint/rival_index.h"
 #include "tools/inspect/explain/misses.h"
+#include "tools/test/examples.h"
 #include "tools/test/rule_tests.h"
 
 #include <llvm/ADT/StringMap.h>
@@ -19,25 +20,25 @@ bool belongsToAfter(const check::Step& step) {
 
 class Linter {
 public:
-  Linter(const CompiledRules& rules, Diagnostics& diagnostics) : rules_(rules), diagnostics_(diagnostics) {
-    for (const ast::File* file : rules.files) {
+  Linter(const CompiledRules& rules, Diagnostics& diagnostics)
+      : rules_(rules), diagnostics_(diagnostics), examples_(rules) {
+    for (const ast::File* file : rules.files)
       for (const ast::Rule& rule : file->rules)
         syntax_[rule.name.text] = &rule;
-      for (const ast::Test& test : file->tests)
-        tests_[test.name.text].push_back(&test);
-    }
     for (const check::Rule& rule : rules.program->rules)
       guarded_.push_back({&rule, llvm::ArrayRef(rule.body).take_until(belongsToAfter)});
   }
 
   void run() {
     checkTestGraphs(rules_.files, *rules_.dialect, *rules_.ruleSet, rules_.limits, diagnostics_);
-    for (const GuardedRule& each : guarded_) {
-      if (!tests_.contains(each.rule->info.name))
+    for (const auto& [index, each] : llvm::enumerate(guarded_)) {
+      if (examples_.testsOf(index).empty())
         diagnostics_.warning(syntaxOf(*each.rule).name.span, "rule '{}' has no test", each.rule->info.name);
       warnOfConstantGuards(each, rules_, diagnostics_);
     }
     warnOfPreemptions();
+    const auto nameOf = [&](unsigned rule) { return syntaxOf(*guarded_[rule].rule).name.span; };
+    warnOfFileOrder(rules_, examples_, nameOf, diagnostics_);
   }
 
 private:
@@ -99,14 +100,8 @@ private:
   /// An `after` may decline, as when it needs a newer opset. A test in which it does shows that the other
   /// rule is a fallback.
   bool firesInTestsOf(unsigned rival, unsigned rule) const {
-    return llvm::all_of(tests_.lookup(rules_.ruleSet->rules[rule].name), [&](const ast::Test* test) {
-      Diagnostics reportedAlready(diagnostics_.sources());
-      graph_text::ReadOptions reading;
-      reading.declaredOps = &rules_.ruleSet->declaredOps;
-      reading.declaredProperties = rules_.ruleSet->declaredProperties;
-      const auto model = test->expect ? graph_text::readModel(*rules_.dialect, test->given, rules_.limits,
-                                                              reportedAlready, reading)
-                                      : nullptr;
+    return llvm::all_of(examples_.testsOf(rule), [&](const ast::Test* test) {
+      const auto model = test->expect ? examples_.graphOf(*test, rule) : nullptr;
       return !model ||
              llvm::any_of(explain::tryEverywhere(*rules_.plan, rival, *model, check::settingsOf(*test)),
                           [](const explain::Try& each) { return !each.cause; });
@@ -115,8 +110,8 @@ private:
 
   const CompiledRules& rules_;
   Diagnostics& diagnostics_;
+  Examples examples_;
   llvm::StringMap<const ast::Rule*> syntax_;
-  llvm::StringMap<std::vector<const ast::Test*>> tests_;
   /// By rule.
   std::vector<GuardedRule> guarded_;
 };

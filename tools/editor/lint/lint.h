@@ -6,8 +6,8 @@
 
 namespace rulec::lint {
 
-/// Reports mistakes in the graphs of tests, and warns of rules without a test, of constant guards, and of
-/// rules that another always pre-empts.
+/// Reports mistakes in the graphs of tests, and warns of rules without a test, of constant guards, of
+/// rules that another always pre-empts, and of results that depend on the order of files.
 void lint(const CompiledRules& rules, Diagnostics& diagnostics);
 
 } // namespace rulec::lint

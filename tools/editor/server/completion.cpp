@@ -40,8 +40,9 @@ public:
     else if (before_.front().word == TokenKind::Dialect)
       addAll(dialectNames(), Kind::Module);
     else if (before_.size() == 1 && before_.front().word == TokenKind::Test)
-      for (const ast::Rule& rule : document_.file().rules)
-        add(rule.name.text, Kind::Reference);
+      addTestSubjects();
+    else if (before_.size() == 2 && before_[0].word == TokenKind::Test && before_[1].word == TokenKind::Pass)
+      addPasses();
     else if (before_.back().is(TokenKind::Dot))
       addMembers(dottedNameEnding(before_.drop_back()));
     else
@@ -102,6 +103,18 @@ private:
         add(property.name.str(), Kind::Property, signatureOf(property));
     for (const ast::Item* property : document_.properties())
       add(property->name.text, Kind::Property, property->documentation);
+  }
+
+  void addTestSubjects() {
+    for (const ast::Rule& rule : document_.file().rules)
+      add(rule.name.text, Kind::Reference);
+    addKeywords("pass");
+  }
+
+  void addPasses() {
+    for (const ast::Pass& pass : document_.file().passes)
+      add(pass.name.text, Kind::Reference);
+    add(defaultPassName, Kind::Reference);
   }
 
   void addOperands(bool startsLine) {

@@ -38,6 +38,8 @@ public:
       return upTo_.front().word == TokenKind::Import ? importedFile() : std::nullopt;
     if (upTo_.size() == 2 && llvm::is_contained({TokenKind::Rule, TokenKind::Test}, upTo_.front().word))
       return itemNamed(llvm::make_pointer_range(document_.file().rules), word_.text());
+    if (upTo_.size() == 3 && upTo_[0].word == TokenKind::Test && upTo_[1].word == TokenKind::Pass)
+      return itemNamed(llvm::make_pointer_range(document_.file().passes), word_.text());
     for (const auto attempt : {&Lookup::argument, &Lookup::property, &Lookup::local, &Lookup::helperOrOp,
                                &Lookup::enumerator, &Lookup::builtin})
       if (std::optional<Symbol> symbol = (this->*attempt)())
