@@ -50,6 +50,9 @@ void PatternChecker::matchReaders(const ast::Statement& statement, Names& names)
   const auto* target = statement.targets.size() == 1 ? statement.targets[0].as<ast::StarExpr>() : nullptr;
   if (!target || !coreName(*target->operand) || !pattern || pattern->isDouble) {
     diagnostics_.error(statement.span, "'reading' finds a list, as in '*ys = *Relu(x) reading x'");
+    for (const ast::Expr& each : statement.targets)
+      slot(each, names);
+    slot(*syntax.pattern, names);
     return;
   }
   const Span span = pattern->operand->span;

@@ -207,6 +207,11 @@ void PatternChecker::checkStatement(const ast::Statement& statement, Names& name
     results.push_back(slot(target, names));
   }
   checkSlotOrder(results, diagnostics_);
+  if (statement.value->is<ast::StarExpr>()) {
+    diagnostics_.error(statement.value->span, "say what these ops read, as in '*ys = *Relu(x) reading x'");
+    slot(*statement.value, names);
+    return;
+  }
   match(*statement.value, results, names);
 }
 

@@ -70,7 +70,7 @@ public:
   }
 
   void run() {
-    if (explainToken() || explainReservedWord() || explainBracket())
+    if (explainToken() || explainReservedWord() || explainBracket() || explainHelperBody())
       return;
     if (error_.index == 0 || previous().is(End, LeftBrace))
       return explainLineStart();
@@ -140,6 +140,15 @@ private:
     }
     return token_.is(RightParen, RightBracket) && token_.isUnmatched &&
            say(token_, "this {} closes nothing", quoted(token_));
+  }
+
+  bool explainHelperBody() {
+    if (!item_.front().is(Fn, Pattern) || !open_.empty() || error_.index == 0)
+      return false;
+    const auto startsLines = [](const Token& token) { return token.word == Let || token.word == When; };
+    const bool hasLines =
+        (token_.is(LeftBrace) && previous().is(Assign)) || startsLines(token_) || startsLines(previous());
+    return hasLines && say(token_, "a helper with 'let' or 'when' has its body in braces, and no '='");
   }
 
   void explainLineStart() {

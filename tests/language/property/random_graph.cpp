@@ -58,6 +58,7 @@ constexpr llvm::StringRef forms[] = {
     // Chains that chance would seldom make.
     "@a, @b = Split($, axis = 0, num_outputs = 2)\n@c = Neg(@b)\n@ = Concat(Neg(@a), @c, axis = 0)",
     "@ = Transpose(Neg($))",
+    "@ = Max(Neg($), Abs($))",
     "@ = Abs(Reshape($, shape = [2, 2]))",
     "@a = Neg($)\n@ = Max(Tanh(Abs(Relu(@a))), @a, $)",
 };
