@@ -42,15 +42,16 @@ public:
     }
     startLists();
     members_ = builder_.startList(span_);
-    if (readsList)
-      builder_.forEach(source, span_, [&](const Operand& element) { gatherFirstReaderOf(element); });
-    else
-      builder_.forEach(candidatesFor(source), span_, [&](const Operand& candidate) {
-        builder_.enclose(Statement::Search, [&] { gather(candidate, source); });
-      });
+    const Operand candidates = readsList ? source : candidatesFor(source);
+    builder_.forEach(candidates, span_, [&](const Operand& each) {
+      builder_.enclose(Statement::Search,
+                       [&] { readsList ? gatherFirstReaderOf(each) : gather(each, source); });
+    });
     finishLists();
     Operand members = builder_.finishList(*members_, Type::list(Type::Value), span_);
     require(builder_.call(Overload::IsLeadOf, {lead, members}, span_));
+    if (!readsList)
+      require(builder_.call(Overload::HasWaitedForOthers, {source, lead, candidates, members}, span_));
     return members;
   }
 
@@ -83,10 +84,8 @@ private:
   }
 
   void gatherFirstReaderOf(const Operand& value) {
-    builder_.enclose(Statement::Search, [&] {
-      builder_.forEach(candidatesFor(value), span_, [&](const Operand& each) { gather(each, value); });
-      giveUp();
-    });
+    builder_.forEach(candidatesFor(value), span_, [&](const Operand& each) { gather(each, value); });
+    giveUp();
   }
 
   /// Leaves the enclosing `Search`, after `onMatch`, if the element matches. `read` is what a reader must

@@ -26,6 +26,10 @@ struct Retries {
   std::vector<Attempt> soon;
   /// Their answer may change with any rewrite, so they wait until nothing else fires.
   std::vector<Attempt> deferred;
+  /// They were not seen through, and are made once nothing else fires, even if nothing has changed.
+  std::vector<Attempt> postponed;
+  /// How often it has come to that.
+  size_t lulls = 0;
 
   void deferCurrent() {
     if (current.root && (deferred.empty() || deferred.back() != current))

@@ -34,14 +34,15 @@ List<Value*> valuesBehind(MatchContext& cx, Value* value, int64_t distances) {
 }
 
 List<Value*> earlierLeads(MatchContext& cx, Value* value, Value* lead) {
-  std::vector<Value*>& leads = cx.memo().leadsAt(*value, cx.graph());
+  std::vector<Value*>& leads = cx.memo().listingsOf(*value, cx.graph()).leads;
   llvm::erase_if(leads, [](const Value* each) { return !each->producer()->isLive(); });
   return List<Value*>::copy(
       cx.scratch(), llvm::ArrayRef(leads).take_until([&](const Value* each) { return each == lead; }));
 }
 
 void noteLead(MatchContext& cx, Value* value, Value* lead) {
-  if (std::vector<Value*>& leads = cx.memo().leadsAt(*value, cx.graph()); !llvm::is_contained(leads, lead))
+  if (std::vector<Value*>& leads = cx.memo().listingsOf(*value, cx.graph()).leads;
+      !llvm::is_contained(leads, lead))
     leads.push_back(lead);
 }
 
@@ -59,6 +60,20 @@ bool isLeadOf(MatchContext& cx, Value* lead, List<Value*> members) {
   if (llvm::any_of(members, [&](const Value* member) { return member != lead; }))
     cx.analyses().retries.deferCurrent();
   return llvm::is_contained(members, lead);
+}
+
+bool hasWaitedForOthers(MatchContext& cx, Value* value, Value* lead, List<Value*> candidates,
+                        List<Value*> members) {
+  const auto isAlike = [&](const Value* each) { return each->producer()->op() == lead->producer()->op(); };
+  Retries& retries = cx.analyses().retries;
+  if (!retries.current.root || llvm::count_if(candidates, isAlike) == llvm::count_if(members, isAlike))
+    return true;
+  std::optional<size_t>& since = cx.memo().listingsOf(*value, cx.graph()).waitingSince;
+  since = since.value_or(retries.lulls);
+  if (*since < retries.lulls)
+    return true;
+  retries.postponed.push_back(retries.current);
+  return false;
 }
 
 } // namespace rulec::builtins

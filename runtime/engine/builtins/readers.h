@@ -23,4 +23,10 @@ bool leaveTo(MatchContext& cx, Value* member, Value* lead);
 /// the attempt is made again once nothing else fires.
 bool isLeadOf(MatchContext& cx, Value* lead, List<Value*> members);
 
+/// False if an op of the lead's kind among `candidates` is no member, and other rules may yet make it one.
+/// The attempt is then made again once nothing else fires. Otherwise readers that come to fit one by one
+/// would be rewritten one by one, each time with all those before them.
+bool hasWaitedForOthers(MatchContext& cx, Value* value, Value* lead, List<Value*> candidates,
+                        List<Value*> members);
+
 } // namespace rulec::builtins

@@ -126,8 +126,8 @@ private:
           continue;
         if (llvm::any_of(passedOver, [&](unsigned better) { return rehearse(rules[better]); })) {
           for (const unsigned better : passedOver)
-            postponed_.push_back({&root, rules[better].info});
-          postponed_.push_back({&root, rules[rank].info});
+            retries().postponed.push_back({&root, rules[better].info});
+          retries().postponed.push_back({&root, rules[rank].info});
           continue;
         }
         passedOver.clear();
@@ -189,14 +189,18 @@ private:
     attempts.clear();
   }
 
-  /// Without a rewrite since the last time, the deferred attempts have seen the graph as it is.
+  /// Without a rewrite since the last time, the deferred attempts have seen the graph as it is. They are kept
+  /// while a postponed one may yet change it.
   bool retryDeferred() {
     context_.analyses().settle();
-    if (std::exchange(settledAt_, budget_->rewrites()) == budget_->rewrites())
+    ++retries().lulls;
+    const bool hasChanged = std::exchange(settledAt_, budget_->rewrites()) != budget_->rewrites();
+    const bool hasAny = (hasChanged && !retries().deferred.empty()) || !retries().postponed.empty();
+    if (hasChanged)
+      retry(retries().deferred);
+    else if (!hasAny)
       retries().deferred.clear();
-    const bool hasAny = !retries().deferred.empty() || !postponed_.empty();
-    retry(retries().deferred);
-    retry(postponed_);
+    retry(retries().postponed);
     return hasAny;
   }
 
@@ -234,8 +238,6 @@ private:
   std::optional<Budget> budget_;
   /// The number of rewrites when the worklist last ran out.
   size_t settledAt_ = 0;
-  /// By `tryRules`, until the worklist runs out.
-  std::vector<Attempt> postponed_;
   size_t assumptions_ = 0;
   int revisitsLeft_ = 0;
 

@@ -102,18 +102,20 @@ bool Referee::apply(MatchContext& context, unsigned rule, Node& root) {
   const bool isRehearsal = context.isRehearsal;
   const std::vector<Attempt>& deferred = context.analyses().retries.deferred;
   const size_t deferredBefore = deferred.size();
+  const std::vector<Attempt>& postponed = context.analyses().retries.postponed;
+  const size_t postponedBefore = postponed.size();
   hasTriedRule_ = true;
   llvm::erase(waiting_, rule);
   if (!isRehearsal)
     checkTurn(rule, root);
   const bool isProposed = llvm::is_contained(proposed_, rule);
   const bool hasFired = isProposed && matcher_->apply(context, rule, root);
-  // One of many readers may leave its match to another, where it must then be possible.
+  // A match of readers may wait for more of them, or be left to another, where it must then be possible.
   const auto standsIn = [&](Attempt other) {
     return other.root != &root &&
            llvm::is_contained(possibleRewrites(context, rule, *other.root), possible[0]);
   };
-  if (!hasFired && !possible.empty() &&
+  if (!hasFired && !possible.empty() && postponed.size() == postponedBefore &&
       llvm::none_of(llvm::ArrayRef(deferred).drop_front(deferredBefore).vec(), standsIn))
     faults.push_back(fmt::format("the {} misses {}", isProposed ? "matcher" : "decision tree", possible[0]));
   if (hasFired && isRehearsal && possible.empty())
