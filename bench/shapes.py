@@ -35,6 +35,11 @@ def many_heads(count: int) -> str:
     return onnx_graph(count, ["input x: f32[batch, length, 2]"], head)
 
 
+def heads_to_fold(count: int) -> str:
+    head = "const w{i}: f32[1, 2] = [{i}, 1]\ny{i} = MatMul(x, Transpose(w{i}))"
+    return onnx_graph(count, ["input x: f32[batch, length, 2]"], head)
+
+
 def unrolled_recurrence(count: int) -> str:
     head = [f"input x: f32[batch, {count}, 2]", "steps = Transpose(x, perm = [1, 0, 2])"]
     return onnx_graph(count, head, "y{i} = Gather(steps, {i})")
@@ -42,6 +47,11 @@ def unrolled_recurrence(count: int) -> str:
 
 def many_slices(count: int) -> str:
     return onnx_graph(count, [f"input x: f32[{count}]"], "y{i} = Slice(x, starts = [{i}], ends = [{next}])")
+
+
+def slices_with_a_gap(count: int) -> str:
+    head = [f"input x: f32[{count + 1}]"]
+    return onnx_graph(count, head, "y{i} = Relu(Relu(Slice(x, starts = [{i}], ends = [{next}])))")
 
 
 def wide_split(count: int) -> str:
@@ -146,8 +156,10 @@ def many_guards(count: int) -> str:
 RELU = "before y = Relu(x)\n"
 SHAPES = {
     "linear heads on one value": Shape(3_200, many_heads),
+    "linear heads whose weights are yet to be folded": Shape(3_200, heads_to_fold),
     "unrolled recurrence": Shape(3_200, unrolled_recurrence),
     "slices of one value": Shape(3_200, many_slices),
+    "slices that leave a gap, among other rewrites": Shape(3_200, slices_with_a_gap),
     "own rule, guard on the shared value": Shape(3_200, many_heads, three_siblings("x.rank == 2")),
     "own rule, guard on the last root": Shape(3_200, many_heads, three_siblings("_w.shape[1] == 7")),
     "own rule, last root is absent": Shape(3_200, many_heads, three_siblings("x.rank == 3", "Abs(x)")),

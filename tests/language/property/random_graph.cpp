@@ -59,6 +59,7 @@ constexpr llvm::StringRef forms[] = {
     "@a, @b = Split($, axis = 0, num_outputs = 2)\n@c = Neg(@b)\n@ = Concat(Neg(@a), @c, axis = 0)",
     "@ = Transpose(Neg($))",
     "@ = Max(Neg($), Abs($))",
+    "@ = Mul(Abs($), Abs($))",
     "@ = Abs(Reshape($, shape = [2, 2]))",
     "@a = Neg($)\n@ = Max(Tanh(Abs(Relu(@a))), @a, $)",
 };

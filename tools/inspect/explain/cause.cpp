@@ -41,6 +41,8 @@ public:
         instruction_(probe::instructionOf(&test_)) {}
 
   Finding run() {
+    if (!instruction_ && isExpectation_ && frame_.current->purpose == plan::Purpose::Shortcut)
+      return {"another reader of the value stands for this one", {}};
     if (!instruction_)
       return plainFailure();
     switch (*instruction_) {
@@ -59,8 +61,16 @@ public:
     case Instruction::StarEndAt:
       return wrongCount();
     case Instruction::IsReadOnlyBy:
+    case Instruction::AreReadOnlyBy:
     case Instruction::MayBeReadOnlyBy:
       return otherReader();
+    case Instruction::IsLeadOf:
+      return {"this op is not among the readers that the pattern lists", {}};
+    case Instruction::IsFramedBy:
+    case Instruction::TextEnds:
+    case Instruction::TermEnds:
+    case Instruction::NumberEnds:
+      return otherText();
     case Instruction::OtherOperandsAreDefault:
       return otherOperand();
     case Instruction::OtherAttributesAreDefault:
@@ -146,13 +156,22 @@ private:
   }
 
   Finding otherReader() {
-    const Value& value = *operand<Value*>(0);
     const List<Node*> matched =
-        instruction_ == Instruction::IsReadOnlyBy ? operand<List<Node*>>(1) : List<Node*>();
-    return {"an inner result is read elsewhere too; write 'shared' before its op to allow that",
-            {fmt::format("{} is also read by {}",
-                         nameOf(test_.operands[0], frame_, graph_text::spellValue(value)),
-                         describeReaders(value, matched.array()))}};
+        instruction_ == Instruction::MayBeReadOnlyBy ? List<Node*>() : operand<List<Node*>>(1);
+    const bool isList = instruction_ == Instruction::AreReadOnlyBy;
+    const auto isPrivate = [&](Value* each) { return builtins::isReadOnlyBy(each, matched); };
+    const Value& value =
+        isList ? **llvm::find_if_not(operand<List<Value*>>(0), isPrivate) : *operand<Value*>(0);
+    const std::string spelling = graph_text::spellValue(value);
+    return {
+        "an inner result is read elsewhere too; write 'shared' before its op to allow that",
+        {fmt::format("{} is also read by {}", isList ? spelling : nameOf(test_.operands[0], frame_, spelling),
+                     describeReaders(value, matched.array()))}};
+  }
+
+  Finding otherText() {
+    return {"the text does not have this form",
+            {"it is " + probe::spellWord(StaticType::Str, operand<Word>(0), context_.model())}};
   }
 
   Finding roundingCounts() {
