@@ -1,7 +1,10 @@
 """What becomes of properties in files, in reports and between rule sets."""
 
+import litert
+import numpy as np
 import pytest
 from command import TINY_NET, rulec, saved, with_stats
+from tflite_fields import fields_of
 
 MARK = """dialect onnx
 property seen: bool = false
@@ -27,7 +30,10 @@ r = ReLU(z)
 def model_from(folder, text):
     """The graph as a file of its dialect's own format."""
     dialect = text.split()[1]
-    idle = saved(folder / "idle.rules", f"dialect {dialect}\nrule idle {{ before y = _(x); when x.rank > 9; after y = x }}")
+    idle = saved(
+        folder / "idle.rules",
+        f"dialect {dialect}\nrule idle {{ before y = _(x); when x.rank > 9; after y = x }}",
+    )
     rulec("--apply", idle, saved(folder / "m.graph", text), "-o", folder / f"m.{dialect}")
     return folder / f"m.{dialect}"
 
@@ -41,7 +47,9 @@ def apply(folder, text, rule):
 
 
 def test_a_mark_counts_as_a_rewrite_and_leaves_the_bytes_alone(tmp_path):
-    stats = with_stats(tmp_path, "--apply", saved(tmp_path / "r.rules", MARK), TINY_NET, "-o", tmp_path / "o.onnx")
+    stats = with_stats(
+        tmp_path, "--apply", saved(tmp_path / "r.rules", MARK), TINY_NET, "-o", tmp_path / "o.onnx"
+    )
     assert stats["rewrites"]["mark"] == rulec("--print", TINY_NET).stdout.count("= Relu(") > 0
     assert (tmp_path / "o.onnx").read_bytes() == TINY_NET.read_bytes()
 
@@ -83,7 +91,11 @@ def test_two_declarations_must_agree(tmp_path):
         (QUANTIZED, "before _ = FULLY_CONNECTED(_, w); after w.scale = [3, 4]", "w.scale = [3.0, 4.0]"),
         (PLANAR, "before b = BinaryOp(_, _); after b.scale = 2", "b.scale = 2.0"),
         (PLANAR, "before _ = BinaryOp(_, k: const); after k.format = NHWC", "k.format = NHWC"),
-        (PLANAR, "changes interface; before _ = BinaryOp(x, _); after x.format = NC4HW4", "x.format = NC4HW4"),
+        (
+            PLANAR,
+            "changes interface; before _ = BinaryOp(x, _); after x.format = NC4HW4",
+            "x.format = NC4HW4",
+        ),
     ],
     ids=lambda part: part.split()[1],
 )
@@ -126,3 +138,28 @@ def test_the_dialect_refuses(tmp_path, text, rule, reason):
     assert "r.rules:2" in done.stderr
     assert reason in done.stderr
     assert printed == rulec("--print", model_from(tmp_path, text)).stdout
+
+
+def test_litert_computes_at_the_new_scale(tmp_path):
+    square = """dialect tflite
+    input x: i8[2]; x.scale = [0.5]; x.zero_point = [0]
+    y = MUL(x, x); y.scale = [1.0]; y.zero_point = [0]
+    """
+    apply(tmp_path, square, "before y = MUL(_, _); after y.scale = [0.125]")
+    old, new = tmp_path / "m.tflite", tmp_path / "out.tflite"
+    x = np.array([2, 4], np.int8)
+    assert litert.run(old, {"x": x})["y"].tolist() == [1, 4]
+    assert litert.run(new, {"x": x})["y"].tolist() == [8, 32]
+    # A product that is scaled up needs a later version of MUL.
+    versions = [
+        each["subgraphs"][0]["operators"][0]["opcodeIndex"][2] for each in litert.call(fields_of, old, new)
+    ]
+    assert versions == [2, 3]
+
+
+def test_a_rule_that_only_marks_preempts_no_other(tmp_path):
+    tested = """rule lower { before y = Relu(x); after y = Neg(x) }
+    test lower { given { input x: f32[2]; y = Relu(x) }; expect y = Neg(x) }
+    test mark { given { input x: f32[2]; y = Relu(x) }; expect { y = Relu(x); y.seen = true } }
+    """
+    assert not rulec("--check", saved(tmp_path / "r.rules", MARK + tested)).stderr

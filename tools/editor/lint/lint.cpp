@@ -18,6 +18,12 @@ bool belongsToAfter(const check::Step& step) {
   return step.purpose == check::Purpose::Build || step.purpose == check::Purpose::Commit;
 }
 
+/// Such a rule leaves the ops for others once it has set its properties.
+bool onlyEdits(const check::Rule& rule) {
+  const check::Expr& commit = rule.body.back().value;
+  return commit.calls(check::Instruction::Replace) && commit.operands[1].kind == check::Expr::Constant;
+}
+
 class Linter {
 public:
   Linter(const CompiledRules& rules, Diagnostics& diagnostics)
@@ -82,8 +88,8 @@ private:
 
   void warnIfPreempted(unsigned loser, const RivalIndex& index, const Ranks& ranks) {
     const std::optional<unsigned> winner = index.findFirst(loser, [&](unsigned rival) {
-      return alwaysPrecedes(rival, loser, ranks) && subsumes(guarded_[rival], guarded_[loser]) &&
-             firesInTestsOf(rival, loser);
+      return !onlyEdits(*guarded_[rival].rule) && alwaysPrecedes(rival, loser, ranks) &&
+             subsumes(guarded_[rival], guarded_[loser]) && firesInTestsOf(rival, loser);
     });
     if (!winner)
       return;
