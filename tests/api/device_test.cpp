@@ -224,6 +224,18 @@ TEST_P(Device, AnInlinedNodeComesFromItsOriginal) {
   EXPECT_TRUE(report.added[0].node.origins() == (std::vector{negated.producer(), loop.producer()}));
 }
 
+TEST_P(Device, TheNodesOfASubgraphThatARuleBuildsAreAdded) {
+  const Value sum = op("Add", {x, x});
+  Model model = finish(sum);
+  options.enable = {"wrapping"};
+  const Report report = must(apply(model, rules, options));
+  ASSERT_THAT(summaryOf(report.added), ElementsAre("Repeat by wrap"));
+  ASSERT_THAT(summaryOf(report.addedInSubgraphs), ElementsAre("Scale by wrap"));
+  const Node inner = report.addedInSubgraphs[0].node;
+  EXPECT_TRUE(inner.parent()->owner() == report.added[0].node);
+  EXPECT_TRUE(inner.origins() == std::vector{sum.producer()});
+}
+
 TEST_P(Device, AnAddedNodeHasAllItsOrigins) {
   std::vector<Node> ops, opsAndConstants;
   Value value = op("Tag", {x});
