@@ -15,7 +15,8 @@ def test_each_rule_is_in_each_stage(paths):
     def names(pattern, *flags):
         return set(re.findall(pattern, rulec(*flags, *paths).stdout, re.MULTILINE))
 
-    listed = names(r"^  (\S+)", "--list")
+    # A colon follows the name of an option.
+    listed = names(r"^  (\S+)(?<!:)(?:\s|$)", "--list")
     assert listed
     assert names(r"^rule `?([^\s`(]+)", "--dump", "--stage=check") == listed
     assert names(r"^match `?([^\s`(]+)", "--dump", "--stage=plan") == listed

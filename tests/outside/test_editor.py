@@ -110,6 +110,17 @@ def test_hover_and_definition(ask):
     assert place["result"]["range"]["start"] == {"line": 2, "character": 3}
 
 
+def test_an_option_is_described_found_and_offered(ask):
+    text = f"""dialect onnx
+/// Of the target.
+option max_rank: int = 4
+rule r {{ before y = Relu(x); when x.rank > max_r{CURSOR}ank; after y = x }}"""
+    hover, place, offers = ask(("hover", text), ("definition", text), ("completion", text))
+    assert re.search(r"(?s)option max_rank: int = 4.*Of the target", hover["result"]["contents"]["value"])
+    assert place["result"]["range"]["start"] == {"line": 2, "character": 7}
+    assert {"max_rank", "first"} <= {item["label"] for item in offers["result"]["items"]}
+
+
 @pytest.mark.parametrize(
     ("typed", "offered"),
     [

@@ -33,6 +33,17 @@ def test_verdicts(name, verdict, status, tmp_path):
     assert verdicts == dict.fromkeys(verdicts, verdict)
 
 
+@pytest.mark.parametrize(("factor", "verdict", "status"), [(-1, "holds", 0), (2, "refuted", 1)])
+def test_a_rule_meets_the_names_in_its_tests(factor, verdict, status, tmp_path):
+    text = f"""dialect onnx
+rule r {{ before y = Neg(x: f32); when "head" in y.name and x.name == "y"; after y = Mul(x, {factor}) }}
+test r {{ given {{ input y: f32[2]; head = Neg(y); z = Abs(head) }}; expect z = Abs(Mul(y, {factor})) }}"""
+    rules = saved(tmp_path / "named.rules", text)
+    assert with_stats(tmp_path, "--verify", rules, "--effort", 20, status=status)["verdicts"] == {
+        "r": verdict
+    }
+
+
 def test_infinite_constants_are_tried_on_request():
     arguments = ["--verify", SAMPLES / "right.rules", "--only", "factor_out", "--infinities"]
     assert "inf]" in rulec(*arguments, status=1).stderr

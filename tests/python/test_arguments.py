@@ -45,6 +45,18 @@ def test_every_argument_is_checked(function, name, wrong):
         ({"dims": "batch=1"}, TypeError, "dims must be a dict such as {'batch': 1}, not str"),
         ({"enable": b"extra"}, TypeError, "enable must be a name or a list of names, not bytes"),
         ({"disable": None}, TypeError, "disable must be a name or a list of names, not NoneType"),
+        ({"settings": {"n": [1, "2"]}}, TypeError, "the elements of settings['n'] must have one type"),
+        ({"settings": {"max_fold_bytes": True}}, rulec.Error, "option 'max_fold_bytes' must be int"),
+        (
+            {"settings": {"max_fold_bytes": 1.0}},
+            rulec.Error,
+            "option 'max_fold_bytes' must be int, not '1.0'",
+        ),
+        (
+            {"settings": {"max_fold_bytes": [1]}},
+            rulec.Error,
+            "option 'max_fold_bytes' must be int, not '[1]'",
+        ),
         ({"opset": "18"}, TypeError, "opset must be an int, not str"),
         ({"opset": True}, TypeError, "opset must be an int, not bool"),
         ({"validate": "no"}, TypeError, "validate must be True or False, not str"),

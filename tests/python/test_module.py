@@ -64,6 +64,16 @@ def test_a_wrong_rule_is_found_in_three_ways():
     assert rulec.compare(model, rulec.apply(model))
 
 
+def test_settings_reach_the_verifier():
+    rules = """dialect onnx
+        option factors: [float] = [0]
+        option is_on: bool = false
+        rule scale { before y = Neg(x: f32); when is_on; after y = Mul(x, factors[-1]) }"""
+    for factors, verdict in (([0.5, -1], "holds"), ([-1, 0.5], "refuted")):
+        settings = {"is_on": True, "factors": factors}
+        assert rulec.verify(rules, settings=settings, effort=20).verdicts == {"scale": verdict}
+
+
 def test_a_change_that_never_ran_does_not_agree():
     model = onnx.parser.parse_model(
         """<ir_version: 8, opset_import: ["" : 18]> g (float[N] x) => (float[T] y) <float k = {2}> {

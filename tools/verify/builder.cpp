@@ -38,6 +38,16 @@ Type Builder::declaredType(const Datum& datum) const {
   return Type::ranked(datum.dtype, dims, model_->dims());
 }
 
+llvm::StringRef Builder::claimName(ValueId id, std::string fallback) {
+  const llvm::StringRef own = instance_.values[id].name;
+  std::string name = own.empty() ? std::move(fallback) : own.str();
+  if (name.empty())
+    return {};
+  while (nameHolders_.try_emplace(name, id).first->second != id)
+    name += '_';
+  return model_->save(name);
+}
+
 Value* Builder::valueOf(ValueId id, Graph& graph) {
   const Datum& datum = instance_.values[id];
   if (values_[id] || !datum.isLeaf() || !datum.data)
@@ -46,10 +56,11 @@ Value* Builder::valueOf(ValueId id, Graph& graph) {
     Node& constant = model_->createConstant(graph, *datum.data);
     graph.append(constant);
     values_[id] = constant.result();
+    values_[id]->name = claimName(id);
   } else {
     const Tensor* fallback =
         datum.role == Datum::Role::InputWithDefault ? model_->save(*datum.data) : nullptr;
-    values_[id] = graph.addInput(model_->save(fmt::format("x{}", id)), declaredType(datum), fallback);
+    values_[id] = graph.addInput(claimName(id, fmt::format("x{}", id)), declaredType(datum), fallback);
   }
   values_[id]->properties = datum.properties;
   return values_[id];
@@ -101,6 +112,7 @@ Node* Builder::add(const Step& step, Graph& graph) {
   for (const auto [id, result] : llvm::zip_equal(step.results, node.results())) {
     result.isOmitted = instance_.values[id].exposure == Datum::Exposure::Omitted;
     result.properties = instance_.values[id].properties;
+    result.name = result.isOmitted ? "" : claimName(id);
     values_[id] = result.isOmitted ? nullptr : &result;
   }
   if (llvm::errorToBool(inferNode(node)) || llvm::errorToBool(checkResultDTypes(node)))
@@ -168,7 +180,7 @@ std::optional<Builder::Built> Builder::finish() && {
     for (const ValueId id : step.results) {
       const Datum::Exposure exposure = instance_.values[id].exposure;
       if (exposure == Datum::Exposure::Always || (exposure == Datum::Exposure::IfUnread && reads[id] == 0)) {
-        values_[id]->name = model_->save(outputs.empty() ? "y" : fmt::format("y{}", outputs.size()));
+        values_[id]->name = claimName(id, outputs.empty() ? "y" : fmt::format("y{}", outputs.size()));
         outputs.push_back(values_[id]);
       }
     }

@@ -3,6 +3,8 @@
 
 #include "tools/verify/instance.h"
 
+#include <llvm/ADT/StringMap.h>
+
 namespace rulec::verify {
 
 class Builder {
@@ -35,6 +37,8 @@ private:
   Node& addAsCall(const Step& step, const Node& op);
   Value* valueOf(ValueId id, Graph& graph);
   Type declaredType(const Datum& datum) const;
+  /// The datum's own name, or else `fallback`, changed so that no other value has it.
+  llvm::StringRef claimName(ValueId id, std::string fallback = "");
   void foldSizes(const Step& step, const Node& node);
 
   const Instance& instance_;
@@ -42,6 +46,7 @@ private:
   View view_;
   std::unique_ptr<Model> model_;
   std::vector<Value*> values_;
+  llvm::StringMap<ValueId> nameHolders_;
 };
 
 inline std::optional<Builder::Built> buildModel(const Instance& instance, const Subject& subject) {

@@ -89,6 +89,17 @@ llvm::Error shrink(Counterexample& counterexample, Search& search, const Subject
   return llvm::Error::success();
 }
 
+/// The `with (...)` of a test that runs the rule as the search did.
+std::string settingsClause(const Subject& subject) {
+  std::string list;
+  for (const auto& [name, setting] : subject.settings)
+    for (const OptionInfo& option : subject.rules.ruleSet->options)
+      if (option.name == name)
+        list += fmt::format("{}{} = {}", list.empty() ? "" : ", ", spellName(name),
+                            option.literal(llvm::cantFail(option.fit(setting))));
+  return list.empty() ? "" : " with (" + list + ")";
+}
+
 Span nameOf(const Subject& subject) {
   for (const ast::File* file : subject.rules.files)
     for (const ast::Rule& rule : file->rules)
@@ -104,9 +115,9 @@ void report(const Counterexample& counterexample, const Subject& subject, Diagno
   Diagnostic& error = diagnostics.error(nameOf(subject), "rule '{}' is wrong: {}", name, fault);
 
   const Builder::Built built = *buildModel(instance, subject);
-  error.note({}, fmt::format("this test shows it:\ntest {} \"found by --verify\" {{\n  given {{{}\n  }}\n"
+  error.note({}, fmt::format("this test shows it:\ntest {}{} \"found by --verify\" {{\n  given {{{}\n  }}\n"
                              "  expect unchanged // or the right graph, if the mistake is in 'after'\n}}",
-                             spellName(name), statementsOf(*built.model, "    ")));
+                             spellName(name), settingsClause(subject), statementsOf(*built.model, "    ")));
   if (outcome.kind >= Outcome::Invalid && applyRule(*built.model, subject).kind == Outcome::Agrees)
     error.note({}, "the rule makes that:" + statementsOf(*built.model, "  "));
 

@@ -70,6 +70,7 @@ private:
     const ValueId id = ids_[&value] = instance_.add(role);
     Datum& datum = instance_.values[id];
     datum.properties = value.properties;
+    datum.name = subject_.readsNames ? value.name : "";
     datum.isArgument = isReadAsArgument(value);
     if (value.isOmitted)
       datum.exposure = Datum::Exposure::Omitted;

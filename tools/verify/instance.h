@@ -31,6 +31,8 @@ struct Datum {
   llvm::SmallVector<char, 8> axes;
   bool hidesRank = false;
   List<const Attribute*> properties;
+  /// Empty unless the rule reads names. It lies in one of the subject's examples.
+  llvm::StringRef name;
 
   bool isLeaf() const { return role != Role::Result; }
   bool isInput() const { return role == Role::Input || role == Role::InputWithDefault; }

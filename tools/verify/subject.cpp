@@ -48,6 +48,8 @@ void mineLiterals(const check::Expr& root, Subject& subject,
       mineWord(expr.type, expr.word, subject);
     else if (expr.calls(check::Instruction::Option))
       mineOption(expr, subject);
+    else if (expr.calls(check::Instruction::ValueName))
+      subject.readsNames = true;
   });
 }
 

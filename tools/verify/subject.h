@@ -41,6 +41,8 @@ struct Subject {
   std::vector<Name> commonOps;
   /// The graphs on which its tests try it.
   std::vector<std::unique_ptr<Model>> examples;
+  /// If so, instances keep the names that those graphs give to values.
+  bool readsNames = false;
   /// Holds what the attributes of instances point at.
   std::unique_ptr<Model> storage;
 };

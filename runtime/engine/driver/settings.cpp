@@ -1,5 +1,6 @@
 #include "runtime/engine/driver/settings.h"
 
+#include "runtime/ir/quoting.h"
 #include "runtime/support/error.h"
 #include "runtime/support/misspelling.h"
 #include "runtime/tensor/dtype.h"
@@ -85,7 +86,7 @@ std::optional<Setting> fitSetting(const OptionInfo& option, const Setting& setti
 std::string spell(const Setting& setting, bool quotesStrings) {
   const auto spellOne = [&]<typename T>(const T& value) {
     if constexpr (std::is_same_v<T, std::string>)
-      return quotesStrings ? fmt::format("{:?}", value) : value;
+      return quotesStrings ? quoted(llvm::StringRef(value), '"') : value;
     else if constexpr (std::is_same_v<T, double>)
       return fmt::format("{}{}", value, std::abs(value) < 1e16 && std::trunc(value) == value ? ".0" : "");
     else
@@ -127,8 +128,12 @@ llvm::Expected<Setting> OptionInfo::fit(const Setting& setting) const {
                  hintFor(*this));
 }
 
+std::string OptionInfo::literal(const Setting& fitted) const {
+  return spell(fitted, /*quotesStrings=*/kind == Kind::Str && members.empty());
+}
+
 std::string OptionInfo::declaration() const {
-  return fmt::format("{}: {} = {}", name, type, spell(defaultValue, kind == Kind::Str && members.empty()));
+  return fmt::format("{}: {} = {}", name, type, literal(defaultValue));
 }
 
 llvm::Expected<OptionValues> resolveOptions(llvm::ArrayRef<OptionInfo> options,

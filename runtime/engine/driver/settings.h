@@ -38,6 +38,8 @@ struct OptionInfo {
 
   /// The setting with just this option's type. Fails if it means no value of that type.
   llvm::Expected<Setting> fit(const Setting& setting) const;
+  /// How rules write a setting that has been through `fit`.
+  std::string literal(const Setting& fitted) const;
   /// `name: type = default`
   std::string declaration() const;
   /// Whether two declarations can be one option. Their documentation may differ.

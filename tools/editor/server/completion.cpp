@@ -36,7 +36,7 @@ public:
     if (gap.contains('\n') &&
         llvm::count_if(before_, syntax::isOpener) == llvm::count_if(before_, syntax::isCloser) &&
         (before_.empty() || syntax::canEndExpression(before_.back())))
-      addKeywords("dialect import pass rule test fn pattern ops op enum property");
+      addKeywords("dialect import pass rule test fn pattern ops op enum property option");
     else if (before_.front().word == TokenKind::Dialect)
       addAll(dialectNames(), Kind::Module);
     else if (before_.size() == 1 && before_.front().word == TokenKind::Test)
