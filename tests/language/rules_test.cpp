@@ -47,7 +47,8 @@ INSTANTIATE_TEST_SUITE_P(, RuleTests, backEnds(), backEndName);
 TEST(GeneratedRules, DescribeThemselvesAsInterpretedOnesDo) {
   Compilation compilation(Limits::defaults());
   ASSERT_TRUE(compiles(compilation, filesIn("tests/language/rules", ".rules")));
-  const RuleSet& interpreted = *compilation.results().front().ruleSet;
+  const auto isOnnx = [](const CompiledRules& rules) { return rules.dialect->name() == "onnx"; };
+  const RuleSet& interpreted = *llvm::find_if(compilation.results(), isOnnx)->ruleSet;
   const RuleSet& generated = *rules::language_rules("onnx");
   const auto describe = [](const RuleInfo& rule) {
     return std::tie(rule.name, rule.documentation, rule.line, rule.column, rule.pass, rule.priority,
