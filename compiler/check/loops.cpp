@@ -1,6 +1,7 @@
 // `for`. Names are still bound only once: each one that a loop carries has a variable, which a turn copies as
 // it begins and assigns as it ends. So nothing but those copies ever reads something that may change.
 #include "compiler/check/appends.h"
+#include "compiler/check/descriptions.h"
 #include "compiler/check/statements.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -129,6 +130,7 @@ Expr StatementChecker::checkTurns(const ast::LoopStatement& loop, Expr list,
     for (Carried& each : carried) {
       each.variable = build_.addLocal(each.type, each.span, each.name.str());
       copies.push_back(scope_.declare(each.name, each.type, each.span));
+      noteOrigin(copies.back(), each.initial, checker_.program);
       steps.push_back({purpose_, copies.back(), copyOf(build_.read(each.variable, each.span))});
     }
     for (const ast::Statement& statement : loop.body)

@@ -90,6 +90,23 @@ def test_a_dialect_without_kernels(tmp_path):
     assert "tflite cannot compute MUL" in text
 
 
+@pytest.mark.parametrize(
+    ("lines", "reason"),
+    [
+        ("*parts[-x.rank] = Split(x); y = parts[0]", "the number of results is negative"),
+        ("y = inline(body, x)[1]", "the operands do not fit its inputs"),
+        ("y = If(true, then_branch = { output tensor(1) }, else_branch = { output x })", "has no dtype yet"),
+        ("y = Add(x, half(x.shape[0]))", "it happens here, inside the call\n  when size % 2 == 0\n"),
+    ],
+)
+def test_a_line_of_after(lines, reason, tmp_path):
+    helper = "fn half(size: int) -> int {\n  when size % 2 == 0\n  div(size, 2)\n}"
+    rules = f"dialect onnx\n{helper}\nrule r {{ before y = Loop(_, _, x, body = body); after {{ {lines} }} }}"
+    body = "{ input i; input go; input h; next = Neg(h); output go, next }"
+    graph = f"dialect onnx\ninput x: f32[3]\ny = Loop(2, true, x, body = {body})"
+    assert reason in explanation(tmp_path, rules, graph)
+
+
 def test_a_property(tmp_path):
     rules = "dialect onnx\nproperty scale: float\nrule r { before y = _(x); when x.scale == 1; after y = x }"
     graph = "dialect onnx\ninput x: f32[2]\ny = Sigmoid(x)"

@@ -72,6 +72,14 @@ def test_unrolling_a_body_that_grows_what_it_carries(tmp_path):
     assert op_types(graph).count("If") == 3
 
 
+def test_unrolling_keeps_one_copy_of_the_weights(tmp_path):
+    text = """g (float[3] x) => (float[3] y) <int64 n = {4}> {
+      y = Loop(n, "", x) <body = b (int64 i, bool go, float[3] h) => (bool on, float[3] next)
+        <float[3] w = {1, 2, 3}> { on = Identity(go) next = Mul(h, w) }> }"""
+    graph = rewritten(tmp_path, UNROLL, text, [{"x": X}])
+    assert (op_types(graph), len(graph.initializer)) == (["Mul"] * 4, 1)
+
+
 def test_dropping_a_result_of_an_if(tmp_path):
     text = """g (float[3] x, bool c) => (float[3] y, float[3] z) {
       y, unread, z = If(c) <

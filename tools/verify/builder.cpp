@@ -117,8 +117,11 @@ Node* Builder::add(const Step& step, Graph& graph) {
   }
   if (llvm::errorToBool(inferNode(node)) || llvm::errorToBool(checkResultDTypes(node)))
     return nullptr;
+  if (llvm::any_of(step.blocks, [&](const Block& block) { return hasLostItsInputs(block); }))
+    return nullptr;
   if (view_ == View::Actual &&
-      (llvm::any_of(node.results(), isTooLarge) || llvm::errorToBool(subject_.guide.check(node))))
+      (llvm::any_of(node.results(), isTooLarge) || !subject_.guide.isWorthRunning(node) ||
+       llvm::errorToBool(subject_.guide.check(node))))
     return nullptr;
   undo.release();
   if (view_ == View::Declared && step.isInFunction && step.blocks.empty())
@@ -127,6 +130,15 @@ Node* Builder::add(const Step& step, Graph& graph) {
   if (view_ == View::Actual)
     foldSizes(step, node);
   return &node;
+}
+
+/// Whether the op gives the block inputs of other types than those that its steps were built for.
+bool Builder::hasLostItsInputs(const Block& block) const {
+  return llvm::any_of(block.leaves, [&](ValueId id) {
+    const Datum& datum = instance_.values[id];
+    return datum.isInput() && values_[id] &&
+           provablyDiffer(values_[id]->type, declaredType(datum), model_->dims());
+  });
 }
 
 /// `op` is the step as it would stand in the graph.

@@ -34,6 +34,7 @@ public:
 private:
   Node* add(const Step& step, Graph& graph);
   Graph* add(const Block& block, Graph& parent);
+  bool hasLostItsInputs(const Block& block) const;
   Node& addAsCall(const Step& step, const Node& op);
   Value* valueOf(ValueId id, Graph& graph);
   Type declaredType(const Datum& datum) const;

@@ -185,6 +185,14 @@ private:
     return Loaded::load(std::move(*built), executor_);
   }
 
+  /// Other data may make a loop run for ever, so the guide has to see it first.
+  bool suitsSubgraphs(const Instance& fed) const {
+    if (llvm::all_of(fed.steps, [](const Step& step) { return step.blocks.empty(); }))
+      return true;
+    Builder builder(fed, subject_, Builder::View::Actual);
+    return llvm::all_of(fed.steps, [&](const Step& step) { return builder.add(step) != nullptr; });
+  }
+
   std::vector<Reference> runOriginal(const Loaded& original) {
     std::vector<Reference> references;
     const bool getsHuge = subject_.palette.isModerate && subject_.palette.isHarsh;
@@ -192,6 +200,10 @@ private:
         original.graph().inputs().empty() ? 1 : std::size(feedStyles) - (getsHuge ? 0 : 1);
     for (unsigned feed = 0; feed < feedCount; ++feed) {
       Reference reference{feed, withFeed(instance_, feed, subject_), {}, Allowance(subject_)};
+      if (!suitsSubgraphs(reference.instance)) {
+        leftOutBecause_ = "its data does not suit an op that has a subgraph";
+        continue;
+      }
       llvm::Expected<Tensors> outputs = original.run(reference.instance);
       if (!outputs) {
         leftOutBecause_ = firstLine(outputs.takeError());

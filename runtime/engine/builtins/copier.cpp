@@ -69,8 +69,11 @@ Type Copier::typeForCopy(const Value& original) const {
 }
 
 Node& Copier::copyConstant(const Node& node, Graph& to) {
-  const Tensor& tensor = *node.result()->constant;
-  return &to == &cx_.graph() ? *cx_.stageConstant(tensor)->producer() : model_.createConstant(to, tensor);
+  const Value& original = *node.result();
+  if (&to != &cx_.graph())
+    return model_.createConstant(to, *original.constant);
+  // Unrolling must not multiply the weights.
+  return *(isRepeated_ ? cx_.stageCopyOf(original) : cx_.stageConstant(*original.constant))->producer();
 }
 
 Node* Copier::copyOp(const Node& node, Graph& to) {

@@ -46,6 +46,7 @@ void MatchContext::endAttempt() {
     spareConstants_.push_back(constant);
   }
   stagedConstants_.clear();
+  stagedCopies_.clear();
 
   for (Tensor* tensor : keptTensors_)
     std::destroy_at(tensor);
@@ -73,6 +74,13 @@ Value* MatchContext::stageConstant(Tensor tensor) {
   spareConstants_.pop_back();
   model().reuseConstant(*spare, *graph_, std::move(tensor));
   return spare->result();
+}
+
+Value* MatchContext::stageCopyOf(const Value& constant) {
+  Value*& copy = stagedCopies_[&constant];
+  if (!copy)
+    copy = stageConstant(*constant.constant);
+  return copy;
 }
 
 NodeBuilder* MatchContext::startNode(Name op) {

@@ -57,6 +57,8 @@ public:
 
   /// A constant that joins the graph if a committed rewrite reads it. It keeps the tensor's dtype.
   Value* stageConstant(Tensor tensor);
+  /// Likewise for a constant of a subgraph, but only once however often that is inlined.
+  Value* stageCopyOf(const Value& constant);
   StagedSubgraphs& stagedSubgraphs() { return stagedSubgraphs_; }
   /// A builder in scratch memory.
   NodeBuilder* startNode(Name op);
@@ -108,6 +110,7 @@ private:
   std::vector<Tensor*> keptTensors_;
   std::vector<NodeBuilder*> builders_;
   std::vector<Node*> stagedConstants_;
+  llvm::DenseMap<const Value*, Value*> stagedCopies_;
   /// Staged by earlier attempts in vain. Reusing them keeps failed matches from growing the model.
   std::vector<Node*> spareConstants_;
   StagedSubgraphs stagedSubgraphs_;

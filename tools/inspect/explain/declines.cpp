@@ -35,6 +35,10 @@ llvm::StringRef soleReasonOf(const check::Primitive& primitive) {
     return "the text is not a whole number that fits an int";
   case Overload::ParseFloat:
     return "the text is not a number";
+  case Overload::InlineSubgraph:
+    return "the subgraph cannot be copied here: the operands do not fit its inputs, or it has an effect or "
+           "draws "
+           "random numbers";
   case Overload::SortedFloats:
     return "a list that holds nan has no order";
   case Overload::SortedByInts:
@@ -91,8 +95,11 @@ llvm::StringRef soleReasonOf(const check::Primitive& primitive) {
     return "no earlier op or constant is the same as this one";
   case Instruction::Inline:
     return "the body cannot be copied here: it is absent, its inputs or opsets do not fit, or an effect "
-           "would "
-           "be lost";
+           "would be lost";
+  case Instruction::StartSubgraph:
+    return "subgraphs would nest too deep, or the other arguments do not suit the op";
+  case Instruction::FinishSubgraph:
+    return "an output is left out or has no dtype yet, or a subgraph inside cannot be copied";
   case Instruction::InliningGrowth:
     return "this is not a call of a local function that can be inlined";
   case Instruction::CallHost:

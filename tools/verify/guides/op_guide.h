@@ -89,6 +89,10 @@ public:
   /// Fails for a node that the format forbids, although inference accepts it.
   virtual llvm::Error check(const Node& /*node*/) const { return llvm::Error::success(); }
 
+  /// False for a valid node that may never end, or whose subgraph is not made for its operands. The inputs
+  /// of the graph are constants here.
+  virtual bool isWorthRunning(const Node& /*node*/) const { return true; }
+
   virtual Accuracy accuracyOf(Name /*op*/) const { return Accuracy::Approximate; }
   /// Whether the op does no more than move, compare, add, multiply and divide.
   virtual bool isArithmetic(Name /*op*/) const { return false; }

@@ -232,6 +232,27 @@ bool areIntegersDefined(llvm::StringRef op, llvm::ArrayRef<const Tensor*> operan
   return !isAmong(op, "Div Mod") || allElements(operands[1], [](double divisor) { return divisor != 0; });
 }
 
+/// Whether it ends soon, and each turn gets what the body declares.
+bool isTameLoop(const Node& node) {
+  constexpr int64_t maxTurns = 16;
+  const Tensor* count = node.operand(0) ? node.operand(0)->constant : nullptr;
+  if (!count || count->elementCount() != 1 || kernels::intAt(*count, 0) > maxTurns)
+    return false;
+
+  const Graph& body = *node.attribute(Name("body"))->as<Graph*>();
+  DimTable& dims = body.model().dims();
+  for (const auto [position, input] : llvm::enumerate(body.inputs())) {
+    // The first two are the count and the condition. The body gives all but the count back.
+    if (position < 2 && !(input->type.hasRank && input->type.shape.empty()))
+      return false;
+    for (const Value* given :
+         {node.operand(position), position > 0 ? body.outputs().operand(position - 1) : nullptr})
+      if (given && provablyDiffer(given->type, input->type, dims))
+        return false;
+  }
+  return true;
+}
+
 class OnnxGuide final : public OpGuide {
 public:
   void propose(Sketch& sketch) const override {
@@ -281,6 +302,10 @@ public:
         if (differ(extentOf(node, 0, 1), extentOf(node, position, 0)))
           return failure("the operands of {} differ in their channels", op);
     return llvm::Error::success();
+  }
+
+  bool isWorthRunning(const Node& node) const override {
+    return node.op().str() != "Loop" || isTameLoop(node);
   }
 
   Accuracy accuracyOf(Name op) const override {
