@@ -8,6 +8,7 @@
 
 #include <llvm/ADT/MapVector.h>
 #include <llvm/ADT/SetVector.h>
+#include <llvm/ADT/SmallPtrSet.h>
 #include <llvm/ADT/StringExtras.h>
 
 #include <map>
@@ -17,11 +18,16 @@ namespace rulec::lint {
 namespace {
 
 // The search for graphs shares a fixed number of attempts among all ties, so that it stays quick however many
-// rules there are. The graphs of tests are always tried.
+// rules there are. The graphs of tests come first.
 constexpr size_t attemptsInAll = 16000;
 constexpr size_t fewestAttempts = 16;
 constexpr size_t mostAttempts = 400;
 constexpr size_t mostTies = attemptsInAll / fewestAttempts;
+// The graphs are small, so a run that goes on for long is one of rules that undo each other.
+constexpr size_t mostRewritesInRun = 200;
+constexpr size_t rewritesInAll = 20'000;
+// Each graph may be tried against each rule, and there are more graphs where there are more rules.
+constexpr size_t triesInAll = 1'000'000;
 
 /// Each call gives the same graph anew, or null.
 using GraphSource = llvm::function_ref<std::unique_ptr<Model>()>;
@@ -72,19 +78,15 @@ private:
   const RuleSet& original_;
 };
 
-/// Runs all passes that `--enable` of one would. False if that fails, or if the rule never fires.
-bool firesInWholeRun(const RuleSet& ruleSet, unsigned rule, llvm::StringRef pass, Model& model) {
-  struct Watcher final : Observer {
-    void applied(const RewriteEvent& event) override { hasFired |= &event.rule == watched; }
-    const RuleInfo* watched = nullptr;
-    bool hasFired = false;
-  } watcher;
-  watcher.watched = &ruleSet.rules[rule];
-  RunOptions options;
-  options.enable = {pass.str()};
-  options.observer = &watcher;
-  return !llvm::errorToBool(applyRules(model, &ruleSet, options)) && watcher.hasFired;
-}
+struct RewriteCounter final : Observer {
+  void applied(const RewriteEvent& event) override {
+    ++rewrites;
+    rules.insert(&event.rule);
+  }
+
+  size_t rewrites = 0;
+  llvm::SmallPtrSet<const RuleInfo*, 8> rules;
+};
 
 class TieFinder {
 public:
@@ -166,7 +168,7 @@ private:
   void search(Pair pair, const Tie& tie, size_t attempts) {
     const verify::Subject& winner = subjectOf(pair.first);
     verify::OverlapSearch search(winner, subjectOf(pair.second), tie.rootOps);
-    while (!reported_.contains(pair) && search.attempts() < attempts)
+    while (!isSpent() && !reported_.contains(pair) && search.attempts() < attempts)
       if (const std::optional<verify::Instance> instance = search.next())
         examineGraph(tie.pass, [&] {
           std::optional<verify::Builder::Built> built = verify::buildModel(*instance, winner);
@@ -175,7 +177,8 @@ private:
   }
 
   void examineGraph(llvm::StringRef pass, GraphSource graph) {
-    const std::unique_ptr<Model> model = graph();
+    const std::unique_ptr<Model> model = isSpent() ? nullptr : graph();
+    tries_ += ruleSet_.rules.size();
     Survey survey;
     RunOptions options;
     options.onlyPass = pass;
@@ -188,9 +191,24 @@ private:
         if (tieButForFiles(*rules.front(), *loser))
           pairs.insert(Pair(rules.front() - ruleSet_.rules.data(), loser - ruleSet_.rules.data()));
     for (const Pair& pair : pairs)
-      if (!reported_.contains(pair))
+      if (!isSpent() && !reported_.contains(pair))
         compareOrders(pair, pass, graph);
   }
+
+  /// Runs all passes that `--enable` of one would. False if they do not settle soon, or the rule never fires.
+  bool firesInWholeRun(const RuleSet& ruleSet, unsigned rule, llvm::StringRef pass, Model& model) {
+    RewriteCounter counter;
+    const auto isTooLong = [&] { return counter.rewrites > mostRewritesInRun; };
+    RunOptions options;
+    options.enable = {pass.str()};
+    options.observer = &counter;
+    options.isCancelled = isTooLong;
+    const bool settles = !llvm::errorToBool(applyRules(model, &ruleSet, options));
+    rewrites_ += counter.rewrites;
+    return settles && counter.rules.contains(&ruleSet.rules[rule]);
+  }
+
+  bool isSpent() const { return rewrites_ > rewritesInAll || tries_ > triesInAll; }
 
   void compareOrders(Pair pair, llvm::StringRef pass, GraphSource graph) {
     const RuleInfo& winner = ruleSet_.rules[pair.first];
@@ -224,6 +242,8 @@ private:
   Diagnostics& diagnostics_;
   std::map<Pair, Tie> ties_;
   std::set<Pair> reported_;
+  size_t rewrites_ = 0;
+  size_t tries_ = 0;
   std::map<unsigned, verify::Subject> subjects_;
 };
 
