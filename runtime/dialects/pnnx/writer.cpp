@@ -248,6 +248,18 @@ private:
     }
   }
 
+  /// Operands that all have roles may stand in any order, and pnnx's is not always the schema's.
+  static void orderLike(const Line& precedent, Line& line) {
+    const auto placeOf = [&](const Line::Operand& operand) {
+      return llvm::find_if(precedent.operands,
+                           [&](const Line::Operand& old) { return old.role == operand.role; });
+    };
+    if (llvm::none_of(line.operands, [](const Line::Operand& operand) { return operand.role.empty(); }))
+      llvm::stable_sort(line.operands, [&](const Line::Operand& a, const Line::Operand& b) {
+        return placeOf(a) < placeOf(b);
+      });
+  }
+
   static llvm::Error addOperands(const Node& node, Line& line) {
     const OpSchema* schema = nativeSchemaOf(node);
     const Line* precedent = precedentOf(node);
@@ -281,6 +293,8 @@ private:
       }
       line.operands.push_back({{}, role, position});
     }
+    if (precedent)
+      orderLike(*precedent, line);
     return llvm::Error::success();
   }
 
