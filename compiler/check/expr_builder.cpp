@@ -248,7 +248,7 @@ Expr ExprBuilder::expect(Expr value, const Type& type, llvm::StringRef what) {
   const bool fitsIfPresent = value.type.is(Type::Optional) && conversionCost(value.type.element(), type);
   if (!fitsIfPresent || !rejectOptional(value))
     diagnostics_.error(value.span, "{} must be {}, not {}{}", what, type, value.type,
-                       hintAtDTypeAsName(value.span));
+                       type.is(Type::ValueType) ? "" : hintAtDTypeAsName(value.span));
   return errorExpr(value.span);
 }
 

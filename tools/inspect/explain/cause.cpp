@@ -281,7 +281,7 @@ private:
     else if (instruction_ == Instruction::Append || instruction_ == Instruction::Step)
       finding = exceededLimit(context_);
     if (!finding)
-      finding = {isExpectation_ ? summarizeMismatch().str() : "there is nothing to choose from here", {}};
+      finding = {isExpectation_ ? summarizeMismatch().str() : "this does not match", {}};
     llvm::append_range(finding->facts, factsAbout(current.operands, frame_, context_.model()));
     return std::move(*finding);
   }
