@@ -54,6 +54,11 @@ def slices_with_a_gap(count: int) -> str:
     return onnx_graph(count, head, "y{i} = Relu(Relu(Slice(x, starts = [{i}], ends = [{next}])))")
 
 
+def slices_of_slices(count: int) -> str:
+    each = "y{i} = Slice(Slice(x, starts = [{i}], ends = [1000000]), starts = [1], ends = [3])"
+    return onnx_graph(count, [f"input x: f32[{2 * count}]"], each)
+
+
 def wide_split(count: int) -> str:
     head = [
         "input x: f32[batch, 1]",
@@ -160,6 +165,7 @@ SHAPES = {
     "unrolled recurrence": Shape(3_200, unrolled_recurrence),
     "slices of one value": Shape(3_200, many_slices),
     "slices that leave a gap, among other rewrites": Shape(3_200, slices_with_a_gap),
+    "slices that rewrites add one by one": Shape(3_200, slices_of_slices),
     "own rule, guard on the shared value": Shape(3_200, many_heads, three_siblings("x.rank == 2")),
     "own rule, guard on the last root": Shape(3_200, many_heads, three_siblings("_w.shape[1] == 7")),
     "own rule, last root is absent": Shape(3_200, many_heads, three_siblings("x.rank == 3", "Abs(x)")),

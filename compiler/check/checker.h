@@ -31,6 +31,8 @@ struct Helper {
   const Enumeration* enumeration = nullptr;
   /// For a `pattern`: what each parameter is converted to, where its alternatives have to agree.
   std::vector<std::optional<Type>> parameterTypes;
+  /// Likewise for the names that `where` binds in braces, for the sake of the `let` and `when` there.
+  llvm::StringMap<Type> typesOfNames;
   bool hasErrors = false;
 
   template <typename T> const T* as() const {

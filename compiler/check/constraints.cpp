@@ -1,5 +1,6 @@
 // The parts of a pattern that are not structure: types, literals, lists and named arguments.
 #include "compiler/check/expressions.h"
+#include "compiler/check/options.h"
 #include "compiler/check/patterns.h"
 #include "runtime/ir/dialect.h"
 
@@ -30,6 +31,10 @@ bool isMember(llvm::StringRef name, const Type& type) {
   const Enumeration* enumeration = type.enumeration();
   return enumeration &&
          (llvm::is_contained(enumeration->members, name) || (name.size() > 1 && llvm::isUpper(name[0])));
+}
+
+bool namesOption(llvm::StringRef name, Scope& scope) {
+  return !scope.find(name) && llvm::is_contained(optionNames(scope), name);
 }
 
 /// For `_(x, axis = a)`: the parameter of that name in the first op that has one.
@@ -87,7 +92,8 @@ Expr PatternChecker::testsOf(llvm::StringRef reason, Span span, llvm::function_r
 void PatternChecker::constrain(const ast::Expr& written, const Subject& subject, Names& names) {
   const ast::Expr& syntax = chooseAlternative(written);
   const auto* optional = syntax.as<ast::OptionalExpr>();
-  if (const auto* name = syntax.as<ast::NameExpr>(); name && !isMember(name->name, subject.value.type)) {
+  if (const auto* name = syntax.as<ast::NameExpr>();
+      name && !isMember(name->name, subject.value.type) && !namesOption(name->name, names.scope)) {
     bind(name->name, subject, syntax.span, names);
   } else if (const auto* typed = syntax.as<ast::TypedExpr>()) {
     constrain(*typed->operand, subject, names);

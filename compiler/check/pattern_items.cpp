@@ -21,6 +21,10 @@ size_t positionOf(const ast::Identifier& name, const ast::Pattern& item, Diagnos
   return position;
 }
 
+Slot allResults(Span span, ExprBuilder& build) {
+  return {Slot::Star, build.addLocal(Type::list(Type::Value), span), span};
+}
+
 } // namespace
 
 /// A parameter that an alternative computes, or may lack, has the type that takes in all alternatives.
@@ -35,23 +39,47 @@ void PatternChecker::checkItem(Helper& helper) {
                          "a parameter of a pattern is a plain name; constrain it where the pattern uses it");
 
   const size_t errorsBefore = diagnostics_.errorCount();
+  findTypesOfNames(helper);
+  helper.hasErrors = diagnostics_.errorCount() > errorsBefore;
   std::vector<std::vector<LocalId>> bound(syntax.parameters.size());
   forEachVariant(syntax.name.span, [&] {
-    const Slot all{Slot::Star, build_.addLocal(Type::list(Type::Value), syntax.span), syntax.span};
+    const Slot all = allResults(syntax.span, build_);
     for (const auto& [position, local] : llvm::enumerate(matchBody(helper, syntax.name.span, all)))
       if (local)
         bound[position].push_back(*local);
   });
-  for (const llvm::ArrayRef<LocalId> locals : bound) {
-    const bool mustAgree = llvm::any_of(locals, [&](LocalId local) {
-      return computed_.contains(local) || checker_.program.locals[local].type.is(Type::Optional);
-    });
-    helper.parameterTypes.push_back(mustAgree ? commonTypeOf(locals) : std::nullopt);
-  }
+  for (const llvm::ArrayRef<LocalId> locals : bound)
+    helper.parameterTypes.push_back(commonTypeOf(locals));
   helper.hasErrors = diagnostics_.errorCount() > errorsBefore;
 }
 
+/// Walks the ops of a body in braces, and leaves out the lines that need these types.
+void PatternChecker::findTypesOfNames(Helper& helper) {
+  const auto& syntax = *helper.as<ast::Pattern>();
+  const auto* block = syntax.isBroken ? nullptr : syntax.body->as<ast::BlockExpr>();
+  if (!block)
+    return;
+  const Checker::Visit visit(checker_, helper, syntax.name.span);
+  std::map<std::string, std::vector<LocalId>> bound;
+  forEachVariant(syntax.name.span, [&] {
+    Names names(checker_, *helper.file, false);
+    findOpBinders(*syntax.body, names.opBinders);
+    if (visit)
+      matchOpsOfBlock(*block, allResults(syntax.span, build_), names);
+    for (const LocalId local : names.scope.locals())
+      bound[checker_.program.locals[local].name].push_back(local);
+  });
+  for (const auto& [name, locals] : bound)
+    if (const std::optional<Type> type = commonTypeOf(locals))
+      helper.typesOfNames[name] = *type;
+}
+
+/// Nothing unless one of them is computed or optional.
 std::optional<Type> PatternChecker::commonTypeOf(llvm::ArrayRef<LocalId> locals) {
+  if (llvm::none_of(locals, [&](LocalId local) {
+        return computed_.contains(local) || checker_.program.locals[local].type.is(Type::Optional);
+      }))
+    return std::nullopt;
   std::optional<Type> common = Type::Never;
   for (const LocalId id : locals) {
     const Local& local = checker_.program.locals[id];
@@ -69,6 +97,7 @@ std::vector<std::optional<LocalId>> PatternChecker::matchBody(const Helper& help
                                                               llvm::ArrayRef<Slot> results) {
   const auto& syntax = *helper.as<ast::Pattern>();
   Names names(checker_, *helper.file, false);
+  names.item = &helper;
   const size_t errorsBefore = diagnostics_.errorCount();
   if (itemUses_++ == maxItemUses) {
     diagnostics_.error(use, "a pattern cannot use 'pattern' items more than {} times in all", maxItemUses);
@@ -128,7 +157,8 @@ void PatternChecker::expand(Helper& helper, const ast::CallExpr& call, llvm::Arr
 }
 
 LocalId PatternChecker::widen(LocalId local, const Type& type, Span span) {
-  const LocalId wider = build_.addLocal(type, span);
+  checker_.program.locals[local].isUsed = true;
+  const LocalId wider = build_.addLocal(type, span, checker_.program.locals[local].name);
   roundings_[wider] = roundings_[local];
   variant_.steps.push_back({Purpose::Structure, wider, build_.convert(build_.read(local, span), type)});
   return wider;
@@ -163,14 +193,29 @@ void PatternChecker::matchParameter(const ast::Expr& pattern, const Subject& sub
   }
 }
 
-/// The lines without a keyword are patterns, and bind all their names before any `let` or `when` is checked.
-void PatternChecker::matchBlock(const ast::BlockExpr& block, llvm::ArrayRef<Slot> results, Names& names) {
+void PatternChecker::matchOpsOfBlock(const ast::BlockExpr& block, llvm::ArrayRef<Slot> results,
+                                     Names& names) {
   std::vector<const ast::Statement*> patterns;
   for (const ast::Section& line : block.lines)
     if (line.kind == ast::Section::Kind::Before)
       patterns.push_back(&line.statements.front());
   match(*block.value, results, names);
   checkStatements(patterns, names);
+}
+
+/// The lines without a keyword are patterns, and bind all their names before any `let` or `when` is checked.
+void PatternChecker::matchBlock(const ast::BlockExpr& block, llvm::ArrayRef<Slot> results, Names& names) {
+  matchOpsOfBlock(block, results, names);
+  if (names.item && names.item->as<ast::Pattern>()->body->as<ast::BlockExpr>() == &block) {
+    for (const LocalId id : names.scope.locals().vec()) {
+      const Local local = checker_.program.locals[id];
+      const auto wanted = names.item->typesOfNames.find(local.name);
+      if (wanted != names.item->typesOfNames.end() && wanted->second != local.type) {
+        names.scope.bind(widen(id, wanted->second, local.span));
+        checker_.program.locals[names.scope.locals().back()].isUsed = true;
+      }
+    }
+  }
   computeLines(block, names);
 }
 
@@ -216,6 +261,12 @@ void PatternChecker::compute(const ast::Statement& statement, Names& names) {
       diagnostics_.error(target.span, "this pattern has bound '{}' already; choose another name", name->name)
           .note(checker_.program.locals[*earlier].span, "it is bound here");
     } else if (name->name != "_") {
+      // An earlier alternative of the rule has settled the type.
+      if (const auto settled = ruleLocals_.find(name->name);
+          names.belongToRule && settled != ruleLocals_.end())
+        if (const Type type = checker_.program.locals[settled->second].type;
+            commonType(value.type, type) == type)
+          value = build_.convert(std::move(value), type);
       bind(name->name, {std::move(value), "", nullptr}, target.span, names);
       computed_.insert(*names.scope.find(name->name));
     }

@@ -34,6 +34,8 @@ private:
 
     Scope scope;
     bool belongToRule;
+    /// Whose body they are the names of.
+    const Helper* item = nullptr;
     /// Each `f@...`, found ahead so that `f(...)` may come first.
     llvm::StringMap<const ast::CallExpr*> opBinders;
   };
@@ -75,9 +77,11 @@ private:
   void expand(Helper& helper, const ast::CallExpr& call, llvm::ArrayRef<Slot> results, Names& caller);
   /// What each parameter is bound to.
   std::vector<std::optional<LocalId>> matchBody(const Helper& helper, Span use, llvm::ArrayRef<Slot> results);
+  void findTypesOfNames(Helper& helper);
   std::optional<Type> commonTypeOf(llvm::ArrayRef<LocalId> locals);
   LocalId widen(LocalId local, const Type& type, Span span);
   void matchParameter(const ast::Expr& pattern, const Subject& subject, Names& names);
+  void matchOpsOfBlock(const ast::BlockExpr& block, llvm::ArrayRef<Slot> results, Names& names);
   void matchBlock(const ast::BlockExpr& block, llvm::ArrayRef<Slot> results, Names& names);
   void computeLines(const ast::BlockExpr& block, Names& names);
   void compute(const ast::Statement& statement, Names& names);

@@ -18,8 +18,8 @@ struct Filling {
 
 constexpr Filling fillings[] = {{"str", Instruction::TextEnds, {}},
                                 {"term", Instruction::TermEnds, {}},
-                                {"int", Instruction::NumberEnds, Instruction::Int},
-                                {"float", Instruction::NumberEnds, Instruction::Float}};
+                                {"int", Instruction::IntEnds, Instruction::Int},
+                                {"float", Instruction::FloatEnds, Instruction::Float}};
 
 const Filling& fillingOf(const ast::Expr& hole, Diagnostics& diagnostics) {
   const auto* typed = hole.as<ast::TypedExpr>();
@@ -55,6 +55,8 @@ void PatternChecker::constrainText(const ast::TextExpr& syntax, Span span, const
   std::vector<Expr> parts;
   for (const auto& [index, hole] : llvm::enumerate(syntax.holes)) {
     const Filling& filling = fillingOf(hole, diagnostics_);
+    if (filling.parse && syntax.pieces[index].empty())
+      require(build_.call(Instruction::IsOutsideNumber, {text, begin}, span));
     const LocalId end = build_.addLocal(Type::Int, hole.span);
     const Expr isLast = boolConstant(index + 1 == syntax.holes.size(), span);
     variant_.steps.push_back(

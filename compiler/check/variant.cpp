@@ -107,6 +107,15 @@ uint64_t oneReaderUp(uint64_t depths) {
   return depths << 1 | (depths & deepest);
 }
 
+/// Given the depths of the ops at which a match starts.
+std::vector<uint64_t> spreadDepths(const Variant& variant, std::vector<uint64_t> depths) {
+  for (const auto& [index, op] : llvm::enumerate(variant.ops))
+    for (const Slot& operand : op.operands)
+      if (const std::optional<unsigned> producer = variant.producerOf(operand.local))
+        depths[*producer] |= oneReaderUp(depths[index]);
+  return depths;
+}
+
 } // namespace
 
 std::optional<unsigned> Variant::producerOf(LocalId local) const {
@@ -177,16 +186,15 @@ std::vector<uint64_t> depthsOf(const Variant& variant, uint64_t rootDepths) {
   std::vector<uint64_t> depths(variant.ops.size());
   for (const unsigned root : variant.roots)
     depths[root] = rootDepths;
-  for (const auto& [index, op] : llvm::enumerate(variant.ops))
-    for (const Slot& operand : op.operands)
-      if (const std::optional<unsigned> producer = variant.producerOf(operand.local))
-        depths[*producer] |= oneReaderUp(depths[index]);
-  return depths;
+  return spreadDepths(variant, std::move(depths));
 }
 
 uint64_t distancesFrom(LocalId operand, const Variant& variant) {
+  std::vector<uint64_t> start(variant.ops.size());
+  if (const std::optional<unsigned> top = variant.producerOf(*variant.subject))
+    start[*top] = 1;
   uint64_t distances = 0;
-  for (const auto& [op, depths] : llvm::zip_equal(variant.ops, depthsOf(variant)))
+  for (const auto& [op, depths] : llvm::zip_equal(variant.ops, spreadDepths(variant, std::move(start))))
     if (holds(op.operands, variant.resolve(operand)))
       distances |= depths;
   return distances;

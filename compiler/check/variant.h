@@ -12,7 +12,7 @@ bool finishVariant(Variant& variant, const Program& program, Diagnostics& diagno
 /// By op: bit `d` is set if it stands `d` readers above a root, as in `Trigger::depths`.
 std::vector<uint64_t> depthsOf(const Variant& variant, uint64_t rootDepths = 1);
 
-/// Likewise for all the ops that have `operand` in a slot.
+/// Likewise for all the ops that have `operand` in a slot, counted from the subject of an element's pattern.
 uint64_t distancesFrom(LocalId operand, const Variant& variant);
 
 /// Adds where each op of the variant stands relative to the roots.

@@ -36,6 +36,9 @@ public:
     const Operand source = bound(each_.readers->source);
     const Operand lead = bound(each_.readers->lead);
     const bool readsList = source.type.is(Type::List);
+    if (!readsList)
+      require(builder_.call(Overload::MayListReaders, {}, span_));
+    builder_.call(Overload::WatchReaders, {}, span_);
     {
       const auto purpose = builder_.serve(Purpose::Shortcut);
       readsList ? leaveToFirstElement(source, lead) : leaveToEarlierLead(source, lead);
@@ -50,8 +53,6 @@ public:
     finishLists();
     Operand members = builder_.finishList(*members_, Type::list(Type::Value), span_);
     require(builder_.call(Overload::IsLeadOf, {lead, members}, span_));
-    if (!readsList)
-      require(builder_.call(Overload::HasWaitedForOthers, {source, lead, candidates, members}, span_));
     return members;
   }
 
@@ -159,7 +160,7 @@ private:
     builder_.enclose(Statement::Search, [&] {
       builder_.forEach(candidates, span_, [&](const Operand& candidate) {
         tryElement(candidate, read, [&](const check::Variant& /*variant*/, ExpressionLowering& /*inner*/) {
-          builder_.assign(goesOn, builder_.call(Overload::LeaveTo, {candidate, lead}, span_));
+          builder_.assign(goesOn, builder_.call(Overload::SameValue, {candidate, lead}, span_));
         });
       });
     });

@@ -4,6 +4,8 @@
 #include "runtime/engine/analyses/graph_change.h"
 #include "runtime/engine/analyses/questions.h"
 
+#include <llvm/ADT/DenseSet.h>
+
 namespace rulec {
 
 struct RuleInfo;
@@ -28,8 +30,8 @@ struct Retries {
   std::vector<Attempt> deferred;
   /// They were not seen through, and are made once nothing else fires, even if nothing has changed.
   std::vector<Attempt> postponed;
-  /// How often it has come to that.
-  size_t lulls = 0;
+  /// The deferred and postponed ones that were taken up at the last such lull.
+  llvm::DenseSet<std::pair<const Node*, const RuleInfo*>> afterLull;
 
   void deferCurrent() {
     if (current.root && (deferred.empty() || deferred.back() != current))

@@ -1,12 +1,22 @@
 #include "runtime/engine/builtins/readers.h"
 
 #include "runtime/engine/analyses/analyses.h"
+#include "runtime/engine/driver/rule_set.h"
 #include "runtime/engine/rewrite/match_memo.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/SetVector.h>
 
 namespace rulec::builtins {
+
+bool mayListReaders(MatchContext& cx) {
+  Retries& retries = cx.analyses().retries;
+  const Attempt attempt = retries.current;
+  if (!attempt.root || attempt.rule->priority > 0 || retries.afterLull.contains({attempt.root, attempt.rule}))
+    return true;
+  retries.postponed.push_back(attempt);
+  return false;
+}
 
 List<Value*> valuesBehind(MatchContext& cx, Value* value, int64_t distances) {
   llvm::SmallVector<Value*> found;
@@ -34,46 +44,17 @@ List<Value*> valuesBehind(MatchContext& cx, Value* value, int64_t distances) {
 }
 
 List<Value*> earlierLeads(MatchContext& cx, Value* value, Value* lead) {
-  std::vector<Value*>& leads = cx.memo().listingsOf(*value, cx.graph()).leads;
+  std::vector<Value*>& leads = cx.memo().leadsAt(*value, cx.graph());
   llvm::erase_if(leads, [](const Value* each) { return !each->producer()->isLive(); });
   return List<Value*>::copy(
       cx.scratch(), llvm::ArrayRef(leads).take_until([&](const Value* each) { return each == lead; }));
 }
 
 void noteLead(MatchContext& cx, Value* value, Value* lead) {
-  if (std::vector<Value*>& leads = cx.memo().listingsOf(*value, cx.graph()).leads;
-      !llvm::is_contained(leads, lead))
+  if (std::vector<Value*>& leads = cx.memo().leadsAt(*value, cx.graph()); !llvm::is_contained(leads, lead))
     leads.push_back(lead);
 }
 
-bool leaveTo(MatchContext& cx, Value* member, Value* lead) {
-  if (member == lead)
-    return true;
-  if (Retries& retries = cx.analyses().retries; retries.current.root) {
-    retries.deferred.push_back({member->producer(), retries.current.rule});
-    retries.deferCurrent();
-  }
-  return false;
-}
-
-bool isLeadOf(MatchContext& cx, Value* lead, List<Value*> members) {
-  if (llvm::any_of(members, [&](const Value* member) { return member != lead; }))
-    cx.analyses().retries.deferCurrent();
-  return llvm::is_contained(members, lead);
-}
-
-bool hasWaitedForOthers(MatchContext& cx, Value* value, Value* lead, List<Value*> candidates,
-                        List<Value*> members) {
-  const auto isAlike = [&](const Value* each) { return each->producer()->op() == lead->producer()->op(); };
-  Retries& retries = cx.analyses().retries;
-  if (!retries.current.root || llvm::count_if(candidates, isAlike) == llvm::count_if(members, isAlike))
-    return true;
-  std::optional<size_t>& since = cx.memo().listingsOf(*value, cx.graph()).waitingSince;
-  since = since.value_or(retries.lulls);
-  if (*since < retries.lulls)
-    return true;
-  retries.postponed.push_back(retries.current);
-  return false;
-}
+void watchReaders(MatchContext& cx) { cx.analyses().retries.deferCurrent(); }
 
 } // namespace rulec::builtins

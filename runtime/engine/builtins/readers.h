@@ -9,6 +9,10 @@
 
 namespace rulec::builtins {
 
+/// False unless this attempt follows a lull, or its rule has a priority above 0; it is then made after the
+/// next. Other rules may add readers one by one, and each would be rewritten again with all those before it.
+bool mayListReaders(MatchContext& cx);
+
 /// The first result of each op of this graph that lies `d + 1` ops behind `value`, for a bit `d` of
 /// `distances`. They come in the order of the graph.
 List<Value*> valuesBehind(MatchContext& cx, Value* value, int64_t distances);
@@ -16,17 +20,11 @@ List<Value*> valuesBehind(MatchContext& cx, Value* value, int64_t distances);
 /// The leads from which this rule has listed the readers of `value` before it first did so from `lead`.
 List<Value*> earlierLeads(MatchContext& cx, Value* value, Value* lead);
 void noteLead(MatchContext& cx, Value* value, Value* lead);
-/// True if the two are one. Otherwise the match is left to `member`, and both are tried again later.
-bool leaveTo(MatchContext& cx, Value* member, Value* lead);
 
-/// Whether `lead` is a member. No news tells it that another has ceased to be one, so where there are others,
-/// the attempt is made again once nothing else fires.
-bool isLeadOf(MatchContext& cx, Value* lead, List<Value*> members);
+/// No news tells a lead that another reader has come to be a member or ceased to be one, or has left a match
+/// to it. So this has the attempt made again after the next lull, if anything has changed by then.
+void watchReaders(MatchContext& cx);
 
-/// False if an op of the lead's kind among `candidates` is no member, and other rules may yet make it one.
-/// The attempt is then made again once nothing else fires. Otherwise readers that come to fit one by one
-/// would be rewritten one by one, each time with all those before them.
-bool hasWaitedForOthers(MatchContext& cx, Value* value, Value* lead, List<Value*> candidates,
-                        List<Value*> members);
+inline bool isLeadOf(Value* lead, List<Value*> members) { return llvm::is_contained(members, lead); }
 
 } // namespace rulec::builtins

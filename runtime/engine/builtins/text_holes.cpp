@@ -1,5 +1,7 @@
 #include "runtime/engine/builtins/text_holes.h"
 
+#include <llvm/ADT/StringExtras.h>
+
 #include <charconv>
 
 namespace rulec::builtins {
@@ -17,6 +19,17 @@ List<int64_t> onlyEnd(MatchContext& cx, Text whole, int64_t begin, size_t length
   if (!cx.spend(1 + length) || length == 0 || !mayEndAt(whole.str(), end, next.str(), isLast))
     return {};
   return List<int64_t>::copy(cx.scratch(), end);
+}
+
+/// Of the number that starts the text, or 0. A point at its end is left out, since it may be punctuation.
+size_t lengthOfNumber(llvm::StringRef text) {
+  double ignored = 0;
+  const llvm::StringRef number =
+      text.take_front(std::from_chars(text.begin(), text.end(), ignored).ptr - text.begin());
+  // `info` does not start with `inf`.
+  const bool startsWord = !number.empty() && number.size() < text.size() && llvm::isAlpha(number.back()) &&
+                          llvm::isAlnum(text[number.size()]);
+  return startsWord ? 0 : number.rtrim('.').size();
 }
 
 } // namespace
@@ -52,18 +65,30 @@ List<int64_t> termEnds(MatchContext& cx, Text whole, int64_t begin, Text next, b
   return cx.spend(length) && depth == 0 ? onlyEnd(cx, whole, begin, length, next, isLast) : List<int64_t>();
 }
 
-List<int64_t> numberEnds(MatchContext& cx, Text whole, int64_t begin, Text next, bool isLast) {
-  const auto endOfNumberAt = [&](int64_t position) {
-    double ignored = 0;
-    return std::from_chars(whole.str().begin() + position, whole.str().end(), ignored).ptr -
-           whole.str().begin();
-  };
-  // It must not be the tail of a longer one, as `5` is in `2.5`, `-5` and `1e-5`.
+bool isOutsideNumber(Text whole, int64_t position) {
+  // As far back as a number has to be read to tell that it goes on: `1e-5`.
   constexpr int64_t longestLink = 3;
-  for (int64_t earlier = std::max<int64_t>(0, begin - longestLink); earlier < begin; ++earlier)
-    if (endOfNumberAt(earlier) > begin)
-      return {};
-  return onlyEnd(cx, whole, begin, endOfNumberAt(begin) - begin, next, isLast);
+  for (int64_t earlier = std::max<int64_t>(0, position - longestLink); earlier < position; ++earlier)
+    if (std::cmp_greater(lengthOfNumber(whole.str().substr(earlier)), position - earlier))
+      return false;
+  return true;
+}
+
+List<int64_t> intEnds(MatchContext& cx, Text whole, int64_t begin, Text next, bool isLast) {
+  const llvm::StringRef rest = whole.str().substr(begin);
+  const size_t length = std::min(rest.find_if_not(llvm::isDigit, rest.starts_with('-') ? 1 : 0), rest.size());
+  // A point that the pattern spells out is not the number's.
+  return next.str().empty() && lengthOfNumber(rest) > length
+             ? List<int64_t>()
+             : onlyEnd(cx, whole, begin, length, next, isLast);
+}
+
+List<int64_t> floatEnds(MatchContext& cx, Text whole, int64_t begin, Text next, bool isLast) {
+  const llvm::StringRef rest = whole.str().substr(begin);
+  const size_t length = lengthOfNumber(rest);
+  const bool takesPoint = length > 0 && rest.substr(length).starts_with('.') &&
+                          !next.str().starts_with('.') && !next.str().empty();
+  return onlyEnd(cx, whole, begin, length + (takesPoint ? 1 : 0), next, isLast);
 }
 
 } // namespace rulec::builtins

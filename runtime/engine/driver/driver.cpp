@@ -193,15 +193,17 @@ private:
   /// while a postponed one may yet change it.
   bool retryDeferred() {
     context_.analyses().settle();
-    ++retries().lulls;
     const bool hasChanged = std::exchange(settledAt_, budget_->rewrites()) != budget_->rewrites();
-    const bool hasAny = (hasChanged && !retries().deferred.empty()) || !retries().postponed.empty();
+    std::vector<Attempt> due = std::exchange(retries().postponed, {});
     if (hasChanged)
-      retry(retries().deferred);
-    else if (!hasAny)
+      llvm::append_range(due, retries().deferred);
+    if (hasChanged || due.empty())
       retries().deferred.clear();
-    retry(retries().postponed);
-    return hasAny;
+    retries().afterLull.clear();
+    for (const Attempt attempt : due)
+      retries().afterLull.insert({attempt.root, attempt.rule});
+    retry(due);
+    return !retries().afterLull.empty();
   }
 
   RewriteEvent eventFor(const RewriteSummary& rewrite) const {

@@ -38,14 +38,11 @@ public:
     return probes_[{rule, probe, &value, &graph}];
   }
 
-  /// What a rule with `reading` knows of one value. It outlasts changes.
-  struct Listings {
-    /// The readers from which it has listed the others, oldest first. Each is matched again before it counts.
-    std::vector<Value*> leads;
-    /// `Retries::lulls` when it first waited for more readers to fit.
-    std::optional<size_t> waitingSince;
-  };
-  Listings& listingsOf(const Value& value, const Graph& graph) { return listings_[{rule, &value, &graph}]; }
+  /// The readers of a value from which this rule has listed all the others, oldest first. They outlast
+  /// changes, since each is matched again before it counts.
+  std::vector<Value*>& leadsAt(const Value& value, const Graph& graph) {
+    return leads_[{rule, &value, &graph}];
+  }
 
   void update(const GraphChange& change) {
     probes_.clear();
@@ -65,7 +62,7 @@ public:
 private:
   llvm::DenseMap<const Node*, std::unique_ptr<Lists>> lists_;
   llvm::DenseMap<std::tuple<const void*, int64_t, const Value*, const Graph*>, std::optional<bool>> probes_;
-  llvm::DenseMap<std::tuple<const void*, const Value*, const Graph*>, Listings> listings_;
+  llvm::DenseMap<std::tuple<const void*, const Value*, const Graph*>, std::vector<Value*>> leads_;
 };
 
 } // namespace rulec

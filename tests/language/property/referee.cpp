@@ -1,6 +1,5 @@
 #include "tests/language/property/referee.h"
 
-#include "runtime/engine/analyses/analyses.h"
 #include "runtime/engine/rewrite/match_context.h"
 #include "runtime/io/printing/printer.h"
 #include "tests/language/property/naive_matcher.h"
@@ -16,6 +15,11 @@ auto rankOf(const check::Rule& rule) {
   for (const check::Variant& variant : rule.variants)
     opCount = std::max(opCount, std::ssize(variant.ops));
   return std::tuple(-rule.info.priority, -opCount, rule.info.line);
+}
+
+bool listsReaders(const check::Rule& rule) {
+  return llvm::any_of(rule.variants.front().eachPatterns,
+                      [](const check::EachPattern& each) { return each.readers.has_value(); });
 }
 
 } // namespace
@@ -47,6 +51,7 @@ llvm::Error Referee::run(Model& model, RunOptions options) {
   disabled_ = options.disable;
   if (llvm::Error error = applyRules(model, {&proxy}, options))
     return error;
+  llvm::append_range(faults, putOff_);
   walk(model.mainGraph(), [&](const Node& node) {
     if (node.isOp() && !visited_.contains(&node))
       faults.push_back("the driver never visits " + graph_text::spellNode(node));
@@ -100,24 +105,18 @@ std::vector<std::string> Referee::possibleRewrites(MatchContext& context, unsign
 bool Referee::apply(MatchContext& context, unsigned rule, Node& root) {
   const std::vector<std::string> possible = possibleRewrites(context, rule, root);
   const bool isRehearsal = context.isRehearsal;
-  const std::vector<Attempt>& deferred = context.analyses().retries.deferred;
-  const size_t deferredBefore = deferred.size();
-  const std::vector<Attempt>& postponed = context.analyses().retries.postponed;
-  const size_t postponedBefore = postponed.size();
+
   hasTriedRule_ = true;
   llvm::erase(waiting_, rule);
   if (!isRehearsal)
     checkTurn(rule, root);
   const bool isProposed = llvm::is_contained(proposed_, rule);
   const bool hasFired = isProposed && matcher_->apply(context, rule, root);
-  // A match of readers may wait for more of them, or be left to another, where it must then be possible.
-  const auto standsIn = [&](Attempt other) {
-    return other.root != &root &&
-           llvm::is_contained(possibleRewrites(context, rule, *other.root), possible[0]);
-  };
-  if (!hasFired && !possible.empty() && postponed.size() == postponedBefore &&
-      llvm::none_of(llvm::ArrayRef(deferred).drop_front(deferredBefore).vec(), standsIn))
-    faults.push_back(fmt::format("the {} misses {}", isProposed ? "matcher" : "decision tree", possible[0]));
+  if (!hasFired && !possible.empty())
+    (isProposed && listsReaders(program_.rules[rule]) ? putOff_ : faults)
+        .push_back(fmt::format("the {} misses {}", isProposed ? "matcher" : "decision tree", possible[0]));
+  if (hasFired && !isRehearsal)
+    putOff_.clear();
   if (hasFired && isRehearsal && possible.empty())
     faults.push_back(
         fmt::format("{} would fire at {}", program_.rules[rule].info.name, graph_text::spellNode(root)));

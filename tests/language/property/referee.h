@@ -38,6 +38,8 @@ private:
   std::unique_ptr<Matcher> matcher_;
   std::vector<std::string> disabled_;
   llvm::DenseSet<const Node*> visited_;
+  /// Matches of readers since the last rewrite. They may wait, but the run must not end with them.
+  std::vector<std::string> putOff_;
 
   /// Of the current visit: the rules that have yet to be tried, and those that the decision trees propose.
   std::vector<unsigned> waiting_;

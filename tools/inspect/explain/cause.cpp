@@ -69,7 +69,9 @@ public:
     case Instruction::IsFramedBy:
     case Instruction::TextEnds:
     case Instruction::TermEnds:
-    case Instruction::NumberEnds:
+    case Instruction::IntEnds:
+    case Instruction::FloatEnds:
+    case Instruction::IsOutsideNumber:
       return otherText();
     case Instruction::OtherOperandsAreDefault:
       return otherOperand();
