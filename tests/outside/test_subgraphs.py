@@ -16,7 +16,7 @@ TURNS = [{"x": X, "n": np.array(n)} for n in (0, 1, 3)]
 
 def rewritten(folder, rules, text, feeds, header='ir_version: 8, opset_import: ["" : 17]'):
     """The main graph after the rules, which must be valid and give the same bits."""
-    before = onnx.parser.parse_model(f"<{header}>\n{text}")
+    before = onnx.parser.parse_model(f"<{header}>\n{text}") if isinstance(text, str) else text
     for index, node in enumerate(judge_onnx.operations(before)):
         node.name = f"node_{index}"
     onnx.save(before, folder / "in.onnx")
@@ -97,6 +97,122 @@ def test_dropping_a_result_of_a_loop(tmp_path):
         { on = Identity(go) next = Add(h, x) wasted = Exp(h) each = Neg(x) }> }"""
     (node,) = rewritten(tmp_path, CONTROL_FLOW, text, TURNS).node
     assert op_types(node.attribute[0].g) == ["Identity", "Add", "Neg"]
+
+
+def subgraphs(graph):
+    """By name, at any depth."""
+    found = {}
+    for attribute in (each for node in graph.node for each in node.attribute if each.HasField("g")):
+        found |= {attribute.g.name: attribute.g, **subgraphs(attribute.g)}
+    return found
+
+
+def test_dropping_a_result_of_a_recurrence(tmp_path):
+    text = """g (float[3] x, int64 n) => (float[?, ?] z) {
+      y, unread, z = Loop(n, "", x) <body = b (int64 i, bool go, float[3] h)
+        => (bool on, float[k] next, float[?] wasted, float[3] each)
+        { on = Identity(go) next = Mul(h, x) wasted = Exp(h) each = Neg(h) }> }"""
+    body = subgraphs(rewritten(tmp_path, CONTROL_FLOW, text, TURNS))["b"]
+    old = subgraphs(onnx.load(tmp_path / "in.onnx").graph)["b"]
+    assert list(body.input) == list(old.input)
+    assert list(body.output) == [old.output[position] for position in (0, 1, 3)]
+
+
+# Each gives `p`, in a way that depends on the types which its subgraph declares.
+HOLDERS = {
+    "Loop": """last, p = Loop(n, "", x) <body = inner (int64 j, bool go, float[3] h)
+      => (bool on, float[3] next, float[3] each) <float[3] t>
+      { on = Identity(go) t = Abs(h) next = Neg(t) each = Sin(h) }>""",
+    "Scan": """axis = Constant<value = int64[1] {0}>() rows = Unsqueeze(x, axis)
+      last, p = Scan(x, rows) <num_scan_inputs = 1, body = inner (float[3] h, float[3] row)
+      => (float[3] next, float[3] each) <float[3] t> { t = Abs(h) next = Add(t, row) each = Sin(h) }>""",
+    "SequenceMap": """rows = SequenceConstruct(x, x)
+      mapped = SequenceMap(rows) <body = inner (float[3] row) => (float[3] each) <float[3] t>
+      { t = Abs(row) each = Sin(t) }>
+      p = ConcatFromSequence<axis = 0, new_axis = 1>(mapped)""",
+    "If": """axis = Constant<value = int64[1] {0}>() row = Unsqueeze(x, axis)
+      p = If(c) <then_branch = inner () => (float[?, 3] each) <float[1, 3] t> { t = Abs(row) each = Sin(t) },
+                 else_branch = other () => (float[?, 3] negated) { negated = Neg(row) }>""",
+}
+# Each makes a rule copy the HOLDER.
+COPIERS = {
+    "taken branch": """{ yes = Constant<value = bool {1}>() y = If(yes) <
+      then_branch = a () => (float[?, ?] p) { HOLDER },
+      else_branch = b () => (float[?, ?] r) { r = Constant<value = float[1, 3] {1, 2, 3}>() }> }""",
+    "rebuilt If": """{ y, unread = If(c) <
+      then_branch = a () => (float[?, ?] p, float[3] q) { q = Exp(x) HOLDER },
+      else_branch = b () => (float[?, ?] r, float[3] s)
+        { r = Constant<value = float[1, 3] {1, 2, 3}>() s = Neg(x) }> }""",
+    "rebuilt Loop": """{ once = Constant<value = int64 {1}>() start = Constant<value = float[1, 1] {0}>()
+      y, unread = Loop(once, "", start) <body = a (int64 i, bool goes, float[?, ?] state)
+      => (bool again, float[?, ?] p, float[3] q) { again = Identity(goes) q = Exp(x) HOLDER }> }""",
+    "call": """{ y = local.F(x, n, c) }
+      <domain: "local", opset_import: ["" : 17]> F (x, n, c) => (p) { HOLDER }""",
+}
+
+
+@pytest.mark.parametrize("holder", HOLDERS)
+@pytest.mark.parametrize("copier", COPIERS)
+def test_a_copied_subgraph_keeps_what_the_file_says(copier, holder, tmp_path):
+    model = onnx.parser.parse_model(
+        '<ir_version: 10, opset_import: ["" : 17, "local" : 1]>'
+        "g (float[3] x, int64 n, bool c) => (float[?, ?] y)"
+        + COPIERS[copier].replace("HOLDER", HOLDERS[holder])
+    )
+    old = subgraphs(model.functions[0] if model.functions else model.graph)["inner"]
+    for part in (old, *old.input, *old.output, *old.value_info):
+        part.doc_string = f"about {part.name}"
+        part.metadata_props.add(key="source", value=part.name)
+    feeds = [{**turns, "c": np.array(c)} for turns in TURNS for c in (True, False)]
+    graph = rewritten(tmp_path, CONTROL_FLOW, model, feeds)
+    assert all(node.op_type != "F" and "unread" not in node.output for node in graph.node)
+    assert ("a" in subgraphs(graph)) == copier.startswith("rebuilt")
+
+    new = subgraphs(graph)["inner"]
+    assert (new.doc_string, new.metadata_props) == (old.doc_string, old.metadata_props)
+    for field in ("input", "output", "value_info"):
+        for was, now in zip(getattr(old, field), getattr(new, field), strict=True):
+            assert (now.type, now.doc_string, now.metadata_props) == (
+                was.type,
+                was.doc_string,
+                was.metadata_props,
+            )
+            assert now.name == was.name or copier == "call"
+
+
+def test_a_rebuilt_if_still_tells_the_shape_that_a_loop_gathers(tmp_path):
+    text = """g (float[B] x, int64 n, bool c) => (float[?, ?] y) {
+      y = Loop(n, "") <body = b (int64 i, bool go) => (bool on, float[] each) {
+        on = Identity(go)
+        each, unread = If(c) <then_branch = t () => (float[3] p, float[3] q) { p = Neg(x) q = Exp(x) },
+                              else_branch = e () => (float[3] r, float[3] s) { r = Abs(x) s = Neg(x) }>
+      }> }"""
+    graph = rewritten(tmp_path, CONTROL_FLOW, text, [{**turns, "c": np.array(True)} for turns in TURNS])
+    assert [output.name for output in subgraphs(graph)["t"].output] == ["p"]
+
+
+def test_copies_from_different_turns_share_no_names_of_sizes(tmp_path):
+    text = """g (float[3] x, bool c) => (float[?] y) <int64 n = {4}> {
+      y = Loop(n, "", x) <body = b (int64 i, bool go, float[k] h) => (bool on, float[m] next) {
+        on = Identity(go)
+        more = If(c) <then_branch = t () => (float[k] p) { p = Abs(h) },
+                      else_branch = e () => (float[k] q) { q = Neg(h) }>
+        next = Concat<axis = 0>(more, more) }> }"""
+    (output,) = subgraphs(rewritten(tmp_path, UNROLL, text, BOTH_WAYS))["t"].output
+    assert [size.WhichOneof("value") for size in output.type.tensor_type.shape.dim] == [None]
+
+
+def test_a_body_that_is_fed_otherwise_does_not_keep_its_declarations(tmp_path):
+    rules = """rule r {
+      before y = Concat(Loop(n, _?, a, body = body), Loop(n, _?, b, body = _), axis = 0)
+      after  y = Loop(n, none, Concat(a, b, axis = 0), body = {
+        input i: i64[]; input go: bool[]; input h; output *inline(body, i, go, h)
+      })
+    }"""
+    body = "b (int64 i, bool go, float[3] h) => (bool on, float[3] next) { on = Identity(go) next = Neg(h) }"
+    text = f"""g (float[3] x, int64 n) => (float[?] y) {{ z = Neg(x)
+      p = Loop(n, "", x) <body = {body}> q = Loop(n, "", z) <body = {body}> y = Concat<axis = 0>(p, q) }}"""
+    assert op_types(rewritten(tmp_path, rules, text, TURNS)) == ["Neg", "Concat", "Loop"]
 
 
 @pytest.mark.parametrize(

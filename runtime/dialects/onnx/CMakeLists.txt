@@ -11,7 +11,7 @@ rulec_library(rulec_onnx
   execute/onnx_probe.cpp execute/onnx_runtime.cpp
   opset/changes.cpp opset/conversion.cpp opset/convert.cpp opset/resize.cpp
   read/attributes.cpp read/function_attributes.cpp read/graph_reader.cpp read/model_reader.cpp read/outline.cpp
-  read/claims.cpp read/tensors.cpp read/types.cpp
+  read/claims.cpp read/subgraph_records.cpp read/tensors.cpp read/types.cpp
   text/annotations.cpp text/parse.cpp text/print.cpp
   wire/validate.cpp wire/wire.cpp
   write/binary_file.cpp write/data_names.cpp write/model_writer.cpp write/node_writer.cpp write/prepare.cpp

@@ -6,6 +6,7 @@
 #include "runtime/dialects/onnx/op_identity.h"
 #include "runtime/io/files/files.h"
 #include "runtime/ir/functions.h"
+#include "runtime/ir/subgraph_records.h"
 
 #include <llvm/ADT/StringMap.h>
 #include <llvm/Support/MemoryBuffer.h>
@@ -48,10 +49,16 @@ struct GraphRecord {
   std::vector<llvm::StringRef> outputs;
   /// The initializers that quantization annotations name. No node need read them, so the IR may drop them.
   std::vector<Initializer> quantizationParameters;
+  /// It is a copy from a function or from a turn of a loop, so the file's names of sizes and of quantization
+  /// parameters do not hold in it.
+  bool isOneOfMany = false;
 };
 
-struct ModelRecord final : FormatRecord, FunctionBinder {
+struct ModelRecord final : FormatRecord, FunctionBinder, SubgraphRecorder {
   Binding bind(Attribute& attribute, const OpSchema* schema, const Node& call, const Graph& body) override;
+  const void* recordForOneOfMany(const Graph& original) override;
+  const void* recordForSelection(const Graph& original, llvm::ArrayRef<size_t> positions) override;
+
   /// The `ModelProto`.
   std::unique_ptr<llvm::MemoryBuffer> bytes;
   /// The file that was parsed into `bytes`, if it was text.

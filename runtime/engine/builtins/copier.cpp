@@ -2,6 +2,7 @@
 
 #include "runtime/ir/functions.h"
 #include "runtime/ir/inference.h"
+#include "runtime/ir/subgraph_records.h"
 
 #include <llvm/ADT/STLExtras.h>
 
@@ -15,7 +16,29 @@ size_t depthOf(const Graph& graph) { return graph.parent() ? depthOf(*graph.pare
 /// One level is kept for types.
 bool hasRoomForSubgraph(const Graph& parent) { return depthOf(parent) + 1 < parent.model().limits.subgraphs; }
 
-Copier::Copier(MatchContext& cx) : cx_(cx), model_(cx.model()) {}
+SubgraphRecorder* subgraphRecorderOf(const Model& model) {
+  return dynamic_cast<SubgraphRecorder*>(model.record.get());
+}
+
+/// The copy of an op may have other attributes, so it has an origin instead of a record.
+void shareRecords(const Value& original, Value& copy) {
+  copy.record = original.record;
+  if (!original.producer()->isOp())
+    copy.producer()->record = original.producer()->record;
+}
+
+Type withoutSymbols(Type type, DimTable& dims) {
+  llvm::SmallVector<Dim, 8> shape;
+  for (const Dim size : type.shape)
+    shape.push_back(size.isNumber() ? size : Dim());
+  if (type.hasRank)
+    type.shape = dims.shape(shape);
+  type.hasElements = false;
+  type.elements = {};
+  return type;
+}
+
+Copier::Copier(MatchContext& cx) : cx_(cx), model_(cx.model()), recorder_(subgraphRecorderOf(model_)) {}
 
 void Copier::setCall(const Node& call, const Graph& body) {
   call_ = &call;
@@ -42,10 +65,13 @@ bool Copier::copyNode(const Node& node, Graph& to) {
   if (!copy)
     return false;
   for (auto [original, result] : llvm::zip_equal(node.results(), copy->results())) {
-    result.name = call_ || isRepeated_ ? llvm::StringRef() : original.name;
+    result.name = isOneOfMany() ? llvm::StringRef() : original.name;
     result.isOmitted = original.isOmitted;
     result.properties = original.properties;
     result.type = combine(result.type, typeForCopy(original), cx_.dims());
+    // What one graph declares may clash with the declarations of another, so it does not move out.
+    if (recorder_ && &to != &cx_.graph())
+      shareRecords(original, result);
     substitute(&original, &result);
   }
   if (&to != &cx_.graph())
@@ -53,19 +79,8 @@ bool Copier::copyNode(const Node& node, Graph& to) {
   return true;
 }
 
-/// A symbol in the body of a loop may stand for another size in each turn, so copies must not share it.
 Type Copier::typeForCopy(const Value& original) const {
-  Type type = original.type;
-  if (!isRepeated_)
-    return type;
-  llvm::SmallVector<Dim, 8> shape;
-  for (const Dim size : type.shape)
-    shape.push_back(size.isNumber() ? size : Dim());
-  if (type.hasRank)
-    type.shape = cx_.dims().shape(shape);
-  type.hasElements = false;
-  type.elements = {};
-  return type;
+  return isRepeated_ ? withoutSymbols(original.type, cx_.dims()) : original.type;
 }
 
 Node& Copier::copyConstant(const Node& node, Graph& to) {
@@ -114,12 +129,18 @@ bool Copier::copySubgraph(Attribute& attribute, Graph& parent) {
   if (sinks && !hasRoomForSubgraph(parent))
     return false;
   Graph& copy = cx_.stagedSubgraphs().create(parent);
+  copies_.subgraphs[&original] = &copy;
   copy.name = original.name;
+  if (recorder_)
+    copy.record = isOneOfMany() ? recorder_->recordForOneOfMany(original) : original.record;
   for (const Value* input : original.inputs()) {
     if (input->producer()->inputDefault())
       return false;
-    substitute(input, copy.addInput(input->name, typeForCopy(*input)));
-    copy.inputs().back()->properties = input->properties;
+    Value& inputCopy = *copy.addInput(input->name, typeForCopy(*input));
+    inputCopy.properties = input->properties;
+    if (recorder_)
+      shareRecords(*input, inputCopy);
+    substitute(input, &inputCopy);
   }
   attribute.value = toWord(&copy);
   const std::optional<List<Value*>> outputs = copyNodes(original, copy);

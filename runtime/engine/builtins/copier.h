@@ -5,6 +5,7 @@
 
 namespace rulec {
 class FunctionBinder;
+class SubgraphRecorder;
 } // namespace rulec
 
 namespace rulec::builtins {
@@ -19,9 +20,10 @@ public:
   /// The nodes ran many times, and the copy stands for one of those.
   void setRepeated() { isRepeated_ = true; }
   /// Null for an operand that a call leaves out.
-  void substitute(const Value* original, Value* copy) { copies_[original] = copy; }
+  void substitute(const Value* original, Value* copy) { copies_.values[original] = copy; }
   /// What is neither copied nor substituted is a capture, and stays itself.
-  Value* copyOf(Value* original) const { return copies_.lookup_or(original, original); }
+  Value* copyOf(Value* original) const { return copies_.values.lookup_or(original, original); }
+  Copies takeCopies() { return std::move(copies_); }
 
   /// Each fails if the copy would not mean the same.
   bool copyNode(const Node& node, Graph& to);
@@ -33,15 +35,26 @@ private:
   Node* copyOp(const Node& node, Graph& to);
   bool copySubgraph(Attribute& attribute, Graph& parent);
   Type typeForCopy(const Value& original) const;
+  bool isOneOfMany() const { return call_ || isRepeated_; }
 
   MatchContext& cx_;
   Model& model_;
   const Node* call_ = nullptr;
   const Graph* callee_ = nullptr;
   FunctionBinder* binder_ = nullptr;
+  SubgraphRecorder* recorder_;
   bool isRepeated_ = false;
-  llvm::DenseMap<const Value*, Value*> copies_;
+  Copies copies_;
 };
+
+/// Null unless the model's format keeps records of subgraphs.
+SubgraphRecorder* subgraphRecorderOf(const Model& model);
+
+/// Gives `copy`, which lies in a subgraph, what the file says of `original`.
+void shareRecords(const Value& original, Value& copy);
+
+/// A symbol in the body of a loop may stand for another size in each turn, so copies must not share it.
+Type withoutSymbols(Type type, DimTable& dims);
 
 /// Whether a subgraph in `parent` would still be nested no deeper than a reader accepts.
 bool hasRoomForSubgraph(const Graph& parent);

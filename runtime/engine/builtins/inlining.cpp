@@ -75,7 +75,10 @@ std::optional<List<Value*>> inlineSubgraph(MatchContext& cx, Graph* subgraph, Li
       return std::nullopt;
     copier.substitute(input, argument);
   }
-  return copier.copyNodes(*subgraph, cx.graph());
+  const std::optional<List<Value*>> outputs = copier.copyNodes(*subgraph, cx.graph());
+  if (outputs)
+    cx.stagedSubgraphs().lastInlining = Inlining{subgraph, copier.takeCopies()};
+  return outputs;
 }
 
 std::optional<List<Value*>> inlineCall(MatchContext& cx, List<Value*> results) {

@@ -1,6 +1,7 @@
 #include "runtime/engine/builtins/subgraphs.h"
 
 #include "runtime/engine/builtins/copier.h"
+#include "runtime/engine/builtins/succession.h"
 
 #include <llvm/ADT/STLExtras.h>
 
@@ -45,7 +46,9 @@ std::optional<Node*> startSubgraph(MatchContext& cx, NodeBuilder* builder, int64
     return std::nullopt;
   const size_t count = std::max<size_t>(inputCount, hasStar ? op->operands().size() : 0);
   Node& start = cx.model().createOp(cx.graph(), Name(), nullptr, {}, {}, count);
+  start.origin = op;
   inferInputs(cx, *op, start.results());
+  cx.stagedSubgraphs().lastInlining.reset();
   return &start;
 }
 
@@ -70,6 +73,9 @@ std::optional<Graph*> finishSubgraph(MatchContext& cx, Node* start, List<Value*>
   for (Value*& output : returned)
     output = copier.copyOf(output);
   subgraph.setOutputs(returned);
+  if (const std::optional<Inlining> inlining = std::exchange(staged.lastInlining, std::nullopt))
+    if (const auto positions = selectedOutputs(*inlining, *start->origin, start->results(), outputs.array()))
+      succeed(subgraph, *inlining, *positions, copier.takeCopies());
   return &subgraph;
 }
 

@@ -10,7 +10,7 @@
 namespace rulec::builtins {
 
 /// A node whose results stand for the inputs, with the types that the op in `builder` gives them. With a
-/// star, there are at least as many as that op has operands.
+/// star, there are at least as many as that op has operands. Its origin is a sketch of that op.
 std::optional<Node*> startSubgraph(MatchContext& cx, NodeBuilder* builder, int64_t inputCount, bool hasStar);
 
 inline Dim unknownDim() { return {}; }

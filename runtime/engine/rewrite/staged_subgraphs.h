@@ -11,6 +11,18 @@
 
 namespace rulec {
 
+/// Which copy stands for which original, at any depth.
+struct Copies {
+  llvm::DenseMap<const Value*, Value*> values;
+  llvm::DenseMap<const Graph*, Graph*> subgraphs;
+};
+
+/// A copy of the nodes of `source`. Its inputs have their operands for copies.
+struct Inlining {
+  const Graph* source = nullptr;
+  Copies copies;
+};
+
 class StagedSubgraphs {
 public:
   /// An empty subgraph, which is connected until the next `disconnect`.
@@ -27,6 +39,9 @@ public:
   bool empty() const { return all_.empty(); }
   /// Frees what is in those that have no owner.
   void clear();
+
+  /// The latest since a subgraph was started. That subgraph may turn out to be a new version of the source.
+  std::optional<Inlining> lastInlining;
 
 private:
   using Captures = std::vector<std::pair<Use*, Value*>>;

@@ -145,6 +145,17 @@ Type ModelWriter::typeToWrite(llvm::StringRef declared, const Type& known) const
   return isStale || bytesField(declared, ValueInfoField::Type).empty() ? known : Type();
 }
 
+/// ONNX Runtime takes sizes of one name for equal, also where they come out of different subgraphs.
+void ModelWriter::encodeDeclaration(uint32_t number, const Graph& graph, llvm::StringRef name,
+                                    llvm::StringRef declared, const Type& type) {
+  out_.message(number, [&] {
+    if (type.dtype == DType::Unknown && recordFor(graph).isOneOfMany)
+      encodeValueInfoWithoutSizeNames(out_, name, declared);
+    else
+      encodeValueInfo(out_, name, declared, type, model_.dims());
+  });
+}
+
 void ModelWriter::encodeInputs(const Graph& graph, llvm::ArrayRef<Initializer> initializers) {
   struct Input {
     llvm::StringRef name;
@@ -163,10 +174,8 @@ void ModelWriter::encodeInputs(const Graph& graph, llvm::ArrayRef<Initializer> i
     sortAsInFile(inputs, [](const Input& input) { return input.declaration; });
   }
   for (const Input& input : inputs)
-    out_.message(GraphField::Input, [&] {
-      encodeValueInfo(out_, input.name, input.declaration, typeToWrite(input.declaration, input.type),
-                      model_.dims());
-    });
+    encodeDeclaration(GraphField::Input, graph, input.name, input.declaration,
+                      typeToWrite(input.declaration, input.type));
 }
 
 void ModelWriter::encodeOutputs(const Graph& graph) {
@@ -176,9 +185,7 @@ void ModelWriter::encodeOutputs(const Graph& graph) {
     const Value& value = *output.value();
     const llvm::StringRef declared =
         declarations.size() == outputs.size() ? declarations[output.position()] : "";
-    out_.message(GraphField::Output, [&] {
-      encodeValueInfo(out_, value.name, declared, typeToWrite(declared, value.type), model_.dims());
-    });
+    encodeDeclaration(GraphField::Output, graph, value.name, declared, typeToWrite(declared, value.type));
   }
 }
 
@@ -207,13 +214,15 @@ void ModelWriter::encodeValueInfos(uint32_t number, const Graph& graph) {
   for (const Value* value : values) {
     const llvm::StringRef declared = recordFor(*value).info;
     Type type = namesakes_.applyTo(typeToWrite(declared, value->type));
-    if (type.dtype == DType::Unknown && writesInferredTypes)
+    if (type.dtype == DType::Unknown && writesInferredTypes && !recordFor(graph).isOneOfMany)
       type = namesakes_.correct(declared, value->type);
-    out_.message(number, [&] { encodeValueInfo(out_, value->name, declared, type, model_.dims()); });
+    encodeDeclaration(number, graph, value->name, declared, type);
   }
 }
 
 void ModelWriter::encodeQuantizationAnnotations(const Graph& graph) {
+  if (recordFor(graph).isOneOfMany)
+    return;
   for (const Node& node : graph.nodes())
     for (const Value& result : node.results())
       if (const llvm::StringRef parameters = recordFor(result).quantization; !parameters.empty())

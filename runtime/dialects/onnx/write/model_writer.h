@@ -30,6 +30,8 @@ private:
   std::vector<Initializer> initializersOf(const Graph& graph) const;
   /// Unknown where the declared type stands.
   Type typeToWrite(llvm::StringRef declared, const Type& known) const;
+  void encodeDeclaration(uint32_t number, const Graph& graph, llvm::StringRef name, llvm::StringRef declared,
+                         const Type& type);
   void encodeInputs(const Graph& graph, llvm::ArrayRef<Initializer> initializers);
   void encodeOutputs(const Graph& graph);
   void encodeValueInfos(uint32_t number, const Graph& graph);

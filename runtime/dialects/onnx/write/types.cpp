@@ -29,7 +29,40 @@ void encodeType(Encoder& out, const Type& type, const DimTable& dims) {
   });
 }
 
+/// Copies `message`, but lets `encode` give the contents of each field that has `number`.
+void copyEditing(Encoder& out, llvm::StringRef message, uint32_t number,
+                 llvm::function_ref<void(llvm::StringRef)> encode) {
+  for (const Field& field : Fields(message))
+    if (field.number == number)
+      out.message(number, [&] { encode(field.bytes); });
+    else
+      out.raw(field.encoded);
+}
+
+void copyTypeWithoutSizeNames(Encoder& out, llvm::StringRef type) {
+  const auto copyInner = [&](llvm::StringRef inner) { copyTypeWithoutSizeNames(out, inner); };
+  const auto copyDim = [&](llvm::StringRef dim) { out.copyExcept(dim, {DimField::Param}); };
+  const auto copyShape = [&](llvm::StringRef shape) { copyEditing(out, shape, ShapeField::Dim, copyDim); };
+  for (const Field& field : Fields(type)) {
+    if (field.number == TypeField::Tensor || field.number == TypeField::SparseTensor)
+      out.message(field.number, [&] { copyEditing(out, field.bytes, TensorTypeField::Shape, copyShape); });
+    else if (field.number == TypeField::Sequence || field.number == TypeField::Optional)
+      out.message(field.number, [&] { copyEditing(out, field.bytes, WrapperTypeField::Element, copyInner); });
+    else if (field.number == TypeField::Map)
+      out.message(field.number, [&] { copyEditing(out, field.bytes, MapTypeField::Value, copyInner); });
+    else
+      out.raw(field.encoded);
+  }
+}
+
 } // namespace
+
+void encodeValueInfoWithoutSizeNames(Encoder& out, llvm::StringRef name, llvm::StringRef declared) {
+  out.bytes(ValueInfoField::Name, name);
+  if (const std::optional<Field> type = findField(declared, ValueInfoField::Type))
+    out.message(ValueInfoField::Type, [&] { copyTypeWithoutSizeNames(out, type->bytes); });
+  out.copyExcept(declared, {ValueInfoField::Name, ValueInfoField::Type});
+}
 
 void encodeValueInfo(Encoder& out, llvm::StringRef name, llvm::StringRef declared, const Type& type,
                      const DimTable& dims) {

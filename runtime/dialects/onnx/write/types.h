@@ -10,4 +10,7 @@ namespace rulec::onnx_format {
 void encodeValueInfo(Encoder& out, llvm::StringRef name, llvm::StringRef declared, const Type& type,
                      const DimTable& dims);
 
+/// Likewise with the type in `declared`, in which each size that has a name becomes unknown.
+void encodeValueInfoWithoutSizeNames(Encoder& out, llvm::StringRef name, llvm::StringRef declared);
+
 } // namespace rulec::onnx_format

@@ -1,0 +1,21 @@
+// What a file says of a subgraph beyond the IR has to follow it into its copies, since runtimes go by
+// declared types that rulec does not believe.
+#pragma once
+
+#include "runtime/ir/graph.h"
+
+namespace rulec {
+
+/// What a `FormatRecord` also is, if its format has subgraphs. The records of their values, inputs and
+/// constants must be fit to share.
+class SubgraphRecorder {
+public:
+  virtual ~SubgraphRecorder() = default;
+
+  /// The record for one of several copies of `original`, which may differ in their sizes.
+  virtual const void* recordForOneOfMany(const Graph& original) = 0;
+  /// The record for a copy that returns only the outputs at `positions`.
+  virtual const void* recordForSelection(const Graph& original, llvm::ArrayRef<size_t> positions) = 0;
+};
+
+} // namespace rulec
