@@ -203,7 +203,8 @@ void Scope::leave(Mark mark) {
   for (const LocalId id : llvm::drop_begin(locals_, mark.locals)) {
     const Local& local = checker.program.locals[id];
     byName_[local.name].pop_back();
-    if (!local.isUsed && !local.name.starts_with('_') && !local.type.mentions(Type::Error))
+    if (!local.isUsed && !usedByLoops.contains(id) && !local.name.starts_with('_') &&
+        !local.type.mentions(Type::Error))
       checker.diagnostics.warning(local.span, "'{0}' is never used; write '_' or '_{0}' if that is meant",
                                   local.name);
   }

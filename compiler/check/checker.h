@@ -5,6 +5,7 @@
 #include "compiler/check/expr_builder.h"
 #include "compiler/check/op_signature.h"
 
+#include <llvm/ADT/DenseSet.h>
 #include <llvm/ADT/StringMap.h>
 
 #include <map>
@@ -147,6 +148,8 @@ public:
   /// What loops have found out about the names that they carry, by where those are assigned. A loop that is
   /// checked again starts from there, or nested ones would take exponential time.
   llvm::DenseMap<const char*, Type> carriedTypes;
+  /// What loops leave in the names that their turns read. No warning is due if nothing reads it afterwards.
+  llvm::DenseSet<LocalId> usedByLoops;
 
 private:
   std::vector<LocalId> locals_;

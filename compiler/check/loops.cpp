@@ -61,11 +61,15 @@ struct StatementChecker::Carried {
   Expr initial;
   /// Takes in the initial value and what every turn leaves.
   Type type;
+  /// The matched result that the loop replaces by the last value.
+  std::optional<LocalId> replaced;
   LocalId variable = 0;
   unsigned widenings = 0;
   bool hasWidened = false;
   /// Whether a turn reads what the one before it has left.
   bool isRead = false;
+  /// Whether a turn reads what it leaves itself.
+  bool isLastValueRead = false;
 };
 
 void StatementChecker::checkLoop(const ast::Statement& statement) {
@@ -96,9 +100,11 @@ void StatementChecker::checkLoop(const ast::Statement& statement) {
   // Through this, whatever reads a carried name later depends on the loop.
   const Expr end = evaluate(std::move(turns));
   for (const Carried& each : carried) {
-    const LocalId local = assign({each.name, each.span, false, {}, replacedBy(each.name, each.span)},
+    const LocalId local = assign({each.name, each.span, false, {}, each.replaced},
                                  sequence({end, build_.read(each.variable, each.span)}, each.span));
-    checker_.program.locals[local].isUsed |= each.isRead;
+    checker_.program.locals[local].isUsed |= each.isLastValueRead;
+    if (each.isRead)
+      scope_.usedByLoops.insert(local);
   }
 }
 
@@ -108,7 +114,7 @@ std::vector<StatementChecker::Carried> StatementChecker::carriedBy(const ast::Lo
     Expr initial = expressions_.infer({span, ast::NameExpr{name.str()}});
     const Type known = scope_.carriedTypes.lookup_or(span.begin, Type::Never);
     const Type type = commonType(initial.type, known).value_or(initial.type);
-    carried.push_back({name, span, std::move(initial), type});
+    carried.push_back({name, span, std::move(initial), type, replacedBy(name, span)});
   }
   return carried;
 }
@@ -128,6 +134,8 @@ Expr StatementChecker::checkTurns(const ast::LoopStatement& loop, Expr list,
 
     std::vector<LocalId> copies;
     for (Carried& each : carried) {
+      if (const std::optional<LocalId> result = each.replaced ? each.replaced : carriedResult(each.name))
+        turn.carriedResults_[each.name] = *result;
       each.variable = build_.addLocal(each.type, each.span, each.name.str());
       copies.push_back(scope_.declare(each.name, each.type, each.span));
       noteOrigin(copies.back(), each.initial, checker_.program);
@@ -136,6 +144,7 @@ Expr StatementChecker::checkTurns(const ast::LoopStatement& loop, Expr list,
     for (const ast::Statement& statement : loop.body)
       turn.check(statement);
     for (const auto [each, copy] : llvm::zip(carried, copies)) {
+      each.isLastValueRead = checker_.program.locals[*scope_.find(each.name)].isUsed;
       each.isRead = std::exchange(checker_.program.locals[copy].isUsed, true);
       turn.handOn(each);
       scope_.carriedTypes[each.span.begin] = each.type;

@@ -149,6 +149,11 @@ std::optional<LocalId> StatementChecker::replacedBy(llvm::StringRef name, Span s
   return *binding;
 }
 
+std::optional<LocalId> StatementChecker::carriedResult(llvm::StringRef name) const {
+  const auto found = carriedResults_.find(name);
+  return found == carriedResults_.end() ? std::nullopt : std::optional(found->second);
+}
+
 /// An op has as many results as there are targets, where a star counts for its length.
 ResultShape StatementChecker::resultShape(llvm::ArrayRef<Target> targets, Span span) {
   ResultShape shape;
@@ -200,8 +205,9 @@ Expr StatementChecker::nothingFor(Expr old) {
 }
 
 LocalId StatementChecker::assign(const Target& target, Expr value) {
-  if (target.replaced && value.type == Type::optional(Type::Never))
-    value = nothingFor(build_.read(*target.replaced, value.span));
+  if (const std::optional<LocalId> result = target.replaced ? target.replaced : carriedResult(target.name);
+      result && value.type == Type::optional(Type::Never))
+    value = nothingFor(build_.read(*result, value.span));
   if (target.replaced) {
     const bool isList = checker_.program.locals[*target.replaced].type.is(Type::List);
     value = build_.expect(std::move(value), isList ? Type::list(Type::Value) : Type::Value,

@@ -44,6 +44,7 @@ private:
   std::vector<Target> targetsOf(const ast::Statement& statement);
   std::vector<Expr> divide(Expr value, llvm::ArrayRef<Target> targets);
   std::optional<LocalId> replacedBy(llvm::StringRef name, Span span);
+  std::optional<LocalId> carriedResult(llvm::StringRef name) const;
   ResultShape resultShape(llvm::ArrayRef<Target> targets, Span span);
   Expr lengthOfResults(const Target& star);
   Expr nothingFor(Expr old);
@@ -66,6 +67,8 @@ private:
   std::vector<Step>& steps_;
   Purpose purpose_;
   Replacements* replacements_;
+  /// In the turn of a loop: the matched results that it carries, by name. It is the loop that replaces them.
+  llvm::SmallDenseMap<llvm::StringRef, LocalId> carriedResults_;
 };
 
 } // namespace rulec::check
