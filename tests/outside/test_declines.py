@@ -107,6 +107,14 @@ def test_a_line_of_after(lines, reason, tmp_path):
     assert reason in explanation(tmp_path, rules, graph)
 
 
+def test_a_captured_output_that_no_identity_takes(tmp_path):
+    branches = "then_branch = { output s }, else_branch = { output s }"
+    rules = f"dialect onnx\nrule r {{ before y = SequenceErase(s); after y = If(true, {branches}) }}"
+    graph = "dialect onnx\nopset 13\ninput x: f32[2]\ny = SequenceErase(SequenceConstruct(x))"
+    reason = "output 1 of the subgraph is captured, and Identity does not take its type at this opset"
+    assert reason in explanation(tmp_path, rules, graph)
+
+
 def test_a_property(tmp_path):
     rules = "dialect onnx\nproperty scale: float\nrule r { before y = _(x); when x.scale == 1; after y = x }"
     graph = "dialect onnx\ninput x: f32[2]\ny = Sigmoid(x)"

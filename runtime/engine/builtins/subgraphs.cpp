@@ -20,7 +20,8 @@ void inferInputs(MatchContext& cx, const Node& op, llvm::MutableArrayRef<Value> 
     input.type = type;
 }
 
-/// What a subgraph returns for `value`, or null. It returns only values of its own.
+} // namespace
+
 Value* outputFor(MatchContext& cx, Value* value, const Node& start) {
   const Node& producer = *value->producer();
   if (value->isOmitted || (value->constant && value->constant->isLoose()))
@@ -29,14 +30,12 @@ Value* outputFor(MatchContext& cx, Value* value, const Node& start) {
     return value;
   const Name identity = cx.model().dialect().identityOp();
   if (!identity)
-    return nullptr;
+    return value;
   NodeBuilder* builder = cx.startNode(identity);
   builder->addOperand(value);
   const Node* bridge = cx.stageNode(*builder, 1);
   return bridge ? bridge->result() : nullptr;
 }
-
-} // namespace
 
 std::optional<Node*> startSubgraph(MatchContext& cx, NodeBuilder* builder, int64_t inputCount, bool hasStar) {
   if (!hasRoomForSubgraph(cx.graph()))

@@ -18,4 +18,8 @@ inline Dim unknownDim() { return {}; }
 /// Declines for a number without a dtype among the outputs, and beyond the limit on nesting.
 std::optional<Graph*> finishSubgraph(MatchContext& cx, Node* start, List<Value*> outputs);
 
+/// What the subgraph begun at `start` returns for `value`, or null. A captured value goes through the
+/// dialect's identity, if it has one.
+Value* outputFor(MatchContext& cx, Value* value, const Node& start);
+
 } // namespace rulec::builtins

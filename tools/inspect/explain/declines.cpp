@@ -1,6 +1,7 @@
 #include "tools/inspect/explain/declines.h"
 
 #include "runtime/engine/builtins/strings.h"
+#include "runtime/engine/builtins/subgraphs.h"
 #include "runtime/io/printing/spelling.h"
 #include "runtime/kernels/reader.h"
 #include "runtime/kernels/shapes.h"
@@ -98,8 +99,6 @@ llvm::StringRef soleReasonOf(const check::Primitive& primitive) {
            "would be lost";
   case Instruction::StartSubgraph:
     return "subgraphs would nest too deep, or the other arguments do not suit the op";
-  case Instruction::FinishSubgraph:
-    return "an output is left out or has no dtype yet, or a subgraph inside cannot be copied";
   case Instruction::InliningGrowth:
     return "this is not a call of a local function that can be inlined";
   case Instruction::CallHost:
@@ -136,6 +135,8 @@ public:
       return {
           "the property is not set",
           {fmt::format("{} has no {}", nameOf(call_.operands[0], frame_, "the value"), operand<Name>(1))}};
+    if (instruction_ == Instruction::FinishSubgraph)
+      return {badSubgraph(), {}};
     if (instruction_ == Instruction::At)
       return badIndex();
     if (isAmong({Instruction::IndexAxis, Instruction::SliceAxis}))
@@ -172,6 +173,22 @@ private:
     return (has(index, StaticType::Int) && operand<int64_t>(index) == 0) ||
            (has(index, StaticType::Float) && operand<double>(index) == 0) ||
            (has(index, StaticType::Dim) && operand<Dim>(index) == Dim::number(0));
+  }
+
+  std::string badSubgraph() {
+    const Name identity = context_.model().dialect().identityOp();
+    const Node& start = *operand<Node*>(0);
+    for (const auto& [index, output] : llvm::enumerate(operand<List<Value*>>(1).array())) {
+      if (output->isOmitted)
+        return fmt::format("output {} of the subgraph is left out", index + 1);
+      if (output->constant && output->constant->isLoose())
+        return fmt::format("output {} of the subgraph has no dtype yet; give it one with 'cast'", index + 1);
+      if (!builtins::outputFor(context_, output, start))
+        return fmt::format(
+            "output {} of the subgraph is captured, and {} does not take its type at this opset", index + 1,
+            identity);
+    }
+    return "an op in the subgraph reads a value that is left out, or cannot be copied into it";
   }
 
   Finding badIndex() {
