@@ -51,13 +51,36 @@ def test_nested_branches_with_captures_and_constants(header, tmp_path):
     assert op_types(graph) == ["Neg", "If"]
 
 
-def test_a_loop_whose_inputs_state_no_types(tmp_path):
+@pytest.mark.parametrize("condition", ["true", "none", "[true]"])
+def test_a_loop_whose_inputs_state_no_types(condition, tmp_path):
     rules = """rule r {
       before y = Add(Add(x, x), x)
-      after  y = Loop(2, true, x, body = { input _; input go; input sum; output go, Add(sum, x) })
-    }"""
+      after  y = Loop(2, CONDITION, x, body = { input _; input go; input sum; output go, Add(sum, x) })
+    }""".replace("CONDITION", condition)
     text = "g (float[3] x) => (float[3] y) { a = Add(x, x) y = Add(a, x) }"
     assert op_types(rewritten(tmp_path, rules, text, [{"x": X}])) == ["Loop"]
+
+
+def test_a_sequence_map_whose_inputs_state_no_types(tmp_path):
+    rules = """rule r {
+      before y = Sub(a, b)
+      after  y = SequenceAt(SequenceMap(SequenceConstruct(a), b, body = {
+        input element; input whole; output Add(element, Neg(whole))
+      }), 0)
+    }"""
+    text = "g (float[3] x) => (float[3] y) { a = Abs(x) y = Sub(a, x) }"
+    assert "SequenceMap" in op_types(rewritten(tmp_path, rules, text, [{"x": X}]))
+
+
+def test_a_loop_that_carries_a_value_of_unknown_dtype(tmp_path):
+    rules = """rule r {
+      before y = Neg(Neg(Neg(x)))
+      after  y = Loop(3, none, x, body = { input _; input go; input h; output go, Neg(h) })
+    }"""
+    text = "g (float[3] x) => (float[3] y) { a = com.microsoft.Gelu(x) b = Neg(a) c = Neg(b) y = Neg(c) }"
+    header = 'ir_version: 8, opset_import: ["" : 17, "com.microsoft" : 1]'
+    carried = rewritten(tmp_path, rules, text, [{"x": X}], header).node[-1].attribute[0].g.input[2]
+    assert not carried.HasField("type")
 
 
 def test_unrolling_a_body_that_grows_what_it_carries(tmp_path):
@@ -229,6 +252,44 @@ def test_a_body_that_is_fed_otherwise_does_not_keep_its_declarations(tmp_path):
         (
             "y = Loop(1, true, x, body = { input _; input go; output go, x })",
             "a subgraph has 2 inputs where 3 are needed",
+        ),
+        (
+            "y = Loop(1, true, x, body = { input _; input _; input h; output h, h })",
+            "the first output of the body is the condition, so it must be bool, not f32",
+        ),
+        (
+            "y = Loop(1, true, x, x, body = { input _; input go; input h; input _; output go, h })",
+            "it carries 2 values, but has only 1 results",
+        ),
+        (
+            "y = Scan(x, num_scan_inputs = 1, body = { input a; input b; output Add(a, b) })",
+            "a subgraph has 2 inputs where 1 are needed",
+        ),
+        (
+            "y = Scan(x, num_scan_inputs = 2, body = { input a; output a })",
+            "'num_scan_inputs' must be from 1 to 1, not 2",
+        ),
+        (
+            "y = Scan(x, x, num_scan_inputs = 1, body = { input a; input _; output Cast(a, to = i32) })",
+            "result 1 would be either f32 or i32",
+        ),
+        (
+            "y = SequenceAt(SequenceMap(SequenceConstruct(x), body = { output x }), 0)",
+            "a subgraph has 0 inputs where 1 are needed",
+        ),
+        (
+            "y = SequenceAt(SequenceMap(SequenceConstruct(x), body = { input e; output e, e }), 0)",
+            "a subgraph has 2 outputs where 1 are needed",
+        ),
+        (
+            "{ s = SequenceMap(SequenceConstruct(x), body = { input e; output Neg(e) })\n"
+            "  y = SequenceAt(SequenceMap(s, body = { input e; output Neg(e) }), 0) }",
+            "the dtype of input 1 of the body is not known",
+        ),
+        (
+            "{ s = SequenceMap(SequenceConstruct(x), body = { input e; output Neg(e) })\n"
+            "  y = SequenceAt(SequenceMap(s, body = { input _: f32; output SequenceAt(s, 0) }), 0) }",
+            "the dtype of output 1 of the body is not known",
         ),
         (
             "{ *parts[1 << 60] = Split(x); y = parts[0] }",

@@ -4,7 +4,7 @@ include(dialect/op_list.cmake)
 rulec_write_onnx_op_list("${CMAKE_CURRENT_BINARY_DIR}/generated/onnx_op_list.inc")
 
 rulec_library(rulec_onnx
-  checker.cpp dtypes.cpp onnx.cpp op_identity.cpp preparation.cpp versions.cpp
+  checker.cpp onnx.cpp op_identity.cpp preparation.cpp versions.cpp
   dialect/catalog.cpp dialect/complete_types.cpp dialect/definitions.cpp dialect/dialect.cpp dialect/evaluate.cpp
   dialect/inference.cpp dialect/narrow_floats.cpp dialect/native_schema.cpp dialect/numerics.cpp
   dialect/parameters.cpp dialect/protos.cpp dialect/tied_weights.cpp

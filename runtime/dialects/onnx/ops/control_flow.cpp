@@ -1,4 +1,5 @@
-// If, Loop and Scan, and the types that pass into and out of their subgraphs.
+// If, Loop, Scan and SequenceMap, and the types that pass into and out of their subgraphs.
+#include "runtime/dialects/onnx/dtypes.h"
 #include "runtime/dialects/onnx/ops/support/family.h"
 #include "runtime/support/error.h"
 
@@ -43,6 +44,20 @@ llvm::Error expectInputs(const Graph& graph, size_t count) {
   return llvm::Error::success();
 }
 
+/// Old files list the initializers of a subgraph after its inputs.
+llvm::Error expectInputsBeforeDefaults(const Graph& graph, size_t count) {
+  const auto hasDefault = [](const Value* input) { return input->producer()->inputDefault() != nullptr; };
+  if (graph.inputs().size() > count && llvm::all_of(llvm::drop_begin(graph.inputs(), count), hasDefault))
+    return llvm::Error::success();
+  return expectInputs(graph, count);
+}
+
+llvm::Error expectResultsFor(const Site& site, size_t carried) {
+  if (site.types.size() < carried)
+    return failure("it carries {} values, but has only {} results", carried, site.types.size());
+  return llvm::Error::success();
+}
+
 llvm::Error expectOneDType(const Type& a, const Type& b, size_t result) {
   if (a.dtype != b.dtype && a.dtype != DType::Unknown && b.dtype != DType::Unknown)
     return failure("result {} would be either {} or {}", result + 1, spelling(a.dtype), spelling(b.dtype));
@@ -58,8 +73,8 @@ llvm::Error checkIf(Site& site) {
     if (llvm::Error error = expectOutputs(*branch, site.types.size()))
       return error;
   for (const Graph* branch : {&ifTrue, &ifFalse})
-    if (llvm::any_of(branch->inputs(), [](const Value* input) { return !input->producer()->inputDefault(); }))
-      return expectInputs(*branch, 0);
+    if (llvm::Error error = expectInputsBeforeDefaults(*branch, 0))
+      return error;
   for (size_t i = 0; i < site.types.size(); ++i)
     if (llvm::Error error =
             expectOneDType(operandType(ifTrue.outputs(), i), operandType(ifFalse.outputs(), i), i))
@@ -84,11 +99,18 @@ llvm::Error checkLoop(Site& site) {
   const Graph& body = subgraph(site.node, "body");
   if (llvm::Error error = expectOutputs(body, 1 + site.types.size()))
     return error;
-  for (size_t i = 0; loopControls + i < site.node.operands().size(); ++i)
+  const DType condition = operandType(body.outputs(), 0).dtype;
+  if (condition != DType::Bool && condition != DType::Unknown)
+    return failure("the first output of the body is the condition, so it must be bool, not {}",
+                   spelling(condition));
+  const size_t carried = std::max(loopControls, site.node.operands().size()) - loopControls;
+  for (size_t i = 0; i < carried; ++i)
     if (llvm::Error error =
             expectOneDType(operandType(site.node, loopControls + i), operandType(body.outputs(), 1 + i), i))
       return error;
-  return expectInputs(body, std::max(loopControls, site.node.operands().size()));
+  if (llvm::Error error = expectInputs(body, loopControls + carried))
+    return error;
+  return expectResultsFor(site, carried);
 }
 
 bool inferLoop(Site& site) {
@@ -118,6 +140,11 @@ void inferLoopInputs(const Node& loop, const Graph& body, Types types) {
     // Runtimes pass the count as a vector to a body that declares one.
     if (position == 0 && !body.inputs().front()->type.hasRank)
       type = Type::ranked(DType::I64, {}, body.model().dims());
+    // They go by the declared rank of the condition too, so a body that is yet to be built needs one.
+    if (position == 1 && body.outputs().operands().empty()) {
+      const bool isVector = operandType(loop, 1).shape.size() == 1;
+      type = Type::ranked(DType::Bool, Dims(isVector ? 1 : 0, Dim::number(1)), body.model().dims());
+    }
   }
 }
 
@@ -145,7 +172,28 @@ std::optional<size_t> scanAxis(const Node& scan, llvm::StringRef list, size_t in
   return axes && index < axes->size() ? axisIndex((*axes)[index], rank) : std::nullopt;
 }
 
-llvm::Error checkScan(Site& site) { return expectOutputs(subgraph(site.node, "body"), site.types.size()); }
+llvm::Error checkScan(Site& site) {
+  const Graph& body = subgraph(site.node, "body");
+  if (llvm::Error error = expectOutputs(body, site.types.size()))
+    return error;
+  // In opset 8 the first operand holds the lengths, which the body does not get.
+  const size_t first = site.node.schema->sinceOpset < 9 ? 1 : 0;
+  const size_t fed = std::max(first, site.node.operands().size()) - first;
+  if (llvm::Error error = expectInputsBeforeDefaults(body, fed))
+    return error;
+  Arena arena;
+  const std::optional<int64_t> scanned = intOf(site.node, "num_scan_inputs", arena);
+  if (!scanned)
+    return llvm::Error::success();
+  if (*scanned < 1 || std::cmp_greater(*scanned, fed))
+    return failure("'num_scan_inputs' must be from 1 to {}, not {}", fed, *scanned);
+  const size_t states = fed - *scanned;
+  for (size_t i = 0; i < states; ++i)
+    if (llvm::Error error =
+            expectOneDType(operandType(site.node, first + i), operandType(body.outputs(), i), i))
+      return error;
+  return expectResultsFor(site, states);
+}
 
 bool inferScan(Site& site) {
   const Graph& body = subgraph(site.node, "body");
@@ -191,6 +239,41 @@ void inferScanInputs(const Node& scan, const Graph& body, Types types) {
   }
 }
 
+// SequenceMap
+
+llvm::Error checkSequenceMap(Site& site) {
+  const Graph& body = subgraph(site.node, "body");
+  if (llvm::Error error = expectOutputs(body, site.types.size()))
+    return error;
+  if (llvm::Error error = expectInputsBeforeDefaults(body, site.node.operands().size()))
+    return error;
+  // Runtimes expand the op by the types that its body declares. A new body can declare only what is known.
+  if (body.owner())
+    return llvm::Error::success();
+  for (const auto [position, input] : llvm::enumerate(body.inputs()))
+    if (input->type.dtype == DType::Unknown)
+      return failure("the dtype of input {} of the body is not known, so it must be stated", position + 1);
+  for (const Use& output : body.outputs().operands())
+    if (output.value()->type.dtype == DType::Unknown)
+      return failure("the dtype of output {} of the body is not known, so it must be stated",
+                     output.position() + 1);
+  return llvm::Error::success();
+}
+
+/// The body gets one element of each sequence, and the whole of each tensor.
+void inferSequenceMapInputs(const Node& map, const Graph& /*body*/, Types types) {
+  for (auto [position, type] : llvm::enumerate(types)) {
+    type = operandType(map, position);
+    if (type.dtype != DType::Opaque)
+      continue;
+    llvm::StringRef element = type.opaque.str();
+    const DType dtype = element.consume_front("seq(") && element.consume_back(")")
+                            ? dtypeOfTypeString(element)
+                            : DType::Opaque;
+    type = dtype == DType::Opaque ? Type() : Type::unranked(dtype);
+  }
+}
+
 } // namespace
 
 llvm::ArrayRef<OpRecord> controlFlowOps() {
@@ -202,6 +285,10 @@ llvm::ArrayRef<OpRecord> controlFlowOps() {
        .check = checkScan,
        .infer = inferScan,
        .inferBodyInputs = inferScanInputs},
+      {.ops = "SequenceMap",
+       .traits = movesData,
+       .check = checkSequenceMap,
+       .inferBodyInputs = inferSequenceMapInputs},
   };
   return records;
 }

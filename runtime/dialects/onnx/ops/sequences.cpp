@@ -17,8 +17,7 @@ llvm::Error checkChunkSize(Site& site) {
 
 llvm::ArrayRef<OpRecord> sequenceOps() {
   static constexpr OpRecord records[] = {
-      {.ops = "SequenceAt SequenceConstruct SequenceErase SequenceInsert SequenceLength SequenceMap "
-              "ConcatFromSequence",
+      {.ops = "SequenceAt SequenceConstruct SequenceErase SequenceInsert SequenceLength ConcatFromSequence",
        .traits = movesData},
       {.ops = "SequenceEmpty",
        .traits = movesData,
