@@ -163,3 +163,13 @@ def test_a_rule_that_only_marks_preempts_no_other(tmp_path):
     test mark { given { input x: f32[2]; y = Relu(x) }; expect { y = Relu(x); y.seen = true } }
     """
     assert not rulec("--check", saved(tmp_path / "r.rules", MARK + tested)).stderr
+
+
+def test_a_member_of_a_declared_enumeration_is_written_as_text(tmp_path):
+    rules = saved(
+        tmp_path / "r.rules",
+        "dialect onnx\nenum Mode = Up | Down\nop ex.Round(x, mode: Mode = Up) -> x.type\n"
+        "rule r { before y = Relu(x); after y = ex.Round(x, mode = Down) }",
+    )
+    rulec("--apply", rules, saved(tmp_path / "m.graph", RELU), "-o", tmp_path / "out.graph")
+    assert 'ex.Round(x, mode = "Down")' in rulec("--print", tmp_path / "out.graph").stdout

@@ -186,9 +186,11 @@ private:
     out_ << spellDottedName(node.op().str()) << '(';
     llvm::ListSeparator comma;
     printOperands(node, comma);
+    // Whoever reads the text may not have the declaration of the op, and so needs members in quotes.
+    const bool isKnownToReader = node.schema && !node.schema->isDeclared && !isVerbatim;
     for (const Attribute& attribute : attributesInSchemaOrder(node)) {
       out_ << comma << spellDottedName(attribute.name.str()) << " = ";
-      printParameter(node.schema && !isVerbatim ? node.schema->find(attribute.name) : nullptr, attribute.kind,
+      printParameter(isKnownToReader ? node.schema->find(attribute.name) : nullptr, attribute.kind,
                      attribute.value);
     }
     out_ << (isVerbatim ? "))" : ")");
