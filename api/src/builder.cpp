@@ -45,7 +45,9 @@ public:
 
   Value addInput(llvm::StringRef name, const Type& type, void* handle) {
     subject_ = fmt::format("input '{}'", name);
-    return attach(*graph().addInput(claim(name), convert(type))->producer(), handle);
+    rulec::Value& input = *graph().addInput(claim(name), convert(type));
+    statedTypes_.emplace_back(&input, input.type);
+    return attach(*input.producer(), handle);
   }
 
   Value addConstant(const Tensor& tensor, bool copies, void* handle) {
@@ -64,9 +66,8 @@ public:
       return results;
     for (const auto& [result, stated] : llvm::zip_equal(node->results(), op.results)) {
       const rulec::Type type = convert(stated);
-      if (provablyDiffer(result.type, type, model().dims()))
-        fail("a result is {}, but is stated to be {}", toString(result.type, model().dims()),
-             toString(type, model().dims()));
+      checkStatedType(result, type);
+      statedTypes_.emplace_back(&result, type);
       result.type = combine(result.type, type, model().dims());
       results[result.position()] = Access::wrap(*state_, &result);
     }
@@ -94,6 +95,7 @@ public:
                   didYouMean(name, propertyNames()));
     if (Access::stateOf(value) != state_.get())
       return fail("it needs a value of this model");
+    mayHaveStaleTypes_ |= Access::unwrap(value)->useCount() > 0;
     if (const std::optional<Word> word = convert(argument, *property))
       rulec::setProperty(*Access::unwrap(value), property->name, property->kind, *word);
     else
@@ -131,9 +133,12 @@ public:
     if (error_)
       return *error_;
     graph().setOutputs(open_.back().outputs);
-    // A subgraph is built before the op that gives its inputs their types.
-    if (!subgraphs_.empty())
+    if (mayHaveStaleTypes_)
+      inferAnew();
+    else if (!subgraphs_.empty()) // Each is built before the op that gives its inputs their types.
       inferTypes(model());
+    if (error_)
+      return *error_;
     model().host = nullptr;
     return Access::wrap(std::move(state_));
   }
@@ -167,6 +172,32 @@ private:
     if (!error_)
       error_ = {subject_ + (subject_.empty() ? "" : ": ") +
                 fmt::format(message, std::forward<Args>(args)...)};
+  }
+
+  void checkStatedType(const rulec::Value& result, const rulec::Type& stated) {
+    if (provablyDiffer(result.type, stated, model().dims()))
+      fail("a result is {}, but is stated to be {}", toString(result.type, model().dims()),
+           toString(stated, model().dims()));
+  }
+
+  /// Inference only adds to a type, so what it has found so far is dropped first.
+  void inferAnew() {
+    for (const auto& [value, stated] : statedTypes_)
+      value->type = stated;
+    inferTypes(model());
+    size_t opIndex = 0;
+    for (const auto& [value, stated] : statedTypes_) {
+      const rulec::Node& node = *value->producer();
+      if (!node.isOp())
+        continue;
+      if (value->position() == 0) {
+        subject_ = fmt::format("op {} ({})", opIndex++, node.op());
+        check(checkNode(node));
+      }
+      checkStatedType(*value, stated);
+    }
+    subject_.clear();
+    check(host_.checkAnswers());
   }
 
   Value attach(rulec::Node& node, void* handle) {
@@ -320,6 +351,10 @@ private:
   /// The main graph, then the subgraphs that have been begun and not ended.
   std::vector<OpenGraph> open_;
   std::vector<const Graph*> subgraphs_;
+  /// Of the inputs and the results of ops, in the order in which they were added.
+  std::vector<std::pair<rulec::Value*, rulec::Type>> statedTypes_;
+  /// A property has been set after an op had read the value.
+  bool mayHaveStaleTypes_ = false;
   size_t opCount_ = 0;
   size_t constantCount_ = 0;
   /// What is being added, for messages.

@@ -298,6 +298,20 @@ TEST_P(Device, AHostFunctionIsAskedAgainWhenTheProducerReadsSomethingNew) {
   EXPECT_THAT(opsOf(model), ElementsAre("Pool", "Abs", "Abs"));
 }
 
+TEST_P(Device, TypesFollowAPropertyThatIsSetLate) {
+  const Value reader = op("Neg", {op("Gather", {x})});
+  EXPECT_EQ(spell(reader.type()), "f32 2 1");
+  builder.setProperty(x, "unit", "Npu");
+  const Model model = finish(reader);
+  EXPECT_EQ(spell(reader.type()), "f32 2 16");
+
+  EXPECT_EQ(mistake([](Builder& own, Value v) {
+              own.addOp({"Gather", {v}, {}, {Type("f32", {5, 1})}});
+              own.setProperty(v, "unit", "Npu");
+            }),
+            "op 0 (Gather): a result is f32[5, 16], but is stated to be f32[5, 1]");
+}
+
 TEST_P(Device, TheBuilderReportsMistakesWithProperties) {
   const auto setting = [&](const char* name, const Argument& argument) {
     return mistake([&](Builder& own, Value v) { own.setProperty(v, name, argument); });
