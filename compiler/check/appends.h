@@ -1,5 +1,6 @@
 // Lets `xs = xs + [x]` in a loop take constant time. Lists are immutable, so `+` copies. But if nothing can
-// have kept hold of the old `xs`, nobody can tell that the new one has grown out of it.
+// have kept hold of the old `xs`, nobody can tell that the new one has grown out of it. So a primitive
+// that holds on to a list, other than in a list that it returns, must copy it.
 #pragma once
 
 #include "compiler/check/program.h"

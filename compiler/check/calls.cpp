@@ -1,4 +1,5 @@
 // Calls of functions, built-in or defined by `fn`.
+#include "compiler/check/descriptions.h"
 #include "compiler/check/expressions.h"
 
 #include "runtime/ir/dialect.h"
@@ -148,8 +149,12 @@ Expr ExpressionChecker::callSpecial(llvm::StringRef name, const ast::CallExpr& c
     diagnostics_.error(span, "'{}' takes 1 argument, but is given 0", name);
     return errorExpr(span);
   }
-  if (name == "surely")
-    return makeExpr(Expr::Surely, Type::Bool, span, exprs(condition(*arranged->front())));
+  if (name == "surely") {
+    Expr test = condition(*arranged->front());
+    if (const Expr* description = findDescription(test))
+      diagnostics_.error(description->span, "this uses 'like' or 'with', which 'surely' could not take back");
+    return makeExpr(Expr::Surely, Type::Bool, span, exprs(std::move(test)));
+  }
   if (name == "first")
     return build_.first(iterable(*arranged->front(), hint.is(Type::Error) ? hint : Type::list(hint)), span);
 

@@ -21,22 +21,29 @@ bool reaches(const Expr& expr, llvm::function_ref<bool(const Expr&)> test) {
   return found;
 }
 
-/// A loop has no value, but the names that it carries depend on it.
-Local::Origin originOf(const Expr& value, const Program& program) {
-  if (value.kind == Expr::Local)
-    return program.locals[value.local].origin;
-  const auto builds = [&](const Expr& part) {
-    return part.calls(Instruction::StartNode) || part.calls(Instruction::ToValue) ||
-           part.calls(Instruction::Inline) ||
-           (part.kind == Expr::Local && program.locals[part.local].origin == Local::Origin::Built);
-  };
-  const bool mayHoldValues = value.type.mentions(Type::Value) || value.kind == Expr::For;
-  return mayHoldValues && reaches(value, builds) ? Local::Origin::Built : Local::Origin::Unknown;
+const Expr* findPart(const Expr& expr, llvm::function_ref<bool(const Expr&)> test) {
+  const Expr* found = nullptr;
+  expr.walk([&](const Expr& part) {
+    if (!found && test(part))
+      found = &part;
+  });
+  return found;
 }
 
-bool mayEdit(const Expr& call) {
-  return (call.calls(Instruction::SetProperty) || call.calls(Instruction::TakeProperties)) &&
-         fromWord<bool>(call.operands[1].word);
+bool callsAnyOf(const Expr& expr, std::initializer_list<Instruction> instructions) {
+  return expr.kind == Expr::Call && llvm::is_contained(instructions, expr.primitive->instruction);
+}
+
+bool isSetter(const Expr& expr) {
+  using enum Instruction;
+  return callsAnyOf(expr, {SetProperty, TakeProperties, SetType, SetShape, SetDType});
+}
+
+bool yieldsOnlyMatched(const Expr& body, const Program& program) {
+  if (body.kind == Expr::Yield)
+    return originOf(body.operands[0], program).isMatched;
+  return !body.type.is(Type::Unit) ||
+         llvm::all_of(body.operands, [&](const Expr& part) { return yieldsOnlyMatched(part, program); });
 }
 
 Expr require(Expr condition) {
@@ -70,20 +77,52 @@ const ast::Expr& undescribed(const ast::Expr& syntax) {
   return with ? undescribed(*with->value) : syntax;
 }
 
-void noteOrigin(LocalId local, const Expr& value, Program& program) {
-  if (originOf(value, program) == Local::Origin::Built)
-    program.locals[local].origin = Local::Origin::Built;
+Origin originOf(const Expr& value, const Program& program) {
+  const auto ofOperand = [&](const Expr& operand) { return originOf(operand, program); };
+  const llvm::ArrayRef<Expr> operands = value.operands;
+  if (value.kind == Expr::Local)
+    return program.locals[value.local].origin;
+  if (value.kind == Expr::Collect)
+    return {yieldsOnlyMatched(operands[0], program), {}};
+  if (callsAnyOf(value, {Instruction::At, Instruction::Slice, Instruction::Reversed, Instruction::Unwrap}))
+    return ofOperand(operands[0]);
+  if (value.calls(Instruction::Add) && value.type.is(Type::List))
+    return {ofOperand(operands[0]).isMatched && ofOperand(operands[1]).isMatched, {}};
+  if (value.calls(Instruction::Enumerate))
+    return {false, {Origin(), ofOperand(operands[0])}};
+  if (value.calls(Instruction::Field)) {
+    const Origin tuple = ofOperand(operands[0]);
+    return tuple.fields.empty() ? tuple : tuple.fields[fromWord<int64_t>(operands[1].word)];
+  }
+  Origin origin;
+  if (value.calls(Instruction::Zip))
+    llvm::append_range(origin.fields, llvm::map_range(operands, ofOperand));
+  return origin;
+}
+
+const Expr* findDescription(const Expr& expr) {
+  if (!reaches(expr, isSetter))
+    return nullptr;
+  return findPart(expr, [](const Expr& part) {
+    return part.function ? reaches(part.function->body, isSetter) : isSetter(part);
+  });
+}
+
+const Expr* findEdit(const Expr& expr) {
+  return findPart(expr, [](const Expr& part) {
+    return callsAnyOf(part, {Instruction::SetProperty, Instruction::TakeProperties}) &&
+           fromWord<bool>(part.operands[1].word);
+  });
 }
 
 bool prepareEdits(Rule& rule, ExprBuilder& build) {
-  const auto first = llvm::find_if(rule.body, [](const Step& step) { return reaches(step.value, mayEdit); });
+  const auto first = llvm::find_if(rule.body, [](const Step& step) { return findEdit(step.value); });
   if (first == rule.body.end())
     return false;
   const Span span = first->value.span;
-  rule.body.insert(
-      first,
-      {first->purpose == Purpose::Build ? Purpose::Build : Purpose::Binding, build.addLocal(Type::Unit, span),
-       build.call(Instruction::StartEdits, exprs(boolConstant(rule.info.changesInterface, span)), span)});
+  rule.body.insert(first, {Purpose::Build, build.addLocal(Type::Unit, span),
+                           build.call(Instruction::StartEdits,
+                                      exprs(boolConstant(rule.info.changesInterface, span)), span)});
   return true;
 }
 
@@ -98,35 +137,33 @@ Expr ExpressionChecker::describe(const ast::Expr& syntax, Expr core) {
   if (&undescribed(syntax) == &syntax)
     return core;
   core = describable(std::move(core));
-  const Local::Origin origin = originOf(core, checker_.program);
+  const bool isMatched = originOf(core, checker_.program).isMatched;
   return build_.share(std::move(core), [&](const Expr& values) {
     std::vector<Expr> actions;
-    addDescriptions(syntax, values, origin, actions);
+    addDescriptions(syntax, values, isMatched, actions);
     const bool isFaulty = llvm::any_of(actions, std::mem_fn(&Expr::isError));
     actions.push_back(isFaulty ? errorExpr(syntax.span) : values);
     return sequence(std::move(actions), syntax.span);
   });
 }
 
-void ExpressionChecker::addDescriptions(const ast::Expr& syntax, const Expr& values, Local::Origin origin,
+void ExpressionChecker::addDescriptions(const ast::Expr& syntax, const Expr& values, bool isMatched,
                                         std::vector<Expr>& actions) {
   if (const auto* like = syntax.as<ast::LikeExpr>()) {
-    addDescriptions(*like->value, values, origin, actions);
-    actions.push_back(takeProperties(values, origin, *like->model));
+    addDescriptions(*like->value, values, isMatched, actions);
+    actions.push_back(takeProperties(values, isMatched, *like->model));
   } else if (const auto* with = syntax.as<ast::WithExpr>()) {
-    addDescriptions(*with->value, values, origin, actions);
+    addDescriptions(*with->value, values, isMatched, actions);
     for (const ast::Argument& setting : with->settings)
-      actions.push_back(setProperty(values, origin, *setting.name, *setting.value));
+      actions.push_back(setProperty(values, isMatched, *setting.name, *setting.value));
   }
 }
 
-Expr ExpressionChecker::takeProperties(const Expr& values, Local::Origin origin, const ast::Expr& syntax) {
+Expr ExpressionChecker::takeProperties(const Expr& values, bool isMatched, const ast::Expr& syntax) {
   const Span span = syntax.span;
   const auto take = [&](Expr value, Expr original) {
-    return build_.call(
-        Instruction::TakeProperties,
-        exprs(std::move(value), boolConstant(origin != Local::Origin::Built, span), std::move(original)),
-        span);
+    return build_.call(Instruction::TakeProperties,
+                       exprs(std::move(value), boolConstant(isMatched, span), std::move(original)), span);
   };
   Expr given = infer(syntax);
   const bool isPairwise = values.type.is(Type::List) && given.type.isListOf(Type::Value);
@@ -150,7 +187,7 @@ Expr ExpressionChecker::takeProperties(const Expr& values, Local::Origin origin,
   });
 }
 
-Expr ExpressionChecker::setProperty(const Expr& values, Local::Origin origin, const ast::Identifier& name,
+Expr ExpressionChecker::setProperty(const Expr& values, bool isMatched, const ast::Identifier& name,
                                     const ast::Expr& source) {
   const Span span = name.span.through(source.span);
   const std::optional<Type> property = typeOfProperty(scope_, name.text);
@@ -162,7 +199,7 @@ Expr ExpressionChecker::setProperty(const Expr& values, Local::Origin origin, co
                        findInstruction(Notation::Property, name.text) ? "" : didYouMean(name.text, known));
     return errorExpr(span);
   }
-  if (!property && origin == Local::Origin::Matched)
+  if (!property && isMatched)
     diagnostics_.error(name.span, "the {} of a matched value never changes; state it for what 'after' builds",
                        name.text);
 
@@ -173,8 +210,7 @@ Expr ExpressionChecker::setProperty(const Expr& values, Local::Origin origin, co
     return requireOfEach(values, build_, [&](Expr each) {
       std::vector<Expr> arguments = exprs(std::move(each));
       if (property)
-        llvm::append_values(arguments, boolConstant(origin != Local::Origin::Built, span),
-                            nameConstant(Name(name.text), span));
+        llvm::append_values(arguments, boolConstant(isMatched, span), nameConstant(Name(name.text), span));
       arguments.push_back(word);
       return build_.call(setter->first, std::move(arguments), span);
     });
@@ -184,19 +220,20 @@ Expr ExpressionChecker::setProperty(const Expr& values, Local::Origin origin, co
 void ExpressionChecker::assignProperty(const ast::MemberExpr& target, const ast::Expr& source,
                                        std::vector<Step>& steps) {
   const Span span = target.base->span;
-  Expr values = describable(infer(*target.base));
-  const Local::Origin origin = originOf(values, checker_.program);
+  Expr base = infer(*target.base);
+  const bool holdsValues = base.type.mentions(Type::Value);
+  Expr values = describable(std::move(base));
+  const bool isMatched = originOf(values, checker_.program).isMatched;
   if (values.kind != Expr::Local) {
     // The name of a tensor goes on to mean the constant that it has become.
     const auto* name = target.base->as<ast::NameExpr>();
-    const bool isConverted = name && !values.isError() && origin == Local::Origin::Built;
+    const bool isConverted = name && !values.isError() && !holdsValues;
     const LocalId local = scope_.declare(isConverted ? llvm::StringRef(name->name) : "_", values.type, span);
     checker_.program.locals[local].isUsed = true;
-    checker_.program.locals[local].origin = origin;
     steps.push_back({Purpose::Build, local, std::exchange(values, build_.read(local, span))});
   }
   steps.push_back({Purpose::Build, build_.addLocal(Type::Unit, span),
-                   setProperty(values, origin, target.member, source)});
+                   setProperty(values, isMatched, target.member, source)});
 }
 
 Expr ExpressionChecker::makeType(Expr dtype, const ast::Expr& shape, Span span) {

@@ -8,8 +8,12 @@ namespace rulec::check {
 /// What stands before any `like` and `with`.
 const ast::Expr& undescribed(const ast::Expr& syntax);
 
-/// Marks a new local as `Built` if it may get a value that the rule builds.
-void noteOrigin(LocalId local, const Expr& value, Program& program);
+Origin originOf(const Expr& value, const Program& program);
+
+/// The part of `expr` that sets a property or a type, by itself or through an `fn`; else null.
+const Expr* findDescription(const Expr& expr);
+/// The part of `expr` that sets a property of a matched value; else null.
+const Expr* findEdit(const Expr& expr);
 
 /// Whether the rule may set a property of a value that is in the graph. If so, this adds the step that keeps
 /// one way to match from seeing the edits of another.

@@ -1,5 +1,7 @@
 #include "compiler/check/expr_builder.h"
 
+#include "compiler/check/descriptions.h"
+
 #include <llvm/ADT/STLExtras.h>
 
 namespace rulec::check {
@@ -120,6 +122,7 @@ Expr ExprBuilder::share(Expr value, Body body) {
 Expr ExprBuilder::forEach(Expr list, Body body) {
   Expr loop = makeExpr(Expr::For, Type::Unit, list.span);
   loop.local = addLocal(list.type.element(), list.span);
+  program_.locals[loop.local].origin = originOf(list, program_);
   loop.operands = exprs(std::move(list), body(read(loop.local, loop.span)));
   return loop;
 }

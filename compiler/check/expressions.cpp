@@ -221,9 +221,11 @@ Expr ExpressionChecker::clauses(const ast::ComprehensionExpr& comprehension, siz
     std::vector<Expr> values = clause.targets.size() == 1 ? exprs(std::move(each))
                                                           : unpack(std::move(each), clause.targets.size(),
                                                                    std::nullopt, Purpose::Binding, steps);
-    for (auto [target, value] : llvm::zip(clause.targets, values))
-      steps.push_back(
-          {Purpose::Binding, scope_.declare(target.text, value.type, target.span), std::move(value)});
+    for (auto [target, value] : llvm::zip(clause.targets, values)) {
+      const LocalId local = scope_.declare(target.text, value.type, target.span);
+      checker_.program.locals[local].origin = originOf(value, checker_.program);
+      steps.push_back({Purpose::Binding, local, std::move(value)});
+    }
 
     std::vector<Expr> conditions;
     for (const ast::Expr& filter : clause.conditions) {
@@ -249,6 +251,7 @@ std::vector<Expr> ExpressionChecker::unpack(Expr value, size_t count, std::optio
   }
 
   const LocalId local = build_.addLocal(type, span);
+  checker_.program.locals[local].origin = originOf(value, checker_.program);
   steps.push_back({purpose, local, std::move(value)});
   const Expr whole = build_.read(local, span);
   auto number = [&](size_t plus, size_t minus = 0) {

@@ -99,11 +99,10 @@ private:
 
   // descriptions.cpp
   Expr describable(Expr value);
-  void addDescriptions(const ast::Expr& syntax, const Expr& values, Local::Origin origin,
+  void addDescriptions(const ast::Expr& syntax, const Expr& values, bool isMatched,
                        std::vector<Expr>& actions);
-  Expr takeProperties(const Expr& values, Local::Origin origin, const ast::Expr& syntax);
-  Expr setProperty(const Expr& values, Local::Origin origin, const ast::Identifier& name,
-                   const ast::Expr& source);
+  Expr takeProperties(const Expr& values, bool isMatched, const ast::Expr& syntax);
+  Expr setProperty(const Expr& values, bool isMatched, const ast::Identifier& name, const ast::Expr& source);
   Expr makeType(Expr dtype, const ast::Expr& shape, Span span);
 
   // subgraphs.cpp

@@ -138,7 +138,6 @@ Expr StatementChecker::checkTurns(const ast::LoopStatement& loop, Expr list,
         turn.carriedResults_[each.name] = *result;
       each.variable = build_.addLocal(each.type, each.span, each.name.str());
       copies.push_back(scope_.declare(each.name, each.type, each.span));
-      noteOrigin(copies.back(), each.initial, checker_.program);
       steps.push_back({purpose_, copies.back(), copyOf(build_.read(each.variable, each.span))});
     }
     for (const ast::Statement& statement : loop.body)
@@ -158,8 +157,11 @@ void StatementChecker::bindTargets(llvm::ArrayRef<ast::Identifier> targets, Expr
   std::vector<Expr> parts = targets.size() == 1 ? exprs(std::move(element))
                                                 : expressions_.unpack(std::move(element), targets.size(),
                                                                       std::nullopt, purpose_, steps_);
-  for (auto [target, part] : llvm::zip(targets, parts))
-    assign({target.text, target.span, false, {}, {}}, std::move(part));
+  for (auto [target, part] : llvm::zip(targets, parts)) {
+    Origin origin = originOf(part, checker_.program);
+    const LocalId local = assign({target.text, target.span, false, {}, {}}, std::move(part));
+    checker_.program.locals[local].origin = std::move(origin);
+  }
 }
 
 /// Ends a turn for one name, or finds that its type has to widen.

@@ -18,22 +18,21 @@ struct Function;
 /// An index into `Program::locals`.
 using LocalId = uint32_t;
 
+/// Whether the text of a rule shows that some values are ones that `before` binds. Only those can be edited.
+/// A list has the origin of its elements.
+struct Origin {
+  bool isMatched = false;
+  /// For a tuple.
+  std::vector<Origin> fields;
+};
+
 /// A name that is bound once. Those that the compiler makes up have no spelling.
 struct Local {
-  /// Of the values that it holds, which decides what setting a property by this name may do.
-  enum class Origin : uint8_t {
-    Unknown,
-    /// `before` binds it.
-    Matched,
-    /// It may be one that the rule builds. If it turns out not to be, it is left alone.
-    Built,
-  };
-
   std::string name;
   Type type;
   Span span;
   bool isUsed = false;
-  Origin origin = Origin::Unknown;
+  Origin origin{};
 };
 
 struct Expr {

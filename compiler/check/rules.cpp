@@ -33,9 +33,12 @@ public:
     if (diagnostics_.errorCount() > errorsBefore || usesBrokenHelper)
       return std::nullopt;
     if (!prepareEdits(rule_, build_) && replacements_.empty() && !isCommitted_) {
+      const bool describes =
+          llvm::any_of(rule_.body, [](const Step& step) { return findDescription(step.value); });
       diagnostics_.error(
           syntax_.sections.back().keyword,
-          "'after' replaces nothing; assign to a name that 'before' binds to the result of an op");
+          "'after' replaces nothing; assign to a name that 'before' binds to the result of an op{}",
+          describes ? ", or change a matched value by its own name" : "");
       return std::nullopt;
     }
     scope_.leave({});
@@ -65,9 +68,15 @@ private:
     rule_.variants = PatternChecker(checker_).checkBefore(syntax_.sections.front(), scope_);
     rule_.bindings = scope_.locals().vec();
     for (const LocalId local : rule_.bindings)
-      checker_.program.locals[local].origin = Local::Origin::Matched;
+      checker_.program.locals[local].origin.isMatched = true;
+    for (const Variant& variant : rule_.variants)
+      variant.forEachStep([&](const Step& step) {
+        if (const Expr* description = findDescription(step.value))
+          diagnostics_.error(description->span, "this uses 'like' or 'with', which a pattern cannot");
+      });
     scope_.rule = &rule_;
     for (const ast::Section& section : llvm::drop_begin(syntax_.sections)) {
+      const size_t start = rule_.body.size();
       for (const ast::Statement& statement : section.statements) {
         if (section.kind == SectionKind::After)
           checkAfter(statement);
@@ -76,6 +85,9 @@ private:
         else
           StatementChecker(scope_, rule_.body, Purpose::Binding).check(statement);
       }
+      for (const Step& step : llvm::drop_begin(rule_.body, start))
+        if (const Expr* edit = section.kind == SectionKind::After ? nullptr : findEdit(step.value))
+          diagnostics_.error(edit->span, "only 'after' can change a matched value");
     }
   }
 

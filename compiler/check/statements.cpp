@@ -214,7 +214,6 @@ LocalId StatementChecker::assign(const Target& target, Expr value) {
                           fmt::format("the replacement of '{}'", target.name));
   }
   const LocalId local = scope_.declare(target.name, value.type, target.span);
-  noteOrigin(local, value, checker_.program);
   steps_.push_back({purpose_, local, std::move(value)});
   if (target.replaced) {
     checker_.program.locals[local].isUsed = true;
@@ -225,7 +224,6 @@ LocalId StatementChecker::assign(const Target& target, Expr value) {
 
 Expr StatementChecker::evaluate(Expr value) {
   Expr result = build_.read(build_.addLocal(value.type, value.span), value.span);
-  noteOrigin(result.local, value, checker_.program);
   steps_.push_back({purpose_, result.local, std::move(value)});
   return result;
 }

@@ -46,11 +46,17 @@ bool untyped::setProperty(MatchContext& cx, Value* value, bool mayEdit, Name nam
   // Or a value that was written and read again would seem to change once more.
   if (findProperty(model.dialect(), name))
     word = roundAttribute(property->kind, word, model, cx.scratch());
-  if (isBuilt(cx, value))
+  if (isBuilt(cx, value)) {
     rulec::setProperty(*value, name, property->kind, persist(property->kind, word, model));
-  else if (mayEdit)
-    cx.edits().add(*value, *property, word);
-  return mayEdit || isBuilt(cx, value);
+    return true;
+  }
+  if (!mayEdit)
+    return false;
+  // A loop may grow the list in place while the edit waits.
+  if (isList(property->kind))
+    word = toWord(List<Word>::copy(cx.scratch(), fromWord<List<Word>>(word).array()));
+  cx.edits().add(*value, *property, word);
+  return true;
 }
 
 bool takeProperties(MatchContext& cx, Value* value, bool mayEdit, Value* original) {

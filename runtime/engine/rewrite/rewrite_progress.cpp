@@ -43,10 +43,20 @@ private:
   llvm::SmallDenseSet<NodePair, 8> seen_;
 };
 
+/// Only what fills a gap counts. An heir keeps all that was known, so that cannot go on forever.
+bool fillsGap(const Type& type, const Type& known) {
+  if ((known.dtype == DType::Unknown && type.dtype != DType::Unknown) || (!known.hasRank && type.hasRank))
+    return true;
+  return llvm::any_of(llvm::zip(type.shape.array(), known.shape.array()), [](const auto& sizes) {
+    const auto [size, knownSize] = sizes;
+    return knownSize == Dim() && size != Dim();
+  });
+}
+
 } // namespace
 
 /// There is none if no property changes for good, and each replacement that has any effect puts a staged copy
-/// in the place of the original.
+/// in the place of the original, and tells nothing new of its type.
 bool Rewrite::makesProgress() const {
   for (Value* value : context_.edits().values()) {
     const Value* heir = fates_.lookup(value).heir;
@@ -61,6 +71,10 @@ bool Rewrite::makesProgress() const {
     if (!graph_.storesConstants && isStaged(*substitute) && sameValue(old, substitute))
       continue;
     if (!rebuild.assume(*old, *substitute))
+      return true;
+    const bool isLastingHeir =
+        fates_.at(old).heir == substitute && !old->isOmitted && !dead_.contains(substitute->producer());
+    if (isLastingHeir && fillsGap(substitute->type, old->type))
       return true;
   }
   return !rebuild.holds();
