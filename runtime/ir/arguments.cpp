@@ -156,9 +156,9 @@ std::optional<Word> readArgument(const Node& node, Name name, Kind kind, Arena& 
   const Parameter* parameter = node.schema ? node.schema->find(name) : nullptr;
   if (parameter && parameter->storage == Storage::Operand) {
     if (const Value* operand = node.operand(parameter->position)) {
-      const bool isOneOfMany =
+      const bool hasMoved =
           parameter->presence == Presence::Variadic && node.operands().size() > parameter->position + 1;
-      if (!operand->constant || isOneOfMany)
+      if (!operand->constant || hasMoved)
         return std::nullopt;
       return convertArgument(Kind::Tensor, toWord(operand->constant), kind, model, arena);
     }

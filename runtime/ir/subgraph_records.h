@@ -12,9 +12,9 @@ class SubgraphRecorder {
 public:
   virtual ~SubgraphRecorder() = default;
 
-  /// The record for one of several copies of `original`, which may differ in their sizes.
-  virtual const void* recordForOneOfMany(const Graph& original) = 0;
-  /// The record for a copy that returns only the outputs at `positions`.
+  /// The record for a copy in another graph, where the file's names may mean something else.
+  virtual const void* recordForMovedCopy(const Graph& original) = 0;
+  /// The record for a copy in the same place that returns only the outputs at `positions`.
   virtual const void* recordForSelection(const Graph& original, llvm::ArrayRef<size_t> positions) = 0;
 };
 

@@ -225,6 +225,20 @@ def test_copies_from_different_turns_share_no_names_of_sizes(tmp_path):
     assert [size.WhichOneof("value") for size in output.type.tensor_type.shape.dim] == [None]
 
 
+def test_copies_from_different_branches_share_no_names_of_sizes(tmp_path):
+    def total(name, x):
+        return f"""{name} = If(yes) <else_branch = e () => (float s) {{ s = ReduceSum<keepdims = 0>({x}) }},
+          then_branch = t () => (float s) {{
+            w = If(c) <then_branch = a () => (float[k] p) {{ p = Neg({x}) }},
+                       else_branch = b () => (float[k] q) {{ q = Abs({x}) }}>
+            u = Sin(w) v = Cos(u) s = ReduceSum<keepdims = 0>(v) }}>"""
+
+    text = f"""g (float[?] x, float[?] z, bool c) => (float y) <bool yes = {{1}}>
+      {{ {total("first", "x")} longer = Add(z, first) {total("y", "longer")} }}"""
+    feeds = [{**feed, "z": np.tile(X, 20)} for feed in BOTH_WAYS]
+    assert op_types(rewritten(tmp_path, CONTROL_FLOW, text, feeds)).count("Sin") == 2
+
+
 def test_a_body_that_is_fed_otherwise_does_not_keep_its_declarations(tmp_path):
     rules = """rule r {
       before y = Concat(Loop(n, _?, a, body = body), Loop(n, _?, b, body = _), axis = 0)

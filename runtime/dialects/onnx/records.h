@@ -49,14 +49,14 @@ struct GraphRecord {
   std::vector<llvm::StringRef> outputs;
   /// The initializers that quantization annotations name. No node need read them, so the IR may drop them.
   std::vector<Initializer> quantizationParameters;
-  /// It is a copy from a function or from a turn of a loop, so the file's names of sizes and of quantization
-  /// parameters do not hold in it.
-  bool isOneOfMany = false;
+  /// It was copied out of a branch, a function or a turn of a loop. Where it is now, the file's names of
+  /// sizes and of quantization parameters may mean something else.
+  bool hasMoved = false;
 };
 
 struct ModelRecord final : FormatRecord, FunctionBinder, SubgraphRecorder {
   Binding bind(Attribute& attribute, const OpSchema* schema, const Node& call, const Graph& body) override;
-  const void* recordForOneOfMany(const Graph& original) override;
+  const void* recordForMovedCopy(const Graph& original) override;
   const void* recordForSelection(const Graph& original, llvm::ArrayRef<size_t> positions) override;
 
   /// The `ModelProto`.

@@ -65,7 +65,7 @@ bool Copier::copyNode(const Node& node, Graph& to) {
   if (!copy)
     return false;
   for (auto [original, result] : llvm::zip_equal(node.results(), copy->results())) {
-    result.name = isOneOfMany() ? llvm::StringRef() : original.name;
+    result.name = call_ || isRepeated_ ? llvm::StringRef() : original.name;
     result.isOmitted = original.isOmitted;
     result.properties = original.properties;
     result.type = combine(result.type, typeForCopy(original), cx_.dims());
@@ -132,7 +132,7 @@ bool Copier::copySubgraph(Attribute& attribute, Graph& parent) {
   copies_.subgraphs[&original] = &copy;
   copy.name = original.name;
   if (recorder_)
-    copy.record = isOneOfMany() ? recorder_->recordForOneOfMany(original) : original.record;
+    copy.record = recorder_->recordForMovedCopy(original);
   for (const Value* input : original.inputs()) {
     if (input->producer()->inputDefault())
       return false;

@@ -35,7 +35,6 @@ private:
   Node* copyOp(const Node& node, Graph& to);
   bool copySubgraph(Attribute& attribute, Graph& parent);
   Type typeForCopy(const Value& original) const;
-  bool isOneOfMany() const { return call_ || isRepeated_; }
 
   MatchContext& cx_;
   Model& model_;

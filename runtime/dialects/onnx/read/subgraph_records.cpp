@@ -3,9 +3,9 @@
 
 namespace rulec::onnx_format {
 
-const void* ModelRecord::recordForOneOfMany(const Graph& original) {
+const void* ModelRecord::recordForMovedCopy(const Graph& original) {
   const GraphRecord* record = recordOf(original);
-  if (!record || record->isOneOfMany)
+  if (!record || record->hasMoved)
     return record;
   return &graphs.emplace_back(GraphRecord{record->proto, record->outputs, {}, true});
 }

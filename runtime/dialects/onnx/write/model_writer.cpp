@@ -149,7 +149,7 @@ Type ModelWriter::typeToWrite(llvm::StringRef declared, const Type& known) const
 void ModelWriter::encodeDeclaration(uint32_t number, const Graph& graph, llvm::StringRef name,
                                     llvm::StringRef declared, const Type& type) {
   out_.message(number, [&] {
-    if (type.dtype == DType::Unknown && recordFor(graph).isOneOfMany)
+    if (type.dtype == DType::Unknown && recordFor(graph).hasMoved)
       encodeValueInfoWithoutSizeNames(out_, name, declared);
     else
       encodeValueInfo(out_, name, declared, type, model_.dims());
@@ -214,14 +214,14 @@ void ModelWriter::encodeValueInfos(uint32_t number, const Graph& graph) {
   for (const Value* value : values) {
     const llvm::StringRef declared = recordFor(*value).info;
     Type type = namesakes_.applyTo(typeToWrite(declared, value->type));
-    if (type.dtype == DType::Unknown && writesInferredTypes && !recordFor(graph).isOneOfMany)
+    if (type.dtype == DType::Unknown && writesInferredTypes && !recordFor(graph).hasMoved)
       type = namesakes_.correct(declared, value->type);
     encodeDeclaration(number, graph, value->name, declared, type);
   }
 }
 
 void ModelWriter::encodeQuantizationAnnotations(const Graph& graph) {
-  if (recordFor(graph).isOneOfMany)
+  if (recordFor(graph).hasMoved)
     return;
   for (const Node& node : graph.nodes())
     for (const Value& result : node.results())
