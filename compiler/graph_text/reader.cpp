@@ -30,9 +30,11 @@ const ast::MemberExpr* propertyTarget(const ast::Statement& statement) {
              : nullptr;
 }
 
-/// `own`, with what it takes from `inherited`, whose `outputs` pass on their properties too.
-Statements withInherited(llvm::ArrayRef<ast::Statement> own, llvm::ArrayRef<ast::Statement> inherited,
-                         llvm::ArrayRef<llvm::StringRef> outputs = {}) {
+/// `own`, with what it inherits. Inherited values and outputs keep the dialect's properties, but not declared
+/// ones, which a test checks only where it states them.
+Statements withInherited(llvm::ArrayRef<ast::Statement> own, const Dialect& dialect,
+                         const ReadOptions& options = {}) {
+  const llvm::ArrayRef<ast::Statement> inherited = options.inherited;
   llvm::StringSet<> names;
   llvm::StringSet<> domains;
   for (const ast::Statement& statement : inherited.empty() ? inherited : own) {
@@ -54,7 +56,7 @@ Statements withInherited(llvm::ArrayRef<ast::Statement> own, llvm::ArrayRef<ast:
   for (const ast::Statement* statement : statements)
     if (statement->kind != Kind::Opset)
       heirs.insert(nameOf(statement->targets.front()));
-  for (const llvm::StringRef output : outputs)
+  for (const llvm::StringRef output : options.inheritedOutputs)
     if (names.contains(output))
       heirs.insert(output);
 
@@ -66,7 +68,8 @@ Statements withInherited(llvm::ArrayRef<ast::Statement> own, llvm::ArrayRef<ast:
       return target && nameOf(*target->base) == nameOf(*property->base) &&
              target->member.text == property->member.text;
     };
-    if (property && heirs.contains(nameOf(*property->base)) && llvm::none_of(own, overrides))
+    if (property && findProperty(dialect, Name(property->member.text)) &&
+        heirs.contains(nameOf(*property->base)) && llvm::none_of(own, overrides))
       statements.push_back(&statement);
   }
   return statements;
@@ -323,7 +326,7 @@ void GraphReader::readFunction(const ast::Expr& expr) {
                        "a function stands in the main graph, as function(\"NAME\", body = {{ ... }})");
     return;
   }
-  const Statements statements = withInherited(body->statements, {});
+  const Statements statements = withInherited(body->statements, model_.dialect());
   Graph& graph = model_.addFunction(Name(name->value),
                                     readOpsets(statements, model_.dialect().defaultOpsets(), diagnostics_));
   GraphReader(graph, nullptr, diagnostics_, options_).read(statements);
@@ -366,7 +369,7 @@ std::unique_ptr<Model> readModel(const Dialect& dialect, llvm::ArrayRef<ast::Sta
                                  const Limits& limits, Diagnostics& diagnostics, const ReadOptions& options) {
   const size_t errorsBefore = diagnostics.errorCount();
   auto model = std::make_unique<Model>(dialect, limits);
-  const Statements all = withInherited(statements, options.inherited, options.inheritedOutputs);
+  const Statements all = withInherited(statements, dialect, options);
   Graph& graph = model->addGraph(readOpsets(all, dialect.defaultOpsets(), diagnostics));
   if (options.declaredOps)
     for (const OpSchema& schema : *options.declaredOps)
