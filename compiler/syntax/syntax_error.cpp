@@ -70,7 +70,8 @@ public:
   }
 
   void run() {
-    if (explainToken() || explainReservedWord() || explainBracket() || explainHelperBody())
+    if (explainToken() || explainReservedWord() || explainBracket() || explainHelperBody() ||
+        explainTestHead())
       return;
     if (error_.index == 0 || previous().is(End, LeftBrace))
       return explainLineStart();
@@ -149,6 +150,13 @@ private:
     const bool hasLines =
         (token_.is(LeftBrace) && previous().is(Assign)) || startsLines(token_) || startsLines(previous());
     return hasLines && say(token_, "a helper with 'let' or 'when' has its body in braces, and no '='");
+  }
+
+  bool explainTestHead() {
+    if (!item_.front().is(Test) || !open_.empty() || error_.index == 0)
+      return false;
+    return token_.word == With && previous().is(String) &&
+           say(token_, "'with (...)' goes before the remark of a test");
   }
 
   void explainLineStart() {
