@@ -2,6 +2,7 @@
 
 import json
 import re
+import resource
 import subprocess
 import sys
 
@@ -42,6 +43,37 @@ test r {{ given {{ input y: f32[2]; head = Neg(y); z = Abs(head) }}; expect z = 
     assert with_stats(tmp_path, "--verify", rules, "--effort", 20, status=status)["verdicts"] == {
         "r": verdict
     }
+
+
+@pytest.mark.parametrize(
+    ("factor", "flags", "verdict"),
+    [(-1, [], "holds"), (2, [], "refuted"), (-1, ["--set", "is_on=false"], "unexercised")],
+)
+def test_a_rule_that_is_off_gets_the_options_of_its_tests(factor, flags, verdict, tmp_path):
+    text = f"""dialect onnx
+option is_on: bool = false
+rule r {{ before y = Neg(x: f32); when is_on; after y = Mul(x, {factor}) }}
+test r with (is_on = true) {{ given {{ input x: f32[2]; y = Neg(x) }}; expect y = Mul(x, {factor}) }}"""
+    rules = saved(tmp_path / "off.rules", text)
+    done = rulec("--verify", rules, "--effort", 20, *flags, status=int(verdict != "holds"))
+    assert re.search(rf"^r +{verdict}", done.stdout, re.MULTILINE)
+    assert ('test r with (is_on = true) "found by --verify"' in done.stderr) == (verdict == "refuted")
+    assert done.stderr.count("is not verified") == (verdict == "unexercised")
+
+
+def test_a_rule_that_is_costly_to_try_is_given_up_about_as_soon_as_a_cheap_one(tmp_path):
+    def seconds(rule):
+        start = resource.getrusage(resource.RUSAGE_CHILDREN).ru_utime
+        rules = saved(tmp_path / "idle.rules", f"dialect onnx\n{rule}")
+        assert "1 unexercised" in rulec("--verify", rules, "--effort", 50, status=1).stdout
+        return resource.getrusage(resource.RUSAGE_CHILDREN).ru_utime - start
+
+    cheap = 'rule r { before y = Relu(x); when x.name == "none"; after y = Abs(x) }'
+    costly = """rule r {
+      before { *ys = *Relu(x) reading x; *zs = *(Relu | Neg)(x) reading x }
+      after { *ys = [Abs(x) for _ in ys]; *zs = [Exp(x) for _ in zs] }
+    }"""
+    assert seconds(costly) < 15 * seconds(cheap)
 
 
 def test_infinite_constants_are_tried_on_request():

@@ -86,6 +86,7 @@ public:
       if (!best_.fires)
         run(match_, toWord(&root), *root.graph());
     });
+    best_.statements = statements_;
     return std::move(best_);
   }
 
@@ -122,6 +123,7 @@ private:
   }
 
   Flow step(const Statement& statement, Frame& frame) override {
+    ++statements_;
     const bool isOuter = isOuter_;
     const llvm::SaveAndRestore nested(isOuter_, false);
     const Flow flow = best_.fires ? Flow::Return : watch(statement, frame);
@@ -284,6 +286,7 @@ private:
   Position position_;
   std::vector<Hint> hints_;
   Probe best_;
+  size_t statements_ = 0;
 };
 
 } // namespace

@@ -52,6 +52,8 @@ struct Probe {
   uint64_t path = 0;
   /// Of the best attempt, in the order of the tests.
   std::vector<Hint> hints;
+  /// How many of the plan's statements ran, in all attempts.
+  size_t statements = 0;
 };
 
 Probe probe(const Builder::Built& built, const Subject& subject);

@@ -33,6 +33,8 @@ public:
 
   /// How many instances have been tried, which is the measure of effort.
   size_t attempts() const { return attempts_; }
+  /// How many of the plan's statements those have run.
+  size_t statements() const { return statements_; }
 
 private:
   std::optional<Find> evaluate(Instance instance);
@@ -42,6 +44,7 @@ private:
   const Subject& subject_;
   Random random_;
   size_t attempts_ = 0;
+  size_t statements_ = 0;
   size_t examplesUsed_ = 0;
   /// By the way through the rule, so that a rare way gets as much attention as a common one.
   llvm::MapVector<uint64_t, std::vector<Find>> kept_;

@@ -1,5 +1,6 @@
 #include "tools/verify/verify.h"
 
+#include "compiler/check/options.h"
 #include "runtime/ir/executor.h"
 #include "tools/test/examples.h"
 #include "tools/verify/counterexample.h"
@@ -21,6 +22,10 @@ namespace {
 constexpr size_t attemptsPerInstance = 200;
 /// Likewise for runs, which a rule may spend on instances that are left out.
 constexpr size_t runsPerInstance = 10;
+/// Until the rule has fired, the statements that it runs are bounded too, by this many for each attempt
+/// allowed. That suits a long rule. One with several `reading` lines tries every tuple of readers before it
+/// declines, and so may run thousands.
+constexpr size_t statementsPerAttempt = 500;
 /// The first batches are small, since only what has been run can be a starting point.
 constexpr size_t largestBatch = 128;
 
@@ -46,20 +51,26 @@ public:
       if (llvm::Error error = shrink(*counterexample_, search_, subject_, *executor_))
         return error;
       report(*counterexample_, subject_, diagnostics);
-    } else if (report_.instances == 0) {
-      diagnostics
-          .error(nameOf(subject_), "rule '{}' fired on no graph that runs, so it is not verified",
-                 subject_.info().name)
-          .note({}, report_.leftOut > 0 ? "one on which it fired was left out: " + leftOutBecause_
-                                        : "a test on which it fires would give the search a start");
     }
     return report_;
   }
 
+  bool hasFired() const { return !seen_.empty(); }
+
+  void reportUnexercised(Diagnostics& diagnostics) const {
+    diagnostics
+        .error(nameOf(subject_), "rule '{}' fired on no graph that runs, so it is not verified",
+               subject_.info().name)
+        .note({}, report_.leftOut > 0 ? "one on which it fired was left out: " + leftOutBecause_
+                                      : "a test on which it fires would give the search a start");
+  }
+
 private:
   bool isSpent() const {
+    const size_t maxAttempts = attemptsPerInstance * options_.effort + 2000;
     return report_.instances >= options_.effort || runs_ >= runsPerInstance * options_.effort + 100 ||
-           search_.attempts() >= attemptsPerInstance * options_.effort + 2000;
+           search_.attempts() >= maxAttempts ||
+           (!hasFired() && search_.statements() >= statementsPerAttempt * maxAttempts);
   }
 
   /// Some instances that differ from an earlier one only in data are run too, but not counted.
@@ -143,6 +154,19 @@ private:
   std::optional<Counterexample> counterexample_;
 };
 
+/// `given`, and then `given` with the other options of each test that expects a change.
+std::vector<OptionSettings> settingsToTry(llvm::ArrayRef<const ast::Test*> tests,
+                                          const OptionSettings& given) {
+  std::vector<OptionSettings> all{given};
+  for (const ast::Test* test : tests) {
+    OptionSettings settings = given;
+    settings.merge(check::settingsOf(*test));
+    if (test->expect && !llvm::is_contained(all, settings))
+      all.push_back(std::move(settings));
+  }
+  return all;
+}
+
 } // namespace
 
 llvm::StringRef spelling(Verdict verdict) {
@@ -157,9 +181,19 @@ llvm::Expected<RuleReport> verifyRule(const CompiledRules& rules, size_t rule, c
     return executor.takeError();
   if (!*executor && options.folder.empty())
     return RuleReport();
-  Subject subject(rules, rule, guideFor(*rules.dialect), Examples(rules), options.ofRules);
-  subject.palette.isHarsh = options.triesInfinities;
-  return Verification(subject, *executor, options).run(diagnostics);
+  const Examples examples(rules);
+  const std::vector<OptionSettings> settings = settingsToTry(examples.testsOf(rule), options.ofRules);
+  for (size_t turn = 0;; ++turn) {
+    Subject subject(rules, rule, guideFor(*rules.dialect), examples, settings[turn]);
+    subject.palette.isHarsh = options.triesInfinities;
+    Verification verification(subject, *executor, options);
+    llvm::Expected<RuleReport> report = verification.run(diagnostics);
+    if (report && !verification.hasFired() && turn + 1 < settings.size())
+      continue;
+    if (report && report->verdict == Verdict::Unexercised)
+      verification.reportUnexercised(diagnostics);
+    return report;
+  }
 }
 
 } // namespace rulec::verify
