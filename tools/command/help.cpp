@@ -22,8 +22,8 @@ void printOverview(llvm::raw_ostream& out) {
 }
 
 void printFlags(llvm::raw_ostream& out, const Mode& mode) {
-  out << fmt::format("rulec {} {}\n  {}\n{}", mode.flag, mode.usage, mode.help,
-                     mode.operands == Operands::None ? "" : "\n");
+  const bool hasFlags = llvm::any_of(flags(), [&](const Flag& flag) { return accepts(mode, flag); });
+  out << fmt::format("rulec {} {}\n  {}\n{}", mode.flag, mode.usage, mode.help, hasFlags ? "\n" : "");
   for (const Flag& flag : flags())
     if (accepts(mode, flag))
       out << fmt::format("  {:<24}{}\n", fmt::format("{} {}", flag.flag, flag.value), flag.help);

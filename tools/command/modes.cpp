@@ -25,6 +25,8 @@ llvm::ArrayRef<Mode> modes() {
       {rules, "--format", Operands::Rules, "--check", "RULES...", "lay out rule files in the usual style",
        runFormat},
       {rules, "--list", Operands::Rules, "", "RULES...", "show rules by pass", runList},
+      {rules, "--ops", Operands::DialectAndOps, "", "DIALECT [NAME...]",
+       "list a dialect's ops, or show their arguments", runOps},
       {rules, "--dump", Operands::Rules, "--only --stage", "RULES...",
        "show what the compiler makes of rules", runDump},
       {rules, "--emit-cpp", Operands::Rules, "-o --name --parts --depfile", "RULES... -o DIR",

@@ -11,6 +11,7 @@ ExitStatus runCheck(const Options& options, const Environment& environment);
 ExitStatus runTest(const Options& options, const Environment& environment);
 ExitStatus runVerify(const Options& options, const Environment& environment);
 ExitStatus runList(const Options& options, const Environment& environment);
+ExitStatus runOps(const Options& options, const Environment& environment);
 ExitStatus runDump(const Options& options, const Environment& environment);
 ExitStatus runEmitCpp(const Options& options, const Environment& environment);
 ExitStatus runPrint(const Options& options, const Environment& environment);

@@ -137,6 +137,13 @@ private:
       options_.rules = operands_;
       return operands_.empty() ? missingOperand("RULES") : llvm::Error::success();
     }
+    if (mode->operands == Operands::DialectAndOps) {
+      if (operands_.empty())
+        return missingOperand("DIALECT");
+      options_.dialect = operands_.front();
+      options_.ops.assign(operands_.begin() + 1, operands_.end());
+      return llvm::Error::success();
+    }
     if (mode->operands == Operands::PatternAndModel) {
       if (operands_.size() != 2)
         return failure("{} takes a PATTERN in quotes, and then a MODEL", mode->flag);
@@ -179,10 +186,11 @@ private:
 } // namespace
 
 bool accepts(const Mode& mode, const Flag& flag) {
-  if (flag.names == &Options::limitWords && mode.operands != Operands::None)
+  const bool readsFiles = mode.operands != Operands::None && mode.operands != Operands::DialectAndOps;
+  if (flag.names == &Options::limitWords && readsFiles)
     return true;
   if (flag.isOn == &Options::allowOutsideData)
-    return mode.operands != Operands::None && mode.operands != Operands::Rules;
+    return readsFiles && mode.operands != Operands::Rules;
   return llvm::is_contained(llvm::split(mode.accepts, ' '), flag.flag);
 }
 

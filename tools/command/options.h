@@ -25,6 +25,8 @@ struct Options {
   Words rules;
   Words models;
   llvm::StringRef pattern;
+  llvm::StringRef dialect;
+  Words ops;
 
   /// What `--limit` and `--allow-outside-data` come to.
   Limits limits = Limits::defaults();
@@ -74,6 +76,8 @@ enum class Operands : uint8_t {
   RulesAndModel,
   /// `PATTERN MODEL`
   PatternAndModel,
+  /// `DIALECT [NAME...]`
+  DialectAndOps,
 };
 
 struct Mode {
@@ -81,7 +85,7 @@ struct Mode {
   llvm::StringRef group;
   llvm::StringRef flag;
   Operands operands;
-  /// The flags that it accepts, separated by spaces. Any mode with operands also takes `--limit`, and any
+  /// The flags that it accepts, separated by spaces. Any mode that reads files also takes `--limit`, and any
   /// with a model `--allow-outside-data`.
   llvm::StringRef accepts;
   llvm::StringRef usage;

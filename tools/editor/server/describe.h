@@ -3,14 +3,11 @@
 
 #include "compiler/check/primitive.h"
 #include "compiler/syntax/ast.h"
-#include "runtime/ir/schema.h"
+#include "tools/editor/signature/signature.h"
 
 namespace rulec::lsp {
 
 std::string codeBlock(llvm::StringRef code);
-
-/// `perm: [int]`, `bias?`, `alpha: float = 1`
-std::string signatureOf(const Parameter& parameter);
 
 /// The newest version's signature and documentation, and the opsets in which the op changed.
 std::string describeOp(llvm::ArrayRef<const OpSchema*> versions);

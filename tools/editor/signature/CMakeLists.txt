@@ -1,0 +1,1 @@
+rulec_library(rulec_signature signature.cpp LINK rulec_ir PRIVATE rulec_compiler)
