@@ -202,7 +202,8 @@ Expr ExpressionBuilder::applySuffix(Expr base, const Parser::SuffixContext& suff
                          "there are no methods; call a function, as in 'len(xs)'");
     else if (!base.is<ast::ErrorExpr>())
       diagnostics_.error(unwrap(suffix.start).span(),
-                         "only the name of an op or a function can come before this '('");
+                         "only the name of an op or a function can come before this '('; bind a computed op "
+                         "first, as in 'let f = fs[i]'");
     return {};
   }
   return subscripted(std::move(base), suffix.subscripts);
