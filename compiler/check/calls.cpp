@@ -217,6 +217,12 @@ Expr ExpressionChecker::callBuiltin(const ast::Identifier& identifier, const ast
     arguments.push_back(number(*argument, sharesHint   ? hint
                                           : hasOwnHint ? typical->parameters[index]
                                                        : Type()));
+    // An attribute cannot choose among overloads, but `int` and `float` say what to read it as.
+    arguments.back() =
+        build_.readAttribute(std::move(arguments.back()), hasOwnHint ? typical->parameters[index]
+                                                          : function == Instruction::Int   ? Type::Int
+                                                          : function == Instruction::Float ? Type::Float
+                                                                                           : Type());
   }
 
   if (isExtremum)

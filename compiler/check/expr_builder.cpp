@@ -100,6 +100,12 @@ Expr listOf(Type element, std::vector<Expr> elements, Span span) {
   return makeExpr(Expr::Collect, Type::list(element), span, exprs(sequence(std::move(elements), span)));
 }
 
+llvm::StringRef hintAtReading(const Type& type) {
+  return type.is(Type::Attribute)
+             ? "; read an attribute with 'int', 'float', 'str', 'tensor', 'ints' or 'floats'"
+             : "";
+}
+
 LocalId ExprBuilder::addLocal(Type type, Span span, std::string name) {
   program_.locals.push_back({std::move(name), type, span});
   return program_.locals.size() - 1;
@@ -233,6 +239,38 @@ Expr ExprBuilder::convertScalar(Expr value, const Type& type) {
   }
 }
 
+Expr ExprBuilder::readAttribute(Expr value, const Type& type) {
+  if (!value.type.is(Type::Attribute))
+    return value;
+  const Type& wanted = type.is(Type::Optional) ? type.element() : type;
+  const Type& element = wanted.is(Type::List) ? wanted.element() : wanted;
+  const Type heldElement = element.is(Type::Dim)     ? Type::Int
+                           : element.is(Type::Value) ? Type::Tensor
+                           : element.is(Type::Enum)  ? Type::Str
+                                                     : element;
+  const Type held = wanted.is(Type::List) ? Type::list(heldElement) : heldElement;
+  const std::optional<ArgumentKind> kind = held.argumentKind();
+  if (!kind || element.is(Type::Graph))
+    return value;
+  const Span span = value.span;
+  return call(Instruction::ReadAttribute, exprs(std::move(value), constant(Type::ArgumentKind, *kind, span)),
+              span, held);
+}
+
+void ExprBuilder::readComparedAttribute(Expr& a, Expr& b) {
+  Expr& attribute = a.type.is(Type::Attribute) ? a : b;
+  const Type& other = a.type.is(Type::Attribute) ? b.type : a.type;
+  if (!attribute.type.is(Type::Attribute))
+    return;
+  const Span span = attribute.span;
+  // An item compares exactly with any number, so `alpha == 1` is false for 0.5 and does not decline.
+  if (llvm::is_contained({Type::Int, Type::Float, Type::Dim, Type::Item}, other.kind()))
+    attribute = call(Instruction::Item, exprs(readAttribute(std::move(attribute), Type::Tensor)), span);
+  else
+    attribute =
+        readAttribute(std::move(attribute), other.isListOf(Type::Never) ? Type::list(Type::Int) : other);
+}
+
 bool ExprBuilder::rejectOptional(const Expr& value) {
   if (!value.type.is(Type::Optional))
     return false;
@@ -246,6 +284,7 @@ bool ExprBuilder::rejectOptional(const Expr& value) {
 }
 
 Expr ExprBuilder::expect(Expr value, const Type& type, llvm::StringRef what) {
+  value = readAttribute(std::move(value), type);
   if (conversionCost(value.type, type))
     return convert(std::move(value), type);
   const bool fitsIfPresent = value.type.is(Type::Optional) && conversionCost(value.type.element(), type);
@@ -296,6 +335,7 @@ Expr ExprBuilder::first(Expr list, Span span) {
 Expr ExprBuilder::equal(Expr a, Expr b, Span span) {
   if (a.isError() || b.isError())
     return errorExpr(span);
+  readComparedAttribute(a, b);
   if (a.type.is(Type::List) && b.type.is(Type::List) && commonType(a.type, b.type))
     return equalLists(std::move(a), std::move(b), span);
   if (a.type.is(Type::Enum) && b.type.isText())

@@ -45,6 +45,9 @@ Expr blockOf(std::vector<Step> steps, Expr value, Span span);
 Expr yield(Expr element);
 Expr listOf(Type element, std::vector<Expr> elements, Span span);
 
+/// To end a message about a value of `type` that does not fit. Empty unless that is an attribute.
+llvm::StringRef hintAtReading(const Type& type);
+
 class ExprBuilder {
 public:
   using Body = llvm::function_ref<Expr(Expr)>;
@@ -67,6 +70,11 @@ public:
   Expr convert(Expr value, const Type& type);
   /// Reports it if there is none. `what` names the place: "the index".
   Expr expect(Expr value, const Type& type, llvm::StringRef what);
+  /// What an attribute holds, as `type`. Any other value stays as it is, and so does an attribute if none can
+  /// hold that type.
+  Expr readAttribute(Expr value, const Type& type);
+  /// Reads an attribute on either side of a comparison as what stands on the other.
+  void readComparedAttribute(Expr& a, Expr& b);
   /// Reports it, with the ways out, if `value` is optional.
   bool rejectOptional(const Expr& value);
   Expr condition(Expr value);

@@ -172,7 +172,7 @@ Expr ExpressionChecker::requireList(Expr list) {
   if (list.type.is(Type::List))
     return list;
   if (!list.isError() && !build_.rejectOptional(list)) {
-    diagnostics_.error(list.span, "expected a list, not {}{}", list.type,
+    diagnostics_.error(list.span, "expected a list, not {}{}{}", list.type, hintAtReading(list.type),
                        hasAxes(list.type) ? "; 'ints' and 'floats' list the elements of a constant"
                                           : hintAtDTypeAsName(list.span));
   }
@@ -278,9 +278,21 @@ std::vector<Expr> ExpressionChecker::unpack(Expr value, size_t count, std::optio
 }
 
 Expr ExpressionChecker::visit(const ast::ConditionalExpr& conditional, Span /*span*/, const Type& hint) {
+  return choose(conditional, hint, [&](const ast::Expr& branch) { return infer(branch, hint); });
+}
+
+Expr ExpressionChecker::choose(const ast::ConditionalExpr& conditional, const Type& hint,
+                               llvm::function_ref<Expr(const ast::Expr&)> checkBranch) {
+  const auto branchFor = [&](bool outcome) {
+    const Scope::Mark mark = scope_.mark();
+    assume(*conditional.condition, outcome);
+    Expr branch = checkBranch(outcome ? *conditional.then : *conditional.otherwise);
+    scope_.leave(mark);
+    return branch;
+  };
   Expr test = condition(*conditional.condition);
-  Expr then = inferAssuming(*conditional.condition, true, *conditional.then, hint);
-  Expr otherwise = inferAssuming(*conditional.condition, false, *conditional.otherwise, hint);
+  Expr then = branchFor(true);
+  Expr otherwise = branchFor(false);
   const Type type = unify(then.type, otherwise, hint, "both branches");
   return ifThenElse(std::move(test), build_.convert(std::move(then), type),
                     build_.convert(std::move(otherwise), type));
@@ -297,6 +309,12 @@ Expr ExpressionChecker::visit(const ast::MemberExpr& member, Span span, const Ty
 
   Expr base = infer(*member.base);
   const Name name(member.member.text);
+  if (base.type.is(Type::Attribute)) {
+    if (name.str() == "name")
+      return build_.call(Instruction::AttributeName, exprs(std::move(base)), span);
+    diagnostics_.error(member.member.span, "an attribute has only a 'name'{}", hintAtReading(base.type));
+    return errorExpr(span);
+  }
   if (const std::optional<Type> type = typeOfProperty(scope_, name.str())) {
     base = build_.expect(std::move(base), Type::Value, fmt::format("what has '{}'", name));
     return type->is(Type::Error) ? errorExpr(span)
@@ -326,6 +344,14 @@ Expr ExpressionChecker::visit(const ast::IndexExpr& index, Span span, const Type
   }
   if (base.type.is(Type::DType))
     return makeType(std::move(base), *index.index, span);
+  if (base.type.isListOf(Type::Attribute)) {
+    Expr key = infer(*index.index, Type::Int);
+    if (key.type.isText())
+      return build_.call(Instruction::AttributeNamed, exprs(std::move(base), std::move(key)), span);
+    return build_.call(
+        Instruction::At,
+        exprs(std::move(base), build_.expect(std::move(key), Type::Int, "an index that is no name")), span);
+  }
   if (!base.type.is(Type::Tuple))
     return build_.call(Instruction::At, exprs(std::move(base), check(*index.index, Type::Int, "an index")),
                        span);

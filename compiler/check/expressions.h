@@ -31,9 +31,11 @@ public:
   /// Narrows the optionals that cannot be `none` if the condition has that outcome.
   void assume(const ast::Expr& condition, bool outcome);
 
-  /// Whether the call builds an op, as opposed to calling a function.
-  bool buildsOp(const ast::CallExpr& call);
-  Expr buildOp(const ast::CallExpr& call, Span span, ResultShape results);
+  /// Whether `syntax` just builds an op, with or without `like` and `with`.
+  bool isPlainOp(const ast::Expr& syntax);
+  /// The right side of an assignment. `results` is asked only if that is an op or, for targets that take a
+  /// list, a conditional with an op in a branch.
+  Expr assigned(const ast::Expr& syntax, bool takesList, llvm::function_ref<ResultShape()> results);
 
   /// `core`, with what the `like` and `with` of `syntax` say of it. It is what they follow, checked already.
   Expr describe(const ast::Expr& syntax, Expr core);
@@ -62,6 +64,8 @@ private:
   /// Appends the start, the stop and the step.
   void addBounds(const ast::SliceExpr::Subscript& range, Span span, std::vector<Expr>& arguments);
   Expr inferAssuming(const ast::Expr& condition, bool outcome, const ast::Expr& syntax, const Type& hint);
+  Expr choose(const ast::ConditionalExpr& conditional, const Type& hint,
+              llvm::function_ref<Expr(const ast::Expr&)> checkBranch);
   Expr requireList(Expr list);
   Expr clauses(const ast::ComprehensionExpr& comprehension, size_t index, const Type& hint, Type& element);
   Expr globalName(llvm::StringRef name, Span span);
@@ -81,6 +85,8 @@ private:
   Expr contains(Expr container, Expr element, Span span);
 
   // calls.cpp
+  /// Whether the call builds an op, as opposed to calling a function.
+  bool buildsOp(const ast::CallExpr& call);
   Expr visit(const ast::CallExpr& call, Span span, const Type& hint);
   Expr invoke(const Function& function, const ast::CallExpr& call, Span span);
   Expr callBuiltin(const ast::Identifier& identifier, const ast::CallExpr& call, Span span, const Type& hint);
@@ -110,6 +116,7 @@ private:
   Expr callInline(const ast::CallExpr& call, Span span);
 
   // op_calls.cpp
+  Expr buildOp(const ast::CallExpr& call, Span span, ResultShape results);
   Expr addOperand(const Expr& builder, Expr operand);
   Expr setArgument(const Expr& builder, const OpChoice& ops, const ast::Argument& argument);
   Expr setArgument(const Expr& builder, const ast::Identifier& name, const Parameter* parameter, Expr value);

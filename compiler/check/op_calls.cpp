@@ -1,6 +1,8 @@
 // Calls that build an op. Each becomes a run of calls on a `NodeBuilder`.
 #include "compiler/check/expressions.h"
 
+#include "compiler/check/descriptions.h"
+
 #include <llvm/ADT/STLExtras.h>
 
 namespace rulec::check {
@@ -27,6 +29,26 @@ Type naturalArgumentType(const Type& given) {
 }
 
 } // namespace
+
+bool ExpressionChecker::isPlainOp(const ast::Expr& syntax) {
+  const auto* call = undescribed(syntax).as<ast::CallExpr>();
+  return call && !call->isShared && !call->opBinding && call->callees.size() == 1 && buildsOp(*call);
+}
+
+Expr ExpressionChecker::assigned(const ast::Expr& syntax, bool takesList,
+                                 llvm::function_ref<ResultShape()> results) {
+  const ast::Expr& source = undescribed(syntax);
+  if (isPlainOp(source))
+    return describe(syntax, buildOp(*source.as<ast::CallExpr>(), source.span, results()));
+  const auto* conditional = source.as<ast::ConditionalExpr>();
+  if (!conditional || !takesList)
+    return describe(syntax, infer(source));
+  Expr chosen =
+      choose(*conditional, {}, [&](const ast::Expr& branch) { return assigned(branch, takesList, results); });
+  chosen.span = source.span;
+  chosen.isWritten = true;
+  return describe(syntax, std::move(chosen));
+}
 
 Expr ExpressionChecker::buildOp(const ast::CallExpr& call, Span span, ResultShape results) {
   const ast::Identifier& callee = call.callees.front();
@@ -102,6 +124,7 @@ Expr ExpressionChecker::addOperand(const Expr& builder, Expr operand) {
                         addOperand(builder, build_.call(Instruction::Unwrap, {maybe}, span)));
     });
   }
+  operand = build_.readAttribute(std::move(operand), Type::Tensor);
   if (operand.type.is(Type::Value))
     return build_.call(Instruction::AddOperand, exprs(builder, std::move(operand)), span);
   if (conversionCost(operand.type, Type::Tensor))
@@ -132,6 +155,13 @@ Expr ExpressionChecker::setArgument(const Expr& builder, const ast::Identifier& 
       return ifThen(build_.negate(build_.call(Instruction::IsNone, {maybe}, span)),
                     setArgument(builder, name, parameter, build_.call(Instruction::Unwrap, {maybe}, span)));
     });
+
+  if (value.type.is(Type::Attribute)) {
+    Expr renamed = build_.call(Instruction::Renamed,
+                               exprs(std::move(value), stringConstant(name.text, name.span)), span);
+    return build_.call(Instruction::ForwardAttributes,
+                       exprs(builder, listOf(Type::Attribute, exprs(std::move(renamed)), span)), span);
+  }
 
   const Expr key = nameConstant(Name(name.text), name.span);
   const bool acceptsTensor = !parameter || takesTensor(parameter->kind);

@@ -199,8 +199,10 @@ Expr ExpressionChecker::compare(BinaryOperator op, Expr left, Expr right, Span s
     return build_.negate(contains(std::move(right), std::move(left), span));
   case BinaryOperator::Greater:
   case BinaryOperator::GreaterEqual:
+    build_.readComparedAttribute(left, right);
     return build_.call(instructionFor(op), exprs(std::move(right), std::move(left)), span);
   default:
+    build_.readComparedAttribute(left, right);
     return build_.call(instructionFor(op), exprs(std::move(left), std::move(right)), span);
   }
 }
@@ -210,8 +212,14 @@ Expr ExpressionChecker::contains(Expr container, Expr element, Span span) {
     return errorExpr(span);
   if (container.type.is(Type::Str) && element.type.is(Type::Str))
     return build_.call(Instruction::IsSubstring, exprs(std::move(element), std::move(container)), span);
+  if (container.type.isListOf(Type::Attribute))
+    return build_.call(
+        Instruction::HasAttribute,
+        exprs(std::move(container), build_.expect(std::move(element), Type::Str, "the name of an attribute")),
+        span);
   if (!container.type.is(Type::List)) {
-    diagnostics_.error(container.span, "'in' needs a list on its right, not {}", container.type);
+    diagnostics_.error(container.span, "'in' needs a list on its right, not {}{}", container.type,
+                       hintAtReading(container.type));
     return errorExpr(span);
   }
   return build_.share(std::move(element), [&](const Expr& wanted) {

@@ -118,6 +118,8 @@ void ExprBuilder::reportNoOverload(Instruction instruction, llvm::ArrayRef<Expr>
     given.push_back(argument.type);
     if (hint.empty())
       hint = hintAtDTypeAsName(argument.span);
+    if (hint.empty() && instruction != Instruction::Renamed)
+      hint = hintAtReading(argument.type);
   }
 
   const Notation notation = notationOf(instruction);

@@ -62,12 +62,14 @@ void StatementChecker::check(const ast::Statement& statement) {
 void StatementChecker::checkAssignment(const ast::Statement& statement) {
   const std::vector<Target> targets = targetsOf(statement);
   const ast::Expr& source = undescribed(*statement.value);
-  const auto* call = source.as<ast::CallExpr>();
-  const bool isPlainOp = call && !call->isShared && !call->opBinding && call->callees.size() == 1 &&
-                         expressions_.buildsOp(*call);
-  Expr value = isPlainOp ? expressions_.buildOp(*call, source.span, resultShape(targets, source.span))
-                         : expressions_.infer(source);
-  value = expressions_.describe(*statement.value, std::move(value));
+  const bool isPlainOp = expressions_.isPlainOp(source);
+  // Several branches may ask, and a mistake in the targets is reported once.
+  std::optional<ResultShape> shape;
+  Expr value = expressions_.assigned(*statement.value, targets.size() > 1 || targets.front().isStar, [&] {
+    if (!shape)
+      shape = resultShape(targets, source.span);
+    return *shape;
+  });
 
   const auto star = llvm::find_if(targets, std::mem_fn(&Target::isStar));
   const std::optional<size_t> starPosition =

@@ -18,7 +18,7 @@ struct NamedType {
 constexpr NamedType namedTypes[] = {
     {"bool", Type::Bool},      {"int", Type::Int}, {"float", Type::Float},   {"str", Type::Str},
     {"dtype", Type::DType},    {"dim", Type::Dim}, {"tensor", Type::Tensor}, {"value", Type::Value},
-    {"type", Type::ValueType}, {"op", Type::Op},   {"graph", Type::Graph},
+    {"type", Type::ValueType}, {"op", Type::Op},   {"graph", Type::Graph},   {"attribute", Type::Attribute},
 };
 
 constexpr std::pair<ArgumentKind, Type::Kind> scalarArguments[] = {
@@ -130,7 +130,7 @@ std::string Type::str() const {
       return type.name.str();
   switch (kind_) {
   case List:
-    return element().is(Attribute) ? "attributes" : fmt::format("[{}]", element());
+    return fmt::format("[{}]", element());
   case Optional:
     return element().is(Never) ? "none" : fmt::format("{}?", element());
   case Tuple:
@@ -141,8 +141,6 @@ std::string Type::str() const {
     return enumeration_->name.str();
   case Item:
     return "number";
-  case Attribute:
-    return "attribute";
   case Unit:
     return "unit";
   case Node:

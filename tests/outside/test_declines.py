@@ -119,3 +119,16 @@ def test_a_property(tmp_path):
     rules = "dialect onnx\nproperty scale: float\nrule r { before y = _(x); when x.scale == 1; after y = x }"
     graph = "dialect onnx\ninput x: f32[2]\ny = Sigmoid(x)"
     assert "x has no scale" in explanation(tmp_path, rules, graph)
+
+
+@pytest.mark.parametrize(
+    ("guard", "reason"),
+    [
+        ('rest["beta"] == 1', "there is no 'beta'"),
+        ('int(rest["alpha"]) == 1', "the attribute cannot be read as this type"),
+        ('renamed(rest["alpha"], "") == 1', "the new name is empty"),
+    ],
+)
+def test_an_attribute(guard, reason, tmp_path):
+    rules = f"dialect onnx\nrule r {{ before y = Elu(x, **rest); when {guard}; after y = x }}"
+    assert reason in explanation(tmp_path, rules, "dialect onnx\ninput x: f32[2]\ny = Elu(x, alpha = 0.5)")

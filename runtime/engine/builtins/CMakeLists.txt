@@ -1,5 +1,5 @@
 rulec_library(rulec_builtins
-  describing.cpp
+  attributes.cpp describing.cpp
   building.cpp dims.cpp generated.cpp inlining.cpp items.cpp lists.cpp matching.cpp scalars.cpp sizes.cpp
   strings.cpp tensors.cpp values.cpp
   readers.cpp text_holes.cpp

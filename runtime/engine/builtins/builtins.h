@@ -4,6 +4,7 @@
 // returning nothing. Each is safe to call with any arguments of its types, since decision trees reorder them.
 #pragma once
 
+#include "runtime/engine/builtins/attributes.h"
 #include "runtime/engine/builtins/building.h"
 #include "runtime/engine/builtins/describing.h"
 #include "runtime/engine/builtins/dims.h"

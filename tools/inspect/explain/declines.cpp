@@ -73,6 +73,8 @@ llvm::StringRef soleReasonOf(const check::Primitive& primitive) {
     return "the list does not hold this element";
   case Instruction::RequireFound:
     return "there is no first element";
+  case Instruction::Renamed:
+    return "the new name is empty, or only the format understands this attribute";
   case Instruction::FromFront:
     return "the axis is out of range";
   case Instruction::StarLength:
@@ -137,6 +139,10 @@ public:
           {fmt::format("{} has no {}", nameOf(call_.operands[0], frame_, "the value"), operand<Name>(1))}};
     if (instruction_ == Instruction::FinishSubgraph)
       return {badSubgraph(), {}};
+    if (instruction_ == Instruction::AttributeNamed)
+      return {"the attribute is absent", {fmt::format("there is no '{}'", operand<Text>(1).str())}};
+    if (has(0, StaticType::Attribute) && instruction_ != Instruction::Renamed)
+      return {"the attribute cannot be read as this type", {}};
     if (instruction_ == Instruction::At)
       return badIndex();
     if (isAmong({Instruction::IndexAxis, Instruction::SliceAxis}))
