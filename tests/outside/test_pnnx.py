@@ -258,3 +258,26 @@ def test_the_example_is_what_its_script_writes(tmp_path):
     script = shutil.copy(EXAMPLE.with_name("indexing.py"), tmp_path)
     subprocess.run([sys.executable, script], check=True)
     assert load(tmp_path / EXAMPLE.name) == load(EXAMPLE)
+
+
+def test_unrolls_more_layers_than_the_table_names(tmp_path):
+    layers = range(12)
+    weights = {
+        f"weight_{kind}_l{i}": np.float32(2 * i + (kind == "hh")) for i in layers for kind in ("ih", "hh")
+    }
+    items = " ".join(f"@{key}=(1,1)f32" for key in weights)
+    lines = [
+        "pnnx.Input in 0 1 x #x=(5,1,1)f32",
+        f"nn.RNN rnn 1 1 x y bias=False hidden_size=1 input_size=1 num_layers={len(layers)} {items}",
+        "pnnx.Output out 1 0 y",
+    ]
+    model, out = tmp_path / "m.pnnx.param", tmp_path / "out.pnnx.param"
+    model.write_text("\n".join(["7767517", "3 2", *lines, ""]))
+    with zipfile.ZipFile(bin_of(model), "w") as archive:
+        for key, weight in weights.items():
+            archive.writestr(f"rnn.{key}", weight.tobytes())
+    apply(ROOT / "examples/passes/unroll_rnn_layers.rules", model, out)
+    assert [op.weights for op in load(out) if op.type == "nn.RNN"] == [
+        {f"weight_{kind}_l0": ("(1,1)f32", weights[f"weight_{kind}_l{i}"].tobytes()) for kind in ("ih", "hh")}
+        for i in layers
+    ]
