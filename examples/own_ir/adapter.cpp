@@ -81,7 +81,7 @@ api::Result<std::vector<std::string>> optimize(Network& network, const std::vect
   for (const auto& [value, property, rule] : report->changed) {
     Layer* layer = layerOf(value.producer());
     layer->inPlace = isInPlace(value);
-    log.push_back(rule + " changed " + property + " of " + layer->name);
+    log.emplace_back(rule).append(" changed ").append(property).append(" of ").append(layer->name);
   }
 
   // Take over the order and the connections. The layers that are left behind in `owners` are the removed

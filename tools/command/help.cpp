@@ -17,8 +17,7 @@ void printOverview(llvm::raw_ostream& out) {
       << "MODEL is one of " << modelExtensions() << ".\n"
       << "\nExamples:\n"
          "  rulec --apply builtin model.onnx --validate\n"
-         "  rulec --apply mine.rules model.onnx -o small.onnx --explain my_rule\n"
-         "  rulec --find 'Relu(Conv(x, *_, **_))' model.onnx\n";
+         "  rulec --apply mine.rules model.onnx -o small.onnx --explain my_rule\n";
 }
 
 void printFlags(llvm::raw_ostream& out, const Mode& mode) {

@@ -3,6 +3,8 @@
 #include "runtime/dialects/pnnx/op_table.h"
 #include "runtime/ir/graph.h"
 
+#include <llvm/Support/Error.h>
+
 namespace rulec::pnnx {
 
 /// The type of the first result. Files state their shapes, so this covers only what rules build most.

@@ -1,5 +1,6 @@
 #include "tools/editor/lint/file_order.h"
 
+#include "compiler/check/program.h"
 #include "runtime/engine/driver/rule_selection.h"
 #include "tools/test/compare.h"
 #include "tools/test/diff.h"

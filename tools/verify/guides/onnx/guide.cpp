@@ -2,6 +2,7 @@
 #include "runtime/dialects/onnx/dialect/op_pattern.h"
 #include "runtime/dialects/onnx/ops/record.h"
 #include "runtime/ir/element_count.h"
+#include "runtime/ir/model.h"
 #include "runtime/ir/node_facts.h"
 #include "runtime/kernels/elements.h"
 #include "runtime/kernels/elementwise.h"
