@@ -175,8 +175,7 @@ Expr ExpressionChecker::callSpecial(llvm::StringRef name, const ast::CallExpr& c
 /// `min(a, b, ...)` or `max(a, b, ...)`
 Expr ExpressionChecker::extremumOfArguments(Instruction function, std::vector<Expr> arguments, Span span) {
   const Instruction ofTwo = function == Instruction::Min ? Instruction::Minimum : Instruction::Maximum;
-  const bool startsWithTensor = arguments[0].type.is(Type::Tensor) || arguments[0].type.is(Type::Value);
-  if (arguments.size() == 2 && startsWithTensor && arguments[1].type.isListOf(Type::Int))
+  if (arguments.size() == 2 && holdsTensor(arguments[0].type) && arguments[1].type.isListOf(Type::Int))
     diagnostics_.warning(arguments[1].span,
                          "these are elements to compare with, not axes; write 'axes = {}', or call '{}'",
                          arguments[1].span.text(), spellingOf(ofTwo));

@@ -13,8 +13,6 @@ namespace {
 
 constexpr double defaultTolerance = 1e-4;
 
-bool holdsTensor(const Type& type) { return type.is(Type::Value) || type.is(Type::Tensor); }
-
 bool isWildcard(const ast::Expr& syntax) {
   return syntax.is<ast::NameExpr>() && syntax.as<ast::NameExpr>()->name == "_";
 }
@@ -308,10 +306,7 @@ void PatternChecker::matchArgument(const ast::Argument& argument, const OpChoice
   if (!isOptionalPattern(pattern))
     return constrain(pattern, subject, names);
 
-  const Type optional = Type::optional(subject.value.type);
-  subject.value = ifThenElse(build_.call(Instruction::IsGiven, {node, key}, span),
-                             build_.convert(std::move(subject.value), optional),
-                             build_.convert(noneConstant(span), optional));
+  subject.value = build_.ifGiven(node, key, std::move(subject.value), span);
   if (const ast::NameExpr* bound = coreName(pattern))
     bind(bound->name, subject, pattern.span, names);
   constrainOptional(pattern, subject, names);

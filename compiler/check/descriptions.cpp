@@ -2,24 +2,8 @@
 
 #include "compiler/check/properties.h"
 
-#include <llvm/ADT/SmallPtrSet.h>
-
 namespace rulec::check {
 namespace {
-
-/// Whether any part of the expression passes the test, or of a function that it invokes.
-bool reaches(const Expr& expr, llvm::function_ref<bool(const Expr&)> test) {
-  llvm::SmallPtrSet<const Function*, 8> seen;
-  llvm::SmallVector<const Expr*, 8> pending{&expr};
-  bool found = false;
-  while (!found && !pending.empty())
-    pending.pop_back_val()->walk([&](const Expr& part) {
-      found |= test(part);
-      if (part.function && seen.insert(part.function).second)
-        pending.push_back(&part.function->body);
-    });
-  return found;
-}
 
 const Expr* findPart(const Expr& expr, llvm::function_ref<bool(const Expr&)> test) {
   const Expr* found = nullptr;
@@ -46,14 +30,9 @@ bool yieldsOnlyMatched(const Expr& body, const Program& program) {
          llvm::all_of(body.operands, [&](const Expr& part) { return yieldsOnlyMatched(part, program); });
 }
 
-Expr require(Expr condition) {
-  const Span span = condition.span;
-  return makeExpr(Expr::Require, Type::Unit, span, exprs(std::move(condition)));
-}
-
 /// Lets `set` act on the value, or on each of a list.
 Expr requireOfEach(const Expr& values, ExprBuilder& build, ExprBuilder::Body set) {
-  const auto requireOf = [&](Expr each) { return require(set(std::move(each))); };
+  const auto requireOf = [&](Expr each) { return declineUnless(set(std::move(each))); };
   return values.type.is(Type::List) ? build.forEach(values, requireOf) : requireOf(values);
 }
 
@@ -101,10 +80,10 @@ Origin originOf(const Expr& value, const Program& program) {
 }
 
 const Expr* findDescription(const Expr& expr) {
-  if (!reaches(expr, isSetter))
+  if (!findReachable(expr, isSetter))
     return nullptr;
   return findPart(expr, [](const Expr& part) {
-    return part.function ? reaches(part.function->body, isSetter) : isSetter(part);
+    return part.function ? findReachable(part.function->body, isSetter) != nullptr : isSetter(part);
   });
 }
 
@@ -177,11 +156,11 @@ Expr ExpressionChecker::takeProperties(const Expr& values, bool isMatched, const
       return requireOfEach(values, build_, [&](Expr each) { return take(std::move(each), originals); });
     const Expr count = build_.call(Instruction::Length, {values}, span);
     Expr pairs = build_.forEach(build_.call(Instruction::Range, {count}, span), [&](const Expr& index) {
-      return require(take(build_.call(Instruction::At, {values, index}, span),
-                          build_.call(Instruction::At, {originals, index}, span)));
+      return declineUnless(take(build_.call(Instruction::At, {values, index}, span),
+                                build_.call(Instruction::At, {originals, index}, span)));
     });
     return sequence(
-        exprs(require(build_.equal(count, build_.call(Instruction::Length, {originals}, span), span)),
+        exprs(declineUnless(build_.equal(count, build_.call(Instruction::Length, {originals}, span), span)),
               std::move(pairs)),
         span);
   });

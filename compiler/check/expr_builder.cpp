@@ -3,6 +3,7 @@
 #include "compiler/check/descriptions.h"
 
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/SetVector.h>
 
 namespace rulec::check {
 
@@ -89,6 +90,11 @@ Expr blockOf(std::vector<Step> steps, Expr value, Span span) {
   return block;
 }
 
+Expr declineUnless(Expr condition) {
+  const Span span = condition.span;
+  return makeExpr(Expr::Require, Type::Unit, span, exprs(std::move(condition)));
+}
+
 Expr yield(Expr element) {
   const Span span = element.span;
   return makeExpr(Expr::Yield, Type::Unit, span, exprs(std::move(element)));
@@ -98,6 +104,20 @@ Expr listOf(Type element, std::vector<Expr> elements, Span span) {
   for (Expr& each : elements)
     each = yield(std::move(each));
   return makeExpr(Expr::Collect, Type::list(element), span, exprs(sequence(std::move(elements), span)));
+}
+
+const Expr* findReachable(const Expr& expr, llvm::function_ref<bool(const Expr&)> test) {
+  llvm::SetVector<const Expr*> bodies;
+  bodies.insert(&expr);
+  const Expr* found = nullptr;
+  for (size_t i = 0; i < bodies.size() && !found; ++i)
+    bodies[i]->walk([&](const Expr& part) {
+      if (part.function)
+        bodies.insert(&part.function->body);
+      else if (!found && test(part))
+        found = &part;
+    });
+  return found;
 }
 
 llvm::StringRef hintAtReading(const Type& type) {
@@ -194,8 +214,7 @@ Expr ExprBuilder::convertText(Expr text, const Type& type) {
     std::vector<Expr> tests;
     for (const llvm::StringRef member : enumeration->members)
       tests.push_back(call(Instruction::Equal, {name, stringConstant(member.str(), span)}, span));
-    return sequence(
-        exprs(makeExpr(Expr::Require, Type::Unit, span, exprs(combineEvenly(tests, either))), name), span);
+    return sequence(exprs(declineUnless(combineEvenly(tests, either)), name), span);
   });
 }
 
@@ -239,11 +258,17 @@ Expr ExprBuilder::convertScalar(Expr value, const Type& type) {
   }
 }
 
+Expr ExprBuilder::ifGiven(const Expr& node, const Expr& key, Expr argument, Span span) {
+  const Type optional = Type::optional(argument.type);
+  return ifThenElse(call(Instruction::IsGiven, {node, key}, span), convert(std::move(argument), optional),
+                    convert(noneConstant(span), optional));
+}
+
 Expr ExprBuilder::readAttribute(Expr value, const Type& type) {
   if (!value.type.is(Type::Attribute))
     return value;
   const Type& wanted = type.is(Type::Optional) ? type.element() : type;
-  const Type& element = wanted.is(Type::List) ? wanted.element() : wanted;
+  const Type element = elementOrSelf(wanted);
   const Type heldElement = element.is(Type::Dim)     ? Type::Int
                            : element.is(Type::Value) ? Type::Tensor
                            : element.is(Type::Enum)  ? Type::Str

@@ -42,8 +42,15 @@ Expr let(LocalId local, Expr value, Expr body);
 Expr afterSteps(std::vector<Step> steps, Expr body);
 /// The same as one `Sequence`, so that later stages do not recurse once for each of many steps.
 Expr blockOf(std::vector<Step> steps, Expr value, Span span);
+Expr declineUnless(Expr condition);
 Expr yield(Expr element);
 Expr listOf(Type element, std::vector<Expr> elements, Span span);
+
+/// A part of `expr`, or of a function that it invokes, that passes the test; else null.
+const Expr* findReachable(const Expr& expr, llvm::function_ref<bool(const Expr&)> test);
+
+inline bool holdsTensor(const Type& type) { return type.is(Type::Value) || type.is(Type::Tensor); }
+inline Type elementOrSelf(const Type& type) { return type.is(Type::List) ? type.element() : type; }
 
 /// To end a message about a value of `type` that does not fit. Empty unless that is an attribute.
 llvm::StringRef hintAtReading(const Type& type);
@@ -68,6 +75,8 @@ public:
 
   /// There must be a conversion.
   Expr convert(Expr value, const Type& type);
+  /// `argument`, which reads `key` of `node`, as an optional that is `none` if the node lacks it.
+  Expr ifGiven(const Expr& node, const Expr& key, Expr argument, Span span);
   /// Reports it if there is none. `what` names the place: "the index".
   Expr expect(Expr value, const Type& type, llvm::StringRef what);
   /// What an attribute holds, as `type`. Any other value stays as it is, and so does an attribute if none can

@@ -17,8 +17,6 @@ Type elementHint(const Type& hint) {
   return present.is(Type::List) ? present.element() : Type();
 }
 
-bool hasAxes(const Type& type) { return type.is(Type::Tensor) || type.is(Type::Value); }
-
 /// Each subscript wraps the expression once more, and later stages recurse on depth.
 bool admitsSubscripts(size_t count, Span span, Diagnostics& diagnostics) {
   constexpr size_t maxSubscripts = 16;
@@ -173,8 +171,8 @@ Expr ExpressionChecker::requireList(Expr list) {
     return list;
   if (!list.isError() && !build_.rejectOptional(list)) {
     diagnostics_.error(list.span, "expected a list, not {}{}{}", list.type, hintAtReading(list.type),
-                       hasAxes(list.type) ? "; 'ints' and 'floats' list the elements of a constant"
-                                          : hintAtDTypeAsName(list.span));
+                       holdsTensor(list.type) ? "; 'ints' and 'floats' list the elements of a constant"
+                                              : hintAtDTypeAsName(list.span));
   }
   return makeExpr(Expr::Constant, Type::list(Type::Error), list.span);
 }
@@ -335,7 +333,7 @@ Expr ExpressionChecker::visit(const ast::IndexExpr& index, Span span, const Type
   Expr base = infer(*index.base);
   // `t[i, j]`, but not `t[[i, j]]`, which means something else in NumPy.
   if (const auto* indices = index.index->as<ast::ListExpr>();
-      indices && hasAxes(base.type) && !index.index->span.text().starts_with('[')) {
+      indices && holdsTensor(base.type) && !index.index->span.text().starts_with('[')) {
     if (!admitsSubscripts(indices->elements.size(), span, diagnostics_))
       return errorExpr(span);
     for (const ast::Expr& each : indices->elements)
@@ -385,7 +383,7 @@ void ExpressionChecker::addBounds(const ast::SliceExpr::Subscript& range, Span s
 
 Expr ExpressionChecker::visit(const ast::SliceExpr& slice, Span span, const Type& hint) {
   Expr base = infer(*slice.base, hint);
-  if (hasAxes(base.type)) {
+  if (holdsTensor(base.type)) {
     if (!admitsSubscripts(slice.subscripts.size(), span, diagnostics_))
       return errorExpr(span);
     // An index drops its axis, so only a range moves on to the next.

@@ -6,8 +6,6 @@
 namespace rulec::check {
 namespace {
 
-const Type& elementOrSelf(const Type& type) { return type.is(Type::List) ? type.element() : type; }
-
 /// Whether it can go both to the host and back.
 bool isPlainData(const Type& type) {
   return type.is(Type::Bool) ||

@@ -67,7 +67,7 @@ private:
                                  syntax.isVariadic ? "a starred " : "", type);
     parameter.storage = Storage::Attribute;
     parameter.kind = kind.value_or(ArgumentKind::Opaque);
-    parameter.enumeration = (type.is(Type::List) ? type.element() : type).enumeration();
+    parameter.enumeration = elementOrSelf(type).enumeration();
     if (!kind || !syntax.defaultValue || syntax.defaultValue->is<ast::NoneLiteral>())
       return;
 

@@ -4,8 +4,6 @@
 #include "compiler/check/expressions.h"
 #include "compiler/check/host_functions.h"
 
-#include <llvm/ADT/SetVector.h>
-
 namespace rulec::check {
 namespace {
 
@@ -27,21 +25,6 @@ bool looksBeyondNode(const Expr& part) {
   return llvm::any_of(questions, isCalled) || llvm::any_of(changes, isCalled);
 }
 
-/// Such a part of `body`, or of a function that it invokes; else null.
-const Expr* findLookBeyondNode(const Expr& body) {
-  llvm::SetVector<const Expr*> bodies;
-  bodies.insert(&body);
-  const Expr* found = nullptr;
-  for (size_t i = 0; i < bodies.size() && !found; ++i)
-    bodies[i]->walk([&](const Expr& part) {
-      if (part.function)
-        bodies.insert(&part.function->body);
-      else if (!found && looksBeyondNode(part))
-        found = &part;
-    });
-  return found;
-}
-
 /// Turns the expression for one result into a function of a node and a number of results.
 class TypeFunctionChecker {
 public:
@@ -57,7 +40,7 @@ public:
       steps.push_back({Purpose::Binding, local, std::move(value)});
     }
     Expr types = asTypes(ExpressionChecker(scope_).infer(syntax), isStarred);
-    if (const Expr* culprit = findLookBeyondNode(types))
+    if (const Expr* culprit = findReachable(types, looksBeyondNode))
       checker_.diagnostics.error(culprit->span, "a result type of '{}' can depend only on its own arguments",
                                  schema_.name);
     std::erase_if(steps, [&](const Step& step) { return !checker_.program.locals[*step.local].isUsed; });
@@ -94,9 +77,7 @@ private:
              Type::of(attribute));
     if (attribute.presence == Presence::Required || attribute.hasDefault())
       return value;
-    const Type optional = Type::optional(value.type);
-    return ifThenElse(call(Instruction::IsGiven, {node(), key}), build_.convert(std::move(value), optional),
-                      build_.convert(noneConstant(span_), optional));
+    return build_.ifGiven(node(), key, std::move(value), span_);
   }
 
   Expr asType(Expr value) {

@@ -82,7 +82,7 @@ std::optional<Setting> checkLiteral(Scope& scope, const ast::Expr& syntax, const
 
 std::optional<OptionInfo> describeOption(Scope& scope, const ast::Variable& syntax, const Type& type) {
   Diagnostics& diagnostics = scope.checker.diagnostics;
-  const Type element = type.is(Type::List) ? type.element() : type;
+  const Type element = elementOrSelf(type);
   const std::optional<OptionInfo::Kind> kind = kindOf(element);
   if (type.mentions(Type::Error))
     return std::nullopt;

@@ -30,7 +30,7 @@ std::optional<Parameter> describeProperty(Checker& checker, const ast::File& fil
   const Type type = resolveType(syntax.type, checker, file);
   if (type.mentions(Type::Error))
     return std::nullopt;
-  const Type element = type.is(Type::List) ? type.element() : type;
+  const Type element = elementOrSelf(type);
   const std::optional<ArgumentKind> kind = type.argumentKind();
   if (!kind || element.is(Type::Graph)) {
     checker.diagnostics.error(

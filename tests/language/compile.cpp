@@ -1,5 +1,7 @@
 #include "tests/language/compile.h"
 
+#include "tools/test/rule_tests.h"
+
 #include <algorithm>
 #include <filesystem>
 
@@ -28,6 +30,13 @@ testing::AssertionResult compiles(Compilation& compilation, llvm::ArrayRef<std::
   if (compilation.run() && compilation.diagnostics().sorted().empty())
     return testing::AssertionSuccess();
   return testing::AssertionFailure() << printed(compilation.diagnostics());
+}
+
+size_t passingTests(Compilation& compilation, const CompiledRules& rules, const RuleSet& ruleSet) {
+  const TestCounts counts =
+      runRuleTests(rules.files, *rules.dialect, ruleSet, Limits::defaults(), compilation.diagnostics());
+  EXPECT_EQ(counts.failed, 0U) << printed(compilation.diagnostics());
+  return counts.passed;
 }
 
 } // namespace rulec::test

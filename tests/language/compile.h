@@ -25,4 +25,7 @@ std::string printed(const Diagnostics& diagnostics);
 /// Adds `paths` and compiles. Even a warning is a failure.
 testing::AssertionResult compiles(Compilation& compilation, llvm::ArrayRef<std::string> paths = {});
 
+/// Runs the tests of `rules` with `ruleSet`, expects none to fail, and returns how many pass.
+size_t passingTests(Compilation& compilation, const CompiledRules& rules, const RuleSet& ruleSet);
+
 } // namespace rulec::test

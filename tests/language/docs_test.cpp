@@ -7,7 +7,6 @@
 #include "runtime/engine/driver/run_log.h"
 #include "runtime/io/printing/printer.h"
 #include "tests/language/compile.h"
-#include "tools/test/rule_tests.h"
 
 #include <llvm/ADT/STLExtras.h>
 
@@ -82,10 +81,7 @@ TEST_P(DocsExamples, PassTheirTestsOrActOnTheSample) {
       const RuleSet* ruleSet =
           GetParam() == BackEnd::Generated ? example.generated(rules.dialect->name()) : rules.ruleSet.get();
       ASSERT_NE(ruleSet, nullptr) << example.path;
-      const TestCounts counts =
-          runRuleTests(rules.files, *rules.dialect, *ruleSet, Limits::defaults(), compilation.diagnostics());
-      EXPECT_EQ(counts.failed, 0U) << printed(compilation.diagnostics());
-      if (counts.passed == 0) {
+      if (passingTests(compilation, rules, *ruleSet) == 0) {
         EXPECT_NE(effectOnSample(ruleSet), effectOnSample({})) << example.path;
         EXPECT_EQ(effectOnSample(ruleSet), effectOnSample(rules.ruleSet.get())) << example.path;
       }

@@ -1,8 +1,8 @@
 // Does for each file of examples/passes what `--check` and `--test` do, in both back ends.
 
+#include "runtime/ir/dialect.h"
 #include "tests/language/compile.h"
 #include "tools/editor/lint/lint.h"
-#include "tools/test/rule_tests.h"
 
 namespace rulec::rules {
 #define RULEC_PASS(name) const RuleSet* example_##name(llvm::StringRef dialect);
@@ -44,10 +44,7 @@ TEST_P(ExamplePasses, PassTheirTests) {
       const RuleSet* ruleSet =
           GetParam() == BackEnd::Generated ? example.generated(rules.dialect->name()) : rules.ruleSet.get();
       ASSERT_NE(ruleSet, nullptr) << example.path;
-      const TestCounts counts =
-          runRuleTests(rules.files, *rules.dialect, *ruleSet, Limits::defaults(), compilation.diagnostics());
-      EXPECT_EQ(counts.failed, 0U) << printed(compilation.diagnostics());
-      EXPECT_GT(counts.passed, 0U) << example.path;
+      EXPECT_GT(passingTests(compilation, rules, *ruleSet), 0U) << example.path;
     }
   }
 }
