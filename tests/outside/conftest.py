@@ -9,6 +9,12 @@ LINES = Path(__file__).with_name("allowed_skips.txt").read_text().splitlines()
 ALLOWED = {line.strip() for line in LINES if line.startswith(" ")}
 
 
+def pytest_generate_tests(metafunc):
+    """A test of bodies has a case for each op; see bodies/harness.py."""
+    if hasattr(metafunc.function, "ops"):
+        metafunc.parametrize("op", sorted(metafunc.function.ops))
+
+
 def fail_if_skipped(report):
     name = report.nodeid.removeprefix("tests/outside/")
     if report.skipped and os.environ.get("CI") and name not in ALLOWED:

@@ -1,24 +1,37 @@
-"""Running pairs of models in a runtime that may refuse them, or crash."""
+"""Running models in a runtime that may refuse them, or crash."""
 
-import contextlib
 import multiprocessing
+
+TIMEOUT_S = 10
 
 
 def run_pairs(run, jobs):
     """For each `(models, inputs)`, the list of outputs of each model, or None for one that does not run."""
-    return [[_forked(run, model, inputs) for model in models] for models, inputs in jobs]
+
+    def outputs_of(model, inputs):
+        outputs = attempt(run, model, inputs)
+        return None if isinstance(outputs, RuntimeError) else list(outputs.values())
+
+    return [[outputs_of(model, inputs) for model in models] for models, inputs in jobs]
 
 
-def _forked(run, model, inputs):
+def attempt(function, *arguments):
+    """What the function returns in a child process, or else a `RuntimeError` that says why it did not."""
     receiver, sender = multiprocessing.Pipe(duplex=False)
-    child = multiprocessing.get_context("fork").Process(
-        target=lambda: sender.send(list(run(model, inputs).values()))
-    )
+
+    def answer():
+        try:
+            sender.send(function(*arguments))
+        except (Exception, SystemExit) as error:
+            sender.send(RuntimeError(repr(error)))
+
+    child = multiprocessing.get_context("fork").Process(target=answer)
     child.start()
     sender.close()
-    outputs = None
-    with contextlib.suppress(EOFError):
-        outputs = receiver.recv() if receiver.poll(10) else None
-    child.kill()
-    child.join()
-    return outputs
+    try:
+        return receiver.recv() if receiver.poll(TIMEOUT_S) else RuntimeError("it hangs")
+    except EOFError:
+        return RuntimeError("it crashes")
+    finally:
+        child.kill()
+        child.join()
