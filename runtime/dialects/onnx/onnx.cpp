@@ -14,6 +14,8 @@ namespace {
 
 class FileFormat : public Format {
 public:
+  const Dialect* translationTarget() const final { return &dialect(); }
+
   llvm::Expected<std::unique_ptr<Model>> read(llvm::StringRef path, const Limits& limits) const final {
     llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>> file = mapFile(path);
     if (!file)

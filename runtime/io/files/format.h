@@ -16,6 +16,9 @@ public:
 
   /// In lower case, with the dot.
   virtual llvm::StringRef extension() const = 0;
+  /// The dialect of its files, if bodies are written in that, so that a model of any other can be translated
+  /// for them; else null.
+  virtual const Dialect* translationTarget() const { return nullptr; }
 
   /// The model has its declared types; `inferTypes` adds the rest.
   virtual llvm::Expected<std::unique_ptr<Model>> read(llvm::StringRef path, const Limits& limits) const = 0;
