@@ -18,6 +18,7 @@ include(cmake/dependencies.cmake)
 include(cmake/rulec_library.cmake)
 include(cmake/rulec_antlr_generate.cmake)
 include(cmake/rulec_add_rules.cmake)
+include(cmake/rulec_add_bodies.cmake)
 
 # Here and in every folder, a subfolder may include only from those that are added before it.
 add_subdirectory(runtime)

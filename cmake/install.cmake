@@ -4,7 +4,8 @@
 # Prepends to the list `archives` those that linking `item` takes, each before all that it needs. Third-party
 # ones are among them, which is why CMake's own export does not serve. Shared libraries are the system's.
 function(rulec_collect_archives item)
-  string(REGEX REPLACE "^\\$<LINK_ONLY:(.*)>$" "\\1" item "${item}")
+  # Either $<LINK_ONLY:...>, or the condition that rulec_add_bodies() puts before a library.
+  string(REGEX REPLACE "^\\$<(LINK_ONLY|\\$<NOT:.*>):(.*)>$" "\\2" item "${item}")
   if(TARGET "${item}")
     get_property(aliased TARGET ${item} PROPERTY ALIASED_TARGET)
     if(aliased)

@@ -71,11 +71,11 @@ variableItem : ('option' | 'property') name=Name ':' type=typeName ('=' defaultV
 
 opSetItem : 'ops' name=Name '=' members=opChoice ;
 
-opItem : 'op' name=dottedName signature=parameterList traits+=Name* ('->' results=expressionList)? ;
+opItem : 'op' ops=opChoice signature=parameterList traits+=Name* ('->' results=expressionList)? body=helperBody? ;
 
 parameterList : '(' (parameters+=parameter (',' parameters+=parameter)* LastComma?)? ')' ;
 
-parameter : star='*'? name=Name question='?'? (':' type=typeName)? ('=' defaultValue=expression)? ;
+parameter : star=('*' | '**')? name=Name ('.' members+=Name)* question='?'? (':' type=typeName)? ('=' defaultValue=expression)? ;
 
 typeName : (name=(Name | 'const') | '[' element=typeName close=']') question='?'? ;
 

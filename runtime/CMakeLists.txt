@@ -9,4 +9,4 @@ add_subdirectory(job)
 
 # All that a generated matcher needs. Dialects are linked one by one.
 add_library(rulec_runtime INTERFACE)
-target_link_libraries(rulec_runtime INTERFACE rulec_builtins rulec_driver rulec_files)
+target_link_libraries(rulec_runtime INTERFACE rulec_driver rulec_files rulec_interpreter)

@@ -8,7 +8,8 @@ function(rulec_public_library name)
 endfunction()
 
 rulec_public_library(runtime apply.cpp arguments.cpp builder.cpp change_log.cpp job_options.cpp limits.cpp
-                     lineage.cpp model.cpp registered_host.cpp views.cpp LINK rulec_runtime PRIVATE rulec_custom rulec_job)
+                     lineage.cpp model.cpp registered_host.cpp views.cpp LINK rulec_runtime PRIVATE rulec_custom rulec_job
+                     rulec_onnx) # Only a program whose rules have bodies takes anything from it.
 target_include_directories(rulec_api_runtime PUBLIC "$<BUILD_INTERFACE:${rulec_SOURCE_DIR}/api/include>")
 
 file(GLOB formats CONFIGURE_DEPENDS formats/*.cpp)

@@ -114,7 +114,7 @@ const RuleSet* ModelState::use(const Rules& rules) {
   const RuleSet* set = setFor(rules, model->dialect());
   const LoadedRules* loaded = Access::loadedOf(rules);
   const auto isSame = [&](const Rules& kept) { return Access::loadedOf(kept) == loaded; };
-  const bool declares = set && !(set->declaredOps.empty() && set->declaredProperties.empty());
+  const bool declares = set && set->declaresAnything();
   if (loaded && declares && llvm::none_of(declaringRules, isSame))
     declaringRules.push_back(rules);
   return set;

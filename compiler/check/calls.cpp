@@ -84,7 +84,7 @@ Expr ExpressionChecker::unknownFunction(const ast::Identifier& name, const ast::
     std::vector<llvm::StringRef> known = checker_.helperNames(scope_.file);
     llvm::append_range(known, spellingsOf(Notation::Function));
     llvm::append_range(known, specialFunctions);
-    llvm::append_range(known, checker_.dialect.opNames());
+    llvm::append_range(known, checker_.ops().opNames());
     diagnostics_.error(name.span, "unknown function '{}'{}", name.text, didYouMean(name.text, known));
   }
   return abandon(call, name.span);

@@ -1,5 +1,6 @@
 #include "compiler/check/check.h"
 
+#include "compiler/check/op_bodies.h"
 #include "compiler/check/options.h"
 #include "compiler/check/patterns.h"
 #include "compiler/check/properties.h"
@@ -19,7 +20,15 @@ public:
       : checker_(dialect, imports, program, diagnostics), program_(program), diagnostics_(diagnostics) {}
 
   void run(llvm::ArrayRef<const ast::File*> files) {
-    declareVariables(files);
+    llvm::SetVector<const ast::File*> visible;
+    for (const ast::File* file : files)
+      visible.insert_range(checker_.visibleFiles(*file));
+    for (const ast::File* file : visible) {
+      declareOptions(checker_, *file);
+      declareProperties(checker_, *file);
+    }
+    for (const ast::File* file : visible)
+      checkOps(*file);
     for (const ast::File* file : files) {
       checkHelpers(*file);
       for (const ast::Pass& pass : file->passes)
@@ -35,28 +44,23 @@ public:
   }
 
 private:
-  void declareVariables(llvm::ArrayRef<const ast::File*> files) {
-    llvm::SetVector<const ast::File*> visible;
-    for (const ast::File* file : files)
-      visible.insert_range(checker_.visibleFiles(*file));
-    for (const ast::File* file : visible) {
-      declareOptions(checker_, *file);
-      declareProperties(checker_, *file);
-    }
+  /// An imported op counts even if no rule names it: a graph may hold it, and it may be stateful.
+  void checkOps(const ast::File& file) {
+    for (Helper* helper : checker_.helpersOf(file))
+      if (helper->as<ast::OpDeclaration>())
+        checker_.require(*helper, helper->item().name.span);
+    for (const ast::OpDeclaration& item : file.opDeclarations)
+      if (!item.isBroken && !checker_.declaresOp(item))
+        checkBody(checker_, file, item, nullptr);
   }
 
   void checkHelpers(const ast::File& file) {
     for (Helper* helper : checker_.helpersOf(file)) {
       if (helper->as<ast::Pattern>())
         PatternChecker(checker_).checkItem(*helper);
-      else
+      else if (!checker_.servesBody(*helper))
         checker_.require(*helper, helper->item().name.span);
     }
-    // An imported op counts even if no rule names it: a graph may hold it, and it may be stateful.
-    for (const ast::File* imported : checker_.visibleFiles(file))
-      for (Helper* helper : checker_.helpersOf(*imported))
-        if (helper->as<ast::OpDeclaration>())
-          checker_.require(*helper, helper->item().name.span);
   }
 
   unsigned passIndex(llvm::StringRef name) {

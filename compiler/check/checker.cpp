@@ -8,6 +8,42 @@
 
 namespace rulec::check {
 
+Checker& Checker::forBodies() {
+  if (!forBodies_) {
+    forBodies_ = std::make_unique<Checker>(dialect, imports_, program, diagnostics, /*isForBodies=*/true);
+    forBodies_->options = options;
+  }
+  return *forBodies_;
+}
+
+bool Checker::servesBody(const Helper& helper) {
+  const Helper* twin =
+      forBodies_ ? forBodies_->fileHelpers(*helper.file).byName.lookup(helper.item().name.text) : nullptr;
+  return twin && twin->isChecked;
+}
+
+bool Checker::declaresOp(const ast::OpDeclaration& item) const {
+  return item.otherNames.empty() && dialect.versionsOf(Name(item.name.text)).empty();
+}
+
+const OpSchema* Checker::findShipped(Name op) const {
+  const OpBodies* shipped = isForBodies ? nullptr : dialect.bodies();
+  return shipped ? shipped->declarationOf(op) : nullptr;
+}
+
+/// Rules that name the op declare it as the dialect's item does, unless one of their files has its own.
+const OpSchema& Checker::adoptShipped(const OpSchema& shipped) {
+  for (const OpSchema& declared : program.declaredOps)
+    if (declared.name == shipped.name)
+      return declared;
+  OpSchema& copy = program.declaredOps.emplace_back(shipped);
+  // A model finds the body through its dialect. Generated code could not refer to it.
+  copy.bodies = nullptr;
+  for (ResultSchema& result : copy.results)
+    result.computeTypes = nullptr;
+  return copy;
+}
+
 Checker::FileHelpers& Checker::fileHelpers(const ast::File& file) {
   const auto [entry, isNew] = files_.try_emplace(&file);
   FileHelpers& helpers = entry->second;
@@ -25,7 +61,8 @@ Checker::FileHelpers& Checker::fileHelpers(const ast::File& file) {
   addAll(file.functions);
   addAll(file.patterns);
   addAll(file.opSets);
-  addAll(file.opDeclarations);
+  addAll(llvm::make_filter_range(
+      file.opDeclarations, [&](const ast::OpDeclaration& item) { return !isForBodies && declaresOp(item); }));
   addAll(file.enumerations);
   llvm::sort(helpers.inOrder,
              [](const Helper* a, const Helper* b) { return a->item().span.begin < b->item().span.begin; });
@@ -145,7 +182,7 @@ const Enumeration* Checker::findEnumeration(const ast::File& file, llvm::StringR
 bool Checker::namesOps(const ast::File& file, llvm::StringRef name) {
   if (const Helper* helper = findHelper(file, name))
     return helper->as<ast::OpSet>() || helper->as<ast::OpDeclaration>();
-  return !dialect.versionsOf(Name(name)).empty();
+  return !ops().versionsOf(Name(name)).empty() || findShipped(Name(name));
 }
 
 std::optional<OpChoice> Checker::resolveOps(const ast::File& file, llvm::ArrayRef<ast::Identifier> names) {
@@ -160,16 +197,22 @@ std::optional<OpChoice> Checker::resolveOps(const ast::File& file, llvm::ArrayRe
     } else if (helper) {
       diagnostics.error(name.span, "'{}' is not an op", name.text)
           .note(helper->item().name.span, "it is defined here");
-    } else if (const llvm::ArrayRef<const OpSchema*> versions = dialect.versionsOf(Name(name.text));
+    } else if (const llvm::ArrayRef<const OpSchema*> versions = this->ops().versionsOf(Name(name.text));
                !versions.empty()) {
       ops = {{Name(name.text), versions.vec()}};
+    } else if (const OpSchema* shipped = findShipped(Name(name.text))) {
+      ops = {{shipped->name, {&adoptShipped(*shipped)}}};
     } else {
-      std::vector<llvm::StringRef> known = dialect.opNames();
+      std::vector<llvm::StringRef> known = this->ops().opNames();
       llvm::append_range(known, helperNames(file));
       const std::string suggestion = didYouMean(name.text, known);
       const bool hasDomain = llvm::StringRef(name.text).contains('.');
-      diagnostics.error(name.span, "unknown op '{}'{}", name.text,
-                        suggestion.empty() && hasDomain ? "; declare it with an 'op' item" : suggestion);
+      if (isForBodies)
+        diagnostics.error(name.span, "a body is written in ONNX's standard ops, and '{}' is none of them{}",
+                          name.text, suggestion);
+      else
+        diagnostics.error(name.span, "unknown op '{}'{}", name.text,
+                          suggestion.empty() && hasDomain ? "; declare it with an 'op' item" : suggestion);
     }
     isValid = isValid && !ops.empty();
     for (OpSignature& op : ops)

@@ -47,9 +47,19 @@ struct Helper {
 
 class Checker {
 public:
-  Checker(const Dialect& dialect, const Imports& imports, Program& program, Diagnostics& diagnostics)
-      : dialect(dialect), program(program), diagnostics(diagnostics), build(program, diagnostics),
-        imports_(imports) {}
+  Checker(const Dialect& dialect, const Imports& imports, Program& program, Diagnostics& diagnostics,
+          bool isForBodies = false)
+      : dialect(dialect), isForBodies(isForBodies), program(program), diagnostics(diagnostics),
+        build(program, diagnostics), imports_(imports) {}
+
+  /// In a body, and in each helper that it uses, ops are ONNX's. So this checks those helpers anew.
+  Checker& forBodies();
+  /// Whether a body has needed the helper.
+  bool servesBody(const Helper& helper);
+  /// Whether the item brings a new op, as against the body of some that the dialect has.
+  bool declaresOp(const ast::OpDeclaration& item) const;
+  /// Whose ops the names mean.
+  const Dialect& ops() const { return isForBodies ? dialectOfBodies() : dialect; }
 
   /// `file` and all that it imports, directly or not, nearest first.
   std::vector<const ast::File*> visibleFiles(const ast::File& file) const;
@@ -87,6 +97,7 @@ public:
   std::optional<OpChoice> resolveOps(const ast::File& file, llvm::ArrayRef<ast::Identifier> names);
 
   const Dialect& dialect;
+  const bool isForBodies;
   Program& program;
   Diagnostics& diagnostics;
   ExprBuilder build;
@@ -111,7 +122,11 @@ private:
   };
 
   FileHelpers& fileHelpers(const ast::File& file);
+  /// The schema of an op that one of the dialect's bodies declares, or null.
+  const OpSchema* findShipped(Name op) const;
+  const OpSchema& adoptShipped(const OpSchema& shipped);
 
+  std::unique_ptr<Checker> forBodies_;
   const Imports& imports_;
   std::deque<Helper> helpers_;
   std::map<const ast::File*, FileHelpers> files_;

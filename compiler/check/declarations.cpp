@@ -114,7 +114,7 @@ const Function* checkFunction(Checker& checker, const ast::File& file, const ast
   function.span = syntax.span;
   Scope scope(checker, file);
   for (const ast::Parameter& parameter : syntax.parameters) {
-    if (parameter.isVariadic)
+    if (parameter.isVariadic || parameter.takesRest)
       checker.diagnostics.error(parameter.name.span, "a function has no starred parameter; pass a list");
     else if (!parameter.type)
       checker.diagnostics.error(parameter.name.span, "parameter '{0}' needs a type, as in '{0}: int'",

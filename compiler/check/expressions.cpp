@@ -297,7 +297,9 @@ Expr ExpressionChecker::choose(const ast::ConditionalExpr& conditional, const Ty
 }
 
 Expr ExpressionChecker::visit(const ast::MemberExpr& member, Span span, const Type& /*hint*/) {
-  // An op with dots in its name, used as a value.
+  // A parameter of a body, or an op, with dots in its name.
+  if (scope_.find(span.text()))
+    return visit(ast::NameExpr{span.text().str()}, span, {});
   if (checker_.namesOps(scope_.file, span.text()))
     return globalName(span.text(), span);
 

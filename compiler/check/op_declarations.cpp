@@ -2,6 +2,7 @@
 
 #include "compiler/check/declarations.h"
 #include "compiler/check/expressions.h"
+#include "compiler/check/op_bodies.h"
 #include "compiler/check/op_results.h"
 #include "runtime/ir/dialect.h"
 
@@ -36,6 +37,8 @@ private:
     if (type.is(Type::Optional))
       type = Type(type.element());
 
+    if (syntax.takesRest)
+      checker_.diagnostics.error(syntax.name.span, "a new op lists all its attributes, and has no '**'");
     Parameter parameter;
     parameter.name = Name(syntax.name.text);
     parameter.presence = syntax.isVariadic ? Presence::Variadic
@@ -138,14 +141,17 @@ bool computesTheSame(const Program& program, size_t op, llvm::ArrayRef<std::opti
   });
 }
 
+bool hasTheSameBody(const Program& program, const ast::OpDeclaration& syntax) {
+  const auto earlier =
+      llvm::find_if(program.bodies, [&](const Body& body) { return body.item.op.str() == syntax.name.text; });
+  return earlier == program.bodies.end() ? !syntax.body : earlier->item.text == syntax.span.text();
+}
+
 } // namespace
 
 const OpSchema* checkOpDeclaration(Checker& checker, const ast::File& file,
                                    const ast::OpDeclaration& syntax) {
   const size_t errorsBefore = checker.diagnostics.errorCount();
-  if (!checker.dialect.versionsOf(Name(syntax.name.text)).empty())
-    checker.diagnostics.error(syntax.name.span, "dialect '{}' already has an op '{}'", checker.dialect.name(),
-                              syntax.name.text);
   checkParameterNames(syntax.parameters, checker.diagnostics);
   OpSchema schema = OpDeclarationChecker(checker, file).run(syntax);
   if (checker.diagnostics.errorCount() > errorsBefore)
@@ -158,11 +164,14 @@ const OpSchema* checkOpDeclaration(Checker& checker, const ast::File& file,
   for (const auto& [index, earlier] : llvm::enumerate(program.declaredOps)) {
     if (earlier.name != schema.name)
       continue;
-    if (sameSchema(earlier, schema) && computesTheSame(program, index, functions))
+    if (hasTheSameBody(program, syntax) &&
+        (syntax.body || (sameSchema(earlier, schema) && computesTheSame(program, index, functions))))
       return &earlier;
     checker.diagnostics.error(syntax.name.span, "another file declares '{}' differently", schema.name);
     return nullptr;
   }
+  if (syntax.body)
+    checkBody(checker, file, syntax, &schema);
   for (auto [position, function] : llvm::enumerate(functions))
     if (function)
       program.typeFunctions.push_back(

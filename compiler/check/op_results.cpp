@@ -3,6 +3,7 @@
 #include "compiler/check/declarations.h"
 #include "compiler/check/expressions.h"
 #include "compiler/check/host_functions.h"
+#include "compiler/check/node_function.h"
 
 namespace rulec::check {
 namespace {
@@ -11,117 +12,6 @@ bool isName(const ast::Expr& syntax, llvm::StringRef spelling) {
   const auto* name = syntax.as<ast::NameExpr>();
   return name && name->name == spelling;
 }
-
-/// Inference runs again only when an operand changes, and also while no rule is being tried.
-bool looksBeyondNode(const Expr& part) {
-  using enum Instruction;
-  constexpr Instruction questions[] = {
-      AddedBytes,    DuplicateOf, Evaluate,       HasEffects, HolderOf,    InliningGrowth,
-      InputWith,     IsOutput,    MayHaveOffset,  NodeName,   OperandWith, Option,
-      OriginalBytes, ReachesJump, SameElementsAs, Uses,       ValueName,   ZeroSignCounts};
-  constexpr Instruction changes[] = {Inline,  SetDType,  SetProperty,   SetShape,
-                                     SetType, StartNode, TakeProperties};
-  const auto isCalled = [&](Instruction instruction) { return part.calls(instruction); };
-  return llvm::any_of(questions, isCalled) || llvm::any_of(changes, isCalled);
-}
-
-/// Turns the expression for one result into a function of a node and a number of results.
-class TypeFunctionChecker {
-public:
-  TypeFunctionChecker(Checker& checker, const ast::File& file, const OpSchema& schema, Span span)
-      : checker_(checker), build_(checker.build), scope_(checker, file), schema_(schema), span_(span),
-        node_(build_.addLocal(Type::Node, span)), count_(build_.addLocal(Type::Int, span)) {}
-
-  Function ofExpression(const ast::OpDeclaration& item, const ast::Expr& syntax, bool isStarred) {
-    std::vector<Step> steps;
-    for (const auto& [written, parameter] : llvm::zip_equal(item.parameters, schema_.parameters)) {
-      Expr value = parameter.storage == Storage::Operand ? readOperand(parameter) : readAttribute(parameter);
-      const LocalId local = scope_.declare(written.name.text, value.type, written.name.span);
-      steps.push_back({Purpose::Binding, local, std::move(value)});
-    }
-    Expr types = asTypes(ExpressionChecker(scope_).infer(syntax), isStarred);
-    if (const Expr* culprit = findReachable(types, looksBeyondNode))
-      checker_.diagnostics.error(culprit->span, "a result type of '{}' can depend only on its own arguments",
-                                 schema_.name);
-    std::erase_if(steps, [&](const Step& step) { return !checker_.program.locals[*step.local].isUsed; });
-    return finish(afterSteps(std::move(steps), std::move(types)));
-  }
-
-  Function ofHost(bool isStarred) {
-    const Type result = isStarred ? Type::list(Type::ValueType) : Type::ValueType;
-    return finish(asTypes(callHost(build_, schema_.name.str(), exprs(node()), result, span_), isStarred));
-  }
-
-private:
-  Expr node() const { return build_.read(node_, span_); }
-  Expr call(Instruction instruction, std::vector<Expr> arguments, const Type& result = {}) {
-    return build_.call(instruction, std::move(arguments), span_, result);
-  }
-
-  Expr readOperand(const Parameter& operand) {
-    const Expr position = intConstant(operand.position, span_);
-    const Expr zero = intConstant(0, span_);
-    if (operand.presence != Presence::Variadic)
-      return call(operand.presence == Presence::Optional ? Instruction::OptionalOperandAt
-                                                         : Instruction::OperandAt,
-                  {node(), position, zero});
-    const Expr end =
-        call(Instruction::LastStarEnd, {position, call(Instruction::OperandCount, {node()}), zero});
-    return call(Instruction::OperandsBetween, {node(), position, end, zero, listOf(Type::Op, {}, span_)});
-  }
-
-  Expr readAttribute(const Parameter& attribute) {
-    const Expr key = nameConstant(attribute.name, span_);
-    Expr value =
-        call(Instruction::Argument, {node(), key, constant(Type::ArgumentKind, attribute.kind, span_)},
-             Type::of(attribute));
-    if (attribute.presence == Presence::Required || attribute.hasDefault())
-      return value;
-    return build_.ifGiven(node(), key, std::move(value), span_);
-  }
-
-  Expr asType(Expr value) {
-    return value.type.is(Type::DType) ? call(Instruction::UnrankedType, exprs(std::move(value))) : value;
-  }
-
-  Expr asTypes(Expr value, bool isStarred) {
-    const bool isList = isStarred && value.type.is(Type::List);
-    const Type element = isList ? value.type.element() : value.type;
-    if (!element.is(Type::ValueType) && !element.is(Type::DType)) {
-      if (!value.isError() && !build_.rejectOptional(value))
-        checker_.diagnostics.error(value.span, "a result needs a type{} or '_', not {}",
-                                   isStarred ? ", a dtype, a list of either" : ", a dtype", value.type);
-      return errorExpr(span_);
-    }
-    if (!isList)
-      return call(
-          Instruction::Multiply,
-          exprs(listOf(Type::ValueType, exprs(asType(std::move(value))), span_), build_.read(count_, span_)));
-    Expr types = build_.collected(std::move(value));
-    ExprBuilder::mapYields(types.operands[0], [&](Expr each) { return asType(std::move(each)); });
-    types.type = Type::list(Type::ValueType);
-    return types;
-  }
-
-  Function finish(Expr body) {
-    Function function;
-    function.name = schema_.name.str();
-    function.span = span_;
-    function.parameters = {node_, count_};
-    function.defaults.resize(function.parameters.size());
-    function.body = std::move(body);
-    summarize(function, checker_, span_);
-    return function;
-  }
-
-  Checker& checker_;
-  ExprBuilder& build_;
-  Scope scope_;
-  const OpSchema& schema_;
-  Span span_;
-  LocalId node_;
-  LocalId count_;
-};
 
 class ResultChecker {
 public:
@@ -143,12 +33,15 @@ public:
     if (isName(type, "_") || describe(type, result))
       return std::nullopt;
 
-    TypeFunctionChecker functions(checker_, file_, schema_, type.span);
     const bool asksHost = isName(type, "host") && !schema_.find(Name("host"));
     if (asksHost && item_.results.size() > 1)
       checker_.diagnostics.error(type.span, "'host' must be the only result; write '*host' for several");
-    Function function =
-        asksHost ? functions.ofHost(isStarred) : functions.ofExpression(item_, type, isStarred);
+    NodeFunction source(checker_, file_, schema_, type.span);
+    source.bind(item_.parameters);
+    Expr value = asksHost ? callHost(checker_.build, schema_.name.str(), exprs(source.node()),
+                                     isStarred ? Type::list(Type::ValueType) : Type::ValueType, type.span)
+                          : ExpressionChecker(source.scope).infer(type);
+    Function function = source.finish(source.asTypes(std::move(value), isStarred), "a result type");
     result.hostFunctions = function.hostFunctions;
     return function;
   }

@@ -15,7 +15,7 @@ struct Form {
 /// By instruction.
 constexpr Form forms[] = {
 #define INSTRUCTION(id, notation, spelling) {Notation::notation, spelling},
-#include "compiler/check/primitives.def"
+#include "runtime/engine/builtins/primitives.def"
 };
 
 /// An overload or, if it is empty, the start of the next instruction.
@@ -28,16 +28,14 @@ struct Row {
 };
 
 using namespace builtins;
-using T = binding::Any<0>;
-using U = binding::Any<1>;
-using V = binding::Any<2>;
-using W = binding::Any<3>;
+using namespace bytecode::variables;
 
 constexpr Row rows[] = {
 #define INSTRUCTION(...) {},
 #define OVERLOAD(id, cost, parameterNames, ...)                                                              \
-  {#id, Primitive::Cost::cost, parameterNames, #__VA_ARGS__, binding::describe<builtins::__VA_ARGS__>},
-#include "compiler/check/primitives.def"
+  {#id, Primitive::Cost::cost, parameterNames, #__VA_ARGS__,                                                 \
+   binding::describe<decltype(+builtins::__VA_ARGS__)>},
+#include "runtime/engine/builtins/primitives.def"
 };
 
 struct PrimitiveTable {

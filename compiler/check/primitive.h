@@ -4,20 +4,19 @@
 #pragma once
 
 #include "compiler/check/type.h"
-#include "runtime/engine/interpreter/bytecode.h"
 
 namespace rulec::check {
 
 /// What a call does, whatever the types of its arguments.
 enum class Instruction : uint16_t {
 #define INSTRUCTION(id, ...) id,
-#include "compiler/check/primitives.def"
+#include "runtime/engine/builtins/primitives.def"
 };
 
 /// An instruction at one signature.
 enum class Overload : uint16_t {
 #define OVERLOAD(id, ...) id,
-#include "compiler/check/primitives.def"
+#include "runtime/engine/builtins/primitives.def"
 };
 
 /// How rules write an instruction.
@@ -65,7 +64,6 @@ struct Primitive {
   Type result;
   bool takesContext = false;
   bool canDecline = false;
-  bytecode::Thunk thunk = nullptr;
 
   bool isGeneric() const;
   /// The result's type does not follow from the arguments, so the caller states it.

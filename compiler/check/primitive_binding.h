@@ -3,13 +3,11 @@
 
 #include "compiler/check/primitive.h"
 #include "runtime/engine/builtins/builtins.h"
+#include "runtime/engine/interpreter/thunks.h"
 
 namespace rulec::check::binding {
 
-/// A generic function is instantiated once, with these for its type parameters.
-template <unsigned Index> struct Any {
-  Word word;
-};
+using bytecode::Any;
 
 /// The language's type for each C++ type.
 template <typename T> struct Tag {};
@@ -39,52 +37,25 @@ template <typename... Ts> Type typeOf(Tag<builtins::Tuple<Ts...>>) {
 }
 template <typename T> Type typeOf(Tag<std::optional<T>>) { return typeOf(Tag<T>()); }
 
-template <typename T> constexpr bool isFallible = false;
-template <typename T> constexpr bool isFallible<std::optional<T>> = true;
-
-template <auto Function, bool TakesContext, typename Result, typename... Parameters>
-bool thunk(MatchContext& cx, const Word* registers, const bytecode::Register* arguments, Word& result) {
-  auto call = [&]<size_t... I>(std::index_sequence<I...>) {
-    if constexpr (TakesContext)
-      return Function(cx, fromWord<Parameters>(registers[arguments[I]])...);
-    else
-      return Function(fromWord<Parameters>(registers[arguments[I]])...);
-  };
-  constexpr std::index_sequence_for<Parameters...> indices;
-  if constexpr (std::is_void_v<Result>) {
-    call(indices);
-  } else if constexpr (isFallible<Result>) {
-    const Result value = call(indices);
-    if (!value)
-      return false;
-    result = toWord(*value);
-  } else {
-    result = toWord(call(indices));
-  }
-  return true;
-}
-
-template <typename Result, typename... Parameters>
-Primitive signature(bool takesContext, bytecode::Thunk thunk) {
+template <typename Result, typename... Parameters> Primitive signature(bool takesContext) {
   Primitive primitive;
   primitive.parameters = {typeOf(Tag<Parameters>())...};
   primitive.result = typeOf(Tag<Result>());
   primitive.takesContext = takesContext;
-  primitive.canDecline = isFallible<Result>;
-  primitive.thunk = thunk;
+  primitive.canDecline = bytecode::isFallible<Result>;
   return primitive;
 }
 
-template <auto Function, typename Result, typename... Parameters>
-Primitive describe(Result (*)(Parameters...)) {
-  return signature<Result, Parameters...>(false, thunk<Function, false, Result, Parameters...>);
+template <typename Result, typename... Parameters>
+Primitive describe(Result (* /*function*/)(Parameters...)) {
+  return signature<Result, Parameters...>(false);
 }
 
-template <auto Function, typename Result, typename... Parameters>
-Primitive describe(Result (*)(MatchContext&, Parameters...)) {
-  return signature<Result, Parameters...>(true, thunk<Function, true, Result, Parameters...>);
+template <typename Result, typename... Parameters>
+Primitive describe(Result (* /*function*/)(MatchContext&, Parameters...)) {
+  return signature<Result, Parameters...>(true);
 }
 
-template <auto Function> Primitive describe() { return describe<Function>(Function); }
+template <typename Pointer> Primitive describe() { return describe(Pointer()); }
 
 } // namespace rulec::check::binding

@@ -284,12 +284,21 @@ struct TypeFunction {
   const Function* function = nullptr;
 };
 
+/// What the back ends make an `OpBody` of.
+struct Body {
+  /// Without its code.
+  OpBody item;
+  /// Takes a node and a number of results, and gives a list of values or of types.
+  const Function* function = nullptr;
+};
+
 /// The rules of one dialect.
 struct Program {
   std::string dialect;
   std::vector<Local> locals;
   std::deque<Function> functions;
   std::vector<TypeFunction> typeFunctions;
+  std::vector<Body> bodies;
   /// In order of file path and line.
   std::vector<Rule> rules;
   std::vector<PassInfo> passes;

@@ -2,6 +2,7 @@
 
 #include "compiler/plan/excerpt.h"
 #include "runtime/engine/interpreter/interpreter.h"
+#include "runtime/engine/interpreter/thunks.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/SaveAndRestore.h>
@@ -29,8 +30,8 @@ public:
       program_.trees.push_back(functions_[tree]);
     for (const unsigned match : plan.matches)
       program_.rules.push_back(functions_[match]);
-    for (const unsigned function : plan.typeFunctions)
-      program_.typeFunctions.push_back(functions_[function]);
+    for (const unsigned function : llvm::concat<const unsigned>(plan.typeFunctions, plan.bodies))
+      program_.nodeFunctions.push_back(functions_[function]);
     return std::move(program_);
   }
 
@@ -49,18 +50,22 @@ private:
   }
   void jump(Label target) { add(Opcode::Jump, 0, 0, 0, target); }
 
-  Register newRegister(Word initial = {}) {
+  Register newRegister(Constant initial = {}) {
     program_.registers.push_back(initial);
     return program_.registers.size() - 1;
   }
   Register variable(plan::VariableId id) const { return functions_.back().root + id; }
 
   Register registerOf(const Operand& operand) {
-    if (operand.variable)
-      return variable(*operand.variable);
+    return operand.variable ? variable(*operand.variable) : newRegister(constantOf(operand));
+  }
+
+  Constant constantOf(const Operand& operand) const {
     if (operand.type.isText())
-      return newRegister(toWord(Text::copy(*program_.arena, operand.text)));
-    return newRegister(operand.type.is(Type::List) ? toWord(List<Word>()) : operand.word);
+      return {toWord(Text::copy(*program_.arena, operand.text)), Constant::Text};
+    if (operand.type.is(Type::List))
+      return {toWord(List<Word>()), Constant::EmptyList};
+    return {operand.word, operand.type.is(Type::Op) ? Constant::Name : Constant::Plain};
   }
 
   uint32_t addOperands(llvm::ArrayRef<Operand> operands) {
@@ -94,8 +99,10 @@ private:
     const llvm::ArrayRef<Operand> operands = statement.operands;
     const Register target = variable(statement.target);
     switch (statement.kind) {
-    case Statement::Call:
-      return add(Opcode::Call, target, addOperands(operands), 0, decline_, statement.primitive->thunk);
+    case Statement::Call: {
+      const auto overload = static_cast<uint32_t>(statement.primitive->overload);
+      return add(Opcode::Call, target, addOperands(operands), overload, decline_, thunkOf(overload));
+    }
     case Statement::Invoke:
       for (const auto& [index, argument] : llvm::enumerate(operands))
         add(Opcode::Copy, functions_[statement.index].root + index, registerOf(argument));
@@ -128,7 +135,7 @@ private:
   }
 
   void addSwitch(const Operand& subject, std::vector<Case> cases, Label otherwise) {
-    std::ranges::sort(cases, {}, &Case::value);
+    std::ranges::sort(cases, {}, &Case::key);
     add(Opcode::Switch, registerOf(subject), program_.cases.size(), cases.size(), otherwise);
     llvm::append_range(program_.cases, cases);
   }
@@ -141,7 +148,7 @@ private:
     const Label passed = newLabel();
     std::vector<Case> cases;
     for (const Operand& value : values)
-      cases.push_back({value.word, passed});
+      cases.push_back({constantOf(value), passed});
     addSwitch(subject, std::move(cases), decline_);
     place(passed);
   }
@@ -153,7 +160,7 @@ private:
     for (const plan::Case& branch : statement.cases) {
       starts.push_back(newLabel());
       for (const Operand& value : branch.values)
-        cases.push_back({value.word, starts.back()});
+        cases.push_back({constantOf(value), starts.back()});
     }
     addSwitch(statement.operands[0], std::move(cases), end);
     for (const auto& [start, branch] : llvm::zip(starts, statement.cases)) {
@@ -168,7 +175,7 @@ private:
     const Label otherwise = newLabel();
     const Label end = newLabel();
     const Register condition = registerOf(statement.operands[0]);
-    add(Opcode::JumpUnlessEqual, condition, newRegister(toWord(true)), 0, otherwise);
+    add(Opcode::JumpUnlessEqual, condition, newRegister({toWord(true)}), 0, otherwise);
     assemble(statement.body);
     if (!statement.otherwise.empty())
       jump(end);
@@ -200,6 +207,13 @@ private:
 
 } // namespace
 
+Bodies assembleBodies(const check::Program& program, const plan::Plan& plan) {
+  Bodies bodies{{}, Assembler(program.arena).run(plan::excerptBodies(plan))};
+  for (const check::Body& body : program.bodies)
+    bodies.items.push_back(body.item);
+  return bodies;
+}
+
 std::unique_ptr<RuleSet> emitBytecode(const check::Program& program, const plan::Plan& plan) {
   auto ruleSet = std::make_unique<InterpretedRuleSet>(Assembler(program.arena).run(plan));
   ruleSet->dialect = program.dialect;
@@ -209,6 +223,8 @@ std::unique_ptr<RuleSet> emitBytecode(const check::Program& program, const plan:
   for (const auto& [index, function] : llvm::enumerate(program.typeFunctions))
     ruleSet->declaredOps[function.op].results[function.result].computeTypes =
         interpretTypeFunction(Assembler(program.arena).run(plan::excerptTypeFunction(plan, index)));
+  if (!program.bodies.empty())
+    addBodies(*ruleSet, assembleBodies(program, plan), dialectOfBodies());
   ruleSet->declaredProperties = program.declaredProperties;
   for (const check::Rule& rule : program.rules)
     ruleSet->rules.push_back(rule.info);

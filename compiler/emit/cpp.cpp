@@ -1,6 +1,7 @@
 // The frame of a generated file: a matcher class for each dialect, and the tables that describe its rules.
 #include "compiler/emit/cpp.h"
 
+#include "compiler/emit/bytecode.h"
 #include "compiler/emit/cpp_function.h"
 #include "compiler/plan/excerpt.h"
 
@@ -99,7 +100,18 @@ void printDeclaredProperty(const Parameter& property, CodeWriter& out) {
            property.fixedDefault ? wordLiteral(property.kind, *property.fixedDefault) : "std::nullopt");
 }
 
-void printRuleSet(const check::Program& program, CodeWriter& out) {
+void printBodies(const PlannedRules& rules, CodeWriter& out) {
+  const std::string image = bytecode::saveImage(assembleBodies(rules.program, rules.plan));
+  out.line("// The bodies of the ops, as bytecode.");
+  out.line("addBodies(*this, bytecode::loadImage(");
+  constexpr size_t bytesPerLine = 32;
+  for (size_t start = 0; start < image.size(); start += bytesPerLine)
+    out.line("    {}", stringLiteral(llvm::StringRef(image).substr(start, bytesPerLine)));
+  out.line("    ), dialectOfBodies());");
+}
+
+void printRuleSet(const PlannedRules& rules, CodeWriter& out) {
+  const check::Program& program = rules.program;
   out.block(
       "struct Rules final : GeneratedRuleSet<RulesMatcher>",
       [&] {
@@ -115,6 +127,8 @@ void printRuleSet(const check::Program& program, CodeWriter& out) {
             printDeclaredOp(schema, out);
           for (const auto& [index, function] : llvm::enumerate(program.typeFunctions))
             printTypeFunctionSetup(function, index, out);
+          if (!program.bodies.empty())
+            printBodies(rules, out);
           for (const Parameter& property : program.declaredProperties)
             printDeclaredProperty(property, out);
           for (const check::Rule& rule : program.rules) {
@@ -217,11 +231,10 @@ void printTypeFunction(const PlannedRules& rules, size_t index, CodeWriter& out)
 }
 
 void printMatcher(const PlannedRules& rules, const Parts& parts, CodeWriter& out) {
+  if (parts.empty())
+    return out.line("using RulesMatcher = MatcherWithoutRules;\n");
   const plan::Plan plan =
       plan::excerpt(rules.plan, llvm::to_vector(llvm::seq<unsigned>(rules.plan.trees.size())), {});
-  for (const unsigned part : llvm::make_first_range(parts))
-    out.line("{};", partSignature(part));
-  out.line("\nnamespace {{\n");
   printClass("struct RulesMatcher final : Matcher", rules.program, plan, out, [&] {
     out.block(
         "void findCandidates(MatchContext& cx, unsigned pass, Node& root, Candidates& candidates) override",
@@ -241,9 +254,16 @@ void printMatcher(const PlannedRules& rules, const Parts& parts, CodeWriter& out
       out.line("return false;");
     });
   });
+}
+
+void printMainPart(const PlannedRules& rules, const Parts& parts, CodeWriter& out) {
+  for (const unsigned part : llvm::make_first_range(parts))
+    out.line("{};", partSignature(part));
+  out.line("\nnamespace {{\n");
+  printMatcher(rules, parts, out);
   for (size_t index = 0; index < rules.plan.typeFunctions.size(); ++index)
     printTypeFunction(rules, index, out);
-  printRuleSet(rules.program, out);
+  printRuleSet(rules, out);
   out.line("\n}} // namespace");
 }
 
@@ -285,16 +305,18 @@ std::vector<std::string> emitCppSources(llvm::StringRef name, llvm::ArrayRef<Pla
 
 #include "runtime/engine/builtins/builtins.h"
 #include "runtime/engine/builtins/generated.h"
+#include "runtime/engine/interpreter/interpreter.h"
 
 using namespace std::string_view_literals;)",
               banner, name);
 
   CodeWriter& main = files.front();
-  const auto used = llvm::make_filter_range(
-      dialects, [](const PlannedRules& rules) { return !rules.program.rules.empty(); });
+  const auto used = llvm::make_filter_range(dialects, [](const PlannedRules& rules) {
+    return !rules.program.rules.empty() || !rules.program.bodies.empty();
+  });
   for (const PlannedRules& rules : used) {
     const Parts parts = assignParts(rules.program, partCount);
-    printInNamespace(namespaceOf(name, rules), main, [&] { printMatcher(rules, parts, main); });
+    printInNamespace(namespaceOf(name, rules), main, [&] { printMainPart(rules, parts, main); });
     for (const auto& part : parts)
       printInNamespace(namespaceOf(name, rules), files[part.first],
                        [&] { printPart(rules, part.first, part.second, files[part.first]); });

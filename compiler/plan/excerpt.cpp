@@ -47,6 +47,14 @@ Plan excerpt(const Plan& whole, llvm::ArrayRef<unsigned> passes, llvm::ArrayRef<
   return result;
 }
 
+Plan excerptBodies(const Plan& whole) {
+  Plan result;
+  Copier copier(whole, result);
+  for (const unsigned body : whole.bodies)
+    result.bodies.push_back(copier.copy(body));
+  return result;
+}
+
 Plan excerptTypeFunction(const Plan& whole, size_t index) {
   Plan result;
   result.typeFunctions.push_back(Copier(whole, result).copy(whole.typeFunctions[index]));

@@ -19,6 +19,8 @@ public:
       helpers_[&function] = add(lowerHelper(function));
     for (const check::TypeFunction& each : program_.typeFunctions)
       plan_.typeFunctions.push_back(helpers_.at(each.function));
+    for (const check::Body& each : program_.bodies)
+      plan_.bodies.push_back(helpers_.at(each.function));
 
     std::vector<std::vector<unsigned>> rulesByPass(program_.passes.size());
     for (const auto& [index, rule] : llvm::enumerate(program_.rules)) {

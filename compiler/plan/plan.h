@@ -98,7 +98,7 @@ struct Function {
     Match,
     /// Takes what a pattern has bound, and runs the guards and `after`.
     Rewrite,
-    /// An `fn`, or the result type of an `op` item.
+    /// An `fn`, or the result type or the body of an `op` item.
     Helper,
   };
 
@@ -123,6 +123,7 @@ struct Plan {
   std::vector<unsigned> rewrites;
   /// One for each of the program's.
   std::vector<unsigned> typeFunctions;
+  std::vector<unsigned> bodies;
   /// Those that its functions may read.
   std::vector<OptionInfo> options;
 };

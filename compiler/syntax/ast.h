@@ -245,9 +245,8 @@ struct Statement {
     Bare,
     /// Has only `loop`.
     Loop,
-    /// In a graph: `input target [= value]` and `const target = value`, with one target, typed or not. That
-    /// of
-    /// `input` may be starred.
+    /// In a graph: `input target [= value]` and `const target = value`, with one target, typed or not. The
+    /// target of `input` may be starred.
     Input,
     Const,
     /// In a graph: `output targets`.
@@ -273,11 +272,12 @@ struct TypeExpr {
   std::unique_ptr<TypeExpr> element;
 };
 
-/// `name`, `name?`, `*name`, `name: type`, `name: type = default`
+/// `name`, `name?`, `*name`, `**name`, `name: type`, `name: type = default`. The name may be dotted.
 struct Parameter {
   Identifier name;
   bool isOptional = false;
   bool isVariadic = false;
+  bool takesRest = false;
   std::optional<TypeExpr> type;
   ExprPtr defaultValue;
 };
@@ -347,11 +347,21 @@ struct OpSet : Item {
   std::vector<Identifier> members;
 };
 
-/// `op domain.Name(parameters) traits -> results`, with several results separated by commas.
+/// `op domain.Name(parameters) traits -> results = body`, with several results separated by commas.
 struct OpDeclaration : Item {
+  /// For `op (A | B | C)(parameters)`, those after the first.
+  std::vector<Identifier> otherNames;
   std::vector<Parameter> parameters;
   std::vector<Identifier> traits;
   std::vector<Expr> results;
+  /// May be null.
+  ExprPtr body;
+
+  std::vector<Identifier> names() const {
+    std::vector<Identifier> all{name};
+    all.insert(all.end(), otherNames.begin(), otherNames.end());
+    return all;
+  }
 };
 
 /// `enum Name = A | B`

@@ -210,12 +210,16 @@ private:
 
   void addOp(const Parser::OpItemContext& context) {
     ast::OpDeclaration& op = file_.opDeclarations.emplace_back();
-    op.name = build_.dottedName(*context.name);
+    op.otherNames = build_.opChoice(*context.ops);
+    op.name = op.otherNames.front();
+    op.otherNames.erase(op.otherNames.begin());
     op.parameters = parameters(*context.signature);
     for (const antlr4::Token* trait : context.traits)
       op.traits.push_back(build_.identifier(trait));
     if (context.results)
       op.results = build_.unpacked(*context.results);
+    if (context.body)
+      op.body = boxed(helperBody(*context.body));
   }
 
   std::vector<ast::Parameter> parameters(const Parser::ParameterListContext& context) {
@@ -223,8 +227,13 @@ private:
     for (const Parser::ParameterContext* each : context.parameters) {
       ast::Parameter& parameter = result.emplace_back();
       parameter.name = build_.newName(each->name);
+      for (const antlr4::Token* token : each->members) {
+        const ast::Identifier member = build_.identifier(token);
+        parameter.name = {parameter.name.text + '.' + member.text, parameter.name.span.through(member.span)};
+      }
       parameter.isOptional = each->question != nullptr;
-      parameter.isVariadic = each->star != nullptr;
+      parameter.isVariadic = each->star && unwrap(each->star).is(TokenKind::Star);
+      parameter.takesRest = each->star && !parameter.isVariadic;
       if (each->type)
         parameter.type = typeName(*each->type);
       if (each->defaultValue)

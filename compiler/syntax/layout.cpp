@@ -111,7 +111,7 @@ void Layout::skipSemicolons() {
 }
 
 bool Layout::isSectionWord(const Token& token) const {
-  if (item_.front().is(Fn, Pattern))
+  if (item_.front().is(Fn, Pattern, Op))
     return (token.word == Let || token.word == When) && !open_.empty() && open_.front().token.is(LeftBrace);
   return item_.front().is(Rule) ? isRuleWord(token.word) : item_.front().is(Test) && isTestWord(token.word);
 }

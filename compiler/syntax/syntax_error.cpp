@@ -144,7 +144,7 @@ private:
   }
 
   bool explainHelperBody() {
-    if (!item_.front().is(Fn, Pattern) || !open_.empty() || error_.index == 0)
+    if (!item_.front().is(Fn, Pattern, Op) || !open_.empty() || error_.index == 0)
       return false;
     const auto startsLines = [](const Token& token) { return token.word == Let || token.word == When; };
     const bool hasLines =

@@ -1,5 +1,6 @@
 add_subdirectory(analyses)
 add_subdirectory(rewrite)
+add_subdirectory(bodies)
 add_subdirectory(driver)
 add_subdirectory(builtins)
 add_subdirectory(interpreter)

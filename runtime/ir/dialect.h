@@ -40,6 +40,10 @@ public:
   /// The op that passes its operand on unchanged; empty if the dialect has none.
   virtual Name identityOp() const = 0;
 
+  /// What its ops mean, and the ops that its runtime adds to the standard ones. Null if it has no bodies.
+  /// They are loaded at the first call.
+  virtual const OpBodies* bodies() const { return nullptr; }
+
   /// What a value has besides its type, such as a layout or quantization. Rules read and set these as
   /// `x.name`. Each has a name, a kind, and perhaps a fixed default.
   virtual llvm::ArrayRef<Parameter> valueProperties() const { return {}; }
@@ -70,6 +74,9 @@ public:
 
   /// False for an input that stands for state, or for a stored tensor that rules cannot read.
   virtual bool isFedByCaller(const Value& /*input*/) const { return true; }
+
+  /// The numbers of such a stored tensor, as its readers see them, for a model that is to be run.
+  virtual std::optional<Tensor> storedTensorOf(const Value& /*input*/) const { return std::nullopt; }
 
   /// The value of an op that does nothing but hold one, such as ONNX's Constant; else null.
   virtual const Tensor* literalOf(const Node& /*node*/) const { return nullptr; }

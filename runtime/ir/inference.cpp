@@ -59,7 +59,7 @@ Type settleComputedType(const Node& node, const Type& type) {
           {}};
 }
 
-llvm::Error inferDeclared(const Node& node, llvm::MutableArrayRef<Type> types) {
+llvm::Error inferFromDeclaration(const Node& node, llvm::MutableArrayRef<Type> types) {
   for (const ResultSchema& result : node.schema->results) {
     const size_t count =
         result.presence == Presence::Variadic ? types.size() : std::min<size_t>(types.size(), 1);
@@ -78,6 +78,16 @@ llvm::Error inferDeclared(const Node& node, llvm::MutableArrayRef<Type> types) {
     for (size_t i = 0; i < count; ++i)
       own[i] = settleComputedType(node, (*computed)[i]);
   }
+  return llvm::Error::success();
+}
+
+llvm::Error inferDeclared(const Node& node, llvm::MutableArrayRef<Type> types) {
+  if (llvm::Error error = inferFromDeclaration(node, types))
+    return error;
+  llvm::SmallVector<Type, 4> byBody(types.size());
+  if (inferByBody(node, byBody))
+    for (auto [type, more] : llvm::zip_equal(types, byBody))
+      type = combine(type, settleComputedType(node, more), node.graph()->model().dims());
   return llvm::Error::success();
 }
 
@@ -210,6 +220,7 @@ llvm::Error inferNode(Node& node, OnRefined onRefined) {
 }
 
 void inferTypes(Model& model) {
+  model.recognizeOpsWithBodies();
   for (int round = 0; round < maxInferenceRounds; ++round) {
     const size_t assumptions = model.dims().assumptionCount();
     for (const Graph* graph : model.graphs())

@@ -84,13 +84,13 @@ Node& Model::createOp(Graph& graph, Name op, const OpSchema* schema, llvm::Array
     opsWithoutSchema_.push_back(&node);
   else if (resultCount == 1 && !schema->isDeclared)
     if (const Tensor* literal = dialect_.literalOf(node))
-      setConstant(*node.result(), *literal, dims_);
+      setConstant(*node.result(), *literal, dims());
   return node;
 }
 
 Node& Model::createConstant(Graph& graph, Tensor tensor) {
   Node& node = createNode(graph, NodeKind::Constant, pseudoOp(NodeKind::Constant), {}, {}, 1);
-  setConstant(*node.result(), *save(std::move(tensor)), dims_);
+  setConstant(*node.result(), *save(std::move(tensor)), dims());
   return node;
 }
 
@@ -100,7 +100,7 @@ void Model::reuseConstant(Node& node, Graph& graph, Tensor tensor) {
   // It may have been given a name or properties in its last life.
   *node.result() = {};
   node.result()->producer_ = &node;
-  setConstant(*node.result(), slot, dims_);
+  setConstant(*node.result(), slot, dims());
 }
 
 void Model::releaseConstant(Node& node) {
@@ -123,12 +123,41 @@ bool Model::declare(const OpSchema& schema) {
       !declaredOps_.try_emplace(schema.name.id(), &schema).second)
     return false;
   schemaCache_.clear();
+  if (schema.bodies)
+    declare(*schema.bodies);
   return std::erase_if(opsWithoutSchema_, [&](Node* node) {
            if (node->op() != schema.name)
              return false;
            node->schema = &schema;
            return true;
          }) > 0;
+}
+
+bool Model::declare(const OpBodies& bodies) {
+  if (bodies.all().empty() || llvm::is_contained(declaredBodies_, &bodies))
+    return false;
+  declaredBodies_.push_back(&bodies);
+  return true;
+}
+
+void Model::recognizeOpsWithBodies() {
+  for (Node* node : opsWithoutSchema_)
+    if (const OpBodies* shipped = node->schema || function(node->op()) ? nullptr : dialect_.bodies())
+      node->schema = shipped->declarationOf(node->op());
+}
+
+llvm::SmallVector<const OpBodies*, 2> Model::bodySets() const {
+  llvm::SmallVector<const OpBodies*, 2> sets(llvm::ArrayRef<const OpBodies*>{declaredBodies_});
+  if (const OpBodies* shipped = dialect_.bodies())
+    sets.push_back(shipped);
+  return sets;
+}
+
+llvm::SmallVector<const OpBody*, 2> Model::bodiesOf(Name op) const {
+  llvm::SmallVector<const OpBody*, 2> found;
+  for (const OpBodies* set : bodySets())
+    llvm::append_range(found, set->of(op));
+  return found;
 }
 
 llvm::Error Model::declareProperties(llvm::ArrayRef<Parameter> properties) {

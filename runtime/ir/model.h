@@ -2,6 +2,7 @@
 
 #include "runtime/ir/dialect.h"
 #include "runtime/ir/graph.h"
+#include "runtime/ir/op_body.h"
 #include "runtime/support/huge_page_arena.h"
 #include "runtime/support/limits.h"
 
@@ -15,6 +16,10 @@ namespace rulec {
 
 class Host;
 
+namespace bodies {
+class Workshop;
+}
+
 /// What a format keeps of a file beyond the IR: mapped bytes, metadata, the records of nodes and values.
 class FormatRecord {
 public:
@@ -24,12 +29,16 @@ public:
 /// Owns the graphs of one model file, and all that is in them.
 class Model {
 public:
-  Model(const Dialect& dialect, const Limits& ofCall) : limits(ofCall), dialect_(dialect) {}
+  Model(const Dialect& dialect, const Limits& ofCall)
+      : limits(ofCall), dialect_(dialect), dims_(std::make_shared<DimTable>()) {}
+  /// A model in which the types of `other` mean the same.
+  Model(const Dialect& dialect, const Model& other)
+      : limits(other.limits), dialect_(dialect), dims_(other.dims_) {}
   Model(const Model&) = delete;
   Model& operator=(const Model&) = delete;
 
   const Dialect& dialect() const { return dialect_; }
-  DimTable& dims() const { return dims_; }
+  DimTable& dims() const { return *dims_; }
   Arena& arena() { return arena_; }
 
   /// The main graph, then any others that no node holds, such as the bodies of functions.
@@ -67,6 +76,15 @@ public:
   /// Makes known an op that the dialect lacks, also to the nodes that already use it. The first schema of
   /// a name wins, and must outlive the model. True if a node gained a schema.
   bool declare(const OpSchema& schema);
+  /// They must outlive the model. True if there are any, and they are new to it.
+  bool declare(const OpBodies& bodies);
+  /// Gives the nodes that lack a schema that of the dialect's body for their op. `declare` still overrides
+  /// it.
+  void recognizeOpsWithBodies();
+  /// Those that were declared, and then the dialect's. None is empty.
+  llvm::SmallVector<const OpBodies*, 2> bodySets() const;
+  /// In the order in which they are tried.
+  llvm::SmallVector<const OpBody*, 2> bodiesOf(Name op) const;
   /// Gives all values properties that the dialect lacks. What they point at must outlive the model. Fails if
   /// a name has been declared in another way.
   llvm::Error declareProperties(llvm::ArrayRef<Parameter> properties);
@@ -86,6 +104,8 @@ public:
   std::unique_ptr<FormatRecord> record;
   /// Until a rewrite sets this, a writer may give back the very bytes that were read.
   bool isModified = false;
+  /// Made when a body is first asked for types or for a value.
+  std::shared_ptr<bodies::Workshop> workshop;
 
 private:
   friend class Graph;
@@ -101,7 +121,7 @@ private:
   /// Apart from the rest, so that a walk through a graph reads memory in order.
   HugePageArena nodes_;
   /// Interning a dim changes nothing that can be observed.
-  mutable DimTable dims_;
+  std::shared_ptr<DimTable> dims_;
   std::deque<Tensor> tensors_;
   std::unordered_multimap<uint64_t, const Tensor*> internedTensors_;
   std::deque<Opsets> opsets_;
@@ -111,6 +131,7 @@ private:
   std::vector<Node*> opsWithoutSchema_;
   llvm::DenseMap<uint32_t, const OpSchema*> declaredOps_;
   llvm::DenseMap<std::pair<const Opsets*, uint32_t>, const OpSchema*> schemaCache_;
+  std::vector<const OpBodies*> declaredBodies_;
   std::vector<Parameter> declaredProperties_;
   Value* gap_ = nullptr;
   uint32_t nodeIdLimit_ = 0;

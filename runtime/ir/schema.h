@@ -11,6 +11,7 @@
 namespace rulec {
 
 class Node;
+class OpBodies;
 struct Type;
 
 enum class Presence : uint8_t { Required, Optional, Variadic };
@@ -107,6 +108,8 @@ struct OpSchema {
   bool hasSideEffects = false;
   /// It comes from an `op` item, not from the dialect.
   bool isDeclared = false;
+  /// If that item has a body: the set that holds it.
+  const OpBodies* bodies = nullptr;
 
   llvm::StringRef documentation;
   /// For the dialect's own use.

@@ -105,7 +105,7 @@ llvm::Error Job::loadRules() {
   for (const auto& [name, set] : *all) {
     if (set)
       ruleSets_.push_back(set);
-    if (!set || (set->rules.empty() && set->declaredOps.empty() && set->declaredProperties.empty()))
+    if (!set || (set->rules.empty() && !set->declaresAnything()))
       warn({Kind::Warning, name,
             fmt::format("it has no rules for the model's dialect, {}", model_->dialect().name())});
   }

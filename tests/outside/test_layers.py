@@ -83,4 +83,4 @@ def test_a_library_is_seen_in_one_folder(library, folder):
 
 def test_only_a_front_starts_from_the_default_limits():
     users = {source.parent for source in SOURCES if "Limits::defaults()" in (ROOT / source).read_text()}
-    assert set(map(str, users)) == {"api/src", "tools/command"}
+    assert set(map(str, users)) == {"api/src", "compiler", "tools/command"}

@@ -147,7 +147,7 @@ struct Dumper {
   }
   static std::string of(const OpSet& item) { return form("ops", head(item), item.members); }
   static std::string of(const OpDeclaration& item) {
-    return form("op", head(item), form(item.parameters), item.results);
+    return form("op", head(item), item.otherNames, form(item.parameters), item.results, item.body);
   }
   static std::string of(const EnumDeclaration& item) { return form("enum", head(item), item.members); }
   static std::string of(const Variable& item) { return form(head(item), item.type, item.defaultValue); }

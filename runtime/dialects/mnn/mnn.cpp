@@ -9,6 +9,8 @@
 #include "runtime/dialects/mnn/writer.h"
 #include "runtime/dialects/stack.h"
 
+RULEC_DECLARE_BODIES(mnn)
+
 namespace rulec::mnn_format {
 namespace {
 
@@ -23,6 +25,7 @@ public:
   }
   /// Older runtimes know the number of Identity as another op.
   Name identityOp() const override { return {}; }
+  const OpBodies* bodies() const override { return bodiesIn(rules::mnnBodies(name())); }
 
   llvm::ArrayRef<Parameter> valueProperties() const override { return properties(); }
   llvm::ArrayRef<const Enumeration*> enumerations() const override { return parameterEnumerations(); }

@@ -8,7 +8,7 @@ rulec_library(rulec_onnx
   dialect/catalog.cpp dialect/complete_types.cpp dialect/definitions.cpp dialect/dialect.cpp dialect/evaluate.cpp
   dialect/inference.cpp dialect/narrow_floats.cpp dialect/native_schema.cpp dialect/numerics.cpp
   dialect/parameters.cpp dialect/protos.cpp dialect/tied_weights.cpp
-  execute/onnx_probe.cpp execute/onnx_runtime.cpp
+  execute/custom_ops.cpp execute/onnx_probe.cpp execute/onnx_runtime.cpp
   opset/changes.cpp opset/conversion.cpp opset/convert.cpp opset/resize.cpp
   read/attributes.cpp read/function_attributes.cpp read/graph_reader.cpp read/model_reader.cpp read/outline.cpp
   read/claims.cpp read/subgraph_records.cpp read/tensors.cpp read/types.cpp
@@ -16,7 +16,7 @@ rulec_library(rulec_onnx
   wire/validate.cpp wire/wire.cpp
   write/binary_file.cpp write/data_names.cpp write/model_writer.cpp write/node_writer.cpp write/prepare.cpp
   write/namesakes.cpp write/tensors.cpp write/types.cpp
-  LINK rulec_files PRIVATE rulec_rewrite rulec_onnx_ops rulec_libonnx)
+  LINK rulec_files PRIVATE rulec_bodies rulec_onnx_ops rulec_libonnx)
 target_include_directories(rulec_onnx SYSTEM PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/generated")
 
 # ONNX Runtime is loaded only when a model has to run.

@@ -2,6 +2,7 @@
 #include "runtime/dialects/pnnx/numerics.h"
 #include "runtime/dialects/pnnx/pnnx.h"
 #include "runtime/dialects/pnnx/spelling.h"
+#include "runtime/dialects/stack.h"
 #include "runtime/support/error.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -9,6 +10,8 @@
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringMap.h>
 #include <llvm/ADT/StringSwitch.h>
+
+RULEC_DECLARE_BODIES(pnnx)
 
 namespace rulec::pnnx {
 namespace {
@@ -160,6 +163,7 @@ public:
   }
   /// pnnx leaves no nn.Identity in its files, so their readers need not know it.
   Name identityOp() const override { return {}; }
+  const OpBodies* bodies() const override { return bodiesIn(rules::pnnxBodies(name())); }
 
   llvm::Error inferResultTypes(const Node& node, llvm::MutableArrayRef<Type> types) const override {
     if (llvm::Error error = checkLastOperand(node))

@@ -11,6 +11,8 @@
 #include "runtime/dialects/tflite/sizes.h"
 #include "runtime/dialects/tflite/writer.h"
 
+RULEC_DECLARE_BODIES(tflite)
+
 namespace rulec::tflite_format {
 namespace {
 
@@ -31,6 +33,7 @@ public:
   /// The versions of an op differ in what they accept, not in what they mean. The writer picks one.
   llvm::ArrayRef<const OpSchema*> versionsOf(Name op) const override { return catalog().versionsOf(op); }
   Name identityOp() const override { return {}; }
+  const OpBodies* bodies() const override { return bodiesIn(rules::tfliteBodies(name())); }
 
   llvm::ArrayRef<Parameter> valueProperties() const override { return quantizationProperties(); }
   llvm::ArrayRef<const Enumeration*> enumerations() const override { return catalog().enumerations(); }

@@ -9,6 +9,8 @@
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringMap.h>
 
+RULEC_DECLARE_BODIES(webdnn)
+
 namespace rulec::webdnn {
 namespace {
 
@@ -118,6 +120,7 @@ public:
   }
   /// Between equal orders, a Transpose copies.
   Name identityOp() const override { return identity_; }
+  const OpBodies* bodies() const override { return bodiesIn(rules::webdnnBodies(name())); }
   llvm::ArrayRef<Parameter> valueProperties() const override { return properties_; }
   llvm::ArrayRef<const Enumeration*> enumerations() const override { return enumerations_; }
 

@@ -8,6 +8,7 @@
 #include "runtime/engine/builtins/building.h"
 #include "runtime/engine/builtins/describing.h"
 #include "runtime/engine/builtins/dims.h"
+#include "runtime/engine/builtins/expanding.h"
 #include "runtime/engine/builtins/host_calls.h"
 #include "runtime/engine/builtins/inlining.h"
 #include "runtime/engine/builtins/items.h"

@@ -83,6 +83,13 @@ private:
   Arena constants_;
 };
 
+/// For a dialect of which the files have only bodies.
+struct MatcherWithoutRules final : Matcher {
+  void findCandidates(MatchContext& /*cx*/, unsigned /*pass*/, Node& /*root*/, Candidates& /*all*/) override {
+  }
+  bool apply(MatchContext& /*cx*/, unsigned /*rule*/, Node& /*root*/) override { return false; }
+};
+
 template <typename GeneratedMatcher> class GeneratedRuleSet : public RuleSetDescription {
 public:
   std::unique_ptr<Matcher> createMatcher() const final { return std::make_unique<GeneratedMatcher>(); }

@@ -1,6 +1,8 @@
 #include "runtime/engine/builtins/values.h"
 
 #include "runtime/engine/analyses/analyses.h"
+#include "runtime/engine/bodies/evaluate.h"
+#include "runtime/engine/bodies/expander.h"
 #include "runtime/engine/builtins/dims.h"
 #include "runtime/engine/builtins/lists.h"
 #include "runtime/engine/builtins/tensors.h"
@@ -25,12 +27,21 @@ std::optional<std::vector<Tensor>> evaluateNode(MatchContext& cx, const Node& no
       llvm::all_of(node.operands(), [](const Use& use) { return !use.value() || use.value()->constant; });
   if (!node.isOp() || !node.schema || !node.schema->isDeterministic || !readsOnlyConstants)
     return std::nullopt;
+  if (!llvm::all_of(node.results(), [&](const Value& y) { return cx.admits(&Limits::tensor, bytesOf(y)); }))
+    return std::nullopt;
+  const auto lastDigitsCount = [&] {
+    return llvm::any_of(node.results(),
+                        [&](const Value& result) { return cx.analyses().get<Jumps>().reachesJump(result); });
+  };
   const Dialect& dialect = cx.model().dialect();
-  const bool isExact = dialect.evaluatesExactly(node);
-  for (const Value& result : node.results())
-    if (!cx.admits(&Limits::tensor, bytesOf(result)) ||
-        (!isExact && cx.analyses().get<Jumps>().reachesJump(result)))
+  if (!dialect.hasKernelFor(node) && bodies::hasBody(cx.model(), node.op())) {
+    std::optional<bodies::Evaluation> evaluation = bodies::evaluate(node, cx.roomForTensor());
+    if (!evaluation || (!evaluation->isExact && lastDigitsCount()))
       return std::nullopt;
+    return std::move(evaluation->results);
+  }
+  if (!dialect.evaluatesExactly(node) && lastDigitsCount())
+    return std::nullopt;
   auto results = dialect.evaluate(node, cx.roomForTensor());
   if (results && results->size() != node.results().size())
     return std::nullopt;

@@ -287,9 +287,11 @@ llvm::Error checkHostFunctions(const RuleSet& set, Host* host) {
 void declareOps(Model& model, llvm::ArrayRef<const RuleSet*> ruleSets) {
   const auto asksHost = [](const ResultSchema& result) { return !result.hostFunctions.empty(); };
   bool knowsMore = false;
-  for (const RuleSet* set : ruleSets)
+  for (const RuleSet* set : ruleSets) {
+    knowsMore |= model.declare(set->bodies);
     for (const OpSchema& schema : set->declaredOps)
       knowsMore |= model.declare(schema) || (model.host && llvm::any_of(schema.results, asksHost));
+  }
   if (knowsMore)
     inferTypes(model);
 }

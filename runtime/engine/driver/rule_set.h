@@ -3,7 +3,7 @@
 
 #include "runtime/engine/analyses/questions.h"
 #include "runtime/engine/driver/settings.h"
-#include "runtime/ir/schema.h"
+#include "runtime/ir/op_body.h"
 
 #include <llvm/ADT/SmallVector.h>
 
@@ -86,6 +86,15 @@ public:
   std::vector<OptionInfo> options;
   std::deque<OpSchema> declaredOps;
   std::vector<Parameter> declaredProperties;
+  OpBodies bodies;
+
+  /// Whether a model that it is applied to refers to it from then on.
+  bool declaresAnything() const {
+    return !declaredOps.empty() || !declaredProperties.empty() || !bodies.all().empty();
+  }
 };
+
+/// Null for none.
+inline const OpBodies* bodiesIn(const RuleSet* set) { return set ? &set->bodies : nullptr; }
 
 } // namespace rulec

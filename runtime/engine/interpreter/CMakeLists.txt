@@ -1,1 +1,1 @@
-rulec_library(rulec_interpreter interpreter.cpp LINK rulec_rewrite)
+rulec_library(rulec_interpreter image.cpp interpreter.cpp thunks.cpp LINK rulec_builtins)

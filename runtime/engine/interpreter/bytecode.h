@@ -22,7 +22,7 @@ using Address = uint32_t;
 using Thunk = bool (*)(MatchContext& cx, const Word* registers, const Register* arguments, Word& result);
 
 enum class Opcode : uint8_t {
-  /// `a = thunk(operands[b...])`, or go to `target` if it declines.
+  /// `a = thunk(operands[b...])`, or go to `target` if it declines. The thunk is that of overload `c`.
   Call,
   /// `a =` what the function at `b` returns, or go to `target` if it declines.
   Invoke,
@@ -54,10 +54,20 @@ struct Instruction {
   Thunk thunk = nullptr;
 };
 
-/// The cases of one switch are sorted by value.
+struct Constant {
+  /// All but `Plain` have another word in each process.
+  enum Kind : uint8_t { Plain, Name, Text, EmptyList };
+
+  Word word{};
+  Kind kind = Plain;
+};
+
+/// The cases of one switch are sorted by key.
 struct Case {
-  Word value;
-  Address target;
+  Constant value;
+  Address target = 0;
+
+  Word key() const { return value.word; }
 };
 
 /// A function whose first parameter is a node, such as the root of a match. Any others follow that register.
@@ -71,7 +81,7 @@ struct Program {
   std::vector<Register> operands;
   std::vector<Case> cases;
   /// What each register holds at first.
-  std::vector<Word> registers;
+  std::vector<Constant> registers;
   /// Holds what constants point at.
   std::shared_ptr<Arena> arena;
 
@@ -79,8 +89,8 @@ struct Program {
   std::vector<Entry> trees;
   /// By rule. Each returns if it has rewritten the graph, and declines otherwise.
   std::vector<Entry> rules;
-  /// Each is a `TypeCode`.
-  std::vector<Entry> typeFunctions;
+  /// Each takes a node and a number of results, and gives a list.
+  std::vector<Entry> nodeFunctions;
 };
 
 } // namespace rulec::bytecode

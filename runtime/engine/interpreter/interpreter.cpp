@@ -1,9 +1,13 @@
 #include "runtime/engine/interpreter/interpreter.h"
 
+#include "runtime/engine/bodies/infer.h"
 #include "runtime/engine/rewrite/match_context.h"
 #include "runtime/engine/rewrite/type_function.h"
 
+#include <llvm/ADT/STLExtras.h>
+
 #include <algorithm>
+#include <mutex>
 
 namespace rulec {
 namespace {
@@ -12,7 +16,9 @@ using namespace bytecode;
 
 class Interpreter final : public Matcher {
 public:
-  explicit Interpreter(const Program& program) : program_(program), registers_(program.registers) {}
+  explicit Interpreter(const Program& program) : program_(program), registers_(program.registers.size()) {
+    std::ranges::transform(program.registers, registers_.begin(), &Constant::word);
+  }
 
   void findCandidates(MatchContext& context, unsigned pass, Node& root, Candidates& candidates) override {
     candidates_ = &candidates;
@@ -23,13 +29,12 @@ public:
     return enter(context, program_.rules[rule], root);
   }
 
-  std::optional<List<const Type*>> computeTypes(MatchContext& context, Node* node, int64_t count) {
-    const Entry entry = program_.typeFunctions.front();
+  std::optional<Word> callNodeFunction(size_t index, MatchContext& context, Node* node, int64_t count) {
+    const Entry entry = program_.nodeFunctions[index];
     registers_[entry.root] = toWord(node);
     registers_[entry.root + 1] = toWord(count);
-    Word types{};
-    return run(context, entry.address, types) ? std::optional(fromWord<List<const Type*>>(types))
-                                              : std::nullopt;
+    Word list{};
+    return run(context, entry.address, list) ? std::optional(list) : std::nullopt;
   }
 
 private:
@@ -42,8 +47,8 @@ private:
   Address select(const Instruction& instruction) const {
     const llvm::ArrayRef<Case> cases = llvm::ArrayRef(program_.cases).slice(instruction.b, instruction.c);
     const Word subject = registers_[instruction.a];
-    const Case* found = std::ranges::lower_bound(cases, subject, {}, &Case::value);
-    return found != cases.end() && found->value == subject ? found->target : instruction.target;
+    const Case* found = std::ranges::lower_bound(cases, subject, {}, &Case::key);
+    return found != cases.end() && found->key() == subject ? found->target : instruction.target;
   }
 
   /// False if the function declines.
@@ -110,6 +115,31 @@ private:
   Candidates* candidates_ = nullptr;
 };
 
+/// Node functions are called from any thread, and from within each other. Each call borrows registers.
+class NodeFunctions {
+public:
+  explicit NodeFunctions(Program program) : program_(std::move(program)) {}
+
+  template <typename T>
+  std::optional<List<T>> call(size_t index, MatchContext& context, Node* node, int64_t count) {
+    std::unique_ptr<Interpreter> interpreter = borrow();
+    const std::optional<Word> list = interpreter->callNodeFunction(index, context, node, count);
+    const std::scoped_lock lock(mutex_);
+    idle_.push_back(std::move(interpreter));
+    return list ? std::optional(fromWord<List<T>>(*list)) : std::nullopt;
+  }
+
+private:
+  std::unique_ptr<Interpreter> borrow() {
+    const std::scoped_lock lock(mutex_);
+    return idle_.empty() ? std::make_unique<Interpreter>(program_) : idle_.pop_back_val();
+  }
+
+  Program program_;
+  std::mutex mutex_;
+  llvm::SmallVector<std::unique_ptr<Interpreter>, 2> idle_;
+};
+
 } // namespace
 
 std::unique_ptr<Matcher> InterpretedRuleSet::createMatcher() const {
@@ -117,9 +147,28 @@ std::unique_ptr<Matcher> InterpretedRuleSet::createMatcher() const {
 }
 
 ResultSchema::TypeFunction interpretTypeFunction(Program program) {
-  return asTypeFunction([program = std::move(program)](MatchContext& context, Node* node, int64_t count) {
-    return Interpreter(program).computeTypes(context, node, count);
+  return asTypeFunction([functions = std::make_shared<NodeFunctions>(std::move(program))](
+                            MatchContext& context, Node* node, int64_t count) {
+    return functions->call<const Type*>(0, context, node, count);
   });
+}
+
+void addBodies(RuleSet& set, Bodies bodies, const Dialect& language) {
+  set.bodies.language = &language;
+  set.bodies.infer = bodies::inferTypes;
+  const auto functions = std::make_shared<NodeFunctions>(std::move(bodies.program));
+  for (auto [index, body] : llvm::enumerate(bodies.items)) {
+    body.code = [functions, position = index](MatchContext& context, Node* node, int64_t count) {
+      return functions->call<Word>(position, context, node, count);
+    };
+    for (OpSchema& schema : set.declaredOps) {
+      if (schema.name == body.op) {
+        schema.bodies = &set.bodies;
+        body.schema = &schema;
+      }
+    }
+    set.bodies.add(std::move(body));
+  }
 }
 
 } // namespace rulec

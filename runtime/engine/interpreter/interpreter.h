@@ -1,7 +1,7 @@
 #pragma once
 
 #include "runtime/engine/driver/rule_set.h"
-#include "runtime/engine/interpreter/bytecode.h"
+#include "runtime/engine/interpreter/image.h"
 
 namespace rulec {
 
@@ -15,7 +15,10 @@ private:
   bytecode::Program program_;
 };
 
-/// Runs the first type function of `program`. Each call copies the registers, so it should hold little else.
+/// Runs the first node function of `program`.
 ResultSchema::TypeFunction interpretTypeFunction(bytecode::Program program);
+
+/// Gives a rule set its bodies, which are written in the ops of `language`. It must have its declared ops.
+void addBodies(RuleSet& set, bytecode::Bodies bodies, const Dialect& language);
 
 } // namespace rulec

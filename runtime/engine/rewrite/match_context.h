@@ -89,6 +89,8 @@ public:
   OptionValues options;
   /// Null if the program supplies no functions.
   Host* host = nullptr;
+  /// Stages a copy of a graph of the model that is being translated; null at any other time.
+  llvm::function_ref<std::optional<List<Value*>>(int64_t index, List<Value*> operands)> runGraph;
   /// Asked now and then in a long attempt, which ends as if it had passed `Limits::choices`.
   llvm::function_ref<bool()> isCancelled;
 

@@ -185,6 +185,8 @@ private:
     DType dtype = DType::Unknown;
     for (size_t i = 0; i < operands_.size(); ++i) {
       if (!operands_[i].tensor) {
+        if (operands_[i].value && isResultOfCall(*operands_[i].value))
+          return fail(Failure::Kind::Invalid, "a body cannot compute with its own result");
         values_.push_back(operands_[i].value);
         continue;
       }

@@ -4,6 +4,10 @@
 
 namespace rulec {
 
+/// Whether it is a result of the node that a body is given. The body may ask about it, but not compute with
+/// it.
+inline bool isResultOfCall(const Value& value) { return !value.producer()->op() && value.producer()->schema; }
+
 /// Makes a node from arguments as a rule or a `.graph` file writes them, in whatever form the graph's opset
 /// needs: named arguments become attributes or constant operands, and tensors become constants of the dtype
 /// that the schema demands or ties them to.

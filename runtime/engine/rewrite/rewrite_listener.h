@@ -28,4 +28,12 @@ public:
   virtual void applied(const RewriteSummary& rewrite, const GraphChange& change) = 0;
 };
 
+/// For a context that runs result types or bodies, which the checker lets commit nothing.
+class NoRewrites : public RewriteListener {
+  void rejected(Fault /*fault*/, llvm::StringRef /*reason*/) override {}
+  bool allow(const RewriteSummary& /*rewrite*/) override { return false; }
+  void erasing(const Node& /*node*/) override {}
+  void applied(const RewriteSummary& /*rewrite*/, const GraphChange& /*change*/) override {}
+};
+
 } // namespace rulec

@@ -4,17 +4,6 @@
 #include "runtime/engine/rewrite/rewrite_listener.h"
 
 namespace rulec {
-namespace {
-
-/// The checker lets no result type build or commit anything.
-class NoRewrites final : public RewriteListener {
-  void rejected(Fault /*fault*/, llvm::StringRef /*reason*/) override {}
-  bool allow(const RewriteSummary& /*rewrite*/) override { return false; }
-  void erasing(const Node& /*node*/) override {}
-  void applied(const RewriteSummary& /*rewrite*/, const GraphChange& /*change*/) override {}
-};
-
-} // namespace
 
 ResultSchema::TypeFunction asTypeFunction(TypeCode code) {
   return [code = std::move(code)](const Node& node, size_t count) -> std::optional<std::vector<Type>> {

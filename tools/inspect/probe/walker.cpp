@@ -1,5 +1,6 @@
 #include "tools/inspect/probe/walker.h"
 
+#include "runtime/engine/interpreter/thunks.h"
 #include "runtime/engine/rewrite/match_memo.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -124,7 +125,8 @@ Walker::Flow Walker::callPrimitive(const Statement& statement, Frame& frame) {
   llvm::SmallVector<bytecode::Register, 8> registers(words.size());
   std::iota(registers.begin(), registers.end(), 0);
   Word word{};
-  if (!statement.primitive->thunk(context_, words.data(), registers.data(), word))
+  const bytecode::Thunk thunk = bytecode::thunkOf(static_cast<uint32_t>(statement.primitive->overload));
+  if (!thunk(context_, words.data(), registers.data(), word))
     return Flow::Decline;
   set(frame, statement, word);
   return Flow::Next;

@@ -8,6 +8,9 @@
 #include "runtime/dialects/onnx/ops/record.h"
 #include "runtime/dialects/onnx/preparation.h"
 #include "runtime/dialects/onnx/records.h"
+#include "runtime/dialects/stack.h"
+
+RULEC_DECLARE_BODIES(onnx)
 
 namespace rulec::onnx_format {
 namespace {
@@ -28,6 +31,7 @@ public:
   }
   Opsets defaultOpsets() const override { return {{{Name(), 21}}}; }
   Name identityOp() const override { return identity_; }
+  const OpBodies* bodies() const override { return bodiesIn(rules::onnxBodies(name())); }
 
   llvm::Error inferResultTypes(const Node& node, llvm::MutableArrayRef<Type> types) const override {
     return inferStandardOp(node, types);
@@ -78,3 +82,5 @@ const Dialect& dialect() {
 }
 
 } // namespace rulec::onnx_format
+
+const rulec::Dialect& rulec::dialectOfBodies() { return onnx_format::dialect(); }

@@ -7,6 +7,11 @@ constexpr const char* probeDomain = "rulec";
 constexpr const char* probeType = "Probe";
 constexpr const char* numberAttribute = "number";
 
+Name probeOp() {
+  static const Name op(fmt::format("{}.{}", probeDomain, probeType));
+  return op;
+}
+
 /// Most of the interface of a custom op is functions that state one fact.
 template <auto Fact, typename... Parameters> decltype(Fact) always(Parameters... /*unused*/) { return Fact; }
 
@@ -39,12 +44,13 @@ void ProbeOp::append(Graph& graph, size_t probe, llvm::ArrayRef<Value*> values) 
   for (Opsets* opsets : {&graph.opsets(), &model.mainGraph().opsets()})
     if (!opsets->versionOf(domain))
       opsets->imports.push_back({domain, 1});
-  const Name op(fmt::format("{}.{}", probeDomain, probeType));
   const Attribute number{Name(numberAttribute), ArgumentKind::Int, toWord(static_cast<int64_t>(probe))};
   // A node without operands needs a result.
-  graph.append(model.createOp(graph, op, nullptr, values, number, 1));
+  graph.append(model.createOp(graph, probeOp(), nullptr, values, number, 1));
   model.isModified = true;
 }
+
+bool ProbeOp::is(const Node& node) { return node.op() == probeOp(); }
 
 bool ProbeOp::isImportedBy(const Model& model) {
   return model.mainGraph().opsets().versionOf(Name(probeDomain)).has_value();

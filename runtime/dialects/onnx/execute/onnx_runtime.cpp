@@ -2,6 +2,7 @@
 
 #include "runtime/dialects/onnx/checker.h"
 #include "runtime/dialects/onnx/dtypes.h"
+#include "runtime/dialects/onnx/execute/custom_ops.h"
 #include "runtime/dialects/onnx/execute/onnx_api.h"
 #include "runtime/dialects/onnx/execute/onnx_probe.h"
 #include "runtime/dialects/onnx/onnx.h"
@@ -232,7 +233,13 @@ public:
     ProbeOp::append(graph, probe, values);
   }
 
-  llvm::Expected<std::unique_ptr<Session>> load(Model& model) const override {
+  bool isProbe(const Node& node) const override { return ProbeOp::is(node); }
+
+  llvm::Expected<std::unique_ptr<Session>> load(Model& original) const override {
+    llvm::Expected<std::unique_ptr<Model>> expanded = withCustomOpsExpanded(original);
+    if (!expanded)
+      return expanded.takeError();
+    Model& model = *expanded ? **expanded : original;
     Api api(*functions_);
     const auto options = api.create(api->ReleaseSessionOptions, &OrtApi::CloneSessionOptions, options_);
     auto probes = ProbeOp::isImportedBy(model) ? std::make_unique<ProbeOp>(api, options.get()) : nullptr;

@@ -1,0 +1,1 @@
+rulec_library(rulec_bodies evaluate.cpp executor.cpp expander.cpp infer.cpp translate.cpp LINK rulec_rewrite)

@@ -1,0 +1,100 @@
+#include "runtime/engine/bodies/expander.h"
+
+#include "runtime/kernels/elements.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+namespace rulec::bodies {
+namespace {
+
+void imitate(Value& imitation, const Value& original, const Type& type) {
+  imitation.type = type;
+  imitation.type.presumedAxes = 0;
+  imitation.properties = original.properties;
+}
+
+/// Numbers that a body gives as a result take the dtype that the node states, or else the customary one.
+Value* settle(MatchContext& cx, Value* value, DType stated) {
+  const Tensor* tensor = value->constant;
+  if (!tensor || !tensor->isLoose())
+    return value->isOmitted || isResultOfCall(*value) ? nullptr : value;
+  const DType customary = isFloat(tensor->dtype()) ? DType::F32 : tensor->dtype();
+  std::optional<Tensor> stored = kernels::storeAs(*tensor, stated == DType::Unknown ? customary : stated);
+  if (!stored)
+    return nullptr;
+  stored->setLoose(false);
+  Value* settled = cx.stageConstant(std::move(*stored));
+  settled->properties = value->properties;
+  return settled;
+}
+
+} // namespace
+
+bool hasBody(const Model& model, Name op) {
+  return llvm::any_of(model.bodiesOf(op), [](const OpBody* body) { return !body->givesOnlyTypes; });
+}
+
+std::optional<llvm::ArrayRef<Word>> run(MatchContext& cx, const OpBody& body, const Node& node,
+                                        llvm::ArrayRef<Value*> operands) {
+  const OpSchema* schema = body.schema ? body.schema : node.schema;
+  // A subgraph could not move into another model.
+  if (!schema || node.hasSubgraphs())
+    return std::nullopt;
+  const size_t count = node.results().size();
+  Node& call = cx.model().createOp(cx.graph(), Name(), schema, operands, node.attributes(), count);
+  for (auto [imitation, result] : llvm::zip_equal(call.results(), node.results()))
+    imitate(imitation, result, result.type);
+
+  const std::optional<List<Word>> words = body.code(cx, &call, static_cast<int64_t>(count));
+  if (!words || words->size() < count || cx.exceeded)
+    return std::nullopt;
+  if (body.givesOnlyTypes)
+    return words->array().take_front(count);
+  const auto settled = List<Word>::generate(cx.scratch(), count, [&](size_t i) {
+    return toWord(settle(cx, fromWord<Value*>((*words)[i]), node.result(i)->type.dtype));
+  });
+  return llvm::is_contained(settled.array(), Word{}) ? std::nullopt : std::optional(settled.array());
+}
+
+std::optional<List<Value*>> expand(MatchContext& cx, const Node& node, llvm::ArrayRef<Value*> operands) {
+  for (const OpBody* body : node.graph()->model().bodiesOf(node.op()))
+    if (const auto words = body->givesOnlyTypes ? std::nullopt : run(cx, *body, node, operands))
+      return List<Value*>::generate(cx.scratch(), words->size(),
+                                    [&](size_t i) { return fromWord<Value*>((*words)[i]); });
+  return std::nullopt;
+}
+
+std::unique_ptr<Model> createOnnxModel(const Model& source) {
+  const Dialect& onnx = *source.bodySets().front()->language;
+  auto model = std::make_unique<Model>(onnx, source);
+  model->addGraph(onnx.defaultOpsets());
+  llvm::cantFail(model->declareProperties(source.dialect().valueProperties()));
+  return model;
+}
+
+MatchContext& Workshop::open(Model& source) {
+  // Nodes are never freed one by one, so the whole workshop is replaced now and then.
+  constexpr size_t mostNodes = 2048;
+  if (!source.workshop || source.workshop->model_->nodeIdLimit() > mostNodes)
+    source.workshop = std::make_shared<Workshop>(source);
+  Workshop& workshop = *source.workshop;
+  workshop.model_->limits = source.limits;
+  workshop.expander_.cx.beginAttempt(workshop.model_->mainGraph());
+  return workshop.expander_.cx;
+}
+
+llvm::SmallVector<Value*> imitateOperands(MatchContext& cx, const Node& node, TypeOfOperand typeOf) {
+  Node& holder = cx.model().createOp(cx.graph(), Name(), nullptr, {}, {}, node.operands().size());
+  llvm::SmallVector<Value*> operands;
+  for (auto [imitation, use] : llvm::zip_equal(holder.results(), node.operands())) {
+    const Value* original = use.value();
+    operands.push_back(original ? &imitation : nullptr);
+    if (!original)
+      continue;
+    imitate(imitation, *original, typeOf ? typeOf(*original) : original->type);
+    imitation.constant = original->constant;
+  }
+  return operands;
+}
+
+} // namespace rulec::bodies

@@ -1,0 +1,25 @@
+#include "runtime/ir/op_body.h"
+
+#include "runtime/ir/model.h"
+
+namespace rulec {
+
+void OpBodies::add(OpBody body) {
+  const OpBody& added = all_.emplace_back(std::move(body));
+  byOp_[added.op.id()].push_back(&added);
+}
+
+llvm::ArrayRef<const OpBody*> OpBodies::of(Name op) const {
+  const auto found = byOp_.find(op.id());
+  return found == byOp_.end() ? llvm::ArrayRef<const OpBody*>() : found->second;
+}
+
+bool inferByBody(const Node& node, llvm::MutableArrayRef<Type> types, TypeOfOperand typeOf) {
+  for (const OpBodies* set : node.graph()->model().bodySets())
+    for (const OpBody* body : set->of(node.op()))
+      if (set->infer(*body, node, types, typeOf))
+        return true;
+  return false;
+}
+
+} // namespace rulec
