@@ -67,7 +67,7 @@ class Call(random.Random):
         self.numpy = np.random.default_rng(seed)
         self.op, self.number = op, number
         self.operands, self.results, self.lines = [], [], []
-        self._stated, self._properties = {}, []
+        self._assigned, self._properties = [], []
         #: Floats may differ by this share of the largest expected magnitude, or of 1 if that is more.
         self.tolerance = 1e-4
         #: Integers may differ by this much: 1 for a result that is quantized.
@@ -76,6 +76,8 @@ class Call(random.Random):
         self.types_only = False
         #: The body may decline such a call even if the runtime lets it pass.
         self.is_invalid = False
+        #: For a call that the runtime has no kernel for: the outputs by its documents, or a `RuntimeError`.
+        self.documented = None
         #: The row of docs/departures.md that excuses any difference.
         self.departure = None
 
@@ -118,10 +120,13 @@ class Call(random.Random):
         """Adds a result, with what the graph states of it. Without any, the op has one plain result."""
         name = Name(f"y{len(self.results)}")
         self.results.append(name)
-        if dtype is not None or shape is not None:
-            self._stated[name] = f"{name}: {type_text(dtype, shape)}"
+        is_plain = dtype is None and shape is None
+        self._assigned.append(name if is_plain else f"{name}: {type_text(dtype, shape)}")
         self._describe(name, properties)
         return name
+
+    def omit_result(self):
+        self._assigned.append("_")
 
     def apply(self, /, *operands, **attributes):
         """Calls the op, after the `lines` of any ops that make its operands. A None is left out."""
@@ -131,7 +136,7 @@ class Call(random.Random):
         while operands and operands[-1] is None:
             operands.pop()
         named = [f"{name} = {literal(value)}" for name, value in attributes.items() if value is not None]
-        results = ", ".join(self._stated.get(name, name) for name in self.results)
+        results = ", ".join(self._assigned)
         op = f"`{self.op}`" if ":" in self.op else self.op
         self.lines.append(f"{results} = {op}({', '.join([*map(literal, operands), *named])})")
 

@@ -226,8 +226,11 @@ class Stack:
                 trial.outcomes[source] = model
 
         trial = Trial(call, save(""))
-        own = convert(trial.graph, "none", f".native{self.extension}") if self.extension else call
-        add(native, "runtime", own, call.feeds)
+        if call.documented is None:
+            own = convert(trial.graph, "none", f".native{self.extension}") if self.extension else call
+            add(native, "runtime", own, call.feeds)
+        else:
+            trial.outcomes["runtime"] = call.documented
         trial.printed.append((rulec("--print", trial.graph), {}))
         if call.types_only:
             return trial
