@@ -24,8 +24,8 @@ public:
       : sources_(sources), limits_(limits), caller_(caller) {}
 
   llvm::Expected<std::vector<job::NamedRules>> rulesFor(const Dialect& dialect) override {
-    rules_ = compile(sources_, dialect.name(), limits_, caller_);
-    return api::detail::toNamedRules(rules_, dialect);
+    return api::detail::toNamedRules(rules_.emplace_back(compile(sources_, dialect.name(), limits_, caller_)),
+                                     dialect);
   }
   llvm::Error takeResult(Model& model) override { return api::onnx().writeBytes(model).moveInto(bytes); }
   llvm::Error beforeCommit() override {
@@ -40,7 +40,8 @@ private:
   const std::vector<RuleSource>& sources_;
   const api::Limits& limits_;
   Caller& caller_;
-  std::vector<api::Rules> rules_;
+  /// For each dialect.
+  std::vector<std::vector<api::Rules>> rules_;
 };
 
 } // namespace
@@ -56,7 +57,8 @@ std::vector<api::Rules> compile(const std::vector<RuleSource>& sources, std::str
     const auto* path = std::get_if<std::filesystem::path>(&source);
     all.push_back(orThrow(path ? api::loadRules({*path}, dialect, limits)
                                : api::parseRules(std::get<std::string>(source), "<text>", limits)));
-    if (const std::string_view said = all.back().warnings(); !said.empty())
+    if (const std::string_view said = all.back().warnings();
+        !said.empty() && !llvm::is_contained(caller.warnings, said))
       caller.warnings.emplace_back(said);
   }
   return all;
@@ -82,8 +84,8 @@ Comparison compare(const ModelSource& first, const ModelSource& second, const ap
                    Caller& caller) {
   const validate::Comparison outcome =
       orThrow(job::compare(sourceOf(first), sourceOf(second), orThrow(api::detail::toJobOptions(options))));
-  if (const std::optional<job::Message> warning = job::warningAbout(outcome))
-    caller.warnings.push_back(warning->str());
+  for (const job::Message& warning : job::warningsAbout(outcome))
+    caller.warnings.push_back(warning.str());
   return {outcome.fault(), outcome.tolerance, api::detail::differencesOf(outcome)};
 }
 

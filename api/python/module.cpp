@@ -71,6 +71,7 @@ api::Options toOptions(const nb::dict& given) {
     if (given.contains(keyword))
       member = nb::cast<T>(given[keyword]);
   };
+  take("signature", options.signature);
   take("enable", options.enable);
   take("disable", options.disable);
   take("dims", options.dims);

@@ -9,13 +9,13 @@ endfunction()
 
 rulec_public_library(runtime apply.cpp arguments.cpp builder.cpp change_log.cpp job_options.cpp limits.cpp
                      lineage.cpp model.cpp registered_host.cpp views.cpp LINK rulec_runtime PRIVATE rulec_custom rulec_job
-                     rulec_onnx) # Only a program whose rules have bodies takes anything from it.
+                     rulec_translation rulec_onnx) # Only a program whose rules have bodies takes anything from the last.
 target_include_directories(rulec_api_runtime PUBLIC "$<BUILD_INTERFACE:${rulec_SOURCE_DIR}/api/include>")
 
 file(GLOB formats CONFIGURE_DEPENDS formats/*.cpp)
 list(TRANSFORM formats REPLACE ".*/(.+)\\.cpp" "\\1")
 foreach(format IN LISTS formats)
-  rulec_public_library(${format} formats/${format}.cpp LINK rulec::runtime PRIVATE rulec_${format})
+  rulec_public_library(${format} formats/${format}.cpp LINK rulec::runtime PRIVATE rulec_${format} rulec_onnx)
 endforeach()
 rulec_public_library(builtin builtin.cpp LINK rulec::runtime PRIVATE rulec_builtin)
 list(TRANSFORM formats PREPEND rulec::)

@@ -37,7 +37,8 @@ public:
       if (llvm::Error error = findOriginal(source))
         return detail::toError(job::at(state_.path, std::move(error)));
 
-    job::Job job(std::move(source), state_.fileFormats(), request, *this);
+    const std::vector<const rulec::Format*> formats = state_.outputFormats();
+    job::Job job(std::move(source), formats, request, *this);
     job.inheritAccess(state_.origin);
     if (llvm::Error error = prepares ? job.run() : job.runOn(model))
       return Error{detail::toError(std::move(error)).message, detail::toReport(job.report()).warnings};
@@ -83,6 +84,9 @@ private:
 
   llvm::Error beforeRewriting(rulec::Model& model, llvm::ArrayRef<const RuleSet*> /*ruleSets*/,
                               std::vector<Observer*>& observers) override {
+    // The program never sees a translation.
+    if (rewritten_)
+      return llvm::Error::success();
     rewritten_ = &model;
     observers.push_back(&changes_.emplace(model, state_.lineages[&model]));
     return llvm::Error::success();

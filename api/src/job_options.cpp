@@ -46,6 +46,7 @@ llvm::Expected<job::Options> toJobOptions(const Options& options, const LoadOpti
     return limits.takeError();
   job::Options request{.limits = *limits,
                        .output = options.output,
+                       .signature = options.signature,
                        .preparation = {.opset = options.opset,
                                        .freezes = options.freeze,
                                        .sizes = sizesOf(options),

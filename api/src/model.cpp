@@ -2,6 +2,8 @@
 
 #include "api/src/job_options.h"
 #include "runtime/ir/inference.h"
+#include "runtime/ir/signatures.h"
+#include "runtime/job/translation/translation.h"
 
 namespace rulec::api {
 namespace {
@@ -26,6 +28,18 @@ llvm::Expected<Model> readModel(const job::Source& source, const Format& format,
   return Access::wrap(std::move(state));
 }
 
+llvm::Error writeModel(const ModelState& state, const rulec::Format& file, llvm::StringRef path) {
+  rulec::Model& model = *state.model;
+  if (!file.translationTarget() || file.translationTarget() == &model.dialect())
+    return file.write(model, path, state.origin);
+  // There is no way to warn of those that would be lost.
+  if (llvm::any_of(signaturesOf(model), [](const Signature& signature) { return signature.graph != 0; }))
+    return failure(
+        "the model has several signatures, and ONNX holds one; 'apply' takes an output and a signature");
+  llvm::Expected<std::unique_ptr<rulec::Model>> translated = translation::translate(model.mainGraph());
+  return translated ? file.write(**translated, path, state.origin) : translated.takeError();
+}
+
 } // namespace
 
 Model::Model(std::unique_ptr<ModelState> state) : state_(std::move(state)) {}
@@ -47,9 +61,8 @@ Result<Model> Model::fromBytes(std::string_view bytes, const Format& format, con
 Result<> Model::save(const std::filesystem::path& path, const Limits& limits) {
   if (llvm::Error error = state_->beginCall({limits}))
     return detail::toError(std::move(error));
-  llvm::Expected<const rulec::Format*> file = findFormat(path.native(), state_->fileFormats());
-  if (llvm::Error error =
-          file ? (*file)->write(*state_->model, path.native(), state_->origin) : file.takeError())
+  llvm::Expected<const rulec::Format*> file = findFormat(path.native(), state_->outputFormats());
+  if (llvm::Error error = file ? writeModel(*state_, **file, path.native()) : file.takeError())
     return detail::toError(job::at(path.native(), std::move(error)));
   return {};
 }

@@ -19,6 +19,8 @@ struct Format {
   llvm::Expected<std::unique_ptr<rulec::Model>> (*readBytes)(llvm::StringRef bytes,
                                                              const rulec::Limits& limits) = nullptr;
   llvm::Expected<std::string> (*writeBytes)(rulec::Model& model) = nullptr;
+  /// Those of another dialect, which models can be written as but not read from.
+  std::vector<const rulec::Format*> translations = {};
 };
 
 namespace detail {
@@ -51,6 +53,12 @@ struct ModelState {
 
   llvm::ArrayRef<const rulec::Format*> fileFormats() const {
     return format ? llvm::ArrayRef(format->files) : llvm::ArrayRef<const rulec::Format*>();
+  }
+  std::vector<const rulec::Format*> outputFormats() const {
+    std::vector<const rulec::Format*> all = fileFormats().vec();
+    if (format)
+      llvm::append_range(all, format->translations);
+    return all;
   }
   /// Gives the model the limits of a call.
   llvm::Error beginCall(const LoadOptions& call) const;

@@ -33,8 +33,9 @@ llvm::Expected<validate::Comparison> compare(const Source& first, const Source& 
 llvm::Expected<validate::Settings> settingsOf(const Options& options) {
   if (options.tolerance && !(*options.tolerance >= 0))
     return wrongRequest(failure("the tolerance cannot be {}", *options.tolerance));
-  validate::Settings settings{
-      options.preparation.sizes, {}, options.tolerance, options.preparation.trustsShapes, options.stop};
+  validate::Settings settings{options.preparation.sizes, {},
+                              options.tolerance,         options.preparation.trustsShapes,
+                              options.signature,         options.stop};
   if (const auto* values = std::get_if<execute::Feed>(&options.inputs))
     settings.inputs = *values;
   else if (const auto& path = std::get<std::string>(options.inputs); !path.empty())
@@ -43,12 +44,16 @@ llvm::Expected<validate::Settings> settingsOf(const Options& options) {
   return settings;
 }
 
-std::optional<Message> warningAbout(const validate::Comparison& comparison) {
-  if (!comparison.sawOnlyNaN)
-    return std::nullopt;
-  return Message{Message::Kind::Warning, "",
-                 "some outputs are NaN for these inputs, which shows little; give others with --inputs "
-                 "(in C++ and Python, the option 'inputs')"};
+std::vector<Message> warningsAbout(const validate::Comparison& comparison) {
+  std::vector<Message> warnings;
+  if (!comparison.leftOut.empty())
+    warnings.push_back({Message::Kind::Warning, "", comparison.leftOut});
+  if (comparison.sawOnlyNaN)
+    warnings.push_back(
+        {Message::Kind::Warning, "",
+         "some outputs are NaN for these inputs, which shows little; give others with --inputs "
+         "(in C++ and Python, the option 'inputs')"});
+  return warnings;
 }
 
 std::optional<Message> adviceOn(const validate::Comparison& comparison) {

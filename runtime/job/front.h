@@ -45,12 +45,13 @@ class Front {
 public:
   virtual ~Front() = default;
 
-  /// Once the model is read and prepared.
+  /// Once the model is read. If it is to be translated for the output, a second call asks for that dialect.
   virtual llvm::Expected<std::vector<NamedRules>> rulesFor(const Dialect& dialect) = 0;
   /// Null if the front supplies no functions for rules to call.
   virtual Host* host() { return nullptr; }
 
-  /// The model has its types. The front may add observers, which last until the job ends.
+  /// The model has its types. The front may add observers, which watch until `afterRewriting`. Both are
+  /// called again for a translation of the model. The rule sets are those of both dialects.
   virtual llvm::Error beforeRewriting(Model& /*model*/, llvm::ArrayRef<const RuleSet*> /*ruleSets*/,
                                       std::vector<Observer*>& /*observers*/) {
     return llvm::Error::success();
@@ -71,7 +72,7 @@ public:
 
   /// The message has just joined the report's warnings.
   virtual void warned(const Message& /*message*/) {}
-  /// `read`, `compile`, `infer`, `rewrite`, `validate` or `write`.
+  /// `read`, `compile`, `infer`, `rewrite`, `translate`, `validate` or `write`.
   virtual void endedPhase(llvm::StringRef /*name*/) {}
 };
 

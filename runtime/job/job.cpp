@@ -6,6 +6,8 @@
 #include "runtime/ir/inference.h"
 #include "runtime/job/compare.h"
 #include "runtime/job/trace/cycle.h"
+#include "runtime/job/translation/signature_choice.h"
+#include "runtime/job/translation/translation.h"
 #include "runtime/job/validate/validate.h"
 #include "runtime/support/error.h"
 
@@ -35,6 +37,16 @@ struct Audience final : Observer {
   std::vector<Observer*> members;
 };
 
+bool isEmpty(const RuleSet& set) { return set.rules.empty() && !set.declaresAnything(); }
+
+/// Unlike a run of the rules, this infers no types, which must not reach a runtime.
+void declareBodies(Model& model, llvm::ArrayRef<const RuleSet*> ruleSets) {
+  for (const RuleSet* set : ruleSets)
+    if (set->dialect == model.dialect().name() && model.declare(set->bodies))
+      for (const OpSchema& schema : set->declaredOps)
+        model.declare(schema);
+}
+
 /// For models that do not agree.
 std::vector<Message> blame(const validate::Validation& validation, const std::string& modelName) {
   const std::string place = validation.culprit ? placeOf(*validation.culprit->rule) : modelName;
@@ -49,15 +61,16 @@ std::vector<Message> blame(const validate::Validation& validation, const std::st
 } // namespace
 
 llvm::Error Job::run() {
-  return take({&Job::checkOptions, &Job::read, &Job::loadRules, &Job::infer, &Job::rewrite, &Job::validate,
-               &Job::deliver});
+  return take({&Job::checkOptions, &Job::read, &Job::planTranslation, &Job::prepareModel, &Job::loadRules,
+               &Job::infer, &Job::rewrite, &Job::translate, &Job::validate, &Job::deliver});
 }
 
 llvm::Error Job::runOn(Model& model) {
   model_ = &model;
   model.limits = options_.limits;
   report_.before.ops = model.opCount();
-  return take({&Job::checkOptions, &Job::loadRules, &Job::rewrite, &Job::validate, &Job::deliver});
+  return take({&Job::checkOptions, &Job::planTranslation, &Job::loadRules, &Job::rewrite, &Job::translate,
+               &Job::validate, &Job::deliver});
 }
 
 /// A step that is cut short may fail in any way, or seem to succeed. A job that has delivered has succeeded.
@@ -90,9 +103,39 @@ llvm::Error Job::read() {
     return error;
   model_ = ownModel_.get();
   report_.before = {model_->opCount(), origin_.size()};
-  if (llvm::Error error = prepare::checkPreparation(*model_, options_.preparation))
+  return llvm::Error::success();
+}
+
+llvm::Error Job::planTranslation() {
+  ownPreparation_ = options_.preparation;
+  const Dialect* target = outputFormat_ ? outputFormat_->translationTarget() : nullptr;
+  if (!target || target == &model_->dialect())
+    return options_.signature.empty()
+               ? llvm::Error::success()
+               : wrongRequest(failure("--signature needs a model of another dialect that is written as ONNX "
+                                      "(in C++ and Python, the option 'signature')"));
+  target_ = target;
+
+  const std::vector<Signature> signatures = signaturesOf(*model_);
+  llvm::Expected<Signature> chosen = translation::findSignature(signatures, options_.signature);
+  if (!chosen)
+    return wrongRequest(chosen.takeError());
+  translatedGraph_ = chosen->graph;
+  if (const std::string text = translation::describeLeftOut(signatures, translatedGraph_, "written");
+      options_.signature.empty() && !text.empty())
+    warn({Kind::Warning, source_.name, text});
+
+  // The model's own rules gain from sizes, so it gets those if its dialect takes them.
+  targetPreparation_ = std::exchange(ownPreparation_, {});
+  if (!llvm::errorToBool(prepare::checkPreparation(*model_, {.sizes = targetPreparation_.sizes})))
+    std::swap(ownPreparation_.sizes, targetPreparation_.sizes);
+  return llvm::Error::success();
+}
+
+llvm::Error Job::prepareModel() {
+  if (llvm::Error error = prepare::checkPreparation(*model_, ownPreparation_))
     return wrongRequest(std::move(error));
-  if (llvm::Error error = prepare::prepareModel(*model_, options_.preparation))
+  if (llvm::Error error = prepare::prepareModel(*model_, ownPreparation_))
     return at(source_.name, std::move(error));
   front_.endedPhase("read");
   return llvm::Error::success();
@@ -102,11 +145,17 @@ llvm::Error Job::loadRules() {
   llvm::Expected<std::vector<NamedRules>> all = front_.rulesFor(model_->dialect());
   if (!all)
     return all.takeError();
-  for (const auto& [name, set] : *all) {
-    if (set)
-      ruleSets_.push_back(set);
-    if (!set || (set->rules.empty() && !set->declaresAnything()))
-      warn({Kind::Warning, name,
+  llvm::Expected<std::vector<NamedRules>> forTarget =
+      target_ ? front_.rulesFor(*target_) : std::vector<NamedRules>(all->size());
+  if (!forTarget)
+    return forTarget.takeError();
+  for (const auto& [own, other] : llvm::zip_equal(*all, *forTarget)) {
+    bool hasAny = false;
+    for (const RuleSet* set : {own.set, other.set})
+      if (set)
+        hasAny |= !isEmpty(*ruleSets_.emplace_back(set));
+    if (!hasAny)
+      warn({Kind::Warning, own.name,
             fmt::format("it has no rules for the model's dialect, {}", model_->dialect().name())});
   }
   front_.endedPhase("compile");
@@ -137,17 +186,50 @@ llvm::Error Job::rewrite() {
   // Now, so that a wrong tolerance or file of inputs leaves the model alone.
   if (llvm::Error error = settingsOf(options_).moveInto(settings_))
     return error;
+  if (llvm::Error error = applyWatched(*model_))
+    return error;
+  front_.endedPhase("rewrite");
+  return llvm::Error::success();
+}
+
+llvm::Error Job::translate() {
+  if (!target_)
+    return llvm::Error::success();
+  if (llvm::Error error = translationOf(*model_).moveInto(translation_))
+    return error;
+  if (llvm::Error error = applyWatched(*translation_))
+    return error;
+  front_.endedPhase("translate");
+  return llvm::Error::success();
+}
+
+llvm::Expected<std::unique_ptr<Model>> Job::translationOf(const Model& model) const {
+  llvm::Expected<std::unique_ptr<Model>> translated =
+      translation::translate(*model.graphs()[translatedGraph_]);
+  if (!translated)
+    return at(source_.name, failure("cannot write it as ONNX: {}", llvm::toString(translated.takeError())));
+  if (targetPreparation_.empty())
+    return translated;
+  if (llvm::Error error = prepare::checkPreparation(**translated, targetPreparation_))
+    return wrongRequest(std::move(error));
+  if (llvm::Error error = prepare::prepareModel(**translated, targetPreparation_))
+    return at(source_.name, std::move(error));
+  inferTypes(**translated);
+  return translated;
+}
+
+llvm::Error Job::applyWatched(Model& model) {
   Audience audience;
-  if (llvm::Error error = front_.beforeRewriting(*model_, ruleSets_, audience.members))
+  if (llvm::Error error = front_.beforeRewriting(model, ruleSets_, audience.members))
     return error;
   RunLog log;
   audience.members.push_back(&log);
   RunOptions watched = run_;
   watched.observer = &audience;
-  if (llvm::Error error = applyRules(*model_, ruleSets_, watched)) {
+  if (llvm::Error error = applyRules(model, ruleSets_, watched)) {
     std::vector<Message> messages{{Kind::Error, "", llvm::toString(std::move(error))}};
     if (std::optional<std::string> cycle =
-            isCancelled_() ? std::nullopt : trace::replayCycle(*model_, ruleSets_, run_))
+            isCancelled_() ? std::nullopt : trace::replayCycle(model, ruleSets_, run_))
       messages.push_back({Kind::Listing, "", std::move(*cycle)});
     return llvm::make_error<Failure>(std::move(messages));
   }
@@ -155,9 +237,41 @@ llvm::Error Job::rewrite() {
   front_.afterRewriting(ruleSets_, run_);
   for (const RunLog::Message& message : log.messages())
     warn({message.isNote ? Kind::Note : Kind::Warning, message.place, message.text});
-  report_.rewrites = log.rewritesByName();
-  front_.endedPhase("rewrite");
+  for (const auto& [rule, count] : log.rewritesByName())
+    report_.rewrites[rule] += count;
   return llvm::Error::success();
+}
+
+llvm::Expected<std::unique_ptr<Model>> Job::redo(Observer& observer) const {
+  llvm::Expected<std::unique_ptr<Model>> model = source_.readAgain(options_.limits, origin_);
+  if (!model)
+    return model;
+  if (llvm::Error error = prepare::prepareModel(**model, ownPreparation_))
+    return error;
+  inferTypes(**model);
+  RunOptions watched = run_;
+  watched.observer = &observer;
+  if (llvm::Error error = applyRules(**model, ruleSets_, watched))
+    return error;
+  if (!target_)
+    return model;
+
+  llvm::Expected<std::unique_ptr<Model>> translated = translationOf(**model);
+  if (!translated)
+    return translated;
+  translation::keepSource(**translated, std::move(*model));
+  if (llvm::Error error = applyRules(**translated, ruleSets_, watched))
+    return error;
+  return translated;
+}
+
+llvm::Expected<const Format*> Job::formatToValidate() const {
+  if (outputFormat_)
+    return outputFormat_;
+  const Dialect* target = formats_.empty() ? nullptr : formats_.front()->translationTarget();
+  if (formats_.empty() || (target && target != &model_->dialect()))
+    return findFormat(source_.name, formats_);
+  return formats_.front();
 }
 
 llvm::Error Job::validate() {
@@ -166,23 +280,26 @@ llvm::Error Job::validate() {
   const auto cannotValidate = [&](llvm::Error cause) {
     return at(source_.name, failure("cannot validate it: {}", llvm::toString(std::move(cause))));
   };
-  // A dialect that has a runtime also has a format.
-  if (llvm::Error error = validate::requireExecutor(*model_).takeError())
-    return cannotValidate(std::move(error));
+  llvm::Expected<const Format*> format = formatToValidate();
+  if (!format)
+    return cannotValidate(format.takeError());
 
   const validate::Replay replay{[&] { return source_.readAgain(options_.limits, origin_); },
-                                options_.preparation, ruleSets_, run_};
-  llvm::Expected<validate::Validation> validation = validate::validateResult(
-      *model_, outputFormat_ ? *outputFormat_ : *formats_.front(), replay, settings_);
+                                [&](Observer& observer) { return redo(observer); },
+                                [&](Model& model) { declareBodies(model, ruleSets_); }};
+  llvm::Expected<validate::Validation> validation =
+      validate::validateResult(result(), **format, replay, settings_);
   if (!validation)
     return cannotValidate(validation.takeError());
   if (isCancelled_())
     return cancellation();
 
-  const validate::Comparison& comparison = report_.comparison.emplace(validation->comparison);
+  validate::Comparison& comparison = report_.comparison.emplace(validation->comparison);
+  // The job has said itself which signatures it does not write.
+  comparison.leftOut.clear();
   front_.compared(comparison);
-  if (std::optional<Message> warning = warningAbout(comparison))
-    warn(std::move(*warning));
+  for (Message& warning : warningsAbout(comparison))
+    warn(std::move(warning));
   if (!comparison.agrees()) {
     std::vector<Message> messages = blame(*validation, source_.name);
     if (outputFormat_)
@@ -208,11 +325,11 @@ llvm::Error Job::write() {
   const auto stage = [&]() -> llvm::Error {
     if (llvm::Error error = origin_.checkUnchanged())
       return error;
-    if (llvm::Error error = outputFormat_->stage(*model_, transaction))
+    if (llvm::Error error = outputFormat_->stage(result(), transaction))
       return error;
-    report_.after = {model_->opCount(), transaction.size()};
+    report_.after = {result().opCount(), transaction.size()};
     front_.endedPhase("write");
-    return front_.addFiles(*model_, transaction);
+    return front_.addFiles(result(), transaction);
   };
   if (llvm::Error error = origin_.isMapped ? origin_.checkUnchanged(stage()) : stage())
     return at(options_.output, std::move(error));

@@ -1,4 +1,5 @@
 // The one pipeline behind `--apply`, `api::apply` and `rulec.apply`: read, prepare, rewrite, validate, write.
+// For an ONNX file, a model of another dialect is translated after it is rewritten, and then rewritten again.
 //
 // It names no dialect and no format. A front says which formats there are, and a model's dialect knows how to
 // prepare and to run it, so a program links only those that it uses.
@@ -14,7 +15,8 @@ namespace rulec::job {
 /// It is run once. If that fails, no file has changed.
 class Job {
 public:
-  /// The output may have any of `formats`. A result that is not written is validated in the first.
+  /// The output may have any of `formats`. A result that is not written is validated in the first that can
+  /// hold it as it is.
   Job(Source source, Formats formats, Options options, Front& front)
       : source_(std::move(source)), formats_(formats), options_(std::move(options)), front_(front) {}
 
@@ -37,12 +39,23 @@ private:
   llvm::Error take(std::initializer_list<Step> steps);
   llvm::Error checkOptions();
   llvm::Error read();
+  llvm::Error planTranslation();
+  llvm::Error prepareModel();
   llvm::Error loadRules();
   llvm::Error infer();
   llvm::Error rewrite();
+  llvm::Error translate();
   llvm::Error validate();
   llvm::Error deliver();
   llvm::Error write();
+
+  llvm::Error applyWatched(Model& model);
+  /// With its types, ready for the rules.
+  llvm::Expected<std::unique_ptr<Model>> translationOf(const Model& model) const;
+  /// All steps up to validation, on a new copy of the source, with no front.
+  llvm::Expected<std::unique_ptr<Model>> redo(Observer& observer) const;
+  llvm::Expected<const Format*> formatToValidate() const;
+  Model& result() const { return translation_ ? *translation_ : *model_; }
 
   void warn(Message message);
 
@@ -56,6 +69,14 @@ private:
   const Format* outputFormat_ = nullptr;
   std::unique_ptr<Model> ownModel_;
   Model* model_ = nullptr;
+  prepare::Preparation ownPreparation_;
+  /// Null unless the model must be translated for the output.
+  const Dialect* target_ = nullptr;
+  /// The place of the graph that is then translated, and the part of the preparation that waits for that.
+  size_t translatedGraph_ = 0;
+  prepare::Preparation targetPreparation_;
+  std::unique_ptr<Model> translation_;
+  /// Of the model's dialect and of the target.
   std::vector<const RuleSet*> ruleSets_;
   /// For the run, and for those that explain a cycle or look for a wrong rewrite. It has no observer.
   RunOptions run_;

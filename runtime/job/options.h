@@ -23,6 +23,8 @@ struct Options {
   Limits limits;
   /// Where to write the result. If it is empty, the front takes the model.
   std::string output = {};
+  /// The one to write, if the model is translated for the output. By default that of the main graph.
+  std::string signature = {};
 
   prepare::Preparation preparation = {};
   /// Names of rules and passes. See `RunOptions`.

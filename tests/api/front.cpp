@@ -44,6 +44,8 @@ void set(api::Options& options, const std::string& word) {
     options.settings[key] = parseSetting(entry);
   else if (member == "output")
     options.output = value;
+  else if (member == "signature")
+    options.signature = value;
   else if (member == "dims")
     options.dims[key] = std::stoll(entry);
   else if (member == "shapes")

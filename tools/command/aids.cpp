@@ -8,6 +8,8 @@ namespace rulec::command {
 
 ExitStatus Aids::attach(Model& model, uint64_t bytes, llvm::ArrayRef<const RuleSet*> ruleSets,
                         std::deque<Compilation>& compilations, std::vector<Observer*>& observers) {
+  const bool isTranslation = std::exchange(dialect_, &model.dialect()) != nullptr;
+  explained_.clear();
   // A run of no rule declares the ops of the sets, which the first look at the model needs.
   if (const RuleInfo none; !options_.explain.empty())
     if (llvm::Error error = applyRules(model, ruleSets, {{}, {}, &none, nullptr}))
@@ -20,7 +22,8 @@ ExitStatus Aids::attach(Model& model, uint64_t bytes, llvm::ArrayRef<const RuleS
   if (options_.trace)
     observers.push_back(&tracer_);
   if (!options_.report.empty()) {
-    before_ = {model, options_.models.front(), bytes};
+    if (!isTranslation)
+      before_ = {model, options_.models.front(), bytes};
     observers.push_back(&collector_);
   }
   return ExitStatus::Success;
@@ -32,7 +35,7 @@ ExitStatus Aids::follow(llvm::StringRef name, Model& model, llvm::ArrayRef<const
   for (const RuleSet* ruleSet : ruleSets) {
     for (const auto& [index, rule] : llvm::enumerate(ruleSet->rules)) {
       known.emplace_back(rule.name);
-      if (rule.name != name)
+      if (rule.name != name || ruleSet->dialect != model.dialect().name())
         continue;
       const auto interpreted = llvm::find_if(compilations, [&](Compilation& each) {
         return !each.results().empty() && each.results().front().ruleSet.get() == ruleSet;
@@ -55,17 +58,21 @@ ExitStatus Aids::follow(llvm::StringRef name, Model& model, llvm::ArrayRef<const
 
 /// Generated code keeps no plan. The text that it was made from gives the same rules in the same order.
 Compilation& Aids::compileBuiltin(const Dialect& dialect) {
-  if (!builtin_) {
-    // This text is rulec's own, and was compiled under the default limits.
-    builtin_.emplace(Limits::defaults(), CompileOptions{.dialect = &dialect, .parseTests = false});
+  // This text is rulec's own, and was compiled under the default limits.
+  const auto [entry, isNew] = builtins_.try_emplace(&dialect, Limits::defaults(),
+                                                    CompileOptions{.dialect = &dialect, .parseTests = false});
+  Compilation& builtin = entry->second;
+  if (isNew) {
     for (const BuiltinFile& file : environment_.builtinFiles)
-      builtin_->addText(file.path, file.text);
-    builtin_->run();
+      builtin.addText(file.path, file.text);
+    builtin.run();
   }
-  return *builtin_;
+  return builtin;
 }
 
-void Aids::explain(llvm::ArrayRef<const RuleSet*> ruleSets, const RunOptions& run) {
+void Aids::explain(llvm::ArrayRef<const RuleSet*> allSets, const RunOptions& run) {
+  std::vector<const RuleSet*> ruleSets = allSets.vec();
+  llvm::erase_if(ruleSets, [&](const RuleSet* set) { return set->dialect != dialect_->name(); });
   for (Explained& each : explained_) {
     const auto hasRule = [&](const ActivePass& pass) {
       return llvm::any_of(pass.rules, [&](const ActiveRule& rule) { return rule.info == each.rule; });

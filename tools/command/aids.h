@@ -15,10 +15,11 @@ public:
   Aids(const Options& options, const Environment& environment)
       : options_(options), environment_(environment), tracer_(environment.out) {}
 
-  /// Before the run, with types inferred. Adds those that the flags ask for to `observers`.
+  /// Before the run, with types inferred, and again before that on a translation. Adds those that the flags
+  /// ask for to `observers`.
   ExitStatus attach(Model& model, uint64_t bytes, llvm::ArrayRef<const RuleSet*> ruleSets,
                     std::deque<Compilation>& compilations, std::vector<Observer*>& observers);
-  void explain(llvm::ArrayRef<const RuleSet*> ruleSets, const RunOptions& run);
+  void explain(llvm::ArrayRef<const RuleSet*> allSets, const RunOptions& run);
   /// `transaction` has the files of `model` already.
   llvm::Error addReport(const Model& model, Transaction& transaction);
 
@@ -36,7 +37,8 @@ private:
   const Options& options_;
   const Environment& environment_;
 
-  std::optional<Compilation> builtin_;
+  const Dialect* dialect_ = nullptr;
+  std::map<const Dialect*, Compilation> builtins_;
   std::deque<Explained> explained_;
   trace::Tracer tracer_;
   html_report::Collector collector_;

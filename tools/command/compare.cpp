@@ -19,8 +19,8 @@ ExitStatus runCompare(const Options& options, const Environment& environment) {
     return fail(environment, programName, comparison.takeError());
 
   printComparison(environment.out, *comparison);
-  if (const std::optional<job::Message> warning = job::warningAbout(*comparison))
-    report(environment, *warning);
+  for (const job::Message& warning : job::warningsAbout(*comparison))
+    report(environment, warning);
   if (comparison->agrees())
     return ExitStatus::Success;
   report(environment, options.models[1], Severity::Error, comparison->fault());

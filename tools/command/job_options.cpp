@@ -59,6 +59,7 @@ llvm::Expected<prepare::Preparation> parsePreparation(const Options& options) {
 llvm::Expected<job::Options> toJobOptions(const Options& options) {
   job::Options request{.limits = options.limits,
                        .output = options.output.str(),
+                       .signature = options.signature.str(),
                        .enable = {options.enable.begin(), options.enable.end()},
                        .disable = {options.disable.begin(), options.disable.end()},
                        .validates = options.validate,

@@ -8,11 +8,13 @@ llvm::ArrayRef<Mode> modes() {
   constexpr llvm::StringRef other = "Other";
   static constexpr Mode table[] = {
       {models, "--apply", Operands::RulesAndModel,
-       "-o --enable --disable --set --dim --input-shape --trust-shapes --freeze --opset --validate --inputs "
-       "--tolerance --stats --explain --trace --report",
+       "-o --signature --enable --disable --set --dim --input-shape --trust-shapes --freeze --opset "
+       "--validate "
+       "--inputs --tolerance --stats --explain --trace --report",
        "RULES MODEL", "rewrite a model; repeat --apply for more rules", runApply},
-      {models, "--compare", Operands::TwoModels, "--dim --input-shape --trust-shapes --inputs --tolerance",
-       "A B", "run two ONNX models on the same inputs", runCompare},
+      {models, "--compare", Operands::TwoModels,
+       "--signature --dim --input-shape --trust-shapes --inputs --tolerance", "A B",
+       "run two models on the same inputs", runCompare},
       {models, "--print", Operands::Model, "", "MODEL", "show a model as .graph text", runPrint},
       {models, "--find", Operands::PatternAndModel, "--json", "PATTERN MODEL", "show where a pattern matches",
        runFind},
@@ -42,6 +44,7 @@ llvm::ArrayRef<Mode> modes() {
 llvm::ArrayRef<Flag> flags() {
   static constexpr Flag table[] = {
       {"-o", "OUT", "a file for --apply (NAME.opt.EXT); else a folder", &Options::output},
+      {"--signature", "NAME", "write as ONNX, or compare, just this signature", &Options::signature},
       {"--enable", "NAME,...", "turn on rules or optional passes", nullptr, &Options::enable},
       {"--disable", "NAME,...", "turn off rules, passes, or all that change 'rounding'", nullptr,
        &Options::disable},

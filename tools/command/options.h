@@ -34,6 +34,7 @@ struct Options {
   Words limitWords;
   bool allowOutsideData = false;
   llvm::StringRef output;
+  llvm::StringRef signature;
   Words enable;
   Words disable;
   Words settings;

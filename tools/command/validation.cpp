@@ -21,6 +21,14 @@ void printRuns(llvm::raw_ostream& out, const validate::Comparison& comparison) {
     out << fmt::format("and on {} more\n", distinct.size() - mostShown);
 }
 
+std::string describeLeeway(const validate::Comparison& comparison) {
+  if (!comparison.allowsStep)
+    return fmt::format("{:g}", comparison.tolerance);
+  return comparison.tolerance == 0
+             ? "one step"
+             : fmt::format("{:g}, and the quantized ones within one step", comparison.tolerance);
+}
+
 } // namespace
 
 void printComparison(llvm::raw_ostream& out, const validate::Comparison& comparison) {
@@ -34,7 +42,7 @@ void printComparison(llvm::raw_ostream& out, const validate::Comparison& compari
     out << fmt::format("{:<{}}  {:>18.3g}{}\n", printable(output.name), width, output.largest,
                        output.mismatch.empty() ? "" : "  differs");
   if (comparison.agrees())
-    out << fmt::format("\nthe outputs agree within {:g}\n", comparison.tolerance);
+    out << fmt::format("\nthe outputs agree within {}\n", describeLeeway(comparison));
   out.flush();
 }
 

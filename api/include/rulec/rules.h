@@ -54,7 +54,8 @@ struct Options {
   std::vector<std::string> disable = {};
   HostFunctions functions = {};
 
-  /// `-o`. The result is saved there as part of the call, and is validated in that format.
+  /// `-o`. The result is saved there as part of the call, and is validated in that format. A model of any
+  /// format may be saved as ONNX, and stays in its own dialect meanwhile.
   std::filesystem::path output = {};
 
   // These prepare the model, for which `apply` reads it anew. Views from before the call then stay valid, but
@@ -85,6 +86,9 @@ struct Options {
 
   /// `--set`
   std::map<std::string, Setting> settings = {};
+
+  /// `--signature`
+  std::string signature = {};
 };
 
 /// What one call of `apply` did.

@@ -193,6 +193,7 @@ limits = _optional(_dict_of(limit, "a dict such as {'rewrites': 50000}"))
 
 _OPTIONS: dict[str, _Check[object]] = {
     "output": _optional(path),
+    "signature": _optional(text),
     "enable": names,
     "disable": names,
     "settings": _settings,

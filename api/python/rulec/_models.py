@@ -43,6 +43,7 @@ class Stats:
 
 
 class _Options(TypedDict, total=False):
+    signature: str | None
     enable: str | Iterable[str]
     disable: str | Iterable[str]
     settings: Settings | None
@@ -83,6 +84,7 @@ def apply(
     rules: RuleInput = "builtin",
     *,
     output: StrPath | None = None,
+    signature: str | None = None,
     enable: str | Iterable[str] = (),
     disable: str | Iterable[str] = (),
     settings: Settings | None = None,
@@ -104,7 +106,9 @@ def apply(
         model: The path of a model of any format, or an ONNX model as bytes or a `ModelProto`. It is not
             changed. The result for a path is written to `NAME.opt.EXT` beside it.
         rules: "builtin", the path of a file or a folder, source text, `Rules`, or a list of these.
-        output: Where to write the result. Then this path is returned, whatever form the model has.
+        output: Where to write the result. Then this path is returned, whatever form the model has. A model
+            of any format may be written as `.onnx` or `.onnxtxt`.
+        signature: The signature of a TFLite or Circle model to write as ONNX; by default its main graph.
         enable: Rules or optional passes to turn on.
         disable: Rules or passes to turn off.
         settings: Values for the options of the rules, such as `{"max_rank": 3}`.
@@ -128,6 +132,7 @@ def apply(
     sources = rule_sources("rules", rules)
     options = _arguments.options(
         output=output,
+        signature=signature,
         enable=enable,
         disable=disable,
         settings=settings,
@@ -180,6 +185,7 @@ def compare(
     first: ModelInput,
     second: ModelInput,
     *,
+    signature: str | None = None,
     dims: Mapping[str, int] | None = None,
     shapes: Shapes | None = None,
     tolerance: float | None = None,
@@ -194,6 +200,7 @@ def compare(
     """
     models = _arguments.model("first", first), _arguments.model("second", second)
     options = _arguments.options(
+        signature=signature,
         dims=dims,
         shapes=shapes,
         tolerance=tolerance,

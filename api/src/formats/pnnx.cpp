@@ -1,8 +1,8 @@
 #include "runtime/dialects/pnnx/pnnx.h"
 
-#include "api/src/state.h"
+#include "api/src/formats/translated.h"
 
 const rulec::api::Format& rulec::api::pnnx() {
-  static const Format format{&rulec::pnnx::dialect(), {&rulec::pnnx::format()}};
+  static const Format format = detail::translatedFormat(rulec::pnnx::dialect(), rulec::pnnx::format());
   return format;
 }

@@ -131,18 +131,28 @@ llvm::Error followSizes(const Graph& graph, llvm::DenseSet<const Value*>& resize
 
 } // namespace
 
-llvm::SetVector<const Graph*> entryGraphs(const Model& model) {
-  llvm::SetVector<const Graph*> entries;
-  entries.insert(&model.mainGraph());
+std::vector<Signature> listSignatures(const Model& model) {
+  std::vector<Signature> signatures;
   if (const FileRecord* file = recordOf(model)) {
     for (const Table* signature : file->root->tables("signature_defs"))
-      entries.insert(model.graphs()[signature->integer("subgraph_index")]);
-    return entries;
+      signatures.push_back(
+          {signature->bytes("signature_key"), static_cast<size_t>(signature->integer("subgraph_index"))});
+    llvm::stable_sort(signatures, [](const Signature& a, const Signature& b) { return a.graph < b.graph; });
+  } else {
+    const llvm::DenseSet<int64_t> called = graphsThatOpsCall(model);
+    for (const auto [index, graph] : llvm::enumerate(model.graphs()))
+      if (!called.contains(static_cast<int64_t>(index)))
+        signatures.push_back({graph->name, index});
   }
-  const llvm::DenseSet<int64_t> called = graphsThatOpsCall(model);
-  for (const auto [index, graph] : llvm::enumerate(model.graphs()))
-    if (!called.contains(static_cast<int64_t>(index)))
-      entries.insert(graph);
+  if (signatures.empty() || signatures.front().graph != 0)
+    signatures.emplace(signatures.begin());
+  return signatures;
+}
+
+llvm::SetVector<const Graph*> entryGraphs(const Model& model) {
+  llvm::SetVector<const Graph*> entries;
+  for (const Signature& signature : listSignatures(model))
+    entries.insert(model.graphs()[signature.graph]);
   return entries;
 }
 

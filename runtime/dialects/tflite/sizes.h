@@ -1,7 +1,7 @@
 // What may be believed of the sizes that a model states, and other sizes for its inputs.
 #pragma once
 
-#include "runtime/ir/model.h"
+#include "runtime/ir/signatures.h"
 
 #include <llvm/ADT/SetVector.h>
 
@@ -12,7 +12,8 @@ namespace rulec::tflite_format {
 void weighStatedSizes(Model& model);
 
 /// The graphs that an application calls: the main one, and every other that has a signature. Graph text has
-/// no signatures, so there it is every other that no op calls.
+/// no signatures, so there it is every other that no op calls, under its own name.
+std::vector<Signature> listSignatures(const Model& model);
 llvm::SetVector<const Graph*> entryGraphs(const Model& model);
 /// Their inputs.
 std::vector<Value*> resizableInputs(const Model& model);

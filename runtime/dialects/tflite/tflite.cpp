@@ -17,7 +17,7 @@ namespace rulec::tflite_format {
 namespace {
 
 /// The catalog is built on first use, so that a run on another format does not pay for it.
-class TFLiteDialect final : public Dialect {
+class TFLiteDialect final : public Dialect, public SignatureKeeper {
 public:
   explicit TFLiteDialect(Flavor flavor) : flavor_(flavor) {}
 
@@ -44,6 +44,7 @@ public:
   }
 
   void weighStatedSizes(Model& model) const override { tflite_format::weighStatedSizes(model); }
+  std::vector<Signature> signaturesOf(const Model& model) const override { return listSignatures(model); }
 
   llvm::Error checkPreparation(const Model& model, const prepare::Preparation& preparation) const override {
     return tflite_format::checkPreparation(model, preparation);

@@ -1,7 +1,9 @@
 #include "runtime/job/validate/compare.h"
 
+#include "runtime/job/translation/translation.h"
 #include "runtime/job/validate/changes.h"
 #include "runtime/job/validate/divisors.h"
+#include "runtime/job/validate/loops.h"
 #include "runtime/job/validate/search.h"
 #include "runtime/support/error.h"
 
@@ -32,10 +34,11 @@ prepare::Sizes withFixedSizes(prepare::Sizes sizes, const Model& first, const Fr
 }
 
 llvm::Expected<std::vector<Coverage>> watchChanges(const Reader& first, const Reader& second,
-                                                   const FreeInputs& inputs, const Settings& settings) {
+                                                   const Pairing& pairing, const FreeInputs& inputs,
+                                                   const Settings& settings) {
   std::vector<Runner> copies;
-  for (const Reader* read : {&first, &second}) {
-    llvm::Expected<std::unique_ptr<Model>> model = (*read)();
+  for (const auto& [read, graph] : {std::pair(&first, pairing.first), std::pair(&second, pairing.second)}) {
+    llvm::Expected<std::unique_ptr<Model>> model = makeRunnable((*read)(), graph, settings.sizes);
     llvm::Expected<Runner> copy =
         model ? Runner::create(std::move(*model), settings.stop) : model.takeError();
     if (!copy)
@@ -55,24 +58,14 @@ void search(Trial& trial, const FeedMaker& maker, const Thresholds& thresholds, 
   search.pursueGaps();
 }
 
-} // namespace
-
-llvm::Expected<Runner> makeRunner(llvm::Expected<std::unique_ptr<Model>> model, const std::stop_token& stop) {
-  if (!model)
-    return model.takeError();
-  if (llvm::Error error = requireExecutor(**model).takeError())
-    return error;
-  guardDivisors(**model);
-  return Runner::create(std::move(*model), stop);
-}
-
-llvm::Expected<Finding> compareModels(const Reader& first, const Reader& second, const Settings& settings) {
-  llvm::Expected<Runner> original = makeRunner(first(), settings.stop);
+llvm::Expected<Finding> compareGraphs(const Reader& first, const Reader& second, const Pairing& pairing,
+                                      const Settings& settings) {
+  llvm::Expected<Runner> original = makeRunner(first(), pairing.first, settings);
   if (!original)
     return original.takeError();
-  llvm::Expected<Runner> candidate = makeRunner(second(), settings.stop);
+  llvm::Expected<Runner> candidate = makeRunner(second(), pairing.second, settings, &original->model());
   if (!candidate)
-    return Finding{Comparison::ofFailure(candidate.takeError()), std::nullopt};
+    return Finding{Comparison::ofFailure(candidate.takeError()), std::nullopt, pairing};
   Reference reference(std::move(*original), settings.tolerance);
   const Model& model = reference.model();
 
@@ -83,7 +76,7 @@ llvm::Expected<Finding> compareModels(const Reader& first, const Reader& second,
     return maker.takeError();
   if (llvm::Error error = reference.load())
     return failure("the runtime does not load it: {}", llvm::toString(std::move(error)));
-  llvm::Expected<std::vector<Coverage>> coverages = watchChanges(first, second, inputs, settings);
+  llvm::Expected<std::vector<Coverage>> coverages = watchChanges(first, second, pairing, inputs, settings);
   if (!coverages)
     return coverages.takeError();
   Thresholds thresholds;
@@ -101,7 +94,72 @@ llvm::Expected<Finding> compareModels(const Reader& first, const Reader& second,
     if (const std::optional<FeedMaker> unbound =
             llvm::expectedToOptional(FeedMaker::create(model, withFixedSizes({}, model, inputs), {}, inputs)))
       search(trial, *unbound, thresholds, settings);
-  return Finding{trial.comparison(), std::move(trial.witness())};
+  return Finding{trial.comparison(), std::move(trial.witness()), pairing};
+}
+
+/// Without the shapes and values that are meant for the inputs of other signatures.
+Settings narrow(Settings settings, const Pairing& pairing, llvm::ArrayRef<std::string> allInputs) {
+  const auto isForAnother = [&](const auto& entry) {
+    return !llvm::is_contained(pairing.inputs, entry.first) && llvm::is_contained(allInputs, entry.first);
+  };
+  llvm::erase_if(settings.sizes.shapes, isForAnother);
+  llvm::erase_if(settings.inputs, isForAnother);
+  return settings;
+}
+
+llvm::Expected<Finding> compareSignatures(const Reader& first, const Reader& second, const Pairings& pairings,
+                                          const Settings& settings) {
+  std::vector<std::string> allInputs;
+  for (const Pairing& pairing : pairings.all)
+    llvm::append_range(allInputs, pairing.inputs);
+  Finding whole;
+  for (const Pairing& pairing : pairings.all) {
+    llvm::Expected<Finding> part =
+        compareGraphs(first, second, pairing, narrow(settings, pairing, allInputs));
+    if (!part)
+      return failure("in the signature '{}': {}", pairing.name, llvm::toString(part.takeError()));
+    whole.comparison.append(std::move(part->comparison));
+    whole.witness = std::move(part->witness);
+    whole.pairing = pairing;
+    if (whole.comparison.differs()) {
+      whole.comparison.signature = pairing.name;
+      break;
+    }
+  }
+  return whole;
+}
+
+} // namespace
+
+llvm::Expected<Runner> makeRunner(llvm::Expected<std::unique_ptr<Model>> model, size_t graph,
+                                  const Settings& settings, const Model* original) {
+  llvm::Expected<std::unique_ptr<Model>> runnable = makeRunnable(std::move(model), graph, settings.sizes);
+  if (!runnable)
+    return runnable.takeError();
+  guardDivisors(**runnable);
+  if (translation::isTranslation(**runnable) || (original && translation::isTranslation(*original)))
+    guardLoops(**runnable);
+  return Runner::create(std::move(*runnable), settings.stop);
+}
+
+llvm::Expected<Finding> compareModels(const Reader& first, const Reader& second, const Settings& settings) {
+  Pairings pairings;
+  {
+    llvm::Expected<std::unique_ptr<Model>> original = first();
+    if (!original)
+      return original.takeError();
+    llvm::Expected<std::unique_ptr<Model>> candidate = second();
+    if (!candidate)
+      return Finding{Comparison::ofFailure(candidate.takeError()), std::nullopt, {}};
+    if (llvm::Error error = pairSignatures(**original, **candidate, settings.signature).moveInto(pairings))
+      return error;
+  }
+  llvm::Expected<Finding> finding = pairings.all.size() == 1
+                                        ? compareGraphs(first, second, pairings.all.front(), settings)
+                                        : compareSignatures(first, second, pairings, settings);
+  if (finding)
+    finding->comparison.leftOut = pairings.leftOut;
+  return finding;
 }
 
 } // namespace rulec::validate

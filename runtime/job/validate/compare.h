@@ -3,6 +3,7 @@
 
 #include "runtime/ir/input_sizes.h"
 #include "runtime/job/validate/reference.h"
+#include "runtime/job/validate/subject.h"
 
 namespace rulec::validate {
 
@@ -19,6 +20,8 @@ struct Settings {
   std::optional<double> tolerance;
   /// Dims of one name are always given one size, and declared shapes may rule out a branch.
   bool trustsShapes = false;
+  /// The only one to compare. By default all that both models have are.
+  std::string signature;
   /// Once it is requested, the work ends soon, and its outcome means nothing.
   std::stop_token stop;
 };
@@ -27,10 +30,14 @@ struct Finding {
   Comparison comparison;
   /// The sample on which the models differ, if they do.
   std::optional<Sample> witness;
+  /// The graphs that were compared last.
+  Pairing pairing;
 };
 
-/// For a model that is to be compared.
-llvm::Expected<Runner> makeRunner(llvm::Expected<std::unique_ptr<Model>> model, const std::stop_token& stop);
+/// For one graph of a model that is to be compared. `original` is that of the other runner, if this one is
+/// the second.
+llvm::Expected<Runner> makeRunner(llvm::Expected<std::unique_ptr<Model>> model, size_t graph,
+                                  const Settings& settings, const Model* original = nullptr);
 
 /// Fails if a model cannot be read, or `first` cannot be run. What else is wrong with `second` is part of the
 /// comparison.

@@ -46,7 +46,7 @@ std::string describeMismatch(const Tensor& expected, const Tensor& actual, size_
 
 } // namespace
 
-void OutputComparison::add(const Tensor& expected, const Tensor& actual, double tolerance,
+void OutputComparison::add(const Tensor& expected, const Tensor& actual, const Leeway& leeway,
                            const ColumnScales& columns,
                            llvm::function_ref<std::vector<Tensor>()> neighbours) {
   const execute::Difference exact = execute::compareTensors(expected, actual, {});
@@ -57,9 +57,13 @@ void OutputComparison::add(const Tensor& expected, const Tensor& actual, double 
     mismatch = fmt::format("it is {}, not {}", typeOf(actual), typeOf(expected));
     return;
   }
-  if (const std::optional<size_t> index = isFloat(expected.dtype())
-                                              ? findExcess(expected, actual, tolerance, columns, neighbours)
-                                              : exact.index)
+  // A step between floats is itself rounded.
+  constexpr double lessThanTwoSteps = 1.5;
+  if (leeway.allowsStep() && exact.largest < lessThanTwoSteps * leeway.step)
+    return;
+  const bool hasTolerance = !leeway.allowsStep() && (isFloat(expected.dtype()) || leeway.step > 0);
+  if (const std::optional<size_t> index =
+          hasTolerance ? findExcess(expected, actual, leeway.tolerance, columns, neighbours) : exact.index)
     mismatch = describeMismatch(expected, actual, *index);
 }
 
@@ -69,7 +73,22 @@ Comparison Comparison::ofFailure(llvm::Error cause) {
   return comparison;
 }
 
-std::string Comparison::fault() const { return differs() ? difference() : gap; }
+void Comparison::append(Comparison other) {
+  llvm::append_range(runs, other.runs);
+  llvm::append_range(outputs, other.outputs);
+  tolerance = std::max(tolerance, other.tolerance);
+  allowsStep |= other.allowsStep;
+  sawOnlyNaN |= other.sawOnlyNaN;
+  failure = std::move(other.failure);
+  if (gap.empty())
+    gap = std::move(other.gap);
+}
+
+std::string Comparison::fault() const {
+  if (!differs())
+    return gap;
+  return signature.empty() ? difference() : fmt::format("in the signature '{}', {}", signature, difference());
+}
 
 std::string Comparison::difference() const {
   if (!failure.empty())

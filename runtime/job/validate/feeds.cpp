@@ -39,6 +39,13 @@ bool steersOp(const Value& value, int depth = 0) {
   });
 }
 
+bool isDequantized(const Value& value, int depth = 0) {
+  return llvm::any_of(value.uses(), [&](const Use& use) {
+    return passesOn(use, depth) ? isDequantized(*use.user()->result(), depth + 1)
+                                : use.position() == 0 && use.user()->op().str() == "DequantizeLinear";
+  });
+}
+
 /// ONNX Runtime writes outside its result if the sizes of a Col2Im do not fit its data.
 bool isUncheckedSize(const Use& use) { return use.position() > 0 && use.user()->op().str() == "Col2Im"; }
 
@@ -66,6 +73,7 @@ std::optional<int64_t> tableSizeFor(const Value& value, int depth = 0) {
 OpenInput examine(const Value& input, const Type& type) {
   OpenInput open{input.name, type};
   open.tableSize = tableSizeFor(input).value_or(0);
+  open.isQuantized = isInteger(type.dtype) && bitWidth(type.dtype) <= 16 && isDequantized(input);
   if (input.name.contains_insensitive("mask"))
     open.purpose = Purpose::Mask;
   else if (open.tableSize > 0)
@@ -132,7 +140,9 @@ private:
       return below(input_.tableSize);
     if (input_.purpose == Purpose::Lengths)
       return static_cast<double>(length_);
-    // Bytes are pixels or quantized numbers. Wider integers may be counts or divisors.
+    if (input_.isQuantized)
+      return fit(-HUGE_VAL) + below(std::llround(fit(HUGE_VAL) - fit(-HUGE_VAL)) + 1);
+    // Bytes are likely pixels. Wider integers may be counts or divisors.
     return 1 + below(bitWidth(dtype_) <= 8 ? std::llround(fit(UINT8_MAX)) : 3);
   }
 

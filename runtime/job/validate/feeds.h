@@ -47,6 +47,8 @@ struct OpenInput {
   /// For indices.
   int64_t tableSize = 0;
   bool hasDefault = false;
+  /// Its integers stand for real numbers, so the model takes any.
+  bool isQuantized = false;
 
   bool hasOneElement() const;
 };

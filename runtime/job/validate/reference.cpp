@@ -1,5 +1,6 @@
 #include "runtime/job/validate/reference.h"
 
+#include "runtime/job/translation/translation.h"
 #include "runtime/job/validate/tolerance.h"
 
 #include <llvm/ADT/StringMap.h>
@@ -55,8 +56,11 @@ std::vector<OutputComparison> pairOutputs(llvm::ArrayRef<std::string> first,
 
 Reference::Reference(Runner original, std::optional<double> tolerance)
     : original_(std::move(original)), outputNames_(execute::outputNamesOf(model())),
-      tolerances_(tolerance ? std::vector(outputNames_.size(), *tolerance) : defaultTolerances(model())),
-      histories_(outputNames_.size()) {}
+      histories_(outputNames_.size()) {
+  for (const auto [usual, step] :
+       llvm::zip_equal(defaultTolerances(model()), translation::quantizationStepsOf(model())))
+    leeways_.push_back({tolerance.value_or(usual), step, tolerance.has_value()});
+}
 
 llvm::Expected<Sample> Reference::sample(execute::Feed feed) {
   llvm::Expected<std::vector<Tensor>> outputs = original_.run(feed);
@@ -86,12 +90,20 @@ bool Reference::compare(Sample& sample, Runner& candidate, Comparison& compariso
   const std::vector<std::string> names = execute::outputNamesOf(candidate.model());
   if (comparison.outputs.empty())
     comparison.outputs = pairOutputs(outputNames_, names);
+  const std::vector<double> steps = translation::quantizationStepsOf(candidate.model());
   for (size_t index = 0; index < outputNames_.size(); ++index) {
-    comparison.tolerance = std::max(comparison.tolerance, tolerances_[index]);
-    if (const auto found = llvm::find(names, outputNames_[index]); found != names.end())
-      comparison.outputs[index].add(sample.outputs[index], (*actual)[found - names.begin()],
-                                    tolerances_[index], sample.columns[index],
-                                    [&] { return neighboursOf(sample, index); });
+    const size_t position = llvm::find(names, outputNames_[index]) - names.begin();
+    if (position == names.size())
+      continue;
+    Leeway leeway = leeways_[index];
+    if (!translation::isTranslation(model()))
+      leeway.step = steps[position];
+    if (leeway.allowsStep())
+      comparison.allowsStep = true;
+    else
+      comparison.tolerance = std::max(comparison.tolerance, leeway.tolerance);
+    comparison.outputs[index].add(sample.outputs[index], (*actual)[position], leeway, sample.columns[index],
+                                  [&] { return neighboursOf(sample, index); });
   }
   return true;
 }

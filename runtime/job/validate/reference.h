@@ -39,7 +39,7 @@ private:
 
   Runner original_;
   std::vector<std::string> outputNames_;
-  std::vector<double> tolerances_;
+  std::vector<Leeway> leeways_;
   std::vector<ColumnHistory> histories_;
 };
 

@@ -47,15 +47,8 @@ bool seedRandomOps(Model& model) {
 
 } // namespace
 
-llvm::Expected<const execute::Executor*> requireExecutor(const Model& model) {
-  llvm::Expected<const execute::Executor*> executor = model.dialect().executor();
-  if (executor && !*executor)
-    return failure("there is no runtime here for models of the dialect {}", model.dialect().name());
-  return executor;
-}
-
 llvm::Expected<Runner> Runner::create(std::unique_ptr<Model> model, std::stop_token stop) {
-  llvm::Expected<const execute::Executor*> executor = requireExecutor(*model);
+  llvm::Expected<const execute::Executor*> executor = model->dialect().executor();
   if (!executor)
     return executor.takeError();
   return Runner(std::move(model), **executor, std::move(stop));

@@ -8,7 +8,7 @@ namespace rulec::validate {
 /// has no seed is given the same one, and each run starts from that. So the model should not be written.
 class Runner {
 public:
-  /// Fails if the dialect has no runtime here. Once it is asked to `stop`, every load and run fails.
+  /// The model's dialect must have a runtime. Once it is asked to `stop`, every load and run fails.
   static llvm::Expected<Runner> create(std::unique_ptr<Model> model, std::stop_token stop);
 
   Model& model() const { return *model_; }
@@ -34,8 +34,5 @@ private:
   /// A session's random numbers go on from run to run.
   bool hasDrawn_ = false;
 };
-
-/// Fails if there is none.
-llvm::Expected<const execute::Executor*> requireExecutor(const Model& model);
 
 } // namespace rulec::validate

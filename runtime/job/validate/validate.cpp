@@ -2,7 +2,6 @@
 
 #include "runtime/io/files/scratch_folder.h"
 #include "runtime/ir/describe.h"
-#include "runtime/ir/inference.h"
 
 #include <fmt/format.h>
 #include <llvm/ADT/StringExtras.h>
@@ -43,20 +42,20 @@ private:
   std::optional<WrongRewrite> last_;
 };
 
-/// Does parts of a job again, and runs each on the one sample that shows a difference.
+/// Does parts of a job again, and runs each on the one sample that shows a difference. If there is none,
+/// since the result has no translation, it only translates each.
 class Bisection {
 public:
-  Bisection(const Replay& job, Reference reference, Sample witness, std::stop_token stop)
-      : job_(job), reference_(std::move(reference)), witness_(std::move(witness)), stop_(std::move(stop)) {}
+  Bisection(const Replay& job, Reference reference, Finding finding, const Settings& settings)
+      : job_(job), reference_(std::move(reference)), finding_(std::move(finding)), settings_(settings) {}
 
-  /// `written` is the comparison that found the sample.
-  llvm::Expected<Validation> explain(Comparison written) {
+  llvm::Expected<Validation> explain() {
     llvm::Expected<Validation> earliest = validateFirst(SIZE_MAX);
     if (!earliest)
       return earliest;
     const size_t total = earliest->rewriteCount;
     if (earliest->comparison.agrees())
-      return Validation{total, std::move(written), std::nullopt, true};
+      return Validation{total, std::move(finding_.comparison), std::nullopt, true};
     size_t low = 0;
     size_t high = total;
     while (low < high) {
@@ -77,38 +76,44 @@ public:
 
 private:
   llvm::Expected<Validation> validateFirst(size_t limit) {
-    llvm::Expected<std::unique_ptr<Model>> model = job_.read();
+    Limiter limiter(limit);
+    llvm::Expected<std::unique_ptr<Model>> model = job_.redo(limiter);
     if (!model)
       return model.takeError();
-    if (llvm::Error error = prepare::prepareModel(**model, job_.preparation))
-      return error;
-    inferTypes(**model);
-    Limiter limiter(limit);
-    RunOptions run = job_.run;
-    run.observer = &limiter;
-    if (llvm::Error error = applyRules(**model, job_.ruleSets, run))
-      return error;
-    llvm::Expected<Runner> candidate = makeRunner(std::move(model), stop_);
-    if (!candidate)
-      return candidate.takeError();
     Validation validation{limiter.count(), {}, limiter.last(), false};
-    reference_.compare(witness_, *candidate, validation.comparison);
+    llvm::Expected<Runner> candidate =
+        makeRunner(std::move(model), finding_.pairing.second, settings_, &reference_.model());
+    if (!candidate)
+      validation.comparison = Comparison::ofFailure(candidate.takeError());
+    else if (finding_.witness)
+      reference_.compare(*finding_.witness, *candidate, validation.comparison);
+    validation.comparison.signature = finding_.comparison.signature;
     return validation;
   }
 
   const Replay& job_;
   Reference reference_;
-  Sample witness_;
-  std::stop_token stop_;
+  Finding finding_;
+  const Settings& settings_;
 };
 
-llvm::Expected<Finding> compareAsWritten(Model& result, const Format& format, const Reader& original,
+Reader withBodies(Reader read, const Replay& job) {
+  return [read = std::move(read), &job] {
+    llvm::Expected<std::unique_ptr<Model>> model = read();
+    if (model)
+      job.declareBodies(**model);
+    return model;
+  };
+}
+
+llvm::Expected<Finding> compareAsWritten(Model& result, const Format& format, const Replay& job,
                                          const Settings& settings) {
   ScratchFolder scratch;
   llvm::Expected<std::string> path = scratch.write(result, format);
   if (!path)
     return path.takeError();
-  return compareModels(original, [&] { return format.read(*path, result.limits); }, settings);
+  return compareModels(withBodies(job.read, job),
+                       withBodies([&] { return format.read(*path, result.limits); }, job), settings);
 }
 
 } // namespace
@@ -116,6 +121,9 @@ llvm::Expected<Finding> compareAsWritten(Model& result, const Format& format, co
 std::string Validation::fault() const {
   if (!comparison.differs())
     return "cannot validate it: " + comparison.fault();
+  // It may well be right, and only build an op that has no body.
+  if (culprit && comparison.runs.empty())
+    return fmt::format("after rule '{}' fires, {}", culprit->rule->name, comparison.fault());
   if (culprit)
     return fmt::format("rule '{}' changes what the model computes: {}", culprit->rule->name,
                        comparison.fault());
@@ -130,19 +138,16 @@ std::string Validation::evidence() const {
 
 llvm::Expected<Validation> validateResult(Model& result, const Format& format, const Replay& job,
                                           const Settings& settings) {
-  llvm::Expected<Finding> finding = compareAsWritten(result, format, job.read, settings);
+  llvm::Expected<Finding> finding = compareAsWritten(result, format, job, settings);
   if (!finding)
     return finding.takeError();
-  if (!finding->witness) {
-    const bool isUnreadable = finding->comparison.differs();
-    return Validation{0, std::move(finding->comparison), std::nullopt, isUnreadable};
-  }
-  llvm::Expected<Runner> original = makeRunner(job.read(), settings.stop);
+  if (!finding->comparison.differs())
+    return Validation{0, std::move(finding->comparison), std::nullopt, false};
+  llvm::Expected<Runner> original = makeRunner(withBodies(job.read, job)(), finding->pairing.first, settings);
   if (!original)
     return original.takeError();
-  return Bisection(job, Reference(std::move(*original), settings.tolerance), std::move(*finding->witness),
-                   settings.stop)
-      .explain(std::move(finding->comparison));
+  return Bisection(job, Reference(std::move(*original), settings.tolerance), std::move(*finding), settings)
+      .explain();
 }
 
 } // namespace rulec::validate

@@ -3,18 +3,18 @@
 
 #include "runtime/engine/driver/driver.h"
 #include "runtime/io/files/format.h"
-#include "runtime/ir/preparation.h"
 #include "runtime/job/validate/compare.h"
 
 namespace rulec::validate {
 
-/// All that decides what becomes of a model, so that it can be done again and again.
+/// A job that can be done again and again.
 struct Replay {
+  /// Gives the original.
   Reader read;
-  prepare::Preparation preparation;
-  llvm::ArrayRef<const RuleSet*> ruleSets;
-  /// Its observer is not called.
-  RunOptions run;
+  /// Makes a new result of it, with the rewrites that `observer` allows.
+  std::function<llvm::Expected<std::unique_ptr<Model>>(Observer& observer)> redo;
+  /// Gives a model that has been read the bodies that the rules have for its ops.
+  std::function<void(Model& model)> declareBodies;
 };
 
 struct WrongRewrite {

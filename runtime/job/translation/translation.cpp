@@ -1,0 +1,125 @@
+#include "runtime/job/translation/translation.h"
+
+#include "runtime/engine/bodies/translate.h"
+#include "runtime/ir/inference.h"
+#include "runtime/ir/naming.h"
+#include "runtime/support/error.h"
+
+#include <llvm/ADT/DenseSet.h>
+#include <llvm/ADT/SmallVectorExtras.h>
+
+#include <algorithm>
+
+namespace rulec::translation {
+namespace {
+
+struct Record final : FormatRecord {
+  std::vector<double> steps;
+  std::unique_ptr<Model> source;
+};
+
+Record* recordOf(const Model& model) { return dynamic_cast<Record*>(model.record.get()); }
+
+/// The largest, if it has several; 0 if it has none. Each dialect that quantizes values calls it so.
+double scaleOf(const Value& value) {
+  const Parameter* property = findProperty(value.producer()->graph()->model().dialect(), Name("scale"));
+  const std::optional<Word> word = property ? readProperty(value, property->name) : std::nullopt;
+  double largest = 0;
+  if (word && property->kind == ArgumentKind::Float)
+    largest = std::max(largest, fromWord<double>(*word));
+  else if (word && property->kind == ArgumentKind::Floats)
+    for (const double scale : fromWord<List<double>>(*word))
+      largest = std::max(largest, scale);
+  return largest;
+}
+
+double stepOf(const Value& output) {
+  if (!isFloat(output.type.dtype))
+    return scaleOf(output) > 0 ? 1 : 0;
+  const Node& producer = *output.producer();
+  const Value* operand = producer.operands().size() == 1 ? producer.operand(0) : nullptr;
+  const bool isDequantized = operand && isInteger(operand->type.dtype);
+  return scaleOf(isDequantized ? *operand : output);
+}
+
+/// ONNX wants the rank of each input. Where a file states none, its own runtime starts with a scalar.
+llvm::Expected<std::unique_ptr<Model>> translateWithRanks(const Graph& graph) {
+  const auto unranked = llvm::filter_to_vector(
+      graph.inputs(), [](const Value* input) { return input->record && !input->type.hasRank; });
+  for (Value* input : unranked)
+    input->type.hasRank = input->type.dtype != DType::Opaque;
+  llvm::Expected<std::unique_ptr<Model>> model = bodies::translate(graph);
+  for (Value* input : unranked)
+    input->type.hasRank = false;
+  return model;
+}
+
+/// In other formats an input or an output may have no name, or that of another.
+void nameInterface(Graph& graph) {
+  Model& model = graph.model();
+  for (const auto [position, input] : llvm::enumerate(graph.inputs()))
+    if (input->name.empty())
+      input->name = model.save(fmt::format("input_{}", position));
+  llvm::DenseSet<const Value*> returned;
+  for (Use& output : graph.outputs().operands()) {
+    if (!returned.insert(output.value()).second) {
+      const Name identity = model.dialect().identityOp();
+      Node& copy = model.createOp(graph, identity, model.schemaFor(graph, identity), output.value(), {}, 1);
+      graph.append(copy);
+      output.set(copy.result());
+    }
+    if (output.value()->name.empty())
+      output.value()->name = model.save(fmt::format("output_{}", output.position()));
+  }
+}
+
+/// The nodes of a body take the name of the result that follows them, and their values are called after that.
+/// So a reader finds the original op, and a rewrite elsewhere in the model changes none of these names.
+void nameNodes(const Graph& graph) {
+  llvm::StringRef name;
+  for (Node* node = graph.outputs().previous(); node; node = node->previous()) {
+    if (node->isOp() && !node->results().empty() && !node->result()->name.empty())
+      name = node->result()->name;
+    node->name = name;
+    node->forEachSubgraph(
+        [&](const Graph& subgraph) { walk(subgraph, [&](Node& inner) { inner.name = name; }); });
+  }
+}
+
+} // namespace
+
+llvm::Expected<std::unique_ptr<Model>> translate(const Graph& graph) {
+  llvm::Expected<std::unique_ptr<Model>> model = translateWithRanks(graph);
+  if (!model)
+    return model;
+  auto record = std::make_unique<Record>();
+  for (const Use& output : graph.outputs().operands())
+    record->steps.push_back(stepOf(*output.value()));
+  (*model)->record = std::move(record);
+
+  Graph& translated = (*model)->mainGraph();
+  // Only bodies read them, and they would keep rules from putting one value in the place of another.
+  walk(translated, [](const Node& node) {
+    for (Value& result : node.results())
+      result.properties = {};
+  });
+  nameInterface(translated);
+  nameNodes(translated);
+  assignNames(**model);
+  inferTypes(**model);
+  return model;
+}
+
+void keepSource(Model& translation, std::unique_ptr<Model> source) {
+  recordOf(translation)->source = std::move(source);
+}
+
+bool isTranslation(const Model& model) { return recordOf(model) != nullptr; }
+
+std::vector<double> quantizationStepsOf(const Model& model) {
+  std::vector<double> steps = isTranslation(model) ? recordOf(model)->steps : std::vector<double>();
+  steps.resize(model.mainGraph().outputs().operands().size());
+  return steps;
+}
+
+} // namespace rulec::translation
