@@ -19,6 +19,7 @@ include(cmake/rulec_library.cmake)
 include(cmake/rulec_antlr_generate.cmake)
 include(cmake/rulec_add_rules.cmake)
 include(cmake/rulec_add_bodies.cmake)
+include(cmake/rulec_embed_files.cmake)
 
 # Here and in every folder, a subfolder may include only from those that are added before it.
 add_subdirectory(runtime)

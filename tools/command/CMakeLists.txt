@@ -22,18 +22,9 @@ endfunction()
 function(rulec_command_with_rules program library)
   rulec_add_rules(${library} NAME builtin FILES ${ARGN})
 
+  add_executable(${program} "${rulec_SOURCE_DIR}/tools/command/main.cpp")
   # --explain needs the text of a built-in rule.
-  string(REPLACE "${rulec_SOURCE_DIR}/" "" paths "${ARGN}")
-  set(folder "${CMAKE_CURRENT_BINARY_DIR}/${program}.texts")
-  add_custom_command(
-    OUTPUT "${folder}/builtin_files.inc"
-    COMMAND "${CMAKE_COMMAND}" "-DOUTPUT=${folder}/builtin_files.inc" "-DFILES=${paths}" -P cmake/embed_files.cmake
-    DEPENDS ${ARGN} "${rulec_SOURCE_DIR}/cmake/embed_files.cmake"
-    WORKING_DIRECTORY "${rulec_SOURCE_DIR}"
-    VERBATIM)
-
-  add_executable(${program} "${rulec_SOURCE_DIR}/tools/command/main.cpp" "${folder}/builtin_files.inc")
-  target_include_directories(${program} SYSTEM PRIVATE "${folder}")
+  rulec_embed_files(${program} builtin_files.inc ${ARGN})
   rulec_link_command(${program} ${library})
 endfunction()
 

@@ -16,6 +16,10 @@ struct DumpedStage {
 constexpr DumpedStage dumpedStages[] = {
     {"check", dump::printChecked}, {"plan", dump::printPlan}, {"tree", dump::printTrees}};
 
+bool picks(llvm::StringRef name, const OpBody& body, const CompiledRules& rules) {
+  return name == body.op.str() || name == rules.ruleSet->dialect;
+}
+
 } // namespace
 
 ExitStatus runDump(const Options& options, const Environment& environment) {
@@ -27,15 +31,21 @@ ExitStatus runDump(const Options& options, const Environment& environment) {
   if (const ExitStatus status = compileRules(compilation, options.rules, environment);
       status != ExitStatus::Success)
     return status;
-  if (llvm::Error error = checkOnly(compilation.results(), options.only))
+  std::vector<llvm::StringRef> others = options.only;
+  for (const CompiledRules& rules : compilation.results())
+    for (const OpBody& body : rules.ruleSet->bodies.all())
+      llvm::erase_if(others, [&](llvm::StringRef name) { return picks(name, body, rules); });
+  if (llvm::Error error = checkOnly(compilation.results(), others))
     return wrongUsage(environment, llvm::toString(std::move(error)));
 
   llvm::StringRef separator;
   for (const CompiledRules& rules : compilation.results()) {
     dump::Selection selection(*rules.program, *rules.plan, compilation.sources());
     if (!options.only.empty())
-      selection.narrowTo(rulesAmong(rules, options.only));
-    if (!options.only.empty() && selection.rules.empty())
+      selection.narrowTo(rulesAmong(rules, options.only), [&](const OpBody& body) {
+        return llvm::any_of(options.only, [&](llvm::StringRef name) { return picks(name, body, rules); });
+      });
+    if (!options.only.empty() && selection.rules.empty() && selection.helpers.empty())
       continue;
     for (const DumpedStage& stage : dumpedStages) {
       if (!options.stages.empty() && !llvm::is_contained(options.stages, stage.name))

@@ -71,7 +71,7 @@ private:
   }
 
   bool isInBraces() const { return !open_.empty() && open_.back().token->is(LeftBrace); }
-  bool isInRuleBody() const { return open_.size() == 1 && isInBraces() && item_->is(Rule, Fn, Pattern); }
+  bool isInRuleBody() const { return open_.size() == 1 && isInBraces() && item_->is(Rule, Fn, Pattern, Op); }
   bool startsStatement() const { return !last_ || isAfterEnd_ || last_->is(LeftBrace); }
 
   void print(const Token& token, size_t index) {

@@ -67,15 +67,18 @@ private:
 
   void addKeywords(llvm::StringRef words) { addAll(llvm::split(words, ' '), Kind::Keyword); }
 
+  std::vector<const OpSchema*> callee() const { return document_.versionsOf(openCallee(before_), position_); }
+
   void addArguments(llvm::StringRef prefix) {
-    const std::vector<const OpSchema*> versions = document_.versionsOf(openCallee(before_));
+    const std::vector<const OpSchema*> versions = callee();
+    const bool isParameter = document_.isInHeadOfOp(position_);
     for (const OpSchema* version : llvm::reverse(versions))
       for (const Parameter& parameter : version->parameters) {
         const bool isData = parameter.storage == Storage::Operand && parameter.kind == ArgumentKind::Tensor &&
                             parameter.presence != Presence::Optional;
         if (llvm::StringRef name = parameter.name.str();
             !isData && parameter.storage != Storage::Missing && name.consume_front(prefix))
-          add(name, Kind::Field, signatureOf(parameter), name.str() + " = ");
+          add(name, Kind::Field, signatureOf(parameter), name.str() + (isParameter ? "" : " = "));
       }
   }
 
@@ -83,8 +86,8 @@ private:
     for (const ast::Item* helper : document_.helpers())
       if (llvm::StringRef name = helper->name.text; name.consume_front(prefix))
         add(name, Kind::Function, helper->documentation);
-    if (document_.dialect())
-      for (llvm::StringRef name : document_.dialect()->opNames())
+    if (const OpReference* ops = document_.opsAt(position_))
+      for (llvm::StringRef name : ops->opNames())
         if (name.consume_front(prefix))
           add(name, Kind::Class);
   }
@@ -121,10 +124,11 @@ private:
     if (before_.back().is(TokenKind::LeftParen, TokenKind::Comma))
       addArguments("");
     else if (before_.back().is(TokenKind::Assign))
-      addEnumerators(findParameter(document_, openCallee(before_), dottedNameEnding(before_.drop_back())));
+      addEnumerators(findParameter(callee(), dottedNameEnding(before_.drop_back())));
     else if (startsLine || before_.back().is(TokenKind::LeftBrace))
       addKeywords(before_.front().word == TokenKind::Test ? "given expect input const output opset unchanged"
-                                                          : "before let when after priority changes");
+                  : before_.front().word == TokenKind::Rule ? "before let when after priority changes"
+                                                            : "let when for");
     for (const check::Local* local : document_.localsAt(position_))
       add(local->name, Kind::Variable, local->type.str());
     addOpsAndHelpers("");

@@ -7,10 +7,6 @@ namespace rulec::lsp {
 
 std::string codeBlock(llvm::StringRef code) { return fmt::format("```rules\n{}\n```\n", code); }
 
-std::string describeOp(llvm::ArrayRef<const OpSchema*> versions) {
-  return codeBlock(signatureOf(*versions.back())) + remarksOn(versions);
-}
-
 std::string signaturesOfBuiltin(check::Notation notation, llvm::StringRef name) {
   const std::optional<check::Instruction> instruction = check::findInstruction(notation, name);
   if (!instruction)

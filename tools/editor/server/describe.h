@@ -9,9 +9,6 @@ namespace rulec::lsp {
 
 std::string codeBlock(llvm::StringRef code);
 
-/// The newest version's signature and documentation, and the opsets in which the op changed.
-std::string describeOp(llvm::ArrayRef<const OpSchema*> versions);
-
 /// A line for each overload of a function or a property; none if there is no such name.
 std::string signaturesOfBuiltin(check::Notation notation, llvm::StringRef name);
 

@@ -4,6 +4,8 @@
 #include "runtime/ir/dialect.h"
 #include "tools/editor/lint/lint.h"
 
+#include <llvm/ADT/SetVector.h>
+
 #include <filesystem>
 
 namespace rulec::lsp {
@@ -21,8 +23,10 @@ Document::Document(const std::string& path, const OpenFiles& files, const Limits
     for (const CompiledRules& rules : compilation_.results())
       lint::lint(rules, compilation_.diagnostics());
   diagnostics_ = compilation_.diagnostics().sorted();
-  if (!compilation_.results().empty())
+  if (!compilation_.results().empty()) {
     rules_ = &compilation_.results().front();
+    ops_.emplace(*rules_->dialect, &compilation_);
+  }
 
   std::vector<Span> comments;
   tokens_ = syntax::tokenize(source_->text, comments);
@@ -50,11 +54,22 @@ std::vector<const ast::Item*> Document::helpers() const {
     add(each.functions);
     add(each.patterns);
     add(each.opSets);
-    add(each.opDeclarations);
+    for (const ast::OpDeclaration& op : each.opDeclarations)
+      if (!dialect() || dialect()->versionsOf(Name(op.name.text)).empty())
+        items.push_back(&op);
     add(each.enumerations);
     add(each.options);
   }
   return items;
+}
+
+std::optional<Span> Document::placeOfOp(llvm::StringRef op) const {
+  for (const ast::File& each : compilation_.parsedFiles())
+    for (const ast::OpDeclaration& item : each.opDeclarations)
+      for (const ast::Identifier& name : item.names())
+        if (name.text == op)
+          return name.span;
+  return std::nullopt;
 }
 
 std::vector<llvm::StringRef> Document::membersOf(llvm::StringRef enumeration) const {
@@ -80,13 +95,46 @@ const ast::EnumDeclaration* Document::enumerationWith(llvm::StringRef member, ll
   return nullptr;
 }
 
-std::vector<const OpSchema*> Document::versionsOf(llvm::StringRef op) const {
-  if (!rules_)
-    return {};
-  for (const OpSchema& declared : program()->declaredOps)
-    if (declared.name.str() == op)
-      return {&declared};
-  return dialect()->versionsOf(Name(op)).vec();
+const OpReference* Document::opsAt(const char* position) const {
+  const llvm::ArrayRef<Token> item = itemAt(position);
+  const bool isInBody = item.size() > 1 && (item[0].word == TokenKind::Op ? !isInHeadOfOp(position)
+                                                                          : item[0].word == TokenKind::Fn &&
+                                                                                servesBody(item[1].text()));
+  return !ops_ ? nullptr : isInBody ? &opsOfBodies_ : &*ops_;
+}
+
+std::vector<const OpSchema*> Document::versionsOf(llvm::StringRef op, const char* position) const {
+  const OpReference* ops = opsAt(position);
+  return ops ? ops->versionsOf(op) : std::vector<const OpSchema*>();
+}
+
+bool Document::isInHeadOfOp(const char* position) const {
+  const llvm::ArrayRef<Token> item = itemAt(position);
+  if (item.empty() || item.front().word != TokenKind::Op)
+    return false;
+  int depth = 0;
+  return llvm::none_of(item, [&](const Token& token) {
+    const bool startsBody = depth == 0 && token.is(TokenKind::Assign, TokenKind::LeftBrace);
+    depth += int{syntax::isOpener(token)} - int{syntax::isCloser(token)};
+    return startsBody && token.begin < position;
+  });
+}
+
+/// It goes by the text, since the checker keeps nothing of a body that has a mistake.
+bool Document::servesBody(llvm::StringRef helper) const {
+  llvm::StringMap<const ast::Function*> functions;
+  llvm::SetVector<llvm::StringRef> called;
+  for (const ast::File& each : compilation_.parsedFiles()) {
+    for (const ast::Function& function : each.functions)
+      functions.try_emplace(function.name.text, &function);
+    for (const ast::OpDeclaration& op : each.opDeclarations)
+      if (op.body)
+        called.insert_range(namesCalledIn(op.body->span.text()));
+  }
+  for (size_t next = 0; next < called.size(); ++next)
+    if (const ast::Function* function = functions.lookup(called[next]))
+      called.insert_range(namesCalledIn(function->span.text()));
+  return called.contains(helper);
 }
 
 llvm::ArrayRef<Token> Document::itemAt(const char* position) const {

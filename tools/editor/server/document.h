@@ -3,6 +3,7 @@
 #include "compiler/check/program.h"
 #include "compiler/compile.h"
 #include "compiler/syntax/token.h"
+#include "tools/editor/signature/reference.h"
 
 #include <map>
 
@@ -29,16 +30,23 @@ public:
   const Dialect* dialect() const { return rules_ ? rules_->dialect : nullptr; }
   const check::Program* program() const { return rules_ ? rules_->program.get() : nullptr; }
 
-  /// The `fn`, `pattern`, `ops`, `op` and `enum` items in reach, the nearest first.
+  /// The `fn`, `pattern`, `ops`, `op` and `enum` items in reach that bring a new name, the nearest first.
   std::vector<const ast::Item*> helpers() const;
+  /// Where the nearest `op` item names the op, if any does.
+  std::optional<Span> placeOfOp(llvm::StringRef op) const;
   /// Of an `enum` item, or of an enumeration of the dialect.
   std::vector<llvm::StringRef> membersOf(llvm::StringRef enumeration) const;
   /// The nearest `enum` item that has the member, and the name unless that is empty; else null.
   const ast::EnumDeclaration* enumerationWith(llvm::StringRef member, llvm::StringRef name) const;
   /// Likewise for the `property` items.
   std::vector<const ast::Item*> properties() const;
-  /// Every version of an op of the dialect, or a declared one. Oldest first.
-  std::vector<const OpSchema*> versionsOf(llvm::StringRef op) const;
+  /// The ops that names mean at `position`: ONNX's in a body and in its helpers, and else those of the
+  /// dialect and the declared ones. Null without a dialect.
+  const OpReference* opsAt(const char* position) const;
+  /// Every version of one of those, oldest first.
+  std::vector<const OpSchema*> versionsOf(llvm::StringRef op, const char* position) const;
+  /// Whether the position lies in an `op` item, and no further than its parameters.
+  bool isInHeadOfOp(const char* position) const;
 
   /// The tokens of the item that is being written at `position`. They go by indentation, since its brackets
   /// may not match yet.
@@ -47,9 +55,13 @@ public:
   std::vector<const check::Local*> localsAt(const char* position) const;
 
 private:
+  bool servesBody(llvm::StringRef helper) const;
+
   Compilation compilation_;
   const SourceFile* source_;
   const CompiledRules* rules_ = nullptr;
+  std::optional<OpReference> ops_;
+  OpReference opsOfBodies_{dialectOfBodies()};
   std::vector<syntax::Token> tokens_;
   std::vector<Diagnostic> diagnostics_;
 };

@@ -50,6 +50,8 @@ public:
 private:
   bool isMember() const { return upTo_.size() > 1 && upTo_.end()[-2].is(TokenKind::Dot); }
 
+  std::vector<const OpSchema*> callee() const { return document_.versionsOf(openCallee(upTo_), word_.begin); }
+
   /// With the dots and names on both sides of the word, and the token after those.
   std::pair<llvm::StringRef, const Token*> dottedName() const {
     const Token* end = rest_.begin();
@@ -77,7 +79,7 @@ private:
   std::optional<Symbol> argument() {
     const auto [name, next] = dottedName();
     const Parameter* parameter =
-        next && next->is(TokenKind::Assign) ? findParameter(document_, openCallee(upTo_), name) : nullptr;
+        next && next->is(TokenKind::Assign) ? findParameter(callee(), name) : nullptr;
     return parameter ? std::optional(Symbol{word_, codeBlock(signatureOf(*parameter)), {}}) : std::nullopt;
   }
 
@@ -85,8 +87,7 @@ private:
   std::optional<Symbol> property() {
     const bool isDeclaration = upTo_.size() == 2 && upTo_.front().word == TokenKind::Property;
     const bool isSetting = !rest_.empty() && rest_.front().is(TokenKind::Assign) && upTo_.size() > 1 &&
-                           upTo_.end()[-2].is(TokenKind::LeftParen, TokenKind::Comma) &&
-                           document_.versionsOf(openCallee(upTo_)).empty();
+                           upTo_.end()[-2].is(TokenKind::LeftParen, TokenKind::Comma) && callee().empty();
     if (!isMember() && !isDeclaration && !isSetting)
       return std::nullopt;
     return itemNamed(document_.properties(), word_.text());
@@ -94,12 +95,14 @@ private:
 
   /// In a pattern or a faulty rule, the last binding up to here is the best guess, and else the first.
   std::optional<Symbol> local() {
-    if (isMember() || !document_.program())
+    if (!document_.program())
       return std::nullopt;
+    // The parameters of a body may be dotted, as their attributes are.
+    const llvm::StringRef name = isMember() ? dottedNameEnding(upTo_) : word_.text().trim('`');
     const check::Local* found = localReadAt(*document_.program(), word_.begin);
-    if (!found)
+    if (!found && !name.empty())
       for (const check::Local* candidate : document_.localsAt(word_.begin))
-        if (candidate->name == word_.text().trim('`') && (!found || candidate->span.begin <= word_.begin))
+        if (candidate->name == name && (!found || candidate->span.begin <= word_.begin))
           found = candidate;
     if (!found)
       return std::nullopt;
@@ -108,10 +111,17 @@ private:
 
   std::optional<Symbol> helperOrOp() {
     const llvm::StringRef name = dottedName().first;
-    if (std::optional<Symbol> helper = itemNamed(document_.helpers(), name))
+    const std::vector<const OpSchema*> versions = document_.versionsOf(name, word_.begin);
+    std::optional<Symbol> helper = itemNamed(document_.helpers(), name);
+    if (versions.empty() || (helper && !versions.back()->isDeclared))
       return helper;
-    const std::vector<const OpSchema*> versions = document_.versionsOf(name);
-    return versions.empty() ? std::nullopt : std::optional(Symbol{word_, describeOp(versions), {}});
+    const OpReference& ops = *document_.opsAt(word_.begin);
+    // Its item has result types, which a signature lacks.
+    if (helper && ops.bodiesOf(name).empty())
+      return Symbol{word_, helper->description + "\n\nIt has no body.", helper->definition};
+    const bool isOfDialect = &ops == document_.opsAt(document_.source().text.begin());
+    return Symbol{word_, ops.describeOp(name, codeBlock),
+                  isOfDialect ? document_.placeOfOp(name) : std::nullopt};
   }
 
   /// Either word of `Layout.NCHW`, or a bare member.
@@ -151,8 +161,7 @@ std::optional<Symbol> symbolAt(const Document& document, const char* position) {
   return Lookup(document, {item.begin(), word + 1}, {word + 1, item.end()}).run();
 }
 
-const Parameter* findParameter(const Document& document, llvm::StringRef op, llvm::StringRef name) {
-  const std::vector<const OpSchema*> versions = document.versionsOf(op);
+const Parameter* findParameter(llvm::ArrayRef<const OpSchema*> versions, llvm::StringRef name) {
   for (const OpSchema* version : llvm::reverse(versions))
     if (const Parameter* parameter = version->find(Name(name));
         parameter && parameter->storage != Storage::Missing)

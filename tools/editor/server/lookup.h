@@ -15,7 +15,7 @@ struct Symbol {
 
 std::optional<Symbol> symbolAt(const Document& document, const char* position);
 
-/// The parameter of any version of `op`, or null.
-const Parameter* findParameter(const Document& document, llvm::StringRef op, llvm::StringRef name);
+/// The parameter of any version of an op, or null.
+const Parameter* findParameter(llvm::ArrayRef<const OpSchema*> versions, llvm::StringRef name);
 
 } // namespace rulec::lsp

@@ -4,6 +4,7 @@
 #include "tools/editor/server/completion.h"
 #include "tools/editor/server/lookup.h"
 #include "tools/editor/server/message_input.h"
+#include "tools/editor/server/outline.h"
 #include "tools/editor/server/positions.h"
 
 #include <llvm/Support/LSP/Transport.h>
@@ -60,6 +61,7 @@ public:
     handler.method("textDocument/completion", this, &Server::completion);
     handler.method("textDocument/hover", this, &Server::hover);
     handler.method("textDocument/definition", this, &Server::definition);
+    handler.method("textDocument/documentSymbol", this, &Server::outline);
     // The library has no type for these parameters. Of its others, this one reads just the document.
     handler.method("textDocument/formatting", this, &Server::format);
   }
@@ -79,6 +81,7 @@ private:
         {"completionProvider", json::Object{{"triggerCharacters", {"."}}}},
         {"hoverProvider", true},
         {"definitionProvider", true},
+        {"documentSymbolProvider", true},
         {"documentFormattingProvider", true},
     };
     reply(json::Object{{"serverInfo", json::Object{{"name", "rulec"}}},
@@ -166,6 +169,12 @@ private:
     const std::optional<Symbol> symbol = findSymbol(place);
     reply(symbol && symbol->definition ? locate(*find(place.textDocument), *symbol->definition)
                                        : std::nullopt);
+  }
+
+  void outline(const protocol::DocumentSymbolParams& parameters,
+               Callback<std::vector<protocol::DocumentSymbol>> reply) {
+    const Document* document = find(parameters.textDocument);
+    reply(document ? outlineOf(*document) : std::vector<protocol::DocumentSymbol>());
   }
 
   void format(const protocol::DocumentSymbolParams& parameters,

@@ -1,4 +1,4 @@
-// What an op takes and gives, as plain text. An editor shows it on hover, and `--ops` prints it.
+// What an op takes and gives, as plain text.
 #pragma once
 
 #include "runtime/ir/schema.h"

@@ -54,12 +54,13 @@ public:
   ItemPrinter(const Selection& selection, Listing& listing)
       : program_(selection.program), sources_(selection.sources), listing_(listing) {}
 
-  void print(const check::Function& helper) {
+  void print(llvm::StringRef keyword, const check::Function& helper) {
     std::vector<std::string> parameters;
     for (const LocalId parameter : helper.parameters)
       parameters.push_back(declare(parameter));
-    listing_.item(fmt::format("fn {}({}) -> {}  // {}", spellName(helper.name), llvm::join(parameters, ", "),
-                              helper.body.type, spellPlace(sources_, helper.span)),
+    listing_.item(fmt::format("{} {}({}) -> {}  // {}", keyword, spellDottedName(helper.name),
+                              llvm::join(parameters, ", "), helper.body.type,
+                              spellPlace(sources_, helper.span)),
                   [&] { formOf(helper.body).print(listing_, tagOf(Purpose::Helper)); });
   }
 
@@ -251,7 +252,7 @@ void printChecked(llvm::raw_ostream& out, const Selection& selection) {
   for (const unsigned pass : selection.passes)
     listing.item(describePass(program.passes[pass]), [] {});
   for (const unsigned helper : selection.helpers)
-    ItemPrinter(selection, listing).print(program.functions[helper]);
+    ItemPrinter(selection, listing).print(selection.keywordOf(helper), program.functions[helper]);
   for (const unsigned rule : selection.rules)
     ItemPrinter(selection, listing).print(program.rules[rule]);
 }

@@ -12,8 +12,11 @@ using plan::Block;
 using plan::Function;
 using plan::Statement;
 
-std::string titleOf(const Function& function) {
-  constexpr llvm::StringRef roles[] = {"tree", "match", "rewrite", "fn"};
+std::string titleOf(const Function& function, const Selection& selection) {
+  if (function.role == Function::Helper)
+    return fmt::format("{} {}", selection.keywordOf(&function - selection.plan.functions.data()),
+                       spellDottedName(function.name));
+  constexpr llvm::StringRef roles[] = {"tree", "match", "rewrite"};
   return fmt::format("{} {}", roles[function.role], spellName(function.name));
 }
 
@@ -26,7 +29,7 @@ public:
     std::vector<std::string> parameters;
     for (plan::VariableId id = 0; id < function_.parameterCount; ++id)
       parameters.push_back(declare(id));
-    std::string heading = fmt::format("{}({})", titleOf(function_), llvm::join(parameters, ", "));
+    std::string heading = fmt::format("{}({})", titleOf(function_, selection_), llvm::join(parameters, ", "));
     if (function_.role == Function::Helper)
       heading += fmt::format(" -> {}", function_.result);
     if (function_.source.begin)
@@ -88,8 +91,9 @@ private:
       return define(statement, fmt::format("{}({}){}", statement.primitive->name, spell(operands),
                                            statement.primitive->canDecline ? "?" : ""));
     case Statement::Invoke:
-      return define(statement, fmt::format("{}({})?", titleOf(selection_.plan.functions[statement.index]),
-                                           spell(operands)));
+      return define(statement,
+                    fmt::format("{}({})?", titleOf(selection_.plan.functions[statement.index], selection_),
+                                spell(operands)));
     case Statement::MakeList:
       return define(statement, fmt::format("[{}]", spell(operands)));
     case Statement::Declare:

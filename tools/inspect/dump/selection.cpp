@@ -16,13 +16,20 @@ Selection::Selection(const check::Program& program, const plan::Plan& plan, cons
     : program(program), plan(plan), sources(sources), passes(indicesBelow(program.passes.size())),
       helpers(indicesBelow(program.functions.size())), rules(indicesBelow(program.rules.size())) {}
 
-void Selection::narrowTo(llvm::ArrayRef<unsigned> wanted) {
+void Selection::narrowTo(llvm::ArrayRef<unsigned> wanted,
+                         llvm::function_ref<bool(const OpBody&)> acceptsBody) {
   rules = {wanted.begin(), wanted.end()};
   passes.clear();
   helpers.clear();
   for (const unsigned rule : rules) {
     passes.insert(program.rules[rule].info.pass);
     addHelpersOf(plan.functions[plan.matches[rule]]);
+  }
+  for (const auto [body, function] : llvm::zip_equal(program.bodies, plan.bodies)) {
+    if (!acceptsBody(body.item))
+      continue;
+    helpers.insert(function);
+    addHelpersOf(plan.functions[function]);
   }
 }
 

@@ -10,8 +10,14 @@ namespace rulec::dump {
 struct Selection {
   /// All of them, with the passes and helpers that no rule needs.
   Selection(const check::Program& program, const plan::Plan& plan, const Sources& sources);
-  /// Leaves those rules, their passes, and the helpers that they call.
-  void narrowTo(llvm::ArrayRef<unsigned> wanted);
+  /// Leaves those rules with their passes, the bodies that are accepted, and the helpers that any of them
+  /// call.
+  void narrowTo(llvm::ArrayRef<unsigned> wanted, llvm::function_ref<bool(const OpBody&)> acceptsBody);
+
+  /// `op` for a helper that is the body of one, and else `fn`.
+  llvm::StringRef keywordOf(unsigned helper) const {
+    return llvm::is_contained(plan.bodies, helper) ? "op" : "fn";
+  }
 
   const check::Program& program;
   const plan::Plan& plan;
