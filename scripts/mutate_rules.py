@@ -1,9 +1,9 @@
 #!/usr/bin/env python3
 """Measure how many small mistakes in rules `rulec --verify` finds.
 
-    mutate_rules.py rules/onnx [--sample N] [--seed N] [--jobs N] [--rulec PATH] [--correct FILE]
+    mutate_rules.py FOLDER... [--sample N] [--seed N] [--only TEXT] [--jobs N] [--rulec PATH] [--correct FILE]
 
-Each mutant differs from one rule in one place. A survivor counts as missed, unless correct_mutants.txt says
+Each mutant differs from one rule in one place, and is verified in one of its file's dialects. A survivor counts as missed, unless correct_mutants.txt says
 why it is a correct rule. Exits 1 if fewer than 90% of the other mutants that compile are refuted, or if one
 is refuted that is said to be correct: then either that reason or the verifier is wrong.
 """
@@ -31,11 +31,12 @@ TARGET = 0.9
 
 RULE = re.compile(r"^rule (\w+) \{$.*?^\}$", re.MULTILINE | re.DOTALL)
 STRING_OR_COMMENT = re.compile(r'("(?:\\.|[^"\\\n])*")|//.*')
-OP_CALL = re.compile(r"(?<![\w.])(?:\w@)?([A-Z]\w*|[fg]|\([\w |]+\))\(")
+OP_CALL = re.compile(r"(?<![\w.])(?:\w@)?([A-Z]\w*|(?:nn|F|torch|Tensor|pnnx)\.\w+|[fg]|\([\w. |]+\))\(")
+DIALECTS = re.compile(r"^dialect (.*)$", re.MULTILINE)
 SUBSCRIPT = re.compile(r"(?<=[\w\])])(?<!\b_)(?<!\b[fiu]\d\d)(?<!\b[iu]8)\[")
 OPPOSITES = {"==": "!=", "!=": "==", "<": ">=", ">=": "<", ">": "<=", "<=": ">"}
 # Swapping the operands of these gives the same rule.
-COMMUTATIVE = {"Add", "Mul", "Min", "Max", "Sum", "Mean", "And", "Or", "Xor", "Equal"}
+COMMUTATIVE = {"Add", "Mul", "Min", "Max", "Sum", "Mean", "And", "Or", "Xor", "Equal", "ADD", "MUL"}
 
 # The start and end of a piece of text, and what takes its place.
 Edit = tuple[int, int, str]
@@ -118,6 +119,10 @@ class Mutant:
     label: str
     text: str
 
+    @property
+    def full_label(self) -> str:
+        return f"{self.path.resolve().parent.name}/{self.label}"
+
 
 def mutants_of(path: Path) -> Iterator[Mutant]:
     text = path.read_text()
@@ -133,6 +138,12 @@ def mutants_of(path: Path) -> Iterator[Mutant]:
                 yield Mutant(path, rule[1], kind.__name__, label, mutated)
 
 
+def in_one_dialect(mutant: Mutant) -> str:
+    """The text of the mutant's file. Its label decides which dialect stays."""
+    choose = random.Random(mutant.label).choice
+    return DIALECTS.sub(lambda line: "dialect " + choose(line[1].split(", ")), mutant.text)
+
+
 def verdict_on(mutant: Mutant, rulec: Path) -> str | None:
     """None if the mutant does not compile."""
     with tempfile.TemporaryDirectory() as folder:
@@ -140,7 +151,7 @@ def verdict_on(mutant: Mutant, rulec: Path) -> str | None:
         copy = Path(shutil.copytree(library, Path(folder, "rules"))) / mutant.path.resolve().relative_to(
             library
         )
-        copy.write_text(mutant.text)
+        copy.write_text(in_one_dialect(mutant))
         if subprocess.run([rulec, "--check", copy], capture_output=True, check=False).returncode == 1:
             return None
         stats = Path(folder, "stats.json")
@@ -153,14 +164,21 @@ def verdict_on(mutant: Mutant, rulec: Path) -> str | None:
 
 
 def correct_labels(path: Path) -> list[str]:
-    """Patterns for `fnmatch`, in which only `*` is special."""
-    lines = path.read_text().splitlines()
-    return [re.sub(r"([\[?])", r"[\1]", line.strip()) for line in lines if line.startswith(" ")]
+    """Patterns for `fnmatch` that match `FOLDER/label`, in which only `*` is special."""
+    patterns = []
+    folder = "*"
+    for line in path.read_text().splitlines():
+        if heading := re.fullmatch(r"\[(\w+)\]", line):
+            folder = heading[1]
+        elif line.startswith(" "):
+            patterns.append(folder + "/" + re.sub(r"([\[?])", r"[\1]", line.strip()))
+    return patterns
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("folder", type=Path)
+    parser.add_argument("folders", type=Path, nargs="+")
+    parser.add_argument("--only", default="", help="try only the mutants whose labels have this text")
     parser.add_argument("--sample", type=int, help="try only this many mutants")
     parser.add_argument("--seed", type=int, default=0, help="chooses the sample")
     parser.add_argument("--jobs", type=int, default=1)
@@ -168,7 +186,8 @@ def main() -> int:
     parser.add_argument("--correct", type=Path, default=CORRECT, help="the mutants that are correct rules")
     options = parser.parse_args()
 
-    every = [mutant for path in sorted(options.folder.glob("*.rules")) for mutant in mutants_of(path)]
+    paths = [path for folder in options.folders for path in sorted(folder.glob("*.rules"))]
+    every = [mutant for path in paths for mutant in mutants_of(path) if options.only in mutant.label]
     # By label, so that an edit of one rule leaves the rest of a sample as it was.
     every.sort(key=lambda mutant: random.Random(f"{options.seed} {mutant.label}").random())
     chosen = every[: options.sample]
@@ -177,13 +196,13 @@ def main() -> int:
     counts: Counter[tuple[str, str]] = Counter()
     with ThreadPoolExecutor(options.jobs) as pool:
         for mutant, verdict in zip(chosen, pool.map(lambda each: verdict_on(each, options.rulec), chosen)):
-            is_correct = any(fnmatchcase(mutant.label, pattern) for pattern in correct)
+            is_correct = any(fnmatchcase(mutant.full_label, pattern) for pattern in correct)
             if is_correct and verdict == "refuted":
-                wrongly_excused.append(mutant.label)
+                wrongly_excused.append(mutant.full_label)
             fate = "refuted" if verdict == "refuted" else "correct" if is_correct else "missed"
             fate = fate if verdict else "invalid"
             counts.update([(mutant.kind, fate), ("all", fate)])
-            print(f"{fate:<8}{verdict or '':<12}{mutant.label}", flush=True)
+            print(f"{fate:<8}{verdict or '':<12}{mutant.full_label}", flush=True)
 
     fates = ("invalid", "refuted", "correct", "missed")
     print(f"\n{len(chosen)} of {len(every)} mutants\n{'':<16}" + "".join(f"{fate:>9}" for fate in fates))

@@ -24,14 +24,51 @@ def test_every_onnx_rule_holds_on_200_instances(tmp_path):
     assert {name: count for name, count in stats["instances"].items() if count < 200} == {}
 
 
-@pytest.mark.parametrize(
-    ("name", "verdict", "status"),
-    [("classics", "refuted", 1), ("wrong", "refuted", 1), ("right", "holds", 0)],
-)
-def test_verdicts(name, verdict, status, tmp_path):
-    verdicts = with_stats(tmp_path, "--verify", SAMPLES / f"{name}.rules", status=status)["verdicts"]
+def samples(*patterns):
+    paths = [path for pattern in patterns for path in sorted(SAMPLES.glob(pattern))]
+    return pytest.mark.parametrize("rules", paths, ids=[path.stem for path in paths])
+
+
+@samples("classics.rules", "wrong*.rules")
+def test_wrong_rules_are_refuted(rules, tmp_path):
+    verdicts = with_stats(tmp_path, "--verify", rules, status=1)["verdicts"]
     assert verdicts
-    assert verdicts == dict.fromkeys(verdicts, verdict)
+    assert verdicts == dict.fromkeys(verdicts, "refuted")
+
+
+@samples("right*.rules")
+def test_right_rules_hold(rules, tmp_path):
+    effort = 500 if rules.stem == "right" else 100
+    assert set(with_stats(tmp_path, "--verify", rules, "--effort", effort)["verdicts"].values()) == {"holds"}
+
+
+@pytest.mark.parametrize("dialect", ["custom", "onnx", "tflite"])
+@pytest.mark.parametrize(("before", "after"), [("my.Blind", "my.Seen"), ("my.Seen", "my.Blind")])
+def test_a_rule_is_skipped_for_an_op_without_a_body(dialect, before, after, tmp_path):
+    text = f"""dialect {dialect}
+op my.Blind(x) -> x.type
+op my.Seen(x) = Neg(x)
+rule r {{ before y = {before}(x); after y = {after}(x) }}"""
+    arguments = ["--verify", saved(tmp_path / "blind.rules", text), "--effort", 10]
+    refused, allowed = rulec(*arguments, status=1), rulec(*arguments, "--allow-skipped")
+    assert refused.stdout == allowed.stdout
+    assert refused.stdout.endswith("0 hold, 0 refuted, 0 unexercised, 1 skipped\n")
+    assert "error: rule 'r' is skipped, since my.Blind has no body" in refused.stderr
+    assert "warning: rule 'r' is skipped, since my.Blind has no body" in allowed.stderr
+
+
+@pytest.mark.parametrize(
+    ("rule", "verdict"),
+    [
+        ("before y = QUANTIZE(x: f32); after replace_input(x, y)", "holds"),
+        ("before y = DEQUANTIZE(x); after replace_output(y, x)", "holds"),
+        ("before y = RELU(x: i8); after x.scale = y.scale", "refuted"),
+    ],
+)
+def test_a_changed_interface_is_compared_where_both_sides_have_it(rule, verdict, tmp_path):
+    rules = saved(tmp_path / "r.rules", f"dialect tflite\nrule r {{ changes interface; {rule} }}")
+    stats = with_stats(tmp_path, "--verify", rules, "--effort", 30, status=int(verdict != "holds"))
+    assert stats["verdicts"] == {"r": verdict}
 
 
 @pytest.mark.parametrize(("factor", "verdict", "status"), [(-1, "holds", 0), (2, "refuted", 1)])

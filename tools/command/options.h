@@ -43,6 +43,7 @@ struct Options {
   bool trustShapes = false;
   bool freeze = false;
   bool infinities = false;
+  bool allowSkipped = false;
   llvm::StringRef opset;
   bool validate = false;
   llvm::StringRef inputs;

@@ -104,6 +104,7 @@ ExitStatus runVerify(const Options& options, const Environment& environment) {
   if (!options.seed.empty() && options.seed.getAsInteger(10, settings.seed))
     return wrongUsage(environment, fmt::format("--seed needs a whole number, not '{}'", options.seed));
   settings.triesInfinities = options.infinities;
+  settings.allowsSkipped = options.allowSkipped;
   if (!options.effort.empty() && (options.effort.getAsInteger(10, settings.effort) || settings.effort == 0 ||
                                   settings.effort > maxEffort))
     return wrongUsage(environment, fmt::format("--effort needs a number from 1 to {}, not '{}'", maxEffort,
@@ -134,8 +135,8 @@ ExitStatus runVerify(const Options& options, const Environment& environment) {
   if (!options.stats.empty())
     if (llvm::Error error = writeFile(options.stats, toJson(*entries)))
       return fail(environment, options.stats, std::move(error));
-  return count(Verdict::Refuted) + count(Verdict::Unexercised) == 0 ? ExitStatus::Success
-                                                                    : ExitStatus::Failure;
+  const auto passed = count(Verdict::Holds) + (options.allowSkipped ? count(Verdict::Skipped) : 0);
+  return passed == std::ssize(*entries) ? ExitStatus::Success : ExitStatus::Failure;
 }
 
 } // namespace rulec::command

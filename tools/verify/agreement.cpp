@@ -21,12 +21,13 @@ bool hasVanishingElement(const Tensor* tensor) {
 
 } // namespace
 
-void Allowance::note(Name op, llvm::ArrayRef<const Tensor*> operands, llvm::ArrayRef<const Tensor*> results) {
-  const OpGuide::Accuracy accuracy = guide_->accuracyOf(op);
+void Allowance::note(const OpGuide& guide, Name op, llvm::ArrayRef<const Tensor*> operands,
+                     llvm::ArrayRef<const Tensor*> results) {
+  const OpGuide::Accuracy accuracy = guide.accuracyOf(op);
   if (accuracy == OpGuide::Accuracy::Exact && !changesRounding_)
     return;
   isApproximate_ |= accuracy == OpGuide::Accuracy::Approximate;
-  isArithmetic_ &= guide_->isArithmetic(op);
+  isArithmetic_ &= guide.isArithmetic(op);
   mayUnderflow_ |= isHarsh_ && llvm::any_of(results, hasVanishingElement);
   for (const Tensor* tensor : llvm::concat<const Tensor* const>(operands, results)) {
     if (!tensor || !isFloat(tensor->dtype()))

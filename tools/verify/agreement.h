@@ -10,11 +10,12 @@ namespace rulec::verify {
 class Allowance {
 public:
   explicit Allowance(const Subject& subject)
-      : guide_(&subject.guide), changesRounding_(subject.info().changesRounding),
+      : changesRounding_(subject.info().changesRounding),
         isHarsh_(changesRounding_ && subject.palette.isHarsh) {}
 
-  /// Takes account of one node of the original, with its operands and results.
-  void note(Name op, llvm::ArrayRef<const Tensor*> operands, llvm::ArrayRef<const Tensor*> results);
+  /// Takes account of one node that the original runs as, with its operands and results.
+  void note(const OpGuide& guide, Name op, llvm::ArrayRef<const Tensor*> operands,
+            llvm::ArrayRef<const Tensor*> results);
 
   bool isExact() const { return epsilon_ == 0; }
   /// Whether the original only adds and multiplies normal numbers of wide floats, which is as precise at any
@@ -34,7 +35,6 @@ private:
   double scaleFor(const Tensor& expected) const;
   bool mayPerturb(double number, const Datum& datum, bool movesWholeConstants) const;
 
-  const OpGuide* guide_;
   bool changesRounding_;
   /// Constants may be huge or tiny, so the numbers that the original computes with say little about an
   /// output.

@@ -1,9 +1,13 @@
 #include "tools/verify/builder.h"
 
+#include "runtime/engine/bodies/evaluate.h"
 #include "runtime/ir/inference.h"
+#include "runtime/ir/op_body.h"
 
 #include <llvm/ADT/Hashing.h>
 #include <llvm/ADT/ScopeExit.h>
+#include <llvm/ADT/SmallVectorExtras.h>
+#include <llvm/ADT/StringExtras.h>
 
 namespace rulec::verify {
 namespace {
@@ -15,27 +19,49 @@ bool isTooLarge(const Value& value) {
   return !countElements(shape);
 }
 
+Type statedTypeOf(const Datum& result, DimTable& dims) {
+  return result.statedShape
+             ? Type::ranked(result.statedDType, llvm::map_to_vector(*result.statedShape, Dim::number), dims)
+             : Type::unranked(result.statedDType);
+}
+
+/// Whether its body takes the node, and gives the types that it has.
+bool expands(const Node& node) {
+  llvm::SmallVector<Type, 1> types(node.results().size());
+  if (!inferByBody(node, types))
+    return false;
+  for (const auto [result, type] : llvm::zip_equal(node.results(), types))
+    if (provablyDiffer(result.type, type, node.graph()->model().dims()))
+      return false;
+  return true;
+}
+
 } // namespace
 
 Builder::Builder(const Instance& instance, const Subject& subject, View view)
-    : instance_(instance), subject_(subject), view_(view),
-      model_(std::make_unique<Model>(subject.dialect, subject.rules.limits)) {
+    : instance_(instance), subject_(subject), view_(view), model_(subject.createModel()) {
   model_->addGraph(instance.opsets);
-  llvm::cantFail(model_->declareProperties(subject.rules.ruleSet->declaredProperties));
 }
 
 Type Builder::declaredType(const Datum& datum) const {
   if (datum.hidesRank)
     return Type::unranked(datum.dtype);
   llvm::SmallVector<Dim, 8> dims;
+  uint8_t presumed = 0;
   for (const auto [axis, extent] : llvm::enumerate(datum.shape)) {
     const char letter = axis < datum.axes.size() ? datum.axes[axis] : Datum::fixedAxis;
-    dims.push_back(letter == Datum::fixedAxis ? Dim::number(extent)
-                   : letter == Datum::unknownAxis
-                       ? Dim()
-                       : model_->dims().symbol(fmt::format("{}{}", letter, extent)));
+    if (llvm::isAlpha(letter))
+      dims.push_back(model_->dims().symbol(fmt::format("{}{}", letter, extent)));
+    else if (letter == Datum::unknownAxis)
+      dims.emplace_back();
+    else
+      dims.push_back(Dim::number(llvm::isDigit(letter) ? letter - '0' : extent));
+    if (llvm::isDigit(letter) || letter == Datum::presumedAxis)
+      presumed |= Type::bitOfAxis(axis);
   }
-  return Type::ranked(datum.dtype, dims, model_->dims());
+  Type type = Type::ranked(datum.dtype, dims, model_->dims());
+  type.presumedAxes = presumed;
+  return type;
 }
 
 llvm::StringRef Builder::claimName(ValueId id, std::string fallback) {
@@ -101,6 +127,8 @@ Node* Builder::add(const Step& step, Graph& graph) {
       return nullptr;
   }
   llvm::SmallVector<Attribute, 8> attributes(step.attributes.begin(), step.attributes.end());
+  for (const auto& [name, id] : step.weights)
+    attributes.push_back({name, ArgumentKind::Tensor, toWord(model_->save(*instance_.values[id].data))});
   for (const Block& block : step.blocks) {
     Graph* subgraph = add(block, graph);
     if (!subgraph)
@@ -111,6 +139,7 @@ Node* Builder::add(const Step& step, Graph& graph) {
   Node& node = model_->createOp(graph, step.op, schema, operands, attributes, step.results.size());
   for (const auto [id, result] : llvm::zip_equal(step.results, node.results())) {
     result.isOmitted = instance_.values[id].exposure == Datum::Exposure::Omitted;
+    result.type = statedTypeOf(instance_.values[id], model_->dims());
     result.properties = instance_.values[id].properties;
     result.name = result.isOmitted ? "" : claimName(id);
     values_[id] = result.isOmitted ? nullptr : &result;
@@ -119,9 +148,7 @@ Node* Builder::add(const Step& step, Graph& graph) {
     return nullptr;
   if (llvm::any_of(step.blocks, [&](const Block& block) { return hasLostItsInputs(block); }))
     return nullptr;
-  if (view_ == View::Actual &&
-      (llvm::any_of(node.results(), isTooLarge) || !subject_.guide.isWorthRunning(node) ||
-       llvm::errorToBool(subject_.guide.check(node))))
+  if ((view_ == View::Actual || instance_.isResized()) && !isAcceptable(node))
     return nullptr;
   undo.release();
   if (view_ == View::Declared && step.isInFunction && step.blocks.empty())
@@ -130,6 +157,14 @@ Node* Builder::add(const Step& step, Graph& graph) {
   if (view_ == View::Actual)
     foldSizes(step, node);
   return &node;
+}
+
+/// An op without a body is taken on trust, since its pairs can still be written.
+bool Builder::isAcceptable(const Node& node) const {
+  const OpGuide& guide = subject_.guide;
+  return llvm::none_of(node.results(), isTooLarge) && guide.isWorthRunning(node) &&
+         !llvm::errorToBool(guide.check(node)) && (subject_.readsProperties || guide.isCustomary(node)) &&
+         (!subject_.runsAsBody(node.op()) || subject_.lacksBody(node.op()) || expands(node));
 }
 
 /// Whether the op gives the block inputs of other types than those that its steps were built for.
@@ -170,15 +205,11 @@ Node& Builder::addAsCall(const Step& step, const Node& op) {
   return call;
 }
 
-/// Integers that are computed may decide the shapes of later steps.
 void Builder::foldSizes(const Step& step, const Node& node) {
-  const auto isKnown = [](const Use& use) { return !use.value() || use.value()->constant; };
-  if (node.results().size() != 1 || !isInteger(node.result()->type.dtype) || node.schema->isDeclared ||
-      !llvm::all_of(node.operands(), isKnown))
-    return;
-  if (std::optional<std::vector<Tensor>> results = subject_.dialect.evaluate(node, /*maxBytes=*/128)) {
-    Node& constant = model_->createConstant(*node.graph(), std::move(results->front()));
+  if (std::optional<Tensor> sizes = computeSizes(node, subject_)) {
+    Node& constant = model_->createConstant(*node.graph(), std::move(*sizes));
     node.graph()->append(constant);
+    constant.result()->properties = node.result()->properties;
     values_[step.results.front()] = constant.result();
   }
 }
@@ -209,7 +240,23 @@ std::optional<Builder::Built> Builder::finish() && {
   return built;
 }
 
-uint64_t fingerprint(const Model& model) {
+std::optional<Tensor> computeSizes(const Node& node, const Subject& subject) {
+  constexpr size_t maxBytes = 128;
+  const auto isKnown = [](const Use& use) { return !use.value() || use.value()->constant; };
+  if (!node.schema || node.results().size() != 1 || !isInteger(node.result()->type.dtype) ||
+      !llvm::all_of(node.operands(), isKnown))
+    return std::nullopt;
+  if (subject.runsAsBody(node.op())) {
+    // Narrower integers are quantized data.
+    const auto evaluation =
+        bitWidth(node.result()->type.dtype) >= 32 ? bodies::evaluate(node, maxBytes) : std::nullopt;
+    return evaluation ? std::optional(evaluation->results.front()) : std::nullopt;
+  }
+  const auto results = node.schema->isDeclared ? std::nullopt : subject.dialect.evaluate(node, maxBytes);
+  return results ? std::optional(results->front()) : std::nullopt;
+}
+
+uint64_t fingerprint(const Model& model, const Subject& subject) {
   llvm::hash_code hash(0);
   const auto hashOf = [](const Attribute& attribute) -> size_t {
     const bool isPlain = attribute.kind != ArgumentKind::Graph;
@@ -221,7 +268,9 @@ uint64_t fingerprint(const Model& model) {
     size_t attributes = node.attributes().size();
     if (node.isOp())
       for (const Attribute& attribute : node.attributes())
-        attributes += hashOf(attribute);
+        attributes += subject.isWeights(node.op(), attribute)
+                          ? size_t{llvm::hash_value(attribute.as<const Tensor*>()->shape())}
+                          : hashOf(attribute);
     hash = llvm::hash_combine(hash, node.op().id(), node.schema, attributes);
     for (const Use& use : node.operands()) {
       const Value* value = use.value();
@@ -233,7 +282,8 @@ uint64_t fingerprint(const Model& model) {
                                 isArgument ? value->constant->hash() : 0);
     }
     for (const Value& result : node.results()) {
-      hash = llvm::hash_combine(hash, result.type.dtype, result.type.hasRank, result.type.shape.size());
+      hash = llvm::hash_combine(hash, result.type.dtype, result.type.hasRank, result.type.presumedAxes,
+                                result.type.shape.size());
       for (const Dim dim : result.type.shape)
         hash = llvm::hash_combine(hash, dim.value());
       for (const Attribute* property : result.properties)

@@ -40,6 +40,7 @@ private:
   Type declaredType(const Datum& datum) const;
   /// The datum's own name, or else `fallback`, changed so that no other value has it.
   llvm::StringRef claimName(ValueId id, std::string fallback = "");
+  bool isAcceptable(const Node& node) const;
   void foldSizes(const Step& step, const Node& node);
 
   const Instance& instance_;
@@ -54,7 +55,10 @@ inline std::optional<Builder::Built> buildModel(const Instance& instance, const 
   return Builder(instance, subject, Builder::View::Declared).finish();
 }
 
+/// The few integers that a node gives for its constant operands, which may decide the shapes of later ones.
+std::optional<Tensor> computeSizes(const Node& node, const Subject& subject);
+
 /// Equal for models that differ only in data. A constant that serves as a named argument is not data.
-uint64_t fingerprint(const Model& model);
+uint64_t fingerprint(const Model& model, const Subject& subject);
 
 } // namespace rulec::verify

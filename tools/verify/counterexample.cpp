@@ -22,13 +22,14 @@ size_t complexity(const Instance& instance, const Subject& subject) {
   const bool isAtDefault = instance.opsets.versionOf({}) == subject.dialect.defaultOpsets().versionOf({});
   size_t total = isAtDefault ? 0 : 10;
   for (const Step& step : instance.steps) {
-    total += 200 + 20 * (step.operands.size() + step.attributes.size());
+    total += 200 + 20 * (step.operands.size() + step.attributes.size() + step.weights.size());
     for (const ValueId result : step.results)
-      total += instance.values[result].exposure == Datum::Exposure::IfUnread ? 10 : 20;
+      total += (instance.values[result].exposure == Datum::Exposure::IfUnread ? 10 : 20) +
+               5 * instance.values[result].properties.size();
   }
   for (const ValueId id : instance.leaves()) {
     const Datum& leaf = instance.values[id];
-    total += 5 * leaf.shape.size() + (leaf.dtype == DType::F32 ? 0 : 10);
+    total += 5 * (leaf.shape.size() + leaf.properties.size()) + (leaf.dtype == DType::F32 ? 0 : 10);
     // An empty tensor is a special case, which should show only if it is the cause.
     total += llvm::is_contained(leaf.shape, 0) && !leaf.isArgument ? 100 : 0;
     if (leaf.isInput())
@@ -114,21 +115,23 @@ void report(const Counterexample& counterexample, const Subject& subject, Diagno
   const std::string& name = subject.info().name;
   Diagnostic& error = diagnostics.error(nameOf(subject), "rule '{}' is wrong: {}", name, fault);
 
-  const Builder::Built built = *buildModel(instance, subject);
-  error.note({}, fmt::format("this test shows it:\ntest {}{} \"found by --verify\" {{\n  given {{{}\n  }}\n"
-                             "  expect unchanged // or the right graph, if the mistake is in 'after'\n}}",
-                             spellName(name), settingsClause(subject), statementsOf(*built.model, "    ")));
-  if (outcome.kind >= Outcome::Invalid && applyRule(*built.model, subject).kind == Outcome::Agrees)
-    error.note({}, "the rule makes that:" + statementsOf(*built.model, "  "));
-
+  Builder::Built built = *buildModel(instance, subject);
   std::string data;
   for (const Value* input : built.model->mainGraph().inputs())
     data += fmt::format("\n  input   {}: {}", input->name,
                         spellTensor(*instance.values[built.ids.at(input)].data));
+  error.note({}, fmt::format("this test shows it:\ntest {}{} \"found by --verify\" {{\n  given {{{}\n  }}\n"
+                             "  expect unchanged // or the right graph, if the mistake is in 'after'\n}}",
+                             spellName(name), settingsClause(subject), statementsOf(*built.model, "    ")));
+  if (outcome.kind >= Outcome::Invalid && applyRule(built, subject).kind == Outcome::Agrees)
+    error.note({}, "the rule makes that:" + statementsOf(*built.model, "  "));
+
   if (!outputs.empty())
     data += "\n" + outputs.str();
   if (!data.empty())
-    error.note({}, "with this data:" + data);
+    error.note({}, (instance.isResized() ? "with this data, of other sizes than the graph states:"
+                                         : "with this data:") +
+                       data);
 }
 
 } // namespace rulec::verify

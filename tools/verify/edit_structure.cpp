@@ -20,6 +20,11 @@ Edit chooseEdit(std::initializer_list<std::pair<Edit, unsigned>> weighted, Rando
 } // namespace
 
 void Editor::mutate() {
+  const bool hasProperties = !subject_.dialect.valueProperties().empty();
+  if (hasProperties && random_.chance(8))
+    return redescribeStep();
+  if (subject_.readsFixedShapes && random_.chance(10))
+    return presumeSize();
   (this->*chooseEdit({{&Editor::resketchStep, 16},     {&Editor::nudgeArgument, 12},
                       {&Editor::redrawLeaf, 6},        {&Editor::nudgeLeaf, 7},
                       {&Editor::dropArgument, 3},      {&Editor::changeShape, 12},
@@ -63,6 +68,8 @@ void Editor::replaceReads(ValueId from, ValueId to) {
 
 void Editor::resketchStep() { anyStep().resketch = random_.oneOf({85, 70, 70, 40, 0}); }
 
+void Editor::redescribeStep() { anyStep().wantsDescription = true; }
+
 /// Rules often ask that two steps of one op be alike.
 void Editor::imitateStep() {
   const Step& model = anyStep();
@@ -70,6 +77,7 @@ void Editor::imitateStep() {
     if (&step == &model || step.op != model.op || step.operands.size() != model.operands.size())
       continue;
     step.attributes = model.attributes;
+    step.weights = model.weights;
     for (const auto [id, other] : llvm::zip(step.operands, model.operands))
       if (id != noValue && other != noValue && instance_.values[id].data && instance_.values[other].data)
         instance_.values[id] = instance_.values[other];
@@ -113,6 +121,8 @@ void Editor::addReader() {
   const llvm::ArrayRef<ValueId> values = random_.chance(70) ? llvm::ArrayRef(step.results) : step.operands;
   const Name identity = subject_.dialect.identityOp();
   // Another op could magnify a change of rounding, and so refute a rule that is right.
+  if (!identity && subject_.info().changesRounding)
+    return changeExposure();
   const Name op = identity && (subject_.info().changesRounding || random_.chance(50)) ? identity : anyOp();
   if (!values.empty())
     instance_.steps.push_back(blankStep(op, random_.pick(values), instance_, subject_));

@@ -1,6 +1,6 @@
 // The changes that leave the ops of an instance, and how they are joined, as they are.
 #include "tools/verify/editor.h"
-#include "tools/verify/settle.h"
+#include "tools/verify/sketching.h"
 
 #include <cmath>
 
@@ -218,9 +218,12 @@ void Editor::changeRanks() {
 
 void Editor::replaceDType(DType from, DType to) {
   instance_.usualDType = to;
-  for (Datum& datum : instance_.values)
+  for (Datum& datum : instance_.values) {
     if (datum.data && datum.dtype == from && !datum.isArgument)
       datum.hold(makeTensor(to, datum.shape, numbersOf(*datum.data)));
+    if (!datum.isLeaf() && datum.statedDType == from && random_.chance(80))
+      datum.statedDType = to;
+  }
   for (Step& step : instance_.steps)
     for (Attribute& attribute : step.attributes)
       if (attribute.kind == ArgumentKind::DType && attribute.as<DType>() == from && random_.chance(80))
@@ -282,13 +285,27 @@ void Editor::changeAxisDeclaration() {
   }
 }
 
-void Editor::changeRole() {
-  using enum Datum::Role;
-  if (Datum* leaf = anyLeaf())
-    leaf->role = random_.chance(15) ? InputWithDefault : leaf->isInput() ? Constant : Input;
+void Editor::presumeSize() {
+  Datum* input = anyLeaf();
+  if (!input || !input->isInput() || input->isArgument || input->shape.empty())
+    return;
+  // A file leaves all sizes to the caller, unless --input-shape has fixed them.
+  input->axes.resize(input->shape.size(), Datum::fixedAxis);
+  if (random_.chance(70))
+    std::ranges::replace(input->axes, Datum::fixedAxis, Datum::presumedAxis);
+  random_.pick(input->axes) = random_.oneOf({'1', '1', '2', '3', Datum::presumedAxis});
 }
 
-/// Only a property with a closed set of values can be made up. Others come from the examples.
+void Editor::changeRole() {
+  using enum Datum::Role;
+  Datum* leaf = anyLeaf();
+  if (!leaf || leaf->isAttribute)
+    return;
+  const bool hasDefault = subject_.guide.hasOwnRuntime() && random_.chance(15);
+  leaf->role = hasDefault ? InputWithDefault : leaf->isInput() ? Constant : Input;
+}
+
+/// Only a property with a closed set of values can be made up. Others come from the guide and the examples.
 void Editor::changeProperty() {
   const llvm::ArrayRef<Parameter> declared = subject_.rules.ruleSet->declaredProperties;
   const llvm::ArrayRef<Parameter> properties =
@@ -301,6 +318,8 @@ void Editor::changeProperty() {
     return;
   Arena& arena = subject_.storage->arena();
   Datum& datum = random_.pick(instance_.values);
+  if (!datum.isLeaf() && subject_.guide.isInferred(property.name.str()))
+    return;
   llvm::SmallVector<const Attribute*, 4> kept;
   llvm::copy_if(datum.properties, std::back_inserter(kept),
                 [&](const Attribute* each) { return each->name != property.name; });

@@ -39,6 +39,7 @@ private:
   void changeOpset();
   void changeAxisDeclaration();
   void changeRole();
+  void presumeSize();
   void changeProperty();
   void roundLeaf();
   void makePlain();
@@ -50,6 +51,7 @@ private:
 
   // edit_structure.cpp
   void resketchStep();
+  void redescribeStep();
   void imitateStep();
   void changeOp();
   void moveIntoFunction();

@@ -1,6 +1,9 @@
 #include "tools/verify/instance.h"
 
+#include "runtime/ir/op_body.h"
+
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
 
 namespace rulec::verify {
 namespace {
@@ -10,6 +13,8 @@ void countReadsIn(llvm::ArrayRef<Step> steps, std::vector<unsigned>& reads) {
     for (const ValueId operand : step.operands)
       if (operand != noValue)
         ++reads[operand];
+    for (const auto& [_, weights] : step.weights)
+      ++reads[weights];
     for (const Block& block : step.blocks) {
       countReadsIn(block.steps, reads);
       for (const ValueId output : block.outputs)
@@ -24,6 +29,18 @@ bool isReadAsArgument(const Value& value) {
     const Parameter* parameter = schema ? schema->operandAt(use.position()) : nullptr;
     return parameter && parameter->kind != ArgumentKind::Tensor && parameter->kind != ArgumentKind::Float;
   });
+}
+
+/// What the body says of the results if they state nothing.
+llvm::SmallVector<Type, 1> unstatedTypesOf(const Node& node) {
+  llvm::SmallVector<Type, 1> stated;
+  for (Value& result : node.results())
+    stated.push_back(std::exchange(result.type, Type()));
+  llvm::SmallVector<Type, 1> inferred(stated.size());
+  inferByBody(node, inferred);
+  for (const auto [result, type] : llvm::zip_equal(node.results(), stated))
+    result.type = type;
+  return inferred;
 }
 
 class Importer {
@@ -69,7 +86,11 @@ private:
   ValueId add(const Value& value, Datum::Role role) {
     const ValueId id = ids_[&value] = instance_.add(role);
     Datum& datum = instance_.values[id];
-    datum.properties = value.properties;
+    llvm::SmallVector<const Attribute*, 4> properties;
+    llvm::copy_if(value.properties, std::back_inserter(properties), [&](const Attribute* property) {
+      return role != Datum::Role::Result || !subject_.guide.isInferred(property->name.str());
+    });
+    datum.properties = List<const Attribute*>::copy(subject_.storage->arena(), properties);
     datum.name = subject_.readsNames ? value.name : "";
     datum.isArgument = isReadAsArgument(value);
     if (value.isOmitted)
@@ -117,14 +138,30 @@ private:
     for (const Use& operand : node.operands())
       step.operands.push_back(operand.value() ? ids_.at(operand.value()) : noValue);
     for (const Attribute& attribute : node.attributes()) {
-      if (attribute.kind == ArgumentKind::Graph)
+      if (subject_.isWeights(node.op(), attribute))
+        instance_.addWeights(step, *node.schema->find(attribute.name)).hold(*attribute.as<const Tensor*>());
+      else if (attribute.kind == ArgumentKind::Graph)
         step.blocks.push_back(import(*attribute.as<Graph*>(), attribute.name));
       else if (attribute.kind != ArgumentKind::Graphs)
         step.attributes.push_back(attribute);
     }
     for (const Value& result : node.results())
       step.results.push_back(add(result, Datum::Role::Result));
+    if (!subject_.guide.hasOwnRuntime())
+      importStatedTypes(node, step);
     return step;
+  }
+
+  void importStatedTypes(const Node& node, const Step& step) {
+    for (const auto [id, result, unstated] :
+         llvm::zip_equal(step.results, node.results(), unstatedTypesOf(node))) {
+      Datum& datum = instance_.values[id];
+      const Type& type = result.type;
+      if (type.dtype != unstated.dtype)
+        datum.statedDType = type.dtype;
+      if (type.hasRank && !unstated.hasRank && llvm::all_of(type.shape.array(), std::mem_fn(&Dim::isNumber)))
+        datum.statedShape.emplace(llvm::map_range(type.shape.array(), std::mem_fn(&Dim::value)));
+    }
   }
 
   const Subject& subject_;
@@ -146,6 +183,23 @@ bool Datum::hold(std::optional<Tensor> tensor) {
   return true;
 }
 
+void Datum::fill(DType newDType, llvm::ArrayRef<int64_t> newShape, const Palette& palette, Random& random) {
+  const Numbers old = data && !isInput() ? numbersOf(*data) : Numbers();
+  isArgument = false;
+  // A constant that held one number throughout is likely to be what a literal in the pattern asks for.
+  if (!old.empty() && llvm::all_equal(old) && range.low <= old[0] && old[0] <= range.high &&
+      random.chance(80))
+    hold(makeTensor(newDType, newShape, old));
+  else
+    hold(palette.draw(newDType, newShape, range, isInput() ? Palette::Style::Plain : palette.style(random),
+                      random));
+}
+
+ValueId Step::weightsOf(Name name) const {
+  const auto* found = llvm::find_if(weights, [&](const auto& each) { return each.first == name; });
+  return found == weights.end() ? noValue : found->second;
+}
+
 const Attribute* Step::attribute(Name name) const {
   const auto* found = llvm::find_if(attributes, [&](const Attribute& each) { return each.name == name; });
   return found == attributes.end() ? nullptr : found;
@@ -163,6 +217,7 @@ void Step::setAttribute(Attribute attribute) {
 
 void Step::leaveOut(const Parameter& parameter) {
   llvm::erase_if(attributes, [&](const Attribute& each) { return each.name == parameter.name; });
+  llvm::erase_if(weights, [&](const auto& each) { return each.first == parameter.name; });
   if (parameter.storage == Storage::Operand && parameter.position < operands.size())
     operands[parameter.position] = noValue;
   while (!operands.empty() && operands.back() == noValue)
@@ -172,6 +227,22 @@ void Step::leaveOut(const Parameter& parameter) {
 ValueId Instance::add(Datum::Role role) {
   values.emplace_back().role = role;
   return values.size() - 1;
+}
+
+Datum& Instance::addWeights(Step& step, const Parameter& attribute) {
+  step.leaveOut(attribute);
+  step.weights.emplace_back(attribute.name, add(Datum::Role::Constant));
+  values.back().isAttribute = true;
+  return values.back();
+}
+
+bool Instance::isResized() const {
+  return llvm::any_of(values, [](const Datum& datum) {
+    return datum.isInput() && llvm::any_of(llvm::zip(datum.axes, datum.shape), [](const auto& axis) {
+             const auto [letter, extent] = axis;
+             return llvm::isDigit(letter) && letter - '0' != extent;
+           });
+  });
 }
 
 std::vector<unsigned> Instance::countReads() const {
@@ -195,17 +266,20 @@ Step* Instance::producerOf(ValueId value) {
 }
 
 std::optional<Numbers> Instance::argument(const Step& step, const Parameter& parameter) const {
-  if (parameter.storage != Storage::Operand) {
+  const ValueId id = parameter.storage == Storage::Operand ? step.operand(parameter.position)
+                                                           : step.weightsOf(parameter.name);
+  if (parameter.storage != Storage::Operand && id == noValue) {
     const Attribute* attribute = step.attribute(parameter.name);
     return attribute ? std::optional(numbersOf(attribute->kind, attribute->value)) : std::nullopt;
   }
-  const ValueId id = step.operand(parameter.position);
   return id != noValue && values[id].data ? std::optional(numbersOf(*values[id].data)) : std::nullopt;
 }
 
 void Instance::setArgument(Step& step, const Parameter& parameter, llvm::ArrayRef<double> numbers,
                            const Subject& subject, Random& random) {
-  if (parameter.storage == Storage::Attribute)
+  if (const ValueId id = step.weightsOf(parameter.name); id != noValue)
+    values[id].hold(makeTensor(values[id].dtype, values[id].shape, numbers));
+  else if (parameter.storage == Storage::Attribute)
     if (const std::optional<Word> word = makeArgument(parameter.kind, numbers, subject.storage->arena()))
       step.setAttribute({parameter.name, parameter.kind, *word});
   if (parameter.storage != Storage::Operand)

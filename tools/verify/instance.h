@@ -15,6 +15,8 @@ struct Datum {
   /// How an input declares an axis. Symbols of one letter and one extent are the same symbol.
   static constexpr char fixedAxis = 0;
   static constexpr char unknownAxis = '_';
+  /// A size that a caller may change. A digit declares one that the caller has changed.
+  static constexpr char presumedAxis = '=';
 
   Role role = Role::Input;
   /// Whether a result is an output of the graph.
@@ -22,11 +24,16 @@ struct Datum {
   /// At run time. Those of a result are as `settle` last found them.
   DType dtype = DType::Unknown;
   Shape shape;
+  /// What the graph says of a result, since inference cannot know it.
+  DType statedDType = DType::Unknown;
+  std::optional<Shape> statedShape;
   /// A leaf without data is blank, until its first reader is sketched.
   std::optional<Tensor> data;
   ElementRange range;
   /// The elements mean something, as axes do, so that others would not do as well.
   bool isArgument = false;
+  /// It is a constant that a step holds as an attribute.
+  bool isAttribute = false;
   /// By axis; those past the end are fixed.
   llvm::SmallVector<char, 8> axes;
   bool hidesRank = false;
@@ -38,6 +45,8 @@ struct Datum {
   bool isInput() const { return role == Role::Input || role == Role::InputWithDefault; }
   /// False, and no change, if there is no tensor.
   bool hold(std::optional<Tensor> tensor);
+  /// Gives a leaf data that suits its role and its range.
+  void fill(DType newDType, llvm::ArrayRef<int64_t> newShape, const Palette& palette, Random& random);
 };
 
 struct Step;
@@ -55,6 +64,8 @@ struct Step {
   Name op;
   llvm::SmallVector<ValueId, 4> operands;
   llvm::SmallVector<Attribute, 4> attributes;
+  /// The attributes that hold data, as leaves, so that they are varied like any constant.
+  llvm::SmallVector<std::pair<Name, ValueId>, 2> weights;
   std::vector<Block> blocks;
   llvm::SmallVector<ValueId, 1> results;
 
@@ -63,6 +74,8 @@ struct Step {
 
   /// If set, `settle` sketches the step anew, and keeps each of its arguments with this chance in a hundred.
   std::optional<unsigned> resketch;
+  /// If so, `settle` gives its values other properties.
+  bool wantsDescription = false;
   /// What the pattern says of it: arguments by name, operands by position, and whether it takes any others.
   llvm::SmallVector<Name, 4> named;
   size_t listedOperands = 0;
@@ -70,6 +83,7 @@ struct Step {
   bool takesOtherAttributes = true;
 
   const Attribute* attribute(Name name) const;
+  ValueId weightsOf(Name name) const;
   ValueId operand(size_t position) const { return position < operands.size() ? operands[position] : noValue; }
   void setOperand(size_t position, ValueId value);
   void setAttribute(Attribute attribute);
@@ -89,6 +103,10 @@ struct Instance {
   Shape usualShape;
 
   ValueId add(Datum::Role role);
+  /// Puts a blank leaf in place of whatever the step has under that name.
+  Datum& addWeights(Step& step, const Parameter& attribute);
+  /// Whether an input has another size than it declares.
+  bool isResized() const;
   /// By value: how many operands and outputs of subgraphs it is.
   std::vector<unsigned> countReads() const;
   /// Those that are part of the graph.

@@ -2,19 +2,20 @@
 
 #include "runtime/engine/driver/driver.h"
 #include "runtime/io/printing/spelling.h"
-#include "runtime/ir/executor.h"
+#include "runtime/ir/op_body.h"
 #include "runtime/kernels/elements.h"
 #include "runtime/kernels/elementwise.h"
-#include "runtime/kernels/reader.h"
 #include "tools/verify/agreement.h"
+#include "tools/verify/guides/guides.h"
 #include "tools/verify/isolate.h"
-#include "tools/verify/skeleton.h"
+#include "tools/verify/loaded.h"
 
 #include <llvm/Support/xxhash.h>
 
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <variant>
 
 namespace rulec::verify {
 namespace {
@@ -29,12 +30,16 @@ constexpr unsigned perturbedRuns = 12;
 
 class Recorder final : public Observer {
 public:
-  void applied(const RewriteEvent& /*event*/) override { hasFired = true; }
+  void applied(const RewriteEvent& event) override {
+    hasFired = true;
+    llvm::append_range(replacements, event.replacements);
+  }
   void rejected(const RuleInfo& /*rule*/, const Node& /*root*/, llvm::StringRef reason) override {
     rejection = rejection.value_or(reason.str());
   }
 
   bool hasFired = false;
+  std::vector<Replacement> replacements;
   std::optional<std::string> rejection;
 };
 
@@ -74,50 +79,40 @@ bool saturates(llvm::ArrayRef<const Tensor*> operands, llvm::ArrayRef<const Tens
   return false;
 }
 
-/// A model in the runtime, with every value as an output. That shows what each op reads, and keeps the
-/// runtime from merging casts, as it may even with its optimizations off.
-class Loaded {
-public:
-  static llvm::Expected<Loaded> load(Builder::Built built, const execute::Executor& executor) {
-    Graph& graph = built.model->mainGraph();
-    llvm::SmallVector<Value*, 16> shown;
-    for (const Use& output : graph.outputs().operands())
-      shown.push_back(output.value());
-    const size_t outputCount = shown.size();
-    for (const Node& node : graph.nodes())
-      for (Value& result : node.results())
-        if (node.isOp() && !result.isOutput() && result.useCount() > 0 &&
-            kernels::isNumeric(result.type.dtype))
-          shown.push_back(&result);
-    graph.setOutputs(shown);
-    llvm::Expected<std::unique_ptr<execute::Session>> session = executor.load(*built.model);
-    if (!session)
-      return session.takeError();
-    return Loaded{std::move(built), std::move(*session), outputCount};
-  }
-
-  llvm::Expected<Tensors> run(const Instance& instance) const {
-    execute::Feed feed;
-    for (const Value* input : graph().inputs())
-      feed.emplace_back(input->name.str(), *instance.values[built.ids.at(input)].data);
-    return session->run(feed, /*stop=*/{});
-  }
-
-  const Graph& graph() const { return built.model->mainGraph(); }
-
-  Builder::Built built;
-  std::unique_ptr<execute::Session> session;
-  /// The model's own outputs come first.
-  size_t outputCount;
-};
-
 /// One run of the original that can serve as a reference.
 struct Reference {
   unsigned feed;
+  /// If the rule changes the interface, its results hold their data too.
   Instance instance;
   Tensors outputs;
   Allowance allowance;
 };
+
+using KnownTensors = llvm::SmallDenseMap<const Value*, const Tensor*, 16>;
+
+/// What one node has read and given. A tensor that is absent or not known is null.
+struct NodeData {
+  NodeData(const Node& node, const KnownTensors& known) {
+    for (const Use& use : node.operands())
+      operands.push_back(use.value() ? known.lookup_or(use.value(), use.value()->constant) : nullptr);
+    for (const Value& result : node.results())
+      results.push_back(known.lookup(&result));
+  }
+
+  llvm::SmallVector<const Tensor*, 8> operands;
+  llvm::SmallVector<const Tensor*, 4> results;
+};
+
+/// The first op of a model for which `test` holds.
+Name findOp(const Model& model, llvm::function_ref<bool(const Node&)> test) {
+  Name found;
+  for (const Graph* graph : model.graphs())
+    walk(*graph, [&](const Node& node) {
+      if (!found && node.isOp() && test(node))
+        found = node.op();
+    });
+  return found;
+}
 
 class Trial {
 public:
@@ -127,9 +122,10 @@ public:
 
   Outcome run() {
     ifCutShort_({Outcome::LeftOut, 0, "the original crashes or hangs the runtime"});
-    llvm::Expected<Loaded> original = load(instance_);
+    std::variant<Loaded, Outcome> loaded = loadOriginal(instance_);
+    const Loaded* original = std::get_if<Loaded>(&loaded);
     if (!original)
-      return {Outcome::LeftOut, 0, firstLine(original.takeError())};
+      return std::get<Outcome>(loaded);
     std::vector<Reference> references = runOriginal(*original);
     if (references.empty())
       return {Outcome::LeftOut, 0, leftOutBecause_};
@@ -137,52 +133,110 @@ public:
     const unsigned feed = references.front().feed;
     ifCutShort_({Outcome::NeverEnds, feed, "applying it does not end"});
     Builder::Built rewritten = *buildModel(instance_, subject_);
-    if (Outcome outcome = applyRule(*rewritten.model, subject_); outcome.kind != Outcome::Agrees)
+    if (Outcome outcome = applyRule(rewritten, subject_); outcome.kind != Outcome::Agrees)
       return {outcome.kind, feed, std::move(outcome.message)};
 
     ifCutShort_({Outcome::CannotRun, feed, "the original runs, but the result crashes or hangs the runtime"});
+    if (llvm::Error error = checkResult(*rewritten.model))
+      return blame({Outcome::Invalid, 0, firstLine(std::move(error))}, feed);
+    Outcome outcome = runResult(std::move(rewritten), *original, references);
+    // A rule may rely on a stated size, provided that the result then fails to run at any other.
+    if ((outcome.kind == Outcome::Invalid || outcome.kind == Outcome::CannotRun) && instance_.isResized())
+      return {Outcome::LeftOut, 0, "the result does not run on resized inputs"};
+    return outcome;
+  }
+
+private:
+  llvm::Error checkResult(Model& model) const {
     // A checker may ask more than a runtime does, such as a rank for each output.
-    if (llvm::Error error = executor_.validate(*rewritten.model)) {
-      const std::string reason = firstLine(std::move(error));
-      if (hasRankedOutputs(*rewritten.model) &&
+    if (llvm::Error error =
+            subject_.guide.hasOwnRuntime() ? executor_.validate(model) : llvm::Error::success()) {
+      if (hasRankedOutputs(model) &&
           !llvm::errorToBool(executor_.validate(*buildModel(instance_, subject_)->model)))
-        return {Outcome::Invalid, feed, "the result is not valid: " + reason};
+        return error;
+      llvm::consumeError(std::move(error));
     }
-    for (const Node& node : rewritten.model->mainGraph().nodes())
+    for (const Node& node : model.mainGraph().nodes())
       if (node.isOp() && node.schema && node.origin)
         if (llvm::Error error = subject_.guide.check(node))
-          return {Outcome::Invalid, feed, "the result is not valid: " + firstLine(std::move(error))};
-    llvm::Expected<Loaded> result = Loaded::load(std::move(rewritten), executor_);
-    if (!result)
-      return cannotRun(feed, result.takeError());
+          return error;
+    return llvm::Error::success();
+  }
 
+  static bool hasRankedOutputs(const Model& model) {
+    return llvm::all_of(model.mainGraph().outputs().operands(),
+                        [](const Use& output) { return output.value()->type.hasRank; });
+  }
+
+  /// Says that a failure is the result's.
+  static Outcome blame(Outcome outcome, unsigned feed) {
+    if (outcome.refutes())
+      outcome.message.insert(0, outcome.kind == Outcome::Invalid
+                                    ? "the result is not valid: "
+                                    : "the original runs, but the result does not: ");
+    outcome.feed = feed;
+    return outcome;
+  }
+
+  /// A body is written for the default opset, and for operands whose types are known.
+  bool suitsBodies() const {
+    return instance_.opsets.versionOf({}) == subject_.dialect.defaultOpsets().versionOf({}) &&
+           llvm::none_of(instance_.steps, std::mem_fn(&Step::isInFunction));
+  }
+
+  std::variant<Loaded, Outcome> load(Builder::Built built, const Instance& instance) const {
+    if (const Name op = findOp(*built.model, [&](const Node& node) { return subject_.lacksBody(node.op()); }))
+      return Outcome{Outcome::LacksBody, 0, op.str().str()};
+    llvm::Expected<Loaded> loaded = Loaded::expand(std::move(built), instance, subject_);
+    if (!loaded)
+      return Outcome{suitsBodies() ? Outcome::Invalid : Outcome::LeftOut, 0, firstLine(loaded.takeError())};
+    llvm::Error error = loaded->load(executor_);
+    if (!error)
+      return std::move(*loaded);
+
+    std::string reason = firstLine(std::move(error));
+    // The runtime may know an op that only a rule file declares.
+    if (const Name op = findOp(loaded->onnxGraph().model(), [&](const Node& node) {
+          const std::string name = fmt::format(":{}(", node.op().str().rsplit('.').second);
+          return node.schema && node.schema->isDeclared && llvm::StringRef(reason).contains(name) &&
+                 llvm::StringRef(reason).contains("is not a registered");
+        }))
+      return Outcome{Outcome::LacksBody, 0, op.str().str()};
+    // ONNX Runtime only stands in for the runtime of a body's op, which may well have such a kernel.
+    const bool lacksKernel =
+        loaded->isExpanded() && llvm::StringRef(reason).contains("Could not find an implementation");
+    return Outcome{lacksKernel ? Outcome::LeftOut : Outcome::CannotRun, 0, std::move(reason)};
+  }
+
+  std::variant<Loaded, Outcome> loadOriginal(const Instance& instance) const {
+    std::optional<Builder::Built> built = buildModel(instance, subject_);
+    if (!built)
+      return Outcome{Outcome::LeftOut, 0, "it is not valid"};
+    std::variant<Loaded, Outcome> loaded = load(std::move(*built), instance);
+    // The rule does not answer for an op that only stands beside its pattern.
+    if (Outcome* outcome = std::get_if<Outcome>(&loaded);
+        outcome && outcome->kind == Outcome::LacksBody &&
+        !llvm::is_contained(subject_.patternOps, Name(outcome->message)))
+      *outcome = {Outcome::LeftOut, 0, outcome->message + " has no body"};
+    else if (outcome && outcome->refutes())
+      outcome->kind = Outcome::LeftOut;
+    return loaded;
+  }
+
+  Outcome runResult(Builder::Built rewritten, const Loaded& original, llvm::ArrayRef<Reference> references) {
+    const std::variant<Loaded, Outcome> result = load(std::move(rewritten), references.front().instance);
+    if (const Outcome* outcome = std::get_if<Outcome>(&result))
+      return blame(*outcome, references.front().feed);
     bool isCompared = false;
     for (const Reference& reference : references) {
-      Outcome outcome = compare(reference, *original, *result);
+      Outcome outcome = compare(reference, original, std::get<Loaded>(result));
+      outcome.feed = reference.feed;
       if (outcome.refutes())
         return outcome;
       isCompared |= outcome.kind == Outcome::Agrees;
     }
     return isCompared ? Outcome{Outcome::Agrees, 0, ""}
                       : Outcome{Outcome::LeftOut, 0, "its outputs are random"};
-  }
-
-private:
-  static bool hasRankedOutputs(const Model& model) {
-    return llvm::all_of(model.mainGraph().outputs().operands(),
-                        [](const Use& output) { return output.value()->type.hasRank; });
-  }
-
-  static Outcome cannotRun(unsigned feed, llvm::Error error) {
-    return {Outcome::CannotRun, feed,
-            "the original runs, but the result does not: " + firstLine(std::move(error))};
-  }
-
-  llvm::Expected<Loaded> load(const Instance& instance) const {
-    std::optional<Builder::Built> built = buildModel(instance, subject_);
-    if (!built)
-      return failure("it is not valid");
-    return Loaded::load(std::move(*built), executor_);
   }
 
   /// Other data may make a loop run for ever, so the guide has to see it first.
@@ -219,11 +273,13 @@ private:
 
   /// Works out the allowance. False if some op has no answer that could be relied on.
   bool inspect(const Loaded& original, Reference& reference) {
-    llvm::SmallDenseMap<const Value*, const Tensor*, 16> known;
-    for (const Value* input : original.graph().inputs())
-      known[input] = &*reference.instance.values[original.built.ids.at(input)].data;
-    for (const auto [output, tensor] : llvm::zip(original.graph().outputs().operands(), reference.outputs))
-      known[output.value()] = &tensor;
+    KnownTensors known;
+    for (const Graph* graph : {&original.graph(), &original.onnxGraph()}) {
+      for (const auto [input, source] : llvm::zip_equal(graph->inputs(), original.graph().inputs()))
+        known[input] = &*reference.instance.values[original.idOf(*source)].data;
+      for (const auto [output, tensor] : llvm::zip(graph->outputs().operands(), reference.outputs))
+        known[output.value()] = &tensor;
+    }
 
     // Other rounding may move the point of overflow. It does not excuse a wrong answer to an infinite
     // constant, which the rule can see.
@@ -234,62 +290,81 @@ private:
       return false;
     }
 
-    bool isDefined = true;
-    walk(original.graph(), [&](const Node& node) {
+    std::string reason;
+    const auto checkDefined = [&](const OpGuide& guide, const Node& node, const NodeData& data) {
+      if (!guide.isDefined(node, data.operands, data.results.empty() ? nullptr : data.results.front()))
+        reason = fmt::format("what {} gives for its operands is not defined", node.op());
+    };
+    const OpGuide& onnx = guideFor(dialectOfBodies());
+    walk(original.onnxGraph(), [&](const Node& node) {
       if (!node.isOp())
         return;
-      llvm::SmallVector<const Tensor*, 8> operands;
-      for (const Use& use : node.operands())
-        operands.push_back(use.value() ? known.lookup_or(use.value(), use.value()->constant) : nullptr);
-      if (!subject_.guide.isDefined(node, operands,
-                                    node.results().empty() ? nullptr : known.lookup(node.result()))) {
-        isDefined = false;
-        leftOutBecause_ = fmt::format("what {} gives for its operands is not defined", node.op());
-      }
-      llvm::SmallVector<const Tensor*, 4> results;
-      for (const Value& result : node.results())
-        results.push_back(known.lookup(&result));
-      reference.allowance.note(node.op(), operands, results);
-      if (subject_.info().changesRounding && leavesRange(operands, results)) {
-        isDefined = false;
-        leftOutBecause_ = "it overflows or underflows";
-      }
-      if (subject_.changesJumps() && subject_.guide.accuracyOf(node.op()) == OpGuide::Accuracy::Approximate &&
-          saturates(operands, results)) {
-        isDefined = false;
-        leftOutBecause_ = "rounding makes a tie, which the rule may break";
-      }
+      const NodeData data(node, known);
+      checkDefined(onnx, node, data);
+      reference.allowance.note(onnx, node.op(), data.operands, data.results);
+      if (subject_.info().changesRounding && leavesRange(data.operands, data.results))
+        reason = "it overflows or underflows";
+      if (subject_.changesJumps() && onnx.accuracyOf(node.op()) == OpGuide::Accuracy::Approximate &&
+          saturates(data.operands, data.results))
+        reason = "rounding makes a tie, which the rule may break";
     });
-    return isDefined;
+    for (const Node& node : original.graph().nodes())
+      if (node.isOp() && !subject_.guide.hasOwnRuntime())
+        checkDefined(subject_.guide, node, NodeData(node, known));
+    if (subject_.info().changesInterface)
+      for (const auto [id, tensor] : llvm::zip(original.outputIds(), reference.outputs))
+        if (id != noValue && !reference.instance.values[id].isLeaf())
+          reference.instance.values[id].hold(tensor);
+    leftOutBecause_ = reason.empty() ? leftOutBecause_ : reason;
+    return reason.empty();
+  }
+
+  /// Which output of the original an output of the result should equal. After `replace_output` that is the
+  /// value which the model now returns, unless the original has no such value.
+  std::optional<size_t> counterpartOf(size_t output, const Loaded& original, const Loaded& result) const {
+    if (!subject_.replacesOutputs)
+      return output;
+    const ValueId id = result.outputIds()[output];
+    const ValueId* found = llvm::find(original.outputIds(), id);
+    return id == noValue || found == original.outputIds().end()
+               ? std::nullopt
+               : std::optional(found - original.outputIds().begin());
   }
 
   Outcome compare(const Reference& reference, const Loaded& original, const Loaded& result) {
-    llvm::Expected<Tensors> actual = result.run(reference.instance);
-    if (!actual)
-      return cannotRun(reference.feed, actual.takeError());
+    llvm::Expected<Tensors> outputs = result.run(reference.instance);
+    if (!outputs)
+      return blame({Outcome::CannotRun, 0, firstLine(outputs.takeError())}, reference.feed);
     std::optional<std::vector<Tensors>> samples;
-    for (size_t i = 0; i < original.outputCount; ++i) {
-      const Tensor& expected = reference.outputs[i];
+    for (const auto [output, actual] :
+         llvm::enumerate(llvm::ArrayRef(*outputs).take_front(result.outputCount()))) {
+      const std::optional<size_t> counterpart = counterpartOf(output, original, result);
+      if (!counterpart)
+        continue;
+      const Tensor& expected = reference.outputs[*counterpart];
       const execute::Difference difference =
-          execute::compareTensors(expected, (*actual)[i], reference.allowance.tolerance(expected));
+          execute::compareTensors(expected, actual, reference.allowance.tolerance(expected));
       if (difference.typesAgree && difference.withinTolerance)
         continue;
-      if (varies(original, reference.instance, i, expected) &&
-          varies(result, reference.instance, i, (*actual)[i]))
+      if (varies(original, reference.instance, *counterpart, expected) &&
+          varies(result, reference.instance, output, actual))
         return {};
+      const Value& value = *original.graph().outputs().operand(*counterpart);
       if (difference.typesAgree && !reference.allowance.isExact()) {
+        // The quantum of a float is rounded itself.
+        if (difference.largest <= 1.001 * subject_.guide.quantumOf(value))
+          continue;
         if (!samples)
-          samples = runPerturbed(reference, original.outputCount);
-        if (reference.allowance.isWithinSpread(expected, (*actual)[i], (*samples)[i]))
+          samples = runPerturbed(reference);
+        if (reference.allowance.isWithinSpread(expected, actual, (*samples)[*counterpart]))
           continue;
       }
-      const llvm::StringRef name = original.graph().outputs().operand(i)->name;
-      return {
-          Outcome::Differs, reference.feed,
-          fmt::format("it changes {} of '{}'{}\n  before  {}: {}\n  after   {}: {}",
-                      difference.typesAgree ? fmt::format("element {}", difference.index) : "the type", name,
-                      difference.typesAgree ? describeChange(expected, (*actual)[i], difference.index) : "",
-                      name, spellTensor(expected), name, spellTensor((*actual)[i]))};
+      return {Outcome::Differs, reference.feed,
+              fmt::format("it changes {} of '{}'{}\n  before  {}: {}\n  after   {}: {}",
+                          difference.typesAgree ? fmt::format("element {}", difference.index) : "the type",
+                          value.name,
+                          difference.typesAgree ? describeChange(expected, actual, difference.index) : "",
+                          value.name, spellTensor(expected), value.name, spellTensor(actual))};
     }
     return {Outcome::Agrees, 0, ""};
   }
@@ -310,13 +385,14 @@ private:
   }
 
   /// By output.
-  std::vector<Tensors> runPerturbed(const Reference& reference, size_t outputCount) const {
-    std::vector<Tensors> samples(outputCount);
+  std::vector<Tensors> runPerturbed(const Reference& reference) const {
+    std::vector<Tensors> samples(reference.outputs.size());
     Random random(0);
     for (unsigned run = 0; run < perturbedRuns; ++run) {
       Instance nearby = reference.instance;
       reference.allowance.perturb(nearby, random);
-      if (const std::optional<Loaded> model = llvm::expectedToOptional(load(nearby)))
+      const std::variant<Loaded, Outcome> loaded = loadOriginal(nearby);
+      if (const Loaded* model = std::get_if<Loaded>(&loaded))
         if (const std::optional<Tensors> outputs = llvm::expectedToOptional(model->run(nearby)))
           for (const auto [list, output] : llvm::zip(samples, *outputs))
             list.push_back(output);
@@ -349,16 +425,19 @@ Instance withFeed(const Instance& instance, unsigned feed, const Subject& subjec
   return fed;
 }
 
-Outcome applyRule(Model& model, const Subject& subject) {
+Outcome applyRule(Builder::Built& built, const Subject& subject) {
   Recorder recorder;
   RunOptions options;
   options.only = &subject.info();
   options.settings = subject.settings;
   options.observer = &recorder;
-  if (llvm::Error error = applyRules(model, subject.rules.ruleSet.get(), options))
+  if (llvm::Error error = applyRules(*built.model, subject.rules.ruleSet.get(), options))
     return {Outcome::NeverEnds, 0, firstLine(std::move(error))};
   if (recorder.rejection)
     return {Outcome::Rejected, 0, "the engine rejects its rewrite: " + *recorder.rejection};
+  for (const auto& [result, input] : recorder.replacements)
+    if (subject.replacesInputs)
+      built.ids[input] = built.ids.at(result);
   return {recorder.hasFired ? Outcome::Agrees : Outcome::DidNotFire, 0, ""};
 }
 
@@ -384,18 +463,6 @@ llvm::Expected<std::vector<Outcome>> judge(llvm::ArrayRef<Instance> instances, c
       break;
   }
   return outcomes;
-}
-
-void warmUp(const Subject& subject, const execute::Executor& executor) {
-  Instance instance;
-  instance.opsets = subject.dialect.defaultOpsets();
-  const ValueId input = instance.add(Datum::Role::Input);
-  instance.values[input].hold(makeTensor(DType::F32, {1}, {}));
-  instance.steps.push_back(blankStep(subject.dialect.identityOp(), input, instance, subject));
-  if (const std::optional<Builder::Built> built = buildModel(instance, subject)) {
-    llvm::consumeError(executor.validate(*built->model));
-    llvm::consumeError(executor.load(*built->model).takeError());
-  }
 }
 
 std::string spellTensor(const Tensor& tensor) {

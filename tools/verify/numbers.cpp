@@ -132,6 +132,13 @@ std::optional<Word> makeArgument(ArgumentKind kind, llvm::ArrayRef<double> numbe
   }
 }
 
+std::optional<Word> makeTexts(ArgumentKind kind, llvm::ArrayRef<std::string> texts, Arena& arena) {
+  const auto wordAt = [&](size_t i) { return toWord(Text::copy(arena, texts[i])); };
+  if (kind == ArgumentKind::Strs)
+    return toWord(List<Word>::generate(arena, texts.size(), wordAt));
+  return kind == ArgumentKind::Str && !texts.empty() ? std::optional(wordAt(0)) : std::nullopt;
+}
+
 double largestFinite(const Tensor& tensor) {
   double largest = 0;
   for (const double number : numbersOf(tensor))
@@ -175,6 +182,8 @@ std::optional<Tensor> Palette::draw(DType dtype, llvm::ArrayRef<int64_t> shape, 
   const auto plain = [&] {
     if (dtype == DType::Bool)
       return static_cast<double>(random.below(2));
+    if (range.isSpanned && style != Style::Small)
+      return static_cast<double>(random.between(saturate(range.low), saturate(range.high)));
     if (isInteger(dtype) || style == Style::Whole)
       return static_cast<double>(random.between(isUnsigned(dtype) ? 0 : -7, 9));
     const double number =

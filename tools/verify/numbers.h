@@ -26,6 +26,8 @@ Numbers numbersOf(ArgumentKind kind, Word word);
 /// Repeats or cuts `numbers` to fill the shape, and makes each the nearest that the dtype has.
 std::optional<Tensor> makeTensor(DType dtype, llvm::ArrayRef<int64_t> shape, llvm::ArrayRef<double> numbers);
 std::optional<Word> makeArgument(ArgumentKind kind, llvm::ArrayRef<double> numbers, Arena& arena);
+/// Nothing unless the kind is `Strs`, or `Str` and there is a text.
+std::optional<Word> makeTexts(ArgumentKind kind, llvm::ArrayRef<std::string> texts, Arena& arena);
 
 /// The largest magnitude among the finite elements, or 0.
 double largestFinite(const Tensor& tensor);

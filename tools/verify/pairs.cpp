@@ -49,8 +49,9 @@ std::string describe(const Builder::Built& built, const Instance& instance, cons
 llvm::Expected<bool> writePair(const Instance& instance, const Subject& subject, const std::string& stem) {
   const Format& format = formatOf(subject.dialect);
   const Builder::Built before = *buildModel(instance, subject);
-  const Builder::Built after = *buildModel(instance, subject);
-  if (applyRule(*after.model, subject).kind != Outcome::Agrees ||
+  Builder::Built after = *buildModel(instance, subject);
+  // The result is allowed not to run on resized inputs.
+  if (instance.isResized() || applyRule(after, subject).kind != Outcome::Agrees ||
       llvm::errorToBool(format.write(*before.model, fmt::format("{}.before{}", stem, format.extension()))))
     return false;
   if (llvm::Error error = format.write(*after.model, fmt::format("{}.after{}", stem, format.extension())))

@@ -39,7 +39,7 @@ std::optional<Find> Search::evaluate(Instance instance) {
     return std::nullopt;
   Probe result = probe(*built, subject_);
   statements_ += result.statements;
-  const uint64_t hash = result.fires ? fingerprint(*built->model) : 0;
+  const uint64_t hash = result.fires ? fingerprint(*built->model, subject_) : 0;
   return Find{std::move(instance), std::move(result), hash};
 }
 

@@ -1,6 +1,7 @@
 #include "tools/verify/subject.h"
 
 #include "compiler/check/program.h"
+#include "runtime/engine/bodies/expander.h"
 #include "tools/test/examples.h"
 
 #include <llvm/ADT/SmallPtrSet.h>
@@ -9,10 +10,6 @@ namespace rulec::verify {
 namespace {
 
 using enum DType;
-
-/// Weighted by how much they show, and by how many kernels take them.
-constexpr DType usualDTypes[] = {F32, F32, F32, F32, F32, F32, F32, F32, F32, F32, F32, F32, F32, F32, F64,
-                                 F64, F16, F16, I64, I64, I64, I32, I32, I32, I8,  U8,  I16, U32, Bool};
 
 template <typename T> void addOnce(std::vector<T>& list, const T& element) {
   if (!llvm::is_contained(list, element))
@@ -39,6 +36,20 @@ void mineOption(const check::Expr& read, Subject& subject) {
     mineWord(read.type.element(), element, subject);
 }
 
+void noteInstructions(const check::Expr& expr, Subject& subject) {
+  using enum check::Instruction;
+  subject.readsNames |= expr.calls(ValueName);
+  subject.readsProperties |= expr.calls(Property);
+  subject.readsFixedShapes |= expr.calls(FixedShape) && subject.guide.letsCallersResize();
+  subject.replacesInputs |= expr.calls(ReplaceInput);
+  subject.replacesOutputs |= expr.calls(ReplaceOutput);
+}
+
+void mineText(const check::Expr& expr, Subject& subject) {
+  if (expr.kind == check::Expr::Constant && expr.type.is(check::Type::Str))
+    addOnce(subject.texts, expr.text);
+}
+
 void mineLiterals(const check::Expr& root, Subject& subject,
                   llvm::SmallPtrSetImpl<const check::Function*>& seen) {
   root.walk([&](const check::Expr& expr) {
@@ -48,8 +59,8 @@ void mineLiterals(const check::Expr& root, Subject& subject,
       mineWord(expr.type, expr.word, subject);
     else if (expr.calls(check::Instruction::Option))
       mineOption(expr, subject);
-    else if (expr.calls(check::Instruction::ValueName))
-      subject.readsNames = true;
+    mineText(expr, subject);
+    noteInstructions(expr, subject);
   });
 }
 
@@ -79,20 +90,45 @@ std::vector<std::unique_ptr<Model>> readExamples(const Examples& tests, unsigned
 Subject::Subject(const CompiledRules& compiled, size_t ruleIndex, const OpGuide& opGuide,
                  const Examples& tests, OptionSettings ofRules)
     : rules(compiled), dialect(*compiled.dialect), index(ruleIndex), guide(opGuide),
-      settings(std::move(ofRules)), examples(readExamples(tests, ruleIndex)),
-      storage(std::make_unique<Model>(dialect, compiled.limits)) {
+      settings(std::move(ofRules)), examples(readExamples(tests, ruleIndex)), storage(createModel()) {
   const check::Rule& rule = rules.program->rules[index];
   palette.isModerate = info().changesRounding;
   llvm::SmallPtrSet<const check::Function*, 8> seen;
   for (const check::Step& step : rule.body)
     mineLiterals(step.value, *this, seen);
   minePattern(rule.variants, *this, seen);
+  for (const check::Function& function : rules.program->functions)
+    function.body.walk([&](const check::Expr& expr) { mineText(expr, *this); });
+
   const std::vector<llvm::StringRef> common = guide.commonOps();
   for (const llvm::StringRef name : common.empty() ? dialect.opNames() : common)
     commonOps.emplace_back(name);
   if (commonOps.empty())
     for (const OpSchema& declared : rules.ruleSet->declaredOps)
       commonOps.push_back(declared.name);
+  const auto lacks = [&](Name op) { return lacksBody(op); };
+  if (!llvm::all_of(commonOps, lacks))
+    llvm::erase_if(commonOps, lacks);
+}
+
+std::unique_ptr<Model> Subject::createModel() const {
+  auto model = std::make_unique<Model>(dialect, rules.limits);
+  model->declare(rules.ruleSet->bodies);
+  llvm::cantFail(model->declareProperties(rules.ruleSet->declaredProperties));
+  return model;
+}
+
+bool Subject::runsAsBody(Name op) const {
+  return !guide.hasOwnRuntime() || (!rules.ruleSet->bodies.of(op).empty() && bodies::hasBody(*storage, op));
+}
+
+bool Subject::lacksBody(Name op) const { return !guide.hasOwnRuntime() && !bodies::hasBody(*storage, op); }
+
+bool Subject::isWeights(Name op, const Attribute& attribute) const {
+  if (attribute.kind != ArgumentKind::Tensor || !runsAsBody(op))
+    return false;
+  const OpSchema* schema = schemaOf(op, dialect.defaultOpsets());
+  return schema && schema->find(attribute.name) && isFloat(attribute.as<const Tensor*>()->dtype());
 }
 
 bool Subject::changesJumps() const { return rules.program->rules[index].changesJumps; }
@@ -109,7 +145,8 @@ const OpSchema* Subject::schemaOf(Name op, const Opsets& opsets) const {
 DType Subject::drawDType(Random& random) const {
   if (!dtypes.empty() && random.chance(20))
     return random.pick(dtypes);
-  return random.chance(4) ? drawRareDType(random) : random.pick(usualDTypes);
+  const llvm::ArrayRef<DType> usual = guide.usualDTypes();
+  return random.chance(4) ? drawRareDType(random) : random.pick(usual);
 }
 
 DType Subject::drawRareDType(Random& random) { return random.oneOf({BF16, U16, U64, F8E4M3FN, F8E5M2}); }

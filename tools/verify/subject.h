@@ -20,6 +20,15 @@ struct Subject {
   /// Null if the op does not exist at those opsets.
   const OpSchema* schemaOf(Name op, const Opsets& opsets) const;
 
+  /// One without graphs, which knows the rule set's bodies and properties.
+  std::unique_ptr<Model> createModel() const;
+  /// Whether the runtime is to get the body of the op in its place.
+  bool runsAsBody(Name op) const;
+  /// Whether it is, but the op has none.
+  bool lacksBody(Name op) const;
+  /// Whether the attribute holds data, rather than saying what the op does.
+  bool isWeights(Name op, const Attribute& attribute) const;
+
   DType drawDType(Random& random) const;
   static DType drawRareDType(Random& random);
   /// `preferred`, if it is allowed.
@@ -35,6 +44,8 @@ struct Subject {
 
   Palette palette;
   std::vector<DType> dtypes;
+  /// The strings that the rule and the bodies in its files mention.
+  std::vector<std::string> texts;
 
   /// The ops that the pattern names, and those to try where it names none.
   std::vector<Name> patternOps;
@@ -43,6 +54,13 @@ struct Subject {
   std::vector<std::unique_ptr<Model>> examples;
   /// If so, instances keep the names that those graphs give to values.
   bool readsNames = false;
+  /// If so, it meets properties that are not customary.
+  bool readsProperties = false;
+  /// If so, it is to be right for inputs that a caller has resized.
+  bool readsFixedShapes = false;
+  /// Whether it has `replace_input`, or `replace_output`.
+  bool replacesInputs = false;
+  bool replacesOutputs = false;
   /// Holds what the attributes of instances point at.
   std::unique_ptr<Model> storage;
 };

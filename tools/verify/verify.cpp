@@ -1,12 +1,14 @@
 #include "tools/verify/verify.h"
 
 #include "compiler/check/options.h"
-#include "runtime/ir/executor.h"
+#include "runtime/ir/op_body.h"
 #include "tools/test/examples.h"
 #include "tools/verify/counterexample.h"
 #include "tools/verify/guides/guides.h"
+#include "tools/verify/loaded.h"
 #include "tools/verify/pairs.h"
 
+#include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/xxhash.h>
@@ -31,24 +33,26 @@ constexpr size_t largestBatch = 128;
 
 class Verification {
 public:
-  Verification(const Subject& subject, const execute::Executor* executor, const VerifyOptions& options)
+  Verification(const Subject& subject, const execute::Executor& executor, const VerifyOptions& options)
       : subject_(subject), executor_(executor), options_(options),
         search_(subject, options.seed ^ llvm::xxh3_64bits(subject.info().name)) {}
 
   llvm::Expected<RuleReport> run(Diagnostics& diagnostics) {
-    if (executor_)
-      warmUp(subject_, *executor_);
+    warmUp(subject_, executor_);
     for (size_t size = 4; !counterexample_ && !isSpent(); size = std::min(2 * size, largestBatch))
       if (llvm::Error error = examine(collect(std::min(size, options_.effort - report_.instances))))
         return error;
-    if (!executor_)
-      return report_;
+    // Without a body the search has little to go by, which may be why the rule did not fire.
+    for (const Name op : subject_.patternOps)
+      if (!withoutBody_ && !hasFired() && op != pseudoOp(NodeKind::Constant) && subject_.lacksBody(op))
+        withoutBody_ = op;
 
     report_.verdict = counterexample_         ? Verdict::Refuted
+                      : withoutBody_          ? Verdict::Skipped
                       : report_.instances > 0 ? Verdict::Holds
                                               : Verdict::Unexercised;
     if (counterexample_) {
-      if (llvm::Error error = shrink(*counterexample_, search_, subject_, *executor_))
+      if (llvm::Error error = shrink(*counterexample_, search_, subject_, executor_))
         return error;
       report(*counterexample_, subject_, diagnostics);
     }
@@ -65,11 +69,21 @@ public:
                                       : "a test on which it fires would give the search a start");
   }
 
+  void reportSkipped(Diagnostics& diagnostics) const {
+    const std::string text =
+        fmt::format("rule '{}' is skipped, since {} has no body", subject_.info().name, withoutBody_);
+    if (options_.allowsSkipped)
+      diagnostics.warning(nameOf(subject_), "{}", text);
+    else
+      diagnostics.error(nameOf(subject_), "{}", text)
+          .note({}, "an 'op' item can give it one, or --allow-skipped lets the rule pass");
+  }
+
 private:
   bool isSpent() const {
     const size_t maxAttempts = attemptsPerInstance * options_.effort + 2000;
-    return report_.instances >= options_.effort || runs_ >= runsPerInstance * options_.effort + 100 ||
-           search_.attempts() >= maxAttempts ||
+    return std::max(report_.instances, skipped_) >= options_.effort ||
+           runs_ >= runsPerInstance * options_.effort + 100 || search_.attempts() >= maxAttempts ||
            (!hasFired() && search_.statements() >= statementsPerAttempt * maxAttempts);
   }
 
@@ -79,9 +93,9 @@ private:
     std::vector<Find> variants;
     while (finds.size() < count && !isSpent()) {
       std::optional<Find> find = search_.climb();
-      if (!find || !(seen_.insert(find->fingerprint).second || (executor_ && ++repeats_ % 3 == 0)))
+      if (!find || !(seen_.insert(find->fingerprint).second || ++repeats_ % 3 == 0))
         continue;
-      if (executor_ && subject_.palette.isHarsh)
+      if (subject_.palette.isHarsh)
         if (std::optional<Find> variant = search_.harshen(find->instance))
           variants.push_back(std::move(*variant));
       finds.push_back(std::move(*find));
@@ -92,13 +106,8 @@ private:
   }
 
   llvm::Error examine(std::vector<Find> finds) {
-    llvm::Expected<std::vector<Outcome>> outcomes =
-        std::vector<Outcome>(finds.size(), {Outcome::Agrees, 0, ""});
-    if (std::vector<Instance> instances; outcomes && executor_) {
-      for (const Find& find : finds)
-        instances.push_back(find.instance);
-      outcomes = judge(instances, subject_, *executor_);
-    }
+    const auto instances = llvm::map_to_vector<0>(finds, std::mem_fn(&Find::instance));
+    llvm::Expected<std::vector<Outcome>> outcomes = judge(instances, subject_, executor_);
     if (!outcomes)
       return outcomes.takeError();
 
@@ -110,6 +119,12 @@ private:
       } else if (outcome.kind == Outcome::LeftOut) {
         report_.leftOut += leftOut_.insert(find.fingerprint).second;
         leftOutBecause_ = std::move(outcome.message);
+      } else if (outcome.kind == Outcome::LacksBody) {
+        withoutBody_ = withoutBody_ ? withoutBody_ : Name(outcome.message);
+        skipped_ += !counted_.contains(find.fingerprint);
+        if (llvm::Error error = options_.folder.empty() ? llvm::Error::success() : count(find))
+          return error;
+        search_.keep(std::move(find));
       } else if (outcome.kind == Outcome::Agrees) {
         if (llvm::Error error = count(find))
           return error;
@@ -141,7 +156,7 @@ private:
   }
 
   const Subject& subject_;
-  const execute::Executor* executor_;
+  const execute::Executor& executor_;
   const VerifyOptions& options_;
   Search search_;
 
@@ -149,6 +164,8 @@ private:
   std::unordered_set<uint64_t> seen_, counted_, leftOut_;
   size_t repeats_ = 0;
   size_t runs_ = 0;
+  size_t skipped_ = 0;
+  Name withoutBody_;
   RuleReport report_;
   std::string leftOutBecause_;
   std::optional<Counterexample> counterexample_;
@@ -176,22 +193,22 @@ llvm::StringRef spelling(Verdict verdict) {
 
 llvm::Expected<RuleReport> verifyRule(const CompiledRules& rules, size_t rule, const VerifyOptions& options,
                                       Diagnostics& diagnostics) {
-  llvm::Expected<const execute::Executor*> executor = rules.dialect->executor();
+  llvm::Expected<const execute::Executor*> executor = dialectOfBodies().executor();
   if (!executor)
     return executor.takeError();
-  if (!*executor && options.folder.empty())
-    return RuleReport();
   const Examples examples(rules);
   const std::vector<OptionSettings> settings = settingsToTry(examples.testsOf(rule), options.ofRules);
   for (size_t turn = 0;; ++turn) {
     Subject subject(rules, rule, guideFor(*rules.dialect), examples, settings[turn]);
     subject.palette.isHarsh = options.triesInfinities;
-    Verification verification(subject, *executor, options);
+    Verification verification(subject, **executor, options);
     llvm::Expected<RuleReport> report = verification.run(diagnostics);
     if (report && !verification.hasFired() && turn + 1 < settings.size())
       continue;
     if (report && report->verdict == Verdict::Unexercised)
       verification.reportUnexercised(diagnostics);
+    if (report && report->verdict == Verdict::Skipped)
+      verification.reportSkipped(diagnostics);
     return report;
   }
 }

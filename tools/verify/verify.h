@@ -11,7 +11,7 @@ enum class Verdict : uint8_t {
   Refuted,
   /// It fired on no graph that runs.
   Unexercised,
-  /// Its dialect has no runtime here.
+  /// It matches or builds an op that cannot run, for want of a body.
   Skipped,
 };
 
@@ -24,6 +24,8 @@ struct VerifyOptions {
   /// Whether rules that change rounding get infinite, huge, tiny and cancelling constants, and the others a
   /// reader that shows the sign of zero.
   bool triesInfinities = false;
+  /// Whether a rule that is skipped gets a warning, and not an error.
+  bool allowsSkipped = false;
   /// If set, a folder that gets each pair of models, in a folder for the dialect and one for the rule.
   std::string folder;
   /// The values of the rules' own options. They must have passed `checkSettings`.
@@ -32,7 +34,7 @@ struct VerifyOptions {
 
 struct RuleReport {
   Verdict verdict = Verdict::Skipped;
-  /// Distinct instances on which the rule fired and both sides agreed or, without a runtime, were written.
+  /// Distinct instances on which the rule fired and both sides agreed or, without a body, were written.
   size_t instances = 0;
   /// Distinct instances on which it fired, but whose original does not run or has no defined result.
   size_t leftOut = 0;

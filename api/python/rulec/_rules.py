@@ -81,7 +81,7 @@ def rule_sources(name: str, rules: object) -> list[_native.Rules | bytes | str]:
 
 @dataclass(frozen=True)
 class Verification:
-    """True if there were rules, and none was refuted or went unexercised."""
+    """True if there were rules, and each holds or is skipped with permission."""
 
     verdicts: dict[str, str]
     """For each rule: "holds", "refuted", "unexercised" or "skipped"."""
@@ -89,9 +89,12 @@ class Verification:
     """On how many graphs each was seen to hold."""
     diagnostics: str
     """The counterexamples, as the command prints them."""
+    allow_skipped: bool = False
+    """Whether a rule may be "skipped", as one is whose ops lack a body."""
 
     def __bool__(self) -> bool:
-        return bool(self.verdicts) and {"refuted", "unexercised"}.isdisjoint(self.verdicts.values())
+        passing = {"holds", "skipped"} if self.allow_skipped else {"holds"}
+        return bool(self.verdicts) and passing.issuperset(self.verdicts.values())
 
 
 def verify(
@@ -101,6 +104,7 @@ def verify(
     settings: Mapping[str, object] | None = None,
     seed: int | None = None,
     effort: int | None = None,
+    allow_skipped: bool = False,
     limits: Mapping[str, int] | None = None,
 ) -> Verification:
     """Searches for graphs on which the rules are wrong, as `rulec --verify` does.
@@ -113,6 +117,8 @@ def verify(
     for keyword, number in (("seed", seed), ("effort", effort)):
         if number is not None:
             options.append(f"--{keyword}={_arguments.integer(keyword, number, range(-(2**63), 2**64))}")
+    if _arguments.flag("allow_skipped", allow_skipped):
+        options.append("--allow-skipped")
     all_limits = _native.default_limits() | (_arguments.limits("limits", limits) or {})
     options += [f"--limit={name}={value}" for name, value in all_limits.items()]
 
@@ -131,7 +137,7 @@ def verify(
         if not results.exists():
             raise _native.Error(diagnostics or f"rulec --verify ended with status {run.returncode}")
         found = json.loads(results.read_bytes())
-    return Verification(found["verdicts"], found["instances"], diagnostics)
+    return Verification(found["verdicts"], found["instances"], diagnostics, allow_skipped)
 
 
 def _as_file(source: Rules | bytes | str, spare: Path) -> Path | bytes:

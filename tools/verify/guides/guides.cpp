@@ -9,6 +9,14 @@ namespace guides {
 #include "guides.inc"
 } // namespace guides
 
+llvm::ArrayRef<DType> OpGuide::usualDTypes() const {
+  using enum DType;
+  // Weighted by how much they show, and by how many kernels take them.
+  static constexpr DType usual[] = {F32, F32, F32, F32, F32, F32, F32, F32, F32, F32, F32, F32, F32, F32, F64,
+                                    F64, F16, F16, I64, I64, I64, I32, I32, I32, I8,  U8,  I16, U32, Bool};
+  return usual;
+}
+
 const OpGuide& guideFor(const Dialect& dialect) {
 #define RULEC_GUIDE(name)                                                                                    \
   if (stackOf(dialect) == #name)                                                                             \

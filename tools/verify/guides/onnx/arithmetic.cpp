@@ -6,22 +6,10 @@
 namespace rulec::onnx_format {
 namespace {
 
-constexpr ElementRange positive{.low = 0.01};
-
-int64_t proposeInt(Sketch& sketch, llvm::StringRef name, int64_t proposal, int64_t fallback) {
-  const std::optional<Ints> given = sketch.ints(name, proposal);
-  return given && !given->empty() ? given->front() : fallback;
-}
+using namespace guides;
 
 /// Large ones too, so that it shows if a rule loses it.
 void proposeEpsilon(Sketch& sketch) { sketch.floats("epsilon", sketch.oneOf({1e-5, 1e-3, 0.1, 0.5})); }
-
-Ints drawInts(Sketch& sketch, size_t count, std::initializer_list<int64_t> options) {
-  Ints drawn(count);
-  for (int64_t& each : drawn)
-    each = sketch.oneOf(options);
-  return drawn;
-}
 
 /// A batch, channels, and one to three axes that are long enough for a window.
 Shape image(Sketch& sketch, int64_t channels) {
@@ -228,7 +216,7 @@ void power(Sketch& sketch) {
 
 } // namespace
 
-llvm::ArrayRef<Proposal> arithmeticProposals() {
+llvm::ArrayRef<guides::Proposal> arithmeticProposals() {
   static constexpr Proposal table[] = {
       {"Conv ConvTranspose ConvInteger QLinearConv", convolution},
       {"MaxPool AveragePool LpPool", pool},

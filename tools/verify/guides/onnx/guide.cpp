@@ -257,19 +257,13 @@ bool isTameLoop(const Node& node) {
 class OnnxGuide final : public OpGuide {
 public:
   void propose(Sketch& sketch) const override {
-    for (const llvm::ArrayRef<Proposal> table : {movementProposals(), arithmeticProposals()})
-      for (const Proposal& proposal : table)
-        if (isAmong(sketch.schema().name.str(), proposal.ops))
-          return proposal.propose(sketch);
+    if (!guides::proposeFrom(movementProposals(), sketch))
+      guides::proposeFrom(arithmeticProposals(), sketch);
   }
 
-  std::vector<llvm::StringRef> commonOps() const override {
-    const auto names = llvm::split(usualOps, ' ');
-    std::vector<llvm::StringRef> ops;
-    for (const llvm::StringRef name : names)
-      ops.push_back(name);
-    return ops;
-  }
+  bool hasOwnRuntime() const override { return true; }
+
+  std::vector<llvm::StringRef> commonOps() const override { return guides::namesIn(usualOps); }
 
   /// Those at which the common ops changed, as far as ONNX Runtime has kernels for them.
   std::vector<int64_t> opsets() const override { return {9, 10, 11, 12, 13, 14, 17, 18, 19, 20, 22, 23, 24}; }

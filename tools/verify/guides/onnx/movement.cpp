@@ -4,30 +4,7 @@
 namespace rulec::onnx_format {
 namespace {
 
-/// Another shape with as many elements.
-Shape regrouped(Sketch& sketch, Shape shape) {
-  // Beside an empty axis, any extent will do.
-  if (llvm::is_contained(shape, 0))
-    for (int64_t& extent : shape)
-      if (extent != 0 && sketch.chance(40))
-        extent = sketch.extent();
-  for (int64_t edits = sketch.between(0, 3); edits > 0; --edits) {
-    const int64_t axis = sketch.between(0, std::ssize(shape) - 1);
-    const int64_t form = shape.empty() ? 0 : sketch.between(0, 4);
-    if (form == 0) {
-      shape.insert(shape.begin() + sketch.between(0, std::ssize(shape)), 1);
-    } else if (form == 1) {
-      shape = shuffled(sketch, shape);
-    } else if (const int64_t factor = sketch.between(2, 3); form == 2 && shape[axis] % factor == 0) {
-      shape[axis] /= factor;
-      shape.insert(shape.begin() + axis + sketch.between(0, 1), factor);
-    } else if (axis > 0) {
-      shape[axis - 1] *= shape[axis];
-      shape.erase(shape.begin() + axis);
-    }
-  }
-  return shape;
-}
+using namespace guides;
 
 void reshape(Sketch& sketch) {
   Shape x = sketch.shape(0, 5);
@@ -54,23 +31,10 @@ void flatten(Sketch& sketch) {
 
 void transpose(Sketch& sketch) {
   const int64_t rank = std::ssize(firstOperand(sketch, 1));
-  Ints perm = allAxes(rank);
-  if (rank > 1 && sketch.chance(25))
-    std::swap(perm[rank - 1], perm[rank - 2]);
-  else if (sketch.chance(90))
-    perm = shuffled(sketch, perm);
-  sketch.ints("perm", perm);
+  sketch.ints("perm", drawPermutation(sketch, rank));
 }
 
-void squeeze(Sketch& sketch) {
-  Shape x = sketch.shape(0, 4);
-  for (int64_t count = sketch.between(1, 2); count > 0; --count)
-    x.insert(x.begin() + sketch.between(0, std::ssize(x)), 1);
-  x = sketch.operand(0, x);
-  Ints ones = allAxes(std::ssize(x));
-  llvm::erase_if(ones, [&](int64_t axis) { return x[axis] != 1; });
-  sketch.ints("axes", someOf(sketch, ones, std::ssize(x)));
-}
+void squeeze(Sketch& sketch) { sketch.ints("axes", drawSqueezedAxes(sketch)); }
 
 void unsqueeze(Sketch& sketch) {
   const int64_t count = sketch.oneOf({1, 1, 2, 3});
@@ -100,19 +64,7 @@ void tile(Sketch& sketch) {
   sketch.ints("repeats", repeats);
 }
 
-void concat(Sketch& sketch) {
-  std::optional<Shape> model;
-  for (size_t i = 0; i < sketch.operandCount() && !model; ++i)
-    model = sketch.settledShape(i);
-  Shape shape = model ? *model : sketch.shape(1, 4);
-  if (shape.empty())
-    shape = {1};
-  const int64_t axis = proposeAxis(sketch, std::ssize(shape));
-  for (size_t i = 0; i < sketch.operandCount(); ++i) {
-    sketch.operand(i, shape);
-    shape[axis] = sketch.chance(50) ? shape[axis] : sketch.chance(8) ? 0 : sketch.between(1, 3);
-  }
-}
+void concat(Sketch& sketch) { proposeConcatenation(sketch); }
 
 void split(Sketch& sketch) {
   const int64_t parts = std::max<int64_t>(sketch.resultCount(), 1);
@@ -121,10 +73,7 @@ void split(Sketch& sketch) {
   if (axis < std::ssize(x))
     x[axis] = parts * sketch.between(1, 3) + sketch.oneOf({0, 0, 1});
   x = sketch.operand(0, x);
-  int64_t rest = axis < std::ssize(x) ? x[axis] : 0;
-  Ints sizes;
-  for (int64_t left = parts; left > 0; --left)
-    rest -= sizes.emplace_back(left == 1 ? rest : sketch.chance(50) ? rest / left : sketch.between(0, rest));
+  const Ints sizes = drawParts(sketch, axis < std::ssize(x) ? x[axis] : 0, parts);
   sketch.decide("num_outputs", !sketch.ints("split", sizes));
   sketch.ints("num_outputs", parts);
 }
@@ -257,7 +206,7 @@ void branches(Sketch& sketch) {
 
 } // namespace
 
-llvm::ArrayRef<Proposal> movementProposals() {
+llvm::ArrayRef<guides::Proposal> movementProposals() {
   static constexpr Proposal table[] = {
       {"Reshape", reshape},
       {"Flatten", flatten},

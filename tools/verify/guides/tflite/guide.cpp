@@ -1,48 +1,63 @@
-// For TFLite and Circle. It refuses what LiteRT runs without a check, reading whatever memory is there.
-#include "runtime/ir/element_count.h"
-#include "runtime/kernels/elements.h"
-#include "runtime/kernels/shapes.h"
-#include "runtime/support/error.h"
-#include "tools/verify/guides/op_guide.h"
+// For TFLite and Circle.
+#include "tools/verify/guides/tflite/proposals.h"
 
-namespace rulec::tflite_format {
+namespace rulec::guides::for_tflite {
 namespace {
 
-bool shrinksPastTheEnd(const Node& slice, List<int64_t> begins) {
-  const Attribute* mask = slice.attribute(Name("shrink_axis_mask"));
-  const List<Dim> shape = slice.operand(0)->type.shape;
-  for (size_t axis = 0; mask && axis < std::min(shape.size(), begins.size()); ++axis)
-    if ((mask->as<int64_t>() >> axis & 1) != 0 && shape[axis].isNumber() &&
-        (begins[axis] >= shape[axis].value() || begins[axis] < -shape[axis].value()))
-      return true;
-  return false;
-}
+constexpr llvm::StringLiteral usualOps =
+    "ADD SUB MUL DIV MAXIMUM MINIMUM NEG ABS SQUARE SQRT RSQRT EXP LOGISTIC TANH RELU RELU6 LEAKY_RELU "
+    "HARD_SWISH FLOOR "
+    "LESS EQUAL SELECT_V2 CAST QUANTIZE DEQUANTIZE RESHAPE SQUEEZE EXPAND_DIMS TRANSPOSE CONCATENATION PACK "
+    "UNPACK "
+    "SPLIT SLICE STRIDED_SLICE PAD TILE GATHER SHAPE CONV_2D DEPTHWISE_CONV_2D FULLY_CONNECTED BATCH_MATMUL "
+    "MAX_POOL_2D AVERAGE_POOL_2D SOFTMAX MEAN SUM REDUCE_MAX ARG_MAX";
 
 class TFLiteGuide final : public OpGuide {
 public:
-  llvm::Error check(const Node& node) const override {
-    Arena arena;
-    const Value* second = node.operand(1);
-    const auto axes = second && second->constant ? kernels::toInts(*second->constant, arena) : std::nullopt;
-    // LiteRT leaves the transpose of a scalar unwritten.
-    if (axes && node.op().str() == "TRANSPOSE" &&
-        (axes->empty() || !kernels::resolveAxes(axes->array(), axes->size())))
-      return failure("TRANSPOSE needs a permutation");
-    if (axes && node.op().str() == "STRIDED_SLICE" && shrinksPastTheEnd(node, *axes))
-      return failure("STRIDED_SLICE cannot take an index past the end");
-    if (node.op().str() == "RESHAPE" && changesElementCount(node))
-      return failure("RESHAPE must keep the number of elements");
-    return llvm::Error::success();
+  void propose(Sketch& sketch) const override {
+    if (!proposeFrom(movementProposals(), sketch))
+      proposeFrom(arithmeticProposals(), sketch);
+    sketch.text("fused_activation_function",
+                sketch.oneOf({"NONE", "NONE", "RELU", "RELU", "RELU6", "RELU6", "RELU_N1_TO_1", "TANH"}));
+  }
+
+  void describe(Sketch& sketch, llvm::MutableArrayRef<Description> operands,
+                llvm::MutableArrayRef<Description> results) const override {
+    for_tflite::describe(sketch, operands, results);
+  }
+
+  bool isWorthRunning(const Node& node) const override { return hasSoundQuantization(node); }
+  bool isCustomary(const Node& node) const override { return for_tflite::isCustomary(node); }
+  double quantumOf(const Value& value) const override { return for_tflite::quantumOf(value); }
+  bool letsCallersResize() const override { return true; }
+
+  std::vector<llvm::StringRef> commonOps() const override { return namesIn(usualOps); }
+
+  llvm::ArrayRef<DType> usualDTypes() const override {
+    using enum DType;
+    static constexpr DType usual[] = {F32, F32, F32, F32, F32, F32, F32, F32, F32, F32, F32, F32, F32,
+                                      I8,  I8,  I8,  I8,  I8,  U8,  I16, I32, I32, I32, I64, F16, Bool};
+    return usual;
+  }
+
+  llvm::StringRef zeroSignReader() const override { return "RSQRT"; }
+  bool definesZeroSign(Name op) const override {
+    return isListed(op, "ADD SUB MUL DIV NEG RESHAPE SQUEEZE EXPAND_DIMS TRANSPOSE SLICE STRIDED_SLICE");
+  }
+
+  bool isArithmetic(Name op) const override {
+    return definesZeroSign(op) ||
+           isListed(op, "CONV_2D DEPTHWISE_CONV_2D TRANSPOSE_CONV FULLY_CONNECTED BATCH_MATMUL PAD");
   }
 };
 
 } // namespace
-} // namespace rulec::tflite_format
+} // namespace rulec::guides::for_tflite
 
 namespace rulec::guides {
 
 const OpGuide& tflite() {
-  static const tflite_format::TFLiteGuide instance;
+  static const for_tflite::TFLiteGuide instance;
   return instance;
 }
 
