@@ -85,9 +85,14 @@ llvm::Error inferDeclared(const Node& node, llvm::MutableArrayRef<Type> types) {
   if (llvm::Error error = inferFromDeclaration(node, types))
     return error;
   llvm::SmallVector<Type, 4> byBody(types.size());
-  if (inferByBody(node, byBody))
-    for (auto [type, more] : llvm::zip_equal(types, byBody))
-      type = combine(type, settleComputedType(node, more), node.graph()->model().dims());
+  if (!inferByBody(node, byBody))
+    return llvm::Error::success();
+  for (auto [type, more] : llvm::zip_equal(types, byBody)) {
+    // Elements cannot be marked as presumed, so they stay only if nothing is.
+    const Type settled = settleComputedType(node, more);
+    const bool isSure = settled.hasRank && settled.presumedAxes == 0;
+    type = combine(type, isSure ? more : settled, node.graph()->model().dims());
+  }
   return llvm::Error::success();
 }
 

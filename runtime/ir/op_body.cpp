@@ -22,4 +22,13 @@ bool inferByBody(const Node& node, llvm::MutableArrayRef<Type> types, TypeOfOper
   return false;
 }
 
+Influence influenceByBody(const Use& operand) {
+  const Node& node = *operand.user();
+  const Dialect& dialect = node.graph()->model().dialect();
+  if (const OpBodies* set = node.schema ? node.schema->bodies : nullptr; set && set != dialect.bodies())
+    if (const std::optional<Influence> traced = set->traceInfluence(operand))
+      return *traced;
+  return dialect.influenceOf(operand);
+}
+
 } // namespace rulec

@@ -12,6 +12,7 @@ namespace rulec {
 
 class Dialect;
 class MatchContext;
+enum class Influence : uint8_t;
 
 /// ONNX. Its library defines this, so only a program that has bodies links it.
 const Dialect& dialectOfBodies();
@@ -40,9 +41,11 @@ struct OpBody {
 /// The bodies of one rule set, or those that come with a dialect.
 class OpBodies {
 public:
-  /// The engine's, which runs the code. Inference lies below it, and so has to be told.
+  /// Functions of the engine, which runs the code. Inference and the analyses lie below it, and so are told.
   using Infer = bool (*)(const OpBody& body, const Node& node, llvm::MutableArrayRef<Type> types,
                          TypeOfOperand typeOf);
+
+  using Trace = std::optional<Influence> (*)(const Use& operand);
 
   void add(OpBody body);
 
@@ -52,9 +55,10 @@ public:
   /// Null unless one of them declares the op.
   const OpSchema* declarationOf(Name op) const { return of(op).empty() ? nullptr : of(op).front()->schema; }
 
-  /// Both are set unless there are no bodies.
+  /// All are set unless there are no bodies.
   const Dialect* language = nullptr;
   Infer infer = nullptr;
+  Trace traceInfluence = nullptr;
 
 private:
   std::deque<OpBody> all_;
@@ -64,5 +68,9 @@ private:
 /// Fills in the types of the results by the first body that does not decline. False, with `types` unchanged,
 /// if there is none. A property of the dialect that the body sets goes to each result that lacks it.
 bool inferByBody(const Node& node, llvm::MutableArrayRef<Type> types, TypeOfOperand typeOf = nullptr);
+
+/// For an op that a rule file has declared with a body, what that shows. For any other, what the dialect
+/// says.
+Influence influenceByBody(const Use& operand);
 
 } // namespace rulec

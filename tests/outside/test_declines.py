@@ -82,12 +82,12 @@ def test_a_result_that_reaches_a_jump(tmp_path):
     assert "its result reaches an op that jumps" in explanation(tmp_path, rules, graph)
 
 
-def test_a_dialect_without_kernels(tmp_path):
+def test_an_op_without_a_body(tmp_path):
     rules = "dialect tflite\nrule r { before y = _(*_: const, **_); after y = evaluate(y) }"
-    graph = "dialect tflite\nconst a: f32[2] = [1, 2]\ny = MUL(a, a)"
+    graph = "dialect tflite\nconst a: f32[2] = [1, 2]\ny = STABLEHLO_CBRT(a)"
     text = explanation(tmp_path, rules, graph)
-    assert "the op cannot be evaluated, since this dialect has no kernel for it" in text
-    assert "tflite cannot compute MUL" in text
+    assert "the op cannot be evaluated, since it has neither a kernel nor a body" in text
+    assert "tflite cannot compute STABLEHLO_CBRT" in text
 
 
 @pytest.mark.parametrize(

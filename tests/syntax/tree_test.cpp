@@ -104,6 +104,8 @@ constexpr Case ruleFiles[] = {
     {"pattern P(x, w: const) = A(x) | B(x)", "(pattern P (x w:const) (| (call A x) (call B x)))"},
     {"op d.Name(x, y?, *rest, alpha: float = 1.702) -> x.type, x.type",
      "(op d.Name (x y? *rest alpha:float=1.702f) (. x type) (. x type))"},
+    {"op (A | b.C)(x, p.q) { when p.q\n x }", "(op A b.C (x p.q) (block (when (. p q)) x))"},
+    {"op A(x) -> x.type =\n B(x)", "(op A (x) (. x type) (call B x))"},
     {"//// banner\n/// One.\n///\n///  Two.\nops A = B /// not this\nops C = D",
      "(ops A (doc One.\n\n Two.) B) (ops C D)"},
 };

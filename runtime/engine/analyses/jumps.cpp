@@ -1,6 +1,7 @@
 #include "runtime/engine/analyses/jumps.h"
 
 #include "runtime/ir/functions.h"
+#include "runtime/ir/op_body.h"
 #include "runtime/ir/stored_source.h"
 
 namespace rulec {
@@ -103,11 +104,10 @@ bool Jumps::cannotCancel(const Use& operand, Influence influence) {
 }
 
 void Jumps::raiseOperands(const Node& node, Concerns ofResults) {
-  const Dialect& dialect = node.graph()->model().dialect();
   for (const Use& operand : node.operands()) {
     if (!operand.value() || !mayBeFloat(operand.value()->type.dtype))
       continue;
-    const Influence influence = dialect.influenceOf(operand);
+    const Influence influence = influenceByBody(operand);
     const bool endsPathToPole =
         (ofResults & concern::zeroSign) != concern::none && cannotCancel(operand, influence);
     raise(operand.value(), concernsOfOperand(endsPathToPole ? Influence::Unsigned : influence, ofResults));

@@ -1,6 +1,7 @@
 #include "runtime/engine/interpreter/interpreter.h"
 
 #include "runtime/engine/bodies/infer.h"
+#include "runtime/engine/bodies/influence.h"
 #include "runtime/engine/rewrite/match_context.h"
 #include "runtime/engine/rewrite/type_function.h"
 
@@ -156,6 +157,7 @@ ResultSchema::TypeFunction interpretTypeFunction(Program program) {
 void addBodies(RuleSet& set, Bodies bodies, const Dialect& language) {
   set.bodies.language = &language;
   set.bodies.infer = bodies::inferTypes;
+  set.bodies.traceInfluence = bodies::traceInfluence;
   const auto functions = std::make_shared<NodeFunctions>(std::move(bodies.program));
   for (auto [index, body] : llvm::enumerate(bodies.items)) {
     body.code = [functions, position = index](MatchContext& context, Node* node, int64_t count) {

@@ -1,5 +1,6 @@
 #include "tools/inspect/explain/unevaluated.h"
 
+#include "runtime/engine/bodies/expander.h"
 #include "runtime/engine/builtins/values.h"
 #include "runtime/io/printing/printer.h"
 
@@ -16,8 +17,8 @@ Finding examine(const Node& node, MatchContext& context) {
     return {"an input cannot be evaluated", {graph_text::spellValue(*node.result()) + " is an input"}};
   if (node.schema && !node.schema->isDeterministic)
     return because("its results may differ from run to run", fmt::format("the op is {}", node.op()));
-  if (!node.schema || !dialect.hasKernelFor(node))
-    return because("this dialect has no kernel for it",
+  if (!node.schema || !(dialect.hasKernelFor(node) || bodies::hasBody(context.model(), node.op())))
+    return because("it has neither a kernel nor a body",
                    fmt::format("{} cannot compute {}", dialect.name(), node.op()));
   for (const Use& operand : node.operands())
     if (operand.value() && !operand.value()->constant)
