@@ -17,8 +17,8 @@ NODE_TESTS = Path(onnx.__file__).parent / "backend" / "test" / "data" / "node"
 # NonZero is evaluated too, but the shipped rule folds only results whose size is known beforehand.
 OPS = """
 Abs Acos Acosh Add And ArgMax ArgMin Asin Asinh Atan Atanh BitShift BitwiseAnd BitwiseNot BitwiseOr BitwiseXor
-Cast CastLike Ceil Celu Clip Concat Constant ConstantOfShape Cos Cosh CumProd CumSum Div Elu Equal Erf Exp
-Expand EyeLike Flatten Floor Gather GatherElements GatherND Gelu Gemm Greater GreaterOrEqual HardSigmoid
+Cast CastLike Ceil Celu Clip Concat Constant ConstantOfShape Conv Cos Cosh CumProd CumSum Div Elu Equal Erf
+Exp Expand EyeLike Flatten Floor Gather GatherElements GatherND Gelu Gemm Greater GreaterOrEqual HardSigmoid
 HardSwish Identity IsInf IsNaN LeakyRelu Less LessOrEqual Log LogSoftmax MatMul Max Mean Min Mish Mod Mul Neg
 NonZero Not OneHot Or PRelu Pad Pow Range Reciprocal ReduceL1 ReduceL2 ReduceLogSum ReduceLogSumExp ReduceMax
 ReduceMean ReduceMin ReduceProd ReduceSum ReduceSumSquare Relu Reshape Round Scatter ScatterElements ScatterND

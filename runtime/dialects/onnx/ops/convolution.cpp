@@ -2,7 +2,12 @@
 #include "runtime/dialects/onnx/ops/support/corrections.h"
 #include "runtime/dialects/onnx/ops/support/defaults.h"
 #include "runtime/dialects/onnx/ops/support/family.h"
+#include "runtime/dialects/onnx/ops/support/formula.h"
+#include "runtime/dialects/onnx/ops/support/wide_steps.h"
 #include "runtime/ir/layer_influence.h"
+#include "runtime/kernels/elements.h"
+#include "runtime/kernels/indexing.h"
+#include "runtime/kernels/movement.h"
 
 namespace rulec::onnx_format {
 namespace {
@@ -169,6 +174,89 @@ bool inferConv(Site& site) {
   return site.yield(*result);
 }
 
+Shape listOr(Call& call, llvm::StringRef name, size_t length, int64_t usual) {
+  return call.has(name) ? Shape(call.integers(name)) : Shape(length, usual);
+}
+
+/// Makes two axes of each spatial one: the place within a window, and the place of the window.
+MaybeTensor unfoldWindows(Call& call, MaybeTensor image) {
+  const Ints kernel = call[1].shape().drop_front(leadingAxes);
+  const Shape strides = listOr(call, "strides", kernel.size(), 1);
+  const Shape dilations = listOr(call, "dilations", kernel.size(), 1);
+  if (!llvm::all_equal({kernel.size(), strides.size(), dilations.size()}))
+    return std::nullopt;
+  for (size_t i = kernel.size(); image && i-- > 0;) {
+    const int64_t size = image->shape()[leadingAxes + i];
+    if (std::min({kernel[i], strides[i], dilations[i]}) < 1 || kernel[i] - 1 > (size - 1) / dilations[i])
+      return std::nullopt;
+    const int64_t count = (size - 1 - (kernel[i] - 1) * dilations[i]) / strides[i] + 1;
+    if (count > static_cast<int64_t>(call.scratchLimits().maxBytes / sizeof(int64_t)) / kernel[i])
+      return std::nullopt;
+    Shape places;
+    for (int64_t tap = 0; tap < kernel[i]; ++tap)
+      for (int64_t window = 0; window < count; ++window)
+        places.push_back(tap * dilations[i] + window * strides[i]);
+    image = kernels::gather(*image, kernels::fromInts({kernel[i], count}, places),
+                            static_cast<int64_t>(leadingAxes + i), call.scratchLimits());
+  }
+  return image;
+}
+
+bool fitTogether(Call& call, int64_t groups) {
+  const Ints input = call[0].shape();
+  const Ints weights = call[1].shape();
+  const Tensor* bias = call.optionalOperand(2);
+  return input.size() > leadingAxes && weights.size() == input.size() && call[0].elementCount() > 0 &&
+         call[1].elementCount() > 0 && groups > 0 && weights[0] % groups == 0 && input[1] % groups == 0 &&
+         input[1] / groups == weights[1] && (!bias || bias->shape() == weights.take_front()) &&
+         (!call.has("kernel_shape") || call.integers("kernel_shape") == weights.drop_front(leadingAxes));
+}
+
+/// Nothing for an `auto_pad`, on which runtimes differ.
+MaybeTensor paddedInput(Call& call, size_t axisCount) {
+  const Shape pads = listOr(call, "pads", 2 * axisCount, 0);
+  const MaybeTensor zero = kernels::zeroOf(call[0].dtype());
+  if (!zero || call.text("auto_pad") != "NOTSET" || pads.size() != 2 * axisCount ||
+      *llvm::min_element(pads) < 0)
+    return std::nullopt;
+  return kernels::pad(call[0], kernels::joined({0, 0}, Ints(pads).take_front(axisCount)),
+                      kernels::joined({0, 0}, Ints(pads).take_back(axisCount)), kernels::PadMode::Constant,
+                      *zero, call.scratchLimits());
+}
+
+/// For each group, the product of its filters and a matrix with a column for each window.
+MaybeTensor computeConv(Call& call) {
+  const Tensor& input = call[0];
+  const Tensor& weights = call[1];
+  const int64_t groups = call.integer("group");
+  if (!fitTogether(call, groups))
+    return std::nullopt;
+
+  const kernels::Limits limits = call.scratchLimits();
+  const size_t count = input.rank() - leadingAxes;
+  MaybeTensor windows = paddedInput(call, count);
+  Shape order{0, 1};
+  for (const size_t first : {leadingAxes, leadingAxes + 1})
+    for (size_t i = 0; i < count; ++i)
+      order.push_back(static_cast<int64_t>(first + 2 * i));
+  windows = unfoldWindows(call, windows);
+  windows = windows ? kernels::transpose(*windows, order, limits) : std::nullopt;
+  if (!windows)
+    return std::nullopt;
+
+  const int64_t batch = input.shape()[0];
+  const int64_t channels = weights.shape()[0];
+  const int64_t depth = kernels::product(weights.shape().drop_front());
+  const Ints sizes = windows->shape().take_back(count);
+  MaybeTensor sums = kernels::matmul(weights.withShape({groups, channels / groups, depth}),
+                                     windows->withShape({batch, groups, depth, kernels::product(sizes)}),
+                                     DType::F64, limits);
+  const Formula f(call);
+  if (const Tensor* bias = call.optionalOperand(2))
+    sums = f(ops::add, sums, bias->withShape({groups, channels / groups, 1}));
+  return sums ? f.result(sums->withShape(kernels::joined({batch, channels}, sizes))) : std::nullopt;
+}
+
 bool inferConvTranspose(Site& site) {
   std::optional<Dims> result = convolvedShape(site, 1, Dim::number(site.integer("group").value_or(1)));
   const auto windows = result && !site.has("output_shape") ? windowsOf(site, result->size()) : std::nullopt;
@@ -221,6 +309,9 @@ llvm::ArrayRef<OpRecord> convolutionOps() {
        .parameters = convParameters,
        .infer = inferConv,
        .correct = correctWindows,
+       .compute = computeConv,
+       .accepts = Accepts::Finite,
+       .suitsF32Steps = sumsAreSafe,
        .influence = influence::convolution<0>},
       {.ops = "ConvInteger", .parameters = convParameters, .infer = inferConv, .correct = correctWindows},
       {.ops = "QLinearConv", .parameters = convParameters, .correct = correctWindows},
