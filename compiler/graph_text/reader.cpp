@@ -12,6 +12,18 @@
 namespace rulec::graph_text {
 namespace {
 
+/// A dialect may infer the usual dtype of a result that no operand is tied to, and yet let a stated one
+/// stand.
+void offerDType(DType stated, Value& result) {
+  Node& node = *result.producer();
+  const ResultSchema* schema = node.schema ? node.schema->resultAt(result.position()) : nullptr;
+  if (stated == DType::Unknown || stated == result.type.dtype || !schema || schema->dtypeGroup != 0)
+    return;
+  const Type usual = std::exchange(result.type, Type::unranked(stated));
+  if (llvm::errorToBool(inferNode(node)) || result.type.dtype != stated)
+    result.type = usual;
+}
+
 using Kind = ast::Statement::Kind;
 using Statements = std::vector<const ast::Statement*>;
 
@@ -292,6 +304,8 @@ void GraphReader::readAssignment(const ast::Statement& statement) {
     define(target, result);
     if (!result)
       continue;
+    if (target.type)
+      offerDType(target.type->dtype, *result);
     applyType(target, *result);
     if (target.name.empty() && mayBeOmitted(*node, position))
       result->isOmitted = true;

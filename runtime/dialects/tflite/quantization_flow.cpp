@@ -31,15 +31,7 @@ bool lacksScale(const Value& value) {
   return isInteger(value.type.dtype) && !hasScale(value) && !isVouchedFor;
 }
 
-/// The operands that hold data, as opposed to indices and sizes.
-auto dataOperands(const Node& node) {
-  return llvm::make_filter_range(node.operands(), [&node](const Use& operand) {
-    const Parameter* parameter = node.schema ? node.schema->operandAt(operand.position()) : nullptr;
-    return operand.value() && parameter &&
-           (parameter->dtypeGroup != 0 ||
-            (isAmong(node.op(), scalingOps) && parameter->kind != ArgumentKind::Ints));
-  });
-}
+auto dataOperands(const Node& node) { return llvm::make_filter_range(node.operands(), &holdsData); }
 
 /// Scales along an axis follow it through a transpose. No other op is known to keep them in place.
 std::optional<Quantization> afterMoving(const Node& node, const Value& data) {
@@ -170,6 +162,14 @@ llvm::Error settleStated(Value& built, const Value* replaced) {
 }
 
 } // namespace
+
+bool holdsData(const Use& operand) {
+  const Node& node = *operand.user();
+  const Parameter* parameter = node.schema ? node.schema->operandAt(operand.position()) : nullptr;
+  return operand.value() && parameter &&
+         (parameter->dtypeGroup != 0 ||
+          (isAmong(node.op(), scalingOps) && parameter->kind != ArgumentKind::Ints));
+}
 
 void takeQuantization(Value& value, const Value& original) {
   Quantization quantization = Quantization::of(original);

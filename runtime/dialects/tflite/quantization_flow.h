@@ -7,6 +7,9 @@
 
 namespace rulec::tflite_format {
 
+/// As opposed to indices and sizes.
+bool holdsData(const Use& operand);
+
 /// `Dialect::settleProperties`. A value is quantized as the rule says, or like the one that it replaces, or
 /// like the data that its op only moves. Fails for integers that are left without the scale that they need.
 llvm::Error settleQuantization(Value& built, const Value* replaced);

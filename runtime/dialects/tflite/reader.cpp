@@ -133,18 +133,8 @@ private:
     return Type::ranked(element.dtype, dims, model_.dims());
   }
 
-  /// Nothing unless the buffer holds just the elements, for good.
   std::optional<Tensor> constantOf(const TensorRecord& record) const {
-    const Table& tensor = *record.table;
-    if (record.mustStay || tensor.integer("is_variable") || tensor.has("sparsity") ||
-        tensor.integer("external_buffer") || tensor.integer("compression_type") ||
-        quantizationDetails(tensor))
-      return std::nullopt;
-    const DType dtype = catalog_.typeOf(tensor.integer("type")).dtype;
-    const llvm::SmallVector<int64_t> shape = tensor.scalars("shape").integers();
-    if (Tensor::byteSize(dtype, shape) != record.data.size())
-      return std::nullopt;
-    return Tensor::view(dtype, shape, record.data);
+    return record.mustStay || quantizationDetails(*record.table) ? std::nullopt : record.elements(catalog_);
   }
 
   void bind(Value& value, const TensorRecord& record) {

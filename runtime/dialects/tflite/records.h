@@ -17,6 +17,21 @@ struct TensorRecord {
   bool isInput = false;
   /// Something other than an operand names it by its index, or nothing names it at all.
   bool mustStay = false;
+
+  /// Whether the buffer holds its numbers for good, and not compressed.
+  bool holdsOwnBytes() const {
+    return !table->integer("is_variable") && !table->integer("external_buffer") &&
+           !table->integer("compression_type");
+  }
+
+  /// Nothing unless the buffer holds just the elements.
+  std::optional<Tensor> elements(const Catalog& catalog) const {
+    const DType dtype = catalog.typeOf(table->integer("type")).dtype;
+    const llvm::SmallVector<int64_t> shape = table->scalars("shape").integers();
+    if (!holdsOwnBytes() || table->has("sparsity") || Tensor::byteSize(dtype, shape) != data.size())
+      return std::nullopt;
+    return Tensor::view(dtype, shape, data);
+  }
 };
 
 struct OpRecord {

@@ -1,10 +1,10 @@
 #include "runtime/dialects/tflite/sizes.h"
 
-#include "runtime/dialects/tflite/inference.h"
 #include "runtime/dialects/tflite/records.h"
 #include "runtime/ir/describe.h"
 #include "runtime/ir/element_count.h"
 #include "runtime/ir/inference.h"
+#include "runtime/ir/op_body.h"
 #include "runtime/ir/shapes.h"
 #include "runtime/support/error.h"
 
@@ -47,6 +47,7 @@ void forgetSizes(Value& value, DimTable& dims) {
   for (const Dim size : value.type.shape)
     sizes.push_back(size.isNumber() ? dims.anonymousSymbol() : size);
   value.type.shape = dims.shape(sizes);
+  value.type.hasElements = false;
 }
 
 void weighResults(Node& node, DimTable& dims) {
@@ -102,8 +103,8 @@ llvm::Error checkReshape(const Node& node, DimTable& dims) {
   if (changesElementCount(node))
     return failure("the model cannot run at these sizes, since {} would make {} of {}", describe(node),
                    toString(node.result()->type, dims), toString(source->type, dims));
-  const std::optional<Dims> target = inferShape(node, [](const Value& value) { return value.type.shape; });
-  if (target && llvm::is_contained(*target, Dim()))
+  const Value* target = node.operand(1);
+  if (Type type; (!target || target->constant) && !inferByBody(node, type))
     return failure("the model cannot run at these sizes, since no size for the -1 of {} fits {}",
                    describe(node), toString(source->type, dims));
   return llvm::Error::success();
@@ -122,7 +123,7 @@ llvm::Error followSizes(const Graph& graph, llvm::DenseSet<const Value*>& resize
       }
     }
     llvm::consumeError(inferNode(node));
-    if (isAffected && node.op().str() == "RESHAPE" && !node.results().empty())
+    if (isAffected && node.op().str() == "RESHAPE" && node.results().size() == 1)
       if (llvm::Error error = checkReshape(node, dims))
         return error;
   }

@@ -1,7 +1,7 @@
-#include "runtime/dialects/tflite/inference.h"
 #include "runtime/dialects/tflite/op_versions.h"
 #include "runtime/dialects/tflite/quantization.h"
 #include "runtime/dialects/tflite/requantization.h"
+#include "runtime/dialects/tflite/result_types.h"
 #include "runtime/dialects/tflite/writer.h"
 #include "runtime/support/error.h"
 
@@ -179,15 +179,17 @@ private:
     llvm::SmallVector<int64_t> listed = tensor.scalars("shape").integers();
     if (listed.size() != shape.size())
       listed.assign(shape.size(), 1);
-    const std::optional<Dims> inferred = inferShape(*value.producer(), [&](const Value& operand) {
+    const auto listedFor = [&](const Value& operand) {
       const Table& table = *tensors_[indices_.at(&operand)];
       return dims.shape(llvm::map_to_vector(table.scalars("shape").integers(), Dim::number));
-    });
+    };
+    const List<Dim> inferred =
+        llvm::all_of(shape, std::mem_fn(&Dim::isNumber)) ? shape : shapeGiven(listedFor, value);
     for (const auto [axis, size] : llvm::enumerate(listed)) {
       if (shape[axis].isNumber())
         size = shape[axis].value();
-      else if (inferred && inferred->size() == shape.size() && (*inferred)[axis].isNumber())
-        size = (*inferred)[axis].value();
+      else if (inferred.size() == shape.size() && inferred[axis].isNumber())
+        size = inferred[axis].value();
     }
     return listed;
   }

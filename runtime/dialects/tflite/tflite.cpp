@@ -1,14 +1,15 @@
 #include "runtime/dialects/tflite/tflite.h"
 
 #include "runtime/dialects/stack.h"
-#include "runtime/dialects/tflite/inference.h"
 #include "runtime/dialects/tflite/numerics.h"
 #include "runtime/dialects/tflite/preparation.h"
 #include "runtime/dialects/tflite/quantization.h"
 #include "runtime/dialects/tflite/quantization_flow.h"
 #include "runtime/dialects/tflite/reader.h"
 #include "runtime/dialects/tflite/requantization.h"
+#include "runtime/dialects/tflite/result_types.h"
 #include "runtime/dialects/tflite/sizes.h"
+#include "runtime/dialects/tflite/stored_tensors.h"
 #include "runtime/dialects/tflite/writer.h"
 
 RULEC_DECLARE_BODIES(tflite)
@@ -54,6 +55,10 @@ public:
   }
 
   bool isFedByCaller(const Value& input) const override { return isListedInput(&input); }
+
+  std::optional<Tensor> storedTensorOf(const Value& input) const override {
+    return tflite_format::storedTensorOf(input, catalog());
+  }
 
   Influence influenceOf(const Use& operand) const override { return tflite_format::influenceOf(operand); }
 
