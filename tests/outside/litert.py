@@ -50,12 +50,7 @@ def run_here(model, inputs, signature=None, strict=True):
     interpreter = _interpreter(model)
     if signature:
         return interpreter.get_signature_runner(signature)(**inputs)
-    for tensor in interpreter.get_input_details():
-        interpreter.resize_tensor_input(tensor["index"], inputs[tensor["name"]].shape, strict=strict)
-    interpreter.allocate_tensors()
-    for tensor in interpreter.get_input_details():
-        interpreter.set_tensor(tensor["index"], inputs[tensor["name"]])
-    interpreter.invoke()
+    _invoked(interpreter, inputs, strict)
     # The binding cannot read an empty constant.
     return {
         out["name"]: interpreter.get_tensor(out["index"])
@@ -63,6 +58,16 @@ def run_here(model, inputs, signature=None, strict=True):
         else np.empty(out["shape"], out["dtype"])
         for out in interpreter.get_output_details()
     }
+
+
+def _invoked(interpreter, inputs, strict):
+    for tensor in interpreter.get_input_details():
+        interpreter.resize_tensor_input(tensor["index"], inputs[tensor["name"]].shape, strict=strict)
+    interpreter.allocate_tensors()
+    for tensor in interpreter.get_input_details():
+        interpreter.set_tensor(tensor["index"], inputs[tensor["name"]])
+    interpreter.invoke()
+    return interpreter
 
 
 def run_all_here(models, dynamic_size=1):
@@ -74,6 +79,40 @@ def run_all_here(models, dynamic_size=1):
 def run_groups_here(groups, dynamic_size=1):
     """`run_all_here` for each list of models, at the cost of one process."""
     return [run_all_here(models, dynamic_size) for models in groups]
+
+
+def run_main_graph_here(model, dynamic_size):
+    """Random inputs and the outputs, both by name and in the order of the file."""
+    inputs = _random_cases(model, dynamic_size, by_signature=False)[None]
+    return inputs, run_here(model, inputs)
+
+
+def sizes_here(model, bare, dynamic_size):
+    """Copies the model to `bare` without the shapes of any op's results, and with a name for each tensor.
+
+    Returns the sizes of the inputs' symbols, and an array like each result in the main graph when it runs.
+    """
+    bare.write_bytes(model.read_bytes())
+    inputs = _random_cases(model, dynamic_size, by_signature=False)[None]
+    interpreter = _invoked(_interpreter(model), inputs, strict=True)
+    tensors = {tensor["index"]: tensor for tensor in interpreter.get_tensor_details()}
+    with editing(bare) as copy:
+        for number, graph in enumerate(copy.subgraphs):
+            for index, tensor in enumerate(graph.tensors):
+                tensor.name = f"g{number}t{index}"
+            for index in (index for op in graph.operators for index in op.outputs):
+                result = graph.tensors[index]
+                result.shape, result.shapeSignature, result.hasRank = [], None, False
+        for buffer in copy.buffers:
+            if buffer.offset > 1:
+                buffer.data = np.frombuffer(model.read_bytes(), np.uint8, buffer.size, buffer.offset)
+                buffer.offset = buffer.size = 0
+    main = copy.subgraphs[0]
+    symbols = {f"g0t{i}d{axis}": int(n) for i in main.inputs for axis, n in enumerate(tensors[i]["shape"])}
+    results = (tensors[index] for op in main.operators for index in op.outputs if index in tensors)
+    return symbols, {
+        f"g0t{t['index']}": np.zeros(t["shape"], t["dtype"]) for t in results if t["dtype"] is not np.object_
+    }
 
 
 def _nearby_shapes(array):
@@ -115,23 +154,57 @@ def op_versions_here():
     return {op: {version for version in range(1, 20) if loads(code, version)} for op, code in codes.items()}
 
 
+@contextlib.contextmanager
+def editing(path):
+    """The model in that file, which is written back afterwards."""
+    from ai_edge_litert import schema_py_generated as schema
+
+    model = schema.ModelT.InitFromPackedBuf(path.read_bytes())
+    yield model
+    path.write_bytes(_packed(model))
+
+
+def _tensor_named(model, name):
+    (tensor,) = (tensor for tensor in model.subgraphs[0].tensors if tensor.name == name.encode())
+    return tensor
+
+
 def quantize_by_blocks_here(path, name, block_size):
     """Gives the 4-bit matrix of that name a scale for each block, which graph text cannot say."""
     from ai_edge_litert import schema_py_generated as schema
 
-    model = schema.ModelT.InitFromPackedBuf(path.read_bytes())
-    tensors = model.subgraphs[0].tensors
-    (weights,) = (tensor for tensor in tensors if tensor.name == name.encode())
-    scales = np.full((weights.shape[0], weights.shape[1] // block_size), 0.125, np.float16)
-    weights.quantization = schema.QuantizationParametersT(
-        detailsType=schema.QuantizationDetails.BlockwiseQuantization,
-        details=schema.BlockwiseQuantizationT(scales=len(tensors), zeroPoints=-1, blockSize=block_size),
-    )
-    tensors.append(
-        schema.TensorT(list(scales.shape), schema.TensorType.FLOAT16, len(model.buffers), "scales")
-    )
-    model.buffers.append(schema.BufferT(scales.view(np.uint8).ravel()))
-    path.write_bytes(_packed(model))
+    with editing(path) as model:
+        tensors, weights = model.subgraphs[0].tensors, _tensor_named(model, name)
+        shape = [weights.shape[0], weights.shape[1] // block_size]
+        scales = np.random.default_rng(0).choice(np.float16([0.0625, 0.125, 0.25]), shape)
+        weights.quantization = schema.QuantizationParametersT(
+            detailsType=schema.QuantizationDetails.BlockwiseQuantization,
+            details=schema.BlockwiseQuantizationT(scales=len(tensors), zeroPoints=-1, blockSize=block_size),
+        )
+        tensors.append(schema.TensorT(shape, schema.TensorType.FLOAT16, len(model.buffers), "scales"))
+        model.buffers.append(schema.BufferT(scales.view(np.uint8).ravel()))
+
+
+def make_sparse_here(path, name, block_size=1, shift=0):
+    """Keeps only those blocks of the matrix's rows that are not all zero. A `shift` spoils their indices."""
+    from ai_edge_litert import schema_py_generated as schema
+
+    with editing(path) as model:
+        matrix = _tensor_named(model, name)
+        buffer = model.buffers[matrix.buffer]
+        blocks = buffer.data.reshape(matrix.shape[0], matrix.shape[1] // block_size, -1)
+        is_kept = blocks.any(axis=2)
+        vector = schema.SparseIndexVector.Int32Vector
+        columns = schema.DimensionMetadataT(
+            format=schema.DimensionType.SPARSE_CSR,
+            arraySegmentsType=vector,
+            arraySegments=schema.Int32VectorT([0, *np.cumsum(is_kept.sum(axis=1))]),
+            arrayIndicesType=vector,
+            arrayIndices=schema.Int32VectorT(list(np.nonzero(is_kept)[1] + shift)),
+        )
+        rows, block = (schema.DimensionMetadataT(denseSize=n) for n in (matrix.shape[0], block_size))
+        matrix.sparsity = schema.SparsityParametersT([0, 1, 2], [1], [rows, columns, block])
+        buffer.data = blocks[is_kept].ravel()
 
 
 def _packed(model):
@@ -152,7 +225,7 @@ def _run_pairs_here(jobs):
     return forked.run_pairs(run_here, jobs)
 
 
-def _random_cases(model, dynamic_size):
+def _random_cases(model, dynamic_size, by_signature=True):
     generator = np.random.default_rng(0)
 
     def draw(sizes, dtype):
@@ -170,7 +243,7 @@ def _random_cases(model, dynamic_size):
     interpreter = _interpreter(model)
     entries = {
         key: interpreter.get_signature_runner(key).get_input_details()
-        for key in interpreter.get_signature_list()
+        for key in (interpreter.get_signature_list() if by_signature else [])
     } or {None: {tensor["name"]: tensor for tensor in interpreter.get_input_details()}}
     return {
         key: {name: draw(tensor["shape_signature"], tensor["dtype"]) for name, tensor in tensors.items()}
