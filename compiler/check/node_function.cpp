@@ -56,7 +56,9 @@ void NodeFunction::bind(llvm::ArrayRef<ast::Parameter> parameters) {
   }
 }
 
-void NodeFunction::bindResults() {
+void NodeFunction::bindOwnNames() {
+  if (!scope.find("op_name"))
+    declare("op_name", span_, stringConstant(schema_.name.str().str(), span_));
   const Expr zero = intConstant(0, span_);
   if (!scope.find("result"))
     declare("result", span_, call(Instruction::ResultAt, {node(), zero}));

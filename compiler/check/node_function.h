@@ -14,8 +14,8 @@ public:
 
   /// A parameter is the attribute of its name, or else the next operand.
   void bind(llvm::ArrayRef<ast::Parameter> parameters);
-  /// Binds `result` and `results`, unless parameters have these names.
-  void bindResults();
+  /// Binds `result`, `results` and `op_name`, unless parameters have these names.
+  void bindOwnNames();
   /// Declines for a node with an operand or an attribute that is neither bound nor at its default.
   void requireNothingElse();
 

@@ -52,7 +52,7 @@ void addBody(Checker& checker, const ast::File& file, const ast::OpDeclaration& 
   NodeFunction function(checker, file, schema, item.span);
   function.bind(item.parameters);
   function.requireNothingElse();
-  function.bindResults();
+  function.bindOwnNames();
 
   Expr value = item.body ? ExpressionChecker(function.scope).infer(*item.body)
                          : checkTypes(function, item.results, checker.build);

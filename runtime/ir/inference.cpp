@@ -1,6 +1,7 @@
 #include "runtime/ir/inference.h"
 
 #include "runtime/ir/arguments.h"
+#include "runtime/ir/call_convention.h"
 #include "runtime/support/error.h"
 #include "runtime/support/limits.h"
 
@@ -20,13 +21,15 @@ void refine(Value& value, const Type& inferred, DimTable& dims, OnRefined onRefi
     onRefined(value);
 }
 
-/// An opaque attribute may stand for any value, such as one that the caller of a function supplies.
+/// An opaque attribute may stand for any value, such as one that the caller of a function supplies, unless
+/// the dialect has a convention by which to read it.
 bool isInferable(const Node& node) {
   return node.schema && llvm::none_of(node.attributes(), [&](const Attribute& attribute) {
            if (attribute.kind != ArgumentKind::Opaque)
              return false;
            const Parameter* parameter = node.schema->find(attribute.name);
-           return parameter && parameter->kind != ArgumentKind::Opaque;
+           return parameter && parameter->kind != ArgumentKind::Opaque &&
+                  !conventionOf(node.graph()->model());
          });
 }
 

@@ -1,5 +1,6 @@
 #include "runtime/engine/bodies/expander.h"
 
+#include "runtime/ir/call_convention.h"
 #include "runtime/kernels/elements.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -41,7 +42,8 @@ std::optional<llvm::ArrayRef<Word>> run(MatchContext& cx, const OpBody& body, co
   if (!schema || node.hasSubgraphs())
     return std::nullopt;
   const size_t count = node.results().size();
-  Node& call = cx.model().createOp(cx.graph(), Name(), schema, operands, node.attributes(), count);
+  const BodyArguments arguments = bodyArgumentsOf(node, cx.scratch());
+  Node& call = cx.model().createOp(cx.graph(), Name(), schema, operands, arguments.attributes, count);
   for (auto [imitation, result] : llvm::zip_equal(call.results(), node.results()))
     imitate(imitation, result, result.type);
 
@@ -84,10 +86,10 @@ MatchContext& Workshop::open(Model& source) {
 }
 
 llvm::SmallVector<Value*> imitateOperands(MatchContext& cx, const Node& node, TypeOfOperand typeOf) {
-  Node& holder = cx.model().createOp(cx.graph(), Name(), nullptr, {}, {}, node.operands().size());
+  const llvm::SmallVector<Value*> originals = bodyArgumentsOf(node, cx.scratch()).operands;
+  Node& holder = cx.model().createOp(cx.graph(), Name(), nullptr, {}, {}, originals.size());
   llvm::SmallVector<Value*> operands;
-  for (auto [imitation, use] : llvm::zip_equal(holder.results(), node.operands())) {
-    const Value* original = use.value();
+  for (auto [imitation, original] : llvm::zip_equal(holder.results(), originals)) {
     operands.push_back(original ? &imitation : nullptr);
     if (!original)
       continue;

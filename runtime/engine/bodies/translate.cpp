@@ -1,9 +1,11 @@
 #include "runtime/engine/bodies/translate.h"
 
 #include "runtime/engine/bodies/expander.h"
+#include "runtime/ir/call_convention.h"
 #include "runtime/ir/describe.h"
 #include "runtime/support/error.h"
 
+#include <llvm/ADT/DenseSet.h>
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/SmallPtrSet.h>
 #include <llvm/ADT/SmallVectorExtras.h>
@@ -72,6 +74,20 @@ void insertStaged(MatchContext& cx, llvm::ArrayRef<Value*> values, Node& positio
     cx.graph().insertBefore(position, *node);
 }
 
+/// The nodes that no body and no output needs, as one that only spells out a parameter or makes a tuple.
+llvm::DenseSet<const Node*> findNotation(const Graph& graph, llvm::ArrayRef<Value*> outputs) {
+  llvm::DenseSet<const Node*> notation;
+  if (!conventionOf(graph.model()))
+    return notation;
+  for (const Node& node : graph.nodes())
+    notation.insert(&node);
+  Arena arena;
+  for (Values pending(outputs); !pending.empty();)
+    if (const Value* value = pending.pop_back_val(); value && notation.erase(value->producer()))
+      llvm::append_range(pending, bodyArgumentsOf(*value->producer(), arena).operands);
+  return notation;
+}
+
 class Translator {
 public:
   Translator(const Graph& entry, llvm::function_ref<bool(const Node&)> isKept)
@@ -83,11 +99,18 @@ public:
     const auto runGraph = [&](int64_t index, List<Value*> operands) { return stageCall(index, operands); };
     cx.runGraph = runGraph;
 
+    const std::optional<Values> returned = tensorsReadBy(entry_.outputs());
+    if (!returned)
+      return failure("the model returns too many tensors; {}", howToRaise(&Limits::list));
+    const llvm::DenseSet<const Node*> notation = findNotation(entry_, *returned);
+
     Frame frame;
     for (const Value* input : entry_.inputs())
       if (source_.dialect().isFedByCaller(*input))
         adopt(*(frame[input] = graph_.addInput({}, {})), *input, input->type);
     for (const Node& node : entry_.nodes()) {
+      if (notation.contains(&node))
+        continue;
       cx.beginAttempt(graph_);
       llvm::Expected<Values> results = stageNode(node, frame);
       if (!results)
@@ -95,11 +118,11 @@ public:
       insertStaged(cx, *results, graph_.outputs());
     }
     cx.endAttempt();
-    llvm::Expected<Values> outputs = operandsOf(entry_.outputs(), frame);
+    llvm::Expected<Values> outputs = counterpartsOf(*returned, frame);
     if (!outputs)
       return outputs.takeError();
     graph_.setOutputs(*outputs);
-    giveNames(frame);
+    giveNames(frame, *returned);
     model_->isModified = true;
     return std::move(model_);
   }
@@ -132,15 +155,19 @@ private:
     return stored_[&original] = constant.result();
   }
 
-  llvm::Expected<Values> operandsOf(const Node& node, const Frame& frame) {
-    Values operands;
-    for (const Use& use : node.operands()) {
-      Value*& operand = operands.emplace_back(frame.lookup(use.value()));
-      if (use.value() && !operand)
-        if (llvm::Error error = storedValue(*use.value()).moveInto(operand))
+  llvm::Expected<Values> counterpartsOf(llvm::ArrayRef<Value*> originals, const Frame& frame) {
+    Values values;
+    for (const Value* original : originals) {
+      Value*& value = values.emplace_back(frame.lookup(original));
+      if (original && !value)
+        if (llvm::Error error = storedValue(*original).moveInto(value))
           return error;
     }
-    return operands;
+    return values;
+  }
+
+  llvm::Expected<Values> operandsOf(const Node& node, const Frame& frame) {
+    return counterpartsOf(bodyArgumentsOf(node, expander_.cx.scratch()).operands, frame);
   }
 
   llvm::Expected<Values> stageNode(const Node& node, Frame& frame) {
@@ -214,7 +241,7 @@ private:
   }
 
   /// Other formats let names repeat. The interface has the first claim.
-  void giveNames(const Frame& frame) {
+  void giveNames(const Frame& frame, llvm::ArrayRef<Value*> outputs) {
     llvm::StringSet<> taken;
     const auto name = [&](const Value* original) {
       Value* value = frame.lookup_or(original, stored_.lookup(original));
@@ -222,8 +249,7 @@ private:
         value->name = original->name;
     };
     llvm::for_each(entry_.inputs(), name);
-    for (const Use& output : entry_.outputs().operands())
-      name(output.value());
+    llvm::for_each(outputs, name);
     for (const Node& node : entry_.nodes())
       for (const Value& result : node.results())
         name(&result);
