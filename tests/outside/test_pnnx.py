@@ -9,10 +9,14 @@ import zipfile
 from pathlib import Path
 
 import numpy as np
+import onnxruntime
 import pytest
+from command import rulec, saved
 
+from scripts.dev import venvs
 from scripts.dev.paths import ROOT, RULEC, SHARED
 from scripts.dev.process import SYSTEM_PYTHON
+from tests.outside.bodies import batch
 from tests.outside.pnnx_file import bin_of, load, value_of
 
 HERE = Path(__file__).parent
@@ -20,6 +24,7 @@ EXAMPLE = ROOT / "examples/pnnx/indexing.pnnx.param"
 CORPUS = SHARED / "models/pnnx"
 CONVERTED = ["indexing", "layers", "zoo"]
 SAMPLES = ["simple_ops", "simple_ops2", "test_linear"]
+NETWORKS = ["resnet", "shufflenet", "swin", "vit"]
 
 needs_corpus = pytest.mark.skipif(not CORPUS.is_dir(), reason=f"there are no models in {CORPUS}")
 
@@ -192,6 +197,7 @@ def test_rewritten_models_compute_what_pytorch_does(conversion, tmp_path):
         (folder / "indexing.io", indexing),
         (folder / "layers.io", folder / "layers.pnnx.param"),
         (folder / "layers.io", layers),
+        (folder / "zoo.io", folder / "zoo.pnnx.param"),
     )
 
 
@@ -201,6 +207,103 @@ def test_rewritten_samples_compute_the_same(tmp_path):
     for before, after in pairs:
         apply("builtin", before, after)
     expect_same_results(*pairs)
+
+
+def with_random_weights(param, folder):
+    copy, random = Path(shutil.copy(param, folder)), np.random.default_rng(0)
+    with zipfile.ZipFile(bin_of(copy), "w") as archive:
+        for line in copy.read_text().splitlines():
+            for key, shape in re.findall(r"@(\w+)=(\S+)f32", line):
+                weight = random.normal(0, 0.03, value_of(shape)).astype(np.float32)
+                archive.writestr(f"{line.split()[1]}.{key}", weight.tobytes())
+    return copy
+
+
+def inputs_for(param):
+    random = np.random.default_rng(0)
+    types = {op.outputs[0]: op.types[op.outputs[0]] for op in load(param) if op.type == "pnnx.Input"}
+    return {
+        name: random.normal(size=value_of(text.removesuffix("f32"))).astype(np.float32)
+        for name, text in types.items()
+    }
+
+
+@pytest.fixture(scope="module")
+def runs(conversion, tmp_path_factory):
+    """By name: a model, its inputs, and the outputs and the shapes that PyTorch gives for them."""
+    models = {"example": EXAMPLE} | {name: conversion[0] / f"{name}.pnnx.param" for name in CONVERTED}
+    if CORPUS.is_dir():
+        models |= {name: CORPUS / f"{name}.pnnx.param" for name in SAMPLES}
+        models |= {name: SHARED / f"cases/pnnx/{name}.pnnx.param" for name in NETWORKS}
+        weightless = CORPUS / "resnet18_batch1.pnnx.param"
+        models["resnet18"] = with_random_weights(weightless, tmp_path_factory.mktemp("resnet18"))
+    jobs = [(param, inputs_for(param)) for param in models.values()]
+    traces = batch.run(venvs.torch(), "pnnx_run.trace", jobs)
+    return {name: (*job, *trace) for name, job, trace in zip(models, jobs, traces, strict=True)}
+
+
+each_run = pytest.mark.parametrize(
+    "name",
+    [
+        "example",
+        *CONVERTED,
+        *(pytest.param(n, marks=needs_corpus) for n in [*SAMPLES, *NETWORKS, "resnet18"]),
+    ],
+)
+
+
+@each_run
+def test_every_shape_follows_from_those_of_the_inputs(name, runs, tmp_path):
+    param, _, _, shapes = runs[name]
+    lines = param.read_text().splitlines(keepends=True)
+    bare = [line if line.startswith("pnnx.Input") else re.sub(r" #\S+", "", line) for line in lines]
+    stripped = saved(tmp_path / param.name, "".join(bare))
+    shutil.copy(bin_of(param), tmp_path)
+    printed = rulec("--print", stripped).stdout
+    inferred = {
+        value: json.loads(sizes) for value, sizes in re.findall(r"`?([\w.]+)`?: \w+(\[[\d, ]*\])", printed)
+    }
+    assert {value: inferred.get(value) for value in shapes} == shapes
+
+
+@each_run
+@pytest.mark.parametrize("rules", ["none", "shipped"])
+def test_written_as_onnx_it_gives_the_outputs_of_pytorch(name, rules, runs, tmp_path):
+    param, feeds, expected, _ = runs[name]
+    source = ROOT / "rules" if rules == "shipped" else saved(tmp_path / "none.rules", "dialect pnnx")
+    rulec("--apply", source, param, "-o", tmp_path / "model.onnx")
+    session = onnxruntime.InferenceSession(tmp_path / "model.onnx")
+    assert [each.name for each in session.get_inputs()] == list(feeds)
+    for actual, wanted in zip(session.run(None, feeds), expected, strict=True):
+        np.testing.assert_allclose(actual, wanted, rtol=1e-4, atol=1e-5, strict=True)
+
+
+@each_run
+def test_the_shipped_rules_pass_validation(name, runs, tmp_path):
+    rulec("--apply", ROOT / "rules", runs[name][0], "--validate", "-o", tmp_path / "out.pnnx.param")
+
+
+@pytest.mark.parametrize("group", ["`prim::TupleConstruct`(b, x)", 'pnnx.Expression(x, b, expr = "[@1,@0]")'])
+def test_each_tensor_in_a_group_is_an_output(group, tmp_path):
+    text = f"""dialect pnnx
+        input x: f32[2]
+        a = F.relu(x)
+        b = torch.neg(x)
+        y = `prim::TupleConstruct`(a, {group}, a)"""
+    graph, rules = saved(tmp_path / "m.graph", text), saved(tmp_path / "none.rules", "dialect pnnx")
+    rulec("--apply", rules, graph, "-o", tmp_path / "m.onnx")
+    outputs = onnxruntime.InferenceSession(tmp_path / "m.onnx").run(None, {"x": np.float32([1, -2])})
+    assert np.array_equal(outputs, [[1, 0], [-1, 2], [1, -2], [1, 0]])
+
+
+def test_a_rule_folds_an_op_that_reads_constants(tmp_path):
+    text = """dialect pnnx
+        input x: f32[2]
+        y = torch.mul(x, pnnx.Expression([1.0, -2.0], [3, 4], expr = "add(mul(@0,@1),size(@1,0))"))"""
+    fold = "rule fold { before y = pnnx.Expression(*_: const, **_); after y = evaluate(y) }"
+    apply(rule_file(tmp_path, fold), saved(tmp_path / "m.graph", text), tmp_path / "m.pnnx.param")
+    weights = [op.weights["data"] for op in load(tmp_path / "m.pnnx.param") if op.weights]
+    assert weights == [("(2)f32", np.float32([5, -6]).tobytes())]
 
 
 TRACED = {

@@ -1,8 +1,11 @@
-#include "runtime/dialects/pnnx/inference.h"
+#include "runtime/dialects/pnnx/convention.h"
+#include "runtime/dialects/pnnx/last_operand.h"
 #include "runtime/dialects/pnnx/numerics.h"
+#include "runtime/dialects/pnnx/op_table.h"
 #include "runtime/dialects/pnnx/pnnx.h"
 #include "runtime/dialects/pnnx/spelling.h"
 #include "runtime/dialects/stack.h"
+#include "runtime/ir/op_body.h"
 #include "runtime/support/error.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -56,7 +59,6 @@ public:
     schema_.native = &native_;
     schema_.isDeterministic = !name.str().starts_with("torch.randn") && name.str() != "torch.normal" &&
                               !(name.str().starts_with("F.") && name.str().contains("dropout"));
-    native_.inference = family.inference;
     const auto [parameters, results] = family.signature.split(" -> ");
     auto words = llvm::to_vector(llvm::split(parameters, ' '));
     const bool isFunction = !name.str().starts_with("nn.") && !name.str().starts_with("pnnx.") &&
@@ -140,7 +142,7 @@ private:
   const OpSchema* onlyVersion_ = &schema_;
 };
 
-class PnnxDialect final : public Dialect {
+class PnnxDialect final : public Dialect, public CallConvention {
 public:
   PnnxDialect() {
     for (const Family& family : families()) {
@@ -168,9 +170,16 @@ public:
   llvm::Error inferResultTypes(const Node& node, llvm::MutableArrayRef<Type> types) const override {
     if (llvm::Error error = checkLastOperand(node))
       return error;
-    if (!types.empty())
-      types.front() = inferResult(node, static_cast<const NativeOp*>(node.schema->native)->inference);
+    inferByBody(node, types);
     return llvm::Error::success();
+  }
+
+  void simplify(const Node& node, BodyArguments& arguments, Arena& arena) const override {
+    simplifyArguments(node, arguments, arena);
+  }
+  bool mayBeNotation(const Node& node) const override { return mayGiveNoTensor(node); }
+  std::optional<llvm::SmallVector<Value*>> partsOf(const Value& value) const override {
+    return elementsOfGroup(value);
   }
 
   Influence influenceOf(const Use& operand) const override { return pnnx::influenceOf(operand); }

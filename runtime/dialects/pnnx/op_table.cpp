@@ -3,8 +3,6 @@
 namespace rulec::pnnx {
 namespace {
 
-constexpr Inference elementwise = Inference::Elementwise;
-
 // tests/outside/test_pnnx.py checks this table against the converter.
 constexpr Family table[] = {
     // The format's own
@@ -18,21 +16,20 @@ constexpr Family table[] = {
      "nn.ReLU nn.ReLU6 nn.SELU nn.SiLU nn.Sigmoid nn.Softmax2d nn.Softsign nn.Tanh nn.Tanhshrink "
      "F.hardsigmoid F.hardswish F.logsigmoid F.mish F.relu F.relu6 F.selu F.sigmoid F.silu F.softsign F.tanh "
      "F.tanhshrink",
-     "input", elementwise},
-    {"F.dropout F.dropout#d F.alpha_dropout F.feature_alpha_dropout", "input p:float? training:bool?",
-     elementwise},
-    {"nn.CELU nn.ELU F.celu F.elu", "input alpha:float=1.0", elementwise},
-    {"nn.GELU F.gelu", "input approximate:str=none", elementwise},
-    {"nn.Hardshrink nn.Softshrink F.hardshrink F.softshrink", "input lambd:float=0.5", elementwise},
-    {"nn.Hardtanh F.hardtanh", "input min_val:float=-1.0 max_val:float=1.0", elementwise},
-    {"nn.LeakyReLU F.leaky_relu", "input negative_slope:float=0.01", elementwise},
-    {"nn.RReLU F.rrelu", "input lower:float? upper:float?", elementwise},
-    {"nn.Softplus F.softplus", "input beta:float=1.0 threshold:float=20.0", elementwise},
-    {"nn.Threshold F.threshold", "input threshold:float value:float", elementwise},
-    {"nn.Softmax nn.Softmin nn.LogSoftmax F.softmax F.softmin F.log_softmax", "input dim:int", elementwise},
+     "input"},
+    {"F.dropout F.dropout#d F.alpha_dropout F.feature_alpha_dropout", "input p:float? training:bool?"},
+    {"nn.CELU nn.ELU F.celu F.elu", "input alpha:float=1.0"},
+    {"nn.GELU F.gelu", "input approximate:str=none"},
+    {"nn.Hardshrink nn.Softshrink F.hardshrink F.softshrink", "input lambd:float=0.5"},
+    {"nn.Hardtanh F.hardtanh", "input min_val:float=-1.0 max_val:float=1.0"},
+    {"nn.LeakyReLU F.leaky_relu", "input negative_slope:float=0.01"},
+    {"nn.RReLU F.rrelu", "input lower:float? upper:float?"},
+    {"nn.Softplus F.softplus", "input beta:float=1.0 threshold:float=20.0"},
+    {"nn.Threshold F.threshold", "input threshold:float value:float"},
+    {"nn.Softmax nn.Softmin nn.LogSoftmax F.softmax F.softmin F.log_softmax", "input dim:int"},
     {"nn.GLU F.glu", "input dim:int=-1"},
-    {"nn.PReLU", "input @weight num_parameters:int=1", elementwise},
-    {"F.prelu", "input weight", elementwise},
+    {"nn.PReLU", "input @weight num_parameters:int=1"},
+    {"F.prelu", "input weight"},
 
     // Layers with weights
     {"nn.Linear", "input @weight @bias=False in_features:int out_features:int"},
@@ -78,26 +75,22 @@ constexpr Family table[] = {
 
     // Normalization
     {"nn.BatchNorm#d",
-     "input @running_mean @running_var @weight? @bias? num_features:int eps:float=1e-5 affine:bool=True",
-     elementwise},
+     "input @running_mean @running_var @weight? @bias? num_features:int eps:float=1e-5 affine:bool=True"},
     {"nn.InstanceNorm#d",
      "input @running_mean? @running_var? @weight? @bias? num_features:int eps:float=1e-5 affine:bool=False "
-     "track_running_stats:bool=False",
-     elementwise},
-    {"nn.GroupNorm", "input @weight? @bias? num_groups:int num_channels:int eps:float=1e-5 affine:bool=True",
-     elementwise},
+     "track_running_stats:bool=False"},
+    {"nn.GroupNorm", "input @weight? @bias? num_groups:int num_channels:int eps:float=1e-5 affine:bool=True"},
     {"nn.LayerNorm",
-     "input @weight? @bias? normalized_shape:ints eps:float=1e-5 elementwise_affine:bool=True", elementwise},
-    {"nn.RMSNorm", "input @weight? normalized_shape:ints eps:float=None elementwise_affine:bool=True",
-     elementwise},
+     "input @weight? @bias? normalized_shape:ints eps:float=1e-5 elementwise_affine:bool=True"},
+    {"nn.RMSNorm", "input @weight? normalized_shape:ints eps:float=None elementwise_affine:bool=True"},
     {"nn.LocalResponseNorm F.local_response_norm",
-     "input size:int alpha:float=1e-4 beta:float=0.75 k:float=1.0", elementwise},
+     "input size:int alpha:float=1e-4 beta:float=0.75 k:float=1.0"},
     {"F.batch_norm F.instance_norm",
-     "input running_mean=None running_var=None weight=None bias=None eps:float=1e-5", elementwise},
-    {"F.group_norm", "input weight=None bias=None num_groups:int eps:float=1e-5", elementwise},
-    {"F.layer_norm", "input weight=None bias=None normalized_shape:ints eps:float=1e-5", elementwise},
-    {"F.rms_norm", "input weight=None normalized_shape:ints eps:float=None", elementwise},
-    {"F.normalize", "input p:float=2.0 dim:int=1 eps:float=1e-12", elementwise},
+     "input running_mean=None running_var=None weight=None bias=None eps:float=1e-5"},
+    {"F.group_norm", "input weight=None bias=None num_groups:int eps:float=1e-5"},
+    {"F.layer_norm", "input weight=None bias=None normalized_shape:ints eps:float=1e-5"},
+    {"F.rms_norm", "input weight=None normalized_shape:ints eps:float=None"},
+    {"F.normalize", "input p:float=2.0 dim:int=1 eps:float=1e-12"},
     {"F.pairwise_distance", "x1 x2 p:float=2.0 eps:float=1e-6 keepdim:bool=False"},
 
     // Windows, padding and resizing
@@ -120,7 +113,7 @@ constexpr Family table[] = {
                                              "align_corners:bool? recompute_scale_factor:bool?"},
     {"nn.UpsamplingBilinear2d nn.UpsamplingNearest2d F.upsample_bilinear F.upsample_nearest",
      "input size? size:ints? scale_factor:floats? align_corners:bool?"},
-    {"nn.ChannelShuffle", "input groups:int", elementwise},
+    {"nn.ChannelShuffle", "input groups:int"},
     {"nn.PixelShuffle F.pixel_shuffle", "input upscale_factor:int"},
     {"nn.PixelUnshuffle F.pixel_unshuffle", "input downscale_factor:int"},
     {"F.affine_grid", "theta size? size:ints? align_corners:bool?"},
@@ -129,9 +122,9 @@ constexpr Family table[] = {
      "input rois output_size:ints spatial_scale:float sampling_ratio:int aligned:bool=False"},
 
     // Layout
-    {"Tensor.reshape Tensor.view", "input shape? shape:ints?", Inference::Reshape},
-    {"Tensor.permute torch.permute", "input dims? dims:ints?", Inference::Permute},
-    {"torch.transpose", "input dim0? dim1? dim0:int? dim1:int?", Inference::Transpose},
+    {"Tensor.reshape Tensor.view", "input shape? shape:ints?"},
+    {"Tensor.permute torch.permute", "input dims? dims:ints?"},
+    {"torch.transpose", "input dim0? dim1? dim0:int? dim1:int?"},
     {"torch.flatten", "input start_dim? end_dim? start_dim:int=0 end_dim:int=-1"},
     {"Tensor.unflatten", "input dim:int sizes:ints"},
     {"torch.squeeze", "input dim:ints?"},
@@ -141,7 +134,7 @@ constexpr Family table[] = {
     {"torch.tile torch.flip", "input dims? dims:ints?"},
     {"Tensor.expand_as Tensor.reshape_as Tensor.view_as Tensor.type_as", "input other"},
     {"torch.t Tensor.contiguous torch.view_as_complex torch.view_as_real torch.real torch.imag", "input"},
-    {"torch.clone", "input memory_format:str?", elementwise},
+    {"torch.clone", "input memory_format:str?"},
     {"Tensor.to", "input dtype:str? copy:bool=False memory_format:str?"},
     {"Tensor.size", "input dim:int?"},
     {"torch.as_strided", "input size:ints stride:ints storage_offset:int?"},

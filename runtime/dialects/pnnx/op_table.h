@@ -5,9 +5,6 @@
 
 namespace rulec::pnnx {
 
-/// What the type of an op's result follows from.
-enum class Inference : uint8_t { None, Elementwise, Permute, Transpose, Reshape };
-
 /// Ops with one signature. In `ops`, `#` stands for 1, 2 and 3. The words of `signature`, operands first:
 ///
 ///   input, *tensors   an operand; any number of them
@@ -23,7 +20,6 @@ enum class Inference : uint8_t { None, Elementwise, Permute, Transpose, Reshape 
 struct Family {
   llvm::StringRef ops;
   llvm::StringRef signature;
-  Inference inference = Inference::None;
 };
 
 llvm::ArrayRef<Family> families();
@@ -45,7 +41,6 @@ struct Spelling {
 struct NativeOp {
   /// One for each parameter.
   std::vector<Spelling> spellings;
-  Inference inference = Inference::None;
 };
 
 /// Where any number of operands come first, the last one stands in for a parameter if the attribute with this

@@ -1,6 +1,6 @@
 #include "runtime/dialects/pnnx/traced_sizes.h"
 
-#include "runtime/dialects/pnnx/inference.h"
+#include "runtime/dialects/pnnx/last_operand.h"
 #include "runtime/ir/node_facts.h"
 
 #include <llvm/ADT/DenseSet.h>

@@ -1,6 +1,7 @@
 #include "runtime/dialects/pnnx/writer.h"
 
-#include "runtime/dialects/pnnx/inference.h"
+#include "runtime/dialects/pnnx/convention.h"
+#include "runtime/dialects/pnnx/last_operand.h"
 #include "runtime/dialects/pnnx/op_table.h"
 #include "runtime/dialects/pnnx/reader.h"
 #include "runtime/dialects/pnnx/spelling.h"
@@ -151,7 +152,7 @@ private:
     const ValueRecord* record = recordOf(value);
     if (record && !provablyDiffer(record->type, value.type, model_.dims()))
       return record->typeText;
-    return value.type.shape.empty() ? "" : model_.save(*spellType(value.type));
+    return value.type.shape.empty() || isPythonList(value) ? "" : model_.save(*spellType(value.type));
   }
 
   /// Brings the names and types of a line up to date. It keeps its text if that still holds.

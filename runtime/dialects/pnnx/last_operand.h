@@ -1,14 +1,11 @@
+// The computed parameter of an op that takes any number of tensors.
 #pragma once
 
-#include "runtime/dialects/pnnx/op_table.h"
 #include "runtime/ir/graph.h"
 
 #include <llvm/Support/Error.h>
 
 namespace rulec::pnnx {
-
-/// The type of the first result. Files state their shapes, so this covers only what rules build most.
-Type inferResult(const Node& node, Inference inference);
 
 /// The parameter that the last of any number of operands stands in for; empty if there is none.
 llvm::StringRef keyOfLastOperand(const Node& node);
