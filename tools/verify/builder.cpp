@@ -1,6 +1,7 @@
 #include "tools/verify/builder.h"
 
 #include "runtime/engine/bodies/evaluate.h"
+#include "runtime/ir/call_convention.h"
 #include "runtime/ir/inference.h"
 #include "runtime/ir/op_body.h"
 
@@ -28,8 +29,10 @@ Type statedTypeOf(const Datum& result, DimTable& dims) {
 /// Whether its body takes the node, and gives the types that it has.
 bool expands(const Node& node) {
   llvm::SmallVector<Type, 1> types(node.results().size());
-  if (!inferByBody(node, types))
-    return false;
+  if (!inferByBody(node, types)) {
+    const CallConvention* convention = conventionOf(node.graph()->model());
+    return convention && convention->mayBeNotation(node);
+  }
   for (const auto [result, type] : llvm::zip_equal(node.results(), types))
     if (provablyDiffer(result.type, type, node.graph()->model().dims()))
       return false;

@@ -15,6 +15,8 @@ struct Demand {
   DTypeSet dtypes = DTypeSet::all();
   /// It ends up as a list of sizes or axes.
   bool isList = false;
+  /// As which the first of them reads it.
+  Name operand;
 };
 
 bool isTied(const Parameter& parameter, const OpSchema& schema) {
@@ -40,6 +42,7 @@ Demand demandOn(size_t index, const Instance& instance, const Subject& subject) 
       const Parameter* parameter = schema ? schema->operandAt(position) : nullptr;
       if (!parameter || !llvm::is_contained(carriers, id))
         continue;
+      demand.operand = demand.operand ? demand.operand : parameter->name;
       demand.dtypes = intersect(demand.dtypes, parameter->dtypes);
       demand.isList |= parameter->kind == ArgumentKind::Ints;
       if (isTied(*parameter, *schema))
@@ -82,6 +85,12 @@ public:
   const OpSchema& schema() const override { return schema_; }
   size_t operandCount() const override { return step_.operands.size(); }
   size_t resultCount() const override { return step_.results.size(); }
+  bool gives(llvm::StringRef name) const override {
+    const Parameter* parameter = schema_.find(Name(name));
+    return parameter && (isPresent(*parameter) || isOpen(*parameter));
+  }
+  llvm::StringRef readAs() const override { return demand_.operand.str(); }
+  llvm::ArrayRef<std::string> mentionedTexts() const override { return subject_.texts; }
   int64_t between(int64_t low, int64_t high) override { return random_.between(low, high); }
 
   int64_t extent() override {
@@ -217,7 +226,8 @@ public:
 
   void decide(llvm::StringRef name, bool isGiven) override {
     const Parameter* parameter = schema_.find(Name(name));
-    if (!parameter || parameter->presence != Presence::Optional || isComputed(*parameter))
+    if (!parameter || (parameter->presence != Presence::Optional && !parameter->standIn) ||
+        isComputed(*parameter))
       return;
     if (!isGiven) {
       close(*parameter);
@@ -297,9 +307,10 @@ private:
       return id != noValue && instance_.values[id].isLeaf() && !instance_.values[id].data;
     };
     if (parameter.presence == Presence::Variadic) {
-      if (step_.operands.size() <= parameter.position)
+      if (step_.operands.size() <= parameter.position && step_.takesOtherOperands)
         step_.operands.resize(parameter.position + between(1, 3), noValue);
-      for (ValueId& id : llvm::drop_begin(step_.operands, parameter.position)) {
+      for (ValueId& id :
+           llvm::drop_begin(step_.operands, std::min<size_t>(parameter.position, operandCount()))) {
         if (id == noValue)
           id = addLeaf(parameter);
         if (isBlank(id) || (!builder_.find(id) && !random_.chance(keep)))

@@ -6,6 +6,8 @@
 
 #include <llvm/ADT/SmallPtrSet.h>
 
+#include <array>
+
 namespace rulec::verify {
 namespace {
 
@@ -64,11 +66,27 @@ void mineLiterals(const check::Expr& root, Subject& subject,
   });
 }
 
+/// Such a pattern is a test of how the text begins, and then a step for each hole and what follows it.
+void mineTextsWithHoles(llvm::ArrayRef<check::Step> steps, Subject& subject) {
+  using enum check::Instruction;
+  std::vector<std::string> texts;
+  for (const check::Step& step : steps) {
+    const auto calls = [&](check::Instruction instruction) { return step.value.calls(instruction); };
+    if (calls(IsFramedBy))
+      texts.push_back(step.value.operands[1].text);
+    else if (!texts.empty() && llvm::any_of(std::array{TextEnds, TermEnds, IntEnds, FloatEnds}, calls))
+      texts.back() += "{}" + step.value.operands[2].text;
+  }
+  for (const std::string& text : texts)
+    addOnce(subject.texts, text);
+}
+
 void minePattern(llvm::ArrayRef<check::Variant> variants, Subject& subject,
                  llvm::SmallPtrSetImpl<const check::Function*>& seen) {
   for (const check::Variant& variant : variants) {
     for (const check::Step& step : variant.steps)
       mineLiterals(step.value, subject, seen);
+    mineTextsWithHoles(variant.steps, subject);
     for (const check::OpPattern& op : variant.ops)
       for (const Name name : op.ops)
         addOnce(subject.patternOps, name);

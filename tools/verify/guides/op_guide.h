@@ -68,6 +68,12 @@ public:
   virtual const OpSchema& schema() const = 0;
   virtual size_t operandCount() const = 0;
   virtual size_t resultCount() const = 0;
+  /// Whether the node has the argument, or is to get it.
+  virtual bool gives(llvm::StringRef name) const = 0;
+  /// The name of the operand as which a later node reads the first result. Empty if none does.
+  virtual llvm::StringRef readAs() const = 0;
+  /// The strings in the rule. One that a pattern has with holes has `{}` for each.
+  virtual llvm::ArrayRef<std::string> mentionedTexts() const = 0;
 
   /// Random choices. Both bounds are included.
   virtual int64_t between(int64_t low, int64_t high) = 0;
