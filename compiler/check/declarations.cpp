@@ -116,6 +116,8 @@ const Function* checkFunction(Checker& checker, const ast::File& file, const ast
   for (const ast::Parameter& parameter : syntax.parameters) {
     if (parameter.isVariadic || parameter.takesRest)
       checker.diagnostics.error(parameter.name.span, "a function has no starred parameter; pass a list");
+    else if (parameter.name.span.text().contains('.') && !parameter.name.span.text().starts_with('`'))
+      checker.diagnostics.error(parameter.name.span, "only an attribute of an op can have a dot in its name");
     else if (!parameter.type)
       checker.diagnostics.error(parameter.name.span, "parameter '{0}' needs a type, as in '{0}: int'",
                                 parameter.name.text);

@@ -37,6 +37,8 @@ bool needsOwnModel(const Expr& part) {
 
 void NodeFunction::declare(llvm::StringRef name, Span span, Expr value) {
   const LocalId local = scope.declare(name, value.type, span);
+  // So that `with` on it counts as an edit.
+  checker_.program.locals[local].origin.isMatched = checker_.isForBodies;
   steps_.push_back({Purpose::Binding, local, std::move(value)});
 }
 

@@ -1,6 +1,7 @@
 #include "compiler/check/op_bodies.h"
 
 #include "compiler/check/declarations.h"
+#include "compiler/check/descriptions.h"
 #include "compiler/check/expressions.h"
 #include "compiler/check/node_function.h"
 #include "runtime/ir/dialect.h"
@@ -46,6 +47,20 @@ void completeDeclaration(OpSchema& schema, const ast::OpDeclaration& item, const
     schema.isDeterministic = false;
 }
 
+/// Mistakes that would only make the body decline.
+void checkValue(const Expr& value, const ast::OpDeclaration& item, Diagnostics& diagnostics) {
+  if (const Expr* edit = findEdit(value))
+    diagnostics.error(edit->span, "a body cannot change an operand; describe 'Identity(x)' instead");
+  const auto readsConstant = [](const Expr& part) {
+    return part.calls(Instruction::ToTensor) && part.operands[0].type.is(Type::Value);
+  };
+  if (value.type.is(Type::Tensor) && findReachable(value, readsConstant))
+    diagnostics.warning(value.span,
+                        "this works only for constant operands; build ops, as in 'Mul(x, 2)' for 'x * 2'");
+  if (item.results.size() > 1 && !givesSeveral(value.type) && !value.isError())
+    diagnostics.error(value.span, "the op has several results, so its body must give a list of values");
+}
+
 void addBody(Checker& checker, const ast::File& file, const ast::OpDeclaration& item, const OpSchema& schema,
              OpSchema* declared) {
   const size_t errorsBefore = checker.diagnostics.errorCount();
@@ -56,6 +71,8 @@ void addBody(Checker& checker, const ast::File& file, const ast::OpDeclaration& 
 
   Expr value = item.body ? ExpressionChecker(function.scope).infer(*item.body)
                          : checkTypes(function, item.results, checker.build);
+  if (item.body)
+    checkValue(value, item, checker.diagnostics);
   if (declared)
     completeDeclaration(*declared, item, value);
   if (item.body && givesSeveral(value.type))

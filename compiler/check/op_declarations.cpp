@@ -7,6 +7,7 @@
 #include "runtime/ir/dialect.h"
 
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/SetVector.h>
 
 namespace rulec::check {
 namespace {
@@ -121,13 +122,19 @@ bool sameSchema(const OpSchema& a, const OpSchema& b) {
          llvm::equal(a.results, b.results, sameResult);
 }
 
-/// Its own, and that of each function that it invokes directly.
+/// Its own, and that of each function that it needs.
 std::vector<llvm::StringRef> textsOf(const Function& function) {
-  std::vector<llvm::StringRef> texts{function.span.text()};
-  function.body.walk([&](const Expr& part) {
-    if (part.function)
-      texts.push_back(part.function->span.text());
-  });
+  llvm::SetVector<const Function*> needed;
+  needed.insert(&function);
+  std::vector<llvm::StringRef> texts;
+  while (texts.size() < needed.size()) {
+    const Function& next = *needed[texts.size()];
+    texts.push_back(next.span.text());
+    next.body.walk([&](const Expr& part) {
+      if (part.function)
+        needed.insert(part.function);
+    });
+  }
   return texts;
 }
 
@@ -141,10 +148,16 @@ bool computesTheSame(const Program& program, size_t op, llvm::ArrayRef<std::opti
   });
 }
 
-bool hasTheSameBody(const Program& program, const ast::OpDeclaration& syntax) {
-  const auto earlier =
-      llvm::find_if(program.bodies, [&](const Body& body) { return body.item.op.str() == syntax.name.text; });
-  return earlier == program.bodies.end() ? !syntax.body : earlier->item.text == syntax.span.text();
+/// Takes back the body that a second item has just added for `op`, and compares it with that of the first.
+bool repeatsBody(Program& program, Name op, size_t bodiesBefore) {
+  const auto textsAmong = [&](llvm::ArrayRef<Body> bodies) {
+    const Body* found = llvm::find_if(bodies, [&](const Body& body) { return body.item.op == op; });
+    return found == bodies.end() ? std::vector<llvm::StringRef>() : textsOf(*found->function);
+  };
+  const llvm::ArrayRef<Body> all = program.bodies;
+  const bool isSame = textsAmong(all.take_front(bodiesBefore)) == textsAmong(all.drop_front(bodiesBefore));
+  program.bodies.resize(bodiesBefore);
+  return isSame;
 }
 
 } // namespace
@@ -161,17 +174,18 @@ const OpSchema* checkOpDeclaration(Checker& checker, const ast::File& file,
     return nullptr;
 
   Program& program = checker.program;
+  const size_t bodiesBefore = program.bodies.size();
+  if (syntax.body)
+    checkBody(checker, file, syntax, &schema);
   for (const auto& [index, earlier] : llvm::enumerate(program.declaredOps)) {
     if (earlier.name != schema.name)
       continue;
-    if (hasTheSameBody(program, syntax) &&
-        (syntax.body || (sameSchema(earlier, schema) && computesTheSame(program, index, functions))))
+    if (repeatsBody(program, schema.name, bodiesBefore) && sameSchema(earlier, schema) &&
+        computesTheSame(program, index, functions))
       return &earlier;
     checker.diagnostics.error(syntax.name.span, "another file declares '{}' differently", schema.name);
     return nullptr;
   }
-  if (syntax.body)
-    checkBody(checker, file, syntax, &schema);
   for (auto [position, function] : llvm::enumerate(functions))
     if (function)
       program.typeFunctions.push_back(

@@ -103,6 +103,8 @@ void printDeclaredProperty(const Parameter& property, CodeWriter& out) {
 void printBodies(const PlannedRules& rules, CodeWriter& out) {
   const std::string image = bytecode::saveImage(assembleBodies(rules.program, rules.plan));
   out.line("// The bodies of the ops, as bytecode.");
+  out.line("static_assert(bytecode::imageVersion == {}U, \"generate this file again\");",
+           bytecode::imageVersion);
   out.line("addBodies(*this, bytecode::loadImage(");
   constexpr size_t bytesPerLine = 32;
   for (size_t start = 0; start < image.size(); start += bytesPerLine)

@@ -37,6 +37,8 @@ public:
   }
   /// What a test or a `.graph` file gets if it names no opset.
   virtual Opsets defaultOpsets() const { return {}; }
+  /// Whether a node is sure to mean at the opsets of its graph what the same call does at the default ones.
+  virtual bool meansTheSameAtDefaultOpsets(const Node& /*node*/) const { return true; }
   /// The op that passes its operand on unchanged; empty if the dialect has none.
   virtual Name identityOp() const = 0;
 

@@ -119,7 +119,10 @@ const Tensor* Model::intern(const Tensor& tensor) {
 }
 
 bool Model::declare(const OpSchema& schema) {
-  if (!dialect_.versionsOf(schema.name).empty() ||
+  // What the dialect says of such an op need not hold for a function that has its name.
+  const bool isShadowed =
+      function(schema.name) && dialect_.bodies() && dialect_.bodies()->declarationOf(schema.name);
+  if (isShadowed || !dialect_.versionsOf(schema.name).empty() ||
       !declaredOps_.try_emplace(schema.name.id(), &schema).second)
     return false;
   schemaCache_.clear();
@@ -155,6 +158,8 @@ llvm::SmallVector<const OpBodies*, 2> Model::bodySets() const {
 
 llvm::SmallVector<const OpBody*, 2> Model::bodiesOf(Name op) const {
   llvm::SmallVector<const OpBody*, 2> found;
+  if (function(op))
+    return found;
   for (const OpBodies* set : bodySets())
     llvm::append_range(found, set->of(op));
   return found;
@@ -163,11 +168,13 @@ llvm::SmallVector<const OpBody*, 2> Model::bodiesOf(Name op) const {
 llvm::Error Model::declareProperties(llvm::ArrayRef<Parameter> properties) {
   for (const Parameter& property : properties) {
     const Parameter* known = findProperty(*this, property.name);
-    if (!known)
-      declaredProperties_.push_back(property);
-    else if (!sameDeclaration(*known, property))
+    if (known && !sameDeclaration(*known, property))
       return failure("two rule sets declare the property '{}' with different types or defaults",
                      property.name);
+    if (!known) {
+      declaredProperties_.push_back(property);
+      workshop.reset();
+    }
   }
   return llvm::Error::success();
 }

@@ -81,9 +81,10 @@ public:
   /// Gives the nodes that lack a schema that of the dialect's body for their op. `declare` still overrides
   /// it.
   void recognizeOpsWithBodies();
+  llvm::ArrayRef<const OpBodies*> declaredBodies() const { return declaredBodies_; }
   /// Those that were declared, and then the dialect's. None is empty.
   llvm::SmallVector<const OpBodies*, 2> bodySets() const;
-  /// In the order in which they are tried.
+  /// In the order in which they are tried. None if the model defines the op as a function.
   llvm::SmallVector<const OpBody*, 2> bodiesOf(Name op) const;
   /// Gives all values properties that the dialect lacks. What they point at must outlive the model. Fails if
   /// a name has been declared in another way.

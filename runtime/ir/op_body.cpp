@@ -1,6 +1,9 @@
 #include "runtime/ir/op_body.h"
 
+#include "runtime/ir/influence.h"
 #include "runtime/ir/model.h"
+
+#include <llvm/ADT/STLExtras.h>
 
 namespace rulec {
 
@@ -15,20 +18,23 @@ llvm::ArrayRef<const OpBody*> OpBodies::of(Name op) const {
 }
 
 bool inferByBody(const Node& node, llvm::MutableArrayRef<Type> types, TypeOfOperand typeOf) {
-  for (const OpBodies* set : node.graph()->model().bodySets())
-    for (const OpBody* body : set->of(node.op()))
-      if (set->infer(*body, node, types, typeOf))
-        return true;
-  return false;
+  const Model& model = node.graph()->model();
+  return llvm::any_of(model.bodiesOf(node.op()), [&](const OpBody* body) {
+    return model.bodySets().front()->infer(*body, node, types, typeOf);
+  });
 }
 
-Influence influenceByBody(const Use& operand) {
-  const Node& node = *operand.user();
-  const Dialect& dialect = node.graph()->model().dialect();
-  if (const OpBodies* set = node.schema ? node.schema->bodies : nullptr; set && set != dialect.bodies())
-    if (const std::optional<Influence> traced = set->traceInfluence(operand))
-      return *traced;
-  return dialect.influenceOf(operand);
+Influences::Influences(const Node& node) : dialect_(node.graph()->model().dialect()) {
+  const auto givesBody = [&](const OpBodies* set) {
+    return llvm::any_of(set->of(node.op()), [](const OpBody* body) { return !body->givesOnlyTypes; });
+  };
+  const llvm::ArrayRef<const OpBodies*> sets = node.graph()->model().declaredBodies();
+  if (const auto* set = llvm::find_if(sets, givesBody); set != sets.end())
+    traced_ = (*set)->traceInfluences(node).value_or(std::vector(node.operands().size(), Influence::Jumps));
+}
+
+Influence Influences::of(const Use& operand) const {
+  return traced_.empty() ? dialect_.influenceOf(operand) : traced_[operand.position()];
 }
 
 } // namespace rulec

@@ -45,7 +45,7 @@ public:
   using Infer = bool (*)(const OpBody& body, const Node& node, llvm::MutableArrayRef<Type> types,
                          TypeOfOperand typeOf);
 
-  using Trace = std::optional<Influence> (*)(const Use& operand);
+  using Trace = std::optional<std::vector<Influence>> (*)(const Node& node);
 
   void add(OpBody body);
 
@@ -58,7 +58,7 @@ public:
   /// All are set unless there are no bodies.
   const Dialect* language = nullptr;
   Infer infer = nullptr;
-  Trace traceInfluence = nullptr;
+  Trace traceInfluences = nullptr;
 
 private:
   std::deque<OpBody> all_;
@@ -69,8 +69,16 @@ private:
 /// if there is none. A property of the dialect that the body sets goes to each result that lacks it.
 bool inferByBody(const Node& node, llvm::MutableArrayRef<Type> types, TypeOfOperand typeOf = nullptr);
 
-/// For an op that a rule file has declared with a body, what that shows. For any other, what the dialect
-/// says.
-Influence influenceByBody(const Use& operand);
+/// Those of the operands of one node. If a rule file has given its op a body, they follow from that, and all
+/// operands may jump where it declines. Otherwise they are what the dialect says.
+class Influences {
+public:
+  explicit Influences(const Node& node);
+  Influence of(const Use& operand) const;
+
+private:
+  const Dialect& dialect_;
+  std::vector<Influence> traced_;
+};
 
 } // namespace rulec

@@ -104,10 +104,11 @@ bool Jumps::cannotCancel(const Use& operand, Influence influence) {
 }
 
 void Jumps::raiseOperands(const Node& node, Concerns ofResults) {
+  const Influences influences(node);
   for (const Use& operand : node.operands()) {
     if (!operand.value() || !mayBeFloat(operand.value()->type.dtype))
       continue;
-    const Influence influence = influenceByBody(operand);
+    const Influence influence = influences.of(operand);
     const bool endsPathToPole =
         (ofResults & concern::zeroSign) != concern::none && cannotCancel(operand, influence);
     raise(operand.value(), concernsOfOperand(endsPathToPole ? Influence::Unsigned : influence, ofResults));

@@ -28,7 +28,8 @@ public:
       isExact &= !isDoubtful(*use.value());
       readsRounded |= rounded_.contains(use.value());
     }
-    std::optional<std::vector<Tensor>> results = onnx_.evaluate(node, maxBytes_);
+    std::optional<std::vector<Tensor>> results =
+        onnx_.evaluate(node, std::min(maxBytes_, cx_.roomForTensor()));
     if (!results || results->size() != node.results().size())
       return false;
     for (auto [value, tensor] : llvm::zip_equal(node.results(), *results)) {
@@ -56,6 +57,7 @@ private:
 
 std::optional<Evaluation> evaluate(const Node& node, size_t maxBytes) {
   MatchContext& cx = Workshop::open(node.graph()->model());
+  const llvm::scope_exit freeTensors([&] { cx.endAttempt(); });
   const std::optional<List<Value*>> values = expand(cx, node, imitateOperands(cx, node));
   if (!values)
     return std::nullopt;

@@ -2,8 +2,11 @@
 
 #include "runtime/ir/call_convention.h"
 #include "runtime/kernels/elements.h"
+#include "runtime/support/error.h"
 
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/SmallVectorExtras.h>
+#include <llvm/ADT/StringExtras.h>
 
 namespace rulec::bodies {
 namespace {
@@ -66,15 +69,51 @@ std::optional<List<Value*>> expand(MatchContext& cx, const Node& node, llvm::Arr
   return std::nullopt;
 }
 
+std::optional<List<Value*>> expandAtOwnOpset(MatchContext& cx, const Node& node) {
+  const auto firstId = static_cast<uint32_t>(cx.model().nodeIdLimit());
+  const std::optional<List<Value*>> values =
+      expand(cx, node, llvm::map_to_vector(node.operands(), std::mem_fn(&Use::value)));
+  if (!values)
+    return std::nullopt;
+  bool isFaithful = true;
+  const auto check = [&](const Node& step) {
+    isFaithful &= !step.isOp() || cx.model().dialect().meansTheSameAtDefaultOpsets(step);
+  };
+  const auto cleanup = cx.stagedSubgraphs().disconnectAtExit();
+  for (const Node* step : cx.stagedSubgraphs().connect(values->array(), firstId)) {
+    check(*step);
+    step->forEachSubgraph([&](const Graph& subgraph) { walk(subgraph, check); });
+  }
+  return isFaithful ? values : std::nullopt;
+}
+
+std::string Expander::whyDeclined(const Node& node) const {
+  if (const Limit limit = cx.exceeded)
+    return "is too large; " + howToRaise(limit);
+  const auto types = llvm::map_to_vector(node.operands(), [&](const Use& use) {
+    return use.value() ? toString(use.value()->type, cx.dims()) : "none";
+  });
+  return fmt::format("does not take its arguments and its operands ({}){}{}", llvm::join(types, ", "),
+                     fault.empty() ? "" : ": ", fault);
+}
+
+std::optional<std::string> whyDeclined(const Node& node) {
+  Expander& expander = Workshop::expanderOf(node.graph()->model());
+  if (expand(expander.cx, node, imitateOperands(expander.cx, node)))
+    return std::nullopt;
+  return expander.whyDeclined(node);
+}
+
 std::unique_ptr<Model> createOnnxModel(const Model& source) {
   const Dialect& onnx = *source.bodySets().front()->language;
   auto model = std::make_unique<Model>(onnx, source);
   model->addGraph(onnx.defaultOpsets());
   llvm::cantFail(model->declareProperties(source.dialect().valueProperties()));
+  llvm::cantFail(model->declareProperties(source.declaredProperties()));
   return model;
 }
 
-MatchContext& Workshop::open(Model& source) {
+Expander& Workshop::expanderOf(Model& source) {
   // Nodes are never freed one by one, so the whole workshop is replaced now and then.
   constexpr size_t mostNodes = 2048;
   if (!source.workshop || source.workshop->model_->nodeIdLimit() > mostNodes)
@@ -82,7 +121,8 @@ MatchContext& Workshop::open(Model& source) {
   Workshop& workshop = *source.workshop;
   workshop.model_->limits = source.limits;
   workshop.expander_.cx.beginAttempt(workshop.model_->mainGraph());
-  return workshop.expander_.cx;
+  workshop.expander_.fault.clear();
+  return workshop.expander_;
 }
 
 llvm::SmallVector<Value*> imitateOperands(MatchContext& cx, const Node& node, TypeOfOperand typeOf) {

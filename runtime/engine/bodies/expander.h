@@ -17,6 +17,13 @@ std::optional<llvm::ArrayRef<Word>> run(MatchContext& cx, const OpBody& body, co
 /// Likewise the values, by the first body that gives any.
 std::optional<List<Value*>> expand(MatchContext& cx, const Node& node, llvm::ArrayRef<Value*> operands);
 
+/// Likewise in the node's own model, which is ONNX's. Bodies are written for the default opset, so this
+/// declines if one of their ops may mean something else at the model's.
+std::optional<List<Value*>> expandAtOwnOpset(MatchContext& cx, const Node& node);
+
+/// Why no body takes the node, in words that follow "the body". Nothing if one does.
+std::optional<std::string> whyDeclined(const Node& node);
+
 /// An ONNX model without ops, in which bodies can speak of the sizes and the properties that `source` has.
 /// The source must have bodies.
 std::unique_ptr<Model> createOnnxModel(const Model& source);
@@ -25,6 +32,9 @@ std::unique_ptr<Model> createOnnxModel(const Model& source);
 class Expander : private NoRewrites {
 public:
   Expander() : cx(*this) {}
+
+  /// After a body has declined for these operands: why, in words that follow "the body".
+  std::string whyDeclined(const Node& node) const;
 
   /// Why the last op that a body built was not valid, if any was not.
   std::string fault;
@@ -40,7 +50,8 @@ public:
   explicit Workshop(const Model& source) : model_(createOnnxModel(source)) {}
 
   /// The context of the model's workshop, in which all that was staged before is gone.
-  static MatchContext& open(Model& source);
+  static MatchContext& open(Model& source) { return expanderOf(source).cx; }
+  static Expander& expanderOf(Model& source);
 
 private:
   std::unique_ptr<Model> model_;

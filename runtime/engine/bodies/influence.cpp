@@ -5,38 +5,37 @@
 
 namespace rulec::bodies {
 
-std::optional<Influence> traceInfluence(const Use& operand) {
-  const Node& node = *operand.user();
+std::optional<std::vector<Influence>> traceInfluences(const Node& node) {
   MatchContext& cx = Workshop::open(node.graph()->model());
   const llvm::SmallVector<Value*> operands = imitateOperands(cx, node);
   const std::optional<List<Value*>> results = expand(cx, node, operands);
   if (!results)
     return std::nullopt;
 
-  llvm::DenseMap<const Value*, Influence> reached{{operands[operand.position()], Influence::Carried}};
-  const auto join = [](std::optional<Influence> known, Influence more) {
-    return known ? either(*known, more) : more;
-  };
+  // Of a value on the results of the body.
+  llvm::DenseMap<const Value*, Influence> influences;
+  const auto of = [&](const Value* value) { return influences.lookup_or(value, Influence::Lost); };
+  for (const Value* result : *results)
+    influences[result] = Influence::Carried;
   const auto cleanup = cx.stagedSubgraphs().disconnectAtExit();
-  for (const Node* step : cx.stagedSubgraphs().connect(results->array())) {
-    std::optional<Influence> onStep;
+  const std::vector<Node*> steps = cx.stagedSubgraphs().connect(results->array());
+  for (const Node* step : llvm::make_filter_range(
+           llvm::reverse(steps), [](const Node* each) { return each->isOp() && !isImitation(*each); })) {
+    Influence onward = Influence::Lost;
+    for (const Value& result : step->results())
+      onward = either(onward, of(&result));
     forEachRead(*step, [&](const Use& use) {
       // What a subgraph does with a value is not followed.
-      if (const auto found = reached.find(use.value()); found != reached.end())
-        onStep = join(onStep,
-                      chained(found->second, step->hasSubgraphs() ? Influence::ShowsBits
-                                                                  : cx.model().dialect().influenceOf(use)));
+      const Influence own =
+          step->hasSubgraphs() ? Influence::ShowsBits : cx.model().dialect().influenceOf(use);
+      const Influence total = either(of(use.value()), chained(own, onward));
+      influences[use.value()] = total;
     });
-    for (const Value& result : step->results())
-      if (onStep)
-        reached[&result] = *onStep;
   }
-
-  std::optional<Influence> total;
-  for (const Value* result : *results)
-    if (const auto found = reached.find(result); found != reached.end())
-      total = join(total, found->second);
-  return total.value_or(Influence::Lost);
+  std::vector<Influence> byOperand;
+  for (const Value* operand : operands)
+    byOperand.push_back(of(operand));
+  return byOperand;
 }
 
 } // namespace rulec::bodies

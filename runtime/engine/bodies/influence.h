@@ -4,7 +4,7 @@
 
 namespace rulec::bodies {
 
-/// An `OpBodies::Trace`: that of all paths from the operand through the body.
-std::optional<Influence> traceInfluence(const Use& operand);
+/// An `OpBodies::Trace`: for each operand, the influence of all its paths through the body.
+std::optional<std::vector<Influence>> traceInfluences(const Node& node);
 
 } // namespace rulec::bodies

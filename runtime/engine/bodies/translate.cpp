@@ -9,7 +9,6 @@
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/SmallPtrSet.h>
 #include <llvm/ADT/SmallVectorExtras.h>
-#include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringSet.h>
 
 namespace rulec::bodies {
@@ -25,14 +24,10 @@ llvm::Error lacksBody(const Node& node) {
 }
 
 llvm::Error declined(const Node& node, const Expander& expander) {
-  const Model& model = node.graph()->model();
-  if (const Limit limit = expander.cx.exceeded)
-    return failure("the body of {} is too large; {}", describe(node), howToRaise(limit));
-  const auto types = llvm::map_to_vector(node.operands(), [&](const Use& use) {
-    return use.value() ? toString(use.value()->type, model.dims()) : "none";
-  });
-  return failure("the body of {} does not take its arguments and its operands ({}){}{}", describe(node),
-                 llvm::join(types, ", "), expander.fault.empty() ? "" : ": ", expander.fault);
+  if (node.graph() == &expander.cx.graph() && !whyDeclined(node))
+    return failure("the body of {} cannot be said at the model's opset; --opset converts a model",
+                   describe(node));
+  return failure("the body of {} {}", describe(node), expander.whyDeclined(node));
 }
 
 /// Null if there is no Identity for it.
@@ -49,7 +44,8 @@ llvm::Expected<Values> stageBody(Expander& expander, const Node& node, llvm::Arr
     return lacksBody(node);
   MatchContext& cx = expander.cx;
   expander.fault.clear();
-  const std::optional<List<Value*>> expanded = expand(cx, node, operands);
+  const std::optional<List<Value*>> expanded =
+      node.graph() == &cx.graph() ? expandAtOwnOpset(cx, node) : expand(cx, node, operands);
   if (!expanded)
     return declined(node, expander);
 

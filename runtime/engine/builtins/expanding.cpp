@@ -3,7 +3,7 @@
 #include "runtime/engine/bodies/expander.h"
 #include "runtime/engine/builtins/lists.h"
 
-#include <llvm/ADT/SmallVectorExtras.h>
+#include <llvm/ADT/STLExtras.h>
 
 namespace rulec::builtins {
 
@@ -13,7 +13,7 @@ std::optional<List<Value*>> expandOp(MatchContext& cx, List<Value*> results) {
   if (!node || !node->isOp() || !llvm::equal(results.array(), llvm::make_pointer_range(node->results())) ||
       !bodies::hasBody(model, node->op()) || model.bodySets().front()->language != &model.dialect())
     return std::nullopt;
-  return bodies::expand(cx, *node, llvm::map_to_vector(node->operands(), std::mem_fn(&Use::value)));
+  return bodies::expandAtOwnOpset(cx, *node);
 }
 
 std::optional<Value*> expandValue(MatchContext& cx, Value* result) {

@@ -96,18 +96,17 @@ bool zeroSignCounts(MatchContext& cx, Value* value) {
 }
 
 bool mayChangeRounding(MatchContext& cx, List<Node*> matched, List<Value*> replaced) {
-  const auto jumpsOnMatchedFloat = [&](const Use& operand) {
-    const Value* value = operand.value();
-    if (!value || !isFloat(value->type.dtype) || value->constant)
-      return false;
-    const Influence influence = cx.model().dialect().influenceOf(operand);
-    return (influence == Influence::Jumps || influence == Influence::ShowsBits) &&
-           llvm::is_contained(matched, value->producer());
+  const auto jumpsOnMatchedFloat = [&](const Node& node) {
+    const Influences influences(node);
+    return llvm::any_of(node.operands(), [&](const Use& operand) {
+      const Value* value = operand.value();
+      return value && isFloat(value->type.dtype) && !value->constant &&
+             llvm::is_contained({Influence::Jumps, Influence::ShowsBits}, influences.of(operand)) &&
+             llvm::is_contained(matched, value->producer());
+    });
   };
   return llvm::none_of(replaced, [&](Value* value) { return reachesJump(cx, value); }) &&
-         llvm::none_of(matched, [&](Node* node) {
-           return node && llvm::any_of(node->operands(), jumpsOnMatchedFloat);
-         });
+         llvm::none_of(matched, [&](Node* node) { return node && jumpsOnMatchedFloat(*node); });
 }
 
 bool mayHaveOffset(MatchContext& cx, Value* value) {

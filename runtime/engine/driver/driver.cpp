@@ -284,6 +284,17 @@ llvm::Error checkHostFunctions(const RuleSet& set, Host* host) {
   return llvm::Error::success();
 }
 
+/// A model has one meaning for an op, so the rules of the later set would be applied with another's.
+llvm::Error checkBodiesAgree(llvm::ArrayRef<const RuleSet*> ruleSets) {
+  llvm::DenseMap<uint32_t, const OpBody*> first;
+  for (const RuleSet* set : ruleSets)
+    for (const OpBody& body : set->bodies.all())
+      if (const OpBody& other = body.schema ? *first.try_emplace(body.op.id(), &body).first->second : body;
+          other.text != body.text)
+        return failure("{} and {} declare '{}' with different bodies", other.place, body.place, body.op);
+  return llvm::Error::success();
+}
+
 void declareOps(Model& model, llvm::ArrayRef<const RuleSet*> ruleSets) {
   const auto asksHost = [](const ResultSchema& result) { return !result.hostFunctions.empty(); };
   bool knowsMore = false;
@@ -311,6 +322,8 @@ llvm::Error applyRules(Model& model, llvm::ArrayRef<const RuleSet*> ruleSets, co
   for (const RuleSet* set : applicable)
     if (llvm::Error error = checkHostFunctions(*set, options.host))
       return error;
+  if (llvm::Error error = checkBodiesAgree(applicable))
+    return error;
   llvm::Expected<OptionValues> values = resolveOptions(optionsOf(applicable), options.settings);
   if (!values)
     return values.takeError();

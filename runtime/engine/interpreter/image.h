@@ -14,8 +14,20 @@ struct Bodies {
   Program program;
 };
 
+/// Changes with the list of built-in functions, which an image calls by number.
+inline constexpr uint32_t imageVersion = [] {
+  constexpr std::string_view overloads = ""
+#define OVERLOAD(id, ...) #id
+#include "runtime/engine/builtins/primitives.def"
+      ;
+  uint32_t hash = 0;
+  for (const char letter : overloads)
+    hash = (hash * 31) + letter;
+  return hash;
+}();
+
 std::string saveImage(const Bodies& bodies);
-/// The image must come from this same version of rulec, and is not checked.
+/// The image must have been saved at this `imageVersion`, and is not checked.
 Bodies loadImage(llvm::StringRef image);
 
 } // namespace rulec::bytecode

@@ -157,7 +157,7 @@ ResultSchema::TypeFunction interpretTypeFunction(Program program) {
 void addBodies(RuleSet& set, Bodies bodies, const Dialect& language) {
   set.bodies.language = &language;
   set.bodies.infer = bodies::inferTypes;
-  set.bodies.traceInfluence = bodies::traceInfluence;
+  set.bodies.traceInfluences = bodies::traceInfluences;
   const auto functions = std::make_shared<NodeFunctions>(std::move(bodies.program));
   for (auto [index, body] : llvm::enumerate(bodies.items)) {
     body.code = [functions, position = index](MatchContext& context, Node* node, int64_t count) {

@@ -25,6 +25,11 @@ Finding examine(const Node& node, MatchContext& context) {
       return because("an operand is not constant",
                      fmt::format("operand {} of {} is {}", operand.position() + 1, node.op(),
                                  graph_text::spellValue(*operand.value())));
+  if (const std::optional<std::string> why =
+          dialect.hasKernelFor(node) ? std::nullopt : bodies::whyDeclined(node))
+    return because(
+        "its body declines",
+        fmt::format("the body at {} {}", context.model().bodiesOf(node.op()).front()->place, *why));
   if (context.exceeded == &Limits::tensor)
     return because(
         "its result would be too large",

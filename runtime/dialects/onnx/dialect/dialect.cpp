@@ -6,6 +6,7 @@
 #include "runtime/dialects/onnx/execute/onnx_runtime.h"
 #include "runtime/dialects/onnx/onnx.h"
 #include "runtime/dialects/onnx/ops/record.h"
+#include "runtime/dialects/onnx/opset/changes.h"
 #include "runtime/dialects/onnx/preparation.h"
 #include "runtime/dialects/onnx/records.h"
 #include "runtime/dialects/stack.h"
@@ -30,6 +31,9 @@ public:
     return standardSchemaAt(op, opsets);
   }
   Opsets defaultOpsets() const override { return {{{Name(), 21}}}; }
+  bool meansTheSameAtDefaultOpsets(const Node& node) const override {
+    return meansTheSameAt(node, *defaultOpsets().versionOf(Name()));
+  }
   Name identityOp() const override { return identity_; }
   const OpBodies* bodies() const override { return bodiesIn(rules::onnxBodies(name())); }
 

@@ -1,6 +1,7 @@
 #include "runtime/dialects/onnx/execute/custom_ops.h"
 
 #include "runtime/dialects/onnx/onnx.h"
+#include "runtime/dialects/onnx/opset/convert.h"
 #include "runtime/engine/bodies/expander.h"
 #include "runtime/engine/bodies/translate.h"
 #include "runtime/ir/inference.h"
@@ -11,8 +12,8 @@ namespace {
 /// ONNX Runtime has kernels for the ops whose bodies rulec ships.
 bool isCustom(const Node& node) {
   const Model& model = node.graph()->model();
-  return node.schema && node.schema->isDeclared && !model.function(node.op()) &&
-         bodies::hasBody(model, node.op()) && model.dialect().bodies()->of(node.op()).empty();
+  return node.schema && node.schema->isDeclared && bodies::hasBody(model, node.op()) &&
+         model.dialect().bodies()->of(node.op()).empty();
 }
 
 std::vector<Node*> customOpsOf(const Model& model) {
@@ -37,7 +38,12 @@ llvm::Expected<std::unique_ptr<Model>> withCustomOpsExpanded(Model& model) {
   llvm::Expected<std::unique_ptr<Model>> copy = onnx_format::readBytes(*bytes, model.limits);
   if (!copy)
     return copy;
-  for (const OpBodies* set : model.bodySets())
+  // Bodies may need all that their own opset has.
+  const int64_t needed = *model.dialect().defaultOpsets().versionOf(Name());
+  if (model.mainGraph().opsets().versionOf(Name()) < needed)
+    if (llvm::Error error = onnx_format::convertOpset(**copy, needed))
+      return error;
+  for (const OpBodies* set : model.declaredBodies())
     (*copy)->declare(*set);
   for (const Node* node : originals)
     (*copy)->declare(*node->schema);

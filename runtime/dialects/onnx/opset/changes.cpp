@@ -1,5 +1,6 @@
 #include "runtime/dialects/onnx/opset/changes.h"
 
+#include "runtime/dialects/onnx/dialect/catalog.h"
 #include "runtime/dialects/onnx/dialect/op_pattern.h"
 #include "runtime/ir/inference.h"
 
@@ -345,33 +346,61 @@ void convertSplit(Conversion& c) {
 struct Change {
   llvm::StringLiteral ops;
   void (*apply)(Conversion&);
+  /// The last opset at which a call that fits both schemas changed its meaning or became valid.
+  int64_t settledAt;
 };
 
 constexpr Change changes[] = {
     {"ArgMax ArgMin Compress Concat Flatten Hardmax LogSoftmax Reduce* Slice Softmax Split Squeeze Unsqueeze",
-     countAxesFromFront},
-    {"AveragePool", convertAveragePool},
-    {"BatchNormalization", convertBatchNormalization},
-    {"Clip", convertClip},
-    {"Constant", convertConstant},
-    {"DequantizeLinear QuantizeLinear", convertQuantization},
-    {"Dropout", convertDropout},
-    {"Gemm", convertGemm},
-    {"GridSample", convertGridSample},
-    {"GroupNormalization", convertGroupNormalization},
-    {"Hardmax LogSoftmax Softmax", convertSoftmax},
-    {"Max Mean Min Sum", requireOneShape},
-    {"Pad", convertPad},
-    {"Reduce*", convertReduction},
-    {"Reshape", convertReshape},
-    {"Resize Upsample", convertResize},
-    {"Scan", convertScan},
-    {"Scatter ScatterElements", convertScatter},
-    {"Shape", convertShape},
-    {"Split", convertSplit},
+     countAxesFromFront, 11},
+    {"AveragePool", convertAveragePool, 19},
+    {"BatchNormalization", convertBatchNormalization, 14},
+    {"Clip", convertClip, 11},
+    {"Constant", convertConstant, 12},
+    {"DequantizeLinear QuantizeLinear", convertQuantization, 13},
+    {"Dropout", convertDropout, 12},
+    {"Gemm", convertGemm, 11},
+    {"GridSample", convertGridSample, 20},
+    {"GroupNormalization", convertGroupNormalization, 21},
+    {"Hardmax LogSoftmax Softmax", convertSoftmax, 13},
+    {"Max Mean Min Sum", requireOneShape, 8},
+    {"Pad", convertPad, 11},
+    {"Reduce*", convertReduction, 11},
+    {"Reshape", convertReshape, 7},
+    {"Resize Upsample", convertResize, 13},
+    {"Scan", convertScan, 9},
+    {"Scatter ScatterElements", convertScatter, 11},
+    {"Shape", convertShape, 7},
+    {"Split", convertSplit, 18},
 };
 
 } // namespace
+
+bool meansTheSameAt(const Node& node, int64_t opset) {
+  const OpSchema* other = standardSchemaAt(node.op(), {{{Name(), opset}}});
+  if (!other || other == node.schema)
+    return other != nullptr;
+  const llvm::StringRef op = node.op().str();
+  const int64_t own = node.graph()->opsets().versionOf(Name()).value_or(opset);
+  const auto crosses = [&](int64_t version) { return (own < version) != (opset < version); };
+  Arena arena;
+  const auto hasChanged = [&](const Change& change) {
+    // A Split with sizes has always meant the same.
+    return isAmong(op, change.ops) && crosses(change.settledAt) &&
+           !(change.apply == convertSplit && gives(node, "split"));
+  };
+  const auto isMissing = [&](const Choice& choice) {
+    return isAmong(op, choice.ops) && (crosses(choice.since) || crosses(choice.until)) &&
+           stringOf(node, choice.attribute, arena) == choice.text;
+  };
+  const auto takesOtherDefault = [&](const Parameter& mine) {
+    const Parameter* theirs = other->find(mine.name);
+    return theirs && mine.fixedDefault && theirs->fixedDefault && !hasArgument(node, mine.name) &&
+           !sameArgument(mine.kind, *mine.fixedDefault, *theirs->fixedDefault);
+  };
+  return llvm::none_of(changes, hasChanged) && llvm::none_of(choices, isMissing) &&
+         llvm::none_of(node.schema->parameters, takesOtherDefault);
+}
 
 void applyChanges(Conversion& conversion) {
   const Node& node = conversion.node();

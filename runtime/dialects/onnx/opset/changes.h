@@ -8,6 +8,9 @@ namespace rulec::onnx_format {
 /// Edits the node so that it means in the new opset what it did in the old, or refuses.
 void applyChanges(Conversion& conversion);
 
+/// Whether the node would mean the same at another opset, with its arguments as they are. False if in doubt.
+bool meansTheSameAt(const Node& node, int64_t opset);
+
 /// The part of that for Upsample and Resize.
 void convertResize(Conversion& conversion);
 
