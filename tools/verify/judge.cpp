@@ -133,8 +133,11 @@ public:
     const unsigned feed = references.front().feed;
     ifCutShort_({Outcome::NeverEnds, feed, "applying it does not end"});
     Builder::Built rewritten = *buildModel(instance_, subject_);
-    if (Outcome outcome = applyRule(rewritten, subject_); outcome.kind != Outcome::Agrees)
-      return {outcome.kind, feed, std::move(outcome.message)};
+    if (Outcome outcome = applyRule(rewritten, subject_); outcome.kind != Outcome::Agrees) {
+      // A rule may leave it to the engine to keep off graphs that no converter writes.
+      const bool isExcused = outcome.kind == Outcome::Rejected && !isCustomary(*original);
+      return {isExcused ? Outcome::LeftOut : outcome.kind, feed, std::move(outcome.message)};
+    }
 
     ifCutShort_({Outcome::CannotRun, feed, "the original runs, but the result crashes or hangs the runtime"});
     if (llvm::Error error = checkResult(*rewritten.model))
@@ -161,6 +164,11 @@ private:
         if (llvm::Error error = subject_.guide.check(node))
           return error;
     return llvm::Error::success();
+  }
+
+  bool isCustomary(const Loaded& original) const {
+    return !findOp(original.graph().model(),
+                   [&](const Node& node) { return !subject_.guide.isCustomary(node); });
   }
 
   static bool hasRankedOutputs(const Model& model) {
