@@ -10,7 +10,7 @@ import litert
 import mnn_runtime
 import numpy as np
 import pytest
-from command import RULES, rulec, saved, with_stats
+from command import RULEC, RULES, rulec, saved, with_stats
 
 from scripts.dev.paths import ROOT
 from scripts.mutate_rules import mutants_of
@@ -22,6 +22,16 @@ def test_every_onnx_rule_holds_on_200_instances(tmp_path):
     stats = with_stats(tmp_path, "--verify", RULES / "onnx", "--effort", 200, "--infinities")
     assert set(stats["verdicts"].values()) == {"holds"}
     assert {name: count for name, count in stats["instances"].items() if count < 200} == {}
+
+
+OTHER_STACKS = ["tflite", "mnn", "pnnx", "webdnn"]
+
+
+@pytest.mark.parametrize("stack", OTHER_STACKS)
+def test_every_rule_of_another_stack_holds_on_100_instances(stack, tmp_path):
+    stats = with_stats(tmp_path, "--verify", RULES / stack, "--effort", 100, "--infinities")
+    assert set(stats["verdicts"].values()) == {"holds"}
+    assert {name: count for name, count in stats["instances"].items() if count < 100} == {}
 
 
 def samples(*patterns):
@@ -133,10 +143,10 @@ def test_counterexamples_can_be_pasted_and_fail_as_tests(tmp_path):
     assert rulec("--test", pasted, status=1).stdout.endswith("0 passed, 5 failed\n")
 
 
-def test_a_share_of_the_mutants_is_refuted():
-    subprocess.run(
-        [sys.executable, ROOT / "scripts" / "mutate_rules.py", RULES / "onnx", "--sample=40"], check=True
-    )
+@pytest.mark.parametrize("stacks", [["onnx"], OTHER_STACKS], ids=["onnx", "others"])
+def test_a_share_of_the_mutants_is_refuted(stacks):
+    script = [sys.executable, ROOT / "scripts" / "mutate_rules.py", "--rulec", RULEC]
+    subprocess.run([*script, *(RULES / stack for stack in stacks), "--sample=40"], check=True)
 
 
 def test_comments_are_not_mutated(tmp_path):
@@ -145,14 +155,10 @@ def test_comments_are_not_mutated(tmp_path):
     assert labels == ['r: s == "//" -> true', 'r: s == "//" -> s != "//"']
 
 
-# The generator builds no op whose result type only the file can state. The rules' own tests cover these.
-NEED_STATED_TYPES = {"drop_conversion_to_same_type", "drop_dequantize_then_quantize"}
-
-
 @pytest.mark.parametrize(("dialect", "runtime"), [("tflite", litert), ("mnn", mnn_runtime)])
 def test_pairs_agree_in_their_own_runtime(dialect, runtime, tmp_path):
     stats = with_stats(tmp_path, "--verify", RULES, "--only", dialect, "--effort", 20, "-o", tmp_path)
-    assert set(stats["verdicts"].values()) == {"skipped"}
+    assert set(stats["verdicts"].values()) == {"holds"}
     folders = sorted((tmp_path / dialect).iterdir())
     assert folders
     for folder in folders:
@@ -176,7 +182,7 @@ def test_pairs_agree_in_their_own_runtime(dialect, runtime, tmp_path):
         # MNN cannot run the plugin that this rule replaces, so test_mnn.py compares its result with NumPy.
         assert compared or folder.name == "transform_shuffle_channel", f"no pair of {folder.name} runs"
     written = {folder.name for folder in (tmp_path / dialect).iterdir()}
-    assert {name.split(".")[-1] for name in stats["verdicts"]} - written <= NEED_STATED_TYPES
+    assert {name.split(".")[-1] for name in stats["verdicts"]} == written
 
 
 def inputs_of(pair):
