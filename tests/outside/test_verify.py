@@ -172,7 +172,8 @@ def test_pairs_agree_in_their_own_runtime(dialect, runtime, tmp_path):
             if before is None:
                 continue
             assert after is not None, f"only the original of {path} runs"
-            tolerance = 1e-3 if pair["changes_rounding"] else 0
+            # A fold adds up in another order than a kernel does.
+            tolerance = 1e-3 if pair["changes_rounding"] else 1e-6 if folder.name == "fold_constants" else 0
             for expected, actual in zip(before, after, strict=True):
                 scale = np.abs(expected[np.isfinite(expected)].astype(float)).max(initial=1)
                 np.testing.assert_allclose(
