@@ -94,7 +94,7 @@ int main(int argc, char** argv) {
     return fail(model.error());
   const api::Result<api::Rules> rules = argv[2] == std::string_view("builtin")
                                             ? api::builtinRules()
-                                            : api::loadRules({argv[2]}, model->dialect(), options.limits);
+                                            : api::loadRules({argv[2]}, /*dialect=*/"", options.limits);
   if (!rules)
     return fail(rules.error());
   if (!rules->warnings().empty())

@@ -148,13 +148,35 @@ rule r { before y = Relu(x); when is_vector(x); after y = Abs(x) })");
       AllOf(HasSubstr("rule 'r' changes what the model computes"), HasSubstr("element [1] is 7, not 0")));
 }
 
+TEST(Options, AModelStaysInItsDialectWhenItIsWrittenAsOnnx) {
+  Model model = must(Model::load(RULEC_SOURCE_DIR "/examples/tflite/transpose.tflite", tflite()));
+  const std::vector<std::string> ops = opsOf(model);
+  const std::filesystem::path path = scratchPath("translated.onnx");
+  must(model.save(path));
+  EXPECT_THAT(opsOf(must(Model::load(path, onnx()))), testing::IsSupersetOf({"Conv", "Relu"}));
+
+  const Report report = must(apply(model, {reluAs("Max(x, 0.0)")}, {.output = path, .validate = true}));
+  EXPECT_THAT(opsOf(must(Model::load(path, onnx()))), testing::Contains("Max"));
+  EXPECT_EQ(report.rewrites.at("r"), 1U);
+  EXPECT_TRUE(report.added.empty());
+  EXPECT_EQ(opsOf(model), ops);
+  EXPECT_THAT(errorOf(Model::load(path, tflite())), HasSubstr("must end in .tflite"));
+  std::filesystem::remove(path);
+}
+
+TEST(Options, AModelOfAnyFormatIsValidatedInItsOwn) {
+  Model model = must(Model::load(RULEC_SOURCE_DIR "/examples/tflite/transpose.tflite", anyFormat()));
+  const Rules rules = must(parseRules("dialect tflite\nrule r { before y = RELU(x); after y = ABS(x) }"));
+  EXPECT_THAT(errorOf(apply(model, {rules}, {.validate = true})), HasSubstr("rule 'r' changes"));
+}
+
 TEST(Options, YourOwnIrIsNeitherPreparedNorValidated) {
   Builder builder(std::vector<Rules>{});
   builder.addOutput(builder.addInput("x", {"f32", {"n"}}));
   Model model = must(builder.finish());
   EXPECT_THAT(errorOf(apply(model, {}, {.dims = {{"n", 1}}})),
               HasSubstr("cannot be frozen, converted or given sizes"));
-  EXPECT_THAT(errorOf(apply(model, {}, {.validate = true})), HasSubstr("there is no runtime here"));
+  EXPECT_THAT(errorOf(apply(model, {}, {.validate = true})), HasSubstr("has no file format"));
   EXPECT_THAT(errorOf(apply(model, {}, {.output = "a.onnx"})), HasSubstr("has no file format"));
 }
 

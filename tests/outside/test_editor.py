@@ -136,6 +136,77 @@ def test_completion_in_an_unfinished_rule(typed, offered, ask):
     assert offered in [item["label"] for item in answer["result"]["items"]]
 
 
+BODIES = """dialect mnn
+fn swapped(v: value) -> value = Transpose(v, perm = [1, 0])
+/// Of the last axis.
+op (Softmax | ArgMax)(x, axis) {
+  when axis == -1
+  Softmax(swapped(x), axis = axis)
+}
+op Convolution(x, common.relu, **_) = Relu(x) if common.relu else x
+op vendor.Bare(x) -> x.dtype
+rule r { before y = ArgMax(ReLU(Plugin(x))); after y = vendor.Bare(x) }"""
+
+
+def cursor_in(place):
+    """`BODIES`, with the cursor that `place` has."""
+    assert BODIES.count(place.replace(CURSOR, "")) == 1
+    return BODIES.replace(place.replace(CURSOR, ""), place)
+
+
+def test_hover_shows_bodies(ask):
+    expected = {
+        f"= Arg{CURSOR}Max": r"axis: int.*/// Of the last axis.\nop \(Softmax .*--ops mnn .*swapped",
+        f"(Re{CURSOR}LU(": r"slope: float.*dialects/mnn/bodies/.*op .*ReLU",
+        f"Plu{CURSOR}gin": "It has no body",
+        f"= vendor.Ba{CURSOR}re": r"-> x.dtype.*It has no body",
+        f"Soft{CURSOR}max(swapped": "Versions at opsets",
+        f"Trans{CURSOR}pose": "Versions at opsets",
+        f"when ax{CURSOR}is": "axis: int",
+        f"if common.re{CURSOR}lu": "common.relu: bool",
+    }
+    answers = ask(*(("hover", cursor_in(place)) for place in expected))
+    assert answers[0]["diagnostics"] == [] or "has no test" in answers[0]["diagnostics"][0]["message"]
+    for answer, pattern in zip(answers, expected.values()):
+        assert re.search(pattern, answer["result"]["contents"]["value"], re.DOTALL)
+
+
+def test_bodies_are_found_and_listed(ask):
+    op, parameter, outline = ask(
+        ("definition", cursor_in(f"= Arg{CURSOR}Max")),
+        ("definition", cursor_in(f"when ax{CURSOR}is")),
+        ("documentSymbol", BODIES),
+    )
+    assert op["result"]["range"]["start"] == {"line": 3, "character": 14}
+    assert parameter["result"]["range"]["start"] == {"line": 3, "character": 25}
+    names = ["swapped", "Softmax", "ArgMax", "Convolution", "vendor.Bare", "r"]
+    assert [symbol["name"] for symbol in outline["result"]] == names
+
+
+def test_completion_knows_whose_ops_are_meant(ask):
+    answers = ask(
+        ("completion", cursor_in(f"= Re{CURSOR}lu(x)")),
+        ("completion", cursor_in(f"= Arg{CURSOR}Max")),
+        ("completion", f"dialect onnx\nrule r {{\n  before y = com.microsoft.{CURSOR}"),
+    )
+    in_body, in_rule, shipped = ({item["label"] for item in each["result"]["items"]} for each in answers)
+    assert {"Relu", "common.relu", "swapped"} <= in_body and "ReLU" not in in_body
+    assert {"ReLU", "vendor.Bare"} <= in_rule and "Relu" not in in_rule
+    assert "Gelu" in shipped
+
+
+def test_every_half_typed_body_gets_answers(ask):
+    methods = ("hover", "completion", "documentSymbol")
+    ends = range(BODIES.index("op "), BODIES.index("rule "), 3)
+    answers = ask(*((method, BODIES[:end] + CURSOR) for end in ends for method in methods))
+    assert any(answer["diagnostics"] for answer in answers)
+
+
+def test_the_sections_of_a_body_are_aligned(ask):
+    (answer,) = ask(("formatting", "dialect custom\nop Twice( x ){\nwhen x.rank>0\nlet y=Add(x,x)\ny\n}"))
+    assert answer["text"] == "dialect custom\nop Twice(x) {\n  when x.rank > 0\n  let  y = Add(x, x)\n  y\n}"
+
+
 def test_the_pass_of_a_test(ask):
     head = "dialect onnx\n/// Takes ops apart.\npass lower\ntest pass "
     whole = head + f"lowe{CURSOR}r {{ given {{ input x; y = Neg(x) }}; expect unchanged }}"
@@ -187,7 +258,7 @@ def test_highlighting(tmp_path):
     shutil.copy(grammar, tmp_path / f"{scope}.json")
     compiler = Grammars(str(tmp_path)).compiler_for_scope(scope)
     state, kinds = compiler.root_state, {}
-    for line in RULE.splitlines(keepends=True):
+    for line in f"{RULE}\nop (nn.ReLU | F.relu)(x) = Relu(x)".splitlines(keepends=True):
         state, regions = highlight_line(compiler, state, line, first_line=False)
         kinds |= {
             line[region.start : region.end].strip(): region.scope[-1].split(".")[0] for region in regions
@@ -195,3 +266,4 @@ def test_highlighting(tmp_path):
     assert kinds["before"] == kinds["when"] == "keyword"
     assert kinds["/// Ünïcode 😀"] == "comment"
     assert kinds["Transpose"] in ("entity", "support")
+    assert (kinds["op"], kinds["F.relu"]) == ("storage", "entity")

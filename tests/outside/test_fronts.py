@@ -11,6 +11,7 @@ import onnx
 import pytest
 from command import TINY_NET, rulec
 from python_package import install_package
+from test_translation import TWO_SIGNATURES
 
 from scripts.dev import venvs
 from scripts.dev.paths import BUILD, BUNDLED, ROOT, RULEC
@@ -18,6 +19,7 @@ from scripts.dev.paths import BUILD, BUNDLED, ROOT, RULEC
 # Python's keyword, the flag, and the member of `api::Options`.
 OPTIONS = {
     "output": ("-o", "output"),
+    "signature": ("--signature", "signature"),
     "enable": ("--enable", "enable"),
     "disable": ("--disable", "disable"),
     "settings": ("--set", "settings"),
@@ -63,6 +65,7 @@ Outcome = namedtuple("Outcome", "succeeds messages counts files")
 # For each option: a case, and a value that changes its outcome.
 EFFECTS = {
     "output": (Case("sound"), "other.onnxtxt"),
+    "signature": (Case("builtin", {"validate": True}, "two.graph"), "second"),
     "enable": (Case("sound"), ["extra"]),
     "disable": (Case("sound"), ["relu_as_max"]),
     "settings": (Case("tunable"), {"slope": 2, "ranks": [1, 2], "wanted": "f32"}),
@@ -83,7 +86,7 @@ CASES = {
     "cycle": (Case("cycle", {"limits": {"rewrites": 10}}), "this repeats without end"),
     "faulty": (Case("faulty"), "was not applied"),
     "misspelled": (Case("misspelled"), "did you mean 'Relu'"),
-    "other dialect": (Case("sound", {}, "m.tflite"), "it has no rules for the model's dialect"),
+    "other dialect": (Case("sound", {"output": "o.tflite"}, "m.tflite"), "it has no rules for the model's dialect"),
     "unknown rule": (Case("sound", {"disable": ["swop"]}), "did you mean 'swap'"),
     "unknown option": (Case("tunable", {"settings": {"slop": 1}}), "did you mean 'slope'"),
     "wrong setting": (
@@ -99,8 +102,9 @@ CASES = {
     "no model": (Case("sound", {}, "absent.onnx"), "No such file"),
     "no inputs": (Case("sound", {"validate": True, "inputs": "absent.npz"}), "absent.npz"),
     "idle tolerance": (Case("sound", {"tolerance": 1}), "need --validate"),
-    "no runtime": (Case("builtin", {"validate": True, "output": "o.tflite"}, "m.tflite"), "no runtime here"),
-    "tflite": (Case("builtin", {"output": "o.tflite"}, "m.tflite"), ""),
+    "tflite": (Case("builtin", {"validate": True, "output": "o.tflite"}, "m.tflite"), ""),
+    "translated": (Case("builtin", {"validate": True, "opset": 17, "shapes": {"x": [2, 64]}}, "m.tflite"), ""),
+    "wrongly translated": (Case("wrong", {"validate": True}, "two.graph"), "rule 'leak'"),
     "all at once": (Case("builtin", {"dims": {"n": 2}, "freeze": True, "opset": 21, "validate": True}), ""),
     "small inputs": (Case("sound", {"validate": True, "limits": {"tensor": 3}}), "would be too large"),
     "too deep": (Case("sound", {"validate": True}, "deep.onnxtxt"), "--limit subgraphs=N"),
@@ -134,6 +138,7 @@ def material(tmp_path_factory):
     folder = tmp_path_factory.mktemp("material")
     onnx.save(onnx.parser.parse_model(MODEL), folder / "m.onnx")
     shutil.copy(ROOT / "examples" / "tflite" / "transpose.tflite", folder / "m.tflite")
+    (folder / "two.graph").write_text(TWO_SIGNATURES)
     (folder / "deep.onnxtxt").write_text(nested_ifs(40))
     for name, text in RULES.items():
         (folder / f"{name}.rules").write_text(f"dialect onnx\n{text}\n")

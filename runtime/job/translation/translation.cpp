@@ -77,12 +77,15 @@ void nameInterface(Graph& graph) {
 /// So a reader finds the original op, and a rewrite elsewhere in the model changes none of these names.
 void nameNodes(const Graph& graph) {
   llvm::StringRef name;
+  const auto giveName = [&](Node& node) {
+    node.name = name;
+    node.origin = nullptr;
+  };
   for (Node* node = graph.outputs().previous(); node; node = node->previous()) {
     if (node->isOp() && !node->results().empty() && !node->result()->name.empty())
       name = node->result()->name;
-    node->name = name;
-    node->forEachSubgraph(
-        [&](const Graph& subgraph) { walk(subgraph, [&](Node& inner) { inner.name = name; }); });
+    giveName(*node);
+    node->forEachSubgraph([&](const Graph& subgraph) { walk(subgraph, giveName); });
   }
 }
 

@@ -58,7 +58,7 @@ void Search::survey() {
 
 void Search::pursueGaps() {
   constexpr size_t mostAttempts = 1000;
-  constexpr double blindThresholds[] = {0, 10, -10, 1000, -1000};
+  constexpr double blindThresholds[] = {0, 10, -10, 1000, -1000, 1};
   attemptsLeft_ = mostAttempts;
   // A course may depend on all inputs together, or on how one relates to the rest.
   std::vector<Inputs> targets{inputsThat(isData)};
