@@ -199,6 +199,12 @@ llvm::Error Job::translate() {
     return error;
   if (llvm::Error error = applyWatched(*translation_))
     return error;
+  for (const Use& output : translation_->mainGraph().outputs().operands())
+    if (!output.value()->type.hasRank)
+      warn(
+          {Kind::Warning, source_.name,
+           fmt::format("the rank of '{}' is unknown, which ONNX's checker objects to, though runtimes do not",
+                       output.value()->name)});
   front_.endedPhase("translate");
   return llvm::Error::success();
 }

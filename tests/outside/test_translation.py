@@ -1,19 +1,17 @@
 """Models of other formats are written as ONNX, validated and compared through the bodies of their ops."""
 
-import json
 import re
 
 import litert
-import mnn_runtime as mnn
 import numpy as np
 import onnx
 import onnxruntime
 import pytest
-from command import models_in, rulec, saved, with_stats
+from command import models_in, needs_corpus, rulec, saved, with_stats
 
-from scripts.dev.paths import ROOT, SHARED
+from scripts.dev.paths import SHARED
 
-# `{dialect}` and `{relu}` are filled in. A shipped rule fires on each, and the activation stays.
+# A shipped rule fires on each, and the sigmoid stays.
 NETWORKS = {
     "tflite": """
         input x: f32[batch, 6, 6, 2]
@@ -64,14 +62,14 @@ function("body", body = {
   input i: i32[]
   input v: f32[4]
   next = ADD(i, 1)
-  w = LOGISTIC(RELU(RELU(v)))
+  w = LOGISTIC(RELU(MUL(v, v)))
   output next, w
 })
 """
 
 TWO_SIGNATURES = """dialect tflite
 input x: f32[4]
-y = RELU(RELU(x))
+y = RELU(x)
 output y
 function("second", body = {
   input u: f32[2]
@@ -223,6 +221,16 @@ def test_the_body_of_a_loop_is_validated(tmp_path):
     assert "rule 'wrong' changes" in done.stderr
 
 
+def test_an_output_has_a_rank_if_a_loop_keeps_it(tmp_path):
+    text, out = LOOP.replace("y: f32[4]", "y").replace("v: f32[4]", "v: f32"), tmp_path / "out.onnx"
+    assert rulec("--apply", "builtin", saved(tmp_path / "steady.graph", text), "-o", out).stderr == ""
+    assert len(checked(out).graph.output[0].type.tensor_type.shape.dim) == 1
+
+    growing = saved(tmp_path / "growing.graph", text.replace("MUL(v, v)", "EXPAND_DIMS(v, 0)"))
+    assert "the rank of 'y' is unknown" in rulec("--apply", "builtin", growing, "-o", out).stderr
+    assert run(out, {"x": np.ones(4, "f")})["y"].shape == (1, 1, 1, 4)
+
+
 def test_a_loop_that_a_rule_makes_endless_is_cut_short(tmp_path):
     model = stored(tmp_path, "tflite", LOOP)
     rules = rules_of(tmp_path, "tflite", "rule stall { before y = ADD(i, one); after y = MUL(i, one) }")
@@ -268,3 +276,57 @@ def test_an_onnx_op_with_a_body_of_the_user_is_validated(tmp_path):
     assert ops_in(onnx.load(out)) == ["Swish"]
     wrong = rules_of(tmp_path, "onnx", rules.format("Tanh"))
     assert "rule 'fuse' changes" in rulec("--apply", wrong, model, "-o", out, "--validate", status=1).stderr
+
+
+#: With words of the error. These have custom ops or state, or their own runtime does not run them either.
+CANNOT_RUN = {
+    "audio_preprocessor_int8": "custom.SignalWindow",
+    "blockwise_quantized": "quantized_tensor",
+    "ethos_u_memory_plan": "custom.ethos-u",
+    "npu_bytecode_by_offset": "custom.DISPATCH_OP",
+    "resnet18_batch1.pnnx": "resnet18_batch1.pnnx.bin",
+    "sparse_tensor": "custom.FakeOp",
+    "trained_lstm_int8": "UNIDIRECTIONAL_SEQUENCE_LSTM",
+    "wakeword_vad_int8": "CALL_ONCE",
+    "while_000": "custom.BatchMatMulV2",
+}
+#: The plan in its metadata forbids any rewrite of the file itself.
+ONLY_AS_ONNX = {"execution_plan"}
+SHARED_MODELS = [
+    model
+    for extension in EXTENSIONS.values()
+    for folder in ("models", "cases")
+    for model in models_in(SHARED / folder, f"**/*{extension}")
+]
+
+
+@pytest.mark.parametrize("model", SHARED_MODELS)
+def test_shared_models_validate(model, tmp_path):
+    own = tmp_path / model.name
+    for out in [tmp_path / "out.onnx"] + [own] * (model.stem not in ONLY_AS_ONNX):
+        done = rulec("--apply", "builtin", model, "-o", out, "--validate", status=model.stem in CANNOT_RUN)
+        assert CANNOT_RUN.get(model.stem, "") in done.stderr
+        assert out.exists() == ("the outputs agree" in done.stdout) == (model.stem not in CANNOT_RUN)
+    if model.stem not in CANNOT_RUN:
+        checked(tmp_path / "out.onnx")
+
+
+@needs_corpus
+@pytest.mark.parametrize(
+    ("model", "before", "after"),
+    [
+        ("models/tflite/mobilenet_v2_int8_nchw.tflite", "ADD(a, b, **rest)", "SUB(a, b, **rest)"),
+        ("models/tflite/kv_cache_multi_signature.tflite", "COS(a)", "SIN(a)"),
+        ("models/tflite/multi_subgraphs_while.tflite", "MUL(a, b)", "DIV(a, b)"),
+        ("models/circle/test_onnx.circle", "ADD(a, b, **rest)", "SUB(a, b, **rest)"),
+        ("models/mnn/slim-320.mnn", "Softmax(a, **_)", "Sigmoid(a)"),
+        ("models/mnn/RFB-320-quant-KL-5792.mnn", "Softmax(a, **_)", "Sigmoid(a)"),
+        ("cases/pnnx/vit.pnnx.param", "nn.GELU(a, **_)", "nn.SiLU(a)"),
+    ],
+)
+def test_a_wrong_rule_is_named_in_a_shared_model(model, before, after, tmp_path):
+    dialect = next(name for name, extension in EXTENSIONS.items() if model.endswith(extension))
+    rules = rules_of(tmp_path, dialect, f"rule wrong {{ before y = {before}; after y = {after} }}")
+    flags = ["-o", tmp_path / f"out{EXTENSIONS[dialect]}", "--validate"]
+    done = rulec("--apply", "builtin", "--apply", rules, SHARED / model, *flags, status=1)
+    assert "rule 'wrong' changes what the model computes" in done.stderr

@@ -3,6 +3,7 @@
 #include "runtime/engine/bodies/translate.h"
 #include "runtime/ir/inference.h"
 #include "runtime/ir/naming.h"
+#include "runtime/job/translation/loop_ranks.h"
 #include "runtime/support/error.h"
 
 #include <llvm/ADT/DenseSet.h>
@@ -93,6 +94,8 @@ void nameNodes(const Graph& graph) {
 
 llvm::Expected<std::unique_ptr<Model>> translate(const Graph& graph) {
   llvm::Expected<std::unique_ptr<Model>> model = translateWithRanks(graph);
+  if (model && !inferWithSteadyRanks(**model))
+    model = translateWithRanks(graph);
   if (!model)
     return model;
   auto record = std::make_unique<Record>();
