@@ -37,7 +37,7 @@ ExitStatus runOps(const Options& options, const Environment& environment) {
   if (const ExitStatus status = compileRules(compilation, options.rules, environment);
       status != ExitStatus::Success)
     return status;
-  const OpReference reference(*dialect, &compilation);
+  const OpReference reference(*dialect, options.limits, &compilation);
   std::vector<llvm::StringRef> names = reference.opNames();
   llvm::erase_if(names, [&](llvm::StringRef name) { return reference.versionsOf(name).empty(); });
   if (names.empty())

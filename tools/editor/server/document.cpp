@@ -14,7 +14,7 @@ using syntax::Token;
 using syntax::TokenKind;
 
 Document::Document(const std::string& path, const OpenFiles& files, const Limits& limits)
-    : compilation_(limits, {.keepsFaultyPrograms = true}) {
+    : compilation_(limits, {.keepsFaultyPrograms = true}), opsOfBodies_(dialectOfBodies(), limits) {
   for (const auto& [other, text] : files)
     if (other != path)
       compilation_.provide(other, text);
@@ -25,7 +25,7 @@ Document::Document(const std::string& path, const OpenFiles& files, const Limits
   diagnostics_ = compilation_.diagnostics().sorted();
   if (!compilation_.results().empty()) {
     rules_ = &compilation_.results().front();
-    ops_.emplace(*rules_->dialect, &compilation_);
+    ops_.emplace(*rules_->dialect, limits, &compilation_);
   }
 
   std::vector<Span> comments;

@@ -61,7 +61,7 @@ private:
   const SourceFile* source_;
   const CompiledRules* rules_ = nullptr;
   std::optional<OpReference> ops_;
-  OpReference opsOfBodies_{dialectOfBodies()};
+  OpReference opsOfBodies_;
   std::vector<syntax::Token> tokens_;
   std::vector<Diagnostic> diagnostics_;
 };

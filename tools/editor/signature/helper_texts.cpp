@@ -17,7 +17,7 @@ std::vector<HelperText> helpersIn(const ast::File& file, const Sources& sources)
   return helpers;
 }
 
-std::vector<HelperText> shippedHelpersOf(const Dialect& dialect) {
+std::vector<HelperText> shippedHelpersOf(const Dialect& dialect, const Limits& limits) {
   const std::string folder = fmt::format("/{}/bodies/", stackOf(dialect));
   Sources sources;
   Diagnostics diagnostics(sources);
@@ -25,8 +25,8 @@ std::vector<HelperText> shippedHelpersOf(const Dialect& dialect) {
   for (const auto& [path, text] : bodyFiles()) {
     const bool isForAllStacks = !path.contains("/bodies/");
     if (isForAllStacks || path.contains(folder))
-      llvm::append_range(
-          helpers, helpersIn(parseRules(sources.add(path, text), Limits::defaults(), diagnostics), sources));
+      llvm::append_range(helpers,
+                         helpersIn(parseRules(sources.add(path, text), limits, diagnostics), sources));
   }
   return helpers;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "compiler/syntax/ast.h"
+#include "runtime/support/limits.h"
 
 namespace rulec {
 
@@ -17,7 +18,7 @@ struct HelperText {
 
 std::vector<HelperText> helpersIn(const ast::File& file, const Sources& sources);
 /// Those that the dialect's shipped bodies can call. It parses their files.
-std::vector<HelperText> shippedHelpersOf(const Dialect& dialect);
+std::vector<HelperText> shippedHelpersOf(const Dialect& dialect, const Limits& limits);
 
 /// Each name that stands before a `(` in the text of an item, once and in order.
 std::vector<llvm::StringRef> namesCalledIn(llvm::StringRef text);

@@ -10,8 +10,8 @@
 
 namespace rulec {
 
-OpReference::OpReference(const Dialect& dialect, Compilation* compilation)
-    : dialect_(dialect), compilation_(compilation) {
+OpReference::OpReference(const Dialect& dialect, const Limits& limits, Compilation* compilation)
+    : dialect_(dialect), limits_(limits), compilation_(compilation) {
   if (compilation)
     for (const CompiledRules& rules : compilation->results())
       if (rules.dialect == &dialect)
@@ -81,7 +81,7 @@ const std::vector<HelperText>& OpReference::helpers() const {
     if (compilation_)
       for (const ast::File& file : compilation_->parsedFiles())
         llvm::append_range(*helpers_, helpersIn(file, compilation_->sources()));
-    llvm::append_range(*helpers_, shippedHelpersOf(dialect_));
+    llvm::append_range(*helpers_, shippedHelpersOf(dialect_, limits_));
   }
   return *helpers_;
 }

@@ -13,7 +13,7 @@ public:
 
   /// With the ops and the bodies that the compilation has for the dialect, if there is one. It must outlive
   /// this.
-  explicit OpReference(const Dialect& dialect, Compilation* compilation = nullptr);
+  OpReference(const Dialect& dialect, const Limits& limits, Compilation* compilation = nullptr);
 
   /// The dialect's own, those that its shipped bodies declare, and those of the compilation; sorted.
   std::vector<llvm::StringRef> opNames() const;
@@ -33,6 +33,7 @@ private:
   template <typename Item> std::string describeItems(llvm::ArrayRef<const Item*> items, Quote quote) const;
 
   const Dialect& dialect_;
+  Limits limits_;
   const Compilation* compilation_;
   const check::Program* program_ = nullptr;
   /// Found when they are first needed.
