@@ -86,7 +86,10 @@ CASES = {
     "cycle": (Case("cycle", {"limits": {"rewrites": 10}}), "this repeats without end"),
     "faulty": (Case("faulty"), "was not applied"),
     "misspelled": (Case("misspelled"), "did you mean 'Relu'"),
-    "other dialect": (Case("sound", {"output": "o.tflite"}, "m.tflite"), "it has no rules for the model's dialect"),
+    "other dialect": (
+        Case("sound", {"output": "o.tflite"}, "m.tflite"),
+        "it has no rules for the model's dialect",
+    ),
     "unknown rule": (Case("sound", {"disable": ["swop"]}), "did you mean 'swap'"),
     "unknown option": (Case("tunable", {"settings": {"slop": 1}}), "did you mean 'slope'"),
     "wrong setting": (
@@ -103,7 +106,10 @@ CASES = {
     "no inputs": (Case("sound", {"validate": True, "inputs": "absent.npz"}), "absent.npz"),
     "idle tolerance": (Case("sound", {"tolerance": 1}), "need --validate"),
     "tflite": (Case("builtin", {"validate": True, "output": "o.tflite"}, "m.tflite"), ""),
-    "translated": (Case("builtin", {"validate": True, "opset": 17, "shapes": {"x": [2, 64]}}, "m.tflite"), ""),
+    "translated": (
+        Case("builtin", {"validate": True, "opset": 17, "shapes": {"x": [2, 64]}}, "m.tflite"),
+        "",
+    ),
     "wrongly translated": (Case("wrong", {"validate": True}, "two.graph"), "rule 'leak'"),
     "all at once": (Case("builtin", {"dims": {"n": 2}, "freeze": True, "opset": 21, "validate": True}), ""),
     "small inputs": (Case("sound", {"validate": True, "limits": {"tensor": 3}}), "would be too large"),

@@ -150,7 +150,10 @@ def test_onnx_rules_run_on_the_translation(tmp_path):
     assert "translate" in stats["seconds"]
     assert {"CONV_2D", "Conv", *stats["rewrites"]} <= set(re.findall(r"\w+", report.read_text()))
 
-    inputs = {"x": np.random.default_rng(0).normal(size=(3, 6, 6, 2)).astype("f"), "unread": np.int32([0] * 3)}
+    inputs = {
+        "x": np.random.default_rng(0).normal(size=(3, 6, 6, 2)).astype("f"),
+        "unread": np.int32([0] * 3),
+    }
     for name, expected in litert.run(model, inputs).items():
         np.testing.assert_allclose(run(neat, inputs)[name], expected, atol=1e-5)
 
@@ -318,7 +321,7 @@ def test_shared_models_validate(model, tmp_path):
         ("models/tflite/mobilenet_v2_int8_nchw.tflite", "ADD(a, b, **rest)", "SUB(a, b, **rest)"),
         ("models/tflite/kv_cache_multi_signature.tflite", "COS(a)", "SIN(a)"),
         ("models/tflite/multi_subgraphs_while.tflite", "MUL(a, b)", "DIV(a, b)"),
-        ("models/circle/test_onnx.circle", "XX", "YY"),
+        ("models/circle/test_onnx.circle", "MAX_POOL_2D(a, **rest)", "AVERAGE_POOL_2D(a, **rest)"),
         ("models/mnn/slim-320.mnn", "Softmax(a, **_)", "Sigmoid(a)"),
         ("models/mnn/RFB-320-quant-KL-5792.mnn", "Softmax(a, **_)", "Sigmoid(a)"),
         ("cases/pnnx/vit.pnnx.param", "nn.GELU(a, **_)", "nn.SiLU(a)"),

@@ -7,7 +7,6 @@
 #include "runtime/support/error.h"
 
 #include <llvm/ADT/DenseSet.h>
-#include <llvm/ADT/SmallVectorExtras.h>
 
 #include <algorithm>
 
@@ -43,15 +42,24 @@ double stepOf(const Value& output) {
   return scaleOf(isDequantized ? *operand : output);
 }
 
-/// ONNX wants the rank of each input. Where a file states none, its own runtime starts with a scalar.
-llvm::Expected<std::unique_ptr<Model>> translateWithRanks(const Graph& graph) {
-  const auto unranked = llvm::filter_to_vector(
-      graph.inputs(), [](const Value* input) { return input->record && !input->type.hasRank; });
-  for (Value* input : unranked)
-    input->type.hasRank = input->type.dtype != DType::Opaque;
+/// ONNX wants the rank of each input, and where a file states none, its own runtime starts with a scalar. An
+/// open size gets a name, so that the outputs can tell which they follow.
+Type typeToDeclare(const Value& input, size_t position, DimTable& dims) {
+  if (input.type.dtype == DType::Opaque || (!input.type.hasRank && !input.record))
+    return input.type;
+  llvm::SmallVector<Dim> shape;
+  for (const auto [axis, dim] : llvm::enumerate(input.type.shape.array()))
+    shape.push_back(dims.isAnonymous(dim) ? dims.symbol(fmt::format("input{}_dim{}", position, axis)) : dim);
+  return Type::ranked(input.type.dtype, shape, dims);
+}
+
+llvm::Expected<std::unique_ptr<Model>> expandOps(const Graph& graph) {
+  std::vector<Type> stated;
+  for (const auto [position, input] : llvm::enumerate(graph.inputs()))
+    stated.push_back(std::exchange(input->type, typeToDeclare(*input, position, graph.model().dims())));
   llvm::Expected<std::unique_ptr<Model>> model = bodies::translate(graph);
-  for (Value* input : unranked)
-    input->type.hasRank = false;
+  for (const auto [input, type] : llvm::zip_equal(graph.inputs(), stated))
+    input->type = type;
   return model;
 }
 
@@ -93,9 +101,9 @@ void nameNodes(const Graph& graph) {
 } // namespace
 
 llvm::Expected<std::unique_ptr<Model>> translate(const Graph& graph) {
-  llvm::Expected<std::unique_ptr<Model>> model = translateWithRanks(graph);
+  llvm::Expected<std::unique_ptr<Model>> model = expandOps(graph);
   if (model && !inferWithSteadyRanks(**model))
-    model = translateWithRanks(graph);
+    model = expandOps(graph);
   if (!model)
     return model;
   auto record = std::make_unique<Record>();
