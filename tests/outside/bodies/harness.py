@@ -44,15 +44,19 @@ def calls_for_each_op(in_ci):
     return int(os.environ.get("RULEC_BODY_CALLS", 100 if os.environ.get("RULEC_THOROUGH") else in_ci))
 
 
+class RulecError(RuntimeError):
+    pass
+
+
 def refused(outcome):
     return isinstance(outcome, RuntimeError)
 
 
 def rulec(*arguments):
-    """What the command prints, or a `RuntimeError` if it reports a fault. It must not crash."""
+    """What the command prints, or a `RulecError` if it reports a fault. It must not crash."""
     done = subprocess.run([RULEC, *arguments], capture_output=True, text=True, timeout=60, check=False)
     assert done.returncode in (0, 1), f"status {done.returncode} from {done.args}\n{done.stderr}"
-    return RuntimeError(done.stderr.strip()) if done.returncode else done.stdout
+    return RulecError(done.stderr.strip()) if done.returncode else done.stdout
 
 
 def difference(call, expected, actual):
@@ -108,6 +112,8 @@ class Trial:
     def faults(self):
         call, expected = self.call, self.outcomes["runtime"]
         ours = {source: outcome for source, outcome in self.outcomes.items() if source != "runtime"}
+        if isinstance(expected, RulecError) and not call.is_invalid:
+            return [f"rulec cannot write it: {expected}"]
         if refused(expected):
             accepting = [source for source, outcome in ours.items() if not refused(outcome)]
             return [f"{source}: accepts what the runtime refuses: {expected}" for source in accepting[:1]]
