@@ -1,23 +1,14 @@
 """webdnn_oracle.py RULE SEEDS
 
 Random graphs as .graph text, before and after one of WebDNN's own rules, in JSON."""
-# ruff: noqa: E402
 
-import collections
-import collections.abc
 import json
 import random
 import sys
-import types
 
-import numpy as np
+import webdnn_shim  # noqa: F401
 
-# The package dates from Python 3.6.
-for name in collections.abc.__all__:
-    setattr(collections, name, getattr(collections.abc, name))
-np.int, np.float = int, float
-sys.modules["pkg_resources"] = types.ModuleType("pkg_resources")
-
+# isort: split
 from webdnn.backend.webgl.attributes.channel_mode import ChannelMode, ChannelModeEnum
 from webdnn.backend.webgl.operators.convert_r_to_rgba import ConvertRtoRGBA
 from webdnn.backend.webgl.operators.convert_rgba_to_r import ConvertRGBAtoR

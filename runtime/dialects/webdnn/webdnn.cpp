@@ -25,17 +25,14 @@ struct Family {
   llvm::StringRef results = "y";
 };
 
-/// These have the extents of their operand, in whatever order their result has.
-constexpr llvm::StringRef keepExtents = "ConvertRtoRGBA ConvertRGBAtoR Transpose Abs Acos Acosh Asin Asinh "
-                                        "Atan Atanh Cos Cosh Elu Exp HardSigmoid Log "
-                                        "Relu Rsqrt Sigmoid Sin Sinh Softsign Sqrt Tan Tanh";
-
 std::vector<Family> families() {
   const Attributes window{
       {"ksize", Kind::Ints}, {"stride", Kind::Ints}, {"padding", Kind::Ints}, {"dilation_rate", Kind::Ints}};
   const Attributes undilated(window.begin(), window.end() - 1);
   return {
-      {keepExtents, "x0"},
+      {"ConvertRtoRGBA ConvertRGBAtoR Transpose Abs Acos Acosh Asin Asinh Atan Atanh Cos Cosh Elu Exp "
+       "HardSigmoid Log Relu Rsqrt Sigmoid Sin Sinh Softsign Sqrt Tan Tanh",
+       "x0"},
       {"ElementwiseAdd ElementwiseMul ElementwiseDiv ElementwisePow Greater GreaterEqual", "x0 x1"},
       {"Select", "x0 x1 x2"},
       {"ScalarAdd ScalarMul ScalarPow", "x0", {{"value", Kind::Float}}},
@@ -98,7 +95,6 @@ public:
         Op& entry = ops_[op];
         entry.schema = makeSchema(op, family);
         entry.onlyVersion = &entry.schema;
-        entry.keepsExtents = family.ops == keepExtents;
         names_.push_back(op);
       }
     }
@@ -106,7 +102,7 @@ public:
     properties_[0].kind = Kind::Str;
     properties_[0].enumeration = &mode_;
     properties_[0].fixedDefault = toWord(Text::copy(arena_, "R"));
-    properties_[1].name = order_;
+    properties_[1].name = Name("order");
     properties_[1].kind = Kind::Strs;
     properties_[1].fixedDefault = toWord(List<Text>());
   }
@@ -126,8 +122,7 @@ public:
 
   llvm::Error inferResultTypes(const Node& node, llvm::MutableArrayRef<Type> types) const override {
     llvm::fill(types, Type::unranked(DType::F32));
-    if (ops_.at(node.op().str()).keepsExtents)
-      types[0] = reordered(*node.operand(0), *node.result(), node.graph()->model().dims());
+    inferByBody(node, types);
     return llvm::Error::success();
   }
 
@@ -144,27 +139,12 @@ private:
   struct Op {
     OpSchema schema;
     const OpSchema* onlyVersion = nullptr;
-    bool keepsExtents = false;
   };
-
-  /// Extents belong to axes, so a shape follows from an order. Until a result has one, its shape is open.
-  Type reordered(const Value& from, const Value& to, DimTable& dims) const {
-    const auto fromAxes = fromWord<List<Text>>(*readProperty(from, order_)).array();
-    const auto toAxes = fromWord<List<Text>>(*readProperty(to, order_)).array();
-    if (toAxes.empty() || fromAxes.size() != from.type.shape.size() ||
-        !std::ranges::is_permutation(fromAxes, toAxes))
-      return Type::unranked(DType::F32);
-    llvm::SmallVector<Dim> shape;
-    for (const Text axis : toAxes)
-      shape.push_back(from.type.shape[llvm::find(fromAxes, axis) - fromAxes.begin()]);
-    return Type::ranked(DType::F32, shape, dims);
-  }
 
   Arena arena_;
   llvm::StringMap<Op> ops_;
   std::vector<llvm::StringRef> names_;
   Name identity_{"Transpose"};
-  Name order_{"order"};
   Enumeration mode_{"Mode", {"R", "RGBA"}};
   std::array<const Enumeration*, 1> enumerations_{&mode_};
   std::array<Parameter, 2> properties_;
