@@ -27,6 +27,17 @@ const OpSchema* findDeclared(const ReadOptions& options, Name op) {
   return nullptr;
 }
 
+/// Declares the ops that the dialect's bodies add to the domain of `op`, if `op` is one of them.
+void declareShippedDomain(Model& model, Name op) {
+  const OpBodies* shipped = model.dialect().bodies();
+  const OpSchema* wanted = shipped ? shipped->declarationOf(op) : nullptr;
+  if (!wanted)
+    return;
+  for (const OpBody& body : shipped->all())
+    if (body.schema && body.schema->domain == wanted->domain)
+      model.declare(*body.schema);
+}
+
 bool isOpOrName(const ast::Expr& expr) {
   return expr.is<ast::NameExpr>() || (expr.is<ast::CallExpr>() && !isLiteralCall(expr));
 }
@@ -54,7 +65,10 @@ void GraphReader::importDomain(const OpSchema& schema) {
 std::optional<const OpSchema*> GraphReader::findSchema(const ast::Identifier& op) {
   const Name name(op.text);
   const llvm::ArrayRef<const OpSchema*> versions = model_.dialect().versionsOf(name);
-  if (const OpSchema* known = versions.empty() ? findDeclared(options_, name) : versions.front()) {
+  // With an `opset` line for its domain, an op is taken as written, whatever bodies there are.
+  if (versions.empty() && !findDeclared(options_, name) && !isInImportedDomain(op.text, graph_.opsets()))
+    declareShippedDomain(model_, name);
+  if (const OpSchema* known = versions.empty() ? model_.schemaFor(graph_, name) : versions.front()) {
     importDomain(*known);
     if (const OpSchema* schema = model_.schemaFor(graph_, name))
       return schema;

@@ -1,4 +1,5 @@
-// Ops outside the default domain. Those of ONNX Runtime have no schema here, so only their influence counts.
+// Ops outside the default domain. Those of ONNX Runtime are declared by their bodies, and only their influence
+// is here.
 #include "runtime/dialects/onnx/ops/support/family.h"
 #include "runtime/ir/layer_influence.h"
 

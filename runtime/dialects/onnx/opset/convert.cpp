@@ -28,7 +28,8 @@ llvm::Error convertGraph(Graph& graph, int64_t to) {
   std::vector<Node*> nodes;
   walk(graph, [&](Node& node) {
     // An op that neither opset has is one that only a runtime knows.
-    if (node.isOp() && node.schema != standardSchemaAt(node.op(), graph.opsets()))
+    const OpSchema* standard = node.schema && node.schema->isDeclared ? nullptr : node.schema;
+    if (node.isOp() && standard != standardSchemaAt(node.op(), graph.opsets()))
       nodes.push_back(&node);
   });
   for (Node* node : nodes) {

@@ -24,7 +24,8 @@ void believe(Value& value, llvm::StringRef valueInfo) {
   if (!producer.isOp() || value.constant)
     return;
   Model& model = producer.graph()->model();
-  const bool isBeyondInference = !producer.schema && producer.graph() == &model.mainGraph();
+  const bool isBeyondInference =
+      (!producer.schema || producer.schema->isDeclared) && producer.graph() == &model.mainGraph();
   const Type declared =
       readDeclaredType(valueInfo, isBeyondInference ? Trust::Sizes : Trust::DTypeAndRank, model.dims());
   value.type = combine(value.type, declared, model.dims());

@@ -1,6 +1,7 @@
 // For ONNX, as ONNX Runtime runs it.
 #include "runtime/dialects/onnx/dialect/op_pattern.h"
 #include "runtime/dialects/onnx/ops/record.h"
+#include "runtime/ir/arguments.h"
 #include "runtime/ir/element_count.h"
 #include "runtime/ir/model.h"
 #include "runtime/ir/node_facts.h"
@@ -200,6 +201,13 @@ bool normalizesLargeNumbers(llvm::StringRef op, llvm::ArrayRef<const Tensor*> op
   return !allOperands(operands.take_front(summands), [](double number) { return std::abs(number) < 256; });
 }
 
+/// Nor may a row whose elements lie close together, if next to nothing is added to it.
+bool normalizesWithoutEpsilon(const Node& node) {
+  Arena arena;
+  return node.op().str().ends_with("SkipLayerNormalization") &&
+         readArgumentAs<double>(node, Name("epsilon"), ArgumentKind::Float, arena).value_or(0) < 1e-9;
+}
+
 /// ONNX Runtime runs these, although ONNX forbids them.
 bool misusesAxes(const Node& node, llvm::ArrayRef<const Tensor*> operands) {
   Arena arena;
@@ -333,7 +341,7 @@ public:
       return !isOutsideOfBool(node, "saturate") && isCastDefined(operands[0], node.result()->type.dtype);
     return areNonFiniteNumbersDefined(op, operands, firstResult) && !dilatesWithAutoPad(node) &&
            !reducesNothing(node, operands) && !normalizesLargeNumbers(op, operands) &&
-           areIntegersDefined(op, operands);
+           !normalizesWithoutEpsilon(node) && areIntegersDefined(op, operands);
   }
 };
 
