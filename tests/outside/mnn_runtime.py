@@ -4,6 +4,7 @@ A model that MNN cannot run, or a crash in there, is a `CalledProcessError` here
 """
 
 import functools
+import importlib.util
 import os
 import pickle
 import subprocess
@@ -32,7 +33,7 @@ def in_mnn(function):
             subprocess.run(command, env=os.environ | {"PYTHONPATH": str(ROOT)}, check=True, timeout=120)
             return pickle.loads(exchange.read_bytes())
 
-    return function if __name__ == "__main__" else call
+    return function if importlib.util.find_spec("MNN") else call
 
 
 @in_mnn
@@ -40,7 +41,7 @@ def fields(model):
     """All that the file sets, as JSON. Floats lose digits."""
     from scripts import mnn_library
 
-    net = mnn_library.to_json(model)
+    net = mnn_library.to_json(Path(model))
     for op in net.get("oplists", []):
         # Some writers spell out this default, and others do not.
         if op.get("main_type") == "NONE":
@@ -93,6 +94,12 @@ def run(model, inputs, passed_as=None):
 
     `passed_as` is a format for all inputs, in place of those that the model declares.
     """
+    return {name: array for name, (array, _) in run_with_formats(model, inputs, passed_as).items()}
+
+
+@in_mnn
+def run_with_formats(model, inputs, passed_as=None):
+    """Gives the array and the format of each output."""
     from MNN import expr, nn
 
     net = fields(model)
@@ -114,7 +121,21 @@ def run(model, inputs, passed_as=None):
     results = module.forward([to_variable(name, array) for name, array in inputs.items()])
     if len(results) != len(names):
         sys.exit(f"MNN cannot run {model}")
-    return {name: to_array(result) for name, result in zip(names, results)}
+    return {name: (to_array(result), format_of(result)) for name, result in zip(names, results)}
+
+
+def format_of(variable):
+    from MNN import expr
+
+    return next(name for name in ("NCHW", "NHWC", "NC4HW4") if variable.data_format == getattr(expr, name))
+
+
+@in_mnn
+def shapes_and_formats(model):
+    """Those of every tensor, by name, at the sizes that the inputs declare. It needs no weights."""
+    from MNN import expr
+
+    return {name: (list(each.shape), format_of(each)) for name, each in expr.load_as_dict(str(model)).items()}
 
 
 def scale_fits(scale, channels):

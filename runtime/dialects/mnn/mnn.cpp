@@ -8,6 +8,7 @@
 #include "runtime/dialects/mnn/records.h"
 #include "runtime/dialects/mnn/writer.h"
 #include "runtime/dialects/stack.h"
+#include "runtime/ir/planned_change.h"
 
 RULEC_DECLARE_BODIES(mnn)
 
@@ -31,12 +32,34 @@ public:
   llvm::ArrayRef<const Enumeration*> enumerations() const override { return parameterEnumerations(); }
 
   llvm::Error inferResultTypes(const Node& node, llvm::MutableArrayRef<Type> types) const override {
-    if (types.size() == 1)
-      types[0] = inferResult(node);
+    inferResults(node, types);
+    return llvm::Error::success();
+  }
+  void weighStatedSizes(Model& model) const override { presumeInputSizes(model); }
+
+  Influence influenceOf(const Use& operand) const override { return mnn_format::influenceOf(operand); }
+
+  llvm::Error settleProperties(Value& built, const Value* replaced) const override {
+    // A scale that a value has counts for more than one that its operands may lend it.
+    if (replaced && isScaleUnknown(built) && scaleOf(*replaced) > 0)
+      copyProperties(built, *replaced, *findProperty(*this, Name("scale")));
+    if (replaced)
+      inheritProperties(built, *replaced);
+    if (built.constant)
+      dropDerivedProperties(built);
     return llvm::Error::success();
   }
 
-  Influence influenceOf(const Use& operand) const override { return mnn_format::influenceOf(operand); }
+  /// A constant cannot be packed, and so cannot take the place of a value that is.
+  bool allows(const PlannedChange& change) const override {
+    const auto becomesConstant = [&](const Use& use) {
+      const Value* after = change.valueAfter(use);
+      return after && after->constant && formatOf(*after) != "NCHW" && formatOf(*after) != "NHWC";
+    };
+    return llvm::none_of(change.replaced, [&](const Value* old) {
+      return formatOf(*old) == "NC4HW4" && llvm::any_of(old->uses(), becomesConstant);
+    });
+  }
 
   /// What the op of a value is known to do stands: it has set the format, and may pass on a scale.
   void takeProperties(Value& value, const Value& original) const override {

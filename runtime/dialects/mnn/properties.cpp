@@ -1,5 +1,7 @@
 #include "runtime/dialects/mnn/properties.h"
 
+#include <llvm/ADT/SmallVectorExtras.h>
+
 #include <cmath>
 
 namespace rulec::mnn_format {
@@ -67,6 +69,13 @@ llvm::ArrayRef<Parameter> quantizationProperties() {
 }
 
 llvm::ArrayRef<Parameter> derivedProperties() { return properties().take_back(2); }
+
+void dropDerivedProperties(Value& value) {
+  const auto kept = llvm::filter_to_vector(value.properties.array(), [](const Attribute* property) {
+    return property->name != fixedFormatName() && property->name != unsafeFusionName();
+  });
+  value.properties = List<const Attribute*>::copy(value.producer()->graph()->model().arena(), kept);
+}
 
 llvm::StringRef formatOf(const Value& value) {
   const llvm::StringRef format =

@@ -10,6 +10,7 @@ llvm::ArrayRef<Parameter> properties();
 llvm::ArrayRef<Parameter> quantizationProperties();
 /// The flags that inference raises.
 llvm::ArrayRef<Parameter> derivedProperties();
+void dropDerivedProperties(Value& value);
 
 /// A member of `MNN_DATA_FORMAT`; empty if it is not known.
 llvm::StringRef formatOf(const Value& value);

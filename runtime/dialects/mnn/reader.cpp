@@ -2,6 +2,7 @@
 
 #include "runtime/dialects/mnn/attribute_list.h"
 #include "runtime/dialects/mnn/blob.h"
+#include "runtime/dialects/mnn/inference.h"
 #include "runtime/dialects/mnn/mnn.h"
 #include "runtime/dialects/mnn/properties.h"
 #include "runtime/dialects/mnn/records.h"
@@ -238,6 +239,7 @@ llvm::Expected<std::unique_ptr<Model>> readModel(llvm::StringRef path, const Lim
     if (llvm::Error error = GraphReader(*model, file, *subgraph, aliases).run())
       return failure("subgraph {}: {}", index, llvm::toString(std::move(error)));
   spreadScales(*model);
+  presumeInputSizes(*model);
   return model;
 }
 

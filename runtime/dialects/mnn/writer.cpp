@@ -35,7 +35,9 @@ bool isRetyped(const Node& node) {
     return false;
   const Table& input = *recordOf(node)->table("main");
   const Value& value = *node.result();
-  return value.type != declaredType(input, model.dims()) ||
+  Type declared = declaredType(input, model.dims());
+  declared.presumedAxes = value.type.presumedAxes;
+  return value.type != declared ||
          (!formatOf(value).empty() && formatOf(value) != memberIn(input, "dformat"));
 }
 
