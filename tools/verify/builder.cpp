@@ -1,6 +1,7 @@
 #include "tools/verify/builder.h"
 
 #include "runtime/engine/bodies/evaluate.h"
+#include "runtime/engine/bodies/expander.h"
 #include "runtime/ir/call_convention.h"
 #include "runtime/ir/inference.h"
 #include "runtime/ir/op_body.h"
@@ -36,7 +37,12 @@ bool expands(const Node& node) {
   for (const auto [result, type] : llvm::zip_equal(node.results(), types))
     if (provablyDiffer(result.type, type, node.graph()->model().dims()))
       return false;
-  return true;
+  // The types may have come from an item that gives nothing else.
+  Model& model = node.graph()->model();
+  if (llvm::none_of(model.bodiesOf(node.op()), std::mem_fn(&OpBody::givesOnlyTypes)))
+    return true;
+  MatchContext& cx = bodies::Workshop::open(model);
+  return bodies::expand(cx, node, bodies::imitateOperands(cx, node)).has_value();
 }
 
 } // namespace

@@ -91,6 +91,16 @@ public:
   }
   llvm::StringRef readAs() const override { return demand_.operand.str(); }
   llvm::ArrayRef<std::string> mentionedTexts() const override { return subject_.texts; }
+
+  void countOperands(size_t proposal) override {
+    if (!schema_.operandAt(schema_.operandCount))
+      return;
+    while (operandCount() > std::max(proposal, step_.listedOperands) && isOpen(operandCount() - 1))
+      step_.operands.pop_back();
+    while (step_.takesOtherOperands && operandCount() < proposal)
+      openLeaves_.insert(step_.operands.emplace_back(addLeaf(*schema_.operandAt(operandCount()))));
+  }
+
   int64_t between(int64_t low, int64_t high) override { return random_.between(low, high); }
 
   int64_t extent() override {

@@ -74,6 +74,9 @@ public:
   virtual llvm::StringRef readAs() const = 0;
   /// The strings in the rule. One that a pattern has with holes has `{}` for each.
   virtual llvm::ArrayRef<std::string> mentionedTexts() const = 0;
+  /// For an op whose schema takes any number of operands. It keeps those that the pattern lists or that are
+  /// settled, and gets no more if the pattern takes no others.
+  virtual void countOperands(size_t proposal) = 0;
 
   /// Random choices. Both bounds are included.
   virtual int64_t between(int64_t low, int64_t high) = 0;
