@@ -77,7 +77,7 @@ def test_a_loop_that_carries_a_value_of_unknown_dtype(tmp_path):
       before y = Neg(Neg(Neg(x)))
       after  y = Loop(3, none, x, body = { input _; input go; input h; output go, Neg(h) })
     }"""
-    text = "g (float[3] x) => (float[3] y) { a = com.microsoft.Gelu(x) b = Neg(a) c = Neg(b) y = Neg(c) }"
+    text = "g (float[3] x) => (float[3] y) { a = com.microsoft.SampleOp(x) b = Neg(a) c = Neg(b) y = Neg(c) }"
     header = 'ir_version: 8, opset_import: ["" : 17, "com.microsoft" : 1]'
     carried = rewritten(tmp_path, rules, text, [{"x": X}], header).node[-1].attribute[0].g.input[2]
     assert not carried.HasField("type")
