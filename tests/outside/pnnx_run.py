@@ -191,7 +191,8 @@ def flattened(value):
 
 
 def outputs_of(ops, values):
-    return flattened([[values[name] for name in op.inputs] for op in ops if op.type == "pnnx.Output"])
+    names = [name for op in ops if op.type == "pnnx.Output" for name in op.inputs]
+    return [part for name in names for part in flattened(values[name])]
 
 
 def run(ops, inputs):

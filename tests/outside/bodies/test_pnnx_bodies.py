@@ -156,9 +156,10 @@ def channel_dropout(call):
 
 @ops("F.dropout F.dropout#d F.alpha_dropout F.feature_alpha_dropout")
 def dropout(call):
-    call.types_only = call.chance(0.3)
+    p, is_training = call.choice([0.0, 0.25, 1.0]), call.chance()
+    call.types_only = is_training and p == 0.25
     rank = spatial_rank(call) + 2 if call.op.endswith("d") else 3
-    call.apply(tensor(call, call.shape(rank)), **computed(call, p=0.25), training=call.types_only)
+    call.apply(tensor(call, call.shape(rank)), **computed(call, p=p), training=is_training)
 
 
 @ops(

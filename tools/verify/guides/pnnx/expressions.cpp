@@ -112,7 +112,7 @@ std::string drawParameter(Sketch& sketch, llvm::StringRef name) {
     return spellSizes(sketch, regrouped(sketch, first.empty() ? usual : first), first);
   if (name == "dims")
     return bracketed(drawPermutation(sketch, rank));
-  if (isListed(Name(name), "pad"))
+  if (name == "pad")
     return bracketed(drawInts(sketch, 2 * sketch.between(1, std::min<int64_t>(rank, 2)), {0, 0, 1, 2}));
   if (isListed(Name(name), "kernel_size stride padding dilation output_size shifts"))
     return bracketed(drawInts(sketch, sketch.between(1, 2), {1, 2}));
@@ -142,9 +142,7 @@ void proposeExpression(Sketch& sketch) {
     sketch.text("expr", drawParameter(sketch, parameter));
     return;
   }
-  std::optional<Shape> model;
-  for (size_t position = 0; position < sketch.operandCount() && !model; ++position)
-    model = sketch.settledShape(position);
+  const std::optional<Shape> model = firstSettledShape(sketch);
   const Shape shape = model ? *model : sketch.shape(0, 4);
   for (size_t position = 0; position < sketch.operandCount(); ++position)
     sketch.operand(position, position == 0 && !model ? shape : sketch.broadcastable(shape));

@@ -325,14 +325,12 @@ void proposeBounds(Sketch& sketch) {
 }
 
 void proposeDropout(Sketch& sketch) {
-  sketch.floats("p", sketch.oneOf({0.0, 0.25, 0.5}));
+  sketch.floats("p", sketch.oneOf({0.0, 0.25, 0.5, 1.0}));
   requireInt(sketch, "training", int64_t{sketch.chance(20)});
 }
 
 void proposeElementwise(Sketch& sketch) {
-  std::optional<Shape> model;
-  for (size_t position = 0; position < sketch.operandCount() && !model; ++position)
-    model = sketch.settledShape(position);
+  const std::optional<Shape> model = firstSettledShape(sketch);
   const Shape shape = model ? *model : firstOperand(sketch, 0, 4);
   for (size_t position = 0; position < sketch.operandCount(); ++position)
     sketch.operand(position, sketch.broadcastable(shape));

@@ -105,9 +105,7 @@ void proposeFlipOrRoll(Sketch& sketch) {
 }
 
 void proposeStack(Sketch& sketch) {
-  std::optional<Shape> model;
-  for (size_t position = 0; position < sketch.operandCount() && !model; ++position)
-    model = sketch.settledShape(position);
+  const std::optional<Shape> model = firstSettledShape(sketch);
   const Shape shape = model ? *model : sketch.shape(0, 3);
   for (size_t position = 0; position < sketch.operandCount(); ++position)
     sketch.operand(position, shape);
@@ -199,7 +197,7 @@ void proposeFill(Sketch& sketch) {
 void proposeShuffle(Sketch& sketch) {
   const int64_t n = sketch.between(1, 3);
   const bool packs = opOf(sketch).contains("nshuffle");
-  Shape x = drawInts(sketch, 4, {1, 2});
+  Shape x = drawInts(sketch, 4, {1, 2, 2, 4});
   x[1] *= packs ? 1 : opOf(sketch) == "nn.ChannelShuffle" ? n : n * n;
   x[2] *= packs ? n : 1;
   x[3] *= packs ? n : 1;

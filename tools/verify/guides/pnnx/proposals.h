@@ -18,6 +18,14 @@ std::string drawIndexList(Sketch& sketch, const Shape& indexed, size_t operandCo
 /// A parameter that the op needs, as the attribute or as the operand that stands in for it.
 Ints requireParameter(Sketch& sketch, llvm::StringRef name, llvm::ArrayRef<int64_t> proposal);
 
+/// That of the first operand which an earlier node has settled.
+inline std::optional<Shape> firstSettledShape(Sketch& sketch) {
+  for (size_t position = 0; position < sketch.operandCount(); ++position)
+    if (std::optional<Shape> shape = sketch.settledShape(position))
+      return shape;
+  return std::nullopt;
+}
+
 inline llvm::StringRef opOf(const Sketch& sketch) { return sketch.schema().name.str(); }
 
 inline llvm::StringRef oneText(Sketch& sketch, llvm::StringRef options) {
