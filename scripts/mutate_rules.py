@@ -3,9 +3,10 @@
 
     mutate_rules.py FOLDER... [--sample N] [--seed N] [--only TEXT] [--jobs N] [--rulec PATH] [--correct FILE]
 
-Each mutant differs from one rule in one place, and is verified in one of its file's dialects. A survivor counts as missed, unless correct_mutants.txt says
-why it is a correct rule. Exits 1 if fewer than 90% of the other mutants that compile are refuted, or if one
-is refuted that is said to be correct: then either that reason or the verifier is wrong.
+Each mutant differs from one rule in one place, and is verified in one of its file's dialects. A survivor
+counts as missed, unless correct_mutants.txt says why it is a correct rule. Exits 1 if fewer than 90% of the
+other mutants that compile are refuted, or if one is refuted that is said to be correct: then either that
+reason or the verifier is wrong.
 """
 
 from __future__ import annotations
