@@ -46,7 +46,11 @@ Edit = tuple[int, int, str]
 def closing(text: str, start: int, stop: str) -> int:
     """Where the first of the characters `stop` stands outside the brackets that open after `start`."""
     depth = 0
+    is_in_string = False
     for position in range(start, len(text)):
+        is_in_string ^= text[position] == '"'
+        if is_in_string:
+            continue
         if depth == 0 and text[position] in stop:
             return position
         depth += (text[position] in "([") - (text[position] in ")]")
@@ -83,7 +87,7 @@ def swap_operands(rule: str) -> Iterator[Edit]:
         if set(re.findall(r"\w+", call[1])) <= COMMUTATIVE:
             continue
         arguments = split(rule, call.end(), closing(rule, call.end(), ")"), ",")
-        operands = [(a, b) for a, b in arguments if not re.match(r"\w+ = |\*\*", rule[a:b])]
+        operands = [(a, b) for a, b in arguments if not re.match(r"[\w.]+ = |\*\*", rule[a:b])]
         for (a, b), (c, d) in zip(operands, operands[1:]):
             if rule[a:b] != rule[c:d]:
                 yield a, d, rule[c:d] + rule[b:c] + rule[a:b]

@@ -149,6 +149,12 @@ def test_a_share_of_the_mutants_is_refuted(stacks):
     subprocess.run([*script, *(RULES / stack for stack in stacks), "--sample=40"], check=True)
 
 
+def test_a_bracket_in_a_string_opens_nothing(tmp_path):
+    rule = 'rule r {\n  before y = Relu(x)\n  when   "(" in s and t\n  after  y = x\n}\n'
+    labels = [mutant.label for mutant in mutants_of(saved(tmp_path / "r.rules", rule))]
+    assert labels == ['r: "(" in s -> true', "r: t -> true"]
+
+
 def test_comments_are_not_mutated(tmp_path):
     rule = 'rule r {\n  before y = Relu(x)\n  when   s == "//" // Sub(a, b) and c[0] < 1\n  after  y = x\n}\n'
     labels = [mutant.label for mutant in mutants_of(saved(tmp_path / "r.rules", rule))]
