@@ -443,13 +443,15 @@ def matmul_n_bits(call):
     )
     if level == 4:
         call.tolerance = 0.03
+    bias = maybe(call, lambda: weights(call, n, dtype=dtype))
+    call.departs("n-bits-in-f16", dtype == np.float16 and (bits == 2 or bias in call.feeds))
     call.apply(
         floats(call, *call.shape(call.randint(0, 2)), k + call.breaks(), dtype=dtype),
         call.const(call.array([n, blocks, block * bits // 8], np.uint8)),
         call.const(call.array(call.choice([[n, blocks], [n * blocks]]), dtype, -0.1, 0.1)),
         None if zeros is None else call.const(zeros),
         None,
-        maybe(call, lambda: weights(call, n, dtype=dtype)),
+        bias,
         K=k,
         N=n,
         bits=bits,
