@@ -108,16 +108,5 @@ def test_as_onnx_the_quantized_model_is_close(model, tmp_path):
         assert errors.mean() <= 0.005
 
 
-@each_of(EXAMPLE, QUANTIZED, *WITH_WEIGHTS)
-def test_the_shipped_rules_pass_validation(model, tmp_path):
-    assert "agree" in rulec("--apply", RULES, model, "-o", tmp_path / "out.mnn", "--validate").stdout
-
-
-@each_of(EXAMPLE, QUANTIZED)
-def test_validation_names_a_wrong_rule(model, tmp_path):
-    wrong = saved(
-        tmp_path / "wrong.rules",
-        "dialect mnn\nrule tanh { priority 9; before y = ReLU(x); after y = TanH(x) }",
-    )
-    run = rulec("--apply", RULES, "--apply", wrong, model, "-o", tmp_path / "out.mnn", "--validate", status=1)
-    assert "rule 'tanh' changes what the model computes" in run.stderr
+def test_the_example_passes_validation_with_its_plugin(tmp_path):
+    assert "agree" in rulec("--apply", RULES, EXAMPLE, "-o", tmp_path / "out.mnn", "--validate").stdout

@@ -24,6 +24,8 @@ input z: f32[1, 2, 3, 3]; z.format = NCHW
 const k: f32[1] = [2]; k.format = NCHW
 b = BinaryOp(x, k); b.scale = 0.5
 r = ReLU(z)
+input u: f32[1, 2, 3, 3]; u.format = NCHW
+v = ConvertTensor(u, dest = NHWC)
 """
 
 
@@ -93,8 +95,8 @@ def test_two_declarations_must_agree(tmp_path):
         (PLANAR, "before _ = BinaryOp(_, k: const); after k.format = NHWC", "k.format = NHWC"),
         (
             PLANAR,
-            "changes interface; before _ = BinaryOp(x, _); after x.format = NC4HW4",
-            "x.format = NC4HW4",
+            "changes interface; before _ = ConvertTensor(u, **_); after u.format = NC4HW4",
+            "u.format = NC4HW4",
         ),
     ],
     ids=lambda part: part.split()[1],
@@ -130,6 +132,11 @@ def test_a_changed_property_reaches_the_file(tmp_path, text, rule, line):
         (PLANAR, "before r = ReLU(_); after r.hasFixedFormat = true", "follow from the ops"),
         (PLANAR, "before _ = BinaryOp(_, k: const); after k.format = NC4HW4", "must be NCHW or NHWC"),
         (PLANAR, "changes interface; before _ = ReLU(z); after z.format = NC4HW4", "passes its format on"),
+        (
+            PLANAR,
+            "changes interface; before _ = BinaryOp(x, _); after x.format = NHWC",
+            "passes its format on",
+        ),
     ],
     ids=lambda part: part.split()[1],
 )

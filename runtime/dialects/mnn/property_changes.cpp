@@ -9,6 +9,20 @@
 namespace rulec::mnn_format {
 namespace {
 
+/// Whether the reader may take the format of a result from this operand. Most take that of the first.
+bool maySupplyFormat(const Use& use) {
+  const Node& reader = *use.user();
+  const Value* first = reader.operand(0);
+  if (reader.op().str() == "ConvertTensor")
+    return false;
+  if (use.position() == 0 || !first ||
+      llvm::is_contained({"Fill", "Reshape", "Select", "TopKV2"}, reader.op().str()))
+    return true;
+  const Type& type = use.value()->type;
+  const bool mayHaveMoreAxes = !type.hasRank || type.shape.size() > first->type.shape.size();
+  return reader.op().str() == "BinaryOp" ? mayHaveMoreAxes : reader.op().str() == "Eltwise";
+}
+
 /// The file holds the formats of inputs and constants. Those of results are only worked out from them.
 llvm::Error checkFormat(const Value& value, llvm::StringRef format) {
   const Node& node = *value.producer();
@@ -25,7 +39,7 @@ llvm::Error checkFormat(const Value& value, llvm::StringRef format) {
 
   const auto passesFormatOn = [&](const Use& use) {
     const Node& reader = *use.user();
-    return reader.op().str() != "ConvertTensor" && !formatOf(value).empty() &&
+    return maySupplyFormat(use) && !formatOf(value).empty() &&
            llvm::any_of(reader.results(), [&](const Value& it) { return formatOf(it) == formatOf(value); });
   };
   if (llvm::any_of(value.uses(), passesFormatOn))
