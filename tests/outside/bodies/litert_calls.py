@@ -15,10 +15,14 @@ STATE = {
 
 def run(path, feeds):
     from ai_edge_litert import schema_py_generated as schema
+    from flatbuffers import flexbuffers
 
     op = Path(path).name.rsplit("_", 1)[0]
     if op == "DENSIFY":
         litert.make_sparse_here(Path(path), "x0")
+    elif op == "STABLEHLO_COMPOSITE":
+        with litert.editing(Path(path)) as model:
+            model.subgraphs[0].operators[0].builtinOptions2.compositeAttributes = list(flexbuffers.Dumps({}))
     elif op in STATE:
         with litert.editing(Path(path)) as model:
             (graph,) = model.subgraphs

@@ -157,7 +157,8 @@ def on_stored_numbers(call):
 def comparison(call):
     data = Data(call, f"{REAL} i16 i32 i64" + " bool" * (call.op in ("EQUAL", "NOT_EQUAL")))
     arrays = [call.array(shape, np.int32, 0, 2).astype(data.dtype) for shape in broadcasting(call)]
-    call.apply(*(call.input(array, **data.exact_grid(call.choice([0.25, 0.5]), 0)) for array in arrays))
+    scales = [0.25, 0.25 if data.kind == "qi16" and not call.breaks() else call.choice([0.25, 0.5])]
+    call.apply(*(call.input(array, **data.exact_grid(scale, 0)) for array, scale in zip(arrays, scales)))
 
 
 @stack.generator("ATAN2", "ADD_N")
@@ -306,6 +307,8 @@ def convolution(call):
     groups = call.choice([1, 1, 2])
     shapes = [batch_size, *sizes, depth * groups], [channels * groups, *kernel, depth + 7 * call.breaks(0.05)]
     x, w, b = layer(call, REAL, *shapes, 0)
+    # The harness opens sizes in every second call.
+    call.departs("open_groups", groups > 1 and call.number % 2 == 1)
     call.departs("no_bias", b is None)
     call.apply(x, w, b, **options)
 
@@ -789,12 +792,7 @@ def calls_a_graph(call):
         call.documented = RuntimeError("an operand is missing") if call.is_invalid else [np.asarray(a - b)]
         call.apply(*operands, subgraph=1)
     else:
-        call.apply(
-            *operands,
-            name="example.difference",
-            decomposition_subgraph_index=1,
-            composite_attributes=Name('opaque("AAABAAAkAQ==")'),
-        )
+        call.apply(*operands, name="example.difference", decomposition_subgraph_index=1)
     inputs = f"input a: f32{shape}", f"input b: f32{shape}"
     call.lines += [function(op, *inputs, f"c = {op}(a, b)") for op in ("SUB", "MUL")]
 

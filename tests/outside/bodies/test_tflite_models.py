@@ -79,7 +79,7 @@ def test_inferred_sizes_are_those_of_litert(tmp_path):
         printed = rulec("--print", tmp_path / model.name).stdout
         assert not misinference(SimpleNamespace(results=results), results.values(), printed, symbols), model
         types += result_types(printed)
-    assert share_with_a_rank(types) >= 0.9
+    assert share_with_a_rank(types) >= 0.95
 
 
 def test_weights_with_a_scale_for_each_block(tmp_path):

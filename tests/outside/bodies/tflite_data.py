@@ -9,7 +9,7 @@ DTYPES = {
     **{f"f{bits}": f"float{bits}" for bits in (16, 32, 64)},
 }
 #: A kind is the name of a dtype, after a `q` if it is quantized.
-KINDS = "f32 f64 bool i8 qi8 u8 qu8 i16 qi16 u16 i32 u32 i64"
+KINDS = "f16 f32 f64 bool i8 qi8 u8 qu8 i16 qi16 u16 i32 u32 i64"
 REAL = "f32 f32 qi8 qu8 qi16"
 
 
@@ -20,6 +20,8 @@ class Data:
         others = sorted(set(KINDS.split()) - set(kinds.split()))
         self.call = call
         self.kind = call.choice(others if others and call.breaks(0.06) else kinds.split())
+        call.departs("f16", self.kind == "f16" and "f16" not in kinds)
+        call.tolerance = 1e-3 if self.kind == "f16" else call.tolerance
         self.dtype = np.dtype(DTYPES[self.kind.removeprefix("q")])
         self.is_quantized = self.kind.startswith("q")
         #: For all values of an op that cannot rescale.

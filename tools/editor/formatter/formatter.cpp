@@ -102,9 +102,10 @@ private:
     line.text += token.text();
 
     if (isOpener(token)) {
+      // The header of an item may have gone on over several lines.
       open_.push_back({&token,
                        {lines_.size() - 1, line.text.size()},
-                       line.indent,
+                       open_.empty() && token.is(LeftBrace) ? 0 : line.indent,
                        token.is(LeftBrace) && ((open_.empty() && item_->is(Rule, Test)) || spansLines(index)),
                        statementLine_});
     } else if (isCloser(token)) {
