@@ -794,7 +794,7 @@ def calls_a_graph(call):
     else:
         call.apply(*operands, name="example.difference", decomposition_subgraph_index=1)
     inputs = f"input a: f32{shape}", f"input b: f32{shape}"
-    call.lines += [function(op, *inputs, f"c = {op}(a, b)") for op in ("SUB", "MUL")]
+    call.lines += [function(op.lower(), *inputs, f"c = {op}(a, b)") for op in ("SUB", "MUL")]
 
 
 @stack.generator("WHILE")
