@@ -145,7 +145,7 @@ op (Softmax | ArgMax)(x, axis) {
 }
 op Convolution(x, common.relu, **_) = Relu(x) if common.relu else x
 op vendor.Bare(x) -> x.dtype
-rule r { before y = ArgMax(ReLU(Plugin(x))); after y = vendor.Bare(x) }"""
+rule r { before y = ArgMax(ReLU(AsString(x))); after y = vendor.Bare(x) }"""
 
 
 def cursor_in(place):
@@ -158,7 +158,7 @@ def test_hover_shows_bodies(ask):
     expected = {
         f"= Arg{CURSOR}Max": r"axis: int.*/// Of the last axis.\nop \(Softmax .*--ops mnn .*swapped",
         f"(Re{CURSOR}LU(": r"slope: float.*dialects/mnn/bodies/.*op .*ReLU",
-        f"Plu{CURSOR}gin": "It has no body",
+        f"AsStr{CURSOR}ing": "It has no body",
         f"= vendor.Ba{CURSOR}re": r"-> x.dtype.*It has no body",
         f"Soft{CURSOR}max(swapped": "Versions at opsets",
         f"Trans{CURSOR}pose": "Versions at opsets",

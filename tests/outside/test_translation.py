@@ -241,6 +241,17 @@ def test_a_loop_that_a_rule_makes_endless_is_cut_short(tmp_path):
     assert re.search(r"rule 'stall' changes .* more than 10000 turns", done.stderr)
 
 
+def test_inputs_on_which_a_loop_never_ends_are_passed_over(tmp_path):
+    text = LOOP.replace("LESS(i, 3)", "LESS(REDUCE_MIN(v, [0]), -4.0)").replace(
+        "LOGISTIC(RELU(MUL(v, v)))", "FLOOR(v)"
+    )
+    model, out = saved(tmp_path / "endless.graph", text), tmp_path / "out.onnx"
+    rulec("--apply", "builtin", model, "-o", out)
+    for order in (1, -1):
+        done = rulec("--compare", *[model, out][::order], status=1, timeout=60)
+        assert "no input that was tried makes it run" in done.stderr
+
+
 def test_no_signature_is_lost_in_silence(tmp_path):
     model, out = saved(tmp_path / "two.graph", TWO_SIGNATURES), tmp_path / "out.onnx"
     done = rulec("--apply", "builtin", model, "-o", out, "--validate")
@@ -281,14 +292,17 @@ def test_an_onnx_op_with_a_body_of_the_user_is_validated(tmp_path):
     assert "rule 'fuse' changes" in rulec("--apply", wrong, model, "-o", out, "--validate", status=1).stderr
 
 
-#: With words of the error. These have custom ops or state, or their own runtime does not run them either.
+#: With words of the error. These have custom ops or state, or lack their weights.
 CANNOT_RUN = {
     "audio_preprocessor_int8": "custom.SignalWindow",
     "blockwise_quantized": "quantized_tensor",
     "ethos_u_memory_plan": "custom.ethos-u",
+    "mobilenetV3": "the body of the Convolution",
+    "nasnet": "the body of the Convolution",
     "npu_bytecode_by_offset": "custom.DISPATCH_OP",
     "resnet18_batch1.pnnx": "resnet18_batch1.pnnx.bin",
     "sparse_tensor": "custom.FakeOp",
+    "squeezenetv1.1": "the body of the Convolution",
     "trained_lstm_int8": "UNIDIRECTIONAL_SEQUENCE_LSTM",
     "wakeword_vad_int8": "CALL_ONCE",
     "while_000": "custom.BatchMatMulV2",

@@ -66,6 +66,8 @@ llvm::Expected<Finding> compareGraphs(const Reader& first, const Reader& second,
   llvm::Expected<Runner> candidate = makeRunner(second(), pairing.second, settings, &original->model());
   if (!candidate)
     return Finding{Comparison::ofFailure(candidate.takeError()), std::nullopt, pairing};
+  if (translation::isTranslation(candidate->model()) && !translation::isTranslation(original->model()))
+    guardLoops(original->model());
   Reference reference(std::move(*original), settings.tolerance);
   const Model& model = reference.model();
 
