@@ -106,6 +106,9 @@ def binary(function, dtype):
         if dtype == np.int32 and ("DIV" in function or "MOD" in function):
             call.operands[1].array[call.operands[1].array == 0] = 2
         call.is_invalid |= len(formats) > 1 and min(map(math.prod, shapes)) == 1 and "NC4HW4" in call.text()
+        counts = sorted(map(math.prod, shapes))
+        call.departs("order of negative floats", function == "LESS" and dtype == np.float32 and counts[1] > 3)
+        call.departs("one factor for all", function == "MUL_SILU" and counts[0] == 1 < counts[1])
         call.apply(a, b, opType=Name(function), activationType=int(call.chance(0.2)))
 
     return generate
