@@ -1,6 +1,7 @@
 #include "runtime/engine/bodies/influence.h"
 
 #include "runtime/engine/bodies/expander.h"
+#include "runtime/ir/call_convention.h"
 #include "runtime/ir/influence.h"
 
 namespace rulec::bodies {
@@ -32,9 +33,15 @@ std::optional<std::vector<Influence>> traceInfluences(const Node& node) {
       influences[use.value()] = total;
     });
   }
+  // A body need not see the operands as the node lists them.
+  for (const auto [original, operand] :
+       llvm::zip_equal(bodyArgumentsOf(node, cx.scratch()).operands, operands)) {
+    const Influence total = either(of(original), of(operand));
+    influences[original] = total;
+  }
   std::vector<Influence> byOperand;
-  for (const Value* operand : operands)
-    byOperand.push_back(of(operand));
+  for (const Use& use : node.operands())
+    byOperand.push_back(of(use.value()));
   return byOperand;
 }
 
