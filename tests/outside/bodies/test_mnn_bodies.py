@@ -180,7 +180,9 @@ def activation(call):
 def with_a_scale(call):
     """The range of the steps is narrow, so that it shows whether MNN has used them."""
     x = call.input(call.array(call.shape(4)), format=call.choice(FORMATS), **steps(0.01))
-    call.result(**call.choice([{}, steps(0.01), steps(0.005)]))
+    call.result(**(stated := call.choice([{}, steps(0.01), steps(0.005)])))
+    call.departs("other steps", call.op != "Sigmoid" and stated == steps(0.005))
+    call.departs("negative ReLU", call.op == "ReLU" and not stated)
     within_steps(call, 0.01)
     call.apply(x)
 
@@ -441,6 +443,7 @@ def slice_as_in_onnx(call):
         for axis in call.sample(range(len(shape)), call.randint(1, len(shape)))
     ]
     starts, ends, paces = zip(*(slice_of(call, shape[axis]) for axis in axes))
+    call.departs("backward rows", any(step < 0 for step, a in zip(paces, axes) if a in (-1, len(shape) - 1)))
     call.apply(x, *(ints(call, numbers) for numbers in (starts, ends, axes, paces)), fromType=1)
 
 
@@ -457,6 +460,7 @@ def slice_as_in_tensorflow(call):
         masks = {name: mask & ~(1 << place) for name, mask in masks.items()} | {special: 1 << place}
     else:
         entries = entries[: call.randint(1, len(entries))]
+    call.departs("backward rows", entries[-1][2] < 0 and (bool(special) or len(entries) == len(shape)))
     call.apply(x, *(ints(call, numbers) for numbers in zip(*entries)), **masks)
 
 
