@@ -760,7 +760,7 @@ def convolution_by_operands(call):
     layer = Layer(call)
     x = image(call, layer.channels, layer.area)
     weights, bias = (data(call, shape, formats=[NCHW]) for shape in (layer.weights_shape, [layer.count]))
-    call.apply(x, weights, bias if call.chance(0.8) else None, **layer.fields)
+    call.apply(x, weights, bias if call.number < 12 or call.chance() else None, **layer.fields)
 
 
 def with_packed_weights(pack):
