@@ -157,7 +157,6 @@ KNOWN_SURVIVORS = {
     "tflite/fold_scale_into_fully_connected: is_clamp(activation) -> true",
     "tflite/fuse_relu6: can_clamp(xs) -> true",
     "mnn/fuse_scale: scales_bias(b, factors) -> true",
-    "mnn/fuse_scale: survives_scaling(w, factors, f32) -> true",
     "pnnx/fold_batch_norm_into_layer: is_wide_float(w.dtype) -> true",
     'pnnx/fuse_index_expression: "(" not in text -> true',
     "pnnx/merge_reshapes_by_result: has_stated_rank(second, h) -> true",

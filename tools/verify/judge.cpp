@@ -134,8 +134,10 @@ public:
     ifCutShort_({Outcome::NeverEnds, feed, "applying it does not end"});
     Builder::Built rewritten = *buildModel(instance_, subject_);
     if (Outcome outcome = applyRule(rewritten, subject_); outcome.kind != Outcome::Agrees) {
-      // A rule may leave it to the engine to keep off graphs that no converter writes.
-      const bool isExcused = outcome.kind == Outcome::Rejected && !isCustomary(*original);
+      // A rule may leave it to the engine to keep off graphs that no converter writes. One that has been
+      // resized need not even be valid at the sizes that it states.
+      const bool isExcused =
+          outcome.kind == Outcome::Rejected && (instance_.isResized() || !isCustomary(*original));
       return {isExcused ? Outcome::LeftOut : outcome.kind, feed, std::move(outcome.message)};
     }
 
@@ -309,6 +311,10 @@ private:
         return;
       const NodeData data(node, known);
       checkDefined(onnx, node, data);
+      // A zero among the weights that a body rearranges is no sign of underflow.
+      if (original.isExpanded() && onnx.accuracyOf(node.op()) == OpGuide::Accuracy::Exact &&
+          llvm::all_of(node.operands(), [](const Use& use) { return !use.value() || use.value()->constant; }))
+        return;
       reference.allowance.note(onnx, node.op(), data.operands, data.results);
       if (subject_.info().changesRounding && leavesRange(data.operands, data.results))
         reason = "it overflows or underflows";
