@@ -23,8 +23,6 @@ void Editor::mutate() {
   const bool hasProperties = !subject_.dialect.valueProperties().empty();
   if (hasProperties && random_.chance(8))
     return redescribeStep();
-  if (subject_.readsFixedShapes && random_.chance(10))
-    return presumeSize();
   (this->*chooseEdit({{&Editor::resketchStep, 16},     {&Editor::nudgeArgument, 12},
                       {&Editor::redrawLeaf, 6},        {&Editor::nudgeLeaf, 7},
                       {&Editor::dropArgument, 3},      {&Editor::changeShape, 12},

@@ -285,15 +285,37 @@ void Editor::changeAxisDeclaration() {
   }
 }
 
-void Editor::presumeSize() {
-  Datum* input = anyLeaf();
-  if (!input || !input->isInput() || input->isArgument || input->shape.empty())
-    return;
+/// What the input declares stays as it is, so the rule is likely to fire again.
+bool Editor::resizeInput() {
+  std::vector<ValueId> inputs = instance_.leaves();
+  llvm::erase_if(inputs, [&](ValueId id) {
+    const Datum& leaf = instance_.values[id];
+    return !leaf.isInput() || leaf.isArgument || leaf.shape.empty();
+  });
+  if (inputs.empty())
+    return false;
+  Datum* input = &instance_.values[random_.pick(inputs)];
+  Shape shape = input->shape;
+  const size_t axis = random_.below(shape.size());
+  // A swap keeps the number of elements, which is all that a RESHAPE checks.
+  if (random_.chance(50))
+    std::swap(shape[axis], random_.pick(shape));
+  else
+    shape[axis] = random_.oneOf({1, 1, 2, 3});
+
   // A file leaves all sizes to the caller, unless --input-shape has fixed them.
-  input->axes.resize(input->shape.size(), Datum::fixedAxis);
-  if (random_.chance(70))
-    std::ranges::replace(input->axes, Datum::fixedAxis, Datum::presumedAxis);
-  random_.pick(input->axes) = random_.oneOf({'1', '1', '2', '3', Datum::presumedAxis});
+  const bool presumesAll = random_.chance(50);
+  input->axes.resize(shape.size(), Datum::fixedAxis);
+  for (auto [letter, stated, actual] : llvm::zip_equal(input->axes, input->shape, shape)) {
+    if (letter != Datum::fixedAxis && letter != Datum::presumedAxis)
+      continue;
+    if (stated != actual && stated < 10)
+      letter = static_cast<char>('0' + stated);
+    else if (presumesAll)
+      letter = Datum::presumedAxis;
+  }
+  reshape(*input, shape);
+  return instance_.isResized();
 }
 
 void Editor::changeRole() {

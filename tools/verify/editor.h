@@ -17,6 +17,8 @@ public:
   void follow(const Hint& hint);
   /// One that aims at the limits of floats. False if it makes none.
   bool harshen();
+  /// Gives an input other sizes than it declares. False if it does not.
+  bool resizeInput();
 
 private:
   Step& anyStep() { return random_.pick(instance_.steps); }
@@ -39,7 +41,6 @@ private:
   void changeOpset();
   void changeAxisDeclaration();
   void changeRole();
-  void presumeSize();
   void changeProperty();
   void roundLeaf();
   void makePlain();

@@ -50,8 +50,7 @@ llvm::Expected<bool> writePair(const Instance& instance, const Subject& subject,
   const Format& format = formatOf(subject.dialect);
   const Builder::Built before = *buildModel(instance, subject);
   Builder::Built after = *buildModel(instance, subject);
-  // The result is allowed not to run on resized inputs.
-  if (instance.isResized() || applyRule(after, subject).kind != Outcome::Agrees ||
+  if (applyRule(after, subject).kind != Outcome::Agrees ||
       llvm::errorToBool(format.write(*before.model, fmt::format("{}.before{}", stem, format.extension()))))
     return false;
   if (llvm::Error error = format.write(*after.model, fmt::format("{}.after{}", stem, format.extension())))

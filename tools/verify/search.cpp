@@ -21,10 +21,20 @@ namespace {
 
 constexpr size_t keptPerPath = 24;
 constexpr size_t maxExtraSteps = 3;
+/// A rule that is right declines on most of them.
+constexpr size_t resizingsPerFind = 6;
 
 bool isEmpty(const Instance& instance) {
   return llvm::any_of(instance.leaves(), [&](ValueId id) {
     return !instance.values[id].isArgument && llvm::is_contained(instance.values[id].shape, 0);
+  });
+}
+
+/// A rule cannot ask whether a rank would change with the sizes, so it does not answer for that.
+bool keepsRanks(const Instance& original, const Instance& resized) {
+  return llvm::all_of(llvm::zip(original.values, resized.values), [](const auto& pair) {
+    const auto& [before, after] = pair;
+    return before.isLeaf() || before.shape.size() == after.shape.size();
   });
 }
 
@@ -126,15 +136,20 @@ std::optional<Find> Search::simplify(const Instance& instance) {
   return find && find->probe.fires ? find : std::nullopt;
 }
 
-std::optional<Find> Search::harshen(const Instance& instance) {
-  Instance variant = instance;
-  if (!Editor(variant, subject_, random_).harshen())
-    return std::nullopt;
-  std::optional<Find> find = evaluate(std::move(variant));
-  if (!find || !find->probe.fires)
-    return std::nullopt;
-  find->isVariant = true;
-  return find;
+std::vector<Find> Search::variantsOf(const Instance& instance) {
+  std::vector<Find> variants;
+  const auto vary = [&](bool (Editor::*edit)()) {
+    Instance variant = instance;
+    Editor editor(variant, subject_, random_);
+    std::optional<Find> find = (editor.*edit)() ? evaluate(std::move(variant)) : std::nullopt;
+    if (find && find->probe.fires && (!find->instance.isResized() || keepsRanks(instance, find->instance)))
+      variants.emplace_back(std::move(*find)).isVariant = true;
+  };
+  if (subject_.palette.isHarsh)
+    vary(&Editor::harshen);
+  for (size_t turn = 0; subject_.readsFixedShapes && turn < resizingsPerFind; ++turn)
+    vary(&Editor::resizeInput);
+  return variants;
 }
 
 } // namespace rulec::verify

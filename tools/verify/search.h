@@ -12,7 +12,7 @@ struct Find {
   Instance instance;
   Probe probe;
   uint64_t fingerprint = 0;
-  /// A harsh variant of another is run, but neither counted nor kept: its numbers would drown other mistakes.
+  /// A variant of another is run, but neither counted nor kept: what is odd in it would hide other mistakes.
   bool isVariant = false;
 };
 
@@ -28,8 +28,8 @@ public:
   void keep(Find find);
   /// One attempt at a simpler instance that fires too.
   std::optional<Find> simplify(const Instance& instance);
-  /// Now and then, a variant that fires too, with numbers at the limits of floats.
-  std::optional<Find> harshen(const Instance& instance);
+  /// Those that fire too, of a few with numbers at the limits of floats, or with resized inputs.
+  std::vector<Find> variantsOf(const Instance& instance);
 
   /// How many instances have been tried, which is the measure of effort.
   size_t attempts() const { return attempts_; }

@@ -95,9 +95,7 @@ private:
       std::optional<Find> find = search_.climb();
       if (!find || !(seen_.insert(find->fingerprint).second || ++repeats_ % 3 == 0))
         continue;
-      if (subject_.palette.isHarsh)
-        if (std::optional<Find> variant = search_.harshen(find->instance))
-          variants.push_back(std::move(*variant));
+      std::ranges::move(search_.variantsOf(find->instance), std::back_inserter(variants));
       finds.push_back(std::move(*find));
     }
     runs_ += finds.size();
