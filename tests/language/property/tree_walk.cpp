@@ -1,5 +1,6 @@
 #include "tests/language/property/tree_walk.h"
 
+#include "runtime/engine/interpreter/thunks.h"
 #include "runtime/engine/rewrite/match_context.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -109,7 +110,8 @@ std::optional<Word> TreeWalk::call(const Expr& expr, Yielded& yielded) {
     return evaluate(expr.function->body, yielded);
   }
   Word result{};
-  if (!expr.primitive->thunk(context_, arguments.data(), positions.data(), result))
+  const bytecode::Thunk thunk = bytecode::thunkOf(static_cast<uint32_t>(expr.primitive->overload));
+  if (!thunk(context_, arguments.data(), positions.data(), result))
     return std::nullopt;
   return result;
 }
