@@ -27,7 +27,11 @@ public:
       declareOptions(checker_, *file);
       declareProperties(checker_, *file);
     }
-    for (const ast::File* file : visible)
+    // Of two items that disagree, the importer's is at fault.
+    for (const ast::File* file : llvm::reverse(visible))
+      if (!llvm::is_contained(files, file))
+        checkOps(*file);
+    for (const ast::File* file : files)
       checkOps(*file);
     for (const ast::File* file : files) {
       checkHelpers(*file);
