@@ -145,6 +145,8 @@ ONCE_WRONG_IF_RESIZED = [
     "input x: f32[1, 2, 3, 1]\ny = TANH(TRANSPOSE(x, [0, 3, 1, 2]))",
     "input x: f32[1, 2, 3]\ny = TANH(STRIDED_SLICE(x, [0], [1], [1], shrink_axis_mask = 1))",
     "input x: f32[1, 3]\ny = TANH(MUL(x, [1, 1, 1]))",
+    "input x: f32[1, 3]\ny = TANH(RESHAPE(SQUEEZE(x), shape = [-1]))",
+    "input x: f32[1, 3]\ny = TANH(RESHAPE(MUL(EXPAND_DIMS(SQUEEZE(x), -1), 2.0), shape = [-1, 1]))",
 ]
 
 

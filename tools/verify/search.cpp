@@ -30,14 +30,6 @@ bool isEmpty(const Instance& instance) {
   });
 }
 
-/// A rule cannot ask whether a rank would change with the sizes, so it does not answer for that.
-bool keepsRanks(const Instance& original, const Instance& resized) {
-  return llvm::all_of(llvm::zip(original.values, resized.values), [](const auto& pair) {
-    const auto& [before, after] = pair;
-    return before.isLeaf() || before.shape.size() == after.shape.size();
-  });
-}
-
 } // namespace
 
 std::optional<Find> Search::evaluate(Instance instance) {
@@ -142,7 +134,7 @@ std::vector<Find> Search::variantsOf(const Instance& instance) {
     Instance variant = instance;
     Editor editor(variant, subject_, random_);
     std::optional<Find> find = (editor.*edit)() ? evaluate(std::move(variant)) : std::nullopt;
-    if (find && find->probe.fires && (!find->instance.isResized() || keepsRanks(instance, find->instance)))
+    if (find && find->probe.fires)
       variants.emplace_back(std::move(*find)).isVariant = true;
   };
   if (subject_.palette.isHarsh)

@@ -93,6 +93,20 @@ bool isSameAt(size_t index, List<Dim> a, List<Dim> b) {
   return a.size() == b.size() && a[index] == b[index] && !a[index].isUnknown();
 }
 
+/// Other sizes give a SQUEEZE without axes another rank, and most ops pass that on. Such a type has every bit
+/// of `presumedAxes`, also those beyond its last axis.
+bool mayChangeRank(const Node& node) {
+  constexpr llvm::StringLiteral opsOfOneRank =
+      "AVERAGE_POOL_2D BROADCAST_TO CONV_2D CONV_3D DEPTH_TO_SPACE DEPTHWISE_CONV_2D L2_POOL_2D MAX_POOL_2D "
+      "MIRROR_PAD PAD PADV2 RESHAPE RESIZE_BILINEAR RESIZE_NEAREST_NEIGHBOR SLICE SPACE_TO_DEPTH TILE "
+      "TRANSPOSE "
+      "TRANSPOSE_CONV";
+  const auto isOpen = [](const Use& use) {
+    return use.value() && use.value()->type.presumedAxes == Type::allAxes;
+  };
+  return llvm::any_of(node.operands(), isOpen) && !isAmong(node.op(), opsOfOneRank);
+}
+
 /// Marks the sizes that `resized` does not confirm as presumed. Elements have no such mark, and so must go.
 void weighAgainst(const Type& resized, Type& type, DimTable& dims) {
   for (size_t axis = 0; axis < type.shape.size(); ++axis)
@@ -132,6 +146,8 @@ void inferResults(const Node& node, llvm::MutableArrayRef<Type> types) {
     type.presumedAxes = type.hasRank ? 0 : Type::allAxes;
     if (restsOnPresumed)
       weighAgainst(other, type, node.graph()->model().dims());
+    if (mayChangeRank(node) || (restsOnPresumed && !other.hasRank && node.op().str() == "SQUEEZE"))
+      type = {type.dtype, type.hasRank, false, Type::allAxes, type.opaque, type.shape, {}};
   }
 }
 
