@@ -60,7 +60,7 @@ def test_a_judge_fails_without_models(judge, tmp_path):
 
 
 def test_every_excuse_covers_a_mutant():
-    labels = [mutant.label for path in RULES.glob("onnx/*.rules") for mutant in mutate_rules.mutants_of(path)]
+    labels = [each.full_label for path in RULES.glob("*/*.rules") for each in mutate_rules.mutants_of(path)]
     excuses = mutate_rules.correct_labels(mutate_rules.CORRECT)
     assert excuses
     assert [excuse for excuse in excuses if not any(fnmatchcase(label, excuse) for label in labels)] == []

@@ -69,7 +69,7 @@ def test_the_command_needs_nothing_from_the_checkout(kind, request, tmp_path):
     assert "the outputs agree" in loading
     assert "librulec_onnxruntime" in loading
     assert str(DEPS / "env") not in loading
-    assert "1 hold" in run(program, "--verify", rules, "--only=merge_transposes", "--effort=20")
+    assert "4 hold, 0 refuted" in run(program, "--verify", rules, "--only=merge_transposes", "--effort=20")
 
 
 def test_both_hold_the_licences_of_what_they_bundle(sdk, wheel):

@@ -155,8 +155,6 @@ def test_a_share_of_the_mutants_is_refuted():
 # These may be wrong, and the search does not show it. docs/verifying.md says why.
 KNOWN_SURVIVORS = {
     "tflite/fold_scale_into_fully_connected: is_clamp(activation) -> true",
-    "tflite/drop_reshape_to_same_shape: (f == RESHAPE -> (f != RESHAPE",
-    "tflite/fuse_relu6: can_clamp(xs) -> true",
     "mnn/fuse_scale: scales_bias(b, factors) -> true",
     "pnnx/fold_batch_norm_into_layer: is_wide_float(w.dtype) -> true",
     'pnnx/fuse_index_expression: "(" not in text -> true',

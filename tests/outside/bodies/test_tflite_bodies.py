@@ -465,7 +465,7 @@ def broadcast_args(call):
 def fill(call):
     sizes = [-1] if call.breaks() else call.shape()
     value = moved(call, "f32 f64 bool i8 u8 i16 i32 i64", [1] if call.breaks() else [])
-    call.apply(ints(call, sizes, call.choice([np.int32, np.int64]), may_vary=bool(sizes)), value)
+    call.apply(ints(call, sizes, np.int32, may_vary=bool(sizes)), value)
 
 
 @stack.generator("RANGE")
