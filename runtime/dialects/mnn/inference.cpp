@@ -14,9 +14,20 @@
 namespace rulec::mnn_format {
 namespace {
 
-constexpr llvm::StringRef opsSizedByFormat[] = {"BatchToSpaceND", "ConvInt8", "ConvertTensor", "Convolution",
-    "ConvolutionDepthwise", "Deconvolution", "DeconvolutionDepthwise", "DepthToSpace", "DepthwiseConvInt8",
-    "Interp", "Pooling", "Shape", "SpaceToBatchND", "SpaceToDepth"};
+constexpr llvm::StringRef opsSizedByFormat[] = {"BatchToSpaceND",
+                                                "ConvInt8",
+                                                "ConvertTensor",
+                                                "Convolution",
+                                                "ConvolutionDepthwise",
+                                                "Deconvolution",
+                                                "DeconvolutionDepthwise",
+                                                "DepthToSpace",
+                                                "DepthwiseConvInt8",
+                                                "Interp",
+                                                "Pooling",
+                                                "Shape",
+                                                "SpaceToBatchND",
+                                                "SpaceToDepth"};
 
 /// No tensor whose elements are followed has an axis for this bit, so it says that those are presumed.
 const uint8_t presumedElements = Type::bitOfAxis(7);
@@ -42,9 +53,9 @@ llvm::StringRef statedFormat(const Node& node, Arena& arena) {
 /// the one that all its operands have.
 llvm::StringRef commonFormat(const Node& node, llvm::ArrayRef<const Value*> operands) {
   const OpBodies* shipped = node.graph()->model().dialect().bodies();
-  const bool keepsIt = shipped && !shipped->of(node.op()).empty() && node.schema->isDeterministic &&
-                       !operands.empty() &&
-                       llvm::all_equal(llvm::map_range(operands, [](const Value* x) { return formatOf(*x); }));
+  const bool keepsIt =
+      shipped && !shipped->of(node.op()).empty() && node.schema->isDeterministic && !operands.empty() &&
+      llvm::all_equal(llvm::map_range(operands, [](const Value* x) { return formatOf(*x); }));
   return keepsIt ? formatOf(*operands.front()) : "";
 }
 
@@ -117,8 +128,9 @@ void markPresumed(const Node& node, llvm::MutableArrayRef<Type> types) {
   llvm::SmallVector<Type> fixed(types.begin(), types.end());
   const bool readsPresumed = llvm::any_of(
       node.operands(), [](const Use& use) { return use.value() && presumedAxesOf(*use.value()) != 0; });
-  const bool declines =
-      readsPresumed && !inferByBody(node, fixed, [&](const Value& value) { return fixedTypeOf(value, dims); });
+  const bool declines = readsPresumed && !inferByBody(node, fixed, [&](const Value& value) {
+                          return fixedTypeOf(value, dims);
+                        });
   const bool varies = declines || isSizedByFormat(node, [](const Value& x) { return !hasFixedFormat(x); });
   for (auto [type, sure] : llvm::zip_equal(types, fixed))
     weigh(type, varies ? withoutSizes(node, sure) : sure);

@@ -1,5 +1,5 @@
-// Ops outside the default domain. Those of ONNX Runtime are declared by their bodies, and only their influence
-// is here.
+// Ops outside the default domain. Those of ONNX Runtime are declared by their bodies, and only their
+// influence is here.
 #include "runtime/dialects/onnx/ops/support/family.h"
 #include "runtime/ir/layer_influence.h"
 
