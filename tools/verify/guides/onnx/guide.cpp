@@ -201,11 +201,15 @@ bool normalizesLargeNumbers(llvm::StringRef op, llvm::ArrayRef<const Tensor*> op
   return !allOperands(operands.take_front(summands), [](double number) { return std::abs(number) < 256; });
 }
 
-/// Nor may a row whose elements lie close together, if next to nothing is added to it.
+/// Nor may a row whose elements lie close together, if next to nothing is added to it. An epsilon of 0 still
+/// counts, since a rule has to guard against that.
 bool normalizesWithoutEpsilon(const Node& node) {
+  if (!node.op().str().ends_with("SkipLayerNormalization"))
+    return false;
   Arena arena;
-  return node.op().str().ends_with("SkipLayerNormalization") &&
-         readArgumentAs<double>(node, Name("epsilon"), ArgumentKind::Float, arena).value_or(0) < 1e-9;
+  const double epsilon =
+      readArgumentAs<double>(node, Name("epsilon"), ArgumentKind::Float, arena).value_or(0);
+  return epsilon > 0 && epsilon < 1e-9;
 }
 
 /// ONNX Runtime runs these, although ONNX forbids them.
