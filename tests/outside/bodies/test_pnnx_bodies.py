@@ -92,7 +92,7 @@ def computed(call, **parameters):
     """The parameters, of which expressions give some, as in a file that pnnx has not optimized."""
     found = {}
     for name, value in parameters.items():
-        if is_module(call) or value is None or call.chance(0.7):
+        if is_module(call) or value is None or call.chance(0.7) or isinstance(value, str):
             found[name] = value
         else:
             found[f"{name}_operand"] = expression(call, str(value).replace(" ", ""))
