@@ -142,9 +142,8 @@ private:
   const OpSchema* onlyVersion_ = &schema_;
 };
 
-class PnnxDialect final : public Dialect, public CallConvention {
-public:
-  PnnxDialect() {
+struct Catalog {
+  Catalog() {
     for (const Family& family : families()) {
       for (const llvm::StringRef op : llvm::split(family.ops, ' ')) {
         const auto [stem, rest] = op.split('#');
@@ -157,11 +156,28 @@ public:
     }
   }
 
+  void add(Name op, const Family& family) {
+    ops.try_emplace(op.str(), op, family, arena);
+    names.push_back(op.str());
+  }
+
+  Arena arena;
+  llvm::StringMap<Op> ops;
+  std::vector<llvm::StringRef> names;
+};
+
+const Catalog& catalog() {
+  static const Catalog instance;
+  return instance;
+}
+
+class PnnxDialect final : public Dialect, public CallConvention {
+public:
   llvm::StringRef name() const override { return "pnnx"; }
-  std::vector<llvm::StringRef> opNames() const override { return names_; }
+  std::vector<llvm::StringRef> opNames() const override { return catalog().names; }
   llvm::ArrayRef<const OpSchema*> versionsOf(Name op) const override {
-    const auto found = ops_.find(op.str());
-    return found == ops_.end() ? llvm::ArrayRef<const OpSchema*>() : found->second.versions();
+    const auto found = catalog().ops.find(op.str());
+    return found == catalog().ops.end() ? llvm::ArrayRef<const OpSchema*>() : found->second.versions();
   }
   /// pnnx leaves no nn.Identity in its files, so their readers need not know it.
   Name identityOp() const override { return {}; }
@@ -183,16 +199,6 @@ public:
   }
 
   Influence influenceOf(const Use& operand) const override { return pnnx::influenceOf(operand); }
-
-private:
-  void add(Name op, const Family& family) {
-    ops_.try_emplace(op.str(), op, family, arena_);
-    names_.push_back(op.str());
-  }
-
-  Arena arena_;
-  llvm::StringMap<Op> ops_;
-  std::vector<llvm::StringRef> names_;
 };
 
 } // namespace

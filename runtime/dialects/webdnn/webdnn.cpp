@@ -87,17 +87,35 @@ OpSchema makeSchema(llvm::StringRef op, const Family& family) {
   return schema;
 }
 
+struct Catalog {
+  struct Op {
+    OpSchema schema;
+    const OpSchema* onlyVersion = nullptr;
+  };
+
+  Catalog() {
+    for (const Family& family : families()) {
+      for (const llvm::StringRef op : llvm::split(family.ops, ' ')) {
+        Op& entry = ops[op];
+        entry.schema = makeSchema(op, family);
+        entry.onlyVersion = &entry.schema;
+        names.push_back(op);
+      }
+    }
+  }
+
+  llvm::StringMap<Op> ops;
+  std::vector<llvm::StringRef> names;
+};
+
+const Catalog& catalog() {
+  static const Catalog instance;
+  return instance;
+}
+
 class WebDnnDialect final : public Dialect {
 public:
   WebDnnDialect() {
-    for (const Family& family : families()) {
-      for (const llvm::StringRef op : llvm::split(family.ops, ' ')) {
-        Op& entry = ops_[op];
-        entry.schema = makeSchema(op, family);
-        entry.onlyVersion = &entry.schema;
-        names_.push_back(op);
-      }
-    }
     properties_[0].name = Name("mode");
     properties_[0].kind = Kind::Str;
     properties_[0].enumeration = &mode_;
@@ -108,11 +126,11 @@ public:
   }
 
   llvm::StringRef name() const override { return "webdnn"; }
-  std::vector<llvm::StringRef> opNames() const override { return names_; }
+  std::vector<llvm::StringRef> opNames() const override { return catalog().names; }
   llvm::ArrayRef<const OpSchema*> versionsOf(Name op) const override {
-    const auto found = ops_.find(op.str());
-    return found == ops_.end() ? llvm::ArrayRef<const OpSchema*>()
-                               : llvm::ArrayRef(found->second.onlyVersion);
+    const auto found = catalog().ops.find(op.str());
+    return found == catalog().ops.end() ? llvm::ArrayRef<const OpSchema*>()
+                                        : llvm::ArrayRef(found->second.onlyVersion);
   }
   /// Between equal orders, a Transpose copies.
   Name identityOp() const override { return identity_; }
@@ -136,14 +154,7 @@ public:
   Influence influenceOf(const Use& operand) const override { return webdnn::influenceOf(operand); }
 
 private:
-  struct Op {
-    OpSchema schema;
-    const OpSchema* onlyVersion = nullptr;
-  };
-
   Arena arena_;
-  llvm::StringMap<Op> ops_;
-  std::vector<llvm::StringRef> names_;
   Name identity_{"Transpose"};
   Enumeration mode_{"Mode", {"R", "RGBA"}};
   std::array<const Enumeration*, 1> enumerations_{&mode_};
