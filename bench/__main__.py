@@ -1,6 +1,7 @@
 """Runs the named benchmarks, or all of them."""
 
 import argparse
+import os
 import tempfile
 from pathlib import Path
 
@@ -30,6 +31,7 @@ def main() -> None:
         parser.error("--runs must be at least 1")
     for name in options.names or BENCHMARKS:
         with tempfile.TemporaryDirectory(dir=BUILD) as scratch:
+            os.environ["RULEC_CACHE_DIR"] = f"{scratch}/cache"
             BENCHMARKS[name](Effort(1 if options.small else options.runs, options.small, Path(scratch)))
 
 

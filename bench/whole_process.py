@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shutil
 import statistics
 from collections.abc import Callable, Mapping
 from functools import partial
@@ -18,10 +19,19 @@ Figures = dict[str, dict[str, float]]
 Trials = Mapping[str, Callable[[], float]]
 
 
-def commands(model: Path, out: Path) -> dict[str, Command]:
+def edited_rules(folder: Path) -> Path:
+    """A copy of `rules/` that a user has added a rule to."""
+    shutil.copytree(ROOT / "rules", folder)
+    with (folder / "onnx" / "algebra.rules").open("a") as file:
+        file.write("\nrule drop_sign_of_cosh {\n  before y = Cosh(Neg(x))\n  after  y = Cosh(x)\n}\n")
+    return folder
+
+
+def commands(model: Path, out: Path, rules: Path) -> dict[str, Command]:
     return {
         BASELINE: measure.apply("builtin", model, out),
-        "rules/": measure.apply(ROOT / "rules", model, out),
+        "edited rules/, cached": measure.apply(rules, model, out),
+        "with --no-cache": [*measure.apply(rules, model, out), "--no-cache"],
         **{peer: peers.command(peer, model, out) for peer in (peers.ORT, "onnxslim")},
     }
 
@@ -30,10 +40,12 @@ def run(effort: Effort) -> None:
     whole: Figures = {}
     inside: Figures = {}
     memory: Figures = {}
+    rules = edited_rules(effort.scratch / "rules")
     for model in measure.models(effort):
         out = effort.scratch / model.name
-        each = commands(model, out)
-        # This also warms the caches.
+        each = commands(model, out, rules)
+        measure.run(measure.apply(rules, model, out))
+        # This also warms the system's caches.
         memory[model.stem] = {name: measure.peak_bytes(command) for name, command in each.items()}
         trials = {name: partial(measure.seconds, command) for name, command in each.items()}
         whole[model.stem] = _medians(trials, out, effort.runs)

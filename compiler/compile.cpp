@@ -44,10 +44,7 @@ llvm::SmallString<128> withoutDots(llvm::StringRef file) {
 /// Parses files and, once each, all that they import.
 class Loader {
 public:
-  Loader(Sources& sources, const Limits& limits, Diagnostics& diagnostics, ParseOptions options,
-         std::deque<ast::File>& files, const llvm::StringMap<const SourceFile*>& provided)
-      : sources_(sources), limits_(limits), diagnostics_(diagnostics), options_(options), files_(files),
-        provided_(provided) {}
+  Loader(Compilation& compilation, std::deque<ast::File>& files) : compilation_(compilation), files_(files) {}
 
   const ast::File& load(const SourceFile& source) {
     const ast::File& file = parse(source);
@@ -62,7 +59,8 @@ private:
   const ast::File& parse(const SourceFile& source) {
     const ast::File*& file = parsed_[&source];
     if (!file)
-      file = &files_.emplace_back(parseRules(source, limits_, diagnostics_, options_));
+      file = &files_.emplace_back(parseRules(source, compilation_.limits(), compilation_.diagnostics(),
+                                             {compilation_.options().parseTests}));
     return *file;
   }
 
@@ -71,21 +69,15 @@ private:
       llvm::SmallString<128> target(path::is_absolute(import.text) ? ""
                                                                    : path::parent_path(file.source->path));
       path::append(target, import.text);
-      if (const SourceFile* provided = provided_.lookup(withoutDots(target)))
-        imports[&file].push_back(&parse(*provided));
-      else if (llvm::Expected<const SourceFile*> source = sources_.load(target))
+      if (llvm::Expected<const SourceFile*> source = compilation_.readImport(target))
         imports[&file].push_back(&parse(**source));
       else
-        diagnostics_.error(import.span, "{}", llvm::toString(source.takeError()));
+        compilation_.diagnostics().error(import.span, "{}", llvm::toString(source.takeError()));
     }
   }
 
-  Sources& sources_;
-  const Limits& limits_;
-  Diagnostics& diagnostics_;
-  ParseOptions options_;
+  Compilation& compilation_;
   std::deque<ast::File>& files_;
-  const llvm::StringMap<const SourceFile*>& provided_;
   llvm::DenseMap<const SourceFile*, const ast::File*> parsed_;
   size_t resolvedCount_ = 0;
 };
@@ -134,22 +126,40 @@ llvm::Error Compilation::addPath(llvm::StringRef path) {
     if (!source)
       return source.takeError();
     if (!llvm::is_contained(inputs_, *source))
-      inputs_.push_back(*source);
+      addInput(**source);
   }
   return llvm::Error::success();
 }
 
 const SourceFile& Compilation::addText(llvm::StringRef path, llvm::StringRef text) {
-  return *inputs_.emplace_back(&provide(path, text));
+  const SourceFile& source = provide(path, text);
+  addInput(source);
+  return source;
+}
+
+void Compilation::addInput(const SourceFile& source) {
+  const auto isEarlier = [](const SourceFile* a, const SourceFile* b) { return a->path < b->path; };
+  inputs_.insert(llvm::upper_bound(inputs_, &source, isEarlier), &source);
 }
 
 const SourceFile& Compilation::provide(llvm::StringRef path, llvm::StringRef text) {
   return *(provided_[withoutDots(path)] = &sources_.add(path, text));
 }
 
+llvm::Expected<const SourceFile*> Compilation::readImport(llvm::StringRef path) {
+  const SourceFile*& source = importsByPath_[path];
+  if (source)
+    return source;
+  source = provided_.lookup(withoutDots(path));
+  if (!source)
+    if (llvm::Error error = sources_.load(path).moveInto(source))
+      return error;
+  imports_.push_back({path.str(), source});
+  return source;
+}
+
 bool Compilation::run() {
-  llvm::stable_sort(inputs_, [](const SourceFile* a, const SourceFile* b) { return a->path < b->path; });
-  Loader loader(sources_, limits_, diagnostics_, {options_.parseTests}, files_, provided_);
+  Loader loader(*this, files_);
   std::map<llvm::StringRef, std::vector<const ast::File*>> filesByDialect;
   for (const SourceFile* source : inputs_) {
     if (options_.dialect && isOnlyForOthers(*source, *options_.dialect))
@@ -178,9 +188,18 @@ bool Compilation::run() {
       if (!options_.plansOptionalPasses && rules.program->passes[rule.info.pass].isOptional)
         rule.variants.clear();
     rules.plan = std::make_unique<plan::Plan>(plan::makePlan(*rules.program));
-    rules.ruleSet = emit::emitBytecode(*rules.program, *rules.plan);
+    rules.ruleSet = bytecode::instantiate(emit::assembleModule(*rules.program, *rules.plan));
   }
   return true;
+}
+
+std::vector<std::string> Compilation::readPaths() const {
+  std::vector<std::string> paths;
+  for (const SourceFile* input : inputs_)
+    paths.push_back(input->path);
+  for (const Import& import : imports_)
+    paths.push_back(import.path);
+  return paths;
 }
 
 std::vector<std::string> Compilation::parsedPaths() const {

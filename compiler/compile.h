@@ -62,13 +62,29 @@ public:
   /// Likewise, but the file is compiled only if it is imported.
   const SourceFile& provide(llvm::StringRef path, llvm::StringRef text);
 
+  /// Reads the file that an `import` leads to.
+  llvm::Expected<const SourceFile*> readImport(llvm::StringRef path);
+
   /// Compiles what was added. False, and no `results`, if `diagnostics` has errors.
   bool run();
 
   /// One for each dialect, in order of name.
   llvm::MutableArrayRef<CompiledRules> results() { return results_; }
+  const Limits& limits() const { return limits_; }
+  const CompileOptions& options() const { return options_; }
   const Sources& sources() const { return sources_; }
   Diagnostics& diagnostics() { return diagnostics_; }
+  /// What was added, in order of path.
+  llvm::ArrayRef<const SourceFile*> inputs() const { return inputs_; }
+  struct Import {
+    std::string path;
+    /// It has another path if the same file was read by that one first.
+    const SourceFile* source;
+  };
+  /// What `readImport` has given, once for each path, in the order of the calls.
+  llvm::ArrayRef<Import> imports() const { return imports_; }
+  /// Those of `inputs` and `imports`.
+  std::vector<std::string> readPaths() const;
   /// Every file that was parsed, imports included.
   const std::deque<ast::File>& parsedFiles() const { return files_; }
   std::vector<std::string> parsedPaths() const;
@@ -83,11 +99,15 @@ public:
   GeneratedCode emitCpp(llvm::StringRef name, unsigned partCount = 1) const;
 
 private:
+  void addInput(const SourceFile& source);
+
   Limits limits_;
   CompileOptions options_;
   Sources sources_;
   Diagnostics diagnostics_{sources_};
   std::vector<const SourceFile*> inputs_;
+  std::vector<Import> imports_;
+  llvm::StringMap<const SourceFile*> importsByPath_;
   llvm::StringMap<const SourceFile*> provided_;
   std::deque<ast::File> files_;
   std::vector<CompiledRules> results_;

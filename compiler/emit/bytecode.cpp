@@ -1,7 +1,6 @@
 #include "compiler/emit/bytecode.h"
 
 #include "compiler/plan/excerpt.h"
-#include "runtime/engine/interpreter/interpreter.h"
 #include "runtime/engine/interpreter/thunks.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -214,21 +213,22 @@ Bodies assembleBodies(const check::Program& program, const plan::Plan& plan) {
   return bodies;
 }
 
-std::unique_ptr<RuleSet> emitBytecode(const check::Program& program, const plan::Plan& plan) {
-  auto ruleSet = std::make_unique<InterpretedRuleSet>(Assembler(program.arena).run(plan));
-  ruleSet->dialect = program.dialect;
-  ruleSet->passes = program.passes;
-  ruleSet->options = program.options;
-  ruleSet->declaredOps = program.declaredOps;
-  for (const auto& [index, function] : llvm::enumerate(program.typeFunctions))
-    ruleSet->declaredOps[function.op].results[function.result].computeTypes =
-        interpretTypeFunction(Assembler(program.arena).run(plan::excerptTypeFunction(plan, index)));
-  if (!program.bodies.empty())
-    addBodies(*ruleSet, assembleBodies(program, plan), dialectOfBodies());
-  ruleSet->declaredProperties = program.declaredProperties;
+Module assembleModule(const check::Program& program, const plan::Plan& plan) {
+  Module module;
+  module.dialect = program.dialect;
   for (const check::Rule& rule : program.rules)
-    ruleSet->rules.push_back(rule.info);
-  return ruleSet;
+    module.rules.push_back(rule.info);
+  module.passes = program.passes;
+  module.options = program.options;
+  module.declaredOps = program.declaredOps;
+  module.declaredProperties = program.declaredProperties;
+  module.program = Assembler(program.arena).run(plan);
+  for (const auto& [index, function] : llvm::enumerate(program.typeFunctions))
+    module.typePrograms.push_back(
+        {function.op, function.result, Assembler(program.arena).run(plan::excerptTypeFunction(plan, index))});
+  if (!program.bodies.empty())
+    module.bodies = assembleBodies(program, plan);
+  return module;
 }
 
 } // namespace rulec::emit

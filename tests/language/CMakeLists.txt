@@ -28,7 +28,7 @@ endforeach()
 
 rulec_gtest(
   language_test
-  compile.cpp docs_test.cpp mistakes_test.cpp order_test.cpp rules_test.cpp
+  compile.cpp docs_test.cpp image_test.cpp mistakes_test.cpp order_test.cpp rules_test.cpp
   LINK language_rules order_rules partner_rules ${docs_rules} rulec_builtin rulec_compiler rulec_test_support
        rulec_testing)
 rulec_name_list(language_test docs_rules.inc RULEC_EXAMPLE ${docs_rules})

@@ -1,12 +1,20 @@
 """In CI, a check that is skipped has failed, unless `allowed_skips.txt` says why it cannot run."""
 
 import os
+import tempfile
 from pathlib import Path
 
 import pytest
 
 LINES = Path(__file__).with_name("allowed_skips.txt").read_text().splitlines()
 ALLOWED = {line.strip() for line in LINES if line.startswith(" ")}
+
+
+def pytest_configure(config):
+    """The checks have their own cache of compiled rules, which starts empty."""
+    cache = tempfile.TemporaryDirectory(prefix="rulec-cache-")
+    config.add_cleanup(cache.cleanup)
+    os.environ["RULEC_CACHE_DIR"] = cache.name
 
 
 def pytest_generate_tests(metafunc):

@@ -34,7 +34,7 @@ OPTIONS = {
     "limits": ("--limit", "limits"),
     "allow_outside_data": ("--allow-outside-data", "allowOutsideData"),
 }
-ONLY_AT_A_TERMINAL = {"--stats", "--explain", "--trace", "--report"}
+ONLY_AT_A_TERMINAL = {"--stats", "--explain", "--trace", "--report", "--no-cache"}
 # Python is stopped by Ctrl-C, and only C++ has host functions.
 ONLY_IN_CPP = {"functions", "stop"}
 

@@ -13,7 +13,11 @@ from scripts.dev import package, programs, venvs, versions
 from scripts.dev.paths import DEPS, ROOT, tool
 
 # Nothing of the checkout's, and so the system's compiler.
-ENVIRONMENT = {"PATH": os.defpath + ":/usr/local/bin", "HOME": os.environ.get("HOME", "/")}
+ENVIRONMENT = {
+    "PATH": os.defpath + ":/usr/local/bin",
+    "HOME": os.environ.get("HOME", "/"),
+    "RULEC_CACHE_DIR": os.environ["RULEC_CACHE_DIR"],
+}
 
 
 def run(*command, status=0, cwd=None):

@@ -1,11 +1,11 @@
 rulec_library(
   rulec_command
-  aids.cpp apply.cpp check.cpp command.cpp compare.cpp draft.cpp dump.cpp emit_cpp.cpp find.cpp format.cpp help.cpp
-  inputs.cpp job_options.cpp list.cpp lsp.cpp messages.cpp modes.cpp only.cpp ops.cpp options.cpp out_of_memory.cpp
-  print.cpp settings.cpp side_output.cpp statistics.cpp test.cpp validation.cpp verify.cpp
+  aids.cpp apply.cpp check.cpp command.cpp compare.cpp draft.cpp dump.cpp emit_cpp.cpp find.cpp format.cpp heap.cpp
+  help.cpp inputs.cpp job_options.cpp list.cpp lsp.cpp messages.cpp modes.cpp only.cpp ops.cpp options.cpp
+  out_of_memory.cpp print.cpp settings.cpp side_output.cpp statistics.cpp test.cpp validation.cpp verify.cpp
   LINK rulec_driver
-  PRIVATE rulec_compiler rulec_draft rulec_dump rulec_find rulec_formatter rulec_graph_text rulec_job rulec_lint
-          rulec_lsp rulec_registry rulec_report rulec_signature rulec_testing rulec_verify)
+  PRIVATE rulec_cache rulec_compiler rulec_draft rulec_dump rulec_find rulec_formatter rulec_graph_text rulec_job
+          rulec_lint rulec_lsp rulec_registry rulec_report rulec_signature rulec_testing rulec_verify)
 set_source_files_properties(help.cpp PROPERTIES COMPILE_DEFINITIONS RULEC_VERSION="${rulec_VERSION}")
 
 function(rulec_link_command program)

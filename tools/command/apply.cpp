@@ -1,6 +1,7 @@
 #include "compiler/graph_text/formats.h"
 #include "runtime/io/files/transaction.h"
 #include "runtime/job/job.h"
+#include "tools/cache/cached_rules.h"
 #include "tools/command/aids.h"
 #include "tools/command/inputs.h"
 #include "tools/command/job_options.h"
@@ -31,6 +32,8 @@ public:
   ~Application() override {
     discard(job_.takeModel(), environment_);
     discard(std::make_unique<std::deque<Compilation>>(std::move(compilations_)), environment_);
+    for (std::unique_ptr<RuleSet>& set : cachedSets_)
+      discard(std::move(set), environment_);
   }
 
   ExitStatus run() {
@@ -69,8 +72,21 @@ private:
         CompileOptions{.dialect = &dialect,
                        .parseTests = false,
                        .plansOptionalPasses = !options_.enable.empty() || !options_.explain.empty()});
-    if (llvm::Error error = require(compileRules(compilation, path, environment_)))
+    if (llvm::Error error = compilation.addPath(path))
+      return require(fail(environment_, programName, std::move(error)));
+
+    std::optional<cache::CachedRules> cached;
+    // An explanation needs the plan, which is not kept.
+    if (environment_.usesCache && !options_.noCache && options_.explain.empty()) {
+      if (std::optional<std::unique_ptr<RuleSet>> set = cached.emplace(compilation).load()) {
+        compilation.diagnostics().print(environment_.err);
+        return cachedSets_.emplace_back(std::move(*set)).get();
+      }
+    }
+    if (llvm::Error error = require(runCompilation(compilation, environment_)))
       return error;
+    if (cached)
+      cached->save();
     return compilation.results().empty() ? nullptr : compilation.results().front().ruleSet.get();
   }
 
@@ -79,7 +95,7 @@ private:
     for (const FileStamp& file : job_.origin().files)
       inUse.push_back(file.path);
     for (const Compilation& compilation : compilations_)
-      llvm::append_range(inUse, compilation.parsedPaths());
+      llvm::append_range(inUse, compilation.readPaths());
     if (llvm::Error error = require(checkSideOutput("--stats", options_.stats, inUse, environment_)))
       return error;
     inUse.push_back(options_.stats.str());
@@ -124,6 +140,7 @@ private:
   std::string outputPath_;
 
   std::deque<Compilation> compilations_;
+  std::vector<std::unique_ptr<RuleSet>> cachedSets_;
   job::Job job_;
   Statistics statistics_{job_.report()};
   Aids aids_{options_, environment_};

@@ -1,6 +1,7 @@
 #include "tools/command/command.h"
 
 #include "runtime/io/files/files.h"
+#include "tools/command/heap.h"
 #include "tools/command/messages.h"
 #include "tools/command/options.h"
 #include "tools/command/out_of_memory.h"
@@ -15,11 +16,13 @@ ExitStatus run(llvm::ArrayRef<llvm::StringRef> arguments, const Environment& env
 }
 
 int runProcess(int argc, char** argv, BuiltinRules builtin, llvm::ArrayRef<BuiltinFile> builtinFiles) {
+  startHeapOnHugePages();
   takeOverSignals();
   exitWhenOutOfMemory();
   llvm::raw_fd_ostream& out = llvm::outs();
   llvm::raw_fd_ostream& err = llvm::errs();
-  const Environment environment{out, err, builtin, /*exitsAfterwards=*/true, builtinFiles};
+  const Environment environment{
+      out, err, builtin, /*exitsAfterwards=*/true, builtinFiles, /*usesCache=*/true};
   ExitStatus status = run(std::vector<llvm::StringRef>(argv + 1, argv + argc), environment);
 
   if (llvm::Error error = flushResults(environment))

@@ -32,6 +32,8 @@ struct Environment {
   /// The process ends with the command, so freeing a model would only waste time.
   bool exitsAfterwards = false;
   llvm::ArrayRef<BuiltinFile> builtinFiles = {};
+  /// Whether compiled rules may be kept in the user's cache folder.
+  bool usesCache = false;
 };
 
 /// `arguments` do not include the program's name.

@@ -14,6 +14,10 @@ ExitStatus compileRules(Compilation& compilation, llvm::ArrayRef<llvm::StringRef
   for (const llvm::StringRef path : paths)
     if (llvm::Error error = compilation.addPath(path))
       return fail(environment, programName, std::move(error));
+  return runCompilation(compilation, environment);
+}
+
+ExitStatus runCompilation(Compilation& compilation, const Environment& environment) {
   const bool isSound = compilation.run();
   compilation.diagnostics().print(environment.err);
   return isSound ? ExitStatus::Success : ExitStatus::Failure;

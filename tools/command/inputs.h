@@ -15,6 +15,9 @@ inline constexpr llvm::StringRef builtinWord = "builtin";
 ExitStatus compileRules(Compilation& compilation, llvm::ArrayRef<llvm::StringRef> paths,
                         const Environment& environment);
 
+/// The second half of that.
+ExitStatus runCompilation(Compilation& compilation, const Environment& environment);
+
 /// Fails in the program that has no built-in rules.
 ExitStatus requireBuiltin(const Environment& environment);
 

@@ -9,8 +9,7 @@ llvm::ArrayRef<Mode> modes() {
   static constexpr Mode table[] = {
       {models, "--apply", Operands::RulesAndModel,
        "-o --signature --enable --disable --set --dim --input-shape --trust-shapes --freeze --opset "
-       "--validate "
-       "--inputs --tolerance --stats --explain --trace --report",
+       "--validate --inputs --tolerance --stats --explain --trace --report --no-cache",
        "RULES MODEL", "rewrite a model; repeat --apply for more rules", runApply},
       {models, "--compare", Operands::TwoModels,
        "--signature --dim --input-shape --trust-shapes --inputs --tolerance", "A B",
@@ -65,6 +64,8 @@ llvm::ArrayRef<Flag> flags() {
       {"--explain", "RULE,...", "show where a rule nearly matches, and why not", nullptr, &Options::explain},
       {"--trace", "", "show each rewrite as a diff", nullptr, nullptr, &Options::trace},
       {"--report", "FILE.html", "write a web page about the run", &Options::report},
+      {"--no-cache", "", "neither use nor fill the cache of compiled rules", nullptr, nullptr,
+       &Options::noCache},
       {"--only", "NAME,...", "take just these rules, passes or dialects", nullptr, &Options::only},
       {"--rules", "RULES", "include the ops and bodies of these files", nullptr, &Options::rules},
       {"--stage", "NAME,...", "show just these of check, plan and tree", nullptr, &Options::stages},

@@ -51,6 +51,7 @@ struct Options {
   Words explain;
   bool trace = false;
   llvm::StringRef report;
+  bool noCache = false;
   bool json = false;
   Words from;
   Words to;

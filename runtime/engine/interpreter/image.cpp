@@ -1,112 +1,42 @@
+// The layout of images: of bodies, and of whole modules.
 #include "runtime/engine/interpreter/image.h"
 
+#include "runtime/engine/interpreter/archive.h"
+#include "runtime/engine/interpreter/module.h"
 #include "runtime/engine/interpreter/thunks.h"
-
-#include <llvm/Support/LEB128.h>
-#include <llvm/Support/raw_ostream.h>
+#include "runtime/ir/dialect.h"
 
 #include <algorithm>
 
 namespace rulec::bytecode {
-namespace {
 
-class ImageWriter {
-public:
-  template <typename T> void number(T value) { llvm::encodeULEB128(static_cast<uint64_t>(value), out_); }
-  void text(llvm::StringRef value) {
-    number(value.size());
-    out_ << value;
-  }
-  void name(Name value) { text(value.str()); }
-  template <typename T> void size(const std::vector<T>& list) { number(list.size()); }
+// Code
 
-  void word(Word value, Constant::Kind kind) {
-    if (kind == Constant::Name)
-      name(fromWord<Name>(value));
-    else if (kind == Constant::Text)
-      text(fromWord<Text>(value).str());
-    else if (kind == Constant::Plain)
-      number(value);
-  }
-
-  std::string take() { return std::move(bytes_); }
-
-private:
-  std::string bytes_;
-  llvm::raw_string_ostream out_{bytes_};
-};
-
-class ImageReader {
-public:
-  ImageReader(llvm::StringRef image, Arena& arena) : next_(image.bytes_begin()), arena_(arena) {}
-
-  template <typename T> void number(T& value) { value = static_cast<T>(takeNumber()); }
-  void text(std::string& value) { value = takeText(); }
-  void name(Name& value) { value = Name(takeText()); }
-  template <typename T> void size(std::vector<T>& list) { list.resize(takeNumber()); }
-
-  void word(Word& value, Constant::Kind kind) {
-    value = kind == Constant::Name        ? toWord(Name(takeText()))
-            : kind == Constant::Text      ? toWord(Text::copy(arena_, takeText()))
-            : kind == Constant::EmptyList ? toWord(List<Word>())
-                                          : Word{takeNumber()};
-  }
-
-private:
-  uint64_t takeNumber() { return llvm::decodeULEB128AndIncUnsafe(next_); }
-  llvm::StringRef takeText() {
-    const size_t length = takeNumber();
-    return {reinterpret_cast<const char*>(std::exchange(next_, next_ + length)), length};
-  }
-
-  const uint8_t* next_;
-  Arena& arena_;
-};
-
-/// The layout of an image, for both directions.
-void transfer(auto& image, auto& bodies) {
-  const auto each = [&](auto& list, auto transferOne) {
-    image.size(list);
-    for (auto& element : list)
-      transferOne(element);
-  };
-  const auto numbers = [&](auto&... fields) { (image.number(fields), ...); };
-  const auto constant = [&](auto& one) {
-    image.number(one.kind);
-    image.word(one.word, one.kind);
-  };
-
-  each(bodies.items, [&](auto& item) {
-    image.name(item.op);
-    image.number(item.givesOnlyTypes);
-    for (auto* text : {&item.text, &item.documentation, &item.place})
-      image.text(*text);
-  });
-  auto& program = bodies.program;
-  each(program.code, [&](auto& step) { numbers(step.opcode, step.a, step.b, step.c, step.target); });
-  each(program.operands, numbers);
-  each(program.cases, [&](auto& branch) {
-    constant(branch.value);
-    numbers(branch.target);
-  });
-  each(program.registers, constant);
-  each(program.nodeFunctions, [&](auto& entry) { numbers(entry.address, entry.root); });
+void transfer(auto& archive, MaybeConst<Instruction> auto& instruction) {
+  auto& [opcode, a, b, c, target, thunk] = instruction;
+  archive(opcode, a, b, c, target);
 }
 
-} // namespace
-
-std::string saveImage(const Bodies& bodies) {
-  ImageWriter writer;
-  transfer(writer, bodies);
-  return writer.take();
+void transfer(auto& archive, MaybeConst<Constant> auto& constant) {
+  auto& [word, kind] = constant;
+  archive(kind);
+  switch (kind) {
+  case Constant::Plain:
+    return archive(word);
+  case Constant::Name:
+    return archive.template wordOf<Name>(word);
+  case Constant::Text:
+    return archive.template wordOf<Text>(word);
+  case Constant::EmptyList:
+    return archive.template wordOf<List<Word>>(word);
+  }
 }
 
-Bodies loadImage(llvm::StringRef image) {
-  Bodies bodies;
-  Program& program = bodies.program;
-  program.arena = std::make_shared<Arena>();
-  ImageReader reader(image, *program.arena);
-  transfer(reader, bodies);
+RULEC_TRANSFER_FIELDS(Case, value, target)
+RULEC_TRANSFER_FIELDS(Entry, address, root)
+
+/// Mends what differs from one process to the next.
+static void relocate(Program& program) {
   for (Instruction& step : program.code) {
     if (step.opcode == Opcode::Call)
       step.thunk = thunkOf(step.c);
@@ -114,7 +44,86 @@ Bodies loadImage(llvm::StringRef image) {
     else if (step.opcode == Opcode::Switch)
       std::ranges::sort(llvm::MutableArrayRef(program.cases).slice(step.b, step.c), {}, &Case::key);
   }
-  return bodies;
+}
+
+template <MaybeConst<Program> P> void transfer(auto& archive, P& program) {
+  auto& [code, operands, cases, registers, arena, trees, rules, nodeFunctions] = program;
+  archive(code, operands, cases, registers, arena, trees, rules, nodeFunctions);
+  if constexpr (!std::is_const_v<P>)
+    relocate(program);
+}
+
+// Declarations. The fields that are left out are set by `instantiate`, or only for the ops of a dialect.
+
+void transfer(auto& archive, MaybeConst<OpBody> auto& body) {
+  auto& [op, givesOnlyTypes, text, documentation, place, schema, code] = body;
+  archive(op, givesOnlyTypes, text, documentation, place);
+}
+
+/// A default is a literal, so it holds no tensor and no graph.
+static void transferDefault(auto& archive, ArgumentKind kind, auto& word) {
+  if (kind == ArgumentKind::Str)
+    archive.template wordOf<Text>(word);
+  else if (kind == ArgumentKind::Strs)
+    archive.template wordOf<List<Text>>(word);
+  else if (isList(kind))
+    archive.template wordOf<List<Word>>(word);
+  else
+    archive(word);
+}
+
+template <MaybeConst<Parameter> P> void transfer(auto& archive, P& parameter) {
+  auto& [name, alias, storage, kind, enumeration, presence, fixedDefault, computedDefault, position, dtypes,
+         dtypeGroup, isOneElementVector, isNeverEmpty, standIn] = parameter;
+  // NOLINTNEXTLINE(misc-const-correctness): a reader sets it.
+  bool hasDefault = fixedDefault.has_value();
+  archive(name, alias, storage, kind, enumeration, presence, hasDefault, position, dtypes, dtypeGroup,
+          isOneElementVector, isNeverEmpty, standIn);
+  if (!hasDefault)
+    return;
+  if constexpr (!std::is_const_v<P>)
+    fixedDefault.emplace();
+  transferDefault(archive, kind, *fixedDefault);
+}
+
+void transfer(auto& archive, MaybeConst<ResultSchema> auto& result) {
+  auto& [name, presence, dtypes, dtypeGroup, dtypeOfOperand, shapeOfOperand, fixedDType, computeTypes,
+         hostFunctions] = result;
+  archive(name, presence, dtypes, dtypeGroup, dtypeOfOperand, shapeOfOperand, fixedDType, hostFunctions);
+}
+
+template <MaybeConst<OpSchema> S> void transfer(auto& archive, S& schema) {
+  auto& [name, domain, sinceOpset, parameters, operandCount, results, isCommutative, isDeterministic,
+         hasSideEffects, isDeclared, bodies, documentation, native] = schema;
+  archive(name, domain, sinceOpset, parameters, operandCount, results, isCommutative, isDeterministic,
+          hasSideEffects, isDeclared);
+  // The schema outlives the image.
+  if constexpr (std::is_const_v<S>)
+    archive(documentation);
+  else
+    documentation = archive.template take<Text>().str();
+}
+
+// Rule sets
+
+RULEC_TRANSFER_FIELDS(Trigger, op, depths)
+RULEC_TRANSFER_FIELDS(RuleInfo, name, documentation, file, line, column, pass, priority, opCount,
+                      changesRounding, changesInterface, triggers, questions, hostFunctions)
+RULEC_TRANSFER_FIELDS(PassInfo, name, isOptional, after, before, with)
+RULEC_TRANSFER_FIELDS(OptionInfo, name, documentation, place, type, kind, isList, members, defaultValue)
+RULEC_TRANSFER_FIELDS(TypeProgram, op, result, program)
+RULEC_TRANSFER_FIELDS(Bodies, items, program)
+RULEC_TRANSFER_FIELDS(Module, dialect, rules, passes, options, declaredOps, declaredProperties, program,
+                      typePrograms, bodies)
+
+std::string saveImage(const Bodies& bodies) { return toBytes(bodies); }
+
+Bodies loadImage(llvm::StringRef image) { return ArchiveReader(image).take<Bodies>(); }
+
+std::string saveModule(const Module& module) { return toBytes(module); }
+
+Module loadModule(llvm::StringRef image, const Dialect& dialect) {
+  return ArchiveReader(image, dialect.enumerations()).take<Module>();
 }
 
 } // namespace rulec::bytecode

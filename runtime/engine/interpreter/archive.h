@@ -1,0 +1,162 @@
+// Values as bytes that another process of the same program can read.
+//
+// The two archives are called alike, so one `transfer` function gives the layout of a type for both.
+#pragma once
+
+#include "runtime/ir/schema.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/Support/LEB128.h>
+#include <llvm/Support/raw_ostream.h>
+
+#include <memory>
+#include <string>
+#include <utility>
+#include <variant>
+
+/// Defines the layout of a struct as its fields in order. It stops compiling when the struct gains a field,
+/// so none can be forgotten.
+#define RULEC_TRANSFER_FIELDS(Struct, ...)                                                                   \
+  void transfer(auto& archive, ::rulec::bytecode::MaybeConst<Struct> auto& whole) {                          \
+    auto& [__VA_ARGS__] = whole;                                                                             \
+    archive(__VA_ARGS__);                                                                                    \
+  }
+
+namespace rulec::bytecode {
+
+template <typename T, typename Plain>
+concept MaybeConst = std::same_as<const T, const Plain>;
+
+/// Its word is the same in every process.
+template <typename T>
+concept Scalar = std::is_arithmetic_v<T> || std::is_enum_v<T> || std::same_as<T, DTypeSet>;
+
+template <typename T>
+concept Sequence = requires(T list) { list.emplace_back(); };
+
+class ArchiveWriter {
+public:
+  void operator()(const auto&... values) { (write(values), ...); }
+
+  /// A word that holds a `T`.
+  template <typename T> void wordOf(Word word) { write(fromWord<T>(word)); }
+
+  std::string take() { return std::move(bytes_); }
+
+private:
+  void write(const auto& value) { transfer(*this, value); }
+  template <Scalar T> void write(const T& value) {
+    llvm::encodeULEB128(static_cast<uint64_t>(toWord(value)), out_);
+  }
+
+  void write(llvm::StringRef text) {
+    write(text.size());
+    out_ << text;
+  }
+  void write(const std::string& text) { write(llvm::StringRef(text)); }
+  void write(Name name) { write(name.str()); }
+  void write(Text text) { write(text.str()); }
+
+  void writeAll(const auto& list) {
+    write(list.size());
+    for (const auto& element : list)
+      write(element);
+  }
+  template <Sequence T> void write(const T& list) { writeAll(list); }
+  template <typename T> void write(const List<T>& list) { writeAll(list); }
+
+  template <typename T> void write(const std::optional<T>& value) {
+    write(value.has_value());
+    if (value)
+      write(*value);
+  }
+  template <typename... T> void write(const std::variant<T...>& value) {
+    write(value.index());
+    std::visit(*this, value);
+  }
+
+  void write(const Enumeration* enumeration) {
+    write(enumeration != nullptr);
+    if (enumeration)
+      (*this)(enumeration->name, enumeration->members, enumeration->isDeclared);
+  }
+  /// What an arena holds is written where it is pointed at.
+  void write(const std::shared_ptr<Arena>& /*arena*/) {}
+
+  std::string bytes_;
+  llvm::raw_string_ostream out_{bytes_};
+};
+
+std::string toBytes(const auto&... values) {
+  ArchiveWriter writer;
+  writer(values...);
+  return writer.take();
+}
+
+/// It believes the bytes. Whoever takes them from a file must first make sure that a writer gave just these.
+class ArchiveReader {
+public:
+  explicit ArchiveReader(llvm::StringRef bytes, llvm::ArrayRef<const Enumeration*> ofDialect = {})
+      : next_(bytes.bytes_begin()), enumerations_(ofDialect) {}
+
+  /// A `StringRef` becomes a view of the bytes. Texts and lists go to an arena, which every field for one
+  /// gets.
+  void operator()(auto&... values) { (read(values), ...); }
+
+  template <typename T> void wordOf(Word& word) { word = toWord(take<T>()); }
+
+  template <typename T> T take() {
+    T value{};
+    read(value);
+    return value;
+  }
+
+private:
+  void read(auto& value) { transfer(*this, value); }
+  template <Scalar T> void read(T& value) {
+    value = fromWord<T>(Word{llvm::decodeULEB128AndIncUnsafe(next_)});
+  }
+
+  void read(llvm::StringRef& text) {
+    const auto length = take<size_t>();
+    text = {reinterpret_cast<const char*>(std::exchange(next_, next_ + length)), length};
+  }
+  void read(std::string& text) { text = take<llvm::StringRef>(); }
+  void read(Name& name) { name = Name(take<llvm::StringRef>()); }
+  void read(Text& text) { text = Text::copy(*arena_, take<llvm::StringRef>()); }
+
+  template <Sequence T> void read(T& list) {
+    list.resize(take<size_t>());
+    for (auto& element : list)
+      read(element);
+  }
+  template <typename T> void read(List<T>& list) {
+    list = List<T>::generate(*arena_, take<size_t>(), [&](size_t /*index*/) { return take<T>(); });
+  }
+
+  template <typename T> void read(std::optional<T>& value) {
+    if (take<bool>())
+      value = take<T>();
+  }
+  template <typename... T> void read(std::variant<T...>& value) {
+    const auto held = take<size_t>();
+    size_t index = 0;
+    ((index++ == held ? read(value.template emplace<T>()) : void()), ...);
+  }
+
+  void read(const Enumeration*& enumeration) {
+    if (!take<bool>())
+      return;
+    const auto name = take<llvm::StringRef>();
+    const auto members = take<std::vector<llvm::StringRef>>();
+    const auto hasName = [&](const Enumeration* each) { return each->name == name; };
+    enumeration = take<bool>() ? &declareEnumeration(name, members) : *llvm::find_if(enumerations_, hasName);
+  }
+  void read(std::shared_ptr<Arena>& arena) { arena = arena_; }
+
+  const uint8_t* next_;
+  llvm::ArrayRef<const Enumeration*> enumerations_;
+  std::shared_ptr<Arena> arena_ = std::make_shared<Arena>();
+};
+
+} // namespace rulec::bytecode
