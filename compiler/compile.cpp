@@ -25,7 +25,8 @@ llvm::Expected<std::vector<std::string>> findRuleFiles(llvm::StringRef folder) {
        !error && entry != end; entry.increment(error)) {
     if (path::filename(entry->path()).starts_with("."))
       entry.no_push();
-    else if (path::extension(entry->path()).equals_insensitive(".rules") && !fs::is_directory(entry->path()))
+    else if (path::extension(entry->path()).equals_insensitive(".rules") &&
+             (entry->type() == fs::file_type::regular_file || !fs::is_directory(entry->path())))
       paths.push_back(entry->path());
   }
   if (error)

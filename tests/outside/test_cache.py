@@ -263,7 +263,7 @@ def test_a_damaged_entry_is_replaced(project):
     project.fill()
     [entry] = project.entries()
     whole = entry.read_bytes()
-    places = [*range(0, len(whole), len(whole) // 20), len(whole) - 32, len(whole) - 1]
+    places = [*range(0, len(whole), len(whole) // 20), len(whole) - 48, len(whole) - 1]
     flipped = [whole[:at] + bytes([whole[at] ^ 1]) + whole[at + 1 :] for at in places]
     for damaged in [*flipped, *(whole[:at] for at in places), whole + b"\0", bytes(len(whole))]:
         entry.write_bytes(damaged)

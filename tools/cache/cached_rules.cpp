@@ -38,28 +38,23 @@ RULEC_TRANSFER_FIELDS(StoredDiagnostic, severity, file, offset, length, message,
 RULEC_TRANSFER_FIELDS(StoredImport, path, fingerprint)
 RULEC_TRANSFER_FIELDS(Record, imports, diagnostics, module)
 
-/// The path counts, since messages quote it and imports start from it.
-void addFile(llvm::BLAKE3& hasher, const SourceFile& file) {
-  hasher.update(toBytes(file.path, file.text.size()));
-  hasher.update(file.text);
-}
+/// The hash works on many blocks side by side, so one long text takes a fraction of the time of its parts.
+Digest digestOf(llvm::StringRef bytes) { return llvm::BLAKE3::hash(llvm::arrayRefFromStringRef(bytes)); }
 
+/// The path of a file counts too, since messages quote it and imports start from it.
 std::string fingerprintOf(const SourceFile& file) {
-  llvm::BLAKE3 hasher;
-  addFile(hasher, file);
-  return llvm::toStringRef(hasher.final()).str();
+  return llvm::toStringRef(digestOf(toBytes(file.path, file.text))).str();
 }
 
 Digest keyOf(const Compilation& compilation) {
   const auto& [dialect, parseTests, plansOptionalPasses, keepsFaultyPrograms] = compilation.options();
   const auto& [nesting, subgraphs, list, tensor, choices, rewrites, allowsOutsideData] = compilation.limits();
-  llvm::BLAKE3 hasher;
-  hasher.update(toBytes(programIdentity(), dialect->name(), parseTests, plansOptionalPasses,
-                        keepsFaultyPrograms, nesting, subgraphs, list, tensor, choices, rewrites,
-                        allowsOutsideData));
+  bytecode::ArchiveWriter all;
+  all(programIdentity(), dialect->name(), parseTests, plansOptionalPasses, keepsFaultyPrograms, nesting,
+      subgraphs, list, tensor, choices, rewrites, allowsOutsideData);
   for (const SourceFile* input : compilation.inputs())
-    addFile(hasher, *input);
-  return hasher.final();
+    all(input->path, input->text);
+  return digestOf(all.take());
 }
 
 StoredDiagnostic toStored(const Diagnostic& diagnostic, const Sources& sources) {

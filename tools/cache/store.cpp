@@ -8,6 +8,7 @@
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Path.h>
+#include <llvm/Support/xxhash.h>
 
 #include <cstdlib>
 #include <fcntl.h>
@@ -48,13 +49,17 @@ bool isOursAlone(const std::string& folder) {
   return stat(folder.c_str(), &status) == 0 && isOursAlone(status);
 }
 
-/// It covers the key, so an entry is worth nothing under another name.
-Digest sealOf(const Digest& key, llvm::StringRef content) {
-  llvm::BLAKE3 hasher;
-  hasher.update(key);
-  hasher.update(content);
-  return hasher.final();
-}
+/// It shows accidents, not forgery, which the permissions rule out.
+struct Seal {
+  /// So that an entry is worth nothing under another name.
+  Digest key;
+  llvm::XXH128_hash_t checksum;
+
+  static Seal of(const Digest& key, llvm::StringRef content) {
+    return {key, llvm::xxh3_128bits(llvm::arrayRefFromStringRef(content))};
+  }
+  bool operator==(const Seal&) const = default;
+};
 
 /// Temporaries count too, since a process that is killed leaves its own behind.
 void dropOldest(llvm::StringRef folder) {
@@ -94,17 +99,17 @@ std::unique_ptr<llvm::MemoryBuffer> fetch(const Digest& key) {
   const llvm::scope_exit closeFile([&] { close(file); });
   struct stat status = {};
   if (fstat(file, &status) != 0 || !S_ISREG(status.st_mode) || !isOursAlone(status) ||
-      std::cmp_less(status.st_size, sizeof(Digest)) || std::cmp_greater(status.st_size, capacity))
+      std::cmp_less(status.st_size, sizeof(Seal)) || std::cmp_greater(status.st_size, capacity))
     return nullptr;
 
   // It is copied, since a mapped file could change after the seal is checked.
-  const size_t size = status.st_size - sizeof(Digest);
+  const size_t size = status.st_size - sizeof(Seal);
   std::unique_ptr<llvm::WritableMemoryBuffer> content =
       llvm::WritableMemoryBuffer::getNewUninitMemBuffer(size);
-  Digest seal{};
+  Seal seal{};
   if (!content || std::cmp_not_equal(read(file, content->getBufferStart(), size), size) ||
-      std::cmp_not_equal(read(file, seal.data(), seal.size()), seal.size()) ||
-      seal != sealOf(key, content->MemoryBuffer::getBuffer()))
+      std::cmp_not_equal(read(file, &seal, sizeof(seal)), sizeof(seal)) ||
+      seal != Seal::of(key, content->MemoryBuffer::getBuffer()))
     return nullptr;
   futimens(file, nullptr);
   return content;
@@ -112,7 +117,7 @@ std::unique_ptr<llvm::MemoryBuffer> fetch(const Digest& key) {
 
 void store(const Digest& key, llvm::StringRef content) {
   const std::string folder = cacheFolder();
-  if (folder.empty() || content.size() + sizeof(Digest) > capacity ||
+  if (folder.empty() || content.size() + sizeof(Seal) > capacity ||
       fs::create_directories(folder, /*IgnoreExisting=*/true, fs::owner_all) || !isOursAlone(folder))
     return;
 
@@ -120,9 +125,10 @@ void store(const Digest& key, llvm::StringRef content) {
   ownerOnly.status.st_mode = S_IRUSR | S_IWUSR;
   ownerOnly.status.st_uid = geteuid();
   ownerOnly.status.st_gid = getegid();
-  const Digest seal = sealOf(key, content);
+  const Seal seal = Seal::of(key, content);
+  const llvm::StringRef sealBytes(reinterpret_cast<const char*>(&seal), sizeof(seal));
   const OutputFile entry{entryPath(folder, key),
-                         [&](llvm::raw_ostream& out) { out << content << llvm::toStringRef(seal); }};
+                         [&](llvm::raw_ostream& out) { out << content << sealBytes; }};
   // It is not synced, since the seal shows what a power failure has cut short.
   Temporary temporary((entryExtension + ".").str());
   if (!llvm::errorToBool(temporary.fill(entry, {ownerOnly, {}}, /*syncs=*/false)))

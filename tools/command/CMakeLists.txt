@@ -14,6 +14,8 @@ function(rulec_link_command program)
   # ONNX Runtime may need a newer libstdc++ than the system's, and gets its own only if the process has loaded
   # none. The shared library of UndefinedBehaviorSanitizer would load one.
   target_link_options(${program} PRIVATE -static-libstdc++ $<$<CXX_COMPILER_ID:GNU>:-static-libubsan>)
+  # Loading it is a tenth of a short run. AddressSanitizer needs the shared one to see exceptions.
+  target_link_options(${program} PRIVATE $<$<CONFIG:Release>:-static-libgcc>)
 endfunction()
 
 # rulec_command_with_rules(PROGRAM LIBRARY files...)
