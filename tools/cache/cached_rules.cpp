@@ -1,7 +1,7 @@
 #include "tools/cache/cached_rules.h"
 
 #include "compiler/emit/bytecode.h"
-#include "runtime/engine/interpreter/archive.h"
+#include "runtime/ir/archive.h"
 #include "runtime/ir/dialect.h"
 #include "tools/cache/program_identity.h"
 
@@ -9,8 +9,6 @@
 
 namespace rulec::cache {
 namespace {
-
-using bytecode::toBytes;
 
 /// A diagnostic whose place is an offset. Its file is named by path, which is empty if it has none.
 struct StoredDiagnostic {
@@ -49,7 +47,7 @@ std::string fingerprintOf(const SourceFile& file) {
 Digest keyOf(const Compilation& compilation) {
   const auto& [dialect, parseTests, plansOptionalPasses, keepsFaultyPrograms] = compilation.options();
   const auto& [nesting, subgraphs, list, tensor, choices, rewrites, allowsOutsideData] = compilation.limits();
-  bytecode::ArchiveWriter all;
+  ArchiveWriter all;
   all(programIdentity(), dialect->name(), parseTests, plansOptionalPasses, keepsFaultyPrograms, nesting,
       subgraphs, list, tensor, choices, rewrites, allowsOutsideData);
   for (const SourceFile* input : compilation.inputs())
@@ -101,7 +99,7 @@ std::optional<std::unique_ptr<RuleSet>> CachedRules::load() {
   const std::unique_ptr<llvm::MemoryBuffer> content = fetch(key_);
   if (!content)
     return std::nullopt;
-  const auto record = bytecode::ArchiveReader(content->getBuffer()).take<Record>();
+  const auto record = ArchiveReader(content->getBuffer()).take<Record>();
   // Up to the first file that differs, a run would read the same ones in the same order.
   for (const StoredImport& import : record.imports) {
     const std::optional<const SourceFile*> file =

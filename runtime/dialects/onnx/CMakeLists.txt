@@ -1,12 +1,26 @@
 add_subdirectory(ops)
 
 include(dialect/op_list.cmake)
-rulec_write_onnx_op_list("${CMAKE_CURRENT_BINARY_DIR}/generated/onnx_op_list.inc")
+set(generated "${CMAKE_CURRENT_BINARY_DIR}/generated")
+rulec_write_onnx_op_list("${generated}/onnx_op_list.inc")
 
-rulec_library(rulec_onnx
+add_executable(rulec-onnx-schemas dialect/write_schemas.cpp dtypes.cpp)
+rulec_configure_target(rulec-onnx-schemas)
+target_link_libraries(rulec-onnx-schemas PRIVATE rulec_ir rulec_libonnx)
+target_include_directories(rulec-onnx-schemas SYSTEM PRIVATE "${generated}")
+set(schemas "${generated}/onnx_schemas.inc")
+add_custom_command(
+  OUTPUT "${schemas}"
+  COMMAND rulec-onnx-schemas "${schemas}.new"
+  COMMAND "${CMAKE_COMMAND}" -E copy_if_different "${schemas}.new" "${schemas}"
+  DEPENDS rulec-onnx-schemas
+  COMMENT "Converting ONNX's schemas"
+  VERBATIM)
+
+rulec_library(rulec_onnx "${schemas}"
   checker.cpp onnx.cpp op_identity.cpp preparation.cpp versions.cpp
   dialect/catalog.cpp dialect/complete_types.cpp dialect/definitions.cpp dialect/dialect.cpp dialect/evaluate.cpp
-  dialect/inference.cpp dialect/narrow_floats.cpp dialect/native_schema.cpp dialect/numerics.cpp
+  dialect/inference.cpp dialect/narrow_floats.cpp dialect/numerics.cpp
   dialect/parameters.cpp dialect/protos.cpp dialect/tied_weights.cpp
   execute/custom_ops.cpp execute/onnx_probe.cpp execute/onnx_runtime.cpp
   opset/changes.cpp opset/conversion.cpp opset/convert.cpp opset/resize.cpp
@@ -17,7 +31,7 @@ rulec_library(rulec_onnx
   write/binary_file.cpp write/data_names.cpp write/model_writer.cpp write/node_writer.cpp write/prepare.cpp
   write/namesakes.cpp write/tensors.cpp write/types.cpp
   LINK rulec_files PRIVATE rulec_bodies rulec_onnx_ops rulec_libonnx)
-target_include_directories(rulec_onnx SYSTEM PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/generated")
+target_include_directories(rulec_onnx SYSTEM PRIVATE "${generated}")
 
 # ONNX Runtime is loaded only when a model has to run.
 find_path(ONNXRUNTIME_INCLUDE_DIR onnxruntime_c_api.h PATH_SUFFIXES onnxruntime onnxruntime/core/session REQUIRED)

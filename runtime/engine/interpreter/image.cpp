@@ -1,16 +1,30 @@
 // The layout of images: of bodies, and of whole modules.
 #include "runtime/engine/interpreter/image.h"
 
-#include "runtime/engine/interpreter/archive.h"
 #include "runtime/engine/interpreter/module.h"
 #include "runtime/engine/interpreter/thunks.h"
+#include "runtime/ir/archive.h"
 #include "runtime/ir/dialect.h"
 
 #include <algorithm>
 
-namespace rulec::bytecode {
+namespace rulec {
 
-// Code
+/// The rest is set by `addBodies`.
+void transfer(auto& archive, MaybeConst<OpBody> auto& body) {
+  auto& [op, givesOnlyTypes, text, documentation, place, schema, code] = body;
+  archive(op, givesOnlyTypes, text, documentation, place);
+}
+
+RULEC_TRANSFER_FIELDS(Trigger, op, depths)
+RULEC_TRANSFER_FIELDS(RuleInfo, name, documentation, file, line, column, pass, priority, opCount,
+                      changesRounding, changesInterface, triggers, questions, hostFunctions)
+RULEC_TRANSFER_FIELDS(PassInfo, name, isOptional, after, before, with)
+RULEC_TRANSFER_FIELDS(OptionInfo, name, documentation, place, type, kind, isList, members, defaultValue)
+
+} // namespace rulec
+
+namespace rulec::bytecode {
 
 void transfer(auto& archive, MaybeConst<Instruction> auto& instruction) {
   auto& [opcode, a, b, c, target, thunk] = instruction;
@@ -53,64 +67,6 @@ template <MaybeConst<Program> P> void transfer(auto& archive, P& program) {
     relocate(program);
 }
 
-// Declarations. The fields that are left out are set by `instantiate`, or only for the ops of a dialect.
-
-void transfer(auto& archive, MaybeConst<OpBody> auto& body) {
-  auto& [op, givesOnlyTypes, text, documentation, place, schema, code] = body;
-  archive(op, givesOnlyTypes, text, documentation, place);
-}
-
-/// A default is a literal, so it holds no tensor and no graph.
-static void transferDefault(auto& archive, ArgumentKind kind, auto& word) {
-  if (kind == ArgumentKind::Str)
-    archive.template wordOf<Text>(word);
-  else if (kind == ArgumentKind::Strs)
-    archive.template wordOf<List<Text>>(word);
-  else if (isList(kind))
-    archive.template wordOf<List<Word>>(word);
-  else
-    archive(word);
-}
-
-template <MaybeConst<Parameter> P> void transfer(auto& archive, P& parameter) {
-  auto& [name, alias, storage, kind, enumeration, presence, fixedDefault, computedDefault, position, dtypes,
-         dtypeGroup, isOneElementVector, isNeverEmpty, standIn] = parameter;
-  // NOLINTNEXTLINE(misc-const-correctness): a reader sets it.
-  bool hasDefault = fixedDefault.has_value();
-  archive(name, alias, storage, kind, enumeration, presence, hasDefault, position, dtypes, dtypeGroup,
-          isOneElementVector, isNeverEmpty, standIn);
-  if (!hasDefault)
-    return;
-  if constexpr (!std::is_const_v<P>)
-    fixedDefault.emplace();
-  transferDefault(archive, kind, *fixedDefault);
-}
-
-void transfer(auto& archive, MaybeConst<ResultSchema> auto& result) {
-  auto& [name, presence, dtypes, dtypeGroup, dtypeOfOperand, shapeOfOperand, fixedDType, computeTypes,
-         hostFunctions] = result;
-  archive(name, presence, dtypes, dtypeGroup, dtypeOfOperand, shapeOfOperand, fixedDType, hostFunctions);
-}
-
-template <MaybeConst<OpSchema> S> void transfer(auto& archive, S& schema) {
-  auto& [name, domain, sinceOpset, parameters, operandCount, results, isCommutative, isDeterministic,
-         hasSideEffects, isDeclared, bodies, documentation, native] = schema;
-  archive(name, domain, sinceOpset, parameters, operandCount, results, isCommutative, isDeterministic,
-          hasSideEffects, isDeclared);
-  // The schema outlives the image.
-  if constexpr (std::is_const_v<S>)
-    archive(documentation);
-  else
-    documentation = archive.template take<Text>().str();
-}
-
-// Rule sets
-
-RULEC_TRANSFER_FIELDS(Trigger, op, depths)
-RULEC_TRANSFER_FIELDS(RuleInfo, name, documentation, file, line, column, pass, priority, opCount,
-                      changesRounding, changesInterface, triggers, questions, hostFunctions)
-RULEC_TRANSFER_FIELDS(PassInfo, name, isOptional, after, before, with)
-RULEC_TRANSFER_FIELDS(OptionInfo, name, documentation, place, type, kind, isList, members, defaultValue)
 RULEC_TRANSFER_FIELDS(TypeProgram, op, result, program)
 RULEC_TRANSFER_FIELDS(Bodies, items, program)
 RULEC_TRANSFER_FIELDS(Module, dialect, rules, passes, options, declaredOps, declaredProperties, program,

@@ -2,154 +2,141 @@
 
 #include "runtime/dialects/onnx/dialect/native_schema.h"
 #include "runtime/dialects/onnx/dialect/parameters.h"
+#include "runtime/ir/archive.h"
 
 #include <llvm/ADT/StringMap.h>
 
-#include <list>
+#include <array>
 #include <mutex>
 
 // ONNX's headers declare these classes too, but with inline code for every schema that is slow to compile.
 namespace onnx {
-#define RULEC_ONNX_OP(set, version, name)                                                                    \
-  class ONNX_OPERATOR_SET_SCHEMA_CLASS_NAME(set, version, name);                                             \
-  template <> OpSchema GetOpSchema<ONNX_OPERATOR_SET_SCHEMA_CLASS_NAME(set, version, name)>();
-#include "onnx_op_list.inc"
-#undef RULEC_ONNX_OP
+#define RULEC_ONNX_SCHEMA(set, version, type, ...)                                                           \
+  class ONNX_OPERATOR_SET_SCHEMA_CLASS_NAME(set, version, type);                                             \
+  template <> OpSchema GetOpSchema<ONNX_OPERATOR_SET_SCHEMA_CLASS_NAME(set, version, type)>();
+#include "onnx_schemas.inc"
+#undef RULEC_ONNX_SCHEMA
 } // namespace onnx
 
 namespace rulec::onnx_format {
 namespace {
 
-enum class OperatorSet : uint8_t { Onnx, OnnxML, OnnxPreview };
-
 struct Definition {
-  OperatorSet set;
+  llvm::StringLiteral name;
+  llvm::StringLiteral domain;
   int version;
-  llvm::StringLiteral type;
+  bool isFunction;
+  /// The schema as ONNX states it. Empty if this version only says that the op is deprecated.
+  llvm::StringLiteral image;
   onnx::OpSchema (*build)();
 };
 
 /// The versions of an op are adjacent, oldest first.
 constexpr Definition definitions[] = {
-#define RULEC_ONNX_OP(set, version, name)                                                                    \
-  {OperatorSet::set, version, #name,                                                                         \
-   onnx::GetOpSchema<onnx::ONNX_OPERATOR_SET_SCHEMA_CLASS_NAME(set, version, name)>},
-#include "onnx_op_list.inc"
-#undef RULEC_ONNX_OP
+#define RULEC_ONNX_SCHEMA(set, version, type, name, domain, isFunction, image)                               \
+  {name,                                                                                                     \
+   domain,                                                                                                   \
+   version,                                                                                                  \
+   isFunction,                                                                                               \
+   llvm::StringLiteral::withInnerNUL(image),                                                                 \
+   onnx::GetOpSchema<onnx::ONNX_OPERATOR_SET_SCHEMA_CLASS_NAME(set, version, type)>},
+#include "onnx_schemas.inc"
+#undef RULEC_ONNX_SCHEMA
 };
-
-std::string domainOf(const Definition& definition) {
-  if (definition.set == OperatorSet::Onnx)
-    return onnx::ONNX_DOMAIN;
-  if (definition.set == OperatorSet::OnnxML)
-    return onnx::AI_ONNX_ML_DOMAIN;
-  // The preview set spans several domains, and only the schema tells which.
-  return definition.build().domain();
-}
 
 /// One version of an op.
 class Version {
 public:
-  explicit Version(const Definition& definition) : definition_(definition) {}
-
-  int64_t sinceOpset() const { return definition_.version; }
-
-  /// Null if the version only says that the op is deprecated.
-  const OpSchema* schema(Name name) {
-    std::call_once(isBuilt_, [&] { build(name); });
-    return built_ ? &built_->schema : nullptr;
+  /// Null if it is deprecated.
+  const OpSchema* schema(const Definition& definition) {
+    if (definition.image.empty())
+      return nullptr;
+    std::call_once(isLoaded_, [&] { load(definition); });
+    return &loaded_->schema;
   }
 
 private:
-  struct Built {
-    Arena arena;
+  struct Loaded {
+    std::shared_ptr<Arena> arena;
     NativeSchema native;
     OpSchema schema;
   };
 
-  void build(Name name) {
-    const onnx::OpSchema native = definition_.build();
-    if (native.deprecated())
-      return;
-    built_ = std::make_unique<Built>();
-    OpSchema& schema = built_->schema = convertSchema(native, name, built_->arena);
-    const OpRecord& record = opRecordOf(name);
-    completeSchema(schema, record, built_->arena);
-    const bool isFunction = native.HasFunction() || native.HasContextDependentFunction();
-    built_->native = {&record, native.GetTypeAndShapeInferenceFunction(),
-                      isFunction ? definition_.build : nullptr};
-    schema.native = &built_->native;
+  void load(const Definition& definition) {
+    loaded_ = std::make_unique<Loaded>();
+    auto& [arena, native, schema] = *loaded_;
+    ArchiveReader(definition.image)(schema, arena);
+    native.record = &opRecordOf(schema.name);
+    native.build = definition.build;
+    native.isFunction = definition.isFunction;
+    schema.native = &native;
+    completeSchema(schema, *native.record, *arena);
   }
 
-  const Definition& definition_;
-  std::once_flag isBuilt_;
-  std::unique_ptr<Built> built_;
+  std::once_flag isLoaded_;
+  std::unique_ptr<Loaded> loaded_;
 };
 
 class Op {
 public:
-  void add(const Definition& definition, Name domain) {
-    domain_ = domain;
-    if (!domain && definition.version <= oldestOpset)
-      versions_.clear();
-    versions_.emplace_back(definition);
+  Op(llvm::ArrayRef<Definition> all, Version* versions)
+      : domain_(all.front().domain), definitions_(all), versions_(versions) {
+    while (!domain_ && definitions_.size() > 1 && definitions_[1].version <= oldestOpset)
+      definitions_ = definitions_.drop_front();
   }
 
-  llvm::ArrayRef<const OpSchema*> schemas(Name name) {
+  llvm::ArrayRef<const OpSchema*> schemas() {
     std::call_once(areListed_, [&] {
-      for (Version& version : versions_)
-        if (const OpSchema* schema = version.schema(name))
+      for (size_t index = 0; index < definitions_.size(); ++index)
+        if (const OpSchema* schema = schemaOf(index))
           schemas_.push_back(schema);
     });
     return schemas_;
   }
 
-  const OpSchema* schemaAt(Name name, const Opsets& opsets) {
+  const OpSchema* schemaAt(const Opsets& opsets) {
     const std::optional<int64_t> opset = opsets.versionOf(domain_);
     if (!opset || !supportedOpsets(domain_)->contains(*opset))
       return nullptr;
-    for (Version& version : llvm::reverse(versions_))
-      if (version.sinceOpset() <= *opset)
-        return version.schema(name);
+    for (size_t index = definitions_.size(); index-- > 0;)
+      if (definitions_[index].version <= *opset)
+        return schemaOf(index);
     return nullptr;
   }
 
 private:
+  const OpSchema* schemaOf(size_t index) { return versions_[index].schema(definitions_[index]); }
+
   Name domain_;
-  std::list<Version> versions_;
+  llvm::ArrayRef<Definition> definitions_;
+  /// One for each definition.
+  Version* versions_;
   std::once_flag areListed_;
   std::vector<const OpSchema*> schemas_;
 };
 
-using Ops = llvm::StringMap<Op>;
-
-Ops listOps(bool inDefaultDomain) {
-  Ops ops;
-  for (const Definition& definition : definitions) {
-    if ((definition.set == OperatorSet::Onnx) != inDefaultDomain)
-      continue;
-    const std::string domain = domainOf(definition);
-    ops[domain + (domain.empty() ? "" : ".") + definition.type.str()].add(definition, Name(domain));
+struct Catalog {
+  Catalog() {
+    for (llvm::ArrayRef<Definition> rest = definitions; !rest.empty();) {
+      const llvm::StringRef name = rest.front().name;
+      const auto ofOp = rest.take_while([&](const Definition& each) { return each.name == name; });
+      ops.try_emplace(name, ofOp, &versions[ofOp.begin() - definitions]);
+      rest = rest.drop_front(ofOp.size());
+    }
   }
-  return ops;
-}
 
-Ops& defaultDomainOps() {
-  static Ops ops = listOps(true);
-  return ops;
-}
+  std::array<Version, std::size(definitions)> versions;
+  llvm::StringMap<Op, llvm::BumpPtrAllocator> ops{std::size(definitions) / 2};
+};
 
-/// Apart, because listing them builds the preview schemas, which few models need.
-Ops& otherOps() {
-  static Ops ops = listOps(false);
-  return ops;
+Catalog& catalog() {
+  static Catalog instance;
+  return instance;
 }
 
 Op* findOp(Name name) {
-  const llvm::StringRef spelling = name.str();
-  Ops& ops = spelling.starts_with("ai.onnx.") ? otherOps() : defaultDomainOps();
-  const auto found = ops.find(spelling);
-  return found == ops.end() ? nullptr : &found->second;
+  const auto found = catalog().ops.find(name.str());
+  return found == catalog().ops.end() ? nullptr : &found->second;
 }
 
 } // namespace
@@ -164,8 +151,8 @@ std::optional<OpsetRange> supportedOpsets(Name domain) {
 
 std::vector<llvm::StringRef> standardOpNames() {
   std::vector<llvm::StringRef> names;
-  llvm::append_range(names, defaultDomainOps().keys());
-  llvm::append_range(names, otherOps().keys());
+  for (const auto& op : catalog().ops)
+    names.push_back(op.getKey());
   llvm::sort(names);
   return names;
 }
@@ -174,12 +161,12 @@ bool isStandardOp(Name op) { return findOp(op) != nullptr; }
 
 llvm::ArrayRef<const OpSchema*> standardVersionsOf(Name op) {
   Op* found = findOp(op);
-  return found ? found->schemas(op) : llvm::ArrayRef<const OpSchema*>();
+  return found ? found->schemas() : llvm::ArrayRef<const OpSchema*>();
 }
 
 const OpSchema* standardSchemaAt(Name op, const Opsets& opsets) {
   Op* found = findOp(op);
-  return found ? found->schemaAt(op, opsets) : nullptr;
+  return found ? found->schemaAt(opsets) : nullptr;
 }
 
 } // namespace rulec::onnx_format

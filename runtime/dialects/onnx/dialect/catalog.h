@@ -1,4 +1,4 @@
-// The ops that ONNX defines. A schema is built when it is first asked for, from any thread.
+// The ops that ONNX defines. A schema is loaded when it is first asked for, from any thread.
 #pragma once
 
 #include "runtime/ir/graph.h"

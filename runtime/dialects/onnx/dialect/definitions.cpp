@@ -147,12 +147,12 @@ bool isValid(const Node& node) {
 std::optional<Tensors> evaluateDefinition(const Node& node, size_t maxBytes) {
   if (!node.schema->isDeterministic)
     return std::nullopt;
-  const auto definition = static_cast<const NativeSchema*>(node.schema->native)->definition;
-  if (!definition || !isValid(node))
+  const auto& native = *static_cast<const NativeSchema*>(node.schema->native);
+  if (!native.isFunction || !isValid(node))
     return std::nullopt;
   std::optional<onnx::ModelProto> proto;
   try {
-    proto = expand(node, definition());
+    proto = expand(node, native.build());
   } catch (const std::exception&) {
     return std::nullopt;
   }

@@ -80,7 +80,7 @@ bool hasKernelFor(const Node& node) {
     return false;
   const OpRecord& record = opRecordOf(node.op());
   return record.literal || record.compute || record.computeAll ||
-         static_cast<const NativeSchema*>(node.schema->native)->definition;
+         static_cast<const NativeSchema*>(node.schema->native)->isFunction;
 }
 
 } // namespace rulec::onnx_format

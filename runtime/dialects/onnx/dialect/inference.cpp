@@ -235,7 +235,7 @@ llvm::Error inferWithOnnx(Site& site, const NativeSchema& native) {
     return llvm::Error::success();
 
   try {
-    native.infer(context);
+    native.inferenceFunction()(context);
   } catch (const std::exception& exception) {
     llvm::StringRef message = exception.what();
     // The message may start with the class of the exception, in brackets.

@@ -6,17 +6,27 @@
 
 #include <onnx/defs/schema.h>
 
+#include <mutex>
+
 namespace rulec::onnx_format {
 
 /// What `OpSchema::native` points at.
-struct NativeSchema {
-  const OpRecord* record;
-  onnx::InferenceFunction infer;
-  /// Builds ONNX's schema again. Null unless that defines the op as a function of others.
-  onnx::OpSchema (*definition)();
-};
+class NativeSchema {
+public:
+  const OpRecord* record = nullptr;
+  /// Makes ONNX's schema, which is slow.
+  onnx::OpSchema (*build)() = nullptr;
+  /// That schema defines the op as a function of others.
+  bool isFunction = false;
 
-/// `native` as it stands. `completeSchema` adds what ONNX does not say.
-OpSchema convertSchema(const onnx::OpSchema& native, Name name, Arena& arena);
+  const onnx::InferenceFunction& inferenceFunction() const {
+    std::call_once(hasInfer_, [&] { infer_ = build().GetTypeAndShapeInferenceFunction(); });
+    return infer_;
+  }
+
+private:
+  mutable std::once_flag hasInfer_;
+  mutable onnx::InferenceFunction infer_;
+};
 
 } // namespace rulec::onnx_format

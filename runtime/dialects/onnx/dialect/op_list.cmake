@@ -1,5 +1,5 @@
-# Writes one RULEC_ONNX_OP(set, version, name) line for each schema that ONNX's operator sets declare, sorted
-# by name and then by version. Asking ONNX's registry instead would build every schema at start-up.
+# Writes one RULEC_ONNX_OP(set, version, type) line for each schema that ONNX's operator sets declare, sorted
+# by type and then by version. ONNX's registry would not name the functions that build them.
 function(rulec_write_onnx_op_list output)
   get_target_property(include_dirs ONNX::onnx INTERFACE_INCLUDE_DIRECTORIES)
   find_path(ONNX_DEFS_DIR operator_sets.h HINTS ${include_dirs} PATH_SUFFIXES onnx/defs REQUIRED)

@@ -1,6 +1,7 @@
 // Values as bytes that another process of the same program can read.
 //
-// The two archives are called alike, so one `transfer` function gives the layout of a type for both.
+// The two archives are called alike, so one `transfer` function gives the layout of a type for both. It
+// stands in the namespace of that type.
 #pragma once
 
 #include "runtime/ir/schema.h"
@@ -18,22 +19,22 @@
 /// Defines the layout of a struct as its fields in order. It stops compiling when the struct gains a field,
 /// so none can be forgotten.
 #define RULEC_TRANSFER_FIELDS(Struct, ...)                                                                   \
-  void transfer(auto& archive, ::rulec::bytecode::MaybeConst<Struct> auto& whole) {                          \
+  void transfer(auto& archive, ::rulec::MaybeConst<Struct> auto& whole) {                                    \
     auto& [__VA_ARGS__] = whole;                                                                             \
     archive(__VA_ARGS__);                                                                                    \
   }
 
-namespace rulec::bytecode {
+namespace rulec {
 
 template <typename T, typename Plain>
 concept MaybeConst = std::same_as<const T, const Plain>;
 
 /// Its word is the same in every process.
 template <typename T>
-concept Scalar = std::is_arithmetic_v<T> || std::is_enum_v<T> || std::same_as<T, DTypeSet>;
+concept PlainScalar = std::is_arithmetic_v<T> || std::is_enum_v<T> || std::same_as<T, DTypeSet>;
 
 template <typename T>
-concept Sequence = requires(T list) { list.emplace_back(); };
+concept GrowingList = requires(T list) { list.emplace_back(); };
 
 class ArchiveWriter {
 public:
@@ -46,7 +47,7 @@ public:
 
 private:
   void write(const auto& value) { transfer(*this, value); }
-  template <Scalar T> void write(const T& value) {
+  template <PlainScalar T> void write(const T& value) {
     llvm::encodeULEB128(static_cast<uint64_t>(toWord(value)), out_);
   }
 
@@ -63,7 +64,7 @@ private:
     for (const auto& element : list)
       write(element);
   }
-  template <Sequence T> void write(const T& list) { writeAll(list); }
+  template <GrowingList T> void write(const T& list) { writeAll(list); }
   template <typename T> void write(const List<T>& list) { writeAll(list); }
   /// These are most of an image. At their full width they load ten times as fast.
   void write(const std::vector<uint32_t>& numbers) {
@@ -119,7 +120,7 @@ public:
 
 private:
   void read(auto& value) { transfer(*this, value); }
-  template <Scalar T> void read(T& value) {
+  template <PlainScalar T> void read(T& value) {
     value = fromWord<T>(Word{*next_ < 0x80 ? *next_++ : llvm::decodeULEB128AndIncUnsafe(next_)});
   }
 
@@ -131,7 +132,7 @@ private:
   void read(Name& name) { name = Name(take<llvm::StringRef>()); }
   void read(Text& text) { text = Text::copy(*arena_, take<llvm::StringRef>()); }
 
-  template <Sequence T> void read(T& list) {
+  template <GrowingList T> void read(T& list) {
     list.resize(take<size_t>());
     for (auto& element : list)
       read(element);
@@ -171,4 +172,50 @@ private:
   std::shared_ptr<Arena> arena_ = std::make_shared<Arena>();
 };
 
-} // namespace rulec::bytecode
+// Schemas. Their pointers to code are left out, for whoever loads them to set.
+
+/// A default is a literal, so it holds no tensor and no graph.
+void transferDefault(auto& archive, ArgumentKind kind, auto& word) {
+  if (kind == ArgumentKind::Str)
+    archive.template wordOf<Text>(word);
+  else if (kind == ArgumentKind::Strs)
+    archive.template wordOf<List<Text>>(word);
+  else if (isList(kind))
+    archive.template wordOf<List<Word>>(word);
+  else
+    archive(word);
+}
+
+template <MaybeConst<Parameter> P> void transfer(auto& archive, P& parameter) {
+  auto& [name, alias, storage, kind, enumeration, presence, fixedDefault, computedDefault, position, dtypes,
+         dtypeGroup, isOneElementVector, isNeverEmpty, standIn] = parameter;
+  // NOLINTNEXTLINE(misc-const-correctness): a reader sets it.
+  bool hasDefault = fixedDefault.has_value();
+  archive(name, alias, storage, kind, enumeration, presence, hasDefault, position, dtypes, dtypeGroup,
+          isOneElementVector, isNeverEmpty, standIn);
+  if (!hasDefault)
+    return;
+  if constexpr (!std::is_const_v<P>)
+    fixedDefault.emplace();
+  transferDefault(archive, kind, *fixedDefault);
+}
+
+void transfer(auto& archive, MaybeConst<ResultSchema> auto& result) {
+  auto& [name, presence, dtypes, dtypeGroup, dtypeOfOperand, shapeOfOperand, fixedDType, computeTypes,
+         hostFunctions] = result;
+  archive(name, presence, dtypes, dtypeGroup, dtypeOfOperand, shapeOfOperand, fixedDType, hostFunctions);
+}
+
+template <MaybeConst<OpSchema> S> void transfer(auto& archive, S& schema) {
+  auto& [name, domain, sinceOpset, parameters, operandCount, results, isCommutative, isDeterministic,
+         hasSideEffects, isDeclared, bodies, documentation, native] = schema;
+  archive(name, domain, sinceOpset, parameters, operandCount, results, isCommutative, isDeterministic,
+          hasSideEffects, isDeclared);
+  // The schema outlives the image.
+  if constexpr (std::is_const_v<S>)
+    archive(documentation);
+  else
+    documentation = archive.template take<Text>().str();
+}
+
+} // namespace rulec

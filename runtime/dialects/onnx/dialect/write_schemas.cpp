@@ -1,8 +1,23 @@
-#include "runtime/dialects/onnx/dialect/native_schema.h"
-
+// The program that converts ONNX's schemas while rulec is being built, since ONNX is slow to make them:
+//
+//     rulec-onnx-schemas OUTPUT
+//
+// For each it writes RULEC_ONNX_SCHEMA(set, version, type, name, domain, isFunction, image).
 #include "runtime/dialects/onnx/dtypes.h"
+#include "runtime/ir/archive.h"
+#include "runtime/support/error.h"
 
 #include <llvm/ADT/STLExtras.h>
+#include <onnx/defs/schema.h>
+
+// ONNX's headers declare these classes too, but with inline code for every schema that is slow to compile.
+namespace onnx {
+#define RULEC_ONNX_OP(set, version, type)                                                                    \
+  class ONNX_OPERATOR_SET_SCHEMA_CLASS_NAME(set, version, type);                                             \
+  template <> OpSchema GetOpSchema<ONNX_OPERATOR_SET_SCHEMA_CLASS_NAME(set, version, type)>();
+#include "onnx_op_list.inc"
+#undef RULEC_ONNX_OP
+} // namespace onnx
 
 namespace rulec::onnx_format {
 namespace {
@@ -96,8 +111,6 @@ Parameter convertAttribute(const onnx::OpSchema::Attribute& attribute, Arena& ar
   return parameter;
 }
 
-} // namespace
-
 OpSchema convertSchema(const onnx::OpSchema& native, Name name, Arena& arena) {
   OpSchema schema;
   schema.name = name;
@@ -123,4 +136,42 @@ OpSchema convertSchema(const onnx::OpSchema& native, Name name, Arena& arena) {
   return schema;
 }
 
+struct Source {
+  /// The set, the version and the type.
+  llvm::StringLiteral identity;
+  onnx::OpSchema (*build)();
+};
+
+constexpr Source sources[] = {
+#define RULEC_ONNX_OP(set, version, type)                                                                    \
+  {#set ", " #version ", " #type,                                                                            \
+   onnx::GetOpSchema<onnx::ONNX_OPERATOR_SET_SCHEMA_CLASS_NAME(set, version, type)>},
+#include "onnx_op_list.inc"
+#undef RULEC_ONNX_OP
+};
+
+void writeRow(const Source& source, llvm::raw_ostream& out) {
+  const onnx::OpSchema native = source.build();
+  const std::string name = native.domain() + (native.domain().empty() ? "" : ".") + native.Name();
+  const bool isFunction = native.HasFunction() || native.HasContextDependentFunction();
+  out << fmt::format(R"(RULEC_ONNX_SCHEMA({}, "{}", "{}", {}, ")", source.identity, name, native.domain(),
+                     isFunction);
+  Arena arena;
+  if (!native.deprecated())
+    out.write_escaped(toBytes(convertSchema(native, Name(name), arena)));
+  out << "\")\n";
+}
+
+} // namespace
 } // namespace rulec::onnx_format
+
+int main(int argc, char** argv) {
+  using namespace rulec::onnx_format;
+  const auto writeAll = [](llvm::raw_ostream& out) {
+    for (const Source& source : sources)
+      writeRow(source, out);
+    return llvm::Error::success();
+  };
+  const llvm::ExitOnError check("error: ");
+  check(argc == 2 ? llvm::writeToOutput(argv[1], writeAll) : rulec::failure("usage: OUTPUT"));
+}
