@@ -1,10 +1,12 @@
 #include "compiler/emit/bytecode.h"
 
 #include "compiler/plan/excerpt.h"
-#include "runtime/engine/interpreter/thunks.h"
+#include "compiler/plan/function_builder.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/SaveAndRestore.h>
+
+#include <map>
 
 namespace rulec::emit {
 namespace {
@@ -21,10 +23,7 @@ public:
   Program run(const plan::Plan& plan) {
     for (const plan::Function& function : plan.functions)
       assemble(function);
-    for (Instruction& instruction : program_.code)
-      instruction.target = labels_[instruction.target];
-    for (Case& branch : program_.cases)
-      branch.target = labels_[branch.target];
+    resolveLabels();
     for (const unsigned tree : plan.trees)
       program_.trees.push_back(functions_[tree]);
     for (const unsigned match : plan.matches)
@@ -35,28 +34,64 @@ public:
   }
 
 private:
-  /// An index into `labels_`. Targets hold these until all addresses are known.
-  using Label = uint32_t;
+  /// An index into `labels_`. The code holds these until all addresses are known.
+  enum class Label : Cell {};
 
+  Address here() const { return program_.code.size(); }
   Label newLabel() {
     labels_.push_back(0);
-    return labels_.size() - 1;
+    return static_cast<Label>(labels_.size() - 1);
   }
-  void place(Label label) { labels_[label] = program_.code.size(); }
-  void add(Opcode opcode, uint32_t a = 0, uint32_t b = 0, uint32_t c = 0, Label target = 0,
-           Thunk thunk = nullptr) {
-    program_.code.push_back({opcode, a, b, c, target, thunk});
+  void place(Label label) { labels_[static_cast<Cell>(label)] = here(); }
+
+  void addField(size_t field) { program_.code.push_back(field); }
+  void addField(Label label) {
+    labelFields_.push_back(here());
+    addField(static_cast<Cell>(label));
   }
-  void jump(Label target) { add(Opcode::Jump, 0, 0, 0, target); }
+  void addField(const Operand& operand) { addField(registerOf(operand)); }
+  void addField(llvm::ArrayRef<Operand> operands) {
+    for (const Operand& operand : operands)
+      addField(operand);
+  }
+  void add(Opcode opcode, const auto&... fields) {
+    addField(static_cast<Cell>(opcode));
+    (addField(fields), ...);
+  }
+
+  /// A label that stands at a jump leads to where that does. Jumps go forwards or to a `Next`, so this ends.
+  Address resolve(Cell label) const {
+    Address address = labels_[label];
+    while (Opcode{program_.code[address]} == Opcode::Jump)
+      address = labels_[program_.code[address + 1]];
+    return address;
+  }
+
+  void resolveLabels() {
+    for (Cell label = 0; label < labels_.size(); ++label)
+      labels_[label] = resolve(label);
+    for (const Address field : labelFields_)
+      program_.code[field] = labels_[program_.code[field]];
+    for (Case& branch : program_.cases)
+      branch.target = labels_[branch.target];
+  }
 
   Register newRegister(Constant initial = {}) {
     program_.registers.push_back(initial);
     return program_.registers.size() - 1;
   }
-  Register variable(plan::VariableId id) const { return functions_.back().root + id; }
+  Register link() const { return functions_.back().link; }
+  Register variable(plan::VariableId id) const { return link() + 1 + id; }
 
+  /// Equal constants share one, but for texts.
   Register registerOf(const Operand& operand) {
-    return operand.variable ? variable(*operand.variable) : newRegister(constantOf(operand));
+    if (operand.variable)
+      return variable(*operand.variable);
+    const Constant constant = constantOf(operand);
+    const auto [entry, isNew] = constants_.try_emplace({constant.kind, constant.word});
+    if (isNew)
+      entry->second = newRegister(constant);
+    return entry->second;
   }
 
   Constant constantOf(const Operand& operand) const {
@@ -67,19 +102,11 @@ private:
     return {operand.word, operand.type.is(Type::Op) ? Constant::Name : Constant::Plain};
   }
 
-  uint32_t addOperands(llvm::ArrayRef<Operand> operands) {
-    const uint32_t first = program_.operands.size();
-    for (const Operand& operand : operands)
-      program_.operands.push_back(registerOf(operand));
-    return first;
-  }
-
   void assemble(const plan::Function& function) {
-    functions_.push_back(
-        {static_cast<Address>(program_.code.size()), static_cast<Register>(program_.registers.size())});
+    functions_.push_back({here(), newRegister()});
     program_.registers.resize(program_.registers.size() + function.variables.size());
     assembleUpTo(decline_, function.body);
-    add(Opcode::Decline);
+    add(Opcode::Decline, link());
   }
 
   /// Assembles a block during which `exit` is the label of its end.
@@ -89,28 +116,36 @@ private:
     place(exit);
   }
 
-  void assemble(const plan::Block& block) {
-    for (const Statement& statement : block)
-      assemble(statement);
+  void assemble(llvm::ArrayRef<Statement> block) {
+    while (!block.empty()) {
+      const Statement& statement = block.consume_front();
+      if (!block.empty() && testsResultOf(block.front(), statement))
+        assembleCall(statement, registerOf(block.consume_front().operands[1]));
+      else
+        assemble(statement);
+    }
+  }
+
+  static bool testsResultOf(const Statement& test, const Statement& call) {
+    return call.kind == Statement::Call && test.kind == Statement::Expect && test.operands.size() == 2 &&
+           test.operands[0].variable == call.target;
   }
 
   void assemble(const Statement& statement) {
     const llvm::ArrayRef<Operand> operands = statement.operands;
     const Register target = variable(statement.target);
     switch (statement.kind) {
-    case Statement::Call: {
-      const auto overload = static_cast<uint32_t>(statement.primitive->overload);
-      return add(Opcode::Call, target, addOperands(operands), overload, decline_, thunkOf(overload));
+    case Statement::Call:
+      return assembleCall(statement, target);
+    case Statement::Invoke: {
+      const Entry callee = functions_[statement.index];
+      return add(Opcode::Invoke, target, decline_, callee.address, callee.link, operands.size(), operands);
     }
-    case Statement::Invoke:
-      for (const auto& [index, argument] : llvm::enumerate(operands))
-        add(Opcode::Copy, functions_[statement.index].root + index, registerOf(argument));
-      return add(Opcode::Invoke, target, functions_[statement.index].address, 0, decline_);
     case Statement::MakeList:
-      return add(Opcode::MakeList, target, addOperands(operands), operands.size());
+      return assembleList(statement);
     case Statement::Declare:
     case Statement::Assign:
-      return add(Opcode::Copy, target, registerOf(operands[0]));
+      return add(Opcode::Copy, target, operands[0]);
     case Statement::Expect:
       return assembleExpect(operands[0], operands.drop_front());
     case Statement::Switch:
@@ -125,47 +160,56 @@ private:
     case Statement::Search:
       return assembleUpTo(leave_, statement.body);
     case Statement::Leave:
-      return jump(leave_);
+      return add(Opcode::Jump, leave_);
     case Statement::Propose:
       return add(Opcode::Propose, statement.index);
     case Statement::Return:
-      return add(Opcode::Return, registerOf(operands[0]));
+      return add(Opcode::Return, link(), operands[0]);
     }
   }
 
-  void addSwitch(const Operand& subject, std::vector<Case> cases, Label otherwise) {
-    std::ranges::sort(cases, {}, &Case::key);
-    add(Opcode::Switch, registerOf(subject), program_.cases.size(), cases.size(), otherwise);
-    llvm::append_range(program_.cases, cases);
+  void assembleCall(const Statement& call, Register expected) {
+    add(callOf(static_cast<uint32_t>(call.primitive->overload)), variable(call.target), expected, decline_,
+        llvm::ArrayRef(call.operands));
+  }
+
+  void assembleList(const Statement& statement) {
+    const llvm::ArrayRef<Operand> elements = statement.operands;
+    if (!statement.makesConstantList())
+      return add(Opcode::MakeList, variable(statement.target), elements.size(), elements);
+    ConstantList& constant = program_.lists.emplace_back(ConstantList{variable(statement.target), {}});
+    for (const Operand& element : elements)
+      constant.elements.push_back(registerOf(element));
+  }
+
+  /// Gives its number.
+  Cell addSwitch(const Operand& subject, Label otherwise) {
+    add(Opcode::Switch, subject, ++switchCount_, otherwise);
+    return switchCount_;
+  }
+
+  /// They lead to what is assembled next.
+  void addCases(Cell number, llvm::ArrayRef<Operand> values) {
+    const Label start = newLabel();
+    place(start);
+    for (const Operand& value : values)
+      program_.cases.push_back({number, constantOf(value), static_cast<Cell>(start)});
   }
 
   void assembleExpect(const Operand& subject, llvm::ArrayRef<Operand> values) {
-    if (values.size() == 1) {
-      const Register actual = registerOf(subject);
-      return add(Opcode::JumpUnlessEqual, actual, registerOf(values[0]), 0, decline_);
-    }
-    const Label passed = newLabel();
-    std::vector<Case> cases;
-    for (const Operand& value : values)
-      cases.push_back({constantOf(value), passed});
-    addSwitch(subject, std::move(cases), decline_);
-    place(passed);
+    if (values.size() == 1)
+      add(Opcode::JumpUnlessEqual, subject, values[0], decline_);
+    else
+      addCases(addSwitch(subject, decline_), values);
   }
 
   void assembleSwitch(const Statement& statement) {
     const Label end = newLabel();
-    std::vector<Label> starts;
-    std::vector<Case> cases;
+    const Cell number = addSwitch(statement.operands[0], end);
     for (const plan::Case& branch : statement.cases) {
-      starts.push_back(newLabel());
-      for (const Operand& value : branch.values)
-        cases.push_back({constantOf(value), starts.back()});
-    }
-    addSwitch(statement.operands[0], std::move(cases), end);
-    for (const auto& [start, branch] : llvm::zip(starts, statement.cases)) {
-      place(start);
+      addCases(number, branch.values);
       assemble(branch.body);
-      jump(end);
+      add(Opcode::Jump, end);
     }
     place(end);
   }
@@ -173,11 +217,10 @@ private:
   void assembleIf(const Statement& statement) {
     const Label otherwise = newLabel();
     const Label end = newLabel();
-    const Register condition = registerOf(statement.operands[0]);
-    add(Opcode::JumpUnlessEqual, condition, newRegister({toWord(true)}), 0, otherwise);
+    add(Opcode::JumpUnlessEqual, statement.operands[0], plan::boolConstant(true), otherwise);
     assemble(statement.body);
     if (!statement.otherwise.empty())
-      jump(end);
+      add(Opcode::Jump, end);
     place(otherwise);
     assemble(statement.otherwise);
     place(end);
@@ -187,21 +230,23 @@ private:
     const Label next = newLabel();
     const Label end = newLabel();
     const Register index = newRegister();
-    add(Opcode::Copy, index, newRegister());
+    add(Opcode::Copy, index, plan::intConstant(0));
     place(next);
-    add(Opcode::Next, variable(statement.target), registerOf(statement.operands[0]), index, end);
+    add(Opcode::Next, variable(statement.target), statement.operands[0], index, end);
     const llvm::SaveAndRestore outer(decline_, statement.kind == Statement::Choose ? next : decline_);
     assemble(statement.body);
-    jump(next);
+    add(Opcode::Jump, next);
     place(end);
   }
 
   Program program_;
-  /// A function's variables have the registers from its `root` on.
   std::vector<Entry> functions_;
   std::vector<Address> labels_;
-  Label decline_ = 0;
-  Label leave_ = 0;
+  std::vector<Address> labelFields_;
+  std::map<std::pair<Constant::Kind, Word>, Register> constants_;
+  Cell switchCount_ = 0;
+  Label decline_{};
+  Label leave_{};
 };
 
 } // namespace

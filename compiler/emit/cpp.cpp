@@ -155,15 +155,16 @@ void printRuleSet(const PlannedRules& rules, CodeWriter& out) {
       "};");
 }
 
-/// Prints `head { ... }` with the functions of `plan`, the names that they mention, and then `members`.
+/// Prints `head { ... }` with the functions of `plan`, what they mention, and then `members`.
 void printClass(llvm::StringRef head, const check::Program& program, const plan::Plan& plan, CodeWriter& out,
                 llvm::function_ref<void()> members) {
-  // The functions come first, since printing them is what finds the names.
-  NameEnumerators names;
+  // The functions come first, since printing them is what finds the names and constants.
+  Mentions mentions;
+  const NameEnumerators& names = mentions.names;
   CodeWriter functions(1);
   for (unsigned index = 0; index < plan.functions.size(); ++index) {
     functions.blankLine();
-    printFunction(program, plan, index, names, functions);
+    printFunction(program, plan, index, mentions, functions);
   }
 
   out.block(
@@ -183,6 +184,10 @@ void printClass(llvm::StringRef head, const check::Program& program, const plan:
                 out.line("{},", stringLiteral(name.str()));
             },
             "};");
+        if (!mentions.constants.declarations().empty())
+          out.line("ConstantPool pool_;");
+        for (const std::string& declaration : mentions.constants.declarations())
+          out.line("{}", declaration);
         out.blankLine();
         members();
         out.paste(functions.text());

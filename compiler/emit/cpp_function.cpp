@@ -17,9 +17,10 @@ using plan::VariableId;
 class FunctionPrinter {
 public:
   FunctionPrinter(const check::Program& program, const plan::Plan& plan, const Function& function,
-                  NameEnumerators& names, CodeWriter& out)
-      : program_(program), plan_(plan), function_(function), names_(names), out_(out),
-        readCounts_(function.variables.size()), spellings_(function.variables.size()) {
+                  Mentions& mentions, CodeWriter& out)
+      : program_(program), plan_(plan), function_(function), names_(mentions.names),
+        constants_(mentions.constants), out_(out), readCounts_(function.variables.size()),
+        spellings_(function.variables.size()) {
     plan::walk(function.body, [&](const Statement& statement) {
       for (const Operand& operand : statement.operands)
         if (operand.variable)
@@ -93,7 +94,7 @@ private:
       return floatLiteral(fromWord<double>(operand.word));
     case Type::Str:
     case Type::Enum:
-      return fmt::format("text(cx, {})", stringLiteral(operand.text));
+      return constants_.of("Text", fmt::format("pool_.text({})", stringLiteral(operand.text)), operand.text);
     case Type::DType:
       return dtypeLiteral(fromWord<DType>(operand.word));
     case Type::Op:
@@ -130,10 +131,28 @@ private:
                        spellAll(statement.operands, primitive.takesContext, primitive.isGeneric()));
   }
 
+  /// The member that holds it.
+  std::string constantList(const Statement& statement) {
+    const Type& type = function_.variables[statement.target].type;
+    std::string hint;
+    for (const Operand& element : statement.operands)
+      hint += fmt::format("{} ", type.element().is(Type::Op) ? fromWord<Name>(element.word).str().str()
+                                 : element.type.isText()     ? element.text.str()
+                                                             : spell(element));
+    return constants_.of(cppType(type),
+                         fmt::format("pool_.list<{}>({{{}}})", cppType(type.element()),
+                                     spellAll(statement.operands, false, false)),
+                         hint);
+  }
+
   void declineIf(llvm::StringRef condition) { out_.line("if ({}) {}", condition, decline_->use()); }
 
   void printDefinition(const Statement& statement, const Statement* next) {
     const VariableId target = statement.target;
+    if (statement.makesConstantList()) {
+      spellings_[target] = constantList(statement);
+      return;
+    }
     const std::string value = expression(statement);
     const bool canDecline =
         statement.kind == Statement::Invoke || (statement.primitive && statement.primitive->canDecline);
@@ -260,6 +279,7 @@ private:
   const plan::Plan& plan_;
   const Function& function_;
   NameEnumerators& names_;
+  ConstantMembers& constants_;
   CodeWriter& out_;
   std::vector<unsigned> readCounts_;
   /// The expression that reads each variable.
@@ -277,13 +297,13 @@ std::string cppFunctionName(const plan::Plan& plan, unsigned index) {
   return fmt::format("{}{}_{}", prefixes[function.role], index, identifierStem(function.name));
 }
 
-void printFunction(const check::Program& program, const plan::Plan& plan, unsigned index,
-                   NameEnumerators& names, CodeWriter& out) {
+void printFunction(const check::Program& program, const plan::Plan& plan, unsigned index, Mentions& mentions,
+                   CodeWriter& out) {
   const Function& function = plan.functions[index];
   // A rule is quoted once, above its guards and `after`.
   if (function.source.begin && function.role != plan::Function::Match)
     out.comment(function.source.text());
-  FunctionPrinter(program, plan, function, names, out).print(cppFunctionName(plan, index));
+  FunctionPrinter(program, plan, function, mentions, out).print(cppFunctionName(plan, index));
 }
 
 } // namespace rulec::emit

@@ -155,4 +155,15 @@ const std::string& NameEnumerators::of(Name name) {
   return names_[entry->second].second;
 }
 
+const std::string& ConstantMembers::of(llvm::StringRef type, const std::string& initializer,
+                                       llvm::StringRef hint) {
+  constexpr size_t longestStem = 32;
+  std::string& member = members_[initializer];
+  if (member.empty()) {
+    member = identifierStem(fmt::format("c{}_{}", declarations_.size(), hint.take_front(longestStem))) + "_";
+    declarations_.push_back(fmt::format("const {} {} = {};", type, member, initializer));
+  }
+  return member;
+}
+
 } // namespace rulec::emit

@@ -3,6 +3,8 @@
 
 #include "compiler/plan/plan.h"
 
+#include <llvm/ADT/StringMap.h>
+
 namespace rulec::emit {
 
 /// Indents the lines that it is given.
@@ -52,6 +54,25 @@ public:
 private:
   std::vector<std::pair<Name, std::string>> names_;
   llvm::DenseMap<uint32_t, size_t> indices_;
+};
+
+/// The constants that take memory, which a matcher makes once and keeps as members.
+class ConstantMembers {
+public:
+  /// The member that `initializer` initializes. A new one takes its name from `hint`.
+  const std::string& of(llvm::StringRef type, const std::string& initializer, llvm::StringRef hint);
+  /// In order of first mention, so each comes after those that it is made of.
+  llvm::ArrayRef<std::string> declarations() const { return declarations_; }
+
+private:
+  llvm::StringMap<std::string> members_;
+  std::vector<std::string> declarations_;
+};
+
+/// What the functions of one class mention, and the class has to declare.
+struct Mentions {
+  NameEnumerators names;
+  ConstantMembers constants;
 };
 
 } // namespace rulec::emit

@@ -5,16 +5,10 @@
 // loop over the two orders of a commutative op, which a tree that fired rules could not do without letting a
 // weaker rule's first order beat a stronger rule's second.
 //
-// It is made from the plan, not from the patterns, in three steps. `rulec --dump RULES --stage tree` shows
-// the result.
-//
-// 1. Each way to start a match, which is one variant from one root, becomes an `Entry`: the cheap tests on
-//    its straight path, guards included. Tests in branches and loops are left to the rule.
-// 2. What a test looks at is interned as a `Term`, an expression over the root. So the op of the first
-//    operand's producer has one id in all rules, whatever they call it.
-// 3. The builder takes the term that most entries test and switches on it. Those entries go down the branch
-//    for their values, without that test. The others stay behind for the next term, whose code follows in
-//    sequence. An entry that has no tests left proposes its rule.
+// It is built from the entries of tree_entries.h. The builder takes the term that most entries test and
+// switches on it. Those entries go down the branch for their values, without that test. The others stay
+// behind for the next term, whose code follows in sequence. An entry that has no tests left proposes its
+// rule. `rulec --dump RULES --stage tree` shows the result.
 //
 // For `Relu(Relu(x))`, `Relu(Abs(x))` and `Neg(Neg(x))` that gives, in short:
 //
@@ -27,7 +21,9 @@
 //
 // A classic tree would copy the entries that do not test a term into every branch. That tests nothing twice,
 // but can grow exponentially. Here an entry goes down one branch only, so the tree is never larger than the
-// rules together, and the price is that a node may pass through several switches.
+// rules together, and the price is that a node may pass through several switches. Those share what they can:
+// an operand whose producer, dtype and rank are all tested is read once, and one filter stands before the
+// switches on its sizes.
 //
 // The invariants:
 // - A rule that matches at a node is proposed there. Proposing too much only costs time, since a rule repeats
@@ -39,136 +35,54 @@
 #include "compiler/plan/decision_tree.h"
 
 #include "compiler/plan/function_builder.h"
+#include "compiler/plan/tree_entries.h"
+#include "runtime/engine/builtins/screening.h"
 
 #include <llvm/ADT/DenseSet.h>
 #include <llvm/ADT/MapVector.h>
 #include <llvm/ADT/STLExtras.h>
 
+#include <bit>
+#include <functional>
+#include <set>
 #include <unordered_map>
 
 namespace rulec::plan {
 namespace {
 
-using TermId = uint32_t;
-
-/// Something computed from the root, which is term 0. Its variables are the ids of other terms.
-struct Term {
-  /// Null for the choice of an element of `arguments[0]`.
-  const Primitive* primitive = nullptr;
-  std::vector<Operand> arguments;
-  Type type;
-  Span span;
-};
-
-/// Passes if the term has one of the values, which are constants.
-struct Test {
-  TermId term;
-  std::vector<Operand> values;
-};
-
-struct Entry {
-  unsigned rule;
-  /// Those that the path through the tree has yet to make, in the rule's order.
-  std::vector<Test> tests;
-};
-
-class TermTable {
+/// A term, and all that are computed from it.
+class Dependents {
 public:
-  TermId intern(Term term) {
-    const llvm::hash_code hash = hashOf(term.primitive, term.arguments);
-    for (const TermId id : llvm::make_second_range(llvm::make_range(ids_.equal_range(hash))))
-      if (terms_[id].primitive == term.primitive && terms_[id].type == term.type &&
-          terms_[id].arguments == term.arguments)
-        return id;
-    terms_.push_back(std::move(term));
-    return ids_.emplace(hash, terms_.size() - 1)->second;
-  }
+  Dependents(const TermTable& terms, TermId source) : terms_(terms), source_(source) {}
 
-  const Term& operator[](TermId id) const { return terms_[id]; }
-
-private:
-  std::vector<Term> terms_{Term{nullptr, {}, Type::Node, {}}};
-  std::unordered_multimap<size_t, TermId> ids_;
-};
-
-/// Reads off the tests that every successful run of a block must pass. A variable is a term if a cheap call
-/// computes it from terms and constants. One that a branch assigns never is, nor is anything made from it.
-class TestCollector {
-public:
-  TestCollector(const Plan& plan, const Function& function, TermTable& terms, std::vector<Test>& tests)
-      : plan_(plan), function_(function), terms_(terms), tests_(tests) {}
-
-  void bind(VariableId variable, TermId term) { termOf_[variable] = term; }
-
-  void collect(const Block& block) {
-    for (const Statement& statement : block) {
-      if (termOf_.size() + tests_.size() > maxCollected)
-        return;
-      const std::vector<Operand>& operands = statement.operands;
-      if (statement.kind == Statement::Invoke && plan_.functions[statement.index].role == Function::Rewrite)
-        collectGuards(statement);
-      else if (statement.kind == Statement::Expect && operands.front().variable && readsOnlyTerms(statement))
-        tests_.push_back({termOf_.at(*operands.front().variable), {operands.begin() + 1, operands.end()}});
-      else if (readsOnlyTerms(statement) && isTerm(statement))
-        bind(statement.target, terms_.intern({statement.primitive, translate(operands),
-                                              function_.variables[statement.target].type, statement.span}));
-      // All that follows a choice lies in its body, so the straight path goes on there.
-      if (statement.kind == Statement::Choose)
-        collect(statement.body);
-    }
-  }
-
-private:
-  /// Building the tree recurses on terms and on tests. What it leaves out, the rule still tests itself.
-  static constexpr size_t maxCollected = 512;
-
-  /// Only the choice of an order gets here, since the lists of splits and of readers are not terms.
-  static bool isTerm(const Statement& statement) {
-    return statement.kind == Statement::Choose ||
-           (statement.kind == Statement::Call && statement.primitive->cost == Primitive::Cost::Cheap);
-  }
-
-  bool readsOnlyTerms(const Statement& statement) const {
-    return llvm::all_of(statement.operands, [&](const Operand& operand) {
-      return !operand.variable || termOf_.contains(*operand.variable);
+  bool contains(TermId id) {
+    if (id <= source_)
+      return id == source_;
+    if (const auto known = answers_.find(id); known != answers_.end())
+      return known->second;
+    const bool answer = llvm::any_of(terms_[id].arguments, [&](const Operand& argument) {
+      return argument.variable && contains(*argument.variable);
     });
+    return answers_[id] = answer;
   }
 
-  std::vector<Operand> translate(std::vector<Operand> operands) const {
-    for (Operand& operand : operands)
-      if (operand.variable)
-        operand.variable = termOf_.at(*operand.variable);
-    return operands;
-  }
-
-  /// Follows the path into the rule's `Rewrite`, whose parameters are the terms that the pattern passes.
-  void collectGuards(const Statement& invocation) {
-    const Function& rewrite = plan_.functions[invocation.index];
-    TestCollector guards(plan_, rewrite, terms_, tests_);
-    for (const auto& [parameter, argument] : llvm::enumerate(invocation.operands))
-      if (argument.variable && termOf_.contains(*argument.variable))
-        guards.bind(parameter, termOf_.at(*argument.variable));
-    guards.collect(rewrite.body);
-  }
-
-  const Plan& plan_;
-  const Function& function_;
-  TermTable& terms_;
-  std::vector<Test>& tests_;
-  llvm::DenseMap<VariableId, TermId> termOf_;
+private:
+  const TermTable& terms_;
+  TermId source_;
+  /// Terms share their arguments, so without these the work would double at each level.
+  llvm::SmallDenseMap<TermId, bool, 32> answers_;
 };
 
 class TreeBuilder {
 public:
-  TreeBuilder(const TermTable& terms, Function& tree)
-      : terms_(terms), builder_(tree, Purpose::Dispatch), root_(builder_.addParameter(Type::Node, "root")) {}
+  TreeBuilder(const TermTable& terms, Function& tree) : terms_(terms), builder_(tree, Purpose::Dispatch) {
+    computed_[rootTerm] = builder_.addParameter(Type::Node, "root");
+  }
 
   /// Emits code that proposes the rule of each entry whose tests pass. It may decline once it has.
   void build(std::vector<Entry> entries) {
-    // With nothing left to share, the rule's own code is as quick, except at ruling out an op.
     if (llvm::all_of(entries, [&](const Entry& entry) { return entry.rule == entries.front().rule; }))
-      for (Entry& entry : entries)
-        llvm::erase_if(entry.tests, [&](const Test& test) { return !testsOp(test); });
+      trimLoneRule(entries);
 
     // A rule is proposed as a whole, so once one of its entries is through, the others have nothing to add.
     llvm::SmallDenseSet<unsigned> proposed;
@@ -206,13 +120,110 @@ private:
   /// take more rounds than this, one count has to do.
   static constexpr size_t maxRounds = 64;
 
-  /// `mayBeLast` says that no code follows but that for what is left of `entries`.
+  /// With nothing left to share, a test only saves starting an attempt, and the rule repeats it. That is
+  /// worth the code for ops, and for a few quick tests unless the rule has many entries.
+  void trimLoneRule(std::vector<Entry>& entries) const {
+    const size_t quickTests = entries.size() <= 2 ? 3 : 0;
+    for (Entry& entry : entries) {
+      size_t quickSoFar = 0;
+      for (Test& test : std::exchange(entry.tests, {}))
+        if (testsOp(test) || (!terms_.readsArgument(test.term) && quickSoFar++ < quickTests))
+          entry.tests.push_back(std::move(test));
+    }
+  }
+
+  /// Takes the entries that test `term`. If others need the next step towards it too, it takes those along,
+  /// and makes that step for all. `mayBeLast` says that no code follows but that for what is left.
   void takeAndSwitch(std::vector<Entry>& entries, TermId term, bool mayBeLast) {
-    Branches branches = takeBranches(entries, term);
-    if (mayBeLast && entries.empty())
-      switchOn(term, std::move(branches));
-    else
-      builder_.enclose(Statement::Try, [&] { switchOn(term, std::move(branches)); });
+    const auto emit = [&](FunctionBuilder::Emit code) {
+      if (mayBeLast && entries.empty())
+        code();
+      else
+        builder_.enclose(Statement::Try, [&] { inBlock(code); });
+    };
+    if (const std::optional<TermId> value = valueToFilter(entries, term)) {
+      std::vector<Entry> sized = takeIf(entries, [&](const Entry& each) { return sizeTestOf(each, *value); });
+      return emit([&] { filterBySize(*value, std::move(sized)); });
+    }
+    const TermId step = nextStepTowards(term);
+    Dependents dependents(terms_, step);
+    const auto needsStep = [&](const Entry& entry) {
+      return llvm::any_of(entry.tests, [&](const Test& test) { return dependents.contains(test.term); });
+    };
+    const auto needsOnlyStep = [&](const Entry& entry) {
+      return needsStep(entry) &&
+             !llvm::is_contained(llvm::map_range(entry.tests, std::mem_fn(&Test::term)), term);
+    };
+    if (step == term || llvm::none_of(entries, needsOnlyStep)) {
+      Branches branches = takeBranches(entries, term);
+      return emit([&] { switchOn(term, std::move(branches)); });
+    }
+    std::vector<Entry> sharers = takeIf(entries, needsStep);
+    emit([&] {
+      compute(step);
+      build(std::move(sharers));
+    });
+  }
+
+  static std::vector<Entry> takeIf(std::vector<Entry>& entries, llvm::function_ref<bool(const Entry&)> fits) {
+    std::vector<Entry> taken;
+    for (Entry& entry : std::exchange(entries, {}))
+      (fits(entry) ? taken : entries).push_back(std::move(entry));
+    return taken;
+  }
+
+  /// Null if the entry asks for no size of the value.
+  const Test* sizeTestOf(const Entry& entry, TermId value) const {
+    const auto found = llvm::find_if(entry.tests, [&](const Test& test) {
+      return terms_[test.term].calls(Overload::ProvenSize) &&
+             terms_[test.term].arguments[0].variable == value;
+    });
+    return found == entry.tests.end() ? nullptr : &*found;
+  }
+
+  /// The value whose type `term` looks at, if the entries that ask for its sizes would take several switches.
+  std::optional<TermId> valueToFilter(llvm::ArrayRef<Entry> entries, TermId term) const {
+    const Term& next = terms_[term];
+    if (!next.calls(Overload::RankOf) && !next.calls(Overload::DTypeOf) && !next.calls(Overload::ProvenSize))
+      return std::nullopt;
+    const std::optional<TermId> value = next.arguments[0].variable;
+    if (!value || !computed_.contains(*value) || llvm::is_contained(filtered_, *value))
+      return std::nullopt;
+    llvm::SmallDenseSet<TermId> axes;
+    for (const Entry& entry : entries)
+      if (const Test* test = sizeTestOf(entry, *value))
+        axes.insert(test->term);
+    return axes.size() > 1 ? value : std::nullopt;
+  }
+
+  /// Rules out all the entries with one test, for most values that have none of their sizes.
+  void filterBySize(TermId value, std::vector<Entry> entries) {
+    constexpr size_t sizesPerWord = 2;
+    std::set<int64_t> sizes;
+    for (const Entry& entry : entries)
+      for (const Operand& size : sizeTestOf(entry, value)->values)
+        sizes.insert(fromWord<int64_t>(size.word));
+    std::vector<Operand> words(std::bit_ceil(sizes.size() / sizesPerWord), intConstant(0));
+    for (const int64_t size : sizes) {
+      const auto [word, bit] = builtins::placeInSizeFilter(size, words.size());
+      words[word].word = Word{static_cast<uint64_t>(words[word].word) | bit};
+    }
+    const Span span = terms_[value].span;
+    const Operand filter = builder_.makeList(Type::list(Type::Int), std::move(words), span);
+    builder_.expect(builder_.call(Overload::MayHaveSizeIn, {compute(value), filter}, span),
+                    boolConstant(true), span);
+    filtered_.push_back(value);
+    build(std::move(entries));
+    filtered_.pop_back();
+  }
+
+  /// The first term that `compute` would have to work out from the root, or else `id` itself.
+  TermId nextStepTowards(TermId id) const {
+    for (const Operand& argument : terms_[id].arguments)
+      if (argument.variable && terms_.readsRoot(*argument.variable) &&
+          !computed_.contains(*argument.variable))
+        return nextStepTowards(*argument.variable);
+    return id;
   }
 
   /// Takes each entry that tests a term with votes, and files it under the one that has most.
@@ -279,51 +290,51 @@ private:
   }
 
   void switchOn(TermId term, Branches branches) {
-    llvm::DenseMap<TermId, Operand> computed{{0, root_}};
-    const Operand subject = compute(term, computed);
+    const Operand subject = compute(term);
     if (branches.values.size() > 1) {
       builder_.select(subject, branches.values, terms_[term].span,
-                      [&](size_t i) { build(std::move(branches.entries[i])); });
+                      [&](size_t i) { inBlock([&] { build(std::move(branches.entries[i])); }); });
       return;
     }
     builder_.expect(subject, branches.values.front(), terms_[term].span);
     build(std::move(branches.entries.front()));
   }
 
-  /// The builder reuses what the path to here has computed. That holds for the choice of an order too, so all
-  /// tests below it see the operands in one order, as the rule does.
-  ///
-  /// Terms share their arguments, so without `computed` the work would double at each level.
-  Operand compute(TermId id, llvm::DenseMap<TermId, Operand>& computed) {
-    if (const auto known = computed.find(id); known != computed.end())
+  /// Reuses what the path to here has computed. That holds for the choice of an order too, so all tests below
+  /// it see the operands in one order, as the rule does.
+  Operand compute(TermId id) {
+    if (const auto* known = computed_.find(id); known != computed_.end())
       return known->second;
     const Term& term = terms_[id];
     std::vector<Operand> arguments;
     for (const Operand& argument : term.arguments)
-      arguments.push_back(argument.variable ? compute(*argument.variable, computed) : argument);
-    return computed[id] = term.primitive
-                              ? builder_.call(*term.primitive, std::move(arguments), term.type, term.span)
-                              : builder_.choose(arguments.front(), term.span);
+      arguments.push_back(argument.variable ? compute(*argument.variable) : argument);
+    const Operand result = term.primitive
+                               ? builder_.call(*term.primitive, std::move(arguments), term.type, term.span)
+                               : builder_.choose(arguments.front(), term.span);
+    return computed_[id] = result;
+  }
+
+  /// What a block computes ends with it.
+  void inBlock(FunctionBuilder::Emit emit) {
+    const size_t outside = computed_.size();
+    emit();
+    while (computed_.size() > outside)
+      computed_.pop_back();
   }
 
   const TermTable& terms_;
   FunctionBuilder builder_;
-  Operand root_;
+  /// On the path to the current point: the terms at hand, and the values that have passed a filter.
+  llvm::MapVector<TermId, Operand> computed_;
+  std::vector<TermId> filtered_;
 };
 
 } // namespace
 
 Function buildDecisionTree(const Plan& plan, llvm::ArrayRef<unsigned> rules) {
   TermTable terms;
-  std::vector<Entry> entries;
-  for (const unsigned rule : rules) {
-    const Function& match = plan.functions[plan.matches[rule]];
-    for (const Statement& attempt : match.body) {
-      TestCollector collector(plan, match, terms, entries.emplace_back(Entry{rule, {}}).tests);
-      collector.bind(0, 0);
-      collector.collect(attempt.body);
-    }
-  }
+  std::vector<Entry> entries = collectEntries(plan, rules, terms);
   Function tree;
   tree.role = Function::Tree;
   TreeBuilder(terms, tree).build(std::move(entries));

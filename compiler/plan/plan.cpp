@@ -2,6 +2,7 @@
 
 #include "compiler/plan/decision_tree.h"
 #include "compiler/plan/lower_pattern.h"
+#include "compiler/plan/unread_lists.h"
 
 #include <llvm/ADT/STLExtras.h>
 
@@ -114,6 +115,7 @@ private:
         });
       }
     }
+    dropUnreadLists(function);
     return function;
   }
 
@@ -145,6 +147,10 @@ bool Statement::belongsToPattern() const {
     return false;
   }
   llvm_unreachable("every purpose returns");
+}
+
+bool Statement::makesConstantList() const {
+  return kind == MakeList && llvm::none_of(operands, [](const Operand& each) { return each.variable; });
 }
 
 Plan makePlan(const check::Program& program) { return Planner(program).run(); }

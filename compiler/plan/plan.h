@@ -88,6 +88,8 @@ struct Statement {
 
   /// Whether it comes from `before`. The function that matches a pattern may test guards too.
   bool belongsToPattern() const;
+  /// Whether it is a `MakeList` of constants, which a back end makes only once.
+  bool makesConstantList() const;
 };
 
 struct Function {

@@ -42,7 +42,17 @@ constexpr size_t maxMultiples = 8;
 /// Of the lower bound of one atom. Each costs a visit to all atoms that have it inside them.
 constexpr size_t maxRaises = 256;
 
-enum class Question : uint8_t { Add, Subtract, Multiply, FloorDivide, DivideExactly, Broadcast, Equal, Less };
+enum class Question : uint8_t {
+  Add,
+  Subtract,
+  Multiply,
+  FloorDivide,
+  DivideExactly,
+  Broadcast,
+  Equal,
+  Less,
+  Number
+};
 
 llvm::StringRef bytesOf(llvm::ArrayRef<Dim> dims) {
   return {reinterpret_cast<const char*>(dims.data()), dims.size() * sizeof(Dim)};
@@ -507,6 +517,17 @@ std::optional<bool> DimTable::equal(Dim a, Dim b) {
   if (a == b || (a.isNumber() && b.isNumber()))
     return a == b;
   return impl_->rememberTruth(Question::Equal, a, b, [&] { return impl_->equal(a, b); });
+}
+
+Dim DimTable::provenNumber(Dim dim) {
+  if (dim.isExpression())
+    dim = resolve(dim);
+  if (!dim.isExpression())
+    return dim;
+  return impl_->remember(Question::Number, dim, {}, [&] {
+    const Interval bounds = impl_->bounds(dim);
+    return bounds.isPoint() ? Dim::number(static_cast<int64_t>(bounds.low())) : Dim();
+  });
 }
 
 std::optional<bool> DimTable::less(Dim a, Dim b) {

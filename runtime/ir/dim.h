@@ -94,6 +94,8 @@ public:
   /// Comparisons have an answer only if it is the same for every size of every symbol.
   std::optional<bool> equal(Dim a, Dim b);
   std::optional<bool> less(Dim a, Dim b);
+  /// The number that `equal` finds equal to `dim`, or unknown if there is none.
+  Dim provenNumber(Dim dim);
 
   /// In the syntax of rules: `3`, `batch`, `2 * div(h, 2) + 1`, and `_` for unknown.
   std::string str(Dim dim) const;

@@ -17,6 +17,7 @@
 #include "runtime/engine/builtins/optionals.h"
 #include "runtime/engine/builtins/readers.h"
 #include "runtime/engine/builtins/scalars.h"
+#include "runtime/engine/builtins/screening.h"
 #include "runtime/engine/builtins/sizes.h"
 #include "runtime/engine/builtins/strings.h"
 #include "runtime/engine/builtins/subgraphs.h"

@@ -11,6 +11,8 @@ NameTable::NameTable(std::initializer_list<std::string_view> spellings) {
   }
 }
 
+Text ConstantPool::text(std::string_view bytes) { return Text::copy(arena_, bytes); }
+
 void RuleSetDescription::addPass(std::string_view name, bool isOptional, Names after, Names before,
                                  Names with) {
   auto strings = [](Names names) { return std::vector<std::string>(names.begin(), names.end()); };

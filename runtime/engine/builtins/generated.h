@@ -25,6 +25,19 @@ private:
   std::vector<unsigned> indices_;
 };
 
+/// Holds the constant lists and texts of a matcher. Each is made once, so small code counts for more than
+/// speed.
+class ConstantPool {
+public:
+  Text text(std::string_view bytes);
+  template <typename T> LLVM_ATTRIBUTE_NOINLINE List<T> list(std::initializer_list<T> elements) {
+    return List<T>::copy(arena_, elements);
+  }
+
+private:
+  Arena arena_;
+};
+
 /// Fills in a rule set from plain constants, which compile much faster than its containers would.
 class RuleSetDescription : public RuleSet {
 protected:
@@ -74,13 +87,11 @@ protected:
   void addResult(Presence presence, std::optional<uint32_t> dtypeOfOperand,
                  std::optional<uint32_t> shapeOfOperand, DType fixedDType);
   void setTypeFunction(size_t op, size_t result, Names hostFunctions, TypeCode code);
-  Word textWord(std::string_view text) { return toWord(Text::copy(constants_, text)); }
-  Word listWord(std::initializer_list<Word> elements) {
-    return toWord(List<Word>::copy(constants_, elements));
-  }
+  Word textWord(std::string_view text) { return toWord(constants_.text(text)); }
+  Word listWord(std::initializer_list<Word> elements) { return toWord(constants_.list(elements)); }
 
 private:
-  Arena constants_;
+  ConstantPool constants_;
 };
 
 /// For a dialect of which the files have only bodies.

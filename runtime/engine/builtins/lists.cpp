@@ -72,6 +72,10 @@ uint64_t stepCount(int64_t start, int64_t stop, int64_t step) {
 } // namespace
 
 Places placesOfSlice(MatchContext& cx, int64_t size, Opt<int64_t> start, Opt<int64_t> stop, int64_t step) {
+  // The usual slice needs none of the algebra of sizes.
+  if (const int64_t first = unwrap(start).value_or(0), end = unwrap(stop).value_or(size);
+      step == 1 && 0 <= first && first < end && end <= size)
+    return {first, static_cast<size_t>(end - first)};
   const auto bound = [](Opt<int64_t> given) {
     const std::optional<int64_t> index = unwrap(given);
     return index ? std::optional(geometry::sliceBound(*index)) : std::nullopt;

@@ -4,7 +4,7 @@
 
 #include "runtime/tensor/dtype.h"
 
-#include <llvm/Support/CheckedArithmetic.h>
+#include <llvm/Support/MathExtras.h>
 
 #include <cmath>
 #include <cstdint>
@@ -25,9 +25,20 @@ template <typename T> T bitXor(T a, T b) { return a ^ b; }
 inline bool logicalNot(bool value) { return !value; }
 inline int64_t invertBits(int64_t value) { return ~value; }
 
-inline std::optional<int64_t> addInts(int64_t a, int64_t b) { return llvm::checkedAdd(a, b); }
-inline std::optional<int64_t> subtractInts(int64_t a, int64_t b) { return llvm::checkedSub(a, b); }
-inline std::optional<int64_t> multiplyInts(int64_t a, int64_t b) { return llvm::checkedMul(a, b); }
+/// LLVM's `checkedAdd` and its kin compute with `APInt`, at thirty times the cost.
+template <auto Overflows> std::optional<int64_t> unlessOverflow(int64_t a, int64_t b) {
+  int64_t result = 0;
+  return Overflows(a, b, result) ? std::nullopt : std::optional(result);
+}
+inline std::optional<int64_t> addInts(int64_t a, int64_t b) {
+  return unlessOverflow<llvm::AddOverflow<int64_t>>(a, b);
+}
+inline std::optional<int64_t> subtractInts(int64_t a, int64_t b) {
+  return unlessOverflow<llvm::SubOverflow<int64_t>>(a, b);
+}
+inline std::optional<int64_t> multiplyInts(int64_t a, int64_t b) {
+  return unlessOverflow<llvm::MulOverflow<int64_t>>(a, b);
+}
 inline std::optional<int64_t> negateInt(int64_t value) { return subtractInts(0, value); }
 inline std::optional<int64_t> absInt(int64_t value) { return value < 0 ? negateInt(value) : value; }
 std::optional<int64_t> floorDivideInts(int64_t a, int64_t b);

@@ -1,1 +1,1 @@
-rulec_library(rulec_interpreter image.cpp interpreter.cpp module.cpp thunks.cpp LINK rulec_builtins)
+rulec_library(rulec_interpreter image.cpp interpreter.cpp machine.cpp module.cpp LINK rulec_builtins)

@@ -1,7 +1,8 @@
 // A plan, printed for the interpreter.
 //
 // Functions cannot recurse, so every variable and constant of a program has a register of its own, and a
-// call needs no frame.
+// call needs no frame. A function's registers start with its link, which says who has invoked it, and go on
+// with its parameters.
 #pragma once
 
 #include "runtime/support/list.h"
@@ -9,50 +10,44 @@
 #include <memory>
 #include <vector>
 
-namespace rulec {
-class MatchContext;
-} // namespace rulec
-
 namespace rulec::bytecode {
 
-using Register = uint32_t;
-using Address = uint32_t;
+/// An instruction is a run of cells: its opcode, and then the fields that are named here.
+using Cell = uint32_t;
+using Register = Cell;
+/// An index into `Program::code`.
+using Address = Cell;
 
-/// Calls a built-in function on registers. False if it declines.
-using Thunk = bool (*)(MatchContext& cx, const Word* registers, const Register* arguments, Word& result);
-
-enum class Opcode : uint8_t {
-  /// `a = thunk(operands[b...])`, or go to `target` if it declines. The thunk is that of overload `c`.
-  Call,
-  /// `a =` what the function at `b` returns, or go to `target` if it declines.
+enum class Opcode : Cell {
+  /// `result otherwise address link count arguments...`. Goes to `otherwise` if the function declines.
   Invoke,
-  /// `a = b`
-  Copy,
-  /// `a = [operands[b...]]`, with `c` elements.
-  MakeList,
-  /// Go to `target`.
-  Jump,
-  /// Go to `target` unless `a == b`.
-  JumpUnlessEqual,
-  /// Go to the one of `cases[b...]`, `c` in all, that equals `a`; else to `target`.
-  Switch,
-  /// `a = b[c++]`, or go to `target` at the end of the list.
-  Next,
-  /// Add rule `a` to the candidates.
-  Propose,
-  /// Return `a`.
+  /// `link value`
   Return,
+  /// `link`
   Decline,
+  /// `to from`
+  Copy,
+  /// `result count elements...`
+  MakeList,
+  /// `target`
+  Jump,
+  /// `a b target`
+  JumpUnlessEqual,
+  /// `subject number otherwise`. Goes to the `Case` of that switch which has the subject's value.
+  Switch,
+  /// `element list index end`. Does `element = list[index++]`, or goes to `end`.
+  Next,
+  /// `rule`. Adds it to the candidates.
+  Propose,
+  /// `result expected otherwise arguments...`. Calls a built-in function, and goes to `otherwise` if that
+  /// declines or leaves the two registers unequal. To accept any result, both name one register.
+  ///
+  /// Each overload has an opcode of its own from here on.
+  FirstCall,
 };
 
-struct Instruction {
-  Opcode opcode = Opcode::Decline;
-  uint32_t a = 0;
-  uint32_t b = 0;
-  uint32_t c = 0;
-  Address target = 0;
-  Thunk thunk = nullptr;
-};
+/// Overloads are numbered in the order of primitives.def.
+Opcode callOf(uint32_t overload);
 
 struct Constant {
   /// All but `Plain` have another word in each process.
@@ -62,32 +57,36 @@ struct Constant {
   Kind kind = Plain;
 };
 
-/// The cases of one switch are sorted by key.
-struct Case {
-  Constant value;
-  Address target = 0;
-
-  Word key() const { return value.word; }
+/// Made once, before any code runs.
+struct ConstantList {
+  Register list = 0;
+  std::vector<Register> elements;
 };
 
-/// A function whose first parameter is a node, such as the root of a match. Any others follow that register.
+struct Case {
+  /// Of its switch. They start at 1.
+  Cell number = 0;
+  Constant value;
+  Address target = 0;
+};
+
 struct Entry {
   Address address = 0;
-  Register root = 0;
+  Register link = 0;
 };
 
 struct Program {
-  std::vector<Instruction> code;
-  std::vector<Register> operands;
+  std::vector<Cell> code;
   std::vector<Case> cases;
   /// What each register holds at first.
   std::vector<Constant> registers;
+  std::vector<ConstantList> lists;
   /// Holds what constants point at.
   std::shared_ptr<Arena> arena;
 
-  /// By pass.
+  /// By pass. Each takes a root.
   std::vector<Entry> trees;
-  /// By rule. Each returns if it has rewritten the graph, and declines otherwise.
+  /// By rule. Each takes a root, returns if it has rewritten the graph, and declines otherwise.
   std::vector<Entry> rules;
   /// Each takes a node and a number of results, and gives a list.
   std::vector<Entry> nodeFunctions;

@@ -2,11 +2,8 @@
 #include "runtime/engine/interpreter/image.h"
 
 #include "runtime/engine/interpreter/module.h"
-#include "runtime/engine/interpreter/thunks.h"
 #include "runtime/ir/archive.h"
 #include "runtime/ir/dialect.h"
-
-#include <algorithm>
 
 namespace rulec {
 
@@ -26,11 +23,6 @@ RULEC_TRANSFER_FIELDS(OptionInfo, name, documentation, place, type, kind, isList
 
 namespace rulec::bytecode {
 
-void transfer(auto& archive, MaybeConst<Instruction> auto& instruction) {
-  auto& [opcode, a, b, c, target, thunk] = instruction;
-  archive(opcode, a, b, c, target);
-}
-
 void transfer(auto& archive, MaybeConst<Constant> auto& constant) {
   auto& [word, kind] = constant;
   archive(kind);
@@ -46,26 +38,10 @@ void transfer(auto& archive, MaybeConst<Constant> auto& constant) {
   }
 }
 
-RULEC_TRANSFER_FIELDS(Case, value, target)
-RULEC_TRANSFER_FIELDS(Entry, address, root)
-
-/// Mends what differs from one process to the next.
-static void relocate(Program& program) {
-  for (Instruction& step : program.code) {
-    if (step.opcode == Opcode::Call)
-      step.thunk = thunkOf(step.c);
-    // Names have other ids in this process.
-    else if (step.opcode == Opcode::Switch)
-      std::ranges::sort(llvm::MutableArrayRef(program.cases).slice(step.b, step.c), {}, &Case::key);
-  }
-}
-
-template <MaybeConst<Program> P> void transfer(auto& archive, P& program) {
-  auto& [code, operands, cases, registers, arena, trees, rules, nodeFunctions] = program;
-  archive(code, operands, cases, registers, arena, trees, rules, nodeFunctions);
-  if constexpr (!std::is_const_v<P>)
-    relocate(program);
-}
+RULEC_TRANSFER_FIELDS(ConstantList, list, elements)
+RULEC_TRANSFER_FIELDS(Case, number, value, target)
+RULEC_TRANSFER_FIELDS(Entry, address, link)
+RULEC_TRANSFER_FIELDS(Program, code, cases, registers, lists, arena, trees, rules, nodeFunctions)
 
 RULEC_TRANSFER_FIELDS(TypeProgram, op, result, program)
 RULEC_TRANSFER_FIELDS(Bodies, items, program)

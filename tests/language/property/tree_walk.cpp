@@ -1,6 +1,6 @@
 #include "tests/language/property/tree_walk.h"
 
-#include "runtime/engine/interpreter/thunks.h"
+#include "runtime/engine/interpreter/machine.h"
 #include "runtime/engine/rewrite/match_context.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -95,12 +95,10 @@ Word TreeWalk::constant(const Expr& expr) {
 
 std::optional<Word> TreeWalk::call(const Expr& expr, Yielded& yielded) {
   llvm::SmallVector<Word> arguments;
-  llvm::SmallVector<bytecode::Register> positions;
   for (const Expr& operand : expr.operands) {
     const std::optional<Word> argument = evaluate(operand, yielded);
     if (!argument)
       return std::nullopt;
-    positions.push_back(arguments.size());
     arguments.push_back(*argument);
   }
 
@@ -109,11 +107,7 @@ std::optional<Word> TreeWalk::call(const Expr& expr, Yielded& yielded) {
       bind(parameter, argument);
     return evaluate(expr.function->body, yielded);
   }
-  Word result{};
-  const bytecode::Thunk thunk = bytecode::thunkOf(static_cast<uint32_t>(expr.primitive->overload));
-  if (!thunk(context_, arguments.data(), positions.data(), result))
-    return std::nullopt;
-  return result;
+  return bytecode::callBuiltin(context_, static_cast<uint32_t>(expr.primitive->overload), arguments);
 }
 
 std::optional<Word> TreeWalk::gather(const Expr& expr) {

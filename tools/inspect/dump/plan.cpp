@@ -60,7 +60,8 @@ private:
     while (isTree() && !statements.empty() && !proposes(statements.back()))
       statements = statements.drop_back();
     for (const Statement& statement : statements) {
-      const bool isOnTheWay = statement.kind == Statement::Call || statement.kind == Statement::Expect;
+      const bool isOnTheWay =
+          llvm::is_contained({Statement::Call, Statement::MakeList, Statement::Expect}, statement.kind);
       if (!isTree() || isOnTheWay || proposes(statement))
         print(statement);
     }

@@ -1,11 +1,9 @@
 #include "tools/inspect/probe/walker.h"
 
-#include "runtime/engine/interpreter/thunks.h"
+#include "runtime/engine/interpreter/machine.h"
 #include "runtime/engine/rewrite/match_memo.h"
 
 #include <llvm/ADT/STLExtras.h>
-
-#include <numeric>
 
 namespace rulec::probe {
 namespace {
@@ -121,14 +119,11 @@ Walker::Flow Walker::loop(const Statement& statement, Frame& frame) {
 }
 
 Walker::Flow Walker::callPrimitive(const Statement& statement, Frame& frame) {
-  const llvm::SmallVector<Word, 8> words = readOperands(statement, frame);
-  llvm::SmallVector<bytecode::Register, 8> registers(words.size());
-  std::iota(registers.begin(), registers.end(), 0);
-  Word word{};
-  const bytecode::Thunk thunk = bytecode::thunkOf(static_cast<uint32_t>(statement.primitive->overload));
-  if (!thunk(context_, words.data(), registers.data(), word))
+  const std::optional<Word> word = bytecode::callBuiltin(
+      context_, static_cast<uint32_t>(statement.primitive->overload), readOperands(statement, frame));
+  if (!word)
     return Flow::Decline;
-  set(frame, statement, word);
+  set(frame, statement, *word);
   return Flow::Next;
 }
 
