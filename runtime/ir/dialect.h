@@ -56,6 +56,9 @@ public:
   /// the outputs of its subgraphs. The node has one of this dialect's schemas, and need not be live.
   /// Fails if the node cannot be valid.
   virtual llvm::Error inferResultTypes(const Node& node, llvm::MutableArrayRef<Type> types) const = 0;
+  /// Whether that, for a node without subgraphs, sets no property and goes only by what inference.cpp puts in
+  /// its `Fingerprint`. The answers are then remembered.
+  virtual bool infersLocally() const { return false; }
   /// Fills in what follows from the operands of `node` for the inputs of one of its subgraphs.
   virtual void inferSubgraphInputs(const Node& /*node*/, const Graph& /*subgraph*/,
                                    llvm::MutableArrayRef<Type> /*types*/) const {}
@@ -119,13 +122,19 @@ public:
   }
 
   /// Whether the readers of `old` may read the existing value `substitute`, as far as the dialect's
-  /// properties and records go.
+  /// properties and records go. It must hold if neither value has any.
   virtual bool recordsAgree(const Value& old, const Value& substitute) const {
     return sameProperties(old, substitute, valueProperties());
   }
 
   /// False for a rewrite that is sound, but would leave a graph that the format's own tools mishandle.
   virtual bool allows(const PlannedChange& /*change*/) const { return true; }
+  /// A quick look, which a dialect that overrides `allows` must override too. False if `allows` is sure to
+  /// hold for the rewrite that adds `built`, and gives all readers of `old` to `substitute`.
+  virtual bool mayForbid(const Model& /*model*/, llvm::ArrayRef<Node*> /*built*/, const Value& /*old*/,
+                         const Value& /*substitute*/) const {
+    return false;
+  }
 };
 
 } // namespace rulec

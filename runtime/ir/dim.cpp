@@ -425,6 +425,8 @@ Dim DimTable::resolve(Dim dim) const { return impl_->equals.empty() ? dim : impl
 
 size_t DimTable::assumptionCount() const { return impl_->assumptionCount; }
 
+DimTable::Progress DimTable::progress() const { return {impl_->assumptionCount, impl_->anonymousCount}; }
+
 Dim DimTable::add(Dim a, Dim b) {
   if (int64_t sum = 0; a.isNumber() && b.isNumber())
     return llvm::AddOverflow(a.value(), b.value(), sum) ? Dim() : Dim::number(sum);

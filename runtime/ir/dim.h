@@ -73,6 +73,9 @@ public:
   Dim resolve(Dim dim) const;
   /// Grows whenever an assumption tells something new.
   size_t assumptionCount() const;
+  /// If this is the same after a computation as before, then doing it again would give the same dims.
+  using Progress = std::pair<size_t, size_t>;
+  Progress progress() const;
 
   Dim add(Dim a, Dim b);
   Dim subtract(Dim a, Dim b);

@@ -6,7 +6,7 @@
 
 namespace rulec {
 
-bool mayHaveEffects(const Node& node) {
+bool reachesEffects(const Node& node) {
   llvm::SmallSetVector<const Graph*, 4> reached;
   const auto actsItself = [&](const Node& each) {
     each.forEachSubgraph([&](const Graph& subgraph) { reached.insert(&subgraph); });

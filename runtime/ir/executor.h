@@ -37,7 +37,6 @@ public:
   /// Appends a node that runs whenever `graph` does, and watches some values. Only `load` can take the model
   /// afterwards. Probes are numbered from 0.
   virtual void addProbe(Graph& graph, size_t probe, llvm::ArrayRef<Value*> values) const = 0;
-  virtual bool isProbe(const Node& node) const = 0;
   /// The session does not optimize, runs on the calling thread, and prints nothing.
   virtual llvm::Expected<std::unique_ptr<Session>> load(Model& model) const = 0;
   /// Whether a run failed with this message because the runtime believed a declared shape.

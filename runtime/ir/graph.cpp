@@ -5,52 +5,8 @@
 #include <llvm/ADT/STLExtras.h>
 
 #include <array>
-#include <cassert>
 
 namespace rulec {
-
-void Use::set(Value* value) {
-  if (!user_->isLive()) {
-    value_ = value;
-    return;
-  }
-  unlink();
-  value_ = value;
-  link();
-}
-
-void Value::moveUsesTo(Value& other) {
-  assert(&other != this);
-  while (firstUse_)
-    firstUse_->set(&other);
-}
-
-void Use::link() {
-  if (!value_)
-    return;
-  next_ = nullptr;
-  if (Use* first = value_->firstUse_) {
-    previous_ = first->previous_;
-    previous_->next_ = this;
-    first->previous_ = this;
-  } else {
-    previous_ = this;
-    value_->firstUse_ = this;
-  }
-  ++value_->useCount_;
-  value_->outputCount_ += user_->kind() == NodeKind::Outputs;
-}
-
-void Use::unlink() {
-  if (!value_)
-    return;
-  Use*& first = value_->firstUse_;
-  (next_ ? next_ : first)->previous_ = previous_;
-  (this == first ? first : previous_->next_) = next_;
-  next_ = previous_ = nullptr;
-  --value_->useCount_;
-  value_->outputCount_ -= user_->kind() == NodeKind::Outputs;
-}
 
 Name pseudoOp(NodeKind kind) {
   static const std::array names{Name(), Name("<constant>"), Name("<input>"), Name("<outputs>")};
@@ -86,34 +42,10 @@ void Graph::setOutputs(llvm::ArrayRef<Value*> values) {
   outputs_ = &node;
   node.previous_ = last;
   (last ? last->next_ : first_) = &node;
-  assignOrder(node);
+  node.order_ = endLabel;
   node.isLive_ = true;
   for (Use& use : node.operands())
     use.link();
-}
-
-void Graph::link(Node& position, Node& node) {
-  node.next_ = &position;
-  node.previous_ = position.previous_;
-  (node.previous_ ? node.previous_->next_ : first_) = &node;
-  position.previous_ = &node;
-  assignOrder(node);
-}
-
-void Graph::unlink(Node& node) {
-  (node.previous_ ? node.previous_->next_ : first_) = node.next_;
-  node.next_->previous_ = node.previous_;
-}
-
-void Graph::insertBefore(Node& position, Node& node) {
-  assert(!node.isLive_ && node.graph_ == this && position.isLive_ && position.graph_ == this);
-  link(position, node);
-  node.isLive_ = true;
-  for (Use& use : node.operands())
-    use.link();
-  node.forEachSubgraph([&](Graph& subgraph) { subgraph.owner_ = &node; });
-  if (node.kind_ == NodeKind::Constant)
-    Model::tensorOf(node).setLoose(false);
 }
 
 void Graph::moveBefore(Node& position, Node& node) {
@@ -123,24 +55,28 @@ void Graph::moveBefore(Node& position, Node& node) {
   link(position, node);
 }
 
-void Graph::erase(Node& node) {
-  assert(node.isLive_ && node.graph_ == this && &node != outputs_);
-  if (node.kind_ == NodeKind::Input)
-    llvm::erase(inputs_, node.result());
-  unlink(node);
-  retire(node);
+void Graph::takeOver(Node& node) {
+  node.forEachSubgraph([&](Graph& subgraph) { subgraph.owner_ = &node; });
+  if (node.kind_ == NodeKind::Constant)
+    Model::tensorOf(node).setLoose(false);
 }
 
-void Graph::retire(Node& node) {
-  for (Use& use : node.operands())
-    use.unlink();
-  node.isLive_ = false;
+void Graph::letGo(Node& node) {
+  if (node.kind_ == NodeKind::Input)
+    llvm::erase(inputs_, node.result());
+  retireSubgraphs(node);
+}
+
+void Graph::retireSubgraphs(Node& node) {
   node.forEachSubgraph([&](Graph& subgraph) {
     if (subgraph.owner_ != &node)
       return;
     subgraph.owner_ = nullptr;
-    for (Node* inner = subgraph.first_; inner; inner = inner->next_)
+    subgraph.size_ = {};
+    for (Node* inner = subgraph.first_; inner; inner = inner->next_) {
       retire(*inner);
+      retireSubgraphs(*inner);
+    }
   });
 }
 

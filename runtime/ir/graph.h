@@ -13,6 +13,9 @@
 #include <llvm/ADT/STLFunctionalExtras.h>
 #include <llvm/ADT/iterator_range.h>
 
+#include <algorithm>
+#include <cassert>
+#include <utility>
 #include <vector>
 
 namespace rulec {
@@ -58,6 +61,7 @@ public:
 private:
   friend class Graph;
   friend class Model;
+  friend class Value;
 
   void link();
   void unlink();
@@ -83,7 +87,7 @@ public:
   bool isOutput() const { return outputCount_ > 0; }
   /// How many of its uses return it.
   size_t outputCount() const { return outputCount_; }
-  /// Makes all that read it read another value. Rewrites do not take this way, since they must be checked.
+  /// Makes all that read it read another value, and checks nothing.
   void moveUsesTo(Value& other);
 
   Type type;
@@ -229,6 +233,12 @@ public:
   llvm::iterator_range<LinkIterator<Node>> nodes() const {
     return {LinkIterator<Node>(first_), LinkIterator<Node>(outputs_)};
   }
+  /// How many those are, and how many operands and results they have together.
+  struct Size {
+    size_t nodes = 0;
+    size_t slots = 0;
+  };
+  Size size() const { return size_; }
   llvm::ArrayRef<Value*> inputs() const { return inputs_; }
   /// The node whose operands the graph returns. Their names are the names of the outputs.
   Node& outputs() const { return *outputs_; }
@@ -253,13 +263,23 @@ public:
 private:
   friend class Model;
 
+  // The labels behind `Node::isBefore`; see node_order.cpp.
+  static constexpr unsigned labelBits = 63;
+  /// That of a graph's last node, which lies outside every range and so never changes.
+  static constexpr uint64_t endLabel = uint64_t{1} << labelBits;
+  /// Halving the gap would use it up after 63 appended nodes; steps of this size last for 2^31.
+  static constexpr uint64_t maxLabelStep = uint64_t{1} << 32;
+
   /// Puts a node into the list, or takes it out, without regard to what it reads.
   void link(Node& position, Node& node);
   void unlink(Node& node);
-  static void assignOrder(Node& node);
   static void spreadOrders(Node& node);
-  /// Ends the life of a node and of all that is nested in it.
+  /// What is left of `insertBefore` and `erase` for a node that has subgraphs or is no op.
+  static void takeOver(Node& node);
+  void letGo(Node& node);
+  /// Ends the life of a node, and of all that is nested in the subgraphs that it still owns.
   static void retire(Node& node);
+  static void retireSubgraphs(Node& node);
 
   Model* model_ = nullptr;
   Graph* parent_ = nullptr;
@@ -268,7 +288,10 @@ private:
   Node* first_ = nullptr;
   Node* outputs_ = nullptr;
   std::vector<Value*> inputs_;
+  Size size_;
 };
+
+#include "runtime/ir/graph_edits.inc"
 
 /// The same value, or constants of equal dtype, shape and bytes.
 inline bool sameValue(const Value* a, const Value* b) {

@@ -2,6 +2,7 @@
 
 #include "runtime/ir/arguments.h"
 #include "runtime/ir/call_convention.h"
+#include "runtime/ir/memo.h"
 #include "runtime/support/error.h"
 #include "runtime/support/limits.h"
 
@@ -12,7 +13,9 @@ namespace {
 
 using OnRefined = llvm::function_ref<void(Value&)>;
 
-void refine(Value& value, const Type& inferred, DimTable& dims, OnRefined onRefined) {
+[[gnu::noinline]] void refine(Value& value, const Type& inferred, DimTable& dims, OnRefined onRefined) {
+  if (inferred == value.type)
+    return;
   const Type type = onRefined ? supersede(inferred, value.type, dims) : combine(inferred, value.type, dims);
   if (type == value.type)
     return;
@@ -132,14 +135,45 @@ void refineSubgraphInputs(const Node& node, OnRefined onRefined) {
   });
 }
 
+/// All that `Dialect::infersLocally` lets inference see. What a node implies for symbols counts only if it is
+/// sure to run, which depends on its graph and on whether it is read.
+void takeFingerprint(const Node& node, Fingerprint& fingerprint) {
+  const Value& result = *node.result();
+  fingerprint.add(node.schema);
+  fingerprint.add(node.graph());
+  fingerprint.add(node.graph()->model().dims().assumptionCount() << 3 | uint64_t{node.isLive()} << 2 |
+                  uint64_t{result.useCount() > 0} << 1 | uint64_t{result.isOmitted});
+  fingerprint.add(result.type);
+  for (const Use& use : node.operands())
+    fingerprint.addOperand(use.value(), [&] { return node.schema->operandAt(use.position()); });
+  for (const Attribute& attribute : node.attributes())
+    fingerprint.addArgument(attribute.name, attribute.kind, attribute.value);
+}
+
+[[gnu::noinline]] llvm::Error inferAnew(Node& node, OnRefined onRefined, const Fingerprint& fingerprint) {
+  if (!isInferable(node))
+    return llvm::Error::success();
+  Model& model = node.graph()->model();
+  const DimTable::Progress before = model.dims().progress();
+  llvm::SmallVector<Type, 4> types(node.results().size());
+  if (llvm::Error error = inferResults(node, types))
+    return error;
+  if (fingerprint.isComplete() && model.dims().progress() == before) {
+    if (!model.inferredTypes)
+      model.inferredTypes = std::make_shared<Memo<Type>>();
+    model.inferredTypes->remember(fingerprint, types.front());
+  }
+  refineSubgraphInputs(node, onRefined);
+  for (size_t i = 0; i < types.size(); ++i)
+    refine(*node.result(i), types[i], model.dims(), onRefined);
+  return llvm::Error::success();
+}
+
 void inferGraph(const Graph& graph) {
   for (Node& node : graph.nodes()) {
-    llvm::SmallVector<const Graph*, 2> subgraphs;
-    node.forEachSubgraph([&](Graph& subgraph) { subgraphs.push_back(&subgraph); });
-    if (!subgraphs.empty() && isInferable(node) && !llvm::errorToBool(check(node)))
+    if (node.hasSubgraphs() && isInferable(node) && !llvm::errorToBool(check(node)))
       refineSubgraphInputs(node, nullptr);
-    for (const Graph* subgraph : subgraphs)
-      inferGraph(*subgraph);
+    node.forEachSubgraph(inferGraph);
     llvm::consumeError(inferNode(node));
   }
 }
@@ -215,15 +249,22 @@ llvm::Error checkNode(const Node& node) {
   return isInferable(node) ? inferResults(node, types) : llvm::Error::success();
 }
 
-llvm::Error inferNode(Node& node, OnRefined onRefined) {
-  if (!isInferable(node))
-    return llvm::Error::success();
-  llvm::SmallVector<Type, 4> types(node.results().size());
-  if (llvm::Error error = inferResults(node, types))
-    return error;
-  refineSubgraphInputs(node, onRefined);
-  for (size_t i = 0; i < types.size(); ++i)
-    refine(*node.result(i), types[i], node.graph()->model().dims(), onRefined);
+bool isInferredLocally(const Node& node) {
+  return node.schema && !node.schema->isDeclared && !node.hasSubgraphs() && node.results().size() == 1 &&
+         !node.result()->constant && node.graph()->model().dialect().infersLocally();
+}
+
+[[gnu::flatten]] llvm::Error inferNode(Node& node, OnRefined onRefined) {
+  Fingerprint fingerprint;
+  if (isInferredLocally(node))
+    takeFingerprint(node, fingerprint);
+  else
+    fingerprint.giveUp();
+  Model& model = node.graph()->model();
+  const Type* known = model.inferredTypes ? model.inferredTypes->find(fingerprint) : nullptr;
+  if (!known)
+    return inferAnew(node, onRefined, fingerprint);
+  refine(*node.result(), *known, model.dims(), onRefined);
   return llvm::Error::success();
 }
 

@@ -20,6 +20,9 @@ llvm::Error checkResultDTypes(const Node& node);
 /// On failure the types stay as they were.
 llvm::Error inferNode(Node& node, llvm::function_ref<void(Value&)> onRefined = nullptr);
 
+/// Whether the type of the node's one result follows from its arguments and the types of its values alone.
+bool isInferredLocally(const Node& node);
+
 /// Fails where `inferNode` would, and leaves all types alone.
 llvm::Error checkNode(const Node& node);
 

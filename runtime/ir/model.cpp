@@ -42,29 +42,31 @@ Graph& Model::addFunction(Name name, Opsets opsets) {
 
 Graph& Model::createSubgraph(Graph& parent) { return createGraph(&parent, parent.opsets()); }
 
-Node& Model::createNode(Graph& graph, NodeKind kind, Name op, llvm::ArrayRef<Value*> operands,
-                        llvm::ArrayRef<Attribute> attributes, size_t resultCount) {
+inline Node& Model::allocateNode(Graph& graph, NodeKind kind, Name op, size_t operandCount,
+                                 size_t resultCount) {
   static_assert(std::is_trivially_destructible_v<Node> && std::is_trivially_destructible_v<Value>,
                 "the arena runs no destructors");
-  const size_t size = sizeof(Node) + operands.size() * sizeof(Use) + resultCount * sizeof(Value);
+  const size_t size = sizeof(Node) + operandCount * sizeof(Use) + resultCount * sizeof(Value);
   Node& node = *new (nodes_.Allocate(size, alignof(Node))) Node;
   node.graph_ = &graph;
   node.kind_ = kind;
   node.op_ = op;
   node.id_ = nodeIdLimit_++;
 
-  node.operandCount_ = operands.size();
-  std::ranges::uninitialized_default_construct(node.operands());
-  for (auto [use, operand] : llvm::zip_equal(node.operands(), operands)) {
-    use.value_ = operand;
-    use.user_ = &node;
-  }
-
+  node.operandCount_ = operandCount;
   node.resultCount_ = resultCount;
-  std::ranges::uninitialized_default_construct(node.results());
+  for (Use& use : node.operands())
+    (new (&use) Use)->user_ = &node;
   for (Value& result : node.results())
-    result.producer_ = &node;
+    (new (&result) Value)->producer_ = &node;
+  return node;
+}
 
+Node& Model::createNode(Graph& graph, NodeKind kind, Name op, llvm::ArrayRef<Value*> operands,
+                        llvm::ArrayRef<Attribute> attributes, size_t resultCount) {
+  Node& node = allocateNode(graph, kind, op, operands.size(), resultCount);
+  for (auto [use, operand] : llvm::zip_equal(node.operands(), operands))
+    use.value_ = operand;
   node.attributeCount_ = attributes.size();
   if (!attributes.empty())
     node.attributes_ = attributes.copy(arena_).data();
@@ -80,11 +82,23 @@ Node& Model::createOp(Graph& graph, Name op, const OpSchema* schema, llvm::Array
     operands = operands.drop_back();
   Node& node = createNode(graph, NodeKind::Op, op, operands, attributes, resultCount);
   node.schema = schema;
+  if (op.id() >= opsMade_.size())
+    opsMade_.resize(op.id() + 1);
+  opsMade_[op.id()] = 1;
   if (!schema)
     opsWithoutSchema_.push_back(&node);
   else if (resultCount == 1 && !schema->isDeclared)
     if (const Tensor* literal = dialect_.literalOf(node))
       setConstant(*node.result(), *literal, dims());
+  return node;
+}
+
+[[gnu::flatten]] Node& Model::createOpSharing(Graph& graph, Name op, const OpSchema& schema,
+                                              size_t operandCount, llvm::ArrayRef<Attribute> attributes) {
+  Node& node = allocateNode(graph, NodeKind::Op, op, operandCount, 1);
+  node.schema = &schema;
+  node.attributes_ = attributes.data();
+  node.attributeCount_ = attributes.size();
   return node;
 }
 
@@ -173,6 +187,7 @@ llvm::Error Model::declareProperties(llvm::ArrayRef<Parameter> properties) {
                      property.name);
     if (!known) {
       declaredProperties_.push_back(property);
+      hasProperties_ = true;
       workshop.reset();
     }
   }
@@ -190,6 +205,15 @@ const OpSchema* Model::schemaFor(const Graph& graph, Name op) {
   if (schema)
     schemaCache_[key] = schema;
   return schema;
+}
+
+Graph::Size Model::size() const {
+  Graph::Size total;
+  for (const Graph& graph : allGraphs_) {
+    total.nodes += graph.size().nodes;
+    total.slots += graph.size().slots;
+  }
+  return total;
 }
 
 size_t Model::opCount() const {

@@ -15,6 +15,8 @@
 namespace rulec {
 
 class Host;
+template <typename Answer> class Memo;
+struct NodeRecipe;
 
 namespace bodies {
 class Workshop;
@@ -56,6 +58,10 @@ public:
   /// A node that is not live yet. The arrays are copied, but not what an attribute points at.
   Node& createOp(Graph& graph, Name op, const OpSchema* schema, llvm::ArrayRef<Value*> operands,
                  llvm::ArrayRef<Attribute> attributes, size_t resultCount);
+  /// Likewise for an op with one result that is no literal, and no subgraphs. Its operands are yet to be set,
+  /// and its attributes are those of an earlier node.
+  Node& createOpSharing(Graph& graph, Name op, const OpSchema& schema, size_t operandCount,
+                        llvm::ArrayRef<Attribute> attributes);
   /// A loose tensor stays so until the node is live.
   Node& createConstant(Graph& graph, Tensor tensor);
   /// Like `createConstant`, in the memory of a constant node that never was live and that nothing reads.
@@ -66,6 +72,10 @@ public:
   Value* gap() const { return gap_; }
   /// One more than the largest `Node::id`.
   size_t nodeIdLimit() const { return nodeIdLimit_; }
+  /// Of all its graphs together.
+  Graph::Size size() const;
+  /// False if no node of that op was ever made for it.
+  bool mayHave(Name op) const { return op.id() < opsMade_.size() && opsMade_[op.id()]; }
 
   /// Copies that live as long as the model.
   llvm::StringRef save(llvm::StringRef text) { return text.copy(arena_); }
@@ -90,10 +100,15 @@ public:
   /// a name has been declared in another way.
   llvm::Error declareProperties(llvm::ArrayRef<Parameter> properties);
   llvm::ArrayRef<Parameter> declaredProperties() const { return declaredProperties_; }
+  /// Whether its values can have any, declared or the dialect's.
+  bool hasProperties() const { return hasProperties_; }
   /// The version of `op` that `graph` would get; null if it has none.
   const OpSchema* schemaFor(const Graph& graph, Name op);
   /// Must follow a change of the version at which a graph imports a domain.
-  void forgetSchemas() { schemaCache_.clear(); }
+  void forgetSchemas() {
+    schemaCache_.clear();
+    recipes.reset();
+  }
 
   /// The live ops in all graphs. Literals do not count, however the format stores them.
   size_t opCount() const;
@@ -107,10 +122,14 @@ public:
   bool isModified = false;
   /// Made when a body is first asked for types or for a value.
   std::shared_ptr<bodies::Workshop> workshop;
+  /// What inference and `NodeBuilder` remember. Each is made for its first answer.
+  std::shared_ptr<Memo<Type>> inferredTypes;
+  std::shared_ptr<Memo<NodeRecipe>> recipes;
 
 private:
   friend class Graph;
 
+  Node& allocateNode(Graph& graph, NodeKind kind, Name op, size_t operandCount, size_t resultCount);
   Node& createNode(Graph& graph, NodeKind kind, Name op, llvm::ArrayRef<Value*> operands,
                    llvm::ArrayRef<Attribute> attributes, size_t resultCount);
   Graph& createGraph(Graph* parent, Opsets& opsets);
@@ -136,6 +155,9 @@ private:
   std::vector<Parameter> declaredProperties_;
   Value* gap_ = nullptr;
   uint32_t nodeIdLimit_ = 0;
+  /// By the id of a name.
+  std::vector<uint8_t> opsMade_;
+  bool hasProperties_ = !dialect_.valueProperties().empty();
 };
 
 } // namespace rulec

@@ -2,33 +2,14 @@
 // Order in a List": an insertion relabels O(log n) nodes, amortized, wherever the insertions fall.
 #include "runtime/ir/graph.h"
 
-#include <algorithm>
-
 namespace rulec {
 namespace {
 
-constexpr unsigned labelBits = 63;
-/// The label of a graph's last node, which lies outside every range and so never changes.
-constexpr uint64_t endLabel = uint64_t{1} << labelBits;
-/// Halving the gap would use it up after 63 appended nodes; steps of this size last for 2^31.
-constexpr uint64_t maxStep = uint64_t{1} << 32;
 /// A range of 2^i labels is sparse enough if it holds at most this to the power of i nodes. All labels
 /// together then hold more nodes than there are ids.
 constexpr double capacityGrowth = 1.45;
 
 } // namespace
-
-void Graph::assignOrder(Node& node) {
-  if (!node.next_) {
-    node.order_ = endLabel;
-    return;
-  }
-  const uint64_t low = node.previous_ ? node.previous_->order_ : 0;
-  const uint64_t step = std::min((node.next_->order_ - low) / 2, maxStep);
-  node.order_ = low + step;
-  if (step == 0)
-    spreadOrders(node);
-}
 
 /// Spaces out the nodes of the smallest aligned range of labels around `node` that is sparse enough.
 void Graph::spreadOrders(Node& node) {

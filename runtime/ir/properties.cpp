@@ -100,10 +100,11 @@ bool sameProperties(const Value& a, const Value& b, llvm::ArrayRef<Parameter> pr
 
 bool mayStandFor(const Value& substitute, const Value& old) {
   const Model& model = modelOf(old);
+  const auto isKept = [&](const Parameter& property) {
+    return !readUnlessDefault(old, property) || sameProperties(old, substitute, property);
+  };
   return model.dialect().recordsAgree(old, substitute) &&
-         llvm::all_of(model.declaredProperties(), [&](const Parameter& property) {
-           return !readUnlessDefault(old, property) || sameProperties(old, substitute, property);
-         });
+         (old.properties.empty() || llvm::all_of(model.declaredProperties(), isKept));
 }
 
 void inheritProperties(Value& heir, const Value& old) {

@@ -18,6 +18,9 @@ using Kind = Message::Kind;
 
 /// Lets several observers watch one run.
 struct Audience final : Observer {
+  bool followsEachRewrite() const override {
+    return llvm::any_of(members, std::mem_fn(&Observer::followsEachRewrite));
+  }
   bool allow(const RewriteEvent& event) override {
     return llvm::all_of(members, [&](Observer* each) { return each->allow(event); });
   }
@@ -28,6 +31,10 @@ struct Audience final : Observer {
   void erasing(const Node& node) override {
     for (Observer* each : members)
       each->erasing(node);
+  }
+  void fired(const RuleInfo& rule, size_t times) override {
+    for (Observer* each : members)
+      each->fired(rule, times);
   }
   void rejected(const RuleInfo& rule, const Node& root, llvm::StringRef reason) override {
     for (Observer* each : members)

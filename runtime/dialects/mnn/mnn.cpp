@@ -61,6 +61,11 @@ public:
     });
   }
 
+  bool mayForbid(const Model& /*model*/, llvm::ArrayRef<Node*> /*built*/, const Value& /*old*/,
+                 const Value& substitute) const override {
+    return substitute.constant != nullptr;
+  }
+
   /// What the op of a value is known to do stands: it has set the format, and may pass on a scale.
   void takeProperties(Value& value, const Value& original) const override {
     if (!value.producer()->isOp() || formatOf(value).empty())

@@ -20,17 +20,41 @@ public:
   AnalysisSet(const AnalysisSet&) = delete;
   AnalysisSet& operator=(const AnalysisSet&) = delete;
 
-  template <typename One> One& get() { return std::get<One>(each_); }
+  /// For a question.
+  template <typename One> One& get() {
+    std::get<IsAsked<One>>(asked_).value = true;
+    return std::get<One>(each_);
+  }
 
-  void beginPass(Questions questions) { (get<Each>().beginPass(questions), ...); }
-  void prepare(const Model& model) { (get<Each>().prepare(model), ...); }
-  void update(const GraphChange& change) { (get<Each>().update(change), ...); }
-  void settle() { (get<Each>().settle(), ...); }
+  void beginPass(Questions questions) {
+    isPrepared_ = false;
+    (std::get<Each>(each_).beginPass(questions), ...);
+  }
+  void prepare(const Model& model) {
+    if (!std::exchange(isPrepared_, true))
+      (std::get<Each>(each_).prepare(model), ...);
+  }
+  void update(const GraphChange& change) { (tell<Each>(change), ...); }
+  void settle() {
+    isPrepared_ = false;
+    (std::get<Each>(each_).settle(), ...);
+  }
 
   Retries retries;
 
 private:
+  template <typename One> struct IsAsked {
+    bool value = false;
+  };
+
+  template <typename One> void tell(const GraphChange& change) {
+    if (One::followsUnasked || std::get<IsAsked<One>>(asked_).value)
+      std::get<One>(each_).update(change);
+  }
+
   std::tuple<Each...> each_{Each(retries)...};
+  std::tuple<IsAsked<Each>...> asked_;
+  bool isPrepared_ = false;
 };
 
 /// Those of one run. A new analysis needs only to be named here.

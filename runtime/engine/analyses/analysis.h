@@ -52,10 +52,13 @@ public:
   Analysis& operator=(const Analysis&) = delete;
   virtual ~Analysis() = default;
 
+  /// Whether it needs `update` before its first question.
+  static constexpr bool followsUnasked = false;
+
   /// No rule of the pass asks more than that.
   virtual void beginPass(Questions /*questions*/) {}
-  /// A rewrite is about to be applied. This is the last chance for an analysis that speaks of the model as it
-  /// was, and that nobody has asked yet.
+  /// The first rewrite since `beginPass` or `settle` is about to be applied. This is the last chance for an
+  /// analysis that speaks of the model as it was, and that nobody has asked yet.
   virtual void prepare(const Model& /*model*/) {}
   virtual void update(const GraphChange& /*change*/) {}
   /// No rule fires any more, unless it is deferred. Every pass ends with this.

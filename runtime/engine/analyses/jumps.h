@@ -18,6 +18,7 @@ namespace rulec {
 class Jumps final : public Analysis {
 public:
   using Analysis::Analysis;
+  static constexpr bool followsUnasked = true;
 
   bool reachesJump(const Value& value);
   /// Whether the jump is one between -0 and 0, as in a division.

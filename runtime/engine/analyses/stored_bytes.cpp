@@ -3,14 +3,6 @@
 #include "runtime/ir/model.h"
 
 namespace rulec {
-namespace {
-
-int64_t bytesStoredIn(const Node& node) {
-  const Tensor* tensor = node.results().size() == 1 ? node.result()->constant : nullptr;
-  return tensor ? std::ssize(tensor->bytes()) : 0;
-}
-
-} // namespace
 
 int64_t StoredBytes::original(const Model& model) {
   if (!original_) {
@@ -30,13 +22,6 @@ void StoredBytes::prepare(const Model& model) {
   // A function that has lost its calls goes without a rewrite, so its constants could not be counted later.
   if (model.hasFunctions())
     original(model);
-}
-
-void StoredBytes::update(const GraphChange& change) {
-  for (const Node* node : change.added)
-    added_ += bytesStoredIn(*node);
-  for (const Node* node : change.removed)
-    added_ -= bytesStoredIn(*node);
 }
 
 } // namespace rulec

@@ -8,6 +8,7 @@ namespace rulec {
 class StoredBytes final : public Analysis {
 public:
   using Analysis::Analysis;
+  static constexpr bool followsUnasked = true;
 
   /// When the run began.
   int64_t original(const Model& model);
@@ -15,9 +16,19 @@ public:
   int64_t added();
 
   void prepare(const Model& model) override;
-  void update(const GraphChange& change) override;
+  void update(const GraphChange& change) override {
+    for (const Node* node : change.added)
+      added_ += bytesStoredIn(*node);
+    for (const Node* node : change.removed)
+      added_ -= bytesStoredIn(*node);
+  }
 
 private:
+  static int64_t bytesStoredIn(const Node& node) {
+    const Tensor* tensor = node.results().size() == 1 ? node.result()->constant : nullptr;
+    return tensor ? std::ssize(tensor->bytes()) : 0;
+  }
+
   std::optional<int64_t> original_;
   int64_t added_ = 0;
 };

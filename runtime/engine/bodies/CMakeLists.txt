@@ -1,2 +1,2 @@
-rulec_library(rulec_bodies evaluate.cpp executor.cpp expander.cpp infer.cpp influence.cpp translate.cpp
+rulec_library(rulec_bodies evaluate.cpp expander.cpp infer.cpp influence.cpp translate.cpp
               LINK rulec_rewrite)

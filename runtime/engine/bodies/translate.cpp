@@ -86,9 +86,9 @@ llvm::DenseSet<const Node*> findNotation(const Graph& graph, llvm::ArrayRef<Valu
 
 class Translator {
 public:
-  Translator(const Graph& entry, llvm::function_ref<bool(const Node&)> isKept)
+  explicit Translator(const Graph& entry)
       : entry_(entry), source_(entry.model()), model_(createOnnxModel(source_)), graph_(model_->mainGraph()),
-        isKept_(isKept), running_{&entry} {}
+        running_{&entry} {}
 
   llvm::Expected<std::unique_ptr<Model>> run() {
     MatchContext& cx = expander_.cx;
@@ -170,16 +170,11 @@ private:
     if (!node.isOp())
       return Values();
     // An op that keeps state should be named, rather than the state that it reads.
-    const bool isKept = isKept_ && isKept_(node);
-    if (!isKept && !hasBody(source_, node.op()))
+    if (!hasBody(source_, node.op()))
       return lacksBody(node);
     llvm::Expected<Values> operands = operandsOf(node, frame);
     if (!operands)
       return operands;
-    if (isKept) {
-      stageCopy(node, *operands);
-      return Values();
-    }
     llvm::Expected<Values> results = stageBody(expander_, node, *operands);
     if (!results) {
       const std::string cause = llvm::toString(results.takeError());
@@ -189,14 +184,6 @@ private:
     for (const auto [value, result] : llvm::zip_equal(*results, node.results()))
       adopt(*(frame[&result] = value), result, result.type);
     return results;
-  }
-
-  void stageCopy(const Node& node, llvm::ArrayRef<Value*> operands) {
-    const Name domain(node.op().str().rsplit('.').first);
-    if (!graph_.opsets().versionOf(domain))
-      graph_.opsets().imports.push_back({domain, 1});
-    expander_.cx.stagedSubgraphs().keep(
-        model_->createOp(graph_, node.op(), nullptr, operands, node.attributes(), node.results().size()));
   }
 
   /// `run_graph`
@@ -255,7 +242,6 @@ private:
   const Model& source_;
   std::unique_ptr<Model> model_;
   Graph& graph_;
-  llvm::function_ref<bool(const Node&)> isKept_;
   Expander expander_;
   Frame stored_;
   /// The entry, and then the graphs that are being called.
@@ -266,10 +252,9 @@ private:
 
 } // namespace
 
-llvm::Expected<std::unique_ptr<Model>> translate(const Graph& graph,
-                                                 llvm::function_ref<bool(const Node&)> isKept) {
+llvm::Expected<std::unique_ptr<Model>> translate(const Graph& graph) {
   if (!graph.model().bodySets().empty())
-    return Translator(graph, isKept).run();
+    return Translator(graph).run();
   const auto op = llvm::find_if(graph.nodes(), std::mem_fn(&Node::isOp));
   return op == graph.nodes().end()
              ? failure("no op of the dialect {} has a body", graph.model().dialect().name())

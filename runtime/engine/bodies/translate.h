@@ -6,10 +6,9 @@
 namespace rulec::bodies {
 
 /// An ONNX model that computes what a top-level graph of another dialect does, with the same inputs and
-/// outputs. Its weights and names are views of the graph's model, which must outlive it. The nodes that
-/// `isKept` accepts are copied as they are. The error names an op that has no body, or whose body declines.
-llvm::Expected<std::unique_ptr<Model>> translate(const Graph& graph,
-                                                 llvm::function_ref<bool(const Node&)> isKept = nullptr);
+/// outputs. Its weights and names are views of the graph's model, which must outlive it. The error names an
+/// op that has no body, or whose body declines.
+llvm::Expected<std::unique_ptr<Model>> translate(const Graph& graph);
 
 /// Replaces a node of an ONNX model by its body, at the model's opset.
 llvm::Error expandInPlace(Node& node);

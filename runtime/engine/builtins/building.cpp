@@ -9,16 +9,39 @@ bool isComputed(const Value& value) { return !value.producer()->isOp() && !value
 
 /// The tensor of a constant that a rule has just computed, which has yet to get its final dtype.
 const Tensor* computedTensor(const Value* value) {
-  return isComputed(*value) && value->properties.empty() ? value->constant : nullptr;
+  return value->constant && isComputed(*value) && value->properties.empty() ? value->constant : nullptr;
+}
+
+Value* storeLike(MatchContext& cx, const Value& loose, const Value& old) {
+  std::optional<Tensor> stored = kernels::storeAs(*loose.constant, old.type.dtype);
+  if (!stored)
+    return nullptr;
+  Value* settled = cx.stageConstant(std::move(*stored));
+  settled->properties = loose.properties;
+  return settled;
+}
+
+/// Numbers that a rule has computed take the dtype of what they replace. Null if they do not fit it.
+inline Value* settle(MatchContext& cx, Value& substitute, const Value& old) {
+  const bool isLoose = substitute.constant && substitute.constant->isLoose() && isComputed(substitute);
+  return isLoose ? storeLike(cx, substitute, old) : &substitute;
+}
+
+bool replaceAll(MatchContext& cx, List<Node*> matched, List<Value*> olds, List<Value*> substitutes) {
+  llvm::SmallVector<Value*> settled;
+  for (size_t i = 0; i < substitutes.size(); ++i)
+    if (!settled.emplace_back(settle(cx, *substitutes[i], *olds[i])))
+      return false;
+  return cx.commit(matched.array(), olds.array(), settled);
 }
 
 } // namespace
 
-void addOperand(MatchContext& cx, NodeBuilder* builder, Value* value) {
+void addOperand(MatchContext& /*cx*/, NodeBuilder* builder, Value* value) {
   if (const Tensor* tensor = computedTensor(value))
     builder->addOperand(*tensor);
   else
-    builder->addOperand(value == cx.gap() ? nullptr : value);
+    builder->addOperand(value);
 }
 
 void setOperandArgument(MatchContext& cx, NodeBuilder* builder, Name name, Value* value) {
@@ -51,19 +74,10 @@ std::optional<Value*> nothingFor(MatchContext& cx, Value* value) {
 }
 
 bool replace(MatchContext& cx, List<Node*> matched, List<Value*> olds, List<Value*> substitutes) {
-  llvm::SmallVector<Value*> settled(substitutes.array());
-  for (size_t i = 0; i < settled.size(); ++i) {
-    const Value& substitute = *settled[i];
-    const Tensor* tensor = isComputed(substitute) ? substitute.constant : nullptr;
-    if (!tensor || !tensor->isLoose())
-      continue;
-    std::optional<Tensor> stored = kernels::storeAs(*tensor, olds[i]->type.dtype);
-    if (!stored)
-      return false;
-    settled[i] = cx.stageConstant(std::move(*stored));
-    settled[i]->properties = substitute.properties;
-  }
-  return cx.commit(matched.array(), olds.array(), settled);
+  if (olds.size() != 1)
+    return replaceAll(cx, matched, olds, substitutes);
+  Value* settled = settle(cx, *substitutes[0], *olds[0]);
+  return settled && cx.commit(matched.array(), *olds[0], *settled);
 }
 
 } // namespace rulec::builtins

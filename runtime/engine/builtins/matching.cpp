@@ -58,6 +58,50 @@ bool haveNoReaderBut(llvm::ArrayRef<Value*> values, List<Node*> nodes) {
   });
 }
 
+// The usual answers need no frame, so the rest of these stays out of line.
+
+[[gnu::noinline]] bool areOperandsDefault(MatchContext& cx, const Node& node, size_t begin,
+                                          List<Name> named) {
+  for (size_t position = begin; position < node.operands().size(); ++position) {
+    const Parameter* parameter = operandParameter(node, position);
+    if (!node.operand(position) || isNamed(parameter, named))
+      continue;
+    if (!parameter || !parameter->hasDefault() || !isAtDefault(node, *parameter, cx.scratch()))
+      return false;
+  }
+  return true;
+}
+
+[[gnu::noinline]] bool areAttributesDefault(MatchContext& cx, const Node& node, List<Name> named) {
+  return llvm::all_of(node.attributes(), [&](const Attribute& attribute) {
+    const Parameter* parameter = parameterOf(node, attribute.name);
+    return isNamed(node, attribute, named) || (parameter && parameter->storage == Storage::Attribute &&
+                                               isAtDefault(node, *parameter, cx.scratch()));
+  });
+}
+
+[[gnu::noinline]] std::optional<Word> convertedArgument(MatchContext& cx, Node* node, Name name,
+                                                        ArgumentKind kind) {
+  MatchMemo::Lists* kept = kind == ArgumentKind::Ints ? keptListsOf(cx, node) : nullptr;
+  if (!kept)
+    return readArgument(*node, name, kind, cx.scratch());
+  for (const auto& [keptName, word] : kept->intArguments)
+    if (keptName == name)
+      return word;
+  const std::optional<Word> word = readArgument(*node, name, kind, kept->arena);
+  if (word)
+    kept->intArguments.emplace_back(name, *word);
+  return word;
+}
+
+/// Unlike the standard search, it is not unrolled, which would cost more than the few elements do.
+template <typename T> bool isAmong(T element, List<T> few) {
+  for (const T each : few) // NOLINT(readability-use-anyofallof)
+    if (each == element)
+      return true;
+  return false;
+}
+
 } // namespace
 
 List<int64_t> readerBatches(MatchContext& cx, Value* value) {
@@ -83,9 +127,8 @@ bool areReadOnlyBy(List<Value*> values, List<Node*> nodes) { return haveNoReader
 bool isReadOnlyBy(Value* value, List<Node*> nodes) {
   if (nodes.size() > fewNeighbours)
     return haveNoReaderBut(value, nodes);
-  return value->constant || llvm::all_of(value->uses(), [&](const Use& use) {
-           return llvm::is_contained(nodes.array(), use.user());
-         });
+  return value->constant ||
+         llvm::all_of(value->uses(), [&](const Use& use) { return isAmong(use.user(), nodes); });
 }
 
 bool mayBeReadOnlyBy(Value* value, int64_t nodeCount) {
@@ -117,8 +160,10 @@ List<int64_t> operandOrders(MatchContext& cx, Node* node) {
     return {};
   const bool canSwap = node->schema && node->schema->isCommutative && operandCount(node) == 2 &&
                        node->operand(0) != node->operand(1);
-  return List<int64_t>::generate(cx.scratch(), canSwap ? 2 : 1,
-                                 [](size_t order) { return static_cast<int64_t>(order); });
+  // Each has its length first.
+  static constexpr Word asWritten[] = {Word{1}, Word{0}};
+  static constexpr Word both[] = {Word{2}, Word{0}, Word{1}};
+  return fromWord<List<int64_t>>(toWord(canSwap ? +both : +asWritten));
 }
 
 std::optional<Value*> defaultOperand(MatchContext& cx, Node* node, int64_t position) {
@@ -178,16 +223,11 @@ List<int64_t> starEnds(MatchContext& cx, int64_t begin, int64_t count, int64_t r
 }
 
 std::optional<Word> untyped::argument(MatchContext& cx, Node* node, Name name, ArgumentKind kind) {
-  MatchMemo::Lists* kept = kind == ArgumentKind::Ints ? keptListsOf(cx, node) : nullptr;
-  if (!kept)
-    return readArgument(*node, name, kind, cx.scratch());
-  for (const auto& [keptName, word] : kept->intArguments)
-    if (keptName == name)
-      return word;
-  const std::optional<Word> word = readArgument(*node, name, kind, kept->arena);
-  if (word)
-    kept->intArguments.emplace_back(name, *word);
-  return word;
+  if (const Attribute* attribute = node->attribute(name); attribute && attribute->kind == kind)
+    if (const Parameter* parameter = parameterOf(*node, name);
+        parameter && parameter->name == name && parameter->storage == Storage::Attribute)
+      return attribute->value;
+  return convertedArgument(cx, node, name, kind);
 }
 
 bool isGiven(Node* node, Name name) { return hasArgument(*node, name); }
@@ -215,22 +255,14 @@ double asElementOf(const Tensor* tensor, double number) {
 }
 
 bool otherOperandsAreDefault(MatchContext& cx, Node* node, int64_t begin, List<Name> named) {
-  for (int64_t position = begin; position < operandCount(node); ++position) {
-    const Parameter* parameter = operandParameter(*node, position);
-    if (!node->operand(position) || isNamed(parameter, named))
-      continue;
-    if (!parameter || !parameter->hasDefault() || !isAtDefault(*node, *parameter, cx.scratch()))
-      return false;
-  }
-  return true;
+  return begin >= operandCount(node) || areOperandsDefault(cx, *node, begin, named);
 }
 
 bool otherAttributesAreDefault(MatchContext& cx, Node* node, List<Name> named) {
-  return llvm::all_of(node->attributes(), [&](const Attribute& attribute) {
-    const Parameter* parameter = parameterOf(*node, attribute.name);
-    return isNamed(*node, attribute, named) || (parameter && parameter->storage == Storage::Attribute &&
-                                                isAtDefault(*node, *parameter, cx.scratch()));
-  });
+  for (const Attribute& attribute : node->attributes())
+    if (!isAmong(attribute.name, named))
+      return areAttributesDefault(cx, *node, named);
+  return true;
 }
 
 Attributes otherAttributes(MatchContext& cx, Node* node, List<Name> named) {

@@ -1,32 +1,48 @@
 #pragma once
 
-#include "runtime/engine/driver/driver.h"
-
-#include <llvm/ADT/MapVector.h>
+#include "runtime/engine/driver/rule_selection.h"
 
 namespace rulec {
 
-/// Stops a pass whose rules undo each other, or grow the graph without end.
+/// Counts the rewrites of a pass, and stops one whose rules undo each other, or grow the graph without end.
 class Budget {
 public:
-  /// For one pass, in proportion to the model as it is now.
-  explicit Budget(const Model& model);
+  /// In proportion to the model as it is now.
+  Budget(const Model& model, const ActivePass& pass);
 
-  void charge(const RuleInfo& rule, llvm::ArrayRef<Node*> built);
+  /// `added` includes the nodes of subgraphs.
+  void charge(unsigned rank, llvm::ArrayRef<Node*> added) {
+    Tally& tally = tallies_[rank];
+    tally.latest = ++rewrites_;
+    if (tally.count++ == 0)
+      firedRanks_.push_back(rank);
+    for (const Node* node : added)
+      builtSize_ += node->operands().size() + node->results().size();
+  }
   bool isSpent() const { return rewrites_ > maxRewrites_ || builtSize_ > maxBuiltSize_; }
   size_t rewrites() const { return rewrites_; }
 
+  void reportTo(Observer& observer) const;
   /// Names the rules that were still firing towards the end.
-  llvm::Error explain(llvm::StringRef pass) const;
+  llvm::Error explain() const;
 
 private:
+  struct Tally {
+    size_t count = 0;
+    /// The number of the rule's latest rewrite.
+    size_t latest = 0;
+  };
+
+  const ActivePass& pass_;
   size_t rewrites_ = 0;
   size_t maxRewrites_;
   /// Counted in operands and results, since one rewrite may build any number of them.
   size_t builtSize_ = 0;
   size_t maxBuiltSize_;
-  /// The number of each rule's latest rewrite.
-  llvm::MapVector<const RuleInfo*, size_t> lastRewrites_;
+  /// By rank.
+  std::vector<Tally> tallies_;
+  /// In the order of their first rewrites.
+  std::vector<unsigned> firedRanks_;
 };
 
 } // namespace rulec

@@ -12,7 +12,7 @@
 #include "runtime/ir/inference.h"
 #include "runtime/support/error.h"
 
-#include <llvm/ADT/SetVector.h>
+#include <llvm/ADT/ScopeExit.h>
 #include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/Support/SaveAndRestore.h>
 
@@ -26,10 +26,17 @@ struct Participant {
   static constexpr unsigned inactive = ~0U;
 
   std::unique_ptr<Matcher> matcher;
-  /// The passes of the set whose decision trees hold an active rule.
-  llvm::SmallSetVector<unsigned, 2> trees;
   /// For each rule of the set: its index in `ActivePass::rules`, which is also its rank.
   std::vector<unsigned> ranks;
+};
+
+/// A decision tree that holds an active rule.
+struct Tree {
+  Matcher* matcher;
+  unsigned pass;
+  const unsigned* ranks;
+
+  bool operator==(const Tree&) const = default;
 };
 
 Questions questionsOf(const ActivePass& pass) {
@@ -44,65 +51,84 @@ class Run final : private RewriteListener {
 public:
   Run(Model& model, llvm::ArrayRef<const RuleSet*> ruleSets, Observer& observer, const RunOptions& options,
       OptionValues values)
-      : model_(model), observer_(observer), context_(*this) {
+      : model_(model), observer_(observer), context_(*this), retries_(context_.analyses().retries) {
+    followsEachRewrite = observer.followsEachRewrite();
     context_.options = std::move(values);
     context_.host = options.host;
     context_.isCancelled = options.isCancelled;
     for (const RuleSet* set : ruleSets)
-      participants_.push_back({set->createMatcher(), {}, std::vector<unsigned>(set->rules.size())});
+      participants_.push_back({set->createMatcher(), std::vector<unsigned>(set->rules.size())});
   }
 
   llvm::Error runPass(const ActivePass& pass) {
     enroll(pass.rules);
-    Worklist& worklist = worklist_.emplace(model_, pass.rules);
-    const Budget& budget = budget_.emplace(model_);
+    worklist_.emplace(model_, pass.rules);
+    const Budget& budget = budget_.emplace(model_, pass);
+    const llvm::scope_exit report([&] { budget.reportTo(observer_); });
     context_.analyses().beginPass(questionsOf(pass));
     settledAt_ = 0;
     assumptions_ = model_.dims().assumptionCount();
     revisitsLeft_ = maxInferenceRounds;
-    const auto onInferred = [&](const GraphChange& change) {
-      context_.noteChange(change);
-      retry(retries().soon);
-    };
     do {
-      while (Node* root = worklist.next(onInferred)) {
-        tryRules(pass.rules, *root);
-        context_.endAttempt();
-        if (context_.isCancelled && context_.isCancelled())
-          return cancellation();
-        if (context_.exceeded == &Limits::choices)
-          return tooManyChoices();
-        if (budget.isSpent())
-          return budget.explain(pass.name);
-      }
+      const bool isDone = visitAllDue();
+      context_.endAttempt();
+      if (isDone)
+        continue;
+      if (context_.isCancelled && context_.isCancelled())
+        return cancellation();
+      return context_.exceeded == &Limits::choices ? tooManyChoices() : budget.explain();
     } while (spreadAssumptions() || retryDeferred());
     return llvm::Error::success();
   }
 
 private:
   void enroll(llvm::ArrayRef<ActiveRule> rules) {
-    for (Participant& participant : participants_) {
-      participant.trees.clear();
+    rules_ = rules;
+    trees_.clear();
+    for (Participant& participant : participants_)
       std::ranges::fill(participant.ranks, Participant::inactive);
-    }
     for (unsigned rank = 0; rank < rules.size(); ++rank) {
       Participant& participant = participants_[rules[rank].set];
-      participant.trees.insert(rules[rank].info->pass);
       participant.ranks[rules[rank].index] = rank;
+      const Tree tree{participant.matcher.get(), rules[rank].info->pass, participant.ranks.data()};
+      if (!llvm::is_contained(trees_, tree))
+        trees_.push_back(tree);
     }
   }
 
-  /// Leaves their ranks in `candidates_`, best first.
-  void findCandidates(Node& root) {
-    candidates_.clear();
-    for (const Participant& participant : participants_) {
-      found_.clear();
-      for (const unsigned tree : participant.trees)
-        participant.matcher->findCandidates(context_, tree, root, found_);
-      for (const unsigned rule : found_)
-        if (participant.ranks[rule] != Participant::inactive)
-          candidates_.push_back(participant.ranks[rule]);
+  /// The loop that all time is spent in, so it is one piece of code. False if the run has to stop.
+  [[gnu::flatten, gnu::noinline]] bool visitAllDue() {
+    const auto onInferred = [&](const GraphChange& change) {
+      context_.noteChange(change);
+      retry(retries_.soon);
+    };
+    while (Node* root = worklist_->next(onInferred)) {
+      root_ = root;
+      rule_ = nullptr;
+      context_.beginAttempt(*root->graph());
+      findCandidates();
+      tryCandidates();
+      if (context_.exceeded == &Limits::choices || budget_->isSpent() ||
+          (context_.isCancelled && context_.isCancelled()))
+        return false;
     }
+    return true;
+  }
+
+  /// Leaves their ranks in `candidates_`, best first.
+  void findCandidates() {
+    candidates_.clear();
+    for (const Tree& tree : trees_) {
+      tree.matcher->findCandidates(context_, tree.pass, *root_, found_);
+      while (!found_.empty())
+        if (const unsigned rank = tree.ranks[found_.pop_back_val()]; rank != Participant::inactive)
+          candidates_.push_back(rank);
+    }
+    if (candidates_.size() > 1)
+      sortCandidates();
+  }
+
+  [[gnu::noinline]] void sortCandidates() {
     std::ranges::sort(candidates_);
     candidates_.erase(llvm::unique(candidates_), candidates_.end());
   }
@@ -110,41 +136,47 @@ private:
   /// The best rule that can fire does, but only when it is due. A better one than those that are due may be
   /// waiting for news. Were it to fire now, the rule that it outranks would have given it a turn, and so have
   /// changed the order without firing. Instead all of them wait until the news is in.
-  void tryRules(llvm::ArrayRef<ActiveRule> rules, Node& root) {
-    root_ = &root;
-    rule_ = nullptr;
-    context_.beginAttempt(*root.graph());
-    findCandidates(root);
+  void tryCandidates() {
+    llvm::ArrayRef<unsigned> left = candidates_;
+    for (; !left.empty() && worklist_->isDue(left.front()); left = left.drop_front())
+      if (attempt(left.front()))
+        return;
+    if (left.size() > 1)
+      tryBehindOneNotDue(left);
+  }
+
+  [[gnu::noinline]] void tryBehindOneNotDue(llvm::ArrayRef<unsigned> ranks) {
+    const auto rehearse = [&](unsigned rank) { return attempt(rank, /*isRehearsal=*/true); };
     llvm::SmallVector<unsigned, 8> passedOver;
-    for (const unsigned rank : candidates_) {
+    for (const unsigned rank : ranks) {
       if (!worklist_->isDue(rank)) {
         passedOver.push_back(rank);
         continue;
       }
       if (!passedOver.empty()) {
-        if (!rehearse(rules[rank]))
+        if (!rehearse(rank))
           continue;
-        if (llvm::any_of(passedOver, [&](unsigned better) { return rehearse(rules[better]); })) {
+        if (llvm::any_of(passedOver, rehearse)) {
           for (const unsigned better : passedOver)
-            retries().postponed.push_back({&root, rules[better].info});
-          retries().postponed.push_back({&root, rules[rank].info});
+            retries_.postponed.push_back({root_, rules_[better].info});
+          retries_.postponed.push_back({root_, rules_[rank].info});
           continue;
         }
         passedOver.clear();
       }
-      if (attempt(rules[rank]))
+      if (attempt(rank))
         return;
     }
   }
 
-  /// Whether it would fire.
-  bool rehearse(const ActiveRule& rule) { return attempt(rule, /*isRehearsal=*/true); }
-
-  bool attempt(const ActiveRule& rule, bool isRehearsal = false) {
+  /// Whether the rule fires, or in a rehearsal whether it would.
+  bool attempt(unsigned rank, bool isRehearsal = false) {
     if (context_.exceeded == &Limits::choices)
       return false;
+    const ActiveRule& rule = rules_[rank];
+    rank_ = rank;
     rule_ = context_.memo().rule = rule.info;
-    retries().current = {root_, rule_};
+    retries_.current = {root_, rule_};
     context_.beginAttempt(*root_->graph());
     context_.isRehearsal = isRehearsal;
     if (participants_[rule.set].matcher->apply(context_, rule.index, *root_))
@@ -155,7 +187,7 @@ private:
   }
 
   /// The model is fine without this rewrite, so the run goes on.
-  void rejectAsTooLarge(Limit limit) {
+  [[gnu::noinline]] void rejectAsTooLarge(Limit limit) {
     rejected(Fault::InvalidNode,
              fmt::format("it would compute more than {} {}; {}", model_.limits.*limit,
                          limit == &Limits::list ? "elements of a list" : "bytes of a tensor",
@@ -181,9 +213,7 @@ private:
     return true;
   }
 
-  Retries& retries() { return context_.analyses().retries; }
-
-  void retry(std::vector<Attempt>& attempts) {
+  [[gnu::noinline]] void retry(std::vector<Attempt>& attempts) {
     for (const Attempt attempt : attempts)
       worklist_->retry(attempt);
     attempts.clear();
@@ -194,16 +224,16 @@ private:
   bool retryDeferred() {
     context_.analyses().settle();
     const bool hasChanged = std::exchange(settledAt_, budget_->rewrites()) != budget_->rewrites();
-    std::vector<Attempt> due = std::exchange(retries().postponed, {});
+    std::vector<Attempt> due = std::exchange(retries_.postponed, {});
     if (hasChanged)
-      llvm::append_range(due, retries().deferred);
+      llvm::append_range(due, retries_.deferred);
     if (hasChanged || due.empty())
-      retries().deferred.clear();
-    retries().afterLull.clear();
+      retries_.deferred.clear();
+    retries_.afterLull.clear();
     for (const Attempt attempt : due)
-      retries().afterLull.insert({attempt.root, attempt.rule});
+      retries_.afterLull.insert({attempt.root, attempt.rule});
     retry(due);
-    return !retries().afterLull.empty();
+    return !retries_.afterLull.empty();
   }
 
   RewriteEvent eventFor(const RewriteSummary& rewrite) const {
@@ -213,29 +243,41 @@ private:
   void rejected(Fault fault, llvm::StringRef reason) override {
     // A rewrite anywhere may cut the path that closes the cycle.
     if (fault == Fault::Cycle)
-      retries().deferCurrent();
+      retries_.deferCurrent();
     if (reported_.emplace(rule_, root_, reason.str()).second)
       observer_.rejected(*rule_, *root_, reason);
   }
 
-  bool allow(const RewriteSummary& rewrite) override { return observer_.allow(eventFor(rewrite)); }
+  bool allow(const RewriteSummary& rewrite) override {
+    if (!rewrite.isLocal)
+      worklist_->finishSweep();
+    return !followsEachRewrite || observer_.allow(eventFor(rewrite));
+  }
 
-  void erasing(const Node& node) override { observer_.erasing(node); }
+  void erasing(const Node& node) override {
+    if (followsEachRewrite)
+      observer_.erasing(node);
+  }
 
-  void applied(const RewriteSummary& rewrite, const GraphChange& change) override {
-    budget_->charge(*rule_, rewrite.built);
+  [[gnu::flatten]] void applied(const RewriteSummary& rewrite, const GraphChange& change) override {
+    budget_->charge(rank_, change.added);
     worklist_->noteRewrite(rewrite, change);
-    retry(retries().soon);
-    observer_.applied(eventFor(rewrite));
+    if (!retries_.soon.empty())
+      retry(retries_.soon);
+    if (followsEachRewrite)
+      observer_.applied(eventFor(rewrite));
   }
 
   Model& model_;
   Observer& observer_;
   std::vector<Participant> participants_;
   MatchContext context_;
+  Retries& retries_;
   std::set<std::tuple<const RuleInfo*, const Node*, std::string>> reported_;
 
   // Of the current pass.
+  llvm::ArrayRef<ActiveRule> rules_;
+  std::vector<Tree> trees_;
   std::optional<Worklist> worklist_;
   std::optional<Budget> budget_;
   /// The number of rewrites when the worklist last ran out.
@@ -246,8 +288,9 @@ private:
   // Of the current attempt.
   Node* root_ = nullptr;
   const RuleInfo* rule_ = nullptr;
+  unsigned rank_ = 0;
   llvm::SmallVector<unsigned, 16> found_;
-  llvm::SmallVector<unsigned, 16> candidates_;
+  std::vector<unsigned> candidates_;
 };
 
 /// Clears those of `functions` that rewrites have left without a call.

@@ -27,11 +27,15 @@ class Observer {
 public:
   virtual ~Observer() = default;
 
+  /// False spares the run the next three calls, which cost as much as a simple rewrite does.
+  virtual bool followsEachRewrite() const { return true; }
   /// Called before the graph changes. False vetoes the rewrite.
   virtual bool allow(const RewriteEvent& /*event*/) { return true; }
   virtual void applied(const RewriteEvent& /*event*/) {}
   /// Called just before a node that was left unread goes.
   virtual void erasing(const Node& /*node*/) {}
+  /// At the end of a pass, for each rule that has fired in it.
+  virtual void fired(const RuleInfo& /*rule*/, size_t /*times*/) {}
   /// The rule is faulty: what it would build at `root` is invalid, has another type or closes a cycle.
   virtual void rejected(const RuleInfo& /*rule*/, const Node& /*root*/, llvm::StringRef /*reason*/) {}
 };

@@ -15,7 +15,8 @@ std::string placeOf(const RuleInfo& rule);
 /// Counts the rewrites of each rule, and keeps the first few that were rejected.
 class RunLog final : public Observer {
 public:
-  void applied(const RewriteEvent& event) override { ++applied_[&event.rule]; }
+  bool followsEachRewrite() const override { return false; }
+  void fired(const RuleInfo& rule, size_t times) override { applied_[&rule] += times; }
   void rejected(const RuleInfo& rule, const Node& root, llvm::StringRef reason) override;
 
   /// Rules of the same name in several sets count together.

@@ -14,8 +14,42 @@ constexpr uint8_t nearby = 1;
 constexpr size_t manyReaders = 16;
 /// Stands for all greater distances too, as the last bit of `Trigger::depths` does.
 constexpr uint8_t farthest = 63;
+constexpr uint32_t firstSerial = 1;
+/// Added to the table at once, so that few rewrites have to grow it.
+constexpr size_t spareStates = 256;
 
-bool hasUnknownSize(const Value& value) { return llvm::is_contained(value.type.shape.array(), Dim()); }
+/// Far enough for memory to answer before the nodes in between are done.
+constexpr size_t lookahead = 8;
+
+bool hasUnknownSize(const Node& node) {
+  for (const Value& result : node.results())
+    for (const Dim size : result.type.shape)
+      if (size.isUnknown())
+        return true;
+  return false;
+}
+
+/// As much as a node with two operands and a result takes.
+void prefetchNodeAt(const void* address) {
+  constexpr size_t cacheLine = 64;
+#pragma GCC unroll 8
+  for (size_t offset = 0; offset < sizeof(Node) + 2 * sizeof(Use) + sizeof(Value); offset += cacheLine)
+    __builtin_prefetch(static_cast<const char*>(address) + offset);
+}
+
+/// Takes linear time if each element is near its place.
+template <typename T> void sortNearlySorted(std::vector<T>& elements) {
+  auto movesLeft = 8 * std::ssize(elements);
+  for (auto next = elements.begin(); next != elements.end(); ++next) {
+    const T element = *next;
+    auto place = next;
+    for (; place != elements.begin() && place[-1] > element; --place)
+      *place = place[-1];
+    *place = element;
+    if ((movesLeft -= next - place) < 0)
+      return std::sort(elements.rbegin(), elements.rend(), std::greater<>());
+  }
+}
 
 /// The values that inference changes, in type or in properties. If it fails, the node keeps the types that it
 /// had, which still hold.
@@ -42,7 +76,7 @@ Worklist::Distance Worklist::reachOf(const RuleInfo& rule) {
 Worklist::Worklist(Model& model, llvm::ArrayRef<ActiveRule> rules) : model_(model), rules_(rules) {
   for (const ActiveRule& rule : rules) {
     const Distance reach = reaches_.emplace_back(reachOf(*rule.info));
-    longestReach_ = std::max(longestReach_, reach);
+    range_ = std::max<Distance>(range_, reach < farthest ? reach : farthest + 1);
     for (const auto& [op, depths] : rule.info->triggers) {
       if ((depths & 1) == 0)
         continue;
@@ -60,24 +94,73 @@ bool Worklist::concerns(const Node& root, Distance distance) const {
   return (op < horizons_.size() && distance < horizons_[op]) || (root.isOp() && distance < horizonOfAnyOp_);
 }
 
-bool Worklist::travelsOnFrom(Distance distance) const {
-  return distance < longestReach_ || longestReach_ >= farthest;
-}
-
 void Worklist::startOver(bool infers) {
-  states_.resize(model_.nodeIdLimit());
+  // Memory that is only reserved costs nothing, whereas growing would copy.
+  states_.reserve(2 * model_.nodeIdLimit());
+  states_.assign(model_.nodeIdLimit(), {});
   round_.clear();
   round_.reserve(states_.size());
-  position_ = lastSerial_ = 0;
-  for (const Graph* graph : model_.graphs())
-    walk(*graph, [&](Node& node) {
-      ++lastSerial_;
-      const Turn turn{lastSerial_, lastSerial_};
-      states_[node.id()] = {turn, 0, infers && node.isOp(), false, true};
-      round_.push_back({turn.key(), &node});
-    });
+  nextRound_.reserve(states_.size());
+  position_ = lastPlace_ = 0;
+  lastSerial_ = lastSerialOfRound_ = firstSerial;
   turn_ = {};
-  lastSerialOfRound_ = lastSerial_;
+  infersAll_ = infers;
+
+  const auto nodes = model_.mainGraph().nodes();
+  unswept_ = nodes.empty() ? nullptr : &*nodes.begin();
+  for (const Graph* graph : model_.graphs().drop_front()) {
+    finishSweep();
+    listAll(*graph);
+  }
+}
+
+Worklist::Entry Worklist::giveFirstTurn(Node& node) {
+  NodeState& state = states_[node.id()];
+  state.turn = {firstSerial, ++lastPlace_};
+  if (infersAll_ && node.isOp())
+    state.needsInference = true;
+  return {state.turn.key(), &node};
+}
+
+void Worklist::listAll(const Graph& graph) {
+  walk(graph, [&](Node& node) { round_.push_back(giveFirstTurn(node)); });
+}
+
+[[gnu::noinline]] void Worklist::listSubgraphsOf(const Node& node) {
+  node.forEachSubgraph([&](const Graph& subgraph) { listAll(subgraph); });
+}
+
+/// Gives the next node its turn, and lists those of its subgraphs.
+Node* Worklist::sweep() {
+  Node& node = *unswept_;
+  // The nodes of a file lie in memory in their order.
+  prefetchNodeAt(reinterpret_cast<const char*>(&node) + lookahead * (sizeof(Node) + sizeof(Value)));
+  unswept_ = node.next()->kind() == NodeKind::Outputs ? nullptr : node.next();
+  giveFirstTurn(node);
+  if (node.hasSubgraphs())
+    listSubgraphsOf(node);
+  return &node;
+}
+
+void Worklist::finishSweep() {
+  while (unswept_) {
+    round_.push_back({Turn{firstSerial, lastPlace_ + 1}.key(), unswept_});
+    sweep();
+  }
+}
+
+[[gnu::noinline]] void Worklist::listInThisRound(Entry entry) {
+  // Mostly it is a reader of the current node, and takes the place which that has left.
+  if (position_ > 0 && (position_ == round_.size() || round_[position_] > entry))
+    round_[--position_] = entry;
+  else
+    latecomers_.push(entry);
+}
+
+[[gnu::noinline]] Node* Worklist::takeLatecomer() {
+  Node* node = latecomers_.top().node;
+  latecomers_.pop();
+  return node;
 }
 
 Worklist::NodeState& Worklist::list(Node& node) {
@@ -86,23 +169,27 @@ Worklist::NodeState& Worklist::list(Node& node) {
     return state;
   const Entry entry{state.turn.key(), &node};
   if (entry.key > turn_.key() && state.turn.serial <= lastSerialOfRound_)
-    latecomers_.push(entry);
+    listInThisRound(entry);
   else
     nextRound_.push_back(entry);
   return state;
 }
 
 Node* Worklist::takeNext() {
-  if (position_ == round_.size() && latecomers_.empty() && !startRound())
-    return nullptr;
-  if (latecomers_.empty() || (position_ < round_.size() && latecomers_.top() > round_[position_]))
-    return round_[position_++].node;
-  Node* node = latecomers_.top().node;
-  latecomers_.pop();
-  return node;
+  if (!latecomers_.empty() && (position_ == round_.size() || round_[position_] > latecomers_.top()))
+    return takeLatecomer();
+  if (position_ == round_.size()) {
+    if (unswept_)
+      return sweep();
+    if (!startRound())
+      return nullptr;
+  }
+  if (position_ + lookahead < round_.size())
+    prefetchNodeAt(round_[position_ + lookahead].node);
+  return round_[position_++].node;
 }
 
-bool Worklist::startRound() {
+[[gnu::noinline]] bool Worklist::startRound() {
   lastSerialOfRound_ = 0;
   if (nextRound_.empty()) {
     for (Node* node : distantNews_)
@@ -118,7 +205,7 @@ bool Worklist::startRound() {
     return false;
   round_.swap(nextRound_);
   nextRound_.clear();
-  std::ranges::sort(round_, {}, &Entry::key);
+  sortNearlySorted(round_);
   position_ = 0;
   lastSerialOfRound_ = lastSerial_;
   return true;
@@ -129,7 +216,8 @@ void Worklist::noteChanged(Node& node, bool needsInference) {
     return;
   NodeState& state = list(node);
   state.distance = 0;
-  state.needsInference |= needsInference;
+  if (needsInference)
+    state.needsInference = true;
 }
 
 void Worklist::noteOperandChanged(Node& reader, bool needsInference) {
@@ -152,13 +240,16 @@ void Worklist::passOn(Node& node, Distance distance) {
 
 void Worklist::announce(Node& node, Distance toReaders) {
   for (const Value& result : node.results()) {
-    if (result.useCount() < manyReaders) {
+    if (result.useCount() < manyReaders)
       tellReaders(result, toReaders);
-    } else {
-      Distance& waiting = widelyReadNews_.try_emplace(&result, toReaders).first->second;
-      waiting = std::min(waiting, toReaders);
-    }
+    else
+      holdBack(result, toReaders);
   }
+}
+
+[[gnu::noinline]] void Worklist::holdBack(const Value& widelyRead, Distance distance) {
+  Distance& waiting = widelyReadNews_.try_emplace(&widelyRead, distance).first->second;
+  waiting = std::min(waiting, distance);
 }
 
 void Worklist::tellReaders(const Value& value, Distance distance) {
@@ -170,25 +261,12 @@ void Worklist::tellReaders(const Value& value, Distance distance) {
     }
 }
 
-void Worklist::noteRewrite(const RewriteSummary& rewrite, const GraphChange& change) {
-  states_.resize(model_.nodeIdLimit());
-  // The nodes of a subgraph that was another's keep their turns, under which they may be listed.
-  for (const Node* node : change.added)
-    if (Turn& turn = states_[node->id()].turn; turn.serial == 0)
-      turn = {turn_.place, ++lastSerial_};
+[[gnu::noinline]] void Worklist::noteSubgraphsOf(const Node& built) {
+  built.forEachSubgraph(
+      [&](const Graph& subgraph) { walk(subgraph, [&](Node& inner) { noteChanged(inner, inner.isOp()); }); });
+}
 
-  for (Node* node : rewrite.built) {
-    // The builder inferred the node, but not its subgraphs, which are new or were another's until now.
-    // And only the sizes of live nodes get symbols of their own.
-    node->forEachSubgraph([&](const Graph& subgraph) {
-      walk(subgraph, [&](Node& inner) { noteChanged(inner, inner.isOp()); });
-    });
-    noteChanged(*node, node->hasSubgraphs() || llvm::any_of(node->results(), hasUnknownSize));
-  }
-  for (Node* node : rewrite.matched)
-    noteChanged(*node);
-  for (const Rewiring& rewiring : change.rewired)
-    noteOperandChanged(*rewiring.use->user(), change.rewiresToOtherType);
+[[gnu::noinline]] void Worklist::noteRefinements(const RewriteSummary& rewrite, const GraphChange& change) {
   for (const Value* value : change.refined) {
     noteChanged(*value->producer());
     noteRefined(*value);
@@ -196,8 +274,31 @@ void Worklist::noteRewrite(const RewriteSummary& rewrite, const GraphChange& cha
   // A shape may follow from a property of the result itself, such as the order of its axes.
   for (const PropertyChange& each : rewrite.propertyChanges)
     noteChanged(*each.value->producer(), each.value->producer()->isOp());
+}
+
+void Worklist::noteRewrite(const RewriteSummary& rewrite, const GraphChange& change) {
+  if (states_.size() < model_.nodeIdLimit())
+    states_.resize(model_.nodeIdLimit() + spareStates);
+  // The nodes of a subgraph that was another's keep their turns, under which they may be listed.
+  for (const Node* node : change.added)
+    if (!hasTurn(*node))
+      states_[node->id()] = NodeState::unlisted({++lastSerial_, turn_.place});
+
   for (const Value* value : change.recounted)
     noteChanged(*value->producer());
+  for (Node* node : rewrite.built) {
+    // The builder inferred the node, but not its subgraphs, which are new or were another's until now.
+    // And only the sizes of live nodes get symbols of their own.
+    if (node->hasSubgraphs())
+      noteSubgraphsOf(*node);
+    noteChanged(*node, node->hasSubgraphs() || hasUnknownSize(*node));
+  }
+  for (Node* node : rewrite.matched)
+    noteChanged(*node);
+  for (const Rewiring& rewiring : change.rewired)
+    noteOperandChanged(*rewiring.use->user(), change.rewiresToOtherType);
+  if (!change.refined.empty() || !rewrite.propertyChanges.empty())
+    noteRefinements(rewrite, change);
 }
 
 void Worklist::retry(Attempt attempt) {
@@ -209,29 +310,39 @@ void Worklist::retry(Attempt attempt) {
     rules.push_back(attempt.rule);
 }
 
+[[gnu::noinline]] bool Worklist::isRetried(size_t rule) const {
+  return llvm::is_contained(retried_, rules_[rule].info);
+}
+
+[[gnu::noinline]] void Worklist::catchUp(Node& node, NodeState state,
+                                         llvm::function_ref<void(const GraphChange&)> onInferred) {
+  if (state.hasRetries) {
+    retried_ = std::move(retries_[&node]);
+    retries_.erase(&node);
+  }
+  // A node that needs inference is at distance 0, which covers a change to its own results.
+  if (state.needsInference && node.isLive()) {
+    const llvm::SmallVector<Value*, 4> refined = refine(node);
+    for (const Value* value : refined)
+      noteRefined(*value);
+    onInferred({.refined = refined});
+  }
+}
+
 Node* Worklist::next(llvm::function_ref<void(const GraphChange&)> onInferred) {
   while (Node* node = takeNext()) {
-    const NodeState state = std::exchange(states_[node->id()], {states_[node->id()].turn});
+    NodeState& slot = states_[node->id()];
+    const NodeState state = std::exchange(slot, NodeState::unlisted(slot.turn));
     turn_ = state.turn;
     distance_ = state.distance;
-    retried_.clear();
-    if (state.hasRetries) {
-      retried_ = std::move(retries_[node]);
-      retries_.erase(node);
-    }
+    hasRetries_ = state.hasRetries;
+    if (state.hasRetries || state.needsInference)
+      catchUp(*node, state, onInferred);
     if (!node->isLive())
       continue;
-
-    // A node that needs inference is at distance 0, which covers a change to its own results.
-    if (state.needsInference) {
-      const llvm::SmallVector<Value*, 4> refined = refine(*node);
-      for (const Value* value : refined)
-        noteRefined(*value);
-      onInferred({.refined = refined});
-    }
-    if (distance_ != noNews && !state.isFresh && travelsOnFrom(distance_))
-      passOn(*node, distance_);
-    if (state.hasRetries || concerns(*node, distance_))
+    if (state.readersNeedNews && travelsOnFrom(state.distance))
+      passOn(*node, state.distance);
+    if (state.hasRetries || concerns(*node, state.distance))
       return node;
   }
   return nullptr;

@@ -31,10 +31,10 @@ public:
   /// `onInferred` is called after each node that is inferred on the way.
   Node* next(llvm::function_ref<void(const GraphChange&)> onInferred);
   /// Of that node, and the rule with this index.
-  bool isDue(size_t rule) const {
-    return distance_ <= reaches_[rule] || llvm::is_contained(retried_, rules_[rule].info);
-  }
+  bool isDue(size_t rule) const { return distance_ <= reaches_[rule] || (hasRetries_ && isRetried(rule)); }
 
+  /// Must come before a rewrite that is not local.
+  void finishSweep();
   void noteRewrite(const RewriteSummary& rewrite, const GraphChange& change);
   /// Asks for an attempt to be made again, although nothing near its root changed.
   void retry(Attempt attempt);
@@ -46,25 +46,28 @@ private:
   using Distance = uint8_t;
   static constexpr Distance noNews = UINT8_MAX;
 
-  /// A node that was there at the start has its position in the model in both halves. One that a rewrite has
-  /// built takes the place of the root, and the next serial number. Unlike the graph's own order, turns never
-  /// change, also not when a node goes, and they compare across graphs.
+  /// A node that was there at the start has its position in the model for a place, and the first serial
+  /// number. One that a rewrite has built takes the place of the root, and the next serial number. Unlike the
+  /// graph's own order, turns never change, also not when a node goes, and they compare across graphs.
   struct Turn {
-    uint32_t place = 0;
+    // In this order, the key is one load.
     uint32_t serial = 0;
+    uint32_t place = 0;
 
     uint64_t key() const { return uint64_t{place} << 32 | serial; }
   };
 
+  /// By default, that of a node which was there at the start and has not been visited.
   struct NodeState {
     Turn turn;
     /// That of the nearest change since the last visit.
-    Distance distance = noNews;
+    Distance distance = 0;
     bool needsInference = false;
     bool hasRetries = false;
-    /// It has not been visited yet. Neither have its readers, so they need no news from it.
-    bool isFresh = false;
+    /// Before its first visit, its readers have had none either.
+    bool readersNeedNews = false;
 
+    static NodeState unlisted(Turn turn) { return {turn, noNews, false, false, true}; }
     bool isListed() const { return distance != noNews || hasRetries; }
   };
 
@@ -78,16 +81,28 @@ private:
   static Distance reachOf(const RuleInfo& rule);
   /// Whether a change at that distance can make any rule due at `root`.
   bool concerns(const Node& root, Distance distance) const;
-  bool travelsOnFrom(Distance distance) const;
+  bool travelsOnFrom(Distance distance) const { return distance < range_; }
 
   void startOver(bool infers);
+  bool hasTurn(const Node& node) const { return states_[node.id()].turn.serial != 0; }
+  Entry giveFirstTurn(Node& node);
+  void listAll(const Graph& graph);
+  void listSubgraphsOf(const Node& node);
+  Node* sweep();
   NodeState& list(Node& node);
+  void listInThisRound(Entry entry);
+  Node* takeLatecomer();
+  void catchUp(Node& node, NodeState state, llvm::function_ref<void(const GraphChange&)> onInferred);
+  bool isRetried(size_t rule) const;
   Node* takeNext();
   bool startRound();
 
   void noteChanged(Node& node, bool needsInference = false);
   void noteOperandChanged(Node& reader, bool needsInference);
   void noteRefined(const Value& value);
+  void noteSubgraphsOf(const Node& built);
+  void noteRefinements(const RewriteSummary& rewrite, const GraphChange& change);
+  void holdBack(const Value& widelyRead, Distance distance);
   void passOn(Node& node, Distance distance);
   void announce(Node& node, Distance toReaders);
   void tellReaders(const Value& value, Distance distance);
@@ -96,7 +111,8 @@ private:
   llvm::ArrayRef<ActiveRule> rules_;
   /// For each rule, the greatest distance at which a change can matter to it.
   std::vector<Distance> reaches_;
-  Distance longestReach_ = 0;
+  /// News goes on from any lesser distance.
+  Distance range_ = 0;
   /// One more than the longest reach of the rules with such a root, or 0: by op, and for any op.
   std::vector<Distance> horizons_;
   Distance horizonOfAnyOp_ = 0;
@@ -105,6 +121,12 @@ private:
   std::vector<NodeState> states_;
   llvm::DenseMap<const Node*, llvm::SmallVector<const RuleInfo*, 1>> retries_;
   uint32_t lastSerial_ = 0;
+
+  /// The first round follows the main graph itself for as long as rewrites stay behind it, which saves a walk
+  /// through memory. The nodes from this one on count as listed, but have no turn yet. Null if there is none.
+  Node* unswept_ = nullptr;
+  uint32_t lastPlace_ = 0;
+  bool infersAll_ = false;
 
   /// What is left of this round: `round_` from `position_` on, and the nodes that were listed in time for it.
   std::vector<Entry> round_;
@@ -123,6 +145,7 @@ private:
   // Of the current visit.
   Turn turn_;
   Distance distance_ = noNews;
+  bool hasRetries_ = false;
   llvm::SmallVector<const RuleInfo*, 1> retried_;
 };
 

@@ -1,30 +1,17 @@
 #include "runtime/engine/rewrite/match_context.h"
 
 #include "runtime/engine/analyses/analyses.h"
+#include "runtime/engine/rewrite/local_rewrite.h"
 #include "runtime/engine/rewrite/match_memo.h"
 #include "runtime/engine/rewrite/rewrite.h"
 
 namespace rulec {
-namespace {
-
-/// About a millisecond of work.
-constexpr size_t stepsPerAllowance = size_t{1} << 16;
-
-} // namespace
 
 MatchContext::MatchContext(RewriteListener& listener)
-    : listener_(listener), analyses_(std::make_unique<Analyses>()), memo_(std::make_unique<MatchMemo>()) {}
+    : listener_(listener), analyses_(std::make_unique<Analyses>()), memo_(std::make_unique<MatchMemo>()),
+      localRewrite_(std::make_unique<LocalRewrite>(*this, listener)) {}
 
 MatchContext::~MatchContext() { endAttempt(); }
-
-void MatchContext::beginAttempt(Graph& graph) {
-  endAttempt();
-  edits_.reset();
-  graph_ = &graph;
-  steps_ = keptBytes_ = 0;
-  allowance_ = std::min(model().limits.choices, stepsPerAllowance);
-  exceeded = nullptr;
-}
 
 bool MatchContext::extendAllowance() {
   if (isCancelled && isCancelled()) {
@@ -35,9 +22,11 @@ bool MatchContext::extendAllowance() {
   return admits(&Limits::choices, spent());
 }
 
-void MatchContext::endAttempt() {
-  if (scratch_.getBytesAllocated() == 0 && stagedSubgraphs_.empty() && stagedConstants_.empty())
-    return;
+void MatchContext::dropScratch() { scratch_.Reset(); }
+
+void MatchContext::dropStaged() {
+  hasStaged_ = false;
+  edits_.reset();
   stagedSubgraphs_.clear();
   for (Node* constant : stagedConstants_) {
     if (constant->isLive())
@@ -51,10 +40,7 @@ void MatchContext::endAttempt() {
   for (Tensor* tensor : keptTensors_)
     std::destroy_at(tensor);
   keptTensors_.clear();
-  for (NodeBuilder* builder : builders_)
-    std::destroy_at(builder);
-  builders_.clear();
-  scratch_.Reset();
+  keptBytes_ = 0;
 }
 
 size_t MatchContext::roomForTensor() const {
@@ -63,11 +49,13 @@ size_t MatchContext::roomForTensor() const {
 }
 
 const Tensor* MatchContext::keep(Tensor tensor) {
+  hasStaged_ = true;
   keptBytes_ += tensor.bytes().size();
   return keptTensors_.emplace_back(new (scratch_.Allocate<Tensor>()) Tensor(std::move(tensor)));
 }
 
 Value* MatchContext::stageConstant(Tensor tensor) {
+  hasStaged_ = true;
   if (spareConstants_.empty())
     return stagedConstants_.emplace_back(&model().createConstant(*graph_, std::move(tensor)))->result();
   Node* spare = stagedConstants_.emplace_back(spareConstants_.back());
@@ -84,7 +72,16 @@ Value* MatchContext::stageCopyOf(const Value& constant) {
 }
 
 NodeBuilder* MatchContext::startNode(Name op) {
-  return builders_.emplace_back(new (scratch_.Allocate<NodeBuilder>()) NodeBuilder(*graph_, op));
+  steps_ += sizeof(NodeBuilder) / sizeof(Word);
+  if (buildersInUse_ == builders_.size())
+    addBuilder();
+  NodeBuilder& builder = *builders_[buildersInUse_++];
+  builder.startOver(*graph_, op);
+  return &builder;
+}
+
+[[gnu::noinline]] void MatchContext::addBuilder() {
+  builders_.push_back(std::make_unique<NodeBuilder>(*graph_, Name()));
 }
 
 Node* MatchContext::stageNode(NodeBuilder& builder, size_t resultCount) {
@@ -97,20 +94,29 @@ const Node* MatchContext::sketchNode(NodeBuilder& builder) {
   return noteStaged(builder.sketch(failure), builder, failure);
 }
 
-Node* MatchContext::noteStaged(Node* node, const NodeBuilder& builder, const NodeBuilder::Failure& failure) {
-  if (node)
-    stagedConstants_.insert(stagedConstants_.end(), builder.constants().begin(), builder.constants().end());
-  else if (failure.kind == NodeBuilder::Failure::Kind::Invalid)
+inline Node* MatchContext::noteStaged(Node* node, const NodeBuilder& builder,
+                                      const NodeBuilder::Failure& failure) {
+  for (Node* constant : builder.constants()) {
+    hasStaged_ = true;
+    stagedConstants_.push_back(constant);
+  }
+  if (!node && failure.kind == NodeBuilder::Failure::Kind::Invalid)
     listener_.rejected(RewriteListener::Fault::InvalidNode, failure.message);
   return node;
 }
 
-bool MatchContext::commit(llvm::ArrayRef<Node*> matched, llvm::ArrayRef<Value*> olds,
-                          llvm::ArrayRef<Value*> substitutes) {
+[[gnu::noinline]] bool MatchContext::commit(llvm::ArrayRef<Node*> matched, llvm::ArrayRef<Value*> olds,
+                                            llvm::ArrayRef<Value*> substitutes) {
   const auto cleanup = stagedSubgraphs_.disconnectAtExit();
   if (!stagedSubgraphs_.empty())
     stagedSubgraphs_.connect(substitutes);
   return commitIf(matched, [&](Rewrite& rewrite) { return rewrite.plan(olds, substitutes); });
+}
+
+[[gnu::flatten]] bool MatchContext::commit(llvm::ArrayRef<Node*> matched, Value& old, Value& substitute) {
+  if (stagedSubgraphs_.empty() && edits_.empty() && localRewrite_->plan(matched, old, substitute))
+    return applyIfAllowed(*localRewrite_, listener_.followsEachRewrite);
+  return commit(matched, &old, &substitute);
 }
 
 bool MatchContext::commitInput(llvm::ArrayRef<Node*> matched, Value& input, Value& result) {
@@ -133,15 +139,15 @@ bool MatchContext::commitIf(llvm::ArrayRef<Node*> matched, llvm::function_ref<bo
   edits_.toggle();
   const bool isSound = plan(rewrite);
   edits_.toggle();
-  return isSound && applyIfAllowed(rewrite);
+  return isSound && applyIfAllowed(rewrite, /*asks=*/true);
 }
 
-bool MatchContext::applyIfAllowed(Rewrite& rewrite) {
+template <typename AnyRewrite> bool MatchContext::applyIfAllowed(AnyRewrite& rewrite, bool asks) {
   if (exceeded)
     return false;
   if (isRehearsal)
     return true;
-  if (!listener_.allow(rewrite.summary()))
+  if (asks && !listener_.allow(rewrite.summary()))
     return false;
   analyses_->prepare(model());
   rewrite.apply();

@@ -11,6 +11,7 @@ namespace rulec {
 class Analyses;
 struct GraphChange;
 class Host;
+class LocalRewrite;
 class MatchMemo;
 class Rewrite;
 class RewriteListener;
@@ -25,12 +26,25 @@ public:
   ~MatchContext();
 
   /// For the driver: drops all that the last attempt left, and starts one in `graph`.
-  void beginAttempt(Graph& graph);
-  void endAttempt();
+  void beginAttempt(Graph& graph) {
+    endAttempt();
+    graph_ = &graph;
+    model_ = &graph.model();
+    steps_ = 0;
+    allowance_ = std::min(model_->limits.choices, stepsPerAllowance);
+    exceeded = nullptr;
+  }
+  void endAttempt() {
+    buildersInUse_ = 0;
+    if (hasStaged_)
+      dropStaged();
+    if (scratch_.getBytesAllocated() > 0)
+      dropScratch();
+  }
 
   /// The graph of the node being tried.
   Graph& graph() const { return *graph_; }
-  Model& model() const { return graph_->model(); }
+  Model& model() const { return *model_; }
   DimTable& dims() const { return model().dims(); }
 
   /// Scratch memory, which lasts until the driver moves to another rule or node.
@@ -59,19 +73,28 @@ public:
   Value* stageConstant(Tensor tensor);
   /// Likewise for a constant of a subgraph, but only once however often that is inlined.
   Value* stageCopyOf(const Value& constant);
-  StagedSubgraphs& stagedSubgraphs() { return stagedSubgraphs_; }
-  /// A builder in scratch memory.
+  StagedSubgraphs& stagedSubgraphs() {
+    hasStaged_ = true;
+    return stagedSubgraphs_;
+  }
+  /// A builder that lasts as long as scratch memory does.
   NodeBuilder* startNode(Name op);
   /// Likewise for a node; null if it cannot be built, and the observer hears of it if the rule is at fault.
   Node* stageNode(NodeBuilder& builder, size_t resultCount);
   /// Likewise for `NodeBuilder::sketch`.
   const Node* sketchNode(NodeBuilder& builder);
   /// They are part of whichever rewrite is committed next.
-  PropertyEdits& edits() { return edits_; }
+  PropertyEdits& edits() {
+    hasStaged_ = true;
+    return edits_;
+  }
 
   /// Checks the rewrite that makes the readers of each `olds[i]`, a result of a matched node, read
   /// `substitutes[i]` instead, and applies it if it is sound and changes something.
   bool commit(llvm::ArrayRef<Node*> matched, llvm::ArrayRef<Value*> olds, llvm::ArrayRef<Value*> substitutes);
+
+  /// Likewise for one value.
+  bool commit(llvm::ArrayRef<Node*> matched, Value& old, Value& substitute);
 
   /// Likewise for the rewrite in which the graph input `input` stands for `result`, whose op is its only
   /// reader.
@@ -95,22 +118,33 @@ public:
   llvm::function_ref<bool()> isCancelled;
 
 private:
+  /// About a millisecond of work.
+  static constexpr size_t stepsPerAllowance = size_t{1} << 16;
+
+  void dropScratch();
+  void dropStaged();
+  void addBuilder();
   size_t spent() const { return steps_ + (scratch_.getBytesAllocated() / sizeof(Word)); }
   bool extendAllowance();
   bool commitIf(llvm::ArrayRef<Node*> matched, llvm::function_ref<bool(Rewrite&)> plan);
   Node* noteStaged(Node* node, const NodeBuilder& builder, const NodeBuilder::Failure& failure);
-  bool applyIfAllowed(Rewrite& rewrite);
+  template <typename AnyRewrite> bool applyIfAllowed(AnyRewrite& rewrite, bool asks);
 
   RewriteListener& listener_;
   Graph* graph_ = nullptr;
+  Model* model_ = nullptr;
   Arena scratch_;
   size_t steps_ = 0;
   /// Work is granted in portions, so that one comparison serves both the limit and cancellation.
   size_t allowance_ = 0;
+  /// Whether the attempt may have left tensors, constants, subgraphs or edits. Most leave none.
+  bool hasStaged_ = false;
   size_t keptBytes_ = 0;
-  /// What lies in `scratch_` and needs its destructor run.
+  /// They lie in `scratch_`, and need their destructors run.
   std::vector<Tensor*> keptTensors_;
-  std::vector<NodeBuilder*> builders_;
+  /// Each attempt uses them anew.
+  std::vector<std::unique_ptr<NodeBuilder>> builders_;
+  size_t buildersInUse_ = 0;
   std::vector<Node*> stagedConstants_;
   llvm::DenseMap<const Value*, Value*> stagedCopies_;
   /// Staged by earlier attempts in vain. Reusing them keeps failed matches from growing the model.
@@ -119,6 +153,7 @@ private:
   PropertyEdits edits_;
   std::unique_ptr<Analyses> analyses_;
   std::unique_ptr<MatchMemo> memo_;
+  std::unique_ptr<LocalRewrite> localRewrite_;
 };
 
 } // namespace rulec

@@ -45,9 +45,16 @@ public:
   }
 
   void update(const GraphChange& change) {
+    if (!probes_.empty() || !lists_.empty())
+      forget(change);
+  }
+
+  /// The one being tried.
+  const RuleInfo* rule = nullptr;
+
+private:
+  [[gnu::noinline]] void forget(const GraphChange& change) {
     probes_.clear();
-    if (lists_.empty())
-      return;
     for (const Rewiring& rewiring : change.rewired)
       lists_.erase(rewiring.use->user());
     // The default of an argument may follow from the type of an operand.
@@ -56,10 +63,6 @@ public:
         lists_.erase(use.user());
   }
 
-  /// The one being tried.
-  const RuleInfo* rule = nullptr;
-
-private:
   llvm::DenseMap<const Node*, std::unique_ptr<Lists>> lists_;
   llvm::DenseMap<std::tuple<const void*, int64_t, const Value*, const Graph*>, std::optional<bool>> probes_;
   llvm::DenseMap<std::tuple<const void*, const Value*, const Graph*>, std::vector<Value*>> leads_;

@@ -45,8 +45,8 @@ PendingOperand pendingOperandFor(Value* value) {
 class NodeBuilder::Assembly {
 public:
   Assembly(NodeBuilder& builder, size_t resultCount, Failure& failure)
-      : builder_(builder), model_(builder.graph_.model()), op_(builder.op_),
-        schema_(model_.schemaFor(builder.graph_, op_)), resultCount_(resultCount), failure_(failure) {}
+      : builder_(builder), model_(builder.graph_->model()), op_(builder.op_),
+        schema_(model_.schemaFor(*builder.graph_, op_)), resultCount_(resultCount), failure_(failure) {}
 
   Node* run(bool isChecked) {
     const OpSchema* schemaOfNode = schema_;
@@ -61,7 +61,7 @@ public:
                                            : PendingOperand{nullptr, fromWord<const Tensor*>(argument.word)});
     if (!placeNamedArguments() || !storeTensors())
       return nullptr;
-    Node& node = model_.createOp(builder_.graph_, op_, schemaOfNode, values_, attributes_, resultCount_);
+    Node& node = model_.createOp(*builder_.graph_, op_, schemaOfNode, values_, attributes_, resultCount_);
     return !schema_ || !isChecked || check(node) ? &node : nullptr;
   }
 
@@ -200,7 +200,7 @@ private:
       if (!stored)
         return unavailable("operand {} of {} does not fit {}", i + 1, op_, spelling(dtype));
       stored->setLoose(false);
-      Node& constant = model_.createConstant(builder_.graph_, std::move(*stored));
+      Node& constant = model_.createConstant(*builder_.graph_, std::move(*stored));
       constant.result()->properties = operands_[i].properties;
       builder_.constants_.push_back(&constant);
       values_.push_back(constant.result());
@@ -262,20 +262,8 @@ private:
   llvm::SmallVector<Attribute, 8> attributes_;
 };
 
-void NodeBuilder::addOperand(Value* value) {
-  positional_.push_back({{}, true, Kind::Tensor, toWord(value == graph_.model().gap() ? nullptr : value)});
-}
-
-void NodeBuilder::addOperand(const Tensor& tensor) {
-  positional_.push_back({{}, false, Kind::Tensor, toWord(&tensor)});
-}
-
 void NodeBuilder::setArgument(Name name, Kind kind, Word value) {
   named_.push_back({name, false, kind, value});
-}
-
-void NodeBuilder::setArgument(Name name, Value* value) {
-  named_.push_back({name, true, Kind::Tensor, toWord(value == graph_.model().gap() ? nullptr : value)});
 }
 
 Node* NodeBuilder::assemble(size_t resultCount, bool isChecked, Failure& failure) {
@@ -283,7 +271,7 @@ Node* NodeBuilder::assemble(size_t resultCount, bool isChecked, Failure& failure
   if (Node* node = Assembly(*this, resultCount, failure).run(isChecked))
     return node;
   for (Node* constant : constants_)
-    graph_.model().releaseConstant(*constant);
+    graph_->model().releaseConstant(*constant);
   constants_.clear();
   return nullptr;
 }

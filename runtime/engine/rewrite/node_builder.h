@@ -4,6 +4,8 @@
 
 namespace rulec {
 
+class Fingerprint;
+
 /// Whether it is a result of the node that a body is given. The body may ask about it, but not compute with
 /// it.
 inline bool isResultOfCall(const Value& value) { return !value.producer()->op() && value.producer()->schema; }
@@ -13,18 +15,29 @@ inline bool isResultOfCall(const Value& value) { return !value.producer()->op() 
 /// that the schema demands or ties them to.
 class NodeBuilder {
 public:
-  NodeBuilder(Graph& graph, Name op) : graph_(graph), op_(op) {}
+  NodeBuilder(Graph& graph, Name op) : graph_(&graph), op_(op) {}
+  /// Makes it as good as new, but keeps its memory.
+  void startOver(Graph& graph, Name op) {
+    graph_ = &graph;
+    op_ = op;
+    expectedDType_ = DType::Unknown;
+    ignoresSchema_ = false;
+    positional_.clear();
+    named_.clear();
+  }
 
   /// The next positional operand; null or `Model::gap` leaves it out.
-  void addOperand(Value* value);
+  void addOperand(Value* value) { positional_.push_back(valueArgument({}, value)); }
   /// The tensor must live until `build`.
-  void addOperand(const Tensor& tensor);
+  void addOperand(const Tensor& tensor) {
+    positional_.push_back({{}, false, ArgumentKind::Tensor, toWord(&tensor)});
+  }
 
   /// What the word points at must live until `build`. A later argument of the same name overrides an
   /// earlier one.
   void setArgument(Name name, ArgumentKind kind, Word value);
   /// An operand by its name. If this version of the op has an attribute instead, the value must be constant.
-  void setArgument(Name name, Value* value);
+  void setArgument(Name name, Value* value) { named_.push_back(valueArgument(name, value)); }
 
   /// Settles the dtype of constants that the schema ties only to the first result.
   void expectDType(DType dtype) { expectedDType_ = dtype; }
@@ -45,9 +58,7 @@ public:
 
   /// A node with inferred types that is not live yet, like the constants made for it. Null on failure.
   /// An op without a schema takes its arguments as they are.
-  Node* build(size_t resultCount, Failure& failure) {
-    return assemble(resultCount, /*isChecked=*/true, failure);
-  }
+  Node* build(size_t resultCount, Failure& failure);
   /// Likewise without checks and results, to ask about an op that does not have all its arguments yet.
   Node* sketch(Failure& failure) { return assemble(0, /*isChecked=*/false, failure); }
   /// The constants that were made for the node.
@@ -59,6 +70,13 @@ private:
 
   Node* assemble(size_t resultCount, bool isChecked, Failure& failure);
 
+  // node_recipes.cpp
+  void takeFingerprint(Fingerprint& fingerprint) const;
+  NodeRecipe recipeOf(const Node& node) const;
+  Node& follow(const NodeRecipe& recipe);
+  Value* addConstant(const Tensor& tensor);
+  Node* buildAnew(size_t resultCount, Failure& failure, const Fingerprint& fingerprint);
+
   struct Argument {
     Name name;
     /// Either an operand, or a word of `kind`.
@@ -67,7 +85,11 @@ private:
     Word word;
   };
 
-  Graph& graph_;
+  Argument valueArgument(Name name, Value* value) const {
+    return {name, true, ArgumentKind::Tensor, toWord(value == graph_->model().gap() ? nullptr : value)};
+  }
+
+  Graph* graph_;
   Name op_;
   DType expectedDType_ = DType::Unknown;
   bool ignoresSchema_ = false;

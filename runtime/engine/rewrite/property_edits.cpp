@@ -14,10 +14,7 @@ Value withProperties(Value value, List<const Attribute*> properties) {
 
 } // namespace
 
-void PropertyEdits::reset(bool mayChangeInterface) {
-  mayChangeInterface_ = mayChangeInterface;
-  if (requests_.empty())
-    return;
+void PropertyEdits::clear() {
   requests_.clear();
   changes_.clear();
   otherProperties_.clear();

@@ -12,7 +12,12 @@ namespace rulec {
 class PropertyEdits {
 public:
   /// Drops what an earlier match has asked for.
-  void reset(bool mayChangeInterface = false);
+  void reset(bool mayChangeInterface = false) {
+    mayChangeInterface_ = mayChangeInterface;
+    if (!empty())
+      clear();
+  }
+  bool empty() const { return requests_.empty(); }
   /// The last word for a property counts. What it points at must last until the next `reset`.
   void add(Value& value, const Parameter& property, Word word) { requests_[{&value, &property}] = word; }
 
@@ -26,6 +31,7 @@ public:
   void toggle();
 
 private:
+  void clear();
   llvm::Error check(const Value& before, const Value& after) const;
 
   bool mayChangeInterface_ = false;

@@ -1,5 +1,6 @@
 #include "runtime/engine/rewrite/rewrite.h"
 
+#include "runtime/engine/rewrite/commit_steps.h"
 #include "runtime/ir/planned_change.h"
 #include "runtime/support/error.h"
 
@@ -8,15 +9,6 @@ namespace {
 
 bool readsOmittedResult(const Node* node) {
   return llvm::any_of(node->operands(), [](const Use& use) { return use.value() && use.value()->isOmitted; });
-}
-
-/// A function's imports must be the model's too, at the same version.
-void importDomain(Graph& graph, Name domain) {
-  Opsets& modelOpsets = graph.model().mainGraph().opsets();
-  const int64_t version = modelOpsets.versionOf(domain).value_or(1);
-  for (Opsets* opsets : {&modelOpsets, &graph.opsets()})
-    if (!opsets->versionOf(domain))
-      opsets->imports.push_back({domain, version});
 }
 
 } // namespace
@@ -148,8 +140,7 @@ void Rewrite::apply() {
       if (Value* target = valueAfter(use); target != old && !dead_.contains(use.user())) {
         rewired.push_back({&use, old});
         targets.push_back(target);
-        rewiresToOtherType |= target->type != old->type || target->constant || old->constant ||
-                              !target->properties.isSameAs(old->properties);
+        rewiresToOtherType |= canInferenceTellApart(*old, *target);
       }
 
   // Erasing comes last: the anchor may be dead, and a subgraph must have its new owner before the old goes.
@@ -160,8 +151,7 @@ void Rewrite::apply() {
   for (Node* node : built_)
     appendWithNested(added, *node);
   for (const Node* node : added)
-    if (node->schema && node->schema->isDeclared && node->schema->domain)
-      importDomain(graph_, node->schema->domain);
+    importDomainOf(*node);
   eraseDeadNodes(removed);
 
   Model& model = context_.model();
@@ -175,9 +165,7 @@ void Rewrite::apply() {
                            recounted, refined};
   context_.noteChange(change);
   listener_.applied(summary(), change);
-  for (Node* node : removed)
-    if (node->kind() == NodeKind::Constant && !node->isLive())
-      model.releaseConstant(*node);
+  releaseConstants(model, removed);
 }
 
 } // namespace rulec

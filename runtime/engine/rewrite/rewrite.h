@@ -78,7 +78,6 @@ private:
   bool adoptSubgraphs();
   void findDeadNodes();
   bool isUnreadAfter(const Value& value) const;
-  bool areAllResultsUnreadAfter(const Value& value) const;
   bool mayErase(const Node& node) const;
   void eraseDeadNodes(llvm::SmallVectorImpl<Node*>& removed);
 

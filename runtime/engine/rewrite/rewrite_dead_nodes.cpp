@@ -2,6 +2,7 @@
 // allowed and worth making depends on it.
 #include "runtime/engine/rewrite/rewrite.h"
 
+#include "runtime/engine/rewrite/commit_steps.h"
 #include "runtime/ir/effects.h"
 
 namespace rulec {
@@ -18,20 +19,6 @@ bool Rewrite::adoptSubgraphs() {
 
 bool Rewrite::isUnreadAfter(const Value& value) const {
   return static_cast<int64_t>(value.useCount()) + useCountChanges_.lookup(const_cast<Value*>(&value)) == 0;
-}
-
-/// Looks outwards from `value`, so that a node whose n results lose their readers one by one costs
-/// O(n log n) in all.
-bool Rewrite::areAllResultsUnreadAfter(const Value& value) const {
-  const llvm::ArrayRef<Value> results = value.producer()->results();
-  const size_t center = value.position();
-  for (size_t distance = 0; distance <= center || center + distance < results.size(); ++distance) {
-    if (distance <= center && !isUnreadAfter(results[center - distance]))
-      return false;
-    if (center + distance < results.size() && !isUnreadAfter(results[center + distance]))
-      return false;
-  }
-  return true;
 }
 
 bool Rewrite::mayErase(const Node& node) const {
@@ -73,10 +60,11 @@ void Rewrite::findDeadNodes() {
       suspects.push_back(value);
     }
   };
-  while (!suspects.empty()) {
-    const Value& suspect = *suspects.pop_back_val();
+  const auto isUnread = [&](const Value& result) { return isUnreadAfter(result); };
+  for (size_t i = 0; i < suspects.size(); ++i) { // NOLINT(modernize-loop-convert): the list grows meanwhile.
+    const Value& suspect = *suspects[i];
     Node* node = suspect.producer();
-    if (dead_.contains(node) || !areAllResultsUnreadAfter(suspect) || !mayErase(*node))
+    if (dead_.contains(node) || !areAllResultsUnread(suspect, isUnread) || !mayErase(*node))
       continue;
     dead_.insert(node);
     llvm::for_each(node->operands(), dropUse);

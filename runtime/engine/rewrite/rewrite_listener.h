@@ -11,6 +11,8 @@ struct RewriteSummary {
   llvm::ArrayRef<Node*> built;
   llvm::ArrayRef<Replacement> replacements;
   llvm::ArrayRef<PropertyChange> propertyChanges;
+  /// It adds, moves and removes no node after the first matched one.
+  bool isLocal = false;
 };
 
 /// How a `MatchContext` reports to the driver, which knows what rule is being tried, and where.
@@ -26,6 +28,9 @@ public:
   virtual void erasing(const Node& node) = 0;
   /// The analyses know of the change already.
   virtual void applied(const RewriteSummary& rewrite, const GraphChange& change) = 0;
+
+  /// If not, a local rewrite calls neither `allow` nor `erasing`.
+  bool followsEachRewrite = true;
 };
 
 /// For a context that runs result types or bodies, which the checker lets commit nothing.

@@ -1,6 +1,7 @@
 // Who takes over the name, type and records of what a rewrite replaces, and how outputs keep their names.
 #include "runtime/engine/rewrite/rewrite.h"
 
+#include "runtime/engine/rewrite/commit_steps.h"
 #include "runtime/ir/inference.h"
 
 #include <llvm/ADT/ScopeExit.h>
@@ -37,8 +38,6 @@ bool mayOmit(const Value& result) {
   const OpSchema* schema = result.producer()->schema;
   return !schema || schema->resultAt(result.position())->presence == Presence::Optional;
 }
-
-const Node* originOf(const Node& node) { return node.origin ? node.origin : &node; }
 
 } // namespace
 
@@ -86,9 +85,9 @@ bool Rewrite::chooseHeirs() {
 }
 
 bool Rewrite::planProperties() {
-  const Dialect& dialect = context_.model().dialect();
-  if (dialect.valueProperties().empty() && context_.model().declaredProperties().empty())
+  if (!context_.model().hasProperties())
     return true;
+  const Dialect& dialect = context_.model().dialect();
   llvm::SmallDenseMap<const Value*, const Value*, 4> predecessors;
   for (const auto& [old, fate] : fates_)
     if (fate.heir && !old->isOmitted)

@@ -22,8 +22,6 @@ std::vector<Node*> StagedSubgraphs::connect(llvm::ArrayRef<Value*> values, uint3
     if (!node->isLive() && (node->id() >= firstId || node->kind() == NodeKind::Constant))
       stack.push_back({node, false});
   };
-  for (; !kept_.empty() && kept_.back()->id() >= firstId; kept_.pop_back())
-    stack.push_back({kept_.back(), false});
   llvm::for_each(llvm::reverse(values), require);
 
   std::vector<Node*> needed;
@@ -81,7 +79,6 @@ void StagedSubgraphs::clear() {
       subgraph->model().releaseConstant(*constant);
   }
   all_.clear();
-  kept_.clear();
   disconnected_.clear();
 }
 

@@ -30,15 +30,13 @@ public:
   /// The staged nodes that `values` need, each after those that it reads, with their subgraphs connected. The
   /// search stops at ops whose id is below `firstId`.
   std::vector<Node*> connect(llvm::ArrayRef<Value*> values, uint32_t firstId = 0);
-  /// Makes a staged node one that the next `connect` to reach its id needs, although nothing reads it.
-  void keep(Node& node) { kept_.push_back(&node); }
   /// Spares those that a live node has adopted meanwhile.
   void disconnect();
   [[nodiscard]] auto disconnectAtExit() {
     return llvm::scope_exit([this] { disconnect(); });
   }
 
-  bool empty() const { return all_.empty() && kept_.empty(); }
+  bool empty() const { return all_.empty(); }
   /// Frees what is in those that have no owner.
   void clear();
 
@@ -52,8 +50,6 @@ private:
 
   std::vector<Graph*> all_;
   std::vector<Graph*> connected_;
-  /// By id.
-  std::vector<Node*> kept_;
   llvm::DenseMap<const Graph*, Captures> disconnected_;
 };
 

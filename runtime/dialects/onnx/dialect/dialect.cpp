@@ -40,6 +40,7 @@ public:
   llvm::Error inferResultTypes(const Node& node, llvm::MutableArrayRef<Type> types) const override {
     return inferStandardOp(node, types);
   }
+  bool infersLocally() const override { return true; }
   void inferSubgraphInputs(const Node& node, const Graph& subgraph,
                            llvm::MutableArrayRef<Type> types) const override {
     if (const auto infer = opRecordOf(node.op()).inferBodyInputs)
@@ -69,13 +70,19 @@ public:
   Influence influenceOf(const Use& operand) const override { return onnx_format::influenceOf(operand); }
 
   bool recordsAgree(const Value& old, const Value& substitute) const override {
-    return !recordOf(old.producer()->graph()->model()) || quantizationOf(old) == quantizationOf(substitute);
+    return old.record == substitute.record || !recordOf(old.producer()->graph()->model()) ||
+           quantizationOf(old) == quantizationOf(substitute);
   }
 
   bool allows(const PlannedChange& change) const override { return !tiesTransposedWeight(change); }
+  bool mayForbid(const Model& model, llvm::ArrayRef<Node*> built, const Value& old,
+                 const Value& substitute) const override {
+    return model.mayHave(gemm_) && mayTieTransposedWeight(built, old, substitute);
+  }
 
 private:
   const Name identity_{"Identity"};
+  const Name gemm_{"Gemm"};
 };
 
 } // namespace

@@ -6,6 +6,7 @@
 #include "runtime/dialects/onnx/dtypes.h"
 #include "runtime/dialects/onnx/ops/support/site.h"
 #include "runtime/dialects/onnx/wire/fields.h"
+#include "runtime/ir/memo.h"
 #include "runtime/ir/node_facts.h"
 #include "runtime/support/error.h"
 
@@ -141,7 +142,7 @@ public:
   }
   const onnx::TensorProto* getInputData(size_t index) const override {
     const Tensor* constant = hasInput(index) ? node_->operand(index)->constant : nullptr;
-    if (!constant || !isWorthPassing(*constant))
+    if (!constant || !isWorthPassing(*constant) || isWeight(*constant, node_->schema->operandAt(index)))
       return nullptr;
     onnx::TensorProto& proto = tensors_.take();
     toProto(*constant, proto);

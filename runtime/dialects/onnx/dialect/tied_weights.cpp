@@ -11,8 +11,19 @@ namespace {
 /// fuses a Transpose into a Gemm.
 enum class Exposure : uint8_t { Never, AfterPreprocessing, Always };
 
-bool isGemm(const Node& node) { return node.op().str() == "Gemm" && node.schema && node.operand(1); }
-bool isTranspose(const Node& node) { return node.op().str() == "Transpose" && node.operand(0); }
+const Name gemmOp("Gemm");
+const Name transposeOp("Transpose");
+
+bool isGemm(const Node& node) { return node.op() == gemmOp && node.schema && node.operand(1); }
+bool isTranspose(const Node& node) { return node.op() == transposeOp && node.operand(0); }
+
+/// Whether `holds` for a use of `value`, or of a transpose of it.
+template <typename Holds> bool hasUseBehindTranspose(const Value& value, Holds holds) {
+  for (const Use& use : value.uses())
+    if (isTranspose(*use.user()) ? llvm::any_of(use.user()->result()->uses(), holds) : holds(use))
+      return true;
+  return false;
+}
 
 /// The quantizer leaves any other Gemm alone.
 bool isPlainProduct(const Node& gemm, Arena& arena) {
@@ -29,8 +40,10 @@ public:
 
   /// When the quantizer would transpose, for the sake of `node`, a weight that has another reader.
   Exposure harmOf(const Node& node) const {
+    if (!isGemm(node))
+      return Exposure::Never;
     Arena arena;
-    if (!isGemm(node) || !isPlainProduct(node, arena))
+    if (!isPlainProduct(node, arena))
       return Exposure::Never;
     const Value& factor = *read(node.operands()[1]);
     if (intOf(node, "transB", arena) != 0)
@@ -91,15 +104,28 @@ bool tiesTransposedWeight(const PlannedChange& change) {
     const Node& reader = *use.user();
     return after.harmOf(reader) > before.harmOf(reader) && !llvm::is_contained(change.dropped, &reader);
   };
-  const auto hasWorseReader = [&](const Value* value) {
-    return llvm::any_of(value->uses(), [&](const Use& use) {
-      return isTranspose(*use.user()) ? llvm::any_of(use.user()->result()->uses(), worsens) : worsens(use);
-    });
-  };
+  const auto hasWorseReader = [&](const Value* value) { return hasUseBehindTranspose(*value, worsens); };
   // To the readers of a value that is shared already, one more makes no difference.
   return llvm::any_of(change.replaced, hasWorseReader) ||
          llvm::any_of(change.gaining,
                       [&](const Value* value) { return value->useCount() == 1 && hasWorseReader(value); });
+}
+
+bool mayTieTransposedWeight(llvm::ArrayRef<Node*> built, const Value& old, const Value& substitute) {
+  const auto isFactor = [](const Value& value) {
+    return hasUseBehindTranspose(value, [](const Use& use) { return use.user()->op() == gemmOp; });
+  };
+  const auto mayBecomeSharedFactor = [&](const Value* value) {
+    return value && value->useCount() == 1 && isFactor(*value);
+  };
+  for (const Node* node : built) {
+    if (node->op() == gemmOp)
+      return true;
+    for (const Use& use : node->operands())
+      if (mayBecomeSharedFactor(use.value()))
+        return true;
+  }
+  return isFactor(old) || mayBecomeSharedFactor(&substitute);
 }
 
 } // namespace rulec::onnx_format

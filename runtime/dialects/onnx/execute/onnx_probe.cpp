@@ -50,8 +50,6 @@ void ProbeOp::append(Graph& graph, size_t probe, llvm::ArrayRef<Value*> values) 
   model.isModified = true;
 }
 
-bool ProbeOp::is(const Node& node) { return node.op() == probeOp(); }
-
 bool ProbeOp::isImportedBy(const Model& model) {
   return model.mainGraph().opsets().versionOf(Name(probeDomain)).has_value();
 }

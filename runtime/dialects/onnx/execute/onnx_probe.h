@@ -13,7 +13,6 @@ namespace rulec::execute {
 class ProbeOp : private OrtCustomOp {
 public:
   static void append(Graph& graph, size_t probe, llvm::ArrayRef<Value*> values);
-  static bool is(const Node& node);
   static bool isImportedBy(const Model& model);
 
   /// Adds itself to `options`. A failure is left in `api`.

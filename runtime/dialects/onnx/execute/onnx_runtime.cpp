@@ -233,8 +233,6 @@ public:
     ProbeOp::append(graph, probe, values);
   }
 
-  bool isProbe(const Node& node) const override { return ProbeOp::is(node); }
-
   llvm::Expected<std::unique_ptr<Session>> load(Model& original) const override {
     llvm::Expected<std::unique_ptr<Model>> expanded = withCustomOpsExpanded(original);
     if (!expanded)
