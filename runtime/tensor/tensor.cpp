@@ -1,9 +1,10 @@
 #include "runtime/tensor/tensor.h"
 
+#include "runtime/support/hashing.h"
 #include "runtime/support/huge_page_arena.h"
 
-#include <llvm/ADT/Hashing.h>
 #include <llvm/Support/MathExtras.h>
+#include <llvm/Support/xxhash.h>
 
 #include <bit>
 
@@ -73,12 +74,14 @@ uint64_t Tensor::hash() const {
   constexpr size_t sampleCount = 4;
   constexpr size_t sampleSize = 256;
 
-  llvm::hash_code code = llvm::hash_combine(dtype_, shape());
+  auto code = static_cast<uint64_t>(dtype_);
+  for (const int64_t extent : shape_)
+    code = hashWith(code, extent);
   if (bytes_.size() <= sampleCount * sampleSize)
-    return llvm::hash_combine(code, bytes_);
+    return hashWith(code, llvm::xxh3_64bits(bytes_));
   const size_t step = (bytes_.size() - sampleSize) / (sampleCount - 1);
   for (size_t i = 0; i < sampleCount; ++i)
-    code = llvm::hash_combine(code, bytes_.substr(i * step, sampleSize));
+    code = hashWith(code, llvm::xxh3_64bits(bytes_.substr(i * step, sampleSize)));
   return code;
 }
 

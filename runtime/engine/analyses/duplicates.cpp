@@ -2,15 +2,18 @@
 
 #include "runtime/ir/arguments.h"
 #include "runtime/ir/model.h"
+#include "runtime/support/hashing.h"
 
-#include <llvm/ADT/Hashing.h>
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/Support/xxhash.h>
 
 namespace rulec {
 namespace {
 
-/// The operands from this position on are summed up in `NodeState::laterOperands`.
+/// The operands from this position on are summed up in `laterOperands_`.
 constexpr size_t leadingOperands = 16;
+/// Up to this size a constant is hashed as quickly as its hash is looked up.
+constexpr size_t smallConstantBytes = 128;
 
 /// Avoids 0, and the keys that `DenseMap` reserves.
 uint64_t asKey(uint64_t hash) { return (hash >> 1) | 1; }
@@ -41,7 +44,8 @@ bool areDuplicates(const Node& a, const Node& b, Arena& scratch) {
     return false;
   if (isConstant(a))
     return sameValue(a.result(), b.result());
-  if (!std::ranges::equal(a.results(), b.results(), {}, &Value::isOmitted, &Value::isOmitted))
+  if (!llvm::equal(a.results(), b.results(),
+                   [](const Value& x, const Value& y) { return x.isOmitted == y.isOmitted; }))
     return false;
   const bool isSwapped = isCommutative(a) && isCommutative(b) && sameOperand(a.operand(0), b.operand(1)) &&
                          sameOperand(a.operand(1), b.operand(0));
@@ -58,43 +62,48 @@ uint64_t hashAttributes(const Node& node, Arena& scratch) {
       continue;
     const std::optional<Word> word =
         parameter ? readArgument(node, attribute.name, parameter->kind, scratch) : std::nullopt;
-    sum += llvm::hash_combine(attribute.name.id(), word ? hashArgument(parameter->kind, *word)
-                                                        : hashArgument(attribute.kind, attribute.value));
+    sum += hashWith(attribute.name.id(), word ? hashArgument(parameter->kind, *word)
+                                              : hashArgument(attribute.kind, attribute.value));
   }
   return sum;
 }
 
 } // namespace
 
-Duplicates::NodeState& Duplicates::stateOf(const Node& node) {
-  if (node.id() >= states_.size())
-    states_.resize(node.graph()->model().nodeIdLimit());
-  return states_[node.id()];
-}
-
 /// Most weights differ in the sample that `Tensor::hash` reads, and are read no further. The first tensor
 /// with a sample, and those equal to it, go by the sample; all others by a hash of every byte.
 uint64_t Duplicates::contentKey(const Value& constant) {
-  uint64_t& key = stateOf(*constant.producer()).contentKey;
+  if (constant.constant->bytes().size() <= smallConstantBytes)
+    return constant.constant->hash();
+  uint64_t& key = contentKeys_[&constant];
   if (key != 0)
     return key;
   key = asKey(constant.constant->hash());
-  const auto [entry, isFirst] = firstWithSample_.try_emplace(key);
-  auto& equals = entry->second;
-  while (!equals.empty() && !equals.back()->producer()->isLive())
-    equals.pop_back();
-  if (isFirst || (!equals.empty() && sameValue(equals.back(), &constant)))
-    equals.push_back(&constant);
+  Sample& sample = samples_.try_emplace(key, Sample{*constant.constant}).first->second;
+  if (sample.first == *constant.constant)
+    ++sample.constants;
   else
-    key = asKey(llvm::hash_combine(key, constant.constant->bytes()));
+    key = asKey(hashWith(key, llvm::xxh3_64bits(constant.constant->bytes())));
   return key;
+}
+
+void Duplicates::forget(const Node& node) {
+  if (node.operands().size() > leadingOperands)
+    laterOperands_.erase(&node);
+  const auto key = isConstant(node) ? contentKeys_.find(node.result()) : contentKeys_.end();
+  if (key == contentKeys_.end())
+    return;
+  if (const auto sample = samples_.find(key->second);
+      sample != samples_.end() && --sample->second.constants == 0)
+    sample->second.first = Tensor();
+  contentKeys_.erase(key);
 }
 
 uint64_t Duplicates::termOf(size_t position, const Value* operand) {
   if (!operand)
     return 0;
   if (!operand->constant)
-    return llvm::hash_combine(position, operand);
+    return hashWith(position, operand);
   uint64_t key = contentKey(*operand);
   // The sum for later operands is kept up term by term, so it must not depend on what rules can change.
   if (position < leadingOperands)
@@ -102,41 +111,43 @@ uint64_t Duplicates::termOf(size_t position, const Value* operand) {
       if (const Parameter* property = findProperty(operand->producer()->graph()->model(), set->name);
           property && readUnlessDefault(*operand, *property))
         key += hashArgument(set->kind, set->value);
-  return llvm::hash_combine(position, key);
+  return hashWith(position, key);
 }
 
 uint64_t Duplicates::keyOf(const Node& node) {
-  llvm::hash_code hash = llvm::hash_value(node.op().id());
+  uint64_t hash = node.op().id();
   if (isConstant(node))
-    return llvm::hash_combine(hash, contentKey(*node.result()));
+    return hashWith(hash, contentKey(*node.result()));
 
-  hash = llvm::hash_combine(hash, node.results().size());
+  hash = hashWith(hash, node.results().size());
   for (const Value& result : node.results())
     if (result.isOmitted)
-      hash = llvm::hash_combine(hash, result.position());
+      hash = hashWith(hash, result.position());
   scratch_.Reset();
-  uint64_t operands = stateOf(node).laterOperands;
+  uint64_t operands = laterOperands_.lookup(&node);
   for (const Use& use : node.operands().take_front(leadingOperands)) {
     const Parameter* parameter = node.schema->operandAt(use.position());
     if (!parameter || parameter->presence == Presence::Variadic || !isAtDefault(node, *parameter, scratch_))
       operands += termOf(isCommutative(node) ? 0 : use.position(), use.value());
   }
-  return llvm::hash_combine(hash, operands, hashAttributes(node, scratch_));
+  return hashWith(hashWith(hash, operands), hashAttributes(node, scratch_));
 }
 
 void Duplicates::track(Node& node) {
   if (!mayHaveDuplicates(node))
     return;
-  uint64_t later = 0;
-  for (size_t position = leadingOperands; position < node.operands().size(); ++position)
-    later += termOf(position, node.operand(position));
-  stateOf(node).laterOperands = later;
-  stateOf(node).status = Status::Unfiled;
+  if (node.operands().size() > leadingOperands) {
+    uint64_t later = 0;
+    for (size_t position = leadingOperands; position < node.operands().size(); ++position)
+      later += termOf(position, node.operand(position));
+    laterOperands_[&node] = later;
+  }
+  statuses_[node] = Status::Unfiled;
   unfiled_.push_back(&node);
 }
 
 void Duplicates::unfile(Node& node) {
-  Status& status = stateOf(node).status;
+  Status& status = statuses_[node];
   if (status == Status::Untracked || status == Status::Unfiled)
     return;
   if (std::exchange(status, Status::Unfiled) == Status::Grouped)
@@ -147,7 +158,7 @@ void Duplicates::unfile(Node& node) {
 
 void Duplicates::file(Node& node) {
   const bool isAlone = isOnlyReaderOfAnOperand(node);
-  stateOf(node).status = isAlone ? Status::Alone : Status::Grouped;
+  statuses_[node] = isAlone ? Status::Alone : Status::Grouped;
   if (isAlone)
     return;
   // If the next one was the earliest until now, all answers in this group rested on it.
@@ -157,7 +168,7 @@ void Duplicates::file(Node& node) {
 
 void Duplicates::fileAll() {
   for (Node* node : unfiled_)
-    if (stateOf(*node).status == Status::Unfiled)
+    if (statuses_[*node] == Status::Unfiled)
       file(*node);
   unfiled_.clear();
 }
@@ -167,7 +178,7 @@ void Duplicates::update(const GraphChange& change) {
     return;
   for (Node* node : change.removed) {
     unfile(*node);
-    stateOf(*node).status = Status::Untracked;
+    statuses_[*node] = Status::Untracked;
   }
   for (Node* node : change.moved)
     unfile(*node);
@@ -175,10 +186,8 @@ void Duplicates::update(const GraphChange& change) {
     Node& reader = *use->user();
     unfile(reader);
     if (const size_t position = use->position();
-        position >= leadingOperands && stateOf(reader).status != Status::Untracked) {
-      const uint64_t difference = termOf(position, use->value()) - termOf(position, former);
-      stateOf(reader).laterOperands += difference;
-    }
+        position >= leadingOperands && statuses_[reader] != Status::Untracked)
+      laterOperands_[&reader] += termOf(position, use->value()) - termOf(position, former);
   }
   // Whether an argument is at its default may depend on types, and what a constant means on its properties.
   for (const Value* value : change.refined) {
@@ -190,11 +199,14 @@ void Duplicates::update(const GraphChange& change) {
   // a table that was built at another time might have grouped it all along.
   for (const Value* value : change.recounted)
     if (value->useCount() > 1)
-      if (Node& reader = *value->uses().begin()->user(); stateOf(reader).status == Status::Alone)
+      if (Node& reader = *value->uses().begin()->user(); statuses_[reader] == Status::Alone)
         file(reader);
   for (Node* node : change.added)
     track(*node);
   fileAll();
+  for (const Node* node : change.removed)
+    if (!node->isLive())
+      forget(*node);
 }
 
 Node* Duplicates::earlierThan(Node& node) {
@@ -208,9 +220,9 @@ Node* Duplicates::earlierThan(Node& node) {
       });
   }
   watchers_.add(node, retries());
-  if (stateOf(node).status != Status::Grouped)
+  if (statuses_[node] != Status::Grouped)
     return nullptr;
-  for (const Value* member : *groups_.groupOf(*node.result())) {
+  for (const Value* member : groups_.groupOf(*node.result())) {
     Node& other = *member->producer();
     if (&other == &node)
       break;

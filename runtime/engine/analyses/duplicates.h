@@ -29,34 +29,37 @@ private:
     Alone,
     Grouped,
   };
-  struct NodeState {
-    Status status = Status::Untracked;
-    /// Of a constant; 0 until it is needed.
-    uint64_t contentKey = 0;
-    /// Of an op: the sum of the `termOf` its later operands, so that a wide node is not read anew for each
-    /// operand that changes.
-    uint64_t laterOperands = 0;
+  /// The large constants, all equal, whose content key is the hash of a sample.
+  struct Sample {
+    /// Empty for good once the last of them has gone.
+    Tensor first;
+    size_t constants = 0;
   };
 
-  NodeState& stateOf(const Node& node);
   void track(Node& node);
   void unfile(Node& node);
   void file(Node& node);
   void fileAll();
+  void forget(const Node& node);
 
   uint64_t keyOf(const Node& node);
   uint64_t termOf(size_t position, const Value* operand);
   uint64_t contentKey(const Value& constant);
 
   bool isBuilt_ = false;
-  std::vector<NodeState> states_;
+  NodeTable<Status> statuses_;
+  /// Of large constants, once they were needed.
+  llvm::DenseMap<const Value*, uint64_t> contentKeys_;
+  /// Of wide ops: the sum of the `termOf` their later operands, so that such a node is not read anew for each
+  /// operand that changes.
+  llvm::DenseMap<const Node*, uint64_t> laterOperands_;
   std::vector<Node*> unfiled_;
   /// A node goes by its first result.
   ValueGroups groups_;
   /// Of the node that was asked about, and of the one that was the answer.
   Watchers watchers_;
-  /// By `Tensor::hash`: the constants, all equal, that have it as their content key.
-  llvm::DenseMap<uint64_t, llvm::SmallVector<const Value*, 1>> firstWithSample_;
+  /// By `Tensor::hash`.
+  llvm::DenseMap<uint64_t, Sample> samples_;
   Arena scratch_;
 };
 

@@ -1,8 +1,8 @@
 #include "runtime/engine/analyses/equal_elements.h"
 
 #include "runtime/ir/model.h"
+#include "runtime/support/hashing.h"
 
-#include <llvm/ADT/Hashing.h>
 #include <llvm/ADT/STLExtras.h>
 
 namespace rulec {
@@ -13,8 +13,9 @@ void EqualElements::file(Value& value) {
       llvm::is_contained(type.elements.array(), Dim()))
     return;
   // The lists are interned.
-  const uint64_t key = llvm::hash_combine(type.dtype, type.presumedAxes, type.shape.array().data(),
-                                          type.elements.array().data());
+  const uint64_t key = hashWith(
+      hashWith(static_cast<uint64_t>(type.dtype) << 8 | type.presumedAxes, type.shape.array().data()),
+      type.elements.array().data());
   // If the next one was the earliest until now, all answers in this group rested on it.
   if (const Value* next = groups_.insert(value, key))
     watchers_.wake(*next->producer(), retries());
@@ -55,10 +56,10 @@ Value* EqualElements::earlierThan(Value& value) {
       });
   }
   watchers_.add(node, retries());
-  const ValueGroups::Group* group = groups_.groupOf(value);
-  if (!group)
+  const ValueGroups::Group group = groups_.groupOf(value);
+  if (group.empty())
     return nullptr;
-  Value* earliest = *llvm::find_if(*group, [&](const Value* other) { return other->type == value.type; });
+  Value* earliest = *llvm::find_if(group, [&](const Value* other) { return other->type == value.type; });
   watchers_.add(*earliest->producer(), retries());
   return earliest == &value ? nullptr : earliest;
 }

@@ -30,7 +30,7 @@ void Holders::Index::count(const Use& use) {
   if (!use.value())
     return;
   slots_[&use] = use.value();
-  if (counts_[use.value()]++ == 0)
+  if (counts_[*use.value()]++ == 0)
     touched_.push_back(use.value());
 }
 
@@ -39,10 +39,8 @@ bool Holders::Index::uncount(const Use& use) {
   if (!value)
     return false;
   slots_.erase(&use);
-  if (--counts_[value] == 0) {
-    counts_.erase(value);
+  if (--counts_[*value] == 0)
     touched_.push_back(value);
-  }
   return true;
 }
 
@@ -67,7 +65,7 @@ void Holders::Index::refile() {
   }
   for (Value* value : touched_) {
     const Node& producer = *value->producer();
-    const bool isAmong = among.side == Among::Side::Results ? covers(producer) : counts_.contains(value);
+    const bool isAmong = among.side == Among::Side::Results ? covers(producer) : counts_.lookup(*value) > 0;
     if (isAmong && producer.isLive() && !value->isOmitted && hasSymbolicSize(value->type.shape.array()))
       file(*value);
   }
@@ -104,13 +102,13 @@ Value* Holders::Index::search(llvm::ArrayRef<Dim> sizes, const Node& at) const {
   if (Value* outer = graph.owner() ? search(sizes, *graph.owner()) : nullptr)
     return outer;
 
-  const ValueGroups::Group* rarest = nullptr;
+  std::optional<ValueGroups::Group> rarest;
   llvm::ArrayRef<List<Dim>> shapes;
   for (const Dim size : sizes) {
-    const ValueGroups::Group* group = bySize_.find(graph, size.value());
-    if (!group)
+    const ValueGroups::Group group = bySize_.find(graph, size.value());
+    if (group.empty())
       return nullptr;
-    if (!rarest || group->size() < rarest->size()) {
+    if (!rarest || group.size < rarest->size) {
       rarest = group;
       shapes = shapes_.at(size.value());
     }
@@ -132,9 +130,9 @@ Value* Holders::Index::searchByShape(llvm::ArrayRef<Dim> sizes, const Node& at,
                                      llvm::ArrayRef<List<Dim>> shapes) const {
   Value* earliest = nullptr;
   for (const List<Dim> shape : shapes)
-    if (const ValueGroups::Group* group = byShape_.find(*at.graph(), keyOf(shape));
-        group && !group->empty() && hasAll(shape, sizes))
-      earliest = earliest ? std::min(earliest, *group->begin(), ValueGroups::IsEarlier()) : *group->begin();
+    if (const ValueGroups::Group group = byShape_.find(*at.graph(), keyOf(shape));
+        !group.empty() && hasAll(shape, sizes))
+      earliest = earliest ? std::min(earliest, *group.first, ValueGroups::isEarlier) : *group.first;
   return earliest && earliest->producer()->isBefore(at) ? earliest : nullptr;
 }
 

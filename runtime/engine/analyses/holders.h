@@ -5,6 +5,7 @@
 
 #include <llvm/ADT/DenseSet.h>
 
+#include <deque>
 #include <unordered_map>
 
 namespace rulec {
@@ -58,13 +59,13 @@ private:
     llvm::DenseSet<uint64_t> knownShapes_;
     /// For `Side::Operands`: the value that each slot is counted for, and the counts.
     llvm::DenseMap<const Use*, Value*> slots_;
-    llvm::DenseMap<const Value*, size_t> counts_;
+    ValueTable<uint32_t> counts_;
     /// The values whose place in the groups is out of date.
     std::vector<Value*> touched_;
   };
 
   /// Each is built when it is first searched.
-  std::vector<Index> indices_;
+  std::deque<Index> indices_;
 };
 
 } // namespace rulec

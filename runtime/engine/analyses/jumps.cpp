@@ -34,7 +34,7 @@ bool Jumps::reachesJump(const Value& value) {
 
 bool Jumps::has(const Value& value, Concerns any) {
   build(value.producer()->graph()->model());
-  if ((concerns_.lookup(&value) & any) == concern::none)
+  if ((concerns_.lookup(value) & any) == concern::none)
     return false;
   retries().deferCurrent();
   return true;
@@ -62,18 +62,18 @@ void Jumps::update(const GraphChange& change) {
     add(*node);
     node->forEachSubgraph([&](const Graph& subgraph) {
       for (const Value* input : subgraph.inputs())
-        raiseAllThatEnters(*node, concerns_.lookup(input));
+        raiseAllThatEnters(*node, concerns_.lookup(*input));
     });
   }
   for (const auto& [old, substitute] : change.replacements)
     if (substitute->producer()->isLive())
-      raise(substitute, concerns_.lookup(old));
+      raise(substitute, concerns_.lookup(*old));
   spread();
 }
 
 void Jumps::settle() {
   isBuilt_ = false;
-  concerns_.clear();
+  concerns_ = {};
   ownerConcerns_.clear();
   calls_.clear();
   signs_ = {};
@@ -87,13 +87,14 @@ void Jumps::add(Node& node) {
     return raiseOperands(node, concern::none);
   calls_[callee].push_back(&node);
   for (const auto [operand, input] : llvm::zip(node.operands(), callee->inputs()))
-    raise(operand.value(), concerns_.lookup(input));
+    raise(operand.value(), concerns_.lookup(*input));
 }
 
 void Jumps::raise(const Value* value, Concerns concerns) {
-  if (!value || !mayBeFloat(value->type.dtype) || (concerns & ~concerns_.lookup(value)) == concern::none)
+  static_assert(concern::all <= UINT8_MAX);
+  if (!value || !mayBeFloat(value->type.dtype) || (concerns & ~concerns_.lookup(*value)) == concern::none)
     return;
-  concerns_[value] |= concerns;
+  concerns_[*value] |= concerns;
   raised_.push_back(value);
 }
 
@@ -151,7 +152,7 @@ void Jumps::spread() {
   while (!raised_.empty()) {
     const Value* value = raised_.back();
     raised_.pop_back();
-    raiseSources(*value, concerns_.at(value));
+    raiseSources(*value, concerns_.lookup(*value));
   }
 }
 

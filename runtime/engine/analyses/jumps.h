@@ -1,6 +1,7 @@
 #pragma once
 
 #include "runtime/engine/analyses/analysis.h"
+#include "runtime/engine/analyses/side_tables.h"
 #include "runtime/engine/analyses/signs.h"
 #include "runtime/ir/influence.h"
 
@@ -43,7 +44,7 @@ private:
   /// False spares a pass in which no rule asks the work of `prepare`.
   bool mayBeAsked_ = true;
   bool isBuilt_ = false;
-  llvm::DenseMap<const Value*, Concerns> concerns_;
+  ValueTable<uint8_t> concerns_;
   /// Of nodes that have subgraphs. Any value that enters one may come out anywhere.
   llvm::DenseMap<const Node*, Concerns> ownerConcerns_;
   llvm::DenseMap<const Graph*, std::vector<const Node*>> calls_;

@@ -3,6 +3,7 @@
 #include "runtime/ir/influence.h"
 #include "runtime/ir/model.h"
 #include "runtime/kernels/elements.h"
+#include "runtime/kernels/movement.h"
 #include "runtime/kernels/ops.h"
 #include "runtime/kernels/reader.h"
 #include "runtime/kernels/reduction.h"
@@ -94,6 +95,17 @@ bool sumsHaveOneSign(const Tensor& weights, size_t channelAxis, const Limits& li
   return !sums || liesAllBeyond(*sums, 0);
 }
 
+/// In trained weights the first few channels nearly always differ, and then the others need not be read.
+bool firstSumsDifferInSign(const Tensor& weights, size_t channelAxis, const Limits& limits) {
+  constexpr size_t channels = 8;
+  auto runs = kernels::wholeAxes(weights);
+  if (runs[channelAxis].count <= channels)
+    return false;
+  runs[channelAxis].count = channels;
+  const std::optional<Tensor> first = kernels::slice(weights, runs, {.maxBytes = limits.tensor});
+  return first && !sumsHaveOneSign(*first, channelAxis, limits);
+}
+
 } // namespace
 
 /// Of a matrix product or a convolution; 1 if an offset may come out the same in all. Weights that are
@@ -110,7 +122,9 @@ int64_t Offsets::channelsOf(const Node& layer) {
   const auto passesOffsetAlong = [&](size_t axis) {
     if (const auto known = sumsOfOneSign_.find({weights, axis}); known != sumsOfOneSign_.end())
       return known->second;
-    const bool answer = sumsHaveOneSign(*stored, axis, layer.graph()->model().limits);
+    const Limits& limits = layer.graph()->model().limits;
+    const bool answer =
+        !firstSumsDifferInSign(*stored, axis, limits) && sumsHaveOneSign(*stored, axis, limits);
     if (weights->producer()->isLive())
       sumsOfOneSign_[{weights, axis}] = answer;
     return answer;
@@ -132,6 +146,16 @@ bool Offsets::mayHaveOffset(const Value& value) {
   return channels && !crossesChannels;
 }
 
+/// No tensor has so many channels that their count would not fit.
+Offsets::Answer Offsets::Answer::of(Offset offset) {
+  const Channels channels = offset.value_or(Channels());
+  return {static_cast<uint64_t>(channels.count), channels.areLeading, offset.has_value(), true};
+}
+
+Offsets::Offset Offsets::Answer::offset() const {
+  return hasOffset ? Offset({static_cast<int64_t>(count), areLeading}) : std::nullopt;
+}
+
 Offsets::Offset Offsets::merge(Offset a, Offset b) {
   if (!a || !b)
     return a ? a : b;
@@ -144,32 +168,35 @@ Offsets::Offset Offsets::offsetOf(const Node& last) {
   while (!stack.empty()) {
     const Node& node = *stack.back();
     const size_t height = stack.size();
-    if (!answers_.contains(&node)) {
+    if (!answers_.lookup(node).isKnown) {
       for (const Use& operand : node.operands())
-        if (operand.value() && !answers_.contains(operand.value()->producer()))
+        if (operand.value() && !answers_.lookup(*operand.value()->producer()).isKnown)
           stack.push_back(operand.value()->producer());
       if (stack.size() > height)
         continue;
-      const Offset answer = passedBy(node);
-      answers_[&node] = answer;
+      answers_[node] = Answer::of(passedBy(node));
       if (!node.isLive())
         staged.push_back(&node);
     }
     stack.pop_back();
   }
-  const Offset answer = answers_.at(&last);
+  const Offset answer = answers_.lookup(last).offset();
   for (const Node* node : staged)
-    answers_.erase(node);
+    answers_[*node] = {};
   return answer;
 }
 
 void Offsets::forgetFrom(const Node& first) {
   llvm::SmallVector<const Node*> stack{&first};
-  while (!stack.empty())
-    if (const Node* node = stack.pop_back_val(); answers_.erase(node))
-      for (const Value& result : node->results())
-        for (const Use& use : result.uses())
-          stack.push_back(use.user());
+  while (!stack.empty()) {
+    const Node& node = *stack.pop_back_val();
+    if (!answers_.lookup(node).isKnown)
+      continue;
+    answers_[node] = {};
+    for (const Value& result : node.results())
+      for (const Use& use : result.uses())
+        stack.push_back(use.user());
+  }
 }
 
 void Offsets::update(const GraphChange& change) {
@@ -205,7 +232,7 @@ Offsets::Offset Offsets::passedBy(const Node& node) {
       return Channels();
     if (influence == Influence::Lost || (influence == Influence::Weighted && onlyMixesRows(operand)))
       continue;
-    Offset offset = answers_.at(operand.value()->producer());
+    Offset offset = answers_.lookup(*operand.value()->producer()).offset();
     if (offset && operand.value()->type.shape.array() != node.result()->type.shape.array())
       offset->areLeading = false;
     if (influence == Influence::Weighted) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "runtime/engine/analyses/analysis.h"
+#include "runtime/engine/analyses/side_tables.h"
 
 #include <llvm/ADT/DenseMap.h>
 
@@ -28,6 +29,16 @@ private:
     bool areLeading = false;
   };
   using Offset = std::optional<Channels>;
+  /// An `Offset` in one word.
+  struct Answer {
+    uint64_t count : 61 = 0;
+    bool areLeading : 1 = false;
+    bool hasOffset : 1 = false;
+    bool isKnown : 1 = false;
+
+    static Answer of(Offset offset);
+    Offset offset() const;
+  };
 
   static Offset merge(Offset a, Offset b);
   Offset offsetOf(const Node& last);
@@ -37,7 +48,7 @@ private:
   void forgetFrom(const Node& first);
 
   /// With a node, it has the producers of all its operands, so forgetting stops at a node that it lacks.
-  llvm::DenseMap<const Node*, Offset> answers_;
+  NodeTable<Answer> answers_;
   /// By weights and an axis. Weights never change, and are too large to be read again and again.
   llvm::DenseMap<std::pair<const Value*, size_t>, bool> sumsOfOneSign_;
 };

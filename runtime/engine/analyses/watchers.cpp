@@ -1,23 +1,34 @@
 #include "runtime/engine/analyses/watchers.h"
 
-#include "runtime/ir/model.h"
+#include <llvm/ADT/STLExtras.h>
+
+#include <bit>
+#include <climits>
 
 namespace rulec {
 
-void Watchers::add(const Node& node, const Retries& retries) {
-  if (node.id() >= firsts_.size())
-    firsts_.resize(node.graph()->model().nodeIdLimit());
-  uint32_t& first = firsts_[node.id()];
-  if (!retries.current.root || entries_[first].attempt == retries.current)
-    return;
-  entries_.push_back({retries.current, first});
-  first = entries_.size() - 1;
+bool Watchers::addAtRoot(const Attempt& attempt) {
+  const size_t bit = llvm::find(rulesWithBits_, attempt.rule) - rulesWithBits_.begin();
+  if (bit == CHAR_BIT)
+    return false;
+  if (bit == rulesWithBits_.size())
+    rulesWithBits_.push_back(attempt.rule);
+  bits_[*attempt.root] |= 1U << bit;
+  return true;
 }
 
-void Watchers::wake(const Node& node, Retries& retries) {
-  if (node.id() >= firsts_.size())
+void Watchers::add(const Node& node, const Retries& retries) {
+  const Attempt& attempt = retries.current;
+  if (!attempt.root || (attempt.root == &node && addAtRoot(attempt)))
     return;
-  for (uint32_t entry = std::exchange(firsts_[node.id()], 0); entry != 0; entry = entries_[entry].next)
+  if (uint32_t& first = firsts_[node]; entries_[first].attempt != attempt)
+    first = entries_.add({attempt, first});
+}
+
+void Watchers::wake(Node& node, Retries& retries) {
+  for (unsigned bits = bits_.take(node); bits != 0 && node.isLive(); bits &= bits - 1)
+    retries.soon.push_back({&node, rulesWithBits_[std::countr_zero(bits)]});
+  for (uint32_t entry = firsts_.take(node); entry != 0; entry = entries_.release(entry))
     retries.soon.push_back(entries_[entry].attempt);
 }
 

@@ -1,6 +1,8 @@
 #pragma once
 
 #include "runtime/engine/analyses/analysis.h"
+#include "runtime/engine/analyses/pool.h"
+#include "runtime/engine/analyses/side_tables.h"
 
 namespace rulec {
 
@@ -10,18 +12,22 @@ public:
   /// Notes the current attempt.
   void add(const Node& node, const Retries& retries);
   /// Has them made again, and forgets them. So no more are woken than questions were asked.
-  void wake(const Node& node, Retries& retries);
+  void wake(Node& node, Retries& retries);
 
 private:
-  /// They form lists, and are numbered from 1, so that 0 is none.
   struct Entry {
     Attempt attempt;
     uint32_t next = 0;
   };
 
-  std::vector<Entry> entries_{1};
-  /// By the id of a node.
-  std::vector<uint32_t> firsts_;
+  /// Some rules ask about nearly every root. So the first eight that ask about their root get a bit each.
+  bool addAtRoot(const Attempt& attempt);
+
+  llvm::SmallVector<const RuleInfo*, 8> rulesWithBits_;
+  NodeTable<uint8_t> bits_;
+  /// The other attempts form a list for each node.
+  NodeTable<uint32_t> firsts_;
+  Pool<Entry> entries_;
 };
 
 } // namespace rulec
