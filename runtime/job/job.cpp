@@ -10,6 +10,7 @@
 #include "runtime/job/translation/translation.h"
 #include "runtime/job/validate/validate.h"
 #include "runtime/support/error.h"
+#include "runtime/support/huge_page_arena.h"
 
 namespace rulec::job {
 namespace {
@@ -237,6 +238,7 @@ llvm::Error Job::applyWatched(Model& model) {
     return error;
   RunLog log;
   audience.members.push_back(&log);
+  const BlockRecycler recycler;
   RunOptions watched = run_;
   watched.observer = &audience;
   if (llvm::Error error = applyRules(model, ruleSets_, watched)) {

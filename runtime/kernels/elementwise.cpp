@@ -131,7 +131,7 @@ std::optional<Tensor> select(const Tensor& condition, const Tensor& ifTrue, cons
 }
 
 bool isFinite(const Tensor& tensor) {
-  return !isFloat(tensor.dtype()) || forEachBlock<double>(tensor, allFinite);
+  return !isFloat(tensor.dtype()) || forEachBlock<double>(tensor, allFinite<double>);
 }
 
 bool hasNoNaN(const Tensor& tensor) {

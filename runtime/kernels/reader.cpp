@@ -94,14 +94,18 @@ bool load(const Tensor& tensor, Run run, double* out) {
 
 bool load(const Tensor& tensor, Run run, int64_t* out) { return loadInteger(tensor, run, out); }
 
-bool allFinite(llvm::ArrayRef<double> values) {
+template <typename Float> bool allFinite(llvm::ArrayRef<Float> values) {
+  using Bits = std::conditional_t<std::is_same_v<Float, float>, uint32_t, uint64_t>;
+  constexpr auto exponent = std::bit_cast<Bits>(std::numeric_limits<Float>::infinity());
+  constexpr auto exponentUnit = std::bit_cast<Bits>(std::numeric_limits<Float>::min());
   // Only an exponent of all ones carries into the sign bit.
-  constexpr uint64_t exponentUnit = uint64_t{1} << 52;
-  uint64_t carries = 0;
-  for (const double value : values)
-    carries |= (std::bit_cast<uint64_t>(value) & (0x7ff * exponentUnit)) + exponentUnit;
-  return carries >> 63 == 0;
+  Bits carries = 0;
+  for (const Float value : values)
+    carries |= (std::bit_cast<Bits>(value) & exponent) + exponentUnit;
+  return std::countl_one(carries) == 0;
 }
+template bool allFinite(llvm::ArrayRef<float> values);
+template bool allFinite(llvm::ArrayRef<double> values);
 
 Cursor::Cursor(Ints shape, Ints strides, int64_t start) : offset_(start) {
   for (size_t axis = shape.size(); axis-- > 0;) {

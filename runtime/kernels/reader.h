@@ -37,8 +37,8 @@ inline uint32_t codeAt(const char* data, int64_t index, unsigned bits) {
   return (bytes[0] >> (index * bits % 8)) & ((1U << bits) - 1);
 }
 
-/// Has no branch, so that it vectorizes.
-bool allFinite(llvm::ArrayRef<double> values);
+/// Has no branch, so that it vectorizes. For float and double.
+template <typename Float> bool allFinite(llvm::ArrayRef<Float> values);
 
 /// Walks a strided view of a tensor in row-major order, in runs that are as long as the strides allow.
 class Cursor {

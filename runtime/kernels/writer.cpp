@@ -40,6 +40,12 @@ double overflowThreshold(DType dtype) {
   return largest + (largest - format->decode(format->largest - 1)) / 2;
 }
 
+bool overflows(llvm::ArrayRef<double> values, DType dtype) {
+  const double threshold = overflowThreshold(dtype);
+  return llvm::any_of(values,
+                      [=](double value) { return std::abs(value) >= threshold && !std::isinf(value); });
+}
+
 } // namespace
 
 std::optional<Writer> Writer::create(DType dtype, Ints shape, const Limits& limits) {
@@ -106,18 +112,13 @@ bool Writer::putFloats(llvm::ArrayRef<double> values) {
     putNative<double>(values);
     return true;
   }
-  const NarrowFloat* format = NarrowFloat::of(dtype);
-  if (staysFinite_ && (!format || format->hasInfinity)) {
-    const double threshold = overflowThreshold(dtype);
-    if (llvm::any_of(values,
-                     [=](double value) { return std::abs(value) >= threshold && !std::isinf(value); }))
-      return false;
-  }
   if (dtype == DType::F32) {
+    const float* stored = reinterpret_cast<const float*>(tensor_.mutableData()) + position_;
     putNative<float>(values);
-    return true;
+    return !staysFinite_ || allFinite(llvm::ArrayRef(stored, values.size())) || !overflows(values, dtype);
   }
-  if (!format)
+  const NarrowFloat* format = NarrowFloat::of(dtype);
+  if (!format || (staysFinite_ && format->hasInfinity && overflows(values, dtype)))
     return false;
   for (const double value : values) {
     const std::optional<uint32_t> code = format->encode(value);

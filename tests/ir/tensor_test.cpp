@@ -1,5 +1,7 @@
 #include "runtime/tensor/tensor.h"
 
+#include "runtime/support/huge_page_arena.h"
+
 #include <gtest/gtest.h>
 
 namespace rulec {
@@ -11,6 +13,18 @@ TEST(DType, SpellingsReadBack) {
   EXPECT_EQ(parseDType("bf16"), DType::BF16);
   EXPECT_EQ(parseDType("string"), DType::String);
   EXPECT_FALSE(parseDType("opaque"));
+}
+
+TEST(Tensor, ALargeOneTakesOverTheMemoryOfOneThatHasGone) {
+  constexpr int64_t size = (3 << 20) + 1;
+  const BlockRecycler recycler;
+  Tensor first = Tensor::allocate(DType::U8, size);
+  first.mutableData()[size - 1] = 7;
+  EXPECT_NE(Tensor::allocate(DType::U8, 2 * size).bytes().data(), first.bytes().data());
+  first = {};
+  const Tensor second = Tensor::allocate(DType::U8, size);
+  EXPECT_EQ(second.bytes().back(), 7);
+  EXPECT_NE(Tensor::allocate(DType::U8, size).bytes().data(), second.bytes().data());
 }
 
 TEST(Tensor, ByteSizeRefusesWhatCannotBeStored) {
