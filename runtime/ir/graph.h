@@ -8,6 +8,7 @@
 #include "runtime/ir/attribute.h"
 #include "runtime/ir/schema.h"
 #include "runtime/ir/type.h"
+#include "runtime/support/short_view.h"
 #include "runtime/tensor/tensor.h"
 
 #include <llvm/ADT/STLFunctionalExtras.h>
@@ -39,11 +40,22 @@ public:
   T* operator->() const { return element_; }
   LinkIterator& operator++() {
     element_ = element_->next();
+    // Nodes mostly lie in the order of the graph, but at distances too uneven for the processor to foresee.
+    if constexpr (std::is_same_v<T, Node>)
+      prefetchMemoryAfter(element_);
     return *this;
   }
   bool operator==(const LinkIterator&) const = default;
 
 private:
+  static void prefetchMemoryAfter(const T* element) {
+    constexpr uintptr_t distance = 4096;
+    constexpr uintptr_t cacheLine = 64;
+    for (uintptr_t line = 0; line < 4; ++line)
+      __builtin_prefetch(reinterpret_cast<void*>( // NOLINT(performance-no-int-to-ptr)
+          reinterpret_cast<uintptr_t>(element) + distance + line * cacheLine));
+  }
+
   T* element_;
 };
 
@@ -73,6 +85,7 @@ private:
   Use* previous_ = nullptr;
 };
 
+/// What matching reads comes first, next to the operands of its node.
 class Value {
 public:
   Node* producer() const { return producer_; }
@@ -91,25 +104,27 @@ public:
   void moveUsesTo(Value& other);
 
   Type type;
-  /// Empty until a writer needs one. Must live as long as the model.
-  llvm::StringRef name;
   /// Set for the result of a constant node, and of a format's own op for literals.
   const Tensor* constant = nullptr;
-  /// Those that are set, of the dialect's and the declared ones. See properties.h.
-  List<const Attribute*> properties;
-  /// What the format knows beyond the IR. A newly built replacement inherits it.
-  const void* record = nullptr;
-  /// An optional result that the node is not asked to compute, kept so that later results keep their places.
-  bool isOmitted = false;
 
 private:
   friend class Model;
   friend class Use;
 
-  uint32_t useCount_ = 0;
-  uint32_t outputCount_ = 0;
   Node* producer_ = nullptr;
   Use* firstUse_ = nullptr;
+  uint32_t useCount_ = 0;
+  uint32_t outputCount_ : 31 = 0;
+
+public:
+  /// An optional result that the node is not asked to compute, kept so that later results keep their places.
+  bool isOmitted : 1 = false;
+  /// Empty until a writer needs one. Must live as long as the model.
+  ShortView name;
+  /// Those that are set, of the dialect's and the declared ones. See properties.h.
+  List<const Attribute*> properties;
+  /// What the format knows beyond the IR. A newly built replacement inherits it.
+  const void* record = nullptr;
 };
 
 enum class NodeKind : uint8_t {
@@ -125,7 +140,7 @@ enum class NodeKind : uint8_t {
 /// The `op()` of the nodes that are not ops. No format can spell these.
 Name pseudoOp(NodeKind kind);
 
-/// Its operands and then its results follow it in memory.
+/// Its operands and then its results follow it in memory. What only writers read comes first.
 class Node {
 public:
   NodeKind kind() const { return kind_; }
@@ -170,14 +185,14 @@ public:
   /// Constant time. Both must be live in one graph.
   bool isBefore(const Node& other) const { return order_ < other.order_; }
 
-  /// Null for an op that neither the dialect nor a rule file knows.
-  const OpSchema* schema = nullptr;
-  /// Must live as long as the model.
-  llvm::StringRef name;
   /// What the format knows beyond the IR; null for a node that a rule built.
   const void* record = nullptr;
   /// For a node that a rule built: the node from the file, or from the host program, that it stands for.
   const Node* origin = nullptr;
+  /// Must live as long as the model.
+  ShortView name;
+  /// Null for an op that neither the dialect nor a rule file knows.
+  const OpSchema* schema = nullptr;
 
 private:
   friend class Graph;
@@ -185,20 +200,23 @@ private:
 
   void visitSubgraphs(llvm::function_ref<void(Graph&)> visit) const;
 
-  Name op_;
-  uint32_t id_ = 0;
-  uint32_t operandCount_ = 0;
-  uint32_t resultCount_ = 0;
+  uint64_t order_ = 0;
+  Node* previous_ = nullptr;
+  Node* next_ = nullptr;
+  Graph* graph_ = nullptr;
+  const Attribute* attributes_ = nullptr;
   uint32_t attributeCount_ = 0;
+  uint32_t id_ = 0;
   NodeKind kind_ = NodeKind::Op;
   bool isLive_ = false;
   bool hasSubgraphs_ = false;
-  const Attribute* attributes_ = nullptr;
-  Graph* graph_ = nullptr;
-  Node* next_ = nullptr;
-  Node* previous_ = nullptr;
-  uint64_t order_ = 0;
+  Name op_;
+  uint32_t operandCount_ = 0;
+  uint32_t resultCount_ = 0;
 };
+
+static_assert(sizeof(Node) == 96 && sizeof(Use) == 32 && sizeof(Value) == 80,
+              "these are most of the memory that a large graph takes");
 
 inline size_t Use::position() const { return this - user_->operands().data(); }
 inline size_t Value::position() const { return this - producer_->results().data(); }

@@ -54,7 +54,8 @@ inline void Value::moveUsesTo(Value& other) {
     other.firstUse_ = first;
   }
   other.useCount_ += std::exchange(useCount_, 0);
-  other.outputCount_ += std::exchange(outputCount_, 0);
+  other.outputCount_ += outputCount_;
+  outputCount_ = 0;
 }
 
 inline void Graph::link(Node& position, Node& node) {

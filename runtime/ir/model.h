@@ -54,6 +54,8 @@ public:
   bool hasFunctions() const { return !functions_.empty(); }
   /// A graph to become an attribute of a node in `parent`.
   Graph& createSubgraph(Graph& parent);
+  /// Whether it ever had one.
+  bool hasSubgraphs() const { return allGraphs_.size() > topLevelGraphs_.size(); }
 
   /// A node that is not live yet. The arrays are copied, but not what an attribute points at.
   Node& createOp(Graph& graph, Name op, const OpSchema* schema, llvm::ArrayRef<Value*> operands,

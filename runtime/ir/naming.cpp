@@ -1,8 +1,10 @@
 #include "runtime/ir/naming.h"
 
+#include "runtime/ir/values_by_name.h"
 #include "runtime/support/error.h"
 
 #include <llvm/ADT/StringMap.h>
+#include <llvm/ADT/Twine.h>
 
 namespace rulec {
 namespace {
@@ -12,7 +14,7 @@ llvm::StringRef originName(const Node& node) {
   const Node& origin = node.origin ? *node.origin : node;
   if (!origin.name.empty())
     return origin.name;
-  return node.origin && !origin.results().empty() ? origin.result()->name : "";
+  return node.origin && !origin.results().empty() ? origin.result()->name.ref() : "";
 }
 
 /// The op that computes a value, or the parameter that a constant is for.
@@ -33,7 +35,7 @@ std::string stemFor(const Value& value) {
   if (!value.name.empty())
     return value.name.str();
   const llvm::StringRef origin = originName(*value.producer());
-  return origin.empty() ? roleOf(value).str() : fmt::format("{}_{}", origin, roleOf(value));
+  return origin.empty() ? roleOf(value).str() : (origin + "_" + roleOf(value)).str();
 }
 
 /// ONNX Runtime's quantizer names what it adds for `x` by these endings, without looking whether they are
@@ -48,8 +50,13 @@ public:
   explicit Namer(Graph& graph) : graph_(graph) {}
 
   void run() {
-    if (collectNames())
+    list(graph_);
+    collectNames();
+    if (contested_.empty()) {
+      for (Value* value : unnamed_)
+        rename(*value);
       return;
+    }
     for (const Value* input : graph_.inputs())
       reserve(*input);
     for (const Use& output : graph_.outputs().operands())
@@ -59,19 +66,30 @@ public:
   }
 
 private:
-  /// True if every value has a name that no other has.
-  bool collectNames() {
-    size_t valueCount = 0;
-    walk(graph_, [&](const Node& node) { valueCount += node.results().size(); });
-    holders_.reserve(valueCount);
+  /// The unnamed values come in the order in which `nameScope` would meet them.
+  void list(const Graph& graph) {
+    const auto start = std::ssize(unnamed_);
+    std::vector<Value*> unnamedStored;
+    for (const Node& node : graph.nodes()) {
+      node.forEachSubgraph([&](const Graph& subgraph) { list(subgraph); });
+      std::vector<Value*>& unnamed = node.isOp() ? unnamed_ : unnamedStored;
+      for (Value& result : node.results())
+        if (!result.isOmitted)
+          (result.name.empty() ? unnamed : named_).push_back(&result);
+    }
+    unnamed_.insert(unnamed_.begin() + start, unnamedStored.begin(), unnamedStored.end());
+  }
 
-    bool isComplete = true;
-    walk(graph_, [&](const Node& node) {
-      for (const Value& result : node.results())
-        if (!result.isOmitted && (result.name.empty() || !holders_.try_emplace(result.name).second))
-          isComplete = false;
-    });
-    return isComplete;
+  void collectNames() {
+    taken_.reserve(named_.size() + unnamed_.size());
+    for (size_t i = 0; i < named_.size(); ++i) {
+      if (const size_t soon = i + ValuesByName::lookahead; soon < named_.size()) {
+        taken_.prefetch(named_[soon]->name);
+        __builtin_prefetch(&named_[std::min(soon + ValuesByName::lookahead, named_.size() - 1)]->name);
+      }
+      if (!taken_.insert(*named_[i]))
+        contested_.try_emplace(named_[i]->name);
+    }
   }
 
   /// Keeps an interface's name from inner values, without making it visible before it is defined.
@@ -97,28 +115,42 @@ private:
       return;
     for (const Node& node : graph.nodes())
       for (const Value& result : node.results())
-        if (!result.isOmitted)
-          holders_[result.name] = nullptr;
+        if (const auto name = contested_.find(result.name); name != contested_.end() && !result.isOmitted)
+          name->second = false;
   }
 
   void define(Value& value) {
+    if (value.name.empty())
+      return rename(value);
+    const auto name = contested_.find(value.name);
+    if (name == contested_.end())
+      return;
     const Value* owner = value.producer()->graph() == &graph_ ? interface_.lookup(value.name) : nullptr;
-    if (value.name.empty() || holders_.lookup(value.name) || (owner && owner != &value))
-      value.name = freshName(stemFor(value));
-    holders_[value.name] = &value;
+    if (name->second || (owner && owner != &value))
+      rename(value);
+    else
+      name->second = true;
   }
 
-  llvm::StringRef freshName(const std::string& stem) {
-    size_t& suffix = lastSuffixes_[stem];
+  bool isFree(llvm::StringRef name) const {
+    return !taken_.find(name) && !contested_.contains(name) && !isLeftToQuantizers(name);
+  }
+
+  void rename(Value& value) {
+    const std::string stem = stemFor(value);
     std::string name = stem;
-    while (holders_.contains(name) || isLeftToQuantizers(name))
-      name = fmt::format("{}_{}", stem, ++suffix);
-    return graph_.model().save(name);
+    while (!isFree(name))
+      name = fmt::format("{}_{}", stem, ++lastSuffixes_[stem]);
+    value.name = graph_.model().save(name);
+    taken_.insert(value);
   }
 
   Graph& graph_;
-  /// Every name in use anywhere, with the value that it means in the current scope, if any.
-  llvm::DenseMap<llvm::StringRef, const Value*> holders_;
+  std::vector<Value*> named_;
+  std::vector<Value*> unnamed_;
+  ValuesByName taken_;
+  /// The names that several values have, and whether each means one in the current scope.
+  llvm::DenseMap<llvm::StringRef, bool> contested_;
   llvm::DenseMap<llvm::StringRef, const Value*> interface_;
   llvm::StringMap<size_t> lastSuffixes_;
 };

@@ -2,12 +2,19 @@
 #pragma once
 
 #include "runtime/support/name.h"
+#include "runtime/support/short_view.h"
 
 #include <fmt/format.h>
 #include <llvm/ADT/StringRef.h>
 #include <llvm/Support/Error.h>
 
 template <> struct fmt::formatter<llvm::StringRef> : fmt::formatter<std::string_view> {};
+
+template <> struct fmt::formatter<rulec::ShortView> : fmt::formatter<std::string_view> {
+  auto format(rulec::ShortView text, fmt::format_context& context) const {
+    return fmt::formatter<std::string_view>::format(text.ref(), context);
+  }
+};
 
 template <> struct fmt::formatter<rulec::Name> : fmt::formatter<std::string_view> {
   auto format(rulec::Name name, fmt::format_context& context) const {

@@ -54,7 +54,8 @@ private:
 
   DType dtype_ = DType::Unknown;
   bool loose_ = false;
-  Shape shape_;
+  /// A model may have very many small constants, whose rank is low.
+  llvm::SmallVector<int64_t, 2> shape_;
   llvm::StringRef bytes_;
   std::shared_ptr<char[]> storage_;
 };

@@ -1,5 +1,6 @@
 #include "runtime/ir/arguments.h"
 #include "runtime/ir/inference.h"
+#include "runtime/ir/values_by_name.h"
 #include "runtime/kernels/elements.h"
 #include "tests/engine/toy_dialect.h"
 
@@ -44,6 +45,29 @@ TEST_F(GraphTest, NamesChangeOnlyWhereTheyClash) {
   graph.setOutputs({ifNode("y", op("", neg, {op("Neg", neg, {early})}), inner)});
   EXPECT_EQ(text(), "y_1 = Neg(x); Neg = Neg(y_1); Neg_1 = Neg(Neg); "
                     "y = If(Neg_1) { x_1 = Relu(x); y = Neg(x_1); return y }; return y");
+}
+
+TEST_F(GraphTest, NamesMayHaveAnyLength) {
+  for (const size_t size : {0, 1, 65'534, 65'535, 65'536, 200'000}) {
+    const std::string name(size, 'n');
+    x->name = model.save(name);
+    EXPECT_EQ(x->name.str(), name);
+    EXPECT_EQ(x->name.empty(), size == 0);
+  }
+}
+
+TEST_F(GraphTest, ValuesAreFoundByNameAsTheTableGrows) {
+  ValuesByName table;
+  std::vector<Value*> values;
+  for (int i = 0; i < 1000; ++i) {
+    const llvm::StringRef name = model.save(std::to_string(i));
+    ASSERT_EQ(table.find(name), nullptr);
+    ASSERT_TRUE(table.insert(*values.emplace_back(op(name, relu, {x}))));
+  }
+  for (Value* value : values) {
+    ASSERT_FALSE(table.insert(*op(value->name, neg, {x})));
+    ASSERT_EQ(table.find(value->name), value);
+  }
 }
 
 TEST_F(GraphTest, SubgraphsAreInferredBeforeTheirOwners) {

@@ -114,7 +114,7 @@ private:
 std::string operandsOf(const Node& node) {
   std::vector<llvm::StringRef> names;
   for (const Use& use : node.operands())
-    names.push_back(use.value() ? use.value()->name : "none");
+    names.push_back(use.value() ? use.value()->name.ref() : "none");
   return llvm::join(names, ", ");
 }
 
@@ -125,7 +125,7 @@ std::string textOf(const Graph& graph) {
       continue;
     std::vector<llvm::StringRef> results;
     for (const Value& result : node.results())
-      results.push_back(result.isOmitted ? "none" : result.name);
+      results.push_back(result.isOmitted ? "none" : result.name.ref());
     text += llvm::join(results, ", ") + " = ";
     text += node.isOp() ? fmt::format("{}({})", node.op(), operandsOf(node)) : "const";
     node.forEachSubgraph([&](Graph& subgraph) { text += " { " + textOf(subgraph) + " }"; });

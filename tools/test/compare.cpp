@@ -136,7 +136,8 @@ private:
     const bool isMain = &expected == &expected_.mainGraph();
     if (isMain)
       for (std::vector<Value*>* inputs : {&wanted, &found})
-        llvm::stable_sort(*inputs, [](const Value* a, const Value* b) { return a->name < b->name; });
+        llvm::stable_sort(*inputs,
+                          [](const Value* a, const Value* b) { return a->name.ref() < b->name.ref(); });
 
     for (const auto [a, b] : llvm::zip_equal(wanted, found)) {
       if (isMain && a->name != b->name)

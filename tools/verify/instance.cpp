@@ -91,7 +91,7 @@ private:
       return role != Datum::Role::Result || !subject_.guide.isInferred(property->name.str());
     });
     datum.properties = List<const Attribute*>::copy(subject_.storage->arena(), properties);
-    datum.name = subject_.readsNames ? value.name : "";
+    datum.name = subject_.readsNames ? value.name.ref() : "";
     datum.isArgument = isReadAsArgument(value);
     if (value.isOmitted)
       datum.exposure = Datum::Exposure::Omitted;

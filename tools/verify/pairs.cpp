@@ -33,7 +33,7 @@ std::string describe(const Builder::Built& built, const Instance& instance, cons
     llvm::json::Array elements;
     for (const double number : numbersOf(*datum.data))
       elements.push_back(toJson(number, datum.dtype));
-    inputs.push_back(llvm::json::Object{{"name", input->name},
+    inputs.push_back(llvm::json::Object{{"name", input->name.ref()},
                                         {"dtype", spelling(datum.dtype)},
                                         {"shape", llvm::json::Array(datum.shape)},
                                         {"elements", std::move(elements)}});

@@ -27,7 +27,7 @@ rulec_library(rulec_onnx "${schemas}"
   read/attributes.cpp read/function_attributes.cpp read/graph_reader.cpp read/model_reader.cpp read/outline.cpp
   read/claims.cpp read/subgraph_records.cpp read/tensors.cpp read/types.cpp
   text/annotations.cpp text/parse.cpp text/print.cpp
-  wire/validate.cpp wire/wire.cpp
+  wire/encoder.cpp wire/validate.cpp wire/wire.cpp
   write/binary_file.cpp write/data_names.cpp write/model_writer.cpp write/node_writer.cpp write/prepare.cpp
   write/namesakes.cpp write/tensors.cpp write/types.cpp
   LINK rulec_files PRIVATE rulec_bodies rulec_onnx_ops rulec_libonnx)

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "runtime/dialects/onnx/op_identity.h"
+#include "runtime/dialects/onnx/wire/wire.h"
 #include "runtime/io/files/files.h"
 #include "runtime/ir/functions.h"
 #include "runtime/ir/subgraph_records.h"
@@ -26,6 +27,14 @@ struct NodeRecord {
   llvm::StringRef declaration;
   /// `proto` is a `SparseTensorProto` instead. Unless it is an input's default, the node is a Constant op.
   bool isSparse = false;
+};
+
+/// For most nodes the file itself is the record, which takes no memory: `Node::record` points at the field
+/// that holds their `proto`. For the others it points at one of these.
+struct SavedNodeRecord {
+  /// No field starts so.
+  char zero = 0;
+  NodeRecord record;
 };
 
 struct ValueRecord {
@@ -85,7 +94,14 @@ inline ModelRecord* recordOf(const Model& model) { return dynamic_cast<ModelReco
 inline const GraphRecord* recordOf(const Graph& graph) {
   return static_cast<const GraphRecord*>(graph.record);
 }
-inline const NodeRecord* recordOf(const Node& node) { return static_cast<const NodeRecord*>(node.record); }
+/// Empty for a new node.
+inline NodeRecord recordOf(const Node& node) {
+  const auto* start = static_cast<const char*>(node.record);
+  if (!start)
+    return {};
+  return *start == 0 ? static_cast<const SavedNodeRecord*>(node.record)->record
+                     : NodeRecord{bytesOfFieldAt(start), {}, false};
+}
 inline const ValueRecord* recordOf(const Value& value) {
   return static_cast<const ValueRecord*>(value.record);
 }

@@ -44,10 +44,10 @@ private:
     nodes_.emplace_back(&node, signature);
     for (const Attribute& attribute : node.attributes())
       if (attribute.kind == ArgumentKind::Graph)
-        addGraph(
-            *attribute.as<Graph*>(),
-            llvm::hash_combine(place, node.results().empty() ? "" : node.result()->name, attribute.name.id()),
-            signature);
+        addGraph(*attribute.as<Graph*>(),
+                 llvm::hash_combine(place, node.results().empty() ? "" : node.result()->name.ref(),
+                                    attribute.name.id()),
+                 signature);
   }
 
   uint64_t signatureOf(const Node& node) const {
@@ -56,7 +56,7 @@ private:
     for (const Use& use : node.operands())
       signature = llvm::hash_combine(signature, identityOf(use.value()));
     for (const Value& result : node.results())
-      signature = llvm::hash_combine(signature, result.name);
+      signature = llvm::hash_combine(signature, result.name.ref());
     // A sum, since their order does not matter.
     for (const Attribute& attribute : node.attributes())
       signature += llvm::hash_combine(attribute.name.id(), contentOf(attribute));

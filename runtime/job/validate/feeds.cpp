@@ -74,11 +74,11 @@ OpenInput examine(const Value& input, const Type& type) {
   OpenInput open{input.name, type};
   open.tableSize = tableSizeFor(input).value_or(0);
   open.isQuantized = isInteger(type.dtype) && bitWidth(type.dtype) <= 16 && isDequantized(input);
-  if (input.name.contains_insensitive("mask"))
+  if (input.name.ref().contains_insensitive("mask"))
     open.purpose = Purpose::Mask;
   else if (open.tableSize > 0)
     open.purpose = Purpose::Indices;
-  else if (isInteger(type.dtype) && type.shape.size() <= 1 && input.name.contains_insensitive("len"))
+  else if (isInteger(type.dtype) && type.shape.size() <= 1 && input.name.ref().contains_insensitive("len"))
     open.purpose = Purpose::Lengths;
   else if (isInteger(type.dtype) && steersOp(input))
     open.purpose = Purpose::Parameters;
@@ -250,7 +250,7 @@ llvm::Error FeedMaker::give(const Model& model, const execute::Feed& given, prep
     llvm::Expected<Tensor> converted = convertFor(input, tensor);
     if (!converted)
       return converted.takeError();
-    given_.emplace_back(input.name, *converted);
+    given_.emplace_back(input.name.ref(), *converted);
     // Dims of one name may differ, so the runtime decides whether a value fits.
     addShapeIfItFits(sizes, model, input.name, tensor.shape());
   }

@@ -34,9 +34,9 @@ void believe(Value& value, llvm::StringRef valueInfo) {
 void believeInputRanks(const Graph& subgraph) {
   DimTable& dims = subgraph.model().dims();
   for (Value* input : subgraph.inputs())
-    if (const NodeRecord* record = recordOf(*input->producer()))
-      input->type =
-          combine(input->type, readDeclaredType(record->declaration, Trust::DTypeAndRank, dims), dims);
+    input->type =
+        combine(input->type,
+                readDeclaredType(recordOf(*input->producer()).declaration, Trust::DTypeAndRank, dims), dims);
 }
 
 void believeDeclarations(const Graph& graph) {

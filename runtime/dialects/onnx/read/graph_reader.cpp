@@ -3,11 +3,11 @@
 #include "runtime/dialects/onnx/dialect/catalog.h"
 #include "runtime/dialects/onnx/read/attributes.h"
 #include "runtime/dialects/onnx/read/claims.h"
-#include "runtime/dialects/onnx/read/scope.h"
 #include "runtime/dialects/onnx/read/tensors.h"
 #include "runtime/dialects/onnx/read/types.h"
 #include "runtime/dialects/onnx/wire/encoder.h"
 #include "runtime/dialects/onnx/wire/fields.h"
+#include "runtime/ir/values_by_name.h"
 #include "runtime/support/error.h"
 
 namespace rulec::onnx_format {
@@ -27,6 +27,16 @@ size_t resultCountOf(const NodeOutline& node, const OpSchema* schema) {
   while (count > 1 && node.outputs[count - 1].empty() && isOptional(schema->resultAt(count - 1)))
     --count;
   return count;
+}
+
+using Operands = llvm::SmallVector<Value*, 8>;
+
+/// Null if each operand that has a name was found.
+const llvm::StringRef* firstUndefined(const NodeOutline& node, const Operands& operands) {
+  for (size_t i = 0; i < operands.size(); ++i)
+    if (!operands[i] && !node.inputs[i].empty())
+      return &node.inputs[i];
+  return nullptr;
 }
 
 /// Reads one graph, and is the scope of its names.
@@ -90,52 +100,98 @@ private:
 
   /// Inputs and initializers.
   llvm::Error readStoredValues() {
-    llvm::DenseMap<llvm::StringRef, Initializer> stored;
-    for (const Named& initializer : outline_.initializers) {
-      llvm::Expected<Tensor> tensor = readTensor(initializer.proto, modelRecord_);
-      if (!tensor)
-        return failure("the initializer {:?}: {}", initializer.name, llvm::toString(tensor.takeError()));
-      const Initializer entry{
-          initializer.name, model_.save(std::move(*tensor)), {initializer.proto, {}, false}};
-      if (!stored.try_emplace(initializer.name, entry).second)
-        return definedTwice(initializer.name);
-    }
-    for (const Named& sparse : outline_.sparseInitializers)
-      if (!stored.try_emplace(sparse.name, Initializer{sparse.name, nullptr, {sparse.proto, {}, true}})
-               .second)
-        return definedTwice(sparse.name);
+    for (const Named& input : outline_.inputs)
+      listed_.try_emplace(input.name);
+    for (const Stored& stored : outline_.initializers)
+      if (llvm::Error error = readIfListed(stored, /*isSparse=*/false))
+        return error;
+    for (const Stored& stored : outline_.sparseInitializers)
+      if (llvm::Error error = readIfListed(stored, /*isSparse=*/true))
+        return error;
+    if (llvm::Error error = readInputs())
+      return error;
+    return readConstants();
+  }
 
+  llvm::Expected<Tensor> readInitializer(const Stored& stored) {
+    llvm::Expected<Tensor> tensor = readTensor(bytesOfFieldAt(stored.field), modelRecord_);
+    if (!tensor)
+      return failure("the initializer {:?}: {}", stored.name, llvm::toString(tensor.takeError()));
+    return tensor;
+  }
+
+  llvm::Error readIfListed(const Stored& stored, bool isSparse) {
+    const auto listed = listed_.find(stored.name);
+    if (listed == listed_.end())
+      return llvm::Error::success();
+    Initializer& initializer = listed->second;
+    if (initializer.tensor || initializer.record.isSparse)
+      return definedTwice(stored.name);
+    initializer = {stored.name, nullptr, {bytesOfFieldAt(stored.field), {}, isSparse}};
+    if (isSparse)
+      return llvm::Error::success();
+    llvm::Expected<Tensor> tensor = readInitializer(stored);
+    if (!tensor)
+      return tensor.takeError();
+    initializer.tensor = model_.save(std::move(*tensor));
+    return llvm::Error::success();
+  }
+
+  /// Whether an initializer is among the inputs only because the format required that.
+  bool isOnlyListed(const Initializer& initializer) const {
+    return initializer.tensor && modelRecord_.irVersion < irVersionWithPlainInitializers;
+  }
+
+  llvm::Error readInputs() {
     for (const Named& input : outline_.inputs) {
-      Initializer initializer = stored.lookup(input.name);
+      Initializer& initializer = listed_[input.name];
       initializer.record.declaration = input.proto;
-      if (initializer.tensor && modelRecord_.irVersion < irVersionWithPlainInitializers) {
-        stored[input.name] = initializer;
+      if (isOnlyListed(initializer))
         continue;
-      }
-      stored.erase(input.name);
       const Trust trust = trustInInput(graph_.inputs().size());
       Value& value = *graph_.addInput(input.name, readDeclaredType(input.proto, trust, model_.dims()),
                                       initializer.tensor);
-      value.producer()->record = save(initializer.record);
+      value.producer()->record = save(SavedNodeRecord{.record = initializer.record});
       if (llvm::Error error = define(input.name, value))
         return error;
     }
     separateNamesakes(graph_);
+    return llvm::Error::success();
+  }
 
-    for (const Named& initializer :
-         llvm::concat<const Named>(outline_.initializers, outline_.sparseInitializers))
-      if (const auto found = stored.find(initializer.name); found != stored.end())
-        if (llvm::Error error = define(initializer.name, addConstant(found->second)))
+  llvm::Error readConstants() {
+    const std::vector<Stored>& dense = outline_.initializers;
+    for (size_t i = 0; i < dense.size(); ++i) {
+      scope_.prefetch(dense[std::min(i + ValuesByName::lookahead, dense.size() - 1)].name);
+      if (llvm::Error error = readConstant(dense[i]))
+        return error;
+    }
+    for (const Stored& sparse : outline_.sparseInitializers)
+      if (!listed_.contains(sparse.name))
+        if (llvm::Error error = addConstant(sparse.name, createSparseConstant(bytesOfFieldAt(sparse.field))))
           return error;
     return llvm::Error::success();
   }
 
-  Value& addConstant(const Initializer& initializer) {
-    Node& node = initializer.tensor ? model_.createConstant(graph_, *initializer.tensor)
-                                    : createSparseConstant(initializer.record.proto);
-    node.record = save(initializer.record);
+  llvm::Error readConstant(const Stored& stored) {
+    if (const auto listed = listed_.find(stored.name); listed != listed_.end()) {
+      if (!isOnlyListed(listed->second))
+        return llvm::Error::success();
+      Node& node = model_.createConstant(graph_, *listed->second.tensor);
+      node.record = save(SavedNodeRecord{.record = listed->second.record});
+      return addConstant(stored.name, node);
+    }
+    llvm::Expected<Tensor> tensor = readInitializer(stored);
+    if (!tensor)
+      return tensor.takeError();
+    Node& node = model_.createConstant(graph_, std::move(*tensor));
+    node.record = stored.field;
+    return addConstant(stored.name, node);
+  }
+
+  llvm::Error addConstant(llvm::StringRef name, Node& node) {
     graph_.append(node);
-    return *node.result();
+    return define(name, *node.result());
   }
 
   Node& createSparseConstant(llvm::StringRef sparseTensor) {
@@ -143,6 +199,7 @@ private:
     Node& node = model_.createOp(graph_, op, model_.schemaFor(graph_, op), {},
                                  sparseValueAttribute(sparseTensor, model_.arena()), 1);
     node.result()->type = readSparseType(sparseTensor, model_.dims());
+    node.record = save(SavedNodeRecord{.record = {sparseTensor, {}, true}});
     return node;
   }
 
@@ -162,15 +219,43 @@ private:
   /// Files are nearly always sorted, and need no index of producers. A subgraph does, since a name that it
   /// has yet to define may also be an outer one.
   llvm::Error readNodes() {
-    size_t index = 0;
-    for (; !outer_ && index < outline_.nodes.size(); ++index) {
-      const NodeOutline node(outline_.nodes[index]);
-      if (!llvm::all_of(node.reads(), [&](llvm::StringRef name) { return name.empty() || find(name); }))
-        break;
-      if (llvm::Error error = readNodeAt(index, node))
-        return error;
+    if (outer_)
+      return readUnsortedNodes(0);
+    llvm::SmallVector<NodeOutline, ValuesByName::lookahead> batch;
+    for (size_t index = 0; index < outline_.nodes.size();) {
+      outlineBatch(index, batch);
+      for (const NodeOutline& node : batch) {
+        const Operands operands = operandsOf(node);
+        if (firstUndefined(node, operands) ||
+            !llvm::all_of(node.captures(), [&](llvm::StringRef name) { return name.empty() || find(name); }))
+          return readUnsortedNodes(index);
+        if (llvm::Error error = readNodeAt(index++, node, operands))
+          return error;
+      }
     }
-    return readUnsortedNodes(index);
+    return llvm::Error::success();
+  }
+
+  /// The cache misses of their names then overlap.
+  void outlineBatch(size_t first, llvm::SmallVectorImpl<NodeOutline>& batch) const {
+    batch.clear();
+    for (const char* field :
+         llvm::ArrayRef(outline_.nodes).drop_front(first).take_front(ValuesByName::lookahead)) {
+      const NodeOutline& node = batch.emplace_back(field);
+      for (const llvm::StringRef name : node.outputs)
+        scope_.prefetch(name);
+      // The first operand is mostly a recent result, and the others often weights.
+      for (const llvm::StringRef name : llvm::ArrayRef(node.inputs).drop_front(!node.inputs.empty()))
+        scope_.prefetch(name);
+    }
+  }
+
+  /// Null for those that are left out, or not defined.
+  Operands operandsOf(const NodeOutline& node) const {
+    Operands operands;
+    for (const llvm::StringRef name : node.inputs)
+      operands.push_back(name.empty() ? nullptr : find(name));
+    return operands;
   }
 
   llvm::Error readUnsortedNodes(size_t first) {
@@ -186,8 +271,8 @@ private:
     return llvm::Error::success();
   }
 
-  llvm::Error readNodeAt(size_t index, const NodeOutline& outline) {
-    if (llvm::Error error = readNode(outline, outline_.nodes[index]))
+  llvm::Error readNodeAt(size_t index, const NodeOutline& outline, const Operands& operands) {
+    if (llvm::Error error = readNode(outline, operands, outline_.nodes[index]))
       return failure("{}: {}", describeNode(index), llvm::toString(std::move(error)));
     for (Value& result : graph_.outputs().previous()->results())
       if (!result.isOmitted && !scope_.insert(result))
@@ -220,7 +305,7 @@ private:
       }
       if (stack.size() > height)
         continue;
-      if (llvm::Error error = readNodeAt(index, node))
+      if (llvm::Error error = readNodeAt(index, node, operandsOf(node)))
         return error;
       progress_[index] = Progress::Read;
     }
@@ -254,7 +339,7 @@ private:
     return &subgraph;
   }
 
-  llvm::Error readNode(const NodeOutline& outline, llvm::StringRef proto) {
+  llvm::Error readNode(const NodeOutline& outline, const Operands& operands, const char* field) {
     if (outline.op.type.empty())
       return failure("it has no op type");
     const Name op = modelRecord_.ops.nameOf(outline.op);
@@ -263,12 +348,8 @@ private:
       if (llvm::Error error = checkOpset(op, outline.op.domain))
         return error;
 
-    llvm::SmallVector<Value*, 8> operands;
-    for (const llvm::StringRef name : outline.inputs) {
-      operands.push_back(name.empty() ? nullptr : find(name));
-      if (!name.empty() && !operands.back())
-        return failure("it reads {:?}, which nothing defines", name);
-    }
+    if (const llvm::StringRef* name = firstUndefined(outline, operands))
+      return failure("it reads {:?}, which nothing defines", *name);
 
     llvm::SmallVector<Attribute, 8> attributes;
     llvm::SmallDenseSet<uint32_t, 16> attributeNames;
@@ -285,7 +366,7 @@ private:
 
     Node& node = model_.createOp(graph_, op, schema, operands, attributes, resultCountOf(outline, schema));
     node.name = outline.name;
-    node.record = save(NodeRecord{proto, {}, false});
+    node.record = field;
     for (auto [result, name] : llvm::zip(node.results(), outline.outputs)) {
       result.name = name;
       result.isOmitted = name.empty();
@@ -348,7 +429,7 @@ private:
     const Node& producer = *value->producer();
     if (producer.kind() != NodeKind::Constant || producer.graph() != &graph_)
       return failure("a quantization annotation names {:?}, which is not an initializer of its graph", name);
-    record_.quantizationParameters.push_back({name, model_.save(*value->constant), *recordOf(producer)});
+    record_.quantizationParameters.push_back({name, model_.save(*value->constant), recordOf(producer)});
     return llvm::Error::success();
   }
 
@@ -361,7 +442,9 @@ private:
   const bool isMain_;
   const bool isInFunction_;
   const bool isLoopBody_;
-  Scope scope_;
+  ValuesByName scope_;
+  /// By the name of each input: its initializer, which may be empty.
+  llvm::DenseMap<llvm::StringRef, Initializer> listed_;
   /// Where nodes are not read in the order of the file: the index of the one that gives each name.
   llvm::DenseMap<llvm::StringRef, size_t> producers_;
   std::vector<Progress> progress_;

@@ -2,6 +2,8 @@
 
 #include "runtime/dialects/onnx/wire/fields.h"
 
+#include <llvm/ADT/STLExtras.h>
+
 namespace rulec::onnx_format {
 namespace {
 
@@ -11,13 +13,14 @@ Named named(const Field& field, uint32_t nameField) {
 
 void appendCaptures(const GraphOutline& graph, llvm::SmallVectorImpl<llvm::StringRef>& captures) {
   llvm::DenseSet<llvm::StringRef> known;
-  for (const std::vector<Named>* values : {&graph.inputs, &graph.initializers, &graph.sparseInitializers})
-    for (const Named& value : *values)
-      known.insert(value.name);
+  for (const Named& input : graph.inputs)
+    known.insert(input.name);
+  for (const Stored& stored : llvm::concat<const Stored>(graph.initializers, graph.sparseInitializers))
+    known.insert(stored.name);
 
   std::vector<llvm::StringRef> reads;
-  for (const llvm::StringRef proto : graph.nodes) {
-    const NodeOutline node(proto);
+  for (const char* field : graph.nodes) {
+    const NodeOutline node(field);
     known.insert_range(node.outputs);
     llvm::append_range(reads, node.reads());
   }
@@ -31,8 +34,8 @@ void appendCaptures(const GraphOutline& graph, llvm::SmallVectorImpl<llvm::Strin
 
 } // namespace
 
-NodeOutline::NodeOutline(llvm::StringRef nodeProto) {
-  for (const Field& field : Fields(nodeProto)) {
+NodeOutline::NodeOutline(const char* nodeField) {
+  for (const Field& field : Fields(bytesOfFieldAt(nodeField))) {
     switch (field.number) {
     case NodeField::Input:
       inputs.push_back(field.bytes);
@@ -61,12 +64,18 @@ NodeOutline::NodeOutline(llvm::StringRef nodeProto) {
   }
 }
 
-llvm::SmallVector<llvm::StringRef, 4> NodeOutline::reads() const {
-  llvm::SmallVector<llvm::StringRef, 4> names = inputs;
+llvm::SmallVector<llvm::StringRef, 4> NodeOutline::captures() const {
+  llvm::SmallVector<llvm::StringRef, 4> names;
   for (const llvm::StringRef attribute : attributes)
     for (const Field& field : Fields(attribute))
       if (field.number == AttributeField::Graph || field.number == AttributeField::Graphs)
         appendCaptures(GraphOutline::ofGraph(field.bytes), names);
+  return names;
+}
+
+llvm::SmallVector<llvm::StringRef, 4> NodeOutline::reads() const {
+  llvm::SmallVector<llvm::StringRef, 4> names = inputs;
+  names.append(captures());
   return names;
 }
 
@@ -76,13 +85,13 @@ GraphOutline GraphOutline::ofGraph(llvm::StringRef graphProto) {
   for (const Field& field : Fields(graphProto)) {
     switch (field.number) {
     case GraphField::Node:
-      graph.nodes.push_back(field.bytes);
+      graph.nodes.push_back(field.encoded.data());
       break;
     case GraphField::Name:
       graph.name = field.bytes;
       break;
     case GraphField::Initializer:
-      graph.initializers.push_back(named(field, TensorField::Name));
+      graph.initializers.push_back({bytesField(field.bytes, TensorField::Name), field.encoded.data()});
       break;
     case GraphField::Input:
       graph.inputs.push_back(named(field, ValueInfoField::Name));
@@ -98,7 +107,8 @@ GraphOutline GraphOutline::ofGraph(llvm::StringRef graphProto) {
       break;
     case GraphField::SparseInitializer:
       graph.sparseInitializers.push_back(
-          {bytesField(bytesField(field.bytes, SparseTensorField::Values), TensorField::Name), field.bytes});
+          {bytesField(bytesField(field.bytes, SparseTensorField::Values), TensorField::Name),
+           field.encoded.data()});
       break;
     default:
       break;
@@ -113,7 +123,7 @@ GraphOutline GraphOutline::ofFunction(llvm::StringRef functionProto) {
   for (const Field& field : Fields(functionProto)) {
     switch (field.number) {
     case FunctionField::Node:
-      graph.nodes.push_back(field.bytes);
+      graph.nodes.push_back(field.encoded.data());
       break;
     case FunctionField::Input:
       graph.inputs.push_back({field.bytes, {}});

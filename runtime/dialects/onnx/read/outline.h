@@ -10,9 +10,12 @@
 namespace rulec::onnx_format {
 
 struct NodeOutline {
-  explicit NodeOutline(llvm::StringRef nodeProto);
+  /// Of the field that starts there.
+  explicit NodeOutline(const char* nodeField);
 
-  /// The names that the node reads: its operands, then what its subgraphs take from outside.
+  /// The names that its subgraphs take from outside.
+  llvm::SmallVector<llvm::StringRef, 4> captures() const;
+  /// Its operands, then its captures.
   llvm::SmallVector<llvm::StringRef, 4> reads() const;
 
   llvm::StringRef name;
@@ -29,17 +32,24 @@ struct Named {
   llvm::StringRef proto;
 };
 
+/// An initializer, by the start of its field.
+struct Stored {
+  llvm::StringRef name;
+  const char* field;
+};
+
 struct GraphOutline {
   static GraphOutline ofGraph(llvm::StringRef graphProto);
   static GraphOutline ofFunction(llvm::StringRef functionProto);
 
   llvm::StringRef proto;
   llvm::StringRef name;
-  std::vector<llvm::StringRef> nodes;
+  /// The starts of their fields.
+  std::vector<const char*> nodes;
   std::vector<Named> inputs;
   std::vector<Named> outputs;
-  std::vector<Named> initializers;
-  std::vector<Named> sparseInitializers;
+  std::vector<Stored> initializers;
+  std::vector<Stored> sparseInitializers;
   std::vector<Named> valueInfos;
   std::vector<Named> annotations;
 };

@@ -3,6 +3,7 @@
 #include "runtime/dialects/onnx/wire/wire.h"
 
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/SmallVector.h>
 #include <llvm/Support/Endian.h>
 #include <llvm/Support/raw_ostream.h>
 
@@ -10,23 +11,22 @@
 
 namespace rulec::onnx_format {
 
-/// Writes protobuf's wire format straight to a stream. A message starts with its length, so the same calls
-/// are made twice: first to measure, and again after `startWriting`.
+/// Gathers protobuf's wire format. Weights and other long fields are not copied but borrowed, and so must
+/// outlive it.
 class Encoder {
 public:
-  void startWriting(llvm::raw_ostream& stream) {
-    stream_ = &stream;
-    nextLength_ = 0;
-  }
-  /// The bytes that were measured.
-  uint64_t size() const { return size_; }
+  uint64_t size() const { return buffer_.size() + borrowedSize_; }
+  void write(llvm::raw_ostream& stream) const;
+  std::string str() const;
 
   /// Whole fields that are encoded already.
-  void raw(llvm::StringRef fields) {
-    if (stream_)
-      *stream_ << fields;
-    else
-      size_ += fields.size();
+  void raw(llvm::StringRef fields) { buffer_.append(fields.begin(), fields.end()); }
+  /// Like `raw`, but it may borrow them.
+  void borrow(llvm::StringRef fields) {
+    if (fields.size() < shortestLoan)
+      return raw(fields);
+    loans_.push_back({buffer_.size(), fields});
+    borrowedSize_ += fields.size();
   }
 
   void integer(uint32_t number, int64_t value) {
@@ -46,22 +46,24 @@ public:
     varint(value.size());
     raw(value);
   }
-
-  void message(uint32_t number, llvm::function_ref<void()> encodeFields) {
-    tag(number, WireType::Bytes);
-    if (stream_) {
-      varint(lengths_[nextLength_++]);
-      encodeFields();
-      return;
-    }
-    const size_t index = lengths_.size();
-    const uint64_t start = size_;
-    lengths_.push_back(0);
-    encodeFields();
-    lengths_[index] = size_ - start;
-    varint(lengths_[index]);
+  void borrowBytes(uint32_t number, llvm::StringRef value) {
+    message(number, [&] { borrow(value); });
   }
 
+  /// A message starts with its length, which mostly takes one byte.
+  template <typename Fn> void message(uint32_t number, Fn encodeFields) {
+    tag(number, WireType::Bytes);
+    const size_t place = buffer_.size();
+    buffer_.push_back(0);
+    const uint64_t start = size();
+    encodeFields();
+    if (const uint64_t length = size() - start; length < 0x80)
+      buffer_[place] = static_cast<char>(length);
+    else
+      setLongLength(place, length);
+  }
+
+  // These borrow from `message`.
   void copyOnly(llvm::StringRef message, std::initializer_list<uint32_t> numbers) {
     copy(message, numbers, true);
   }
@@ -70,37 +72,35 @@ public:
   }
 
 private:
-  void copy(llvm::StringRef message, std::initializer_list<uint32_t> numbers, bool wanted) {
-    for (const Field& field : Fields(message))
-      if (llvm::is_contained(numbers, field.number) == wanted)
-        raw(field.encoded);
-  }
+  static constexpr size_t shortestLoan = 256;
+
+  struct Loan {
+    /// In `buffer_`.
+    size_t place;
+    llvm::StringRef bytes;
+  };
+
+  void copy(llvm::StringRef message, std::initializer_list<uint32_t> numbers, bool wanted);
+  void setLongLength(size_t place, uint64_t length);
 
   void tag(uint32_t number, WireType type) { varint(number << 3 | static_cast<uint32_t>(type)); }
-
   void varint(uint64_t value) {
-    if (stream_)
-      llvm::encodeULEB128(value, *stream_);
+    if (value < 0x80)
+      buffer_.push_back(static_cast<char>(value));
     else
-      size_ += llvm::getULEB128Size(value);
+      longVarint(value);
   }
+  void longVarint(uint64_t value);
 
-  llvm::raw_ostream* stream_ = nullptr;
-  uint64_t size_ = 0;
-  /// Of each message, in the order in which they start.
-  std::vector<uint64_t> lengths_;
-  size_t nextLength_ = 0;
+  llvm::SmallVector<char, 0> buffer_;
+  std::vector<Loan> loans_;
+  uint64_t borrowedSize_ = 0;
 };
 
 inline std::string encodeToString(llvm::function_ref<void(Encoder&)> encode) {
   Encoder encoder;
   encode(encoder);
-  std::string bytes;
-  bytes.reserve(encoder.size());
-  llvm::raw_string_ostream stream(bytes);
-  encoder.startWriting(stream);
-  encode(encoder);
-  return bytes;
+  return encoder.str();
 }
 
 } // namespace rulec::onnx_format

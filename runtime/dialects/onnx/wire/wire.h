@@ -24,17 +24,24 @@ struct Field {
 
 enum class Decoded : uint8_t { Whole, CutShort, Malformed };
 
+/// Protobuf reads no more, and LLVM would go on shifting past 64 bits.
+inline constexpr size_t longestVarint = 10;
+
 inline Decoded takeVarint(llvm::StringRef& rest, uint64_t& value) {
   if (!rest.empty() && rest.bytes().begin()[0] < 0x80) {
     value = rest.bytes().begin()[0];
     rest = rest.drop_front();
     return Decoded::Whole;
   }
-  // Protobuf reads no more, and LLVM would go on shifting past 64 bits.
-  constexpr size_t longest = 10;
+  if (rest.size() >= 2 && rest.bytes().begin()[1] < 0x80) {
+    value = (rest.bytes().begin()[0] & 0x7f) | rest.bytes().begin()[1] << 7;
+    rest = rest.drop_front(2);
+    return Decoded::Whole;
+  }
   unsigned length = 0;
   const char* error = nullptr;
-  value = llvm::decodeULEB128(rest.bytes_begin(), &length, rest.take_front(longest).bytes_end(), &error);
+  value =
+      llvm::decodeULEB128(rest.bytes_begin(), &length, rest.take_front(longestVarint).bytes_end(), &error);
   if (error)
     return length >= rest.size() ? Decoded::CutShort : Decoded::Malformed;
   rest = rest.drop_front(length);
@@ -45,19 +52,29 @@ Decoded takeAnyField(llvm::StringRef& rest, Field& field);
 
 /// Moves `rest` past its first field, if that is whole.
 inline Decoded takeField(llvm::StringRef& rest, Field& field) {
-  // Most fields are short strings, whose tag and length take a byte each.
+  // Most fields are short strings or small numbers, whose tag takes one byte, and their length or value one.
   const uint8_t* bytes = rest.bytes_begin();
-  if (rest.size() < 2 || (bytes[0] & 0x87) != static_cast<uint8_t>(WireType::Bytes) || bytes[0] >> 3 == 0 ||
-      bytes[1] >= 0x80 || bytes[1] > rest.size() - 2)
+  if (rest.size() < 2 || (bytes[0] | bytes[1]) >= 0x80 || bytes[0] >> 3 == 0)
     return takeAnyField(rest, field);
+  const uint32_t number = bytes[0] >> 3;
+  const auto type = static_cast<WireType>(bytes[0] & 7);
   const size_t length = bytes[1];
-  field = {static_cast<uint32_t>(bytes[0] >> 3),
-           WireType::Bytes,
-           0,
-           {rest.data() + 2, length},
-           {rest.data(), 2 + length}};
-  rest = rest.drop_front(2 + length);
+  if (type == WireType::Bytes && length <= rest.size() - 2)
+    field = {number, type, 0, {rest.data() + 2, length}, {rest.data(), 2 + length}};
+  else if (type == WireType::Varint)
+    field = {number, type, bytes[1], {rest.data() + 1, 1}, {rest.data(), 2}};
+  else
+    return takeAnyField(rest, field);
+  rest = rest.drop_front(field.encoded.size());
   return Decoded::Whole;
+}
+
+/// The bytes of the field that starts there, in a message that has been validated.
+inline llvm::StringRef bytesOfFieldAt(const char* start) {
+  const auto* cursor = reinterpret_cast<const uint8_t*>(start);
+  llvm::decodeULEB128AndIncUnsafe(cursor);
+  const uint64_t length = llvm::decodeULEB128AndIncUnsafe(cursor);
+  return {reinterpret_cast<const char*>(cursor), length};
 }
 
 /// The fields of a message, as a range. It ends early at a malformed one, which `validateModel` rules out.

@@ -17,31 +17,26 @@ namespace {
 namespace fs = llvm::sys::fs;
 using llvm::sys::path::filename;
 
-/// A model whose size has been measured, ready to be written.
+/// A model that has been encoded, ready to be written.
 class Layout {
 public:
-  Layout(const Model& model, std::optional<DataFile> data) : model_(model), data_(std::move(data)) {
-    encode();
+  Layout(const Model& model, std::optional<DataFile> data) : data_(std::move(data)) {
+    ModelWriter(model, encoder_, data_ ? &*data_ : nullptr).encodeModel();
   }
 
   uint64_t size() const { return encoder_.size(); }
   const DataFile* dataFile() const { return data_ && !data_->isEmpty() ? &*data_ : nullptr; }
 
-  void write(llvm::raw_ostream& stream) {
-    encoder_.startWriting(stream);
-    encode();
-  }
+  const Encoder& encoded() const { return encoder_; }
 
 private:
-  void encode() { ModelWriter(model_, encoder_, data_ ? &*data_ : nullptr).encodeModel(); }
-
-  const Model& model_;
   std::optional<DataFile> data_;
   Encoder encoder_;
 };
 
-OutputFile fileOf(llvm::StringRef path, Layout& layout) {
-  return {path.str(), [&layout](llvm::raw_ostream& stream) { layout.write(stream); }, layout.size()};
+OutputFile fileOf(llvm::StringRef path, const Layout& layout) {
+  return {path.str(), [&layout](llvm::raw_ostream& stream) { layout.encoded().write(stream); },
+          layout.size()};
 }
 
 OutputFile dataFileOf(llvm::StringRef path, const Layout& layout) {
@@ -51,11 +46,11 @@ OutputFile dataFileOf(llvm::StringRef path, const Layout& layout) {
 
 /// Two files cannot be replaced at once. So the model always gets its data under a name that is unused, and
 /// only then moves on to the name of the old data. It is whole after each step.
-llvm::Error addPair(const Model& model, Layout& layout, Transaction& transaction) {
+llvm::Error addPair(const Model& model, const Layout& layout, Transaction& transaction) {
   const std::string& path = transaction.path();
   const DataNames names(path, recordOf(model), layout.size());
   std::optional<Layout> other;
-  const auto layOutFor = [&](llvm::StringRef dataPath) -> Layout& {
+  const auto layOutFor = [&](llvm::StringRef dataPath) -> const Layout& {
     const DataFile& data = *layout.dataFile();
     return filename(dataPath) == data.location()
                ? layout
@@ -63,7 +58,7 @@ llvm::Error addPair(const Model& model, Layout& layout, Transaction& transaction
   };
 
   const std::string unused = names.unused();
-  Layout& first = layOutFor(unused);
+  const Layout& first = layOutFor(unused);
   if (llvm::Error error = transaction.addData(dataFileOf(unused, first)))
     return error;
   if (llvm::Error error = transaction.addModel(fileOf(path, first)))
@@ -72,23 +67,21 @@ llvm::Error addPair(const Model& model, Layout& layout, Transaction& transaction
   if (!old)
     return llvm::Error::success();
   // A second link to the same data would be quicker, but ONNX refuses such a file.
-  Layout& second = layOutFor(*old);
+  const Layout& second = layOutFor(*old);
   return transaction.addRenaming(dataFileOf(*old, second), fileOf(path, second));
 }
 
 llvm::Expected<std::string> serialize(const Model& model) {
-  Layout layout(model, std::nullopt);
+  const Layout layout(model, std::nullopt);
   if (layout.size() > maxModelBytes)
     return failure("the model takes {} bytes, but without external data ONNX holds at most {}", layout.size(),
                    maxModelBytes);
-  std::string bytes;
-  bytes.reserve(layout.size());
-  llvm::raw_string_ostream stream(bytes);
-  layout.write(stream);
-  return bytes;
+  return layout.encoded().str();
 }
 
 bool hasSubgraphThatCannotRun(const Model& model) {
+  if (!model.hasSubgraphs())
+    return false;
   bool found = false;
   walk(model.mainGraph(),
        [&](Node& node) { found = found || (node.graph()->parent() && llvm::errorToBool(checkNode(node))); });

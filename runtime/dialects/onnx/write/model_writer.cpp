@@ -17,7 +17,8 @@ template <typename T, typename Fn> void sortAsInFile(std::vector<T>& elements, F
     const llvm::StringRef view = viewOf(element);
     return view.empty() ? UINTPTR_MAX : reinterpret_cast<uintptr_t>(view.data());
   };
-  llvm::stable_sort(elements, [&](const T& a, const T& b) { return place(a) < place(b); });
+  if (!std::ranges::is_sorted(elements, {}, place))
+    std::ranges::stable_sort(elements, {}, place);
 }
 
 } // namespace
@@ -35,12 +36,12 @@ void ModelWriter::encodeModel() {
     if (field.number == ModelField::IrVersion)
       out_.integer(field.number, record_->irVersion);
     else if (field.number < ModelField::Graph)
-      out_.raw(field.encoded);
+      out_.borrow(field.encoded);
   out_.message(ModelField::Graph, [&] { encodeGraph(graph, "main"); });
   encodeOpsets(ModelField::OpsetImport, graph.opsets(), original);
   for (const Field& field : Fields(original))
     if (field.number > ModelField::OpsetImport && field.number != ModelField::Function)
-      out_.raw(field.encoded);
+      out_.borrow(field.encoded);
   for (const Graph* body : model_.graphs().drop_front())
     if (!isDropped(*body))
       out_.message(ModelField::Function, [&] { encodeFunction(*body); });
@@ -53,7 +54,7 @@ void ModelWriter::encodeOpsets(uint32_t number, const Opsets& opsets, llvm::Stri
       continue;
     const Name domain(canonicalDomain(bytesField(field.bytes, OpsetField::Domain)));
     if (opsets.versionOf(domain) == originalOpsets.versionOf(domain))
-      out_.raw(field.encoded);
+      out_.borrow(field.encoded);
   }
   for (const Opsets::Import& import : opsets.imports)
     if (originalOpsets.versionOf(import.domain) != import.version)
@@ -76,55 +77,72 @@ void ModelWriter::encodeFunction(const Graph& body) {
     out_.bytes(FunctionField::Input, input->name);
   for (const Use& output : body.outputs().operands())
     out_.bytes(FunctionField::Output, output.value()->name);
-  encodeNodes(FunctionField::Node, body);
+  Remainder remainder = encodeNodes(FunctionField::Node, body);
   encodeOpsets(FunctionField::OpsetImport, body.opsets(), original);
-  encodeValueInfos(FunctionField::ValueInfo, body);
+  encodeValueInfos(FunctionField::ValueInfo, body, remainder);
 }
 
 void ModelWriter::encodeGraph(const Graph& graph, llvm::StringRef fallbackName) {
   const llvm::StringRef original = recordFor(graph).proto;
-  encodeNodes(GraphField::Node, graph);
+  Remainder remainder = encodeNodes(GraphField::Node, graph);
   if (original.empty())
     out_.bytes(GraphField::Name, graph.name.empty() ? fallbackName : graph.name);
   out_.copyOnly(original, {GraphField::Name});
 
-  const std::vector<Initializer> initializers = initializersOf(graph);
-  for (const Initializer& stored : initializers) {
-    const llvm::StringRef proto = stored.record.proto;
-    if (stored.record.isSparse)
-      out_.message(GraphField::SparseInitializer, [&] { encodeSparseTensor(out_, stored.name, proto); });
-    else
-      out_.message(GraphField::Initializer,
-                   [&] { encodeTensor(out_, *stored.tensor, stored.name, proto, dataFile_); });
-  }
-
-  encodeInputs(graph, initializers);
+  encodeInitializers(graph, remainder.initializers);
+  encodeInputs(graph, remainder.initializers);
   encodeOutputs(graph);
-  encodeValueInfos(GraphField::ValueInfo, graph);
-  encodeQuantizationAnnotations(graph);
+  encodeValueInfos(GraphField::ValueInfo, graph, remainder);
+  if (!recordFor(graph).hasMoved)
+    encodeQuantizationAnnotations(remainder.quantized);
   out_.copyExcept(original, {GraphField::Node, GraphField::Name, GraphField::Initializer, GraphField::Input,
                              GraphField::Output, GraphField::ValueInfo, GraphField::Annotation,
                              GraphField::SparseInitializer});
 }
 
-void ModelWriter::encodeNodes(uint32_t number, const Graph& graph) {
+ModelWriter::Remainder ModelWriter::encodeNodes(uint32_t number, const Graph& graph) {
+  Remainder remainder;
   for (const Node& node : graph.nodes()) {
-    if (node.isOp() && !recordFor(node).isSparse)
-      out_.message(number, [&] { encodeOp(node); });
+    const NodeRecord record = recordFor(node);
+    if (node.isOp() && !record.isSparse)
+      out_.message(number, [&] { encodeOp(node, record.proto); });
     else if (node.kind() == NodeKind::Constant && !graph.storesConstants)
       out_.message(number, [&] { encodeConstantOp(node); });
+    gather(node, record, remainder);
+  }
+  return remainder;
+}
+
+bool ModelWriter::writesInferredTypes(const Graph& graph) const {
+  const bool isFunction = !graph.parent() && &graph != &model_.mainGraph();
+  return model_.isModified && !isFunction;
+}
+
+void ModelWriter::gather(const Node& node, const NodeRecord& record, Remainder& remainder) const {
+  const bool isStored = node.kind() == NodeKind::Constant && node.graph()->storesConstants;
+  if (const Tensor* tensor = isStored ? node.result()->constant : node.inputDefault();
+      tensor || record.isSparse)
+    remainder.initializers.push_back({node.result()->name, tensor, record});
+
+  // In a model from another format, nothing else would tell a reader the results of an unknown op.
+  const bool needsTypes =
+      node.isOp() && !record.isSparse &&
+      (record_ ? writesInferredTypes(*node.graph()) : !node.schema || node.schema->isDeclared);
+  for (const Value& result : node.results()) {
+    const auto& [info, quantization] = recordFor(result);
+    if (!quantization.empty())
+      remainder.quantized.push_back(&result);
+    if (result.name.empty())
+      continue;
+    // A value that has taken the place of an output goes by the declaration of that.
+    if (!info.empty() && (!result.isOutput() || bytesField(info, ValueInfoField::Name) == result.name))
+      remainder.declared.push_back(&result);
+    else if (needsTypes && !result.isOutput() && !result.constant && result.type.dtype != DType::Unknown)
+      remainder.inferred.push_back(&result);
   }
 }
 
-std::vector<Initializer> ModelWriter::initializersOf(const Graph& graph) const {
-  std::vector<Initializer> initializers;
-  for (const Node& node : graph.nodes()) {
-    const bool isStored = node.kind() == NodeKind::Constant && graph.storesConstants;
-    const Tensor* tensor = isStored ? node.result()->constant : node.inputDefault();
-    if (tensor || recordFor(node).isSparse)
-      initializers.push_back({node.result()->name, tensor, recordFor(node)});
-  }
-
+void ModelWriter::encodeInitializers(const Graph& graph, std::vector<Initializer>& initializers) {
   if (const std::vector<Initializer>& parameters = recordFor(graph).quantizationParameters;
       !parameters.empty()) {
     llvm::DenseSet<llvm::StringRef> defined;
@@ -135,7 +153,15 @@ std::vector<Initializer> ModelWriter::initializersOf(const Graph& graph) const {
                   [&](const Initializer& parameter) { return !defined.contains(parameter.name); });
   }
   sortAsInFile(initializers, [](const Initializer& stored) { return stored.record.proto; });
-  return initializers;
+
+  for (const Initializer& stored : initializers) {
+    const llvm::StringRef proto = stored.record.proto;
+    if (stored.record.isSparse)
+      out_.message(GraphField::SparseInitializer, [&] { encodeSparseTensor(out_, stored.name, proto); });
+    else
+      out_.message(GraphField::Initializer,
+                   [&] { encodeTensor(out_, *stored.tensor, stored.name, proto, dataFile_); });
+  }
 }
 
 Type ModelWriter::typeToWrite(llvm::StringRef declared, const Type& known) const {
@@ -189,47 +215,44 @@ void ModelWriter::encodeOutputs(const Graph& graph) {
   }
 }
 
-void ModelWriter::encodeValueInfos(uint32_t number, const Graph& graph) {
-  const bool isFunction = !graph.parent() && &graph != &model_.mainGraph();
-  const bool writesInferredTypes = model_.isModified && !isFunction;
-  const auto isWorthWriting = [](const Value& value) {
-    return !value.isOutput() && !value.constant && value.type.dtype != DType::Unknown;
-  };
-  // A value that has taken the place of an output goes by the declaration of that.
-  const auto keepsItsInfo = [&](const Value& value) {
-    const llvm::StringRef info = recordFor(value).info;
-    return !info.empty() && (!value.isOutput() || bytesField(info, ValueInfoField::Name) == value.name);
-  };
-  std::vector<const Value*> values;
-  for (const Node& node : graph.nodes()) {
-    // In a model from another format, nothing else would tell a reader the results of an unknown op.
-    const bool isUnknownOp = !node.schema || node.schema->isDeclared;
-    const bool needsTypes =
-        node.isOp() && !recordFor(node).isSparse && (record_ ? writesInferredTypes : isUnknownOp);
-    for (const Value& result : node.results())
-      if (!result.name.empty() && (keepsItsInfo(result) || (needsTypes && isWorthWriting(result))))
-        values.push_back(&result);
-  }
-  sortAsInFile(values, [&](const Value* value) { return recordFor(*value).info; });
-  for (const Value* value : values) {
+void ModelWriter::encodeValueInfos(uint32_t number, const Graph& graph, Remainder& remainder) {
+  sortAsInFile(remainder.declared, [&](const Value* value) { return recordFor(*value).info; });
+  for (const Value* value : remainder.declared) {
     const llvm::StringRef declared = recordFor(*value).info;
     Type type = namesakes_.applyTo(typeToWrite(declared, value->type));
-    if (type.dtype == DType::Unknown && writesInferredTypes && !recordFor(graph).hasMoved)
+    if (type.dtype == DType::Unknown && writesInferredTypes(graph) && !recordFor(graph).hasMoved)
       type = namesakes_.correct(declared, value->type);
     encodeDeclaration(number, graph, value->name, declared, type);
   }
+
+  constexpr size_t lookahead = 16;
+  const std::vector<const Value*>& inferred = remainder.inferred;
+  for (size_t i = 0; i < inferred.size(); ++i) {
+    const Value* soon = inferred[std::min(i + lookahead, inferred.size() - 1)];
+    __builtin_prefetch(&soon->type);
+    __builtin_prefetch(&soon->name);
+    out_.message(number, [&] {
+      out_.bytes(ValueInfoField::Name, inferred[i]->name);
+      out_.raw(typeFieldOf(inferred[i]->type));
+    });
+  }
 }
 
-void ModelWriter::encodeQuantizationAnnotations(const Graph& graph) {
-  if (recordFor(graph).hasMoved)
-    return;
-  for (const Node& node : graph.nodes())
-    for (const Value& result : node.results())
-      if (const llvm::StringRef parameters = recordFor(result).quantization; !parameters.empty())
-        out_.message(GraphField::Annotation, [&] {
-          out_.bytes(AnnotationField::TensorName, result.name);
-          out_.raw(parameters);
-        });
+llvm::StringRef ModelWriter::typeFieldOf(const Type& type) {
+  std::string& field =
+      typeFields_[{type.dtype, type.opaque.id(), type.hasRank ? type.shape.array().data() : nullptr}];
+  if (field.empty())
+    field =
+        encodeToString([&](Encoder& out) { encodeTypeField(out, namesakes_.applyTo(type), model_.dims()); });
+  return field;
+}
+
+void ModelWriter::encodeQuantizationAnnotations(llvm::ArrayRef<const Value*> values) {
+  for (const Value* value : values)
+    out_.message(GraphField::Annotation, [&] {
+      out_.bytes(AnnotationField::TensorName, value->name);
+      out_.raw(recordFor(*value).quantization);
+    });
 }
 
 } // namespace rulec::onnx_format

@@ -2,8 +2,10 @@
 
 #include "runtime/dialects/onnx/read/types.h"
 #include "runtime/dialects/onnx/records.h"
+#include "runtime/dialects/onnx/wire/fields.h"
 
 #include <fmt/format.h>
+#include <llvm/ADT/DenseSet.h>
 #include <llvm/ADT/SetVector.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringSet.h>
@@ -21,7 +23,11 @@ llvm::StringSet<> sizeNamesIn(const Model& model) {
       if (const std::optional<llvm::StringRef> name = dims.symbolName(size))
         names.insert(*name);
   };
-  const auto noteDeclared = [&](llvm::StringRef info) { note(readDeclaredType(info, Trust::Sizes, dims)); };
+  llvm::DenseSet<llvm::StringRef> seenTypes;
+  const auto noteDeclared = [&](llvm::StringRef info) {
+    if (!info.empty() && seenTypes.insert(bytesField(info, ValueInfoField::Type)).second)
+      note(readDeclaredType(info, Trust::Sizes, dims));
+  };
   for (const Value* input : model.mainGraph().inputs())
     note(input->type);
   if (!recordOf(model))
@@ -30,8 +36,7 @@ llvm::StringSet<> sizeNamesIn(const Model& model) {
     llvm::for_each(graph.outputs, noteDeclared);
   for (const Graph* graph : model.graphs())
     walk(*graph, [&](const Node& node) {
-      if (const NodeRecord* record = recordOf(node))
-        noteDeclared(record->declaration);
+      noteDeclared(recordOf(node).declaration);
       for (const Value& result : node.results())
         if (const ValueRecord* record = recordOf(result))
           noteDeclared(record->info);

@@ -6,14 +6,14 @@ namespace rulec::onnx_format {
 namespace {
 
 llvm::StringRef operandName(const Node& node, size_t position) {
-  return node.operand(position) ? node.operand(position)->name : "";
+  return node.operand(position) ? node.operand(position)->name.ref() : "";
 }
 
 llvm::StringRef resultName(const Node& node, size_t position) {
   if (position >= node.results().size())
     return "";
   const Value& result = *node.result(position);
-  return result.isOmitted && result.useCount() == 0 ? "" : result.name;
+  return result.isOmitted && result.useCount() == 0 ? "" : result.name.ref();
 }
 
 /// What the operand or result that the file called `name` is called now.
@@ -51,13 +51,28 @@ ArgumentKind kindOfElements(ArgumentKind kind) { return isList(kind) ? elementKi
 
 } // namespace
 
-void ModelWriter::encodeOp(const Node& node) {
-  const llvm::StringRef original = recordFor(node).proto;
-  encodeOperandsAndResults(node, original);
-  if (!node.name.empty() || findField(original, NodeField::Name))
+void ModelWriter::encodeOp(const Node& node, llvm::StringRef original) {
+  size_t operandCount = 0;
+  size_t resultCount = 0;
+  bool hasName = !node.name.empty();
+  // From the first field on that the IR does not hold.
+  llvm::StringRef rest;
+  for (const Field& field : Fields(original)) {
+    operandCount += field.number == NodeField::Input;
+    resultCount += field.number == NodeField::Output;
+    hasName |= field.number == NodeField::Name;
+    if (field.number > NodeField::Name && rest.empty())
+      rest = original.drop_front(field.encoded.data() - original.data());
+  }
+  // The operands before a variadic one must all be listed, as the count and condition of a Loop are.
+  if (original.empty() && node.schema && node.schema->operandAt(node.schema->operandCount))
+    operandCount = node.schema->operandCount - 1;
+
+  encodeOperandsAndResults(node, operandCount, resultCount);
+  if (hasName)
     out_.bytes(NodeField::Name, node.name);
   if (!original.empty())
-    return encodeKeptFields(node, original);
+    return encodeKeptFields(node, original, rest);
 
   const OpIdentity op = record_ ? record_->ops.identityOf(node.op()) : OpTable().identityOf(node.op());
   out_.bytes(NodeField::OpType, op.type);
@@ -67,8 +82,9 @@ void ModelWriter::encodeOp(const Node& node) {
     out_.bytes(NodeField::Domain, op.domain);
   if (!op.overload.empty())
     out_.bytes(NodeField::Overload, op.overload);
-  if (node.origin && node.origin->isOp() && !recordFor(*node.origin).isSparse)
-    out_.copyOnly(recordFor(*node.origin).proto, {NodeField::DocString, NodeField::Metadata});
+  if (node.origin && node.origin->isOp())
+    if (const NodeRecord origin = recordFor(*node.origin); !origin.isSparse)
+      out_.copyOnly(origin.proto, {NodeField::DocString, NodeField::Metadata});
 }
 
 void ModelWriter::encodeConstantOp(const Node& node) {
@@ -84,38 +100,28 @@ void ModelWriter::encodeConstantOp(const Node& node) {
 }
 
 /// The IR drops empty names at the end, but their number can matter to a runtime.
-void ModelWriter::encodeOperandsAndResults(const Node& node, llvm::StringRef original) {
-  size_t operandCount = 0;
-  size_t resultCount = 0;
-  for (const Field& field : Fields(original)) {
-    operandCount += field.number == NodeField::Input;
-    resultCount += field.number == NodeField::Output;
-  }
-  // The operands before a variadic one must all be listed, as the count and condition of a Loop are.
-  if (original.empty() && node.schema && node.schema->operandAt(node.schema->operandCount))
-    operandCount = node.schema->operandCount - 1;
-
+void ModelWriter::encodeOperandsAndResults(const Node& node, size_t operandCount, size_t resultCount) {
   for (size_t position = 0; position < std::max(operandCount, node.operands().size()); ++position)
     out_.bytes(NodeField::Input, operandName(node, position));
   for (size_t position = 0; position < std::max(resultCount, node.results().size()); ++position)
     out_.bytes(NodeField::Output, resultName(node, position));
 }
 
-void ModelWriter::encodeKeptFields(const Node& node, llvm::StringRef original) {
+void ModelWriter::encodeKeptFields(const Node& node, llvm::StringRef original, llvm::StringRef rest) {
   // The node has an attribute for each in the file, in the same order.
   const Attribute* nextAttribute = node.attributes().begin();
-  for (const Field& field : Fields(original)) {
+  for (const Field& field : Fields(rest)) {
     if (field.number == NodeField::Attribute) {
       const Attribute& attribute = *nextAttribute++;
       const ArgumentKind kind = kindOfElements(attribute.kind);
       if (kind == ArgumentKind::Tensor || kind == ArgumentKind::Graph)
         out_.message(field.number, [&] { encodeAttribute(attribute, field.bytes); });
       else
-        out_.raw(field.encoded);
+        out_.borrow(field.encoded);
     } else if (field.number == NodeField::DeviceConfiguration) {
       out_.message(field.number, [&] { encodeDeviceConfiguration(out_, node, original, field.bytes); });
     } else if (field.number > NodeField::Name) {
-      out_.raw(field.encoded);
+      out_.borrow(field.encoded);
     }
   }
 }
@@ -125,7 +131,7 @@ void ModelWriter::encodeAttribute(const Attribute& attribute, llvm::StringRef or
   const AttributeForm* form = findAttributeForm(&AttributeForm::kind, attribute.kind);
   if (!form) {
     out_.bytes(AttributeField::Name, attribute.name.str());
-    return out_.raw(attribute.as<Text>().str());
+    return out_.borrow(attribute.as<Text>().str());
   }
 
   const ArgumentKind kind = kindOfElements(attribute.kind);
@@ -141,7 +147,7 @@ void ModelWriter::encodeAttribute(const Attribute& attribute, llvm::StringRef or
     if (field.number == form->field)
       encodeElement(kind, elements.consume_front(), field.number, attribute.name, field.bytes);
     else
-      out_.raw(field.encoded);
+      out_.borrow(field.encoded);
   }
 }
 

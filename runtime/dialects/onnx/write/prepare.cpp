@@ -76,6 +76,8 @@ llvm::Error legalizeConstant(Node& node) {
 }
 
 llvm::Error legalizeConstants(const Graph& graph) {
+  if (graph.storesConstants && !graph.model().hasSubgraphs())
+    return llvm::Error::success();
   std::vector<Node*> constants;
   walk(graph, [&](Node& node) {
     if (node.kind() == NodeKind::Constant && !node.graph()->storesConstants)
@@ -87,13 +89,10 @@ llvm::Error legalizeConstants(const Graph& graph) {
   return llvm::Error::success();
 }
 
+bool isNewAndNamed(const Node& node) { return node.isOp() && !node.record && !node.name.empty(); }
+
 /// ONNX Runtime rejects two nodes of one name in a graph. Those from the file keep theirs.
 void separateNodeNames(Graph& graph) {
-  const auto isNewAndNamed = [](const Node& node) {
-    return node.isOp() && !node.record && !node.name.empty();
-  };
-  if (llvm::none_of(graph.nodes(), isNewAndNamed))
-    return;
   llvm::DenseMap<llvm::StringRef, size_t> lastSuffixes;
   for (const Node& node : graph.nodes())
     if (node.record)
@@ -121,8 +120,9 @@ llvm::Error prepareGraph(Graph& graph, const ModelRecord* record, size_t depth =
     return failure("subgraphs are nested more than {} deep, so the file could not be read; {}",
                    graph.model().limits.subgraphs, howToRaise(&Limits::subgraphs));
   giveOutputsTheirOwnValues(graph);
-  separateNodeNames(graph);
+  bool hasNewNames = false;
   for (const Node& node : graph.nodes()) {
+    hasNewNames |= isNewAndNamed(node);
     if (llvm::Error error = checkNode(node, record))
       return error;
     llvm::SmallVector<Graph*, 2> subgraphs;
@@ -131,6 +131,8 @@ llvm::Error prepareGraph(Graph& graph, const ModelRecord* record, size_t depth =
       if (llvm::Error error = prepareGraph(*subgraph, record, depth + 1))
         return error;
   }
+  if (hasNewNames)
+    separateNodeNames(graph);
   return llvm::Error::success();
 }
 

@@ -28,9 +28,9 @@ void encodeElements(Encoder& out, const Tensor& tensor, DataFile* dataFile) {
     out.integer(TensorField::DataLocation, externalLocation);
   } else if (tensor.dtype() == DType::String) {
     forEachStringElement(tensor,
-                         [&](llvm::StringRef element) { out.bytes(TensorField::StringData, element); });
+                         [&](llvm::StringRef element) { out.borrowBytes(TensorField::StringData, element); });
   } else {
-    out.bytes(TensorField::RawData, tensor.bytes());
+    out.borrowBytes(TensorField::RawData, tensor.bytes());
   }
 }
 
@@ -84,7 +84,7 @@ void encodeTensor(Encoder& out, const Tensor& tensor, std::optional<llvm::String
     if (name && field.number == TensorField::Name)
       out.bytes(TensorField::Name, *name);
     else if (keepsElements || !concernsElements(field.number))
-      out.raw(field.encoded);
+      out.borrow(field.encoded);
   }
   if (!keepsElements)
     encodeElements(out, tensor, dataFile);

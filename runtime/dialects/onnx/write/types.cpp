@@ -64,12 +64,16 @@ void encodeValueInfoWithoutSizeNames(Encoder& out, llvm::StringRef name, llvm::S
   out.copyExcept(declared, {ValueInfoField::Name, ValueInfoField::Type});
 }
 
+void encodeTypeField(Encoder& out, const Type& type, const DimTable& dims) {
+  out.message(ValueInfoField::Type, [&] { encodeType(out, type, dims); });
+}
+
 void encodeValueInfo(Encoder& out, llvm::StringRef name, llvm::StringRef declared, const Type& type,
                      const DimTable& dims) {
   out.bytes(ValueInfoField::Name, name);
   if (type.dtype == DType::Unknown)
     return out.copyExcept(declared, {ValueInfoField::Name});
-  out.message(ValueInfoField::Type, [&] { encodeType(out, type, dims); });
+  encodeTypeField(out, type, dims);
   out.copyExcept(declared, {ValueInfoField::Name, ValueInfoField::Type});
 }
 

@@ -13,4 +13,7 @@ void encodeValueInfo(Encoder& out, llvm::StringRef name, llvm::StringRef declare
 /// Likewise with the type in `declared`, in which each size that has a name becomes unknown.
 void encodeValueInfoWithoutSizeNames(Encoder& out, llvm::StringRef name, llvm::StringRef declared);
 
+/// What `encodeValueInfo` gives after the name, where nothing was declared.
+void encodeTypeField(Encoder& out, const Type& type, const DimTable& dims);
+
 } // namespace rulec::onnx_format

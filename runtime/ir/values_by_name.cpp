@@ -1,0 +1,66 @@
+#include "runtime/ir/values_by_name.h"
+
+#include <llvm/Support/xxhash.h>
+
+#include <memory>
+
+namespace rulec {
+namespace {
+
+constexpr size_t slotsPerValue = 2;
+
+uint32_t hashOfName(llvm::StringRef name) { return llvm::xxh3_64bits(name); }
+
+} // namespace
+
+template <typename Predicate>
+ValuesByName::Slot& ValuesByName::probe(uint32_t hash, Predicate matches) const {
+  size_t index = homeOf(hash);
+  while (slots_[index].number != 0 && !matches(slots_[index]))
+    index = index + 1 == slots_.size() ? 0 : index + 1;
+  return slots_[index];
+}
+
+ValuesByName::Slot& ValuesByName::slotFor(llvm::StringRef name, uint32_t hash) const {
+  return probe(hash, [&](Slot slot) { return slot.hash == hash && values_[slot.number - 1]->name == name; });
+}
+
+void ValuesByName::reserve(size_t count) {
+  const size_t size = slotsPerValue * count;
+  if (size <= slots_.size())
+    return;
+  values_.reserve(count);
+  const llvm::ArrayRef<Slot> former = std::exchange(slots_, {arena_.Allocate<Slot>(size), size});
+  std::ranges::uninitialized_value_construct(slots_);
+  for (const Slot slot : former)
+    if (slot.number != 0)
+      probe(slot.hash, [](Slot) { return false; }) = slot;
+}
+
+void ValuesByName::prefetch(llvm::StringRef name) const {
+  __builtin_prefetch(slots_.data() + homeOf(hashOfName(name)));
+}
+
+Value* ValuesByName::find(llvm::StringRef name) const {
+  if (values_.empty())
+    return nullptr;
+  if (values_.back()->name == name)
+    return values_.back();
+  const Slot slot = slotFor(name, hashOfName(name));
+  return slot.number == 0 ? nullptr : values_[slot.number - 1];
+}
+
+bool ValuesByName::insert(Value& value) {
+  // A few more than were reserved for only make the table a little fuller.
+  if (4 * values_.size() >= 3 * slots_.size())
+    reserve(values_.size() * 3 / 2 + 1);
+  const uint32_t hash = hashOfName(value.name);
+  Slot& slot = slotFor(value.name, hash);
+  if (slot.number != 0)
+    return false;
+  values_.push_back(&value);
+  slot = {hash, static_cast<uint32_t>(values_.size())};
+  return true;
+}
+
+} // namespace rulec
