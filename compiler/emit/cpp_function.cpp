@@ -14,17 +14,31 @@ using plan::Statement;
 using plan::Type;
 using plan::VariableId;
 
+/// Whether the lists that it reads are needed no more once it is done.
+bool keepsNoList(const Statement& statement, const plan::Plan& plan) {
+  if (statement.kind == Statement::Invoke)
+    return plan.functions[statement.index].role == Function::Rewrite;
+  using enum plan::Overload;
+  return statement.kind == Statement::Call &&
+         llvm::is_contained({IsReadOnlyBy, AreReadOnlyBy, MayChangeRounding, Replace},
+                            statement.primitive->overload);
+}
+
 class FunctionPrinter {
 public:
   FunctionPrinter(const check::Program& program, const plan::Plan& plan, const Function& function,
                   Mentions& mentions, CodeWriter& out)
       : program_(program), plan_(plan), function_(function), names_(mentions.names),
         constants_(mentions.constants), out_(out), readCounts_(function.variables.size()),
-        spellings_(function.variables.size()) {
+        mayBeKept_(function.variables.size()), spellings_(function.variables.size()) {
     plan::walk(function.body, [&](const Statement& statement) {
-      for (const Operand& operand : statement.operands)
-        if (operand.variable)
-          ++readCounts_[*operand.variable];
+      for (const Operand& operand : statement.operands) {
+        if (!operand.variable)
+          continue;
+        ++readCounts_[*operand.variable];
+        if (!keepsNoList(statement, plan))
+          mayBeKept_[*operand.variable] = true;
+      }
     });
   }
 
@@ -69,11 +83,14 @@ private:
   }
 
   /// Lower case and a number keep the name clear of keywords, macros and other variables.
+  std::string nameOf(VariableId id) const {
+    const std::string stem = llvm::StringRef(identifierStem(function_.variables[id].name)).lower();
+    return stem.empty() || llvm::isDigit(stem[0]) ? fmt::format("t{}", id) : fmt::format("{}_{}", stem, id);
+  }
+
   std::string declare(VariableId id, bool isOptional = false) {
     const plan::Variable& variable = function_.variables[id];
-    const std::string stem = llvm::StringRef(identifierStem(variable.name)).lower();
-    const std::string name =
-        stem.empty() || llvm::isDigit(stem[0]) ? fmt::format("t{}", id) : fmt::format("{}_{}", stem, id);
+    const std::string name = nameOf(id);
     spellings_[id] = (isOptional ? "*" : "") + name;
     const std::string type =
         isOptional ? fmt::format("std::optional<{}>", cppType(variable.type)) : cppType(variable.type);
@@ -152,6 +169,12 @@ private:
     if (statement.makesConstantList()) {
       spellings_[target] = constantList(statement);
       return;
+    }
+    if (statement.kind == Statement::MakeList && readCounts_[target] > 0 && !mayBeKept_[target]) {
+      spellings_[target] = nameOf(target);
+      return out_.line("const LocalList<{}, {}> {}{{{}}};",
+                       cppType(function_.variables[target].type.element()), statement.operands.size(),
+                       spellings_[target], spellAll(statement.operands, false, false));
     }
     const std::string value = expression(statement);
     const bool canDecline =
@@ -282,6 +305,7 @@ private:
   ConstantMembers& constants_;
   CodeWriter& out_;
   std::vector<unsigned> readCounts_;
+  std::vector<bool> mayBeKept_;
   /// The expression that reads each variable.
   std::vector<std::string> spellings_;
   Exit* decline_ = nullptr;

@@ -25,6 +25,17 @@ private:
   std::vector<unsigned> indices_;
 };
 
+/// A list on the stack, for those that every rewrite needs and nothing keeps.
+template <typename T, size_t Size> class LocalList {
+public:
+  template <typename... Elements>
+  explicit LocalList(Elements... elements) : cells_{Word{Size}, toWord<T>(elements)...} {}
+  operator List<T>() const { return fromWord<List<T>>(toWord(+cells_)); }
+
+private:
+  Word cells_[1 + Size];
+};
+
 /// Holds the constant lists and texts of a matcher. Each is made once, so small code counts for more than
 /// speed.
 class ConstantPool {
