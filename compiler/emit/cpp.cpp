@@ -21,6 +21,10 @@ template <typename Range, typename Spell> std::string braced(const Range& elemen
   return "{" + llvm::join(llvm::map_range(elements, spell), ", ") + "}";
 }
 
+std::string nameLiterals(llvm::ArrayRef<Name> names) {
+  return braced(names, [](Name name) { return stringLiteral(name.str()); });
+}
+
 /// An expression for a word of that kind, inside the rule set's constructor.
 std::string wordLiteral(ArgumentKind kind, Word word) {
   if (isList(kind)) {
@@ -62,10 +66,8 @@ void printDeclaredOp(const OpSchema& schema, CodeWriter& out) {
 }
 
 void printTypeFunctionSetup(const check::TypeFunction& each, size_t index, CodeWriter& out) {
-  out.line(
-      "setTypeFunction({}, {}, {}, ResultType{}::compute);", each.op, each.result,
-      braced(each.function->hostFunctions, [](Name signature) { return stringLiteral(signature.str()); }),
-      index);
+  out.line("setTypeFunction({}, {}, {}, ResultType{}::compute);", each.op, each.result,
+           nameLiterals(each.function->hostFunctions), index);
 }
 
 std::string settingLiteral(const Setting& setting) {
@@ -112,6 +114,33 @@ void printBodies(const PlannedRules& rules, CodeWriter& out) {
   out.line("    ), dialectOfBodies());");
 }
 
+void printRule(const RuleInfo& rule, CodeWriter& out) {
+  out.line("{{.name = {}, .documentation = {},", stringLiteral(rule.name), stringLiteral(rule.documentation));
+  out.line(" .file = {}, .line = {}, .column = {}, .pass = {}, .priority = {}, .opCount = {},",
+           stringLiteral(rule.file), rule.line, rule.column, rule.pass, intLiteral(rule.priority),
+           rule.opCount);
+  out.line(" .changesRounding = {}, .changesInterface = {}, .questions = Questions({:#b}),",
+           rule.changesRounding, rule.changesInterface, fmt::underlying(rule.questions));
+  out.line(" .triggers = {}, .hostFunctions = {}}},",
+           braced(rule.triggers,
+                  [](const Trigger& trigger) {
+                    return fmt::format("{{{}, {:#b}U}}", stringLiteral(trigger.op.str()), trigger.depths);
+                  }),
+           nameLiterals(rule.hostFunctions));
+}
+
+/// A table takes next to no time to compile, unlike a call for each rule.
+void printRules(const check::Program& program, CodeWriter& out) {
+  out.block(
+      "static constexpr RuleRow rows[] =",
+      [&] {
+        for (const check::Rule& rule : program.rules)
+          printRule(rule.info, out);
+      },
+      "};");
+  out.line("addRules(rows);");
+}
+
 void printRuleSet(const PlannedRules& rules, CodeWriter& out) {
   const check::Program& program = rules.program;
   out.block(
@@ -133,23 +162,8 @@ void printRuleSet(const PlannedRules& rules, CodeWriter& out) {
             printBodies(rules, out);
           for (const Parameter& property : program.declaredProperties)
             printDeclaredProperty(property, out);
-          for (const check::Rule& rule : program.rules) {
-            const RuleInfo& info = rule.info;
-            out.line("addRule({{.name = {}, .documentation = {},", stringLiteral(info.name),
-                     stringLiteral(info.documentation));
-            out.line(
-                "         .file = {}, .line = {}, .column = {}, .pass = {}, .priority = {}, .opCount = {},",
-                stringLiteral(info.file), info.line, info.column, info.pass, intLiteral(info.priority),
-                info.opCount);
-            out.line(
-                "         .changesRounding = {}, .changesInterface = {}, .questions = Questions({:#b})}},",
-                info.changesRounding, info.changesInterface, fmt::underlying(info.questions));
-            out.line("        {});", braced(info.triggers, [](const Trigger& trigger) {
-                       return fmt::format("{{{}, {:#b}U}}", stringLiteral(trigger.op.str()), trigger.depths);
-                     }));
-            for (const Name signature : info.hostFunctions)
-              out.line("addHostFunction({});", stringLiteral(signature.str()));
-          }
+          if (!program.rules.empty())
+            printRules(program, out);
         });
       },
       "};");

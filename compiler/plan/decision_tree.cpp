@@ -206,7 +206,7 @@ private:
     std::vector<Operand> words(std::bit_ceil(sizes.size() / sizesPerWord), intConstant(0));
     for (const int64_t size : sizes) {
       const auto [word, bit] = builtins::placeInSizeFilter(size, words.size());
-      words[word].word = Word{static_cast<uint64_t>(words[word].word) | bit};
+      words[word].word = Word{static_cast<uint64_t>(words[word].word) | uint64_t{1} << bit};
     }
     const Span span = terms_[value].span;
     const Operand filter = builder_.makeList(Type::list(Type::Int), std::move(words), span);

@@ -42,8 +42,9 @@ std::optional<bool> equalShapes(MatchContext& cx, List<Dim> a, List<Dim> b) {
   if (a.size() != b.size())
     return false;
   for (size_t i = 0; i < a.size(); ++i)
-    if (const std::optional<bool> same = equalDims(cx, a[i], b[i]); same != true)
-      return same;
+    if (a[i] != b[i] || a[i].isUnknown())
+      if (const std::optional<bool> same = equalDims(cx, a[i], b[i]); same != true)
+        return same;
   return true;
 }
 

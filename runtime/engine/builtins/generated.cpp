@@ -31,25 +31,26 @@ void RuleSetDescription::addOption(const OptionRow& row, Names members, Setting 
   option.defaultValue = std::move(defaultValue);
 }
 
-void RuleSetDescription::addRule(const RuleRow& row, std::initializer_list<TriggerRow> triggers) {
-  RuleInfo& rule = rules.emplace_back();
-  rule.name = row.name;
-  rule.documentation = row.documentation;
-  rule.file = row.file;
-  rule.line = row.line;
-  rule.column = row.column;
-  rule.pass = row.pass;
-  rule.priority = row.priority;
-  rule.opCount = row.opCount;
-  rule.changesRounding = row.changesRounding;
-  rule.changesInterface = row.changesInterface;
-  rule.questions = row.questions;
-  for (const TriggerRow& trigger : triggers)
-    rule.triggers.push_back({Name(trigger.op), trigger.depths});
-}
-
-void RuleSetDescription::addHostFunction(std::string_view signature) {
-  rules.back().hostFunctions.emplace_back(signature);
+void RuleSetDescription::addRules(llvm::ArrayRef<RuleRow> rows) {
+  rules.reserve(rows.size());
+  for (const RuleRow& row : rows) {
+    RuleInfo& rule = rules.emplace_back();
+    rule.name = row.name;
+    rule.documentation = row.documentation;
+    rule.file = row.file;
+    rule.line = row.line;
+    rule.column = row.column;
+    rule.pass = row.pass;
+    rule.priority = row.priority;
+    rule.opCount = row.opCount;
+    rule.changesRounding = row.changesRounding;
+    rule.changesInterface = row.changesInterface;
+    rule.questions = row.questions;
+    for (const TriggerRow& trigger : row.triggers)
+      rule.triggers.push_back({Name(trigger.op), trigger.depths});
+    for (const std::string_view signature : row.hostFunctions)
+      rule.hostFunctions.emplace_back(signature);
+  }
 }
 
 void RuleSetDescription::addProperty(std::string_view name, ArgumentKind kind, const Enumeration* enumeration,

@@ -54,6 +54,10 @@ class RuleSetDescription : public RuleSet {
 protected:
   using Names = std::initializer_list<std::string_view>;
 
+  struct TriggerRow {
+    std::string_view op;
+    uint64_t depths;
+  };
   struct RuleRow {
     std::string_view name;
     std::string_view documentation;
@@ -66,10 +70,8 @@ protected:
     bool changesRounding;
     bool changesInterface;
     Questions questions;
-  };
-  struct TriggerRow {
-    std::string_view op;
-    uint64_t depths;
+    std::initializer_list<TriggerRow> triggers;
+    Names hostFunctions;
   };
   struct OptionRow {
     std::string_view name;
@@ -82,9 +84,7 @@ protected:
 
   void addPass(std::string_view name, bool isOptional, Names after, Names before, Names with);
   void addOption(const OptionRow& row, Names members, Setting defaultValue);
-  void addRule(const RuleRow& row, std::initializer_list<TriggerRow> triggers);
-  /// To the last rule.
-  void addHostFunction(std::string_view signature);
+  void addRules(llvm::ArrayRef<RuleRow> rows);
 
   void addProperty(std::string_view name, ArgumentKind kind, const Enumeration* enumeration,
                    std::optional<Word> fallback);

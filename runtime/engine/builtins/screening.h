@@ -21,9 +21,9 @@ inline std::optional<int64_t> provenSize(MatchContext& cx, Value* value, int64_t
 
 /// A set of sizes is hashed into bits, in words whose count is a power of two. This gives the word and the
 /// bit.
-inline std::pair<size_t, uint64_t> placeInSizeFilter(int64_t size, size_t wordCount) {
+inline std::pair<size_t, unsigned> placeInSizeFilter(int64_t size, size_t wordCount) {
   const uint64_t hash = static_cast<uint64_t>(size) * 0x9e37'79b9'7f4a'7c15;
-  return {(hash >> 38) & (wordCount - 1), uint64_t{1} << (hash >> 58)};
+  return {(hash >> 38) & (wordCount - 1), hash >> 58};
 }
 
 /// True if any `provenSize` of the value is in the set, and now and then if none is.
@@ -33,7 +33,7 @@ inline bool mayHaveSizeIn(MatchContext& cx, Value* value, List<int64_t> filter) 
   for (const Dim size : value->type.shape) {
     const Dim number = LLVM_LIKELY(size.isNumber()) ? size : cx.dims().provenNumber(size);
     if (const auto [word, bit] = placeInSizeFilter(number.value(), filter.size());
-        (static_cast<uint64_t>(filter[word]) & bit) != 0)
+        (static_cast<uint64_t>(filter[word]) >> bit & 1) != 0)
       return true;
   }
   return false;
