@@ -44,7 +44,7 @@ def run(effort: Effort) -> None:
             ten, thousand = measure.medians(trials, effort.runs).values()
             if outs[0].read_bytes() != outs[1].read_bytes():
                 sys.exit(f"a decoy fired on {model.name}")
-            rows.append(
-                [f"{graph}, {back_end}", f"{ten * 1e3:.1f}", f"{thousand * 1e3:.1f} ({thousand / ten:.1f}x)"]
-            )
-    print_table(f"Rewriting {nodes:,} nodes, in ms", ["graph", "10 rules", "1,000 rules"], rows)
+            times = [f"{ten * 1e3:.1f}", f"{thousand * 1e3:.1f} ({thousand / ten:.1f}x)"]
+            rows.append([f"{graph}, {back_end}", *times, f"{(thousand - ten) * 1e9 / nodes:.0f}"])
+    header = ["graph", "10 rules", "1,000 rules", "the 990, in ns a node"]
+    print_table(f"Rewriting {nodes:,} nodes, in ms", header, rows)
