@@ -34,25 +34,25 @@ template <auto Function, bool TakesContext, typename Result, typename... Paramet
 public:
   /// Carries out the call whose fields start at `fields`, and gives the instruction that comes next.
   static const Cell* run(MatchContext& cx, Word* registers, const Cell* code, const Cell* fields) {
-    enum : uint8_t { result, expected, otherwise, arguments };
+    enum : uint8_t { Target, Expected, Otherwise, Arguments };
     constexpr std::index_sequence_for<Parameters...> indices;
-    const Cell* next = fields + arguments + sizeof...(Parameters);
+    const Cell* next = fields + Arguments + sizeof...(Parameters);
     if constexpr (std::is_void_v<Result>) {
-      call(cx, registers, fields + arguments, indices);
+      call(cx, registers, fields + Arguments, indices);
       return next;
     } else {
       // NOLINTNEXTLINE(misc-const-correctness): GCC keeps a constant `optional` in memory.
-      Result value = call(cx, registers, fields + arguments, indices);
+      Result value = call(cx, registers, fields + Arguments, indices);
       Word word{};
       if constexpr (isFallible<Result>) {
         if (LLVM_UNLIKELY(!value))
-          return code + fields[otherwise];
+          return code + fields[Otherwise];
         word = toWord(*value);
       } else {
         word = toWord(value);
       }
-      registers[fields[result]] = word;
-      return LLVM_LIKELY(registers[fields[expected]] == word) ? next : code + fields[otherwise];
+      registers[fields[Target]] = word;
+      return LLVM_LIKELY(registers[fields[Expected]] == word) ? next : code + fields[Otherwise];
     }
   }
 
