@@ -51,8 +51,9 @@ Value* ValuesByName::find(llvm::StringRef name) const {
 }
 
 bool ValuesByName::insert(Value& value) {
-  // A few more than were reserved for only make the table a little fuller.
-  if (4 * values_.size() >= 3 * slots_.size())
+  // A few more than were reserved for only make the table a little fuller. A search needs an empty slot to
+  // end.
+  if (4 * (values_.size() + 1) > 3 * slots_.size())
     reserve(values_.size() * 3 / 2 + 1);
   const uint32_t hash = hashOfName(value.name);
   Slot& slot = slotFor(value.name, hash);
