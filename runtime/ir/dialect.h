@@ -127,13 +127,18 @@ public:
     return sameProperties(old, substitute, valueProperties());
   }
 
+  /// Whether its records or writers need more of erased nodes than the names and the record of an `origin`.
+  virtual bool readsErasedNodes() const { return true; }
+
   /// False for a rewrite that is sound, but would leave a graph that the format's own tools mishandle.
   virtual bool allows(const PlannedChange& /*change*/) const { return true; }
-  /// A quick look, which a dialect that overrides `allows` must override too. False if `allows` is sure to
-  /// hold for the rewrite that adds `built`, and gives all readers of `old` to `substitute`.
-  virtual bool mayForbid(const Model& /*model*/, llvm::ArrayRef<Node*> /*built*/, const Value& /*old*/,
+  /// Two quick looks, which a dialect that overrides `allows` must override too. It is sure to hold in a
+  /// model that never had a guarded op, and if `mayForbid` is false for the rewrite that adds `built` and
+  /// gives all readers of `old` to `substitute`.
+  virtual bool guards(Name /*op*/) const { return false; }
+  virtual bool mayForbid(llvm::ArrayRef<Node*> /*built*/, const Value& /*old*/,
                          const Value& /*substitute*/) const {
-    return false;
+    return true;
   }
 };
 

@@ -11,7 +11,8 @@ bool reachesEffects(const Node& node);
 /// Whether running the node may run an op that has side effects, or one of which nothing is known. That looks
 /// into subgraphs and into the functions that are called.
 inline bool mayHaveEffects(const Node& node) {
-  return node.schema && !node.hasSubgraphs() ? node.schema->hasSideEffects : reachesEffects(node);
+  return node.schema && !node.hasSubgraphs() ? node.schema->hasSideEffects
+                                             : node.isOp() && reachesEffects(node);
 }
 
 } // namespace rulec

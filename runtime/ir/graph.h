@@ -8,6 +8,7 @@
 #include "runtime/ir/attribute.h"
 #include "runtime/ir/schema.h"
 #include "runtime/ir/type.h"
+#include "runtime/support/prefetch.h"
 #include "runtime/support/short_view.h"
 #include "runtime/tensor/tensor.h"
 
@@ -42,20 +43,12 @@ public:
     element_ = element_->next();
     // Nodes mostly lie in the order of the graph, but at distances too uneven for the processor to foresee.
     if constexpr (std::is_same_v<T, Node>)
-      prefetchMemoryAfter(element_);
+      prefetch<256>(element_, 4096);
     return *this;
   }
   bool operator==(const LinkIterator&) const = default;
 
 private:
-  static void prefetchMemoryAfter(const T* element) {
-    constexpr uintptr_t distance = 4096;
-    constexpr uintptr_t cacheLine = 64;
-    for (uintptr_t line = 0; line < 4; ++line)
-      __builtin_prefetch(reinterpret_cast<void*>( // NOLINT(performance-no-int-to-ptr)
-          reinterpret_cast<uintptr_t>(element) + distance + line * cacheLine));
-  }
-
   T* element_;
 };
 
@@ -180,6 +173,9 @@ public:
   /// The graph it was made for. It is listed there only while `isLive`.
   Graph* graph() const { return graph_; }
   bool isLive() const { return isLive_; }
+  /// Whoever may still look at a node or its results after it has been erased must call this first. The
+  /// memory of any other may then serve a new node; see `Model::recycle`.
+  void pin() const { isPinned_ = true; }
   Node* next() const { return next_; }
   Node* previous() const { return previous_; }
   /// Constant time. Both must be live in one graph.
@@ -187,7 +183,8 @@ public:
 
   /// What the format knows beyond the IR; null for a node that a rule built.
   const void* record = nullptr;
-  /// For a node that a rule built: the node from the file, or from the host program, that it stands for.
+  /// For a node that a rule built: the node from the file, or from the host program, that it stands for. That
+  /// is pinned when this one joins its graph.
   const Node* origin = nullptr;
   /// Must live as long as the model.
   ShortView name;
@@ -210,6 +207,7 @@ private:
   NodeKind kind_ = NodeKind::Op;
   bool isLive_ = false;
   bool hasSubgraphs_ = false;
+  mutable bool isPinned_ = false;
   Name op_;
   uint32_t operandCount_ = 0;
   uint32_t resultCount_ = 0;

@@ -80,6 +80,8 @@ inline void Graph::insertBefore(Node& position, Node& node) {
   assert(!node.isLive_ && node.graph_ == this && position.isLive_ && position.graph_ == this);
   link(position, node);
   node.isLive_ = true;
+  if (node.origin)
+    node.origin->pin();
   ++size_.nodes;
   size_.slots += node.operandCount_ + node.resultCount_;
   for (Use& use : node.operands())

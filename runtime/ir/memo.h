@@ -33,10 +33,7 @@ public:
 
   /// The lists of a type are interned.
   void add(const Type& type) {
-    static_assert(offsetof(Type, shape) == sizeof(uint64_t));
-    uint64_t scalars = 0;
-    std::memcpy(&scalars, static_cast<const void*>(&type), sizeof(scalars));
-    add(scalars);
+    add(type.scalars());
     add(type.shape.array().data());
     if (type.hasElements)
       add(type.elements.array().data());

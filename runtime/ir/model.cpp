@@ -47,7 +47,10 @@ inline Node& Model::allocateNode(Graph& graph, NodeKind kind, Name op, size_t op
   static_assert(std::is_trivially_destructible_v<Node> && std::is_trivially_destructible_v<Value>,
                 "the arena runs no destructors");
   const size_t size = sizeof(Node) + operandCount * sizeof(Use) + resultCount * sizeof(Value);
-  Node& node = *new (nodes_.Allocate(size, alignof(Node))) Node;
+  Node* spare = hasSpareList(operandCount, resultCount) ? spareNodes_[operandCount] : nullptr;
+  if (spare)
+    spareNodes_[operandCount] = spare->next_;
+  Node& node = *new (spare ? spare : nodes_.Allocate(size, alignof(Node))) Node;
   node.graph_ = &graph;
   node.kind_ = kind;
   node.op_ = op;
@@ -82,9 +85,7 @@ Node& Model::createOp(Graph& graph, Name op, const OpSchema* schema, llvm::Array
     operands = operands.drop_back();
   Node& node = createNode(graph, NodeKind::Op, op, operands, attributes, resultCount);
   node.schema = schema;
-  if (op.id() >= opsMade_.size())
-    opsMade_.resize(op.id() + 1);
-  opsMade_[op.id()] = 1;
+  hasGuardedOps_ = hasGuardedOps_ || dialect_.guards(op);
   if (!schema)
     opsWithoutSchema_.push_back(&node);
   else if (resultCount == 1 && !schema->isDeclared)

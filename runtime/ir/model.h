@@ -8,6 +8,7 @@
 
 #include <llvm/ADT/DenseMap.h>
 
+#include <array>
 #include <deque>
 #include <memory>
 #include <unordered_map>
@@ -70,14 +71,24 @@ public:
   void reuseConstant(Node& node, Graph& graph, Tensor tensor);
   /// Frees the elements of a constant node that is not live and never will be again.
   void releaseConstant(Node& node);
+  /// Lets a later node have the memory of an erased one, unless that is pinned or of an unusual kind. The
+  /// later one gets an id of its own.
+  void recycle(Node& node) {
+    // Other lists and tables lead to those without a schema of the dialect's, to literals and into subgraphs.
+    if (node.isPinned_ || !node.schema || node.schema->isDeclared || node.hasSubgraphs_ ||
+        !hasSpareList(node.operandCount_, node.resultCount_) || node.result()->constant ||
+        node.graph_->parent())
+      return;
+    node.next_ = std::exchange(spareNodes_[node.operandCount_], &node);
+  }
   /// Stands for an operand that is left out where null cannot. Its producer is never live.
   Value* gap() const { return gap_; }
   /// One more than the largest `Node::id`.
   size_t nodeIdLimit() const { return nodeIdLimit_; }
   /// Of all its graphs together.
   Graph::Size size() const;
-  /// False if no node of that op was ever made for it.
-  bool mayHave(Name op) const { return op.id() < opsMade_.size() && opsMade_[op.id()]; }
+  /// Whether it ever had one; see `Dialect::guards`.
+  bool hasGuardedOps() const { return hasGuardedOps_; }
 
   /// Copies that live as long as the model.
   llvm::StringRef save(llvm::StringRef text) { return text.copy(arena_); }
@@ -131,6 +142,9 @@ public:
 private:
   friend class Graph;
 
+  bool hasSpareList(size_t operandCount, size_t resultCount) const {
+    return resultCount == 1 && operandCount < spareNodes_.size();
+  }
   Node& allocateNode(Graph& graph, NodeKind kind, Name op, size_t operandCount, size_t resultCount);
   Node& createNode(Graph& graph, NodeKind kind, Name op, llvm::ArrayRef<Value*> operands,
                    llvm::ArrayRef<Attribute> attributes, size_t resultCount);
@@ -142,6 +156,8 @@ private:
   Arena arena_;
   /// Apart from the rest, so that a walk through a graph reads memory in order.
   HugePageArena nodes_;
+  /// Lists of recycled nodes, by their number of operands.
+  std::array<Node*, 6> spareNodes_{};
   /// Interning a dim changes nothing that can be observed.
   std::shared_ptr<DimTable> dims_;
   std::deque<Tensor> tensors_;
@@ -157,8 +173,7 @@ private:
   std::vector<Parameter> declaredProperties_;
   Value* gap_ = nullptr;
   uint32_t nodeIdLimit_ = 0;
-  /// By the id of a name.
-  std::vector<uint8_t> opsMade_;
+  bool hasGuardedOps_ = false;
   bool hasProperties_ = !dialect_.valueProperties().empty();
 };
 

@@ -36,9 +36,15 @@ struct Type {
 
   /// The same knowledge, which does not make unknown parts equal.
   bool operator==(const Type& other) const {
-    return dtype == other.dtype && hasRank == other.hasRank && opaque == other.opaque &&
-           presumedAxes == other.presumedAxes && (!hasRank || shape.isSameAs(other.shape)) &&
-           hasElements == other.hasElements && (!hasElements || elements.isSameAs(other.elements));
+    return scalars() == other.scalars() && (!hasRank || shape.isSameAs(other.shape)) &&
+           (!hasElements || elements.isSameAs(other.elements));
+  }
+  /// All that comes before the lists, as one word whose low byte is the dtype.
+  uint64_t scalars() const {
+    static_assert(offsetof(Type, shape) == sizeof(uint64_t));
+    uint64_t word = 0;
+    std::memcpy(&word, static_cast<const void*>(this), sizeof(word));
+    return word;
   }
 };
 

@@ -241,6 +241,7 @@ llvm::Error Job::applyWatched(Model& model) {
   const BlockRecycler recycler;
   RunOptions watched = run_;
   watched.observer = &audience;
+  watched.holdsNodes = &model != ownModel_.get();
   if (llvm::Error error = applyRules(model, ruleSets_, watched)) {
     std::vector<Message> messages{{Kind::Error, "", llvm::toString(std::move(error))}};
     if (std::optional<std::string> cycle =

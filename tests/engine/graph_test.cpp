@@ -38,6 +38,43 @@ TEST_F(GraphTest, ErasingAnOwnerDropsWhatItsSubgraphReads) {
   EXPECT_FALSE(x->isOutput());
 }
 
+TEST_F(GraphTest, MovedUsesFollowThoseThatWereThere) {
+  Value* other = input("other");
+  const std::vector<Node*> readers{op("a", relu, {other})->producer(), op("b", relu, {x})->producer(),
+                                   op("c", neg, {x})->producer()};
+  graph.setOutputs({x});
+  x->moveUsesTo(*other);
+  Node* last = op("d", neg, {other})->producer();
+
+  std::vector<Node*> found;
+  for (const Use& use : other->uses())
+    found.push_back(use.user());
+  EXPECT_EQ(found, (std::vector{readers[0], readers[1], readers[2], &graph.outputs(), last}));
+  EXPECT_EQ(other->useCount(), 5U);
+  EXPECT_TRUE(other->isOutput());
+  EXPECT_TRUE(x->uses().empty() && x->useCount() == 0 && !x->isOutput());
+}
+
+TEST_F(GraphTest, OnlyANodeThatIsNotPinnedGivesUpItsMemory) {
+  Node& plain = *op("a", relu, {x})->producer();
+  Node& origin = *op("b", relu, {x})->producer();
+  Node& heir = model.createOp(graph, neg, plain.schema, {x}, {}, 1);
+  heir.origin = &origin;
+  graph.append(heir);
+  const uint32_t firstNewId = model.nodeIdLimit();
+  for (Node* node : {&plain, &origin}) {
+    graph.erase(*node);
+    model.recycle(*node);
+  }
+  EXPECT_EQ(graph.size().nodes, 2U);
+
+  EXPECT_NE(op("c", add, {x, x})->producer(), &plain);
+  EXPECT_EQ(op("d", neg, {x})->producer(), &plain);
+  EXPECT_GE(plain.id(), firstNewId);
+  EXPECT_NE(op("e", neg, {x})->producer(), &origin);
+  EXPECT_EQ(origin.result()->name, "b");
+}
+
 TEST_F(GraphTest, NamesChangeOnlyWhereTheyClash) {
   Value* early = op("y", neg, {x});
   Graph& inner = model.createSubgraph(graph);

@@ -194,7 +194,7 @@ Value* stage(MatchContext& context, Name op, llvm::ArrayRef<Value*> operands) {
 }
 
 bool replace(MatchContext& context, Node& root, Value* substitute) {
-  return substitute && context.commit({&root}, {root.result()}, {substitute});
+  return substitute && context.commit({&root}, *root.result(), *substitute);
 }
 
 Rule dropIdentity() {

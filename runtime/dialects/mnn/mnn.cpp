@@ -61,7 +61,8 @@ public:
     });
   }
 
-  bool mayForbid(const Model& /*model*/, llvm::ArrayRef<Node*> /*built*/, const Value& /*old*/,
+  bool guards(Name /*op*/) const override { return true; }
+  bool mayForbid(llvm::ArrayRef<Node*> /*built*/, const Value& /*old*/,
                  const Value& substitute) const override {
     return substitute.constant != nullptr;
   }

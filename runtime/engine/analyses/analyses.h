@@ -9,6 +9,8 @@
 #include "runtime/engine/analyses/stored_bytes.h"
 #include "runtime/engine/analyses/value_names.h"
 
+#include <llvm/ADT/STLExtras.h>
+
 #include <tuple>
 
 namespace rulec {
@@ -22,18 +24,20 @@ public:
 
   /// For a question.
   template <typename One> One& get() {
-    std::get<IsAsked<One>>(asked_).value = true;
+    asked_ |= bitOf<One>;
     return std::get<One>(each_);
   }
 
   void beginPass(Questions questions) {
     isPrepared_ = false;
-    (std::get<Each>(each_).beginPass(questions), ...);
+    ((asked_ |= std::get<Each>(each_).beginPass(questions) ? bitOf<Each> : 0), ...);
   }
   void prepare(const Model& model) {
-    if (!std::exchange(isPrepared_, true))
-      (std::get<Each>(each_).prepare(model), ...);
+    if (!isPrepared_)
+      prepareEach(model);
   }
+  /// If not, they need to hear only of the constants that are added and removed.
+  bool needsNews() const { return asked_ != 0; }
   void update(const GraphChange& change) { (tell<Each>(change), ...); }
   void settle() {
     isPrepared_ = false;
@@ -43,17 +47,20 @@ public:
   Retries retries;
 
 private:
-  template <typename One> struct IsAsked {
-    bool value = false;
-  };
+  template <typename One> static constexpr unsigned bitOf = 1U << llvm::FirstIndexOfType<One, Each...>::value;
 
   template <typename One> void tell(const GraphChange& change) {
-    if (One::followsUnasked || std::get<IsAsked<One>>(asked_).value)
+    if (One::countsConstants || (asked_ & bitOf<One>) != 0)
       std::get<One>(each_).update(change);
   }
 
+  [[gnu::noinline]] void prepareEach(const Model& model) {
+    isPrepared_ = true;
+    (std::get<Each>(each_).prepare(model), ...);
+  }
+
   std::tuple<Each...> each_{Each(retries)...};
-  std::tuple<IsAsked<Each>...> asked_;
+  unsigned asked_ = 0;
   bool isPrepared_ = false;
 };
 

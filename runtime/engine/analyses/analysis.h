@@ -16,6 +16,12 @@ struct Attempt {
   const RuleInfo* rule = nullptr;
 
   bool operator==(const Attempt&) const = default;
+
+  /// For a list that may outlast the root.
+  Attempt pinned() const {
+    root->pin();
+    return *this;
+  }
 };
 
 /// The attempts that may turn out otherwise for a reason that lies outside their pattern. The driver makes
@@ -35,7 +41,7 @@ struct Retries {
 
   void deferCurrent() {
     if (current.root && (deferred.empty() || deferred.back() != current))
-      deferred.push_back(current);
+      deferred.push_back(current.pinned());
   }
 };
 
@@ -44,7 +50,8 @@ struct Retries {
 /// **No answer may depend on what was asked before, or on when the first question came**, or a rule that
 /// never fires would change what others do. So an analysis may build its tables late and keep answers, but
 /// then `update` has to leave them as if they were built anew. Values that a rule has only staged are in no
-/// `GraphChange`, and their memory is reused, so nothing may be kept about them.
+/// `GraphChange`, and their memory is reused, so nothing may be kept about them. That of removed ops is
+/// reused too, so a table goes by id, or `update` drops them from it, or it pins them.
 class Analysis {
 public:
   explicit Analysis(Retries& retries) : retries_(retries) {}
@@ -52,11 +59,11 @@ public:
   Analysis& operator=(const Analysis&) = delete;
   virtual ~Analysis() = default;
 
-  /// Whether it needs `update` before its first question.
-  static constexpr bool followsUnasked = false;
+  /// `update` begins with the first question. If this is set, it hears of constants before that too.
+  static constexpr bool countsConstants = false;
 
-  /// No rule of the pass asks more than that.
-  virtual void beginPass(Questions /*questions*/) {}
+  /// No rule of the pass asks more than that. True if `update` must begin now.
+  virtual bool beginPass(Questions /*questions*/) { return false; }
   /// The first rewrite since `beginPass` or `settle` is about to be applied. This is the last chance for an
   /// analysis that speaks of the model as it was, and that nobody has asked yet.
   virtual void prepare(const Model& /*model*/) {}

@@ -19,13 +19,12 @@ namespace rulec {
 class Jumps final : public Analysis {
 public:
   using Analysis::Analysis;
-  static constexpr bool followsUnasked = true;
 
   bool reachesJump(const Value& value);
   /// Whether the jump is one between -0 and 0, as in a division.
   bool zeroSignCounts(const Value& value) { return has(value, concern::zeroSign); }
 
-  void beginPass(Questions questions) override { mayBeAsked_ = includes(questions, Questions::Jumps); }
+  bool beginPass(Questions questions) override { return mayBeAsked_ = includes(questions, Questions::Jumps); }
   void prepare(const Model& model) override;
   void update(const GraphChange& change) override;
   void settle() override;

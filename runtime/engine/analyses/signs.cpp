@@ -20,6 +20,7 @@ bool Signs::isNeverNegative(const Value& value, int depth) {
     return known->second;
   const bool answer = value.constant ? hasNoNegatives(*value.constant)
                                      : depth < deepest && followsFromOperands(*value.producer(), depth);
+  value.producer()->pin();
   return answers_[&value] = answer;
 }
 

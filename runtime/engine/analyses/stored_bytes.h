@@ -8,7 +8,7 @@ namespace rulec {
 class StoredBytes final : public Analysis {
 public:
   using Analysis::Analysis;
-  static constexpr bool followsUnasked = true;
+  static constexpr bool countsConstants = true;
 
   /// When the run began.
   int64_t original(const Model& model);

@@ -22,7 +22,7 @@ void Watchers::add(const Node& node, const Retries& retries) {
   if (!attempt.root || (attempt.root == &node && addAtRoot(attempt)))
     return;
   if (uint32_t& first = firsts_[node]; entries_[first].attempt != attempt)
-    first = entries_.add({attempt, first});
+    first = entries_.add({attempt.pinned(), first});
 }
 
 void Watchers::wake(Node& node, Retries& retries) {

@@ -12,7 +12,7 @@ const Tensor* computedTensor(const Value* value) {
   return value->constant && isComputed(*value) && value->properties.empty() ? value->constant : nullptr;
 }
 
-Value* storeLike(MatchContext& cx, const Value& loose, const Value& old) {
+[[gnu::noinline]] Value* storeLike(MatchContext& cx, const Value& loose, const Value& old) {
   std::optional<Tensor> stored = kernels::storeAs(*loose.constant, old.type.dtype);
   if (!stored)
     return nullptr;
@@ -27,7 +27,8 @@ inline Value* settle(MatchContext& cx, Value& substitute, const Value& old) {
   return isLoose ? storeLike(cx, substitute, old) : &substitute;
 }
 
-bool replaceAll(MatchContext& cx, List<Node*> matched, List<Value*> olds, List<Value*> substitutes) {
+[[gnu::noinline]] bool replaceAll(MatchContext& cx, List<Node*> matched, List<Value*> olds,
+                                  List<Value*> substitutes) {
   llvm::SmallVector<Value*> settled;
   for (size_t i = 0; i < substitutes.size(); ++i)
     if (!settled.emplace_back(settle(cx, *substitutes[i], *olds[i])))
@@ -37,7 +38,7 @@ bool replaceAll(MatchContext& cx, List<Node*> matched, List<Value*> olds, List<V
 
 } // namespace
 
-void addOperand(MatchContext& /*cx*/, NodeBuilder* builder, Value* value) {
+void addOperand(NodeBuilder* builder, Value* value) {
   if (const Tensor* tensor = computedTensor(value))
     builder->addOperand(*tensor);
   else

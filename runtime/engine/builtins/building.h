@@ -7,7 +7,7 @@ namespace rulec::builtins {
 
 inline NodeBuilder* startNode(MatchContext& cx, Name op) { return cx.startNode(op); }
 
-void addOperand(MatchContext& cx, NodeBuilder* builder, Value* value);
+void addOperand(NodeBuilder* builder, Value* value);
 inline void addTensorOperand(NodeBuilder* builder, const Tensor* tensor) { builder->addOperand(*tensor); }
 inline void skipOperand(NodeBuilder* builder) { builder->addOperand(nullptr); }
 

@@ -14,7 +14,7 @@ bool mayListReaders(MatchContext& cx) {
   const Attempt attempt = retries.current;
   if (!attempt.root || attempt.rule->priority > 0 || retries.afterLull.contains({attempt.root, attempt.rule}))
     return true;
-  retries.postponed.push_back(attempt);
+  retries.postponed.push_back(attempt.pinned());
   return false;
 }
 
@@ -51,6 +51,7 @@ List<Value*> earlierLeads(MatchContext& cx, Value* value, Value* lead) {
 }
 
 void noteLead(MatchContext& cx, Value* value, Value* lead) {
+  lead->producer()->pin();
   if (std::vector<Value*>& leads = cx.memo().leadsAt(*value, cx.graph()); !llvm::is_contained(leads, lead))
     leads.push_back(lead);
 }

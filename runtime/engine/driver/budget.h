@@ -10,15 +10,13 @@ public:
   /// In proportion to the model as it is now.
   Budget(const Model& model, const ActivePass& pass);
 
-  /// `added` includes the nodes of subgraphs.
-  void charge(unsigned rank, llvm::ArrayRef<Node*> added) {
+  void chargeRewrite(unsigned rank) {
     Tally& tally = tallies_[rank];
     tally.latest = ++rewrites_;
     if (tally.count++ == 0)
       firedRanks_.push_back(rank);
-    for (const Node* node : added)
-      builtSize_ += node->operands().size() + node->results().size();
   }
+  void chargeNode(const Node& added) { builtSize_ += added.operands().size() + added.results().size(); }
   bool isSpent() const { return rewrites_ > maxRewrites_ || builtSize_ > maxBuiltSize_; }
   size_t rewrites() const { return rewrites_; }
 

@@ -2,9 +2,11 @@
 
 #include "runtime/engine/analyses/analyses.h"
 #include "runtime/engine/driver/budget.h"
+#include "runtime/engine/driver/quiet_news.h"
 #include "runtime/engine/driver/rule_selection.h"
 #include "runtime/engine/driver/worklist.h"
 #include "runtime/engine/rewrite/host.h"
+#include "runtime/engine/rewrite/local_rewrite.h"
 #include "runtime/engine/rewrite/match_context.h"
 #include "runtime/engine/rewrite/match_memo.h"
 #include "runtime/ir/describe.h"
@@ -52,7 +54,9 @@ public:
   Run(Model& model, llvm::ArrayRef<const RuleSet*> ruleSets, Observer& observer, const RunOptions& options,
       OptionValues values)
       : model_(model), observer_(observer), context_(*this), retries_(context_.analyses().retries) {
-    followsEachRewrite = observer.followsEachRewrite();
+    isFollowed_ = observer.followsEachRewrite();
+    recyclesNodes_ =
+        !options.holdsNodes && !isFollowed_ && !options.host && !model.dialect().readsErasedNodes();
     context_.options = std::move(values);
     context_.host = options.host;
     context_.isCancelled = options.isCancelled;
@@ -62,7 +66,7 @@ public:
 
   llvm::Error runPass(const ActivePass& pass) {
     enroll(pass.rules);
-    worklist_.emplace(model_, pass.rules);
+    worklist_.emplace(model_, pass.rules, recyclesNodes_);
     const Budget& budget = budget_.emplace(model_, pass);
     const llvm::scope_exit report([&] { budget.reportTo(observer_); });
     context_.analyses().beginPass(questionsOf(pass));
@@ -107,7 +111,8 @@ private:
       rule_ = nullptr;
       context_.beginAttempt(*root->graph());
       findCandidates();
-      tryCandidates();
+      if (!candidates_.empty())
+        tryCandidates();
       if (context_.exceeded == &Limits::choices || budget_->isSpent() ||
           (context_.isCancelled && context_.isCancelled()))
         return false;
@@ -119,13 +124,17 @@ private:
   void findCandidates() {
     candidates_.clear();
     for (const Tree& tree : trees_) {
-      tree.matcher->findCandidates(context_, tree.pass, *root_, found_);
-      while (!found_.empty())
-        if (const unsigned rank = tree.ranks[found_.pop_back_val()]; rank != Participant::inactive)
-          candidates_.push_back(rank);
+      const size_t first = candidates_.size();
+      tree.matcher->findCandidates(context_, tree.pass, *root_, candidates_);
+      for (unsigned& rule : llvm::drop_begin(candidates_, first))
+        rule = tree.ranks[rule];
     }
-    if (candidates_.size() > 1)
+    if (candidates_.size() == 2 && candidates_[0] > candidates_[1])
+      std::swap(candidates_[0], candidates_[1]);
+    else if (candidates_.size() > 1 && (candidates_.size() > 2 || candidates_[0] == candidates_[1]))
       sortCandidates();
+    while (!candidates_.empty() && candidates_.back() == Participant::inactive)
+      candidates_.pop_back();
   }
 
   [[gnu::noinline]] void sortCandidates() {
@@ -158,8 +167,8 @@ private:
           continue;
         if (llvm::any_of(passedOver, rehearse)) {
           for (const unsigned better : passedOver)
-            retries_.postponed.push_back({root_, rules_[better].info});
-          retries_.postponed.push_back({root_, rules_[rank].info});
+            retries_.postponed.push_back(Attempt{root_, rules_[better].info}.pinned());
+          retries_.postponed.push_back(Attempt{root_, rules_[rank].info}.pinned());
           continue;
         }
         passedOver.clear();
@@ -244,28 +253,41 @@ private:
     // A rewrite anywhere may cut the path that closes the cycle.
     if (fault == Fault::Cycle)
       retries_.deferCurrent();
-    if (reported_.emplace(rule_, root_, reason.str()).second)
+    if (reported_.emplace(rule_, root_->id(), reason.str()).second)
       observer_.rejected(*rule_, *root_, reason);
   }
 
   bool allow(const RewriteSummary& rewrite) override {
     if (!rewrite.isLocal)
       worklist_->finishSweep();
-    return !followsEachRewrite || observer_.allow(eventFor(rewrite));
+    return !isFollowed_ || observer_.allow(eventFor(rewrite));
   }
 
   void erasing(const Node& node) override {
-    if (followsEachRewrite)
+    if (isFollowed_)
       observer_.erasing(node);
   }
 
   [[gnu::flatten]] void applied(const RewriteSummary& rewrite, const GraphChange& change) override {
-    budget_->charge(rank_, change.added);
+    budget_->chargeRewrite(rank_);
+    for (const Node* node : change.added)
+      budget_->chargeNode(*node);
     worklist_->noteRewrite(rewrite, change);
     if (!retries_.soon.empty())
       retry(retries_.soon);
-    if (followsEachRewrite)
+    if (isFollowed_)
       observer_.applied(eventFor(rewrite));
+  }
+
+  [[gnu::flatten]] bool applyQuietly(LocalRewrite& rewrite) override {
+    if (isFollowed_)
+      return false;
+    budget_->chargeRewrite(rank_);
+    QuietNews news{context_, *worklist_, *budget_};
+    rewrite.apply(news);
+    for (Node* node : rewrite.summary().matched)
+      worklist_->noteChanged(*node);
+    return true;
   }
 
   Model& model_;
@@ -273,7 +295,9 @@ private:
   std::vector<Participant> participants_;
   MatchContext context_;
   Retries& retries_;
-  std::set<std::tuple<const RuleInfo*, const Node*, std::string>> reported_;
+  std::set<std::tuple<const RuleInfo*, uint32_t, std::string>> reported_;
+  bool isFollowed_ = false;
+  bool recyclesNodes_ = false;
 
   // Of the current pass.
   llvm::ArrayRef<ActiveRule> rules_;
@@ -289,8 +313,7 @@ private:
   Node* root_ = nullptr;
   const RuleInfo* rule_ = nullptr;
   unsigned rank_ = 0;
-  llvm::SmallVector<unsigned, 16> found_;
-  std::vector<unsigned> candidates_;
+  llvm::SmallVector<unsigned, 16> candidates_;
 };
 
 /// Clears those of `functions` that rewrites have left without a call.

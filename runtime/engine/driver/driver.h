@@ -56,6 +56,9 @@ struct RunOptions {
   OptionSettings settings = {};
   /// If not empty, this pass runs alone, even if it is optional. Its `with` clause still brings rules.
   llvm::StringRef onlyPass = {};
+  /// False if the caller holds no node or value of the model, so that the memory of erased ones may be
+  /// reused.
+  bool holdsNodes = true;
 };
 
 /// Runs the passes of `ruleSets` in order. The model's types must have been inferred, and the sets must

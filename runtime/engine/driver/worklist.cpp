@@ -1,6 +1,7 @@
 #include "runtime/engine/driver/worklist.h"
 
 #include "runtime/ir/inference.h"
+#include "runtime/support/prefetch.h"
 
 #include <llvm/ADT/SmallVectorExtras.h>
 
@@ -19,7 +20,8 @@ constexpr uint32_t firstSerial = 1;
 constexpr size_t spareStates = 256;
 
 /// Far enough for memory to answer before the nodes in between are done.
-constexpr size_t lookahead = 8;
+constexpr size_t lookahead = 16;
+constexpr size_t usualNodeSize = sizeof(Node) + sizeof(Use) + sizeof(Value);
 
 bool hasUnknownSize(const Node& node) {
   for (const Value& result : node.results())
@@ -27,14 +29,6 @@ bool hasUnknownSize(const Node& node) {
       if (size.isUnknown())
         return true;
   return false;
-}
-
-/// As much as a node with two operands and a result takes.
-void prefetchNodeAt(const void* address) {
-  constexpr size_t cacheLine = 64;
-#pragma GCC unroll 8
-  for (size_t offset = 0; offset < sizeof(Node) + 2 * sizeof(Use) + sizeof(Value); offset += cacheLine)
-    __builtin_prefetch(static_cast<const char*>(address) + offset);
 }
 
 /// Takes linear time if each element is near its place.
@@ -73,7 +67,8 @@ Worklist::Distance Worklist::reachOf(const RuleInfo& rule) {
   return std::bit_width(depths) - 1 + includes(rule.questions, Questions::Producers);
 }
 
-Worklist::Worklist(Model& model, llvm::ArrayRef<ActiveRule> rules) : model_(model), rules_(rules) {
+Worklist::Worklist(Model& model, llvm::ArrayRef<ActiveRule> rules, bool recycles)
+    : model_(model), rules_(rules), recycles_(recycles) {
   for (const ActiveRule& rule : rules) {
     const Distance reach = reaches_.emplace_back(reachOf(*rule.info));
     range_ = std::max<Distance>(range_, reach < farthest ? reach : farthest + 1);
@@ -103,50 +98,72 @@ void Worklist::startOver(bool infers) {
   nextRound_.reserve(states_.size());
   position_ = lastPlace_ = 0;
   lastSerial_ = lastSerialOfRound_ = firstSerial;
-  turn_ = {};
-  infersAll_ = infers;
+  turn_ = 0;
 
   const auto nodes = model_.mainGraph().nodes();
   unswept_ = nodes.empty() ? nullptr : &*nodes.begin();
-  for (const Graph* graph : model_.graphs().drop_front()) {
-    finishSweep();
-    listAll(*graph);
-  }
+  scout_ = unswept_;
+  for (size_t i = 0; i < lookahead && scout_; ++i)
+    scout_ = scout_->next();
+  if (!infers && model_.graphs().size() == 1)
+    return;
+  finishSweep();
+  for (const Graph* graph : model_.graphs().drop_front())
+    walk(*graph, [&](Node& node) { listFirst(node); });
+  if (infers)
+    for (const Entry& entry : round_)
+      states_[entry.node->id()].needsInference = entry.node->isOp();
 }
 
-Worklist::Entry Worklist::giveFirstTurn(Node& node) {
-  NodeState& state = states_[node.id()];
-  state.turn = {firstSerial, ++lastPlace_};
-  if (infersAll_ && node.isOp())
-    state.needsInference = true;
-  return {state.turn.key(), &node};
+void Worklist::listFirst(Node& node) {
+  const Turn turn = turnOf(++lastPlace_, firstSerial);
+  states_[node.id()].turn = turn;
+  round_.push_back({turn, &node});
 }
 
-void Worklist::listAll(const Graph& graph) {
-  walk(graph, [&](Node& node) { round_.push_back(giveFirstTurn(node)); });
+void Worklist::advanceSweep() {
+  unswept_ = unswept_->next()->kind() == NodeKind::Outputs ? nullptr : unswept_->next();
+  if (!scout_)
+    return;
+  // The nodes of a file lie in memory in their order, and the list of an attribute just before it.
+  prefetch<usualNodeSize>(scout_, lookahead * usualNodeSize);
+  if (!scout_->attributes().empty())
+    prefetch<128>(scout_->attributes().data(), -48);
+  scout_ = scout_->next();
 }
 
-[[gnu::noinline]] void Worklist::listSubgraphsOf(const Node& node) {
-  node.forEachSubgraph([&](const Graph& subgraph) { listAll(subgraph); });
-}
-
-/// Gives the next node its turn, and lists those of its subgraphs.
-Node* Worklist::sweep() {
+/// Puts the next node on the list, with those of its subgraphs.
+[[gnu::noinline]] void Worklist::listUnswept() {
   Node& node = *unswept_;
-  // The nodes of a file lie in memory in their order.
-  prefetchNodeAt(reinterpret_cast<const char*>(&node) + lookahead * (sizeof(Node) + sizeof(Value)));
-  unswept_ = node.next()->kind() == NodeKind::Outputs ? nullptr : node.next();
-  giveFirstTurn(node);
-  if (node.hasSubgraphs())
-    listSubgraphsOf(node);
-  return &node;
+  advanceSweep();
+  listFirst(node);
+  node.forEachSubgraph(
+      [&](const Graph& subgraph) { walk(subgraph, [&](Node& inner) { listFirst(inner); }); });
 }
 
 void Worklist::finishSweep() {
-  while (unswept_) {
-    round_.push_back({Turn{firstSerial, lastPlace_ + 1}.key(), unswept_});
-    sweep();
+  while (unswept_)
+    listUnswept();
+}
+
+/// Visits nodes without listing them, up to one at which rules are due. Null if the list has to go on
+/// instead.
+Node* Worklist::sweep() {
+  while (Node* node = unswept_) {
+    NodeState& state = states_[node->id()];
+    if (state.needsInference || node->hasSubgraphs()) {
+      listUnswept();
+      break;
+    }
+    advanceSweep();
+    turn_ = turnOf(++lastPlace_, firstSerial);
+    state = NodeState::unlisted(turn_);
+    if (concerns(*node, 0)) {
+      distance_ = 0;
+      return node;
+    }
   }
+  return nullptr;
 }
 
 [[gnu::noinline]] void Worklist::listInThisRound(Entry entry) {
@@ -167,8 +184,8 @@ Worklist::NodeState& Worklist::list(Node& node) {
   NodeState& state = states_[node.id()];
   if (state.isListed())
     return state;
-  const Entry entry{state.turn.key(), &node};
-  if (entry.key > turn_.key() && state.turn.serial <= lastSerialOfRound_)
+  const Entry entry{state.turn, &node};
+  if (entry.turn > turn_ && serialOf(entry.turn) <= lastSerialOfRound_)
     listInThisRound(entry);
   else
     nextRound_.push_back(entry);
@@ -178,22 +195,20 @@ Worklist::NodeState& Worklist::list(Node& node) {
 Node* Worklist::takeNext() {
   if (!latecomers_.empty() && (position_ == round_.size() || round_[position_] > latecomers_.top()))
     return takeLatecomer();
-  if (position_ == round_.size()) {
-    if (unswept_)
-      return sweep();
-    if (!startRound())
-      return nullptr;
-  }
+  if (position_ == round_.size() && !startRound())
+    return nullptr;
+  // The readers of a node mostly follow it in memory.
   if (position_ + lookahead < round_.size())
-    prefetchNodeAt(round_[position_ + lookahead].node);
+    prefetch<3 * usualNodeSize>(round_[position_ + lookahead].node);
   return round_[position_++].node;
 }
 
 [[gnu::noinline]] bool Worklist::startRound() {
   lastSerialOfRound_ = 0;
   if (nextRound_.empty()) {
-    for (Node* node : distantNews_)
-      announce(*node, nearby + 1);
+    for (const auto& [node, id] : distantNews_)
+      if (node->id() == id)
+        announce(*node, nearby + 1);
     distantNews_.clear();
   }
   if (nextRound_.empty()) {
@@ -233,7 +248,7 @@ void Worklist::noteRefined(const Value& value) {
 
 void Worklist::passOn(Node& node, Distance distance) {
   if (distance == nearby)
-    distantNews_.push_back(&node);
+    distantNews_.emplace_back(&node, node.id());
   else
     announce(node, std::min<Distance>(distance + 1, farthest));
 }
@@ -248,6 +263,7 @@ void Worklist::announce(Node& node, Distance toReaders) {
 }
 
 [[gnu::noinline]] void Worklist::holdBack(const Value& widelyRead, Distance distance) {
+  widelyRead.producer()->pin();
   Distance& waiting = widelyReadNews_.try_emplace(&widelyRead, distance).first->second;
   waiting = std::min(waiting, distance);
 }
@@ -261,12 +277,44 @@ void Worklist::tellReaders(const Value& value, Distance distance) {
     }
 }
 
-[[gnu::noinline]] void Worklist::noteSubgraphsOf(const Node& built) {
-  built.forEachSubgraph(
-      [&](const Graph& subgraph) { walk(subgraph, [&](Node& inner) { noteChanged(inner, inner.isOp()); }); });
+[[gnu::noinline]] void Worklist::makeRoomForStates() { states_.resize(model_.nodeIdLimit() + spareStates); }
+
+void Worklist::giveTurn(const Node& added) {
+  states_[added.id()] = NodeState::unlisted(turnOf(placeOf(turn_), ++lastSerial_));
 }
 
-[[gnu::noinline]] void Worklist::noteRefinements(const RewriteSummary& rewrite, const GraphChange& change) {
+void Worklist::noteBuilt(Node& node) {
+  if (node.id() >= states_.size())
+    makeRoomForStates();
+  giveTurn(node);
+  // The builder has inferred it, but only the sizes of live nodes get symbols of their own.
+  noteChanged(node, hasUnknownSize(node));
+}
+
+void Worklist::noteRemoved(Node& node) {
+  if (recycles_ && !states_[node.id()].isListed())
+    model_.recycle(node);
+}
+
+void Worklist::noteRewrite(const RewriteSummary& rewrite, const GraphChange& change) {
+  if (states_.size() < model_.nodeIdLimit())
+    makeRoomForStates();
+  // The nodes of a subgraph that was another's keep their turns, under which they may be listed.
+  for (const Node* node : change.added)
+    if (!hasTurn(*node))
+      giveTurn(*node);
+
+  for (Node* node : rewrite.built) {
+    // The builder has not inferred its subgraphs, which are new or were another's until now.
+    node->forEachSubgraph([&](const Graph& subgraph) {
+      walk(subgraph, [&](Node& inner) { noteChanged(inner, inner.isOp()); });
+    });
+    noteChanged(*node, node->hasSubgraphs() || hasUnknownSize(*node));
+  }
+  for (Node* node : rewrite.matched)
+    noteChanged(*node);
+  for (const Rewiring& rewiring : change.rewired)
+    noteOperandChanged(*rewiring.use->user(), change.rewiresToOtherType);
   for (const Value* value : change.refined) {
     noteChanged(*value->producer());
     noteRefined(*value);
@@ -274,31 +322,11 @@ void Worklist::tellReaders(const Value& value, Distance distance) {
   // A shape may follow from a property of the result itself, such as the order of its axes.
   for (const PropertyChange& each : rewrite.propertyChanges)
     noteChanged(*each.value->producer(), each.value->producer()->isOp());
-}
-
-void Worklist::noteRewrite(const RewriteSummary& rewrite, const GraphChange& change) {
-  if (states_.size() < model_.nodeIdLimit())
-    states_.resize(model_.nodeIdLimit() + spareStates);
-  // The nodes of a subgraph that was another's keep their turns, under which they may be listed.
-  for (const Node* node : change.added)
-    if (!hasTurn(*node))
-      states_[node->id()] = NodeState::unlisted({++lastSerial_, turn_.place});
-
   for (const Value* value : change.recounted)
     noteChanged(*value->producer());
-  for (Node* node : rewrite.built) {
-    // The builder inferred the node, but not its subgraphs, which are new or were another's until now.
-    // And only the sizes of live nodes get symbols of their own.
-    if (node->hasSubgraphs())
-      noteSubgraphsOf(*node);
-    noteChanged(*node, node->hasSubgraphs() || hasUnknownSize(*node));
-  }
-  for (Node* node : rewrite.matched)
-    noteChanged(*node);
-  for (const Rewiring& rewiring : change.rewired)
-    noteOperandChanged(*rewiring.use->user(), change.rewiresToOtherType);
-  if (!change.refined.empty() || !rewrite.propertyChanges.empty())
-    noteRefinements(rewrite, change);
+  for (Node* node : change.removed)
+    if (!node->isLive())
+      noteRemoved(*node);
 }
 
 void Worklist::retry(Attempt attempt) {
@@ -314,14 +342,14 @@ void Worklist::retry(Attempt attempt) {
   return llvm::is_contained(retried_, rules_[rule].info);
 }
 
-[[gnu::noinline]] void Worklist::catchUp(Node& node, NodeState state,
+[[gnu::noinline]] void Worklist::catchUp(Node& node, bool needsInference,
                                          llvm::function_ref<void(const GraphChange&)> onInferred) {
-  if (state.hasRetries) {
+  if (hasRetries_) {
     retried_ = std::move(retries_[&node]);
     retries_.erase(&node);
   }
   // A node that needs inference is at distance 0, which covers a change to its own results.
-  if (state.needsInference && node.isLive()) {
+  if (needsInference && node.isLive()) {
     const llvm::SmallVector<Value*, 4> refined = refine(node);
     for (const Value* value : refined)
       noteRefined(*value);
@@ -330,22 +358,32 @@ void Worklist::retry(Attempt attempt) {
 }
 
 Node* Worklist::next(llvm::function_ref<void(const GraphChange&)> onInferred) {
-  while (Node* node = takeNext()) {
-    NodeState& slot = states_[node->id()];
-    const NodeState state = std::exchange(slot, NodeState::unlisted(slot.turn));
+  while (true) {
+    if (Node* swept = unswept_ && position_ == round_.size() ? sweep() : nullptr)
+      return swept;
+    Node* node = takeNext();
+    if (!node)
+      return nullptr;
+    // Field by field, as they were written. A wider load would wait for those stores.
+    NodeState& state = states_[node->id()];
     turn_ = state.turn;
-    distance_ = state.distance;
+    const Distance distance = distance_ = std::exchange(state.distance, noNews);
+    const bool readersNeedNews = std::exchange(state.readersNeedNews, true);
     hasRetries_ = state.hasRetries;
-    if (state.hasRetries || state.needsInference)
-      catchUp(*node, state, onInferred);
-    if (!node->isLive())
+    if (hasRetries_ || state.needsInference) {
+      state.hasRetries = false;
+      catchUp(*node, std::exchange(state.needsInference, false), onInferred);
+    }
+    if (!node->isLive()) {
+      if (recycles_)
+        model_.recycle(*node);
       continue;
-    if (state.readersNeedNews && travelsOnFrom(state.distance))
-      passOn(*node, state.distance);
-    if (state.hasRetries || concerns(*node, state.distance))
+    }
+    if (readersNeedNews && travelsOnFrom(distance))
+      passOn(*node, distance);
+    if (hasRetries_ || concerns(*node, distance))
       return node;
   }
-  return nullptr;
 }
 
 } // namespace rulec

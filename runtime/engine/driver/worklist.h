@@ -24,8 +24,9 @@ namespace rulec {
 
 class Worklist {
 public:
-  /// Starts with every rule due at every node. `rules` must outlive it.
-  Worklist(Model& model, llvm::ArrayRef<ActiveRule> rules);
+  /// Starts with every rule due at every node. `rules` must outlive it. Being the last to need a removed
+  /// node, it is the one that `recycles` them.
+  Worklist(Model& model, llvm::ArrayRef<ActiveRule> rules, bool recycles);
 
   /// The next live node at which a rule may be due, with its types up to date; null when none is left.
   /// `onInferred` is called after each node that is inferred on the way.
@@ -36,6 +37,13 @@ public:
   /// Must come before a rewrite that is not local.
   void finishSweep();
   void noteRewrite(const RewriteSummary& rewrite, const GraphChange& change);
+  // The same news, part by part, for a rewrite that builds no subgraph and edits no property.
+  void noteBuilt(Node& node);
+  void noteChanged(Node& node, bool needsInference = false);
+  void noteOperandChanged(Node& reader, bool needsInference);
+  void noteRefined(const Value& value);
+  void noteRemoved(Node& node);
+
   /// Asks for an attempt to be made again, although nothing near its root changed.
   void retry(Attempt attempt);
   /// Once none is left: infers all types anew, and tries every rule at every node.
@@ -49,17 +57,16 @@ private:
   /// A node that was there at the start has its position in the model for a place, and the first serial
   /// number. One that a rewrite has built takes the place of the root, and the next serial number. Unlike the
   /// graph's own order, turns never change, also not when a node goes, and they compare across graphs.
-  struct Turn {
-    // In this order, the key is one load.
-    uint32_t serial = 0;
-    uint32_t place = 0;
-
-    uint64_t key() const { return uint64_t{place} << 32 | serial; }
-  };
+  ///
+  /// The place is the upper half, and 0 is no turn.
+  using Turn = uint64_t;
+  static Turn turnOf(uint32_t place, uint32_t serial) { return Turn{place} << 32 | serial; }
+  static uint32_t placeOf(Turn turn) { return turn >> 32; }
+  static uint32_t serialOf(Turn turn) { return static_cast<uint32_t>(turn); }
 
   /// By default, that of a node which was there at the start and has not been visited.
-  struct NodeState {
-    Turn turn;
+  struct [[gnu::packed, gnu::aligned(4)]] NodeState {
+    Turn turn = 0;
     /// That of the nearest change since the last visit.
     Distance distance = 0;
     bool needsInference = false;
@@ -72,10 +79,10 @@ private:
   };
 
   struct Entry {
-    uint64_t key;
+    Turn turn;
     Node* node;
 
-    bool operator>(const Entry& other) const { return key > other.key; }
+    bool operator>(const Entry& other) const { return turn > other.turn; }
   };
 
   static Distance reachOf(const RuleInfo& rule);
@@ -84,24 +91,21 @@ private:
   bool travelsOnFrom(Distance distance) const { return distance < range_; }
 
   void startOver(bool infers);
-  bool hasTurn(const Node& node) const { return states_[node.id()].turn.serial != 0; }
-  Entry giveFirstTurn(Node& node);
-  void listAll(const Graph& graph);
-  void listSubgraphsOf(const Node& node);
+  bool hasTurn(const Node& node) const { return states_[node.id()].turn != 0; }
+  void listFirst(Node& node);
+  void listUnswept();
+  void advanceSweep();
   Node* sweep();
   NodeState& list(Node& node);
   void listInThisRound(Entry entry);
   Node* takeLatecomer();
-  void catchUp(Node& node, NodeState state, llvm::function_ref<void(const GraphChange&)> onInferred);
+  void catchUp(Node& node, bool needsInference, llvm::function_ref<void(const GraphChange&)> onInferred);
   bool isRetried(size_t rule) const;
   Node* takeNext();
   bool startRound();
 
-  void noteChanged(Node& node, bool needsInference = false);
-  void noteOperandChanged(Node& reader, bool needsInference);
-  void noteRefined(const Value& value);
-  void noteSubgraphsOf(const Node& built);
-  void noteRefinements(const RewriteSummary& rewrite, const GraphChange& change);
+  void giveTurn(const Node& added);
+  void makeRoomForStates();
   void holdBack(const Value& widelyRead, Distance distance);
   void passOn(Node& node, Distance distance);
   void announce(Node& node, Distance toReaders);
@@ -109,6 +113,7 @@ private:
 
   Model& model_;
   llvm::ArrayRef<ActiveRule> rules_;
+  bool recycles_;
   /// For each rule, the greatest distance at which a change can matter to it.
   std::vector<Distance> reaches_;
   /// News goes on from any lesser distance.
@@ -125,8 +130,9 @@ private:
   /// The first round follows the main graph itself for as long as rewrites stay behind it, which saves a walk
   /// through memory. The nodes from this one on count as listed, but have no turn yet. Null if there is none.
   Node* unswept_ = nullptr;
+  /// It goes ahead of the sweep, to fetch what lies outside the nodes.
+  const Node* scout_ = nullptr;
   uint32_t lastPlace_ = 0;
-  bool infersAll_ = false;
 
   /// What is left of this round: `round_` from `position_` on, and the nodes that were listed in time for it.
   std::vector<Entry> round_;
@@ -139,11 +145,12 @@ private:
   /// News waits for the rounds to run out where it would fan out, so that a long run of rewrites at one place
   /// visits what lies below it once. First come the nodes from which it goes on to distant readers, and when
   /// those are done too, the values with many readers.
-  std::vector<Node*> distantNews_;
+  /// The former go with their ids, by which a node that has been recycled is told.
+  std::vector<std::pair<Node*, uint32_t>> distantNews_;
   llvm::DenseMap<const Value*, Distance> widelyReadNews_;
 
   // Of the current visit.
-  Turn turn_;
+  Turn turn_ = 0;
   Distance distance_ = noNews;
   bool hasRetries_ = false;
   llvm::SmallVector<const RuleInfo*, 1> retried_;

@@ -1,4 +1,4 @@
-// What `Rewrite` and `LocalRewrite` do alike. Private to this folder.
+// What `Rewrite` and `LocalRewrite` do alike.
 #pragma once
 
 #include "runtime/ir/model.h"

@@ -1,7 +1,5 @@
 #include "runtime/engine/rewrite/local_rewrite.h"
 
-#include "runtime/engine/rewrite/commit_steps.h"
-#include "runtime/ir/effects.h"
 #include "runtime/ir/inference.h"
 
 namespace rulec {
@@ -23,13 +21,6 @@ bool surelyDiffers(const Value& old, const Value& staged) {
       return true;
   }
   return false;
-}
-
-bool mayErase(const Value& unread) {
-  const Node& node = *unread.producer();
-  return node.isLive() && node.kind() != NodeKind::Input &&
-         areAllResultsUnread(unread, [](const Value& result) { return result.useCount() == 0; }) &&
-         !mayHaveEffects(node);
 }
 
 bool isBare(const Value& value) { return !value.record && value.properties.empty(); }
@@ -63,7 +54,7 @@ bool LocalRewrite::suitsDialect() const {
   const bool propertiesFit = built_.empty()
                                  ? (isBare(*old) && isBare(*substitute)) || mayStandFor(*substitute, *old)
                                  : !model.hasProperties();
-  return propertiesFit && !model.dialect().mayForbid(model, built_, *old, *substitute);
+  return propertiesFit && !(model.hasGuardedOps() && model.dialect().mayForbid(built_, *old, *substitute));
 }
 
 bool LocalRewrite::plan(llvm::ArrayRef<Node*> matched, Value& old, Value& substitute) {
@@ -79,80 +70,52 @@ bool LocalRewrite::plan(llvm::ArrayRef<Node*> matched, Value& old, Value& substi
   if (substitute.producer()->isLive() ? !isAvailable(substitute)
                                       : !planBuilt(substitute, 0) || !surelyDiffers(old, substitute))
     return false;
-  return (old.type == substitute.type || !provablyDiffer(old.type, substitute.type, context_.dims())) &&
-         suitsDialect();
+  hasSameType_ = old.type == substitute.type;
+  return (hasSameType_ || !provablyDiffer(old.type, substitute.type, context_.dims())) && suitsDialect();
 }
 
-bool LocalRewrite::placeBuilt() {
+bool LocalRewrite::inheritType() const {
   const auto [old, heir] = replacement_;
-  if (Node& successor = *heir->producer(); !successor.origin)
-    successor.name = root_->name;
-  for (Node* node : built_) {
-    if (!node->origin)
-      node->origin = originOf(*root_);
-    root_->graph()->insertBefore(*root_, *node);
-    importDomainOf(*node);
-    for (const Use& use : node->operands())
-      if (Value* operand = use.value())
-        recounted_.push_back(operand);
-  }
-  heir->name = old->name;
-  heir->record = old->record;
-  if (heir->type == old->type)
-    return false;
   const Type type = supersede(heir->type, old->type, context_.dims());
   return std::exchange(heir->type, type) != type;
 }
 
-void LocalRewrite::erase(Node& node) {
-  if (listener_.followsEachRewrite)
-    listener_.erasing(node);
-  removed_.push_back(&node);
-  for (const Use& use : node.operands())
-    if (Value* operand = use.value())
-      recounted_.push_back(operand);
-  if (node.hasSubgraphs())
-    noteNested(node);
-  node.graph()->erase(node);
-}
+class LocalRewrite::Collector {
+public:
+  explicit Collector(const LocalRewrite& rewrite) : rewrite_(rewrite) {}
 
-[[gnu::noinline]] void LocalRewrite::noteNested(const Node& erased) {
-  erased.forEachSubgraph([&](const Graph& subgraph) {
-    forEachCapture(subgraph, [&](const Use& use) { recounted_.push_back(use.value()); });
-    walk(subgraph, [&](Node& inner) { removed_.push_back(&inner); });
-  });
-}
+  /// `built_` lists those already.
+  void added(Node& /*node*/) {}
+  void recounted(Value& value) { recounted_.push_back(&value); }
+  void refined(Value& value) { refined_.push_back(&value); }
+  void rewired(Use& use, bool isOtherType) {
+    rewired_.push_back({&use, use.value()});
+    rewiresToOtherType_ = isOtherType;
+  }
+  void erasing(const Node& node) { rewrite_.listener_.erasing(node); }
+  void removed(Node& node) { removed_.push_back(&node); }
 
-void LocalRewrite::apply() {
-  const auto [old, substitute] = replacement_;
-  rewired_.clear();
-  removed_.clear();
-  recounted_.clear();
-  recounted_.push_back(substitute);
-  const bool isRefined = !built_.empty() && placeBuilt();
-
-  for (Use& use : old->uses())
-    rewired_.push_back({&use, old});
-  old->moveUsesTo(*substitute);
-
-  // The root goes, side effects and all, and then each node whose last reader has gone.
-  size_t suspect = recounted_.size();
-  for (Node* unread = root_; unread;) {
-    erase(*unread);
-    for (unread = nullptr; !unread && suspect < recounted_.size(); ++suspect)
-      if (const Value& value = *recounted_[suspect]; value.useCount() == 0 && mayErase(value))
-        unread = value.producer();
+  GraphChange change() const {
+    return {removed_, rewrite_.built_,     {},         rewrite_.replacement_,
+            rewired_, rewiresToOtherType_, recounted_, refined_};
   }
 
-  Model& model = context_.model();
-  model.isModified = true;
-  const GraphChange change{removed_,   built_,
-                           {},         replacement_,
-                           rewired_,   canInferenceTellApart(*old, *substitute),
-                           recounted_, {&replacement_.substitute, isRefined ? 1U : 0U}};
+private:
+  const LocalRewrite& rewrite_;
+  llvm::SmallVector<Node*, 8> removed_;
+  llvm::SmallVector<Rewiring, 8> rewired_;
+  bool rewiresToOtherType_ = false;
+  llvm::SmallVector<Value*, 16> recounted_;
+  llvm::SmallVector<Value*, 1> refined_;
+};
+
+[[gnu::noinline, gnu::flatten]] void LocalRewrite::apply() {
+  Collector collector(*this);
+  apply(collector);
+  const GraphChange change = collector.change();
   context_.noteChange(change);
   listener_.applied(summary(), change);
-  releaseConstants(model, removed_);
+  releaseConstants(context_.model(), change.removed);
 }
 
 } // namespace rulec

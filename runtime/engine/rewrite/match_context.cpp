@@ -84,7 +84,7 @@ NodeBuilder* MatchContext::startNode(Name op) {
   builders_.push_back(std::make_unique<NodeBuilder>(*graph_, Name()));
 }
 
-Node* MatchContext::stageNode(NodeBuilder& builder, size_t resultCount) {
+[[gnu::flatten]] Node* MatchContext::stageNode(NodeBuilder& builder, size_t resultCount) {
   NodeBuilder::Failure failure;
   return noteStaged(builder.build(resultCount, failure), builder, failure);
 }
@@ -115,7 +115,7 @@ inline Node* MatchContext::noteStaged(Node* node, const NodeBuilder& builder,
 
 [[gnu::flatten]] bool MatchContext::commit(llvm::ArrayRef<Node*> matched, Value& old, Value& substitute) {
   if (stagedSubgraphs_.empty() && edits_.empty() && localRewrite_->plan(matched, old, substitute))
-    return applyIfAllowed(*localRewrite_, listener_.followsEachRewrite);
+    return applyIfAllowed(*localRewrite_);
   return commit(matched, &old, &substitute);
 }
 
@@ -139,17 +139,20 @@ bool MatchContext::commitIf(llvm::ArrayRef<Node*> matched, llvm::function_ref<bo
   edits_.toggle();
   const bool isSound = plan(rewrite);
   edits_.toggle();
-  return isSound && applyIfAllowed(rewrite, /*asks=*/true);
+  return isSound && applyIfAllowed(rewrite);
 }
 
-template <typename AnyRewrite> bool MatchContext::applyIfAllowed(AnyRewrite& rewrite, bool asks) {
+template <typename AnyRewrite> bool MatchContext::applyIfAllowed(AnyRewrite& rewrite) {
   if (exceeded)
     return false;
   if (isRehearsal)
     return true;
-  if (asks && !listener_.allow(rewrite.summary()))
-    return false;
   analyses_->prepare(model());
+  if constexpr (std::is_same_v<AnyRewrite, LocalRewrite>)
+    if (!analyses_->needsNews() && !memo_->needsNews() && listener_.applyQuietly(rewrite))
+      return true;
+  if (!listener_.allow(rewrite.summary()))
+    return false;
   rewrite.apply();
   return true;
 }

@@ -128,7 +128,7 @@ private:
   bool extendAllowance();
   bool commitIf(llvm::ArrayRef<Node*> matched, llvm::function_ref<bool(Rewrite&)> plan);
   Node* noteStaged(Node* node, const NodeBuilder& builder, const NodeBuilder::Failure& failure);
-  template <typename AnyRewrite> bool applyIfAllowed(AnyRewrite& rewrite, bool asks);
+  template <typename AnyRewrite> bool applyIfAllowed(AnyRewrite& rewrite);
 
   RewriteListener& listener_;
   Graph* graph_ = nullptr;

@@ -26,6 +26,7 @@ public:
   };
 
   Lists& listsOf(const Node& node) {
+    node.pin();
     std::unique_ptr<Lists>& lists = lists_[&node];
     if (!lists)
       lists = std::make_unique<Lists>();
@@ -41,11 +42,13 @@ public:
   /// The readers of a value from which this rule has listed all the others, oldest first. They outlast
   /// changes, since each is matched again before it counts.
   std::vector<Value*>& leadsAt(const Value& value, const Graph& graph) {
+    value.producer()->pin();
     return leads_[{rule, &value, &graph}];
   }
 
+  bool needsNews() const { return !probes_.empty() || !lists_.empty(); }
   void update(const GraphChange& change) {
-    if (!probes_.empty() || !lists_.empty())
+    if (needsNews())
       forget(change);
   }
 

@@ -61,8 +61,8 @@ void Rewrite::findDeadNodes() {
     }
   };
   const auto isUnread = [&](const Value& result) { return isUnreadAfter(result); };
-  for (size_t i = 0; i < suspects.size(); ++i) { // NOLINT(modernize-loop-convert): the list grows meanwhile.
-    const Value& suspect = *suspects[i];
+  while (!suspects.empty()) {
+    const Value& suspect = *suspects.pop_back_val();
     Node* node = suspect.producer();
     if (dead_.contains(node) || !areAllResultsUnread(suspect, isUnread) || !mayErase(*node))
       continue;

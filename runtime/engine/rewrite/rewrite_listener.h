@@ -4,6 +4,8 @@
 
 namespace rulec {
 
+class LocalRewrite;
+
 /// A rewrite that has passed every check.
 struct RewriteSummary {
   llvm::ArrayRef<Node*> matched;
@@ -28,9 +30,9 @@ public:
   virtual void erasing(const Node& node) = 0;
   /// The analyses know of the change already.
   virtual void applied(const RewriteSummary& rewrite, const GraphChange& change) = 0;
-
-  /// If not, a local rewrite calls neither `allow` nor `erasing`.
-  bool followsEachRewrite = true;
+  /// Offers a rewrite of which no analysis needs to hear. True if the listener has applied it with news of
+  /// its own, in place of the three calls above.
+  virtual bool applyQuietly(LocalRewrite& /*rewrite*/) { return false; }
 };
 
 /// For a context that runs result types or bodies, which the checker lets commit nothing.

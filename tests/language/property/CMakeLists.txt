@@ -11,5 +11,5 @@ rulec_library(
 
 rulec_gtest(
   property_test
-  idle_rules_test.cpp marking_test.cpp property_test.cpp
+  idle_rules_test.cpp marking_test.cpp property_test.cpp shortcuts_test.cpp
   LINK asking_rules idle_rules marking_rules property_rules rulec_builtin rulec_compiler rulec_property_support)

@@ -74,10 +74,12 @@ public:
            quantizationOf(old) == quantizationOf(substitute);
   }
 
+  bool readsErasedNodes() const override { return false; }
+
   bool allows(const PlannedChange& change) const override { return !tiesTransposedWeight(change); }
-  bool mayForbid(const Model& model, llvm::ArrayRef<Node*> built, const Value& old,
-                 const Value& substitute) const override {
-    return model.mayHave(gemm_) && mayTieTransposedWeight(built, old, substitute);
+  bool guards(Name op) const override { return op == gemm_; }
+  bool mayForbid(llvm::ArrayRef<Node*> built, const Value& old, const Value& substitute) const override {
+    return mayTieTransposedWeight(built, old, substitute);
   }
 
 private:
