@@ -49,10 +49,10 @@ class Graph:
 
     @staticmethod
     def load(path: Path) -> Graph:
-        """The ops alone, whose attributes must be lists of integers."""
+        """The ops alone, whose attributes must be integers or lists of them."""
         return Graph(
             ops=[
-                Op(n.op_type, tuple(n.input), n.output[0], {a.name: tuple(a.ints) for a in n.attribute})
+                Op(n.op_type, tuple(n.input), n.output[0], {a.name: tuple(a.ints) or a.i for a in n.attribute})
                 for n in onnx.load(path).graph.node
             ]
         )
@@ -151,6 +151,50 @@ def transformer(nodes: int) -> Graph:
         mixed = g.op("MatMul", g.op("Softmax", scores), value)
         x = norm(g.op("Add", x, linear(reshape(g.op("Transpose", mixed, perm=(0, 2, 1, 3)), width))))
         x = norm(g.op("Add", x, linear(gelu(linear(x)))))
+    return g
+
+
+def typed_layers(nodes: int) -> Graph:
+    """Layers of eight widths in two dtypes, with open sizes. Each rule of typed.rules fires, and most also come
+    near to a match that a guard refuses."""
+    widths = [16 * factor for factor in range(1, 9)]
+    g, x = Graph(("batch", "length", widths[0])), "x"
+    weights: dict[tuple[type, tuple[int, ...]], str] = {}
+
+    def weight(dtype: type, *shape: int) -> str:
+        if (dtype, shape) not in weights:
+            weights[dtype, shape] = g.constant(np.full(shape, 0.125, dtype))
+        return weights[dtype, shape]
+
+    def ints(*numbers: int) -> str:
+        return g.constant(np.array(numbers, np.int64))
+
+    def cast(x: str, dtype: type) -> str:
+        return g.op("Cast", x, to=onnx.helper.np_dtype_to_tensor_dtype(np.dtype(dtype)))
+
+    def layer(x: str, dtype: type, width: int, next_width: int) -> str:
+        def number(value: float) -> str:
+            return g.constant(np.array(value, dtype))
+
+        x = g.op("Mul", g.op("Relu", cast(x, dtype)), number(1))
+        variance = g.op("ReduceMean", g.op("Pow", x, number(2)), ints(-1))
+        x = g.op("Div", x, g.op("Sqrt", g.op("Add", variance, number(0.5))))
+        heads = g.op("Reshape", x, ints(0, 0, 2, width // 2))
+        powers = g.op("Exp", g.op("Div", heads, number(4)))
+        mixed = g.op("Div", powers, g.op("ReduceSum", powers, ints(3)))
+        x = g.op("Add", g.op("Reshape", heads, ints(0, 0, width)), g.op("Reshape", mixed, ints(0, 0, width)))
+        pooled = g.op("ReduceMean", x, ints(1), keepdims=0)
+        gate = g.op("Add", g.op("MatMul", pooled, weight(dtype, width, width)), weight(dtype, width))
+        x = g.op("Mul", x, g.op("Unsqueeze", g.op("Sigmoid", gate), ints(1)))
+        x = g.op("Where", g.op("Not", g.op("Less", x, number(0))), g.op("Pow", x, number(3)), x)
+        x = g.op("Tanh", g.op("Squeeze", g.op("Unsqueeze", x, ints(2)), ints(2)))
+        x = cast(cast(g.op("Mul", x, number(1.5)), np.float32), dtype)
+        return g.op("Add", g.op("MatMul", x, weight(dtype, width, next_width)), weight(dtype, next_width))
+
+    while g.node_count() < nodes:
+        for dtype in (np.float16, np.float32):
+            for width, next_width in zip(widths, widths[1:] + widths[:1]):
+                x = layer(x, dtype, width, next_width)
     return g
 
 

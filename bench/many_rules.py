@@ -10,7 +10,7 @@ from scripts.dev import build
 from scripts.dev.paths import BUILD
 
 from . import decoys, graphs, measure
-from .against_mlir import FAMILIES, TEN_RULES, WITH_TEN_RULES
+from .against_mlir import TEN
 from .measure import Effort
 from .table import print_table
 
@@ -21,20 +21,20 @@ WITH_THOUSAND_RULES = BUILD / "bin" / "rulec-thousand"
 
 def run(effort: Effort) -> None:
     THOUSAND_RULES.mkdir(exist_ok=True)
-    shutil.copy(TEN_RULES, THOUSAND_RULES)
+    shutil.copy(TEN.rules, THOUSAND_RULES)
     (THOUSAND_RULES / "decoys.rules").write_text(decoys.rules())
-    back_ends = {"interpreted": (partial(measure.apply, TEN_RULES), partial(measure.apply, THOUSAND_RULES))}
+    back_ends = {"interpreted": (partial(measure.apply, TEN.rules), partial(measure.apply, THOUSAND_RULES))}
     if not effort.is_small:
         build.build(WITH_THOUSAND_RULES.name)
         back_ends["generated"] = (
-            partial(measure.apply, "builtin", program=WITH_TEN_RULES),
+            partial(measure.apply, "builtin", program=TEN.program),
             partial(measure.apply, "builtin", program=WITH_THOUSAND_RULES),
         )
 
     nodes = 1_000 if effort.is_small else 100_000
     outs = [effort.scratch / "ten.onnx", effort.scratch / "thousand.onnx"]
     rows = []
-    for graph, family in FAMILIES.items():
+    for graph, family in TEN.families.items():
         model = graphs.file_of(family, nodes)
         for back_end, commands in back_ends.items():
             trials = {

@@ -1,8 +1,9 @@
-// mlir_rewriter GRAPH OUT top-down|bottom-up [PDL]
+// mlir_rewriter GRAPH OUT top-down|bottom-up ten|typed|PDL
 //
-// Rewrites a graph under MLIR's greedy driver, by hand-written patterns or else by those of a PDL file, and
-// prints the seconds that the driver took.
+// Rewrites a graph under MLIR's greedy driver, by a set of hand-written patterns or by those of a PDL file,
+// and prints the seconds that the driver took.
 #include "patterns.h"
+#include "typed_patterns.h"
 
 #include <llvm/Support/Format.h>
 #include <mlir/Dialect/PDL/IR/PDL.h>
@@ -54,10 +55,12 @@ int main(int argc, char** argv) {
 
   mlir::OwningOpRef<mlir::ModuleOp> graph = parse(arguments.at(0), context);
   mlir::RewritePatternSet patterns(&context);
-  if (arguments.size() > 3)
-    addPdl(patterns, arguments[3]);
+  if (arguments.at(3) == "ten")
+    net::addTen(patterns);
+  else if (arguments[3] == "typed")
+    net::addTyped(patterns);
   else
-    net::addHandWritten(patterns);
+    addPdl(patterns, arguments[3]);
   const mlir::FrozenRewritePatternSet frozen(std::move(patterns));
 
   const auto start = std::chrono::steady_clock::now();

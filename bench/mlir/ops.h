@@ -17,11 +17,16 @@ template <typename Self> struct PureOp : PureOpBase<Self> {
   using PureOpBase<Self>::PureOpBase;
 
   static llvm::ArrayRef<llvm::StringRef> getAttributeNames() { return {}; }
-  static void build(mlir::OpBuilder& /*builder*/, mlir::OperationState& state, mlir::ValueRange operands,
+  /// The result has the type of the first operand.
+  static void build(mlir::OpBuilder& builder, mlir::OperationState& state, mlir::ValueRange operands,
                     llvm::ArrayRef<mlir::NamedAttribute> attributes = {}) {
+    build(builder, state, operands.front().getType(), operands, attributes);
+  }
+  static void build(mlir::OpBuilder& /*builder*/, mlir::OperationState& state, mlir::Type type,
+                    mlir::ValueRange operands, llvm::ArrayRef<mlir::NamedAttribute> attributes) {
     state.addOperands(operands);
     state.addAttributes(attributes);
-    state.addTypes(operands.front().getType());
+    state.addTypes(type);
   }
   template <typename... Arguments>
   static Self create(mlir::OpBuilder& builder, mlir::Location location, Arguments&&... arguments) {
@@ -37,8 +42,10 @@ template <typename Self> struct PureOp : PureOpBase<Self> {
 
 // clang-format off
 #define NET_OPS(OP)                                                                                        \
-  OP(Abs) OP(Add) OP(Cos) OP(Div) OP(Erf) OP(Exp) OP(Identity) OP(MatMul) OP(Mul) OP(Neg) OP(Reciprocal)   \
-  OP(Relu) OP(Sigmoid) OP(Sin) OP(Sqrt) OP(Sub) OP(Swish) OP(Tanh) OP(Transpose)
+  OP(Abs) OP(Add) OP(Cast) OP(Constant) OP(Cos) OP(Div) OP(Erf) OP(Exp) OP(Gemm) OP(Identity) OP(Less)     \
+  OP(MatMul) OP(Mul) OP(Neg) OP(Not) OP(Pow) OP(Reciprocal) OP(ReduceMean) OP(ReduceSum) OP(Relu)          \
+  OP(Reshape) OP(Sigmoid) OP(Sin) OP(Softmax) OP(Sqrt) OP(Squeeze) OP(Sub) OP(Swish) OP(Tanh)              \
+  OP(Transpose) OP(Unsqueeze) OP(Where)
 // clang-format on
 
 #define NET_DEFINE(Kind)                                                                                     \

@@ -100,7 +100,7 @@ inline LogicalResult fuseSwish(Mul op, PatternRewriter& rewriter) {
   return mlir::failure();
 }
 
-inline void addHandWritten(mlir::RewritePatternSet& patterns) {
+inline void addTen(mlir::RewritePatternSet& patterns) {
   patterns.add(mergeTransposes).add(dropIdentityTranspose, /*benefit=*/2).add(sinkTranspose);
   patterns.add(dropIdentity).add(dropDoubleNegation).add(dropSecondRelu).add(dropNegationBeforeAbs);
   patterns.add(fuseInverse<Add, Neg, Sub>).add(fuseInverse<Mul, Reciprocal, Div>).add(fuseSwish);

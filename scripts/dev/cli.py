@@ -103,7 +103,7 @@ def _deps(arguments: list[str]) -> None:
 
 def _bench(arguments: list[str]) -> None:
     """[--small] [NAME...]  run the benchmarks; --help lists them"""
-    build.build("rulec", "rulec-ten")
+    build.build("rulec", "rulec-ten", "rulec-typed")
     run(venvs.tools(), "-m", "bench", *arguments)
 
 
