@@ -14,7 +14,33 @@ namespace rulec {
 
 namespace fs = llvm::sys::fs;
 
+namespace {
+
 constexpr int blockSize = 1 << 16;
+
+/// Hands a file its bytes in aligned pieces. The kernel clears as much of the page cache at once as it is
+/// given, and fills it quickest while that is still in the processor's cache.
+class PiecewiseStream final : public llvm::raw_ostream {
+public:
+  explicit PiecewiseStream(llvm::raw_fd_ostream& file) : file_(file) {
+    file_.SetUnbuffered();
+    SetBufferSize(pieceSize);
+  }
+  ~PiecewiseStream() override { flush(); }
+
+private:
+  static constexpr size_t pieceSize = size_t{1} << 18;
+
+  void write_impl(const char* bytes, size_t size) override {
+    for (llvm::StringRef rest(bytes, size); !rest.empty(); rest = rest.substr(pieceSize))
+      file_ << rest.take_front(pieceSize);
+  }
+  uint64_t current_pos() const override { return file_.tell(); }
+
+  llvm::raw_fd_ostream& file_;
+};
+
+} // namespace
 
 llvm::Error cannotWrite(llvm::StringRef path, std::error_code cause) {
   return failure("cannot write {:?}: {}", llvm::sys::path::filename(path), cause.message());
@@ -54,9 +80,9 @@ std::error_code Temporary::write(const OutputFile& file, const Access& access, b
   // Reserving the space halves the time to write.
   if (file.size > 0)
     fallocate(descriptor, 0, 0, static_cast<off_t>(file.size));
-  stream.SetBufferSize(blockSize);
-  file.write(stream);
-  stream.flush();
+  PiecewiseStream pieces(stream);
+  file.write(pieces);
+  pieces.flush();
   size_ = stream.tell();
   assert((file.size == 0 || size_ == file.size) && "reserved space would be left at the end");
   if (syncs && fsync(descriptor) != 0)
