@@ -2,7 +2,7 @@
 
 #include <llvm/Support/xxhash.h>
 
-#include <memory>
+#include <utility>
 
 namespace rulec {
 namespace {
@@ -13,15 +13,14 @@ uint32_t hashOfName(llvm::StringRef name) { return llvm::xxh3_64bits(name); }
 
 } // namespace
 
-template <typename Predicate>
-ValuesByName::Slot& ValuesByName::probe(uint32_t hash, Predicate matches) const {
+template <typename Predicate> size_t ValuesByName::probe(uint32_t hash, Predicate matches) const {
   size_t index = homeOf(hash);
   while (slots_[index].number != 0 && !matches(slots_[index]))
     index = index + 1 == slots_.size() ? 0 : index + 1;
-  return slots_[index];
+  return index;
 }
 
-ValuesByName::Slot& ValuesByName::slotFor(llvm::StringRef name, uint32_t hash) const {
+size_t ValuesByName::slotFor(llvm::StringRef name, uint32_t hash) const {
   return probe(hash, [&](Slot slot) { return slot.hash == hash && values_[slot.number - 1]->name == name; });
 }
 
@@ -30,11 +29,9 @@ void ValuesByName::reserve(size_t count) {
   if (size <= slots_.size())
     return;
   values_.reserve(count);
-  const llvm::ArrayRef<Slot> former = std::exchange(slots_, {arena_.Allocate<Slot>(size), size});
-  std::ranges::uninitialized_value_construct(slots_);
-  for (const Slot slot : former)
+  for (const Slot slot : std::exchange(slots_, HugePageVector<Slot>(size)))
     if (slot.number != 0)
-      probe(slot.hash, [](Slot) { return false; }) = slot;
+      slots_[probe(slot.hash, [](Slot) { return false; })] = slot;
 }
 
 void ValuesByName::prefetch(llvm::StringRef name) const {
@@ -46,7 +43,7 @@ Value* ValuesByName::find(llvm::StringRef name) const {
     return nullptr;
   if (values_.back()->name == name)
     return values_.back();
-  const Slot slot = slotFor(name, hashOfName(name));
+  const Slot slot = slots_[slotFor(name, hashOfName(name))];
   return slot.number == 0 ? nullptr : values_[slot.number - 1];
 }
 
@@ -56,7 +53,7 @@ bool ValuesByName::insert(Value& value) {
   if (4 * (values_.size() + 1) > 3 * slots_.size())
     reserve(values_.size() * 3 / 2 + 1);
   const uint32_t hash = hashOfName(value.name);
-  Slot& slot = slotFor(value.name, hash);
+  Slot& slot = slots_[slotFor(value.name, hash)];
   if (slot.number != 0)
     return false;
   values_.push_back(&value);

@@ -3,8 +3,6 @@
 #include "runtime/ir/graph.h"
 #include "runtime/support/huge_page_arena.h"
 
-#include <vector>
-
 namespace rulec {
 
 /// Finds values by their names. One that is renamed is found by neither name until it is inserted again.
@@ -31,13 +29,12 @@ private:
   };
 
   size_t homeOf(uint32_t hash) const { return uint64_t{hash} * slots_.size() >> 32; }
-  /// The first slot from its home on that is empty or `matches`.
-  template <typename Predicate> Slot& probe(uint32_t hash, Predicate matches) const;
-  Slot& slotFor(llvm::StringRef name, uint32_t hash) const;
+  /// The index of the first slot from its home on that is empty or `matches`.
+  template <typename Predicate> size_t probe(uint32_t hash, Predicate matches) const;
+  size_t slotFor(llvm::StringRef name, uint32_t hash) const;
 
-  HugePageArena arena_;
-  llvm::MutableArrayRef<Slot> slots_;
-  std::vector<Value*> values_;
+  HugePageVector<Slot> slots_;
+  HugePageVector<Value*> values_;
 };
 
 } // namespace rulec

@@ -10,7 +10,7 @@
 #include "runtime/job/translation/translation.h"
 #include "runtime/job/validate/validate.h"
 #include "runtime/support/error.h"
-#include "runtime/support/huge_page_arena.h"
+#include "runtime/tensor/element_memory.h"
 
 namespace rulec::job {
 namespace {
@@ -238,7 +238,7 @@ llvm::Error Job::applyWatched(Model& model) {
     return error;
   RunLog log;
   audience.members.push_back(&log);
-  const BlockRecycler recycler;
+  const ElementRecycler recycler;
   RunOptions watched = run_;
   watched.observer = &audience;
   watched.holdsNodes = &model != ownModel_.get();

@@ -4,41 +4,19 @@
 #include <llvm/Support/Process.h>
 
 #include <sys/mman.h>
-#include <utility>
 
 namespace rulec {
 namespace {
 
-constexpr size_t hugePage = size_t{2} << 20;
-
 size_t inWholePages(size_t size) { return llvm::alignTo(size, llvm::sys::Process::getPageSizeEstimate()); }
 
-thread_local BlockRecycler* recycler = nullptr;
-
 } // namespace
-
-BlockRecycler::BlockRecycler() : outer_(std::exchange(recycler, this)) {}
-
-BlockRecycler::~BlockRecycler() {
-  keep({});
-  recycler = outer_;
-}
-
-void BlockRecycler::keep(llvm::MutableArrayRef<char> block) {
-  if (!spare_.empty())
-    munmap(spare_.data(), spare_.size());
-  spare_ = block;
-}
 
 // A large block is a mapping of its own. On the heap, the advice would outlast the block and apply to
 // whatever the program puts there next.
 void* HugePageAllocator::Allocate(size_t size, size_t alignment) {
   if (size < hugePage)
     return llvm::allocate_buffer(size, alignment);
-  if (recycler && recycler->spare_.size() == size)
-    return std::exchange(recycler->spare_, {}).data();
-  if (recycler)
-    recycler->keep({});
   size = inWholePages(size);
   void* mapped = mmap(nullptr, size + hugePage, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (mapped == MAP_FAILED)
@@ -59,10 +37,7 @@ void HugePageAllocator::Deallocate(const void* block, size_t size, size_t alignm
   }
   // An arena poisons what it has not handed out, and the sanitizer does not see the mapping go.
   __asan_unpoison_memory_region(block, size);
-  if (recycler)
-    recycler->keep({static_cast<char*>(const_cast<void*>(block)), size});
-  else
-    munmap(const_cast<void*>(block), size);
+  munmap(const_cast<void*>(block), size);
 }
 
 } // namespace rulec

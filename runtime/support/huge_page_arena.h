@@ -1,38 +1,39 @@
 #pragma once
 
-#include <llvm/ADT/ArrayRef.h>
 #include <llvm/Support/Allocator.h>
+
+#include <vector>
 
 namespace rulec {
 
 /// Asks for huge pages for large blocks, which saves most page faults and misses of the address cache.
 class HugePageAllocator : public llvm::AllocatorBase<HugePageAllocator> {
 public:
+  /// A block of this size is large.
+  static constexpr size_t hugePage = size_t{2} << 20;
+
   // NOLINTBEGIN(readability-identifier-naming)
   static void* Allocate(size_t size, size_t alignment);
   static void Deallocate(const void* block, size_t size, size_t alignment);
   // NOLINTEND(readability-identifier-naming)
 };
 
-/// While one exists, the large block that its thread has freed last serves the next request of that size.
-/// Rules compute one weight after another through temporaries of the same size, and fresh memory takes longer
-/// to clear than to fill. Any other large request frees the block, so it hardly adds to the peak.
-class BlockRecycler {
-public:
-  BlockRecycler();
-  BlockRecycler(const BlockRecycler&) = delete;
-  BlockRecycler& operator=(const BlockRecycler&) = delete;
-  ~BlockRecycler();
+/// For a large table that is read at random.
+template <typename T> struct HugePageVectorAllocator {
+  using value_type = T;
 
-private:
-  friend class HugePageAllocator;
+  HugePageVectorAllocator() = default;
+  template <typename Other> explicit HugePageVectorAllocator(HugePageVectorAllocator<Other> /*other*/) {}
 
-  /// Frees the spare that it had.
-  void keep(llvm::MutableArrayRef<char> block);
-
-  BlockRecycler* outer_;
-  llvm::MutableArrayRef<char> spare_;
+  static T* allocate(size_t count) {
+    return static_cast<T*>(HugePageAllocator::Allocate(count * sizeof(T), alignof(T)));
+  }
+  static void deallocate(T* block, size_t count) {
+    HugePageAllocator::Deallocate(block, count * sizeof(T), alignof(T));
+  }
+  bool operator==(const HugePageVectorAllocator&) const = default;
 };
+template <typename T> using HugePageVector = std::vector<T, HugePageVectorAllocator<T>>;
 
 /// Its blocks double in size after every fourth.
 using HugePageArena = llvm::BumpPtrAllocatorImpl<HugePageAllocator, 16384, 16384, 4>;

@@ -1,1 +1,1 @@
-rulec_library(rulec_tensor dtype.cpp tensor.cpp LINK rulec_support)
+rulec_library(rulec_tensor dtype.cpp element_memory.cpp tensor.cpp LINK rulec_support)

@@ -1,7 +1,7 @@
 #include "runtime/tensor/tensor.h"
 
 #include "runtime/support/hashing.h"
-#include "runtime/support/huge_page_arena.h"
+#include "runtime/tensor/element_memory.h"
 
 #include <llvm/Support/MathExtras.h>
 #include <llvm/Support/xxhash.h>
@@ -32,9 +32,7 @@ Tensor Tensor::allocate(DType dtype, llvm::ArrayRef<int64_t> shape) {
 
 Tensor Tensor::owning(DType dtype, llvm::ArrayRef<int64_t> shape, size_t size) {
   Tensor tensor = view(dtype, shape, {});
-  constexpr size_t alignment = alignof(std::max_align_t);
-  tensor.storage_.reset(static_cast<char*>(HugePageAllocator::Allocate(size, alignment)),
-                        [size](char* block) { HugePageAllocator::Deallocate(block, size, alignment); });
+  tensor.storage_ = allocateElements(size);
   tensor.bytes_ = {tensor.storage_.get(), size};
   return tensor;
 }

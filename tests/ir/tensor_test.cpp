@@ -1,6 +1,6 @@
 #include "runtime/tensor/tensor.h"
 
-#include "runtime/support/huge_page_arena.h"
+#include "runtime/tensor/element_memory.h"
 
 #include <gtest/gtest.h>
 
@@ -17,7 +17,7 @@ TEST(DType, SpellingsReadBack) {
 
 TEST(Tensor, ALargeOneTakesOverTheMemoryOfOneThatHasGone) {
   constexpr int64_t size = (3 << 20) + 1;
-  const BlockRecycler recycler;
+  const ElementRecycler recycler;
   Tensor first = Tensor::allocate(DType::U8, size);
   first.mutableData()[size - 1] = 7;
   EXPECT_NE(Tensor::allocate(DType::U8, 2 * size).bytes().data(), first.bytes().data());

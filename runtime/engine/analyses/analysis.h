@@ -40,6 +40,9 @@ struct Retries {
   llvm::DenseSet<std::pair<const Node*, const RuleInfo*>> afterLull;
 
   void deferCurrent() {
+    // Most went on to fire.
+    while (!deferred.empty() && !deferred.back().root->isLive())
+      deferred.pop_back();
     if (current.root && (deferred.empty() || deferred.back() != current))
       deferred.push_back(current.pinned());
   }

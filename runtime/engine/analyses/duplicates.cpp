@@ -184,7 +184,11 @@ void Duplicates::update(const GraphChange& change) {
     unfile(*node);
   for (const auto& [use, former] : change.rewired) {
     Node& reader = *use->user();
-    unfile(reader);
+    // An equal constant leaves the key as it is.
+    if (former->constant && sameOperand(former, use->value()))
+      watchers_.wake(reader, retries());
+    else
+      unfile(reader);
     if (const size_t position = use->position();
         position >= leadingOperands && statuses_[reader] != Status::Untracked)
       laterOperands_[&reader] += termOf(position, use->value()) - termOf(position, former);

@@ -120,13 +120,14 @@ int64_t Offsets::channelsOf(const Node& layer) {
   const Dim channels = shape.size() > 2 ? shape[0] : result.array().back();
   const Tensor* stored = weights->constant && isFloat(weights->type.dtype) ? weights->constant : nullptr;
   const auto passesOffsetAlong = [&](size_t axis) {
-    if (const auto known = sumsOfOneSign_.find({weights, axis}); known != sumsOfOneSign_.end())
+    if (const auto known = sumsOfOneSign_.find({weights->producer()->id(), axis});
+        known != sumsOfOneSign_.end())
       return known->second;
     const Limits& limits = layer.graph()->model().limits;
     const bool answer =
         !firstSumsDifferInSign(*stored, axis, limits) && sumsHaveOneSign(*stored, axis, limits);
     if (weights->producer()->isLive())
-      sumsOfOneSign_[{weights, axis}] = answer;
+      sumsOfOneSign_[{weights->producer()->id(), axis}] = answer;
     return answer;
   };
   // A matrix may hold its channels along either axis.
@@ -146,14 +147,15 @@ bool Offsets::mayHaveOffset(const Value& value) {
   return channels && !crossesChannels;
 }
 
-/// No tensor has so many channels that their count would not fit.
+/// Channels too many to count pass for one, which errs toward an offset.
 Offsets::Answer Offsets::Answer::of(Offset offset) {
   const Channels channels = offset.value_or(Channels());
-  return {static_cast<uint64_t>(channels.count), channels.areLeading, offset.has_value(), true};
+  const uint32_t count = channels.count >> countBits == 0 ? channels.count : 1;
+  return {count, channels.areLeading, offset.has_value(), true};
 }
 
 Offsets::Offset Offsets::Answer::offset() const {
-  return hasOffset ? Offset({static_cast<int64_t>(count), areLeading}) : std::nullopt;
+  return hasOffset ? Offset({count, areLeading}) : std::nullopt;
 }
 
 Offsets::Offset Offsets::merge(Offset a, Offset b) {

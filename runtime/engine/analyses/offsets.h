@@ -29,9 +29,11 @@ private:
     bool areLeading = false;
   };
   using Offset = std::optional<Channels>;
-  /// An `Offset` in one word.
+  /// An `Offset` in four bytes.
   struct Answer {
-    uint64_t count : 61 = 0;
+    static constexpr int countBits = 29;
+
+    uint32_t count : countBits = 0;
     bool areLeading : 1 = false;
     bool hasOffset : 1 = false;
     bool isKnown : 1 = false;
@@ -49,8 +51,9 @@ private:
 
   /// With a node, it has the producers of all its operands, so forgetting stops at a node that it lacks.
   NodeTable<Answer> answers_;
-  /// By weights and an axis. Weights never change, and are too large to be read again and again.
-  llvm::DenseMap<std::pair<const Value*, size_t>, bool> sumsOfOneSign_;
+  /// By the id of the weights' node, and an axis. Weights never change, and are too large to be read again
+  /// and again.
+  llvm::DenseMap<std::pair<uint32_t, size_t>, bool> sumsOfOneSign_;
 };
 
 } // namespace rulec

@@ -1,8 +1,9 @@
 #pragma once
 
-#include <llvm/ADT/SmallVector.h>
+#include "runtime/support/huge_page_arena.h"
 
 #include <cstdint>
+#include <utility>
 
 namespace rulec {
 
@@ -33,8 +34,7 @@ public:
   size_t limit() const { return records_.size(); }
 
 private:
-  /// Unlike `std::vector`, it grows in place where it can.
-  llvm::SmallVector<T, 0> records_{T()};
+  HugePageVector<T> records_{T()};
   uint32_t firstFree_ = 0;
 };
 

@@ -63,6 +63,19 @@ void ValueGroups::rotateUp(uint32_t member) {
     members_[between].parent = parent;
 }
 
+uint32_t ValueGroups::climb(uint32_t finger, const Value& value) const {
+  const Side side = sideOf(value, finger);
+  for (uint32_t below = finger; members_[below].parent != 0; below = members_[below].parent) {
+    const uint32_t above = members_[below].parent;
+    if (members_[above].children[side] == below)
+      continue;
+    if (members_[above].value != &value && sideOf(value, above) != side)
+      break;
+    finger = above;
+  }
+  return finger;
+}
+
 /// Returns its member, which it may have had already.
 uint32_t ValueGroups::join(uint32_t tree, Value& value) {
   Tree& group = trees_[tree];
@@ -70,17 +83,18 @@ uint32_t ValueGroups::join(uint32_t tree, Value& value) {
   Side side = Later;
   // Values mostly come in order, and then take constant time.
   if (parent != 0 && !isEarlier(members_[parent].value, &value)) {
-    for (uint32_t below = group.root; below != 0; below = members_[parent].children[side]) {
+    for (uint32_t below = climb(group.finger, value); below != 0; below = members_[parent].children[side]) {
       parent = below;
       if (members_[parent].value == &value)
         return parent;
-      side = isEarlier(&value, members_[parent].value) ? Earlier : Later;
+      side = sideOf(value, parent);
     }
   }
 
   uint32_t& first = firstMembers_[value];
   const auto priority = static_cast<uint32_t>(scrambled(++joined_) >> 32);
   const uint32_t member = first = members_.add({&value, tree, parent, {}, first, priority});
+  group.finger = member;
   if (group.size++ == 0) {
     group.ends = {member, member};
     return group.root = member;
@@ -108,6 +122,7 @@ void ValueGroups::leave(uint32_t member) {
     rotateUp(members_[earlier].priority > members_[later].priority ? earlier : later);
   const uint32_t heir = earlier != 0 ? earlier : later;
   linkTo(member) = heir;
+  group.finger = heir != 0 ? heir : members_[member].parent;
   if (heir != 0)
     members_[heir].parent = members_[member].parent;
 }

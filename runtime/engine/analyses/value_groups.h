@@ -79,6 +79,8 @@ private:
     uint32_t root = 0;
     /// The earliest member and the latest.
     std::array<uint32_t, 2> ends = {};
+    /// A member near the last change. Rewrites go through a graph in order, so searches start there.
+    uint32_t finger = 0;
     uint32_t size = 0;
     /// In its bucket.
     uint32_t next = 0;
@@ -92,6 +94,11 @@ private:
   void removeTree(uint32_t tree);
   Group viewOf(uint32_t tree) const { return {{this, trees_[tree].ends[Earlier]}, trees_[tree].size}; }
 
+  Side sideOf(const Value& value, uint32_t member) const {
+    return isEarlier(&value, members_[member].value) ? Earlier : Later;
+  }
+  /// The lowest member, from `finger` up, under which `value` belongs.
+  uint32_t climb(uint32_t finger, const Value& value) const;
   uint32_t join(uint32_t tree, Value& value);
   void leave(uint32_t member);
   void eraseMembers(const Value& value);
@@ -105,7 +112,7 @@ private:
   Pool<Member> members_;
   Pool<Tree> trees_;
   /// A hash table of the trees, whose size is a power of two.
-  std::vector<uint32_t> buckets_ = {0};
+  HugePageVector<uint32_t> buckets_ = {0};
   ValueTable<uint32_t> firstMembers_;
   uint64_t joined_ = 0;
 };

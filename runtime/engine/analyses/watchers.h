@@ -17,7 +17,11 @@ public:
 private:
   struct Entry {
     Attempt attempt;
+    /// The root has another once its memory has been reused.
+    uint32_t rootId = 0;
     uint32_t next = 0;
+
+    bool isCurrent() const { return attempt.root->isLive() && attempt.root->id() == rootId; }
   };
 
   /// Some rules ask about nearly every root. So the first eight that ask about their root get a bit each.

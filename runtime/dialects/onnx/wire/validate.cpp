@@ -5,6 +5,9 @@
 #include "runtime/support/limits.h"
 
 #include <llvm/ADT/ArrayRef.h>
+#include <llvm/ADT/STLExtras.h>
+
+#include <array>
 
 namespace rulec::onnx_format {
 namespace {
@@ -52,7 +55,11 @@ struct Slot {
   uint8_t flags = None;
 };
 
-llvm::ArrayRef<Slot> slotsOf(Content message) {
+constexpr size_t placeOf(Content message) {
+  return static_cast<size_t>(message) - static_cast<size_t>(Content::Model);
+}
+
+llvm::ArrayRef<Slot> slotsOf(size_t place) {
   using enum Content;
   // clang-format off
   static constexpr Slot model[] = {
@@ -104,7 +111,7 @@ llvm::ArrayRef<Slot> slotsOf(Content message) {
       model, opset, graph, function, node, deviceConfiguration, sharding, attribute, tensor, sparseTensor,
       valueInfo, annotation, entry, type, tensorType, wrapperType, mapType, shape, dim};
   // clang-format on
-  return messages[static_cast<size_t>(message) - static_cast<size_t>(Model)];
+  return messages[place];
 }
 
 bool holdsOnlyVarints(llvm::StringRef bytes) {
@@ -134,7 +141,11 @@ bool fits(const Field& field, Content content) {
 
 class Validator {
 public:
-  Validator(llvm::StringRef file, size_t maxSubgraphs) : file_(file), maxSubgraphs_(maxSubgraphs) {}
+  Validator(llvm::StringRef file, size_t maxSubgraphs) : file_(file), maxSubgraphs_(maxSubgraphs) {
+    for (const auto [message, byNumber] : llvm::enumerate(slots_))
+      for (const Slot& slot : slotsOf(message))
+        byNumber[slot.number] = &slot;
+  }
 
   llvm::Error check(llvm::StringRef message, Content content, unsigned depth, bool isCopied) const {
     if (depth > maxMessageDepth(maxSubgraphs_))
@@ -145,15 +156,14 @@ public:
                      "in the default of a function's attribute",
                      offsetOf(message));
 
-    const llvm::ArrayRef<Slot> slots = slotsOf(content);
+    const auto& slots = slots_[placeOf(content)];
     uint32_t seen = 0;
     for (llvm::StringRef rest = message; !rest.empty();) {
       Field field;
       if (const Decoded status = takeField(rest, field); status != Decoded::Whole)
         return broken(rest, status == Decoded::CutShort && depth == 0);
-      const Slot* slot =
-          llvm::find_if(slots, [&](const Slot& candidate) { return candidate.number == field.number; });
-      if (slot == slots.end())
+      const Slot* slot = field.number < slots.size() ? slots[field.number] : nullptr;
+      if (!slot)
         continue;
       const uint32_t bit = 1U << field.number;
       if (!fits(field, slot->content) || ((slot->flags & Once) && (seen & bit)))
@@ -184,6 +194,8 @@ private:
 
   llvm::StringRef file_;
   size_t maxSubgraphs_;
+  /// By the place of a message, and the number of a field.
+  std::array<std::array<const Slot*, 32>, placeOf(Content::Dim) + 1> slots_ = {};
 };
 
 } // namespace
