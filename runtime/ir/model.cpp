@@ -105,7 +105,10 @@ Node& Model::createOp(Graph& graph, Name op, const OpSchema* schema, llvm::Array
 
 Node& Model::createConstant(Graph& graph, Tensor tensor) {
   Node& node = createNode(graph, NodeKind::Constant, pseudoOp(NodeKind::Constant), {}, {}, 1);
-  setConstant(*node.result(), *save(std::move(tensor)), dims());
+  if (spareTensors_.empty())
+    spareTensors_.push_back(&tensors_.emplace_back());
+  setConstant(*node.result(), *spareTensors_.back() = std::move(tensor), dims());
+  spareTensors_.pop_back();
   return node;
 }
 

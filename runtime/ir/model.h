@@ -74,10 +74,13 @@ public:
   /// Lets a later node have the memory of an erased one, unless that is pinned or of an unusual kind. The
   /// later one gets an id of its own.
   void recycle(Node& node) {
-    // Other lists and tables lead to those without a schema of the dialect's, to literals and into subgraphs.
-    if (node.isPinned_ || !node.schema || node.schema->isDeclared || node.hasSubgraphs_ ||
-        !hasSpareList(node.operandCount_, node.resultCount_) || node.result()->constant ||
-        node.graph_->parent())
+    // Other lists and tables lead into subgraphs, to ops without a schema of the dialect's, and to literals.
+    if (node.isPinned_ || node.graph_->parent())
+      return;
+    if (node.kind_ == NodeKind::Constant)
+      spareTensors_.push_back(&tensorOf(node));
+    else if (!node.schema || node.schema->isDeclared || node.hasSubgraphs_ ||
+             !hasSpareList(node.operandCount_, node.resultCount_) || node.result()->constant)
       return;
     node.next_ = std::exchange(spareNodes_[node.operandCount_], &node);
   }
@@ -161,6 +164,8 @@ private:
   /// Interning a dim changes nothing that can be observed.
   std::shared_ptr<DimTable> dims_;
   std::deque<Tensor> tensors_;
+  /// Those of recycled constants.
+  std::vector<Tensor*> spareTensors_;
   std::unordered_multimap<uint64_t, const Tensor*> internedTensors_;
   std::deque<Opsets> opsets_;
   std::deque<Graph> allGraphs_;

@@ -238,6 +238,7 @@ private:
       llvm::append_range(due, retries_.deferred);
     if (hasChanged || due.empty())
       retries_.deferred.clear();
+    std::erase_if(due, [](Attempt attempt) { return !attempt.root->isLive(); });
     retries_.afterLull.clear();
     for (const Attempt attempt : due)
       retries_.afterLull.insert({attempt.root, attempt.rule});

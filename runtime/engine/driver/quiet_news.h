@@ -26,11 +26,11 @@ struct QuietNews {
   }
   void erasing(const Node& /*node*/) {}
   void removed(Node& node) {
-    if (!isLiteral(node))
-      return worklist.noteRemoved(node);
-    countConstant(node, &GraphChange::removed);
+    if (isLiteral(node))
+      countConstant(node, &GraphChange::removed);
     if (node.kind() == NodeKind::Constant)
       context.model().releaseConstant(node);
+    worklist.noteRemoved(node);
   }
 
   bool isRefined = false;

@@ -91,11 +91,11 @@ bool Worklist::concerns(const Node& root, Distance distance) const {
 
 void Worklist::startOver(bool infers) {
   // Memory that is only reserved costs nothing, whereas growing would copy.
-  states_.reserve(2 * model_.nodeIdLimit());
+  states_.reserve(4 * model_.nodeIdLimit());
   states_.assign(model_.nodeIdLimit(), {});
   round_.clear();
-  round_.reserve(states_.size());
-  nextRound_.reserve(states_.size());
+  round_.reserve(2 * states_.size());
+  nextRound_.reserve(2 * states_.size());
   position_ = lastPlace_ = 0;
   lastSerial_ = lastSerialOfRound_ = firstSerial;
   turn_ = 0;
@@ -174,10 +174,10 @@ Node* Worklist::sweep() {
     latecomers_.push(entry);
 }
 
-[[gnu::noinline]] Node* Worklist::takeLatecomer() {
-  Node* node = latecomers_.top().node;
+[[gnu::noinline]] Worklist::Entry Worklist::takeLatecomer() {
+  const Entry entry = latecomers_.top();
   latecomers_.pop();
-  return node;
+  return entry;
 }
 
 Worklist::NodeState& Worklist::list(Node& node) {
@@ -192,15 +192,15 @@ Worklist::NodeState& Worklist::list(Node& node) {
   return state;
 }
 
-Node* Worklist::takeNext() {
+Worklist::Entry Worklist::takeNext() {
   if (!latecomers_.empty() && (position_ == round_.size() || round_[position_] > latecomers_.top()))
     return takeLatecomer();
   if (position_ == round_.size() && !startRound())
-    return nullptr;
+    return {};
   // The readers of a node mostly follow it in memory.
   if (position_ + lookahead < round_.size())
     prefetch<3 * usualNodeSize>(round_[position_ + lookahead].node);
-  return round_[position_++].node;
+  return round_[position_++];
 }
 
 [[gnu::noinline]] bool Worklist::startRound() {
@@ -292,7 +292,9 @@ void Worklist::noteBuilt(Node& node) {
 }
 
 void Worklist::noteRemoved(Node& node) {
-  if (recycles_ && !states_[node.id()].isListed())
+  if (states_[node.id()].hasRetries)
+    retries_.erase(&node);
+  if (recycles_)
     model_.recycle(node);
 }
 
@@ -349,7 +351,7 @@ void Worklist::retry(Attempt attempt) {
     retries_.erase(&node);
   }
   // A node that needs inference is at distance 0, which covers a change to its own results.
-  if (needsInference && node.isLive()) {
+  if (needsInference) {
     const llvm::SmallVector<Value*, 4> refined = refine(node);
     for (const Value* value : refined)
       noteRefined(*value);
@@ -361,23 +363,21 @@ Node* Worklist::next(llvm::function_ref<void(const GraphChange&)> onInferred) {
   while (true) {
     if (Node* swept = unswept_ && position_ == round_.size() ? sweep() : nullptr)
       return swept;
-    Node* node = takeNext();
+    const auto [turn, node] = takeNext();
     if (!node)
       return nullptr;
+    // It has gone since it was listed, and its memory may be that of another by now.
+    if (!node->isLive() || node->id() >= states_.size() || states_[node->id()].turn != turn)
+      continue;
     // Field by field, as they were written. A wider load would wait for those stores.
     NodeState& state = states_[node->id()];
-    turn_ = state.turn;
+    turn_ = turn;
     const Distance distance = distance_ = std::exchange(state.distance, noNews);
     const bool readersNeedNews = std::exchange(state.readersNeedNews, true);
     hasRetries_ = state.hasRetries;
     if (hasRetries_ || state.needsInference) {
       state.hasRetries = false;
       catchUp(*node, std::exchange(state.needsInference, false), onInferred);
-    }
-    if (!node->isLive()) {
-      if (recycles_)
-        model_.recycle(*node);
-      continue;
     }
     if (readersNeedNews && travelsOnFrom(distance))
       passOn(*node, distance);

@@ -98,10 +98,11 @@ private:
   Node* sweep();
   NodeState& list(Node& node);
   void listInThisRound(Entry entry);
-  Node* takeLatecomer();
+  Entry takeLatecomer();
   void catchUp(Node& node, bool needsInference, llvm::function_ref<void(const GraphChange&)> onInferred);
   bool isRetried(size_t rule) const;
-  Node* takeNext();
+  /// It has no node if none is left.
+  Entry takeNext();
   bool startRound();
 
   void giveTurn(const Node& added);

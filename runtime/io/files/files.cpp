@@ -10,6 +10,7 @@
 #include <atomic>
 #include <csignal>
 #include <mutex>
+#include <sys/mman.h>
 #include <unistd.h>
 
 namespace rulec {
@@ -106,6 +107,12 @@ llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>> mapFile(llvm::StringRef path
   if (!file)
     return file.takeError();
   return std::move(file->buffer);
+}
+
+// LLVM's `dontNeedIfMmap` gives the advice of POSIX, which glibc ignores.
+void releasePages(const llvm::MemoryBuffer& file) {
+  if (file.getBufferKind() == llvm::MemoryBuffer::MemoryBuffer_MMap)
+    madvise(const_cast<char*>(file.getBufferStart()), file.getBufferSize(), MADV_DONTNEED);
 }
 
 llvm::Expected<InputFile> mapDataFile(llvm::StringRef path, llvm::StringRef model, bool mayLieOutside) {

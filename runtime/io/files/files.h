@@ -26,6 +26,9 @@ bool isTaken(llvm::StringRef path);
 /// overwritten is for `Origin::checkUnchanged` to tell. The error gives the reason alone.
 llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>> mapFile(llvm::StringRef path);
 
+/// Takes a mapped file out of the memory of the process, until its pages are read again.
+void releasePages(const llvm::MemoryBuffer& file);
+
 struct InputFile {
   FileStamp stamp;
   std::unique_ptr<llvm::MemoryBuffer> buffer;

@@ -83,6 +83,10 @@ llvm::Expected<std::unique_ptr<Model>> readModel(std::unique_ptr<ModelRecord> re
   auto model = std::make_unique<Model>(dialect(), limits);
   if (llvm::Error error = readGraphs(*model, *record))
     return error;
+  // So many nodes fill many pages of a mapped file, which only the writer reads again.
+  constexpr size_t manyNodes = 50'000;
+  if (model->size().nodes >= manyNodes)
+    releasePages(*record->bytes);
   model->record = std::move(record);
   return model;
 }
