@@ -29,7 +29,7 @@ template <typename T> struct HugePageVectorAllocator {
     return static_cast<T*>(HugePageAllocator::Allocate(count * sizeof(T), alignof(T)));
   }
   static void deallocate(T* block, size_t count) {
-    HugePageAllocator::Deallocate(block, count * sizeof(T), alignof(T));
+    HugePageAllocator::Deallocate(static_cast<void*>(block), count * sizeof(T), alignof(T));
   }
   bool operator==(const HugePageVectorAllocator&) const = default;
 };

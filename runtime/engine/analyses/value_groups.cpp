@@ -117,10 +117,10 @@ void ValueGroups::leave(uint32_t member) {
   else if (group.ends[Later] == member)
     group.ends[Later] = neighbourOf(member, Earlier);
 
-  const auto& [earlier, later] = members_[member].children;
-  while (earlier != 0 && later != 0)
-    rotateUp(members_[earlier].priority > members_[later].priority ? earlier : later);
-  const uint32_t heir = earlier != 0 ? earlier : later;
+  const auto child = [&](Side side) { return members_[member].children[side]; };
+  while (child(Earlier) != 0 && child(Later) != 0)
+    rotateUp(child(members_[child(Earlier)].priority > members_[child(Later)].priority ? Earlier : Later));
+  const uint32_t heir = child(child(Earlier) != 0 ? Earlier : Later);
   linkTo(member) = heir;
   group.finger = heir != 0 ? heir : members_[member].parent;
   if (heir != 0)

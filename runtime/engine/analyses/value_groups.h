@@ -22,7 +22,7 @@ public:
     Iterator(const ValueGroups* groups, uint32_t member) : groups_(groups), member_(member) {}
 
     Value* operator*() const { return groups_->members_[member_].value; }
-    Iterator& operator++() {
+    Iterator& operator++() { // NOLINT(bugprone-derived-method-shadowing-base-method)
       member_ = groups_->neighbourOf(member_, Later);
       return *this;
     }
