@@ -22,6 +22,8 @@ constexpr size_t spareStates = 256;
 /// Far enough for memory to answer before the nodes in between are done.
 constexpr size_t lookahead = 16;
 constexpr size_t usualNodeSize = sizeof(Node) + sizeof(Use) + sizeof(Value);
+/// The readers of a node mostly follow it in memory.
+constexpr size_t neighbourhood = 4 * usualNodeSize;
 
 bool hasUnknownSize(const Node& node) {
   for (const Value& result : node.results())
@@ -197,18 +199,20 @@ Worklist::Entry Worklist::takeNext() {
     return takeLatecomer();
   if (position_ == round_.size() && !startRound())
     return {};
-  // The readers of a node mostly follow it in memory.
   if (position_ + lookahead < round_.size())
-    prefetch<3 * usualNodeSize>(round_[position_ + lookahead].node);
+    prefetch<neighbourhood>(round_[position_ + lookahead].node);
   return round_[position_++];
 }
 
 [[gnu::noinline]] bool Worklist::startRound() {
   lastSerialOfRound_ = 0;
   if (nextRound_.empty()) {
-    for (const auto& [node, id] : distantNews_)
-      if (node->id() == id)
+    for (size_t i = 0; i < distantNews_.size(); ++i) {
+      if (i + lookahead < distantNews_.size())
+        prefetch<neighbourhood>(distantNews_[i + lookahead].first);
+      if (const auto [node, id] = distantNews_[i]; node->id() == id)
         announce(*node, nearby + 1);
+    }
     distantNews_.clear();
   }
   if (nextRound_.empty()) {
