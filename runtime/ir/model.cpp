@@ -103,6 +103,23 @@ Node& Model::createOp(Graph& graph, Name op, const OpSchema* schema, llvm::Array
   return node;
 }
 
+const Node& Model::createStub(const Node& op) {
+  if (roomForStubs_.empty()) {
+    // Each recycled node is large enough for two, and those with one operand are the most plentiful.
+    static_assert(2 * sizeof(Node) <= sizeof(Node) + sizeof(Use) + sizeof(Value));
+    Node*& spare = spareNodes_[1];
+    roomForStubs_ = {spare ? std::exchange(spare, spare->next_) : nodes_.Allocate<Node>(2), 2};
+  }
+  Node& stub = *new (roomForStubs_.data()) Node;
+  roomForStubs_ = roomForStubs_.drop_front();
+  stub.graph_ = op.graph_;
+  stub.op_ = op.op_;
+  stub.id_ = op.id_;
+  stub.record = op.record;
+  stub.name = op.name.empty() ? op.result()->name : op.name;
+  return stub;
+}
+
 Node& Model::createConstant(Graph& graph, Tensor tensor) {
   Node& node = createNode(graph, NodeKind::Constant, pseudoOp(NodeKind::Constant), {}, {}, 1);
   if (spareTensors_.empty())

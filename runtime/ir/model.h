@@ -84,6 +84,9 @@ public:
       return;
     node.next_ = std::exchange(spareNodes_[node.operandCount_], &node);
   }
+  /// What `origin` may point at instead of an op that is about to go, so that its memory can be recycled. It
+  /// has the op's record and no results. Its name is the op's, or else that of the op's result.
+  const Node& createStub(const Node& op);
   /// Stands for an operand that is left out where null cannot. Its producer is never live.
   Value* gap() const { return gap_; }
   /// One more than the largest `Node::id`.
@@ -136,6 +139,8 @@ public:
   std::unique_ptr<FormatRecord> record;
   /// Until a rewrite sets this, a writer may give back the very bytes that were read.
   bool isModified = false;
+  /// Set while a run recycles the nodes that it erases.
+  bool recyclesNodes = false;
   /// Made when a body is first asked for types or for a value.
   std::shared_ptr<bodies::Workshop> workshop;
   /// What inference and `NodeBuilder` remember. Each is made for its first answer.
@@ -161,6 +166,8 @@ private:
   HugePageArena nodes_;
   /// Lists of recycled nodes, by their number of operands.
   std::array<Node*, 6> spareNodes_{};
+  /// What is left of the last one that stubs were cut from.
+  llvm::MutableArrayRef<Node> roomForStubs_;
   /// Interning a dim changes nothing that can be observed.
   std::shared_ptr<DimTable> dims_;
   std::deque<Tensor> tensors_;

@@ -75,6 +75,21 @@ TEST_F(GraphTest, OnlyANodeThatIsNotPinnedGivesUpItsMemory) {
   EXPECT_EQ(origin.result()->name, "b");
 }
 
+TEST_F(GraphTest, AStubKeepsWhatWritersNeedOfAnOrigin) {
+  Node& named = *op("a", relu, {x})->producer();
+  named.name = "layer";
+  named.record = &named;
+  const Node& unnamed = *op("b", neg, {x})->producer();
+  const Node& first = model.createStub(named);
+  const Node& second = model.createStub(unnamed);
+  const Node& third = model.createStub(unnamed);
+  EXPECT_EQ(first.name, "layer");
+  EXPECT_EQ(first.record, &named);
+  EXPECT_EQ(second.name, "b");
+  EXPECT_EQ(third.op(), neg);
+  EXPECT_TRUE(!first.isLive() && first.results().empty());
+}
+
 TEST_F(GraphTest, NamesChangeOnlyWhereTheyClash) {
   Value* early = op("y", neg, {x});
   Graph& inner = model.createSubgraph(graph);

@@ -53,10 +53,10 @@ class Run final : private RewriteListener {
 public:
   Run(Model& model, llvm::ArrayRef<const RuleSet*> ruleSets, Observer& observer, const RunOptions& options,
       OptionValues values)
-      : model_(model), observer_(observer), context_(*this), retries_(context_.analyses().retries) {
-    isFollowed_ = observer.followsEachRewrite();
-    recyclesNodes_ =
-        !options.holdsNodes && !isFollowed_ && !options.host && !model.dialect().readsErasedNodes();
+      : model_(model), observer_(observer), context_(*this), retries_(context_.analyses().retries),
+        isFollowed_(observer.followsEachRewrite()),
+        recycling_(model.recyclesNodes, !options.holdsNodes && !isFollowed_ && !options.host &&
+                                            !model.dialect().readsErasedNodes()) {
     context_.options = std::move(values);
     context_.host = options.host;
     context_.isCancelled = options.isCancelled;
@@ -66,7 +66,7 @@ public:
 
   llvm::Error runPass(const ActivePass& pass) {
     enroll(pass.rules);
-    worklist_.emplace(model_, pass.rules, recyclesNodes_);
+    worklist_.emplace(model_, pass.rules);
     const Budget& budget = budget_.emplace(model_, pass);
     const llvm::scope_exit report([&] { budget.reportTo(observer_); });
     context_.analyses().beginPass(questionsOf(pass));
@@ -297,8 +297,8 @@ private:
   MatchContext context_;
   Retries& retries_;
   std::set<std::tuple<const RuleInfo*, uint32_t, std::string>> reported_;
-  bool isFollowed_ = false;
-  bool recyclesNodes_ = false;
+  bool isFollowed_;
+  llvm::SaveAndRestore<bool> recycling_;
 
   // Of the current pass.
   llvm::ArrayRef<ActiveRule> rules_;

@@ -69,8 +69,7 @@ Worklist::Distance Worklist::reachOf(const RuleInfo& rule) {
   return std::bit_width(depths) - 1 + includes(rule.questions, Questions::Producers);
 }
 
-Worklist::Worklist(Model& model, llvm::ArrayRef<ActiveRule> rules, bool recycles)
-    : model_(model), rules_(rules), recycles_(recycles) {
+Worklist::Worklist(Model& model, llvm::ArrayRef<ActiveRule> rules) : model_(model), rules_(rules) {
   for (const ActiveRule& rule : rules) {
     const Distance reach = reaches_.emplace_back(reachOf(*rule.info));
     range_ = std::max<Distance>(range_, reach < farthest ? reach : farthest + 1);
@@ -169,11 +168,14 @@ Node* Worklist::sweep() {
 }
 
 [[gnu::noinline]] void Worklist::listInThisRound(Entry entry) {
-  // Mostly it is a reader of the current node, and takes the place which that has left.
-  if (position_ > 0 && (position_ == round_.size() || round_[position_] > entry))
-    round_[--position_] = entry;
-  else
-    latecomers_.push(entry);
+  // Mostly it is a near reader of the current node. The few before it move into the slot which that has left.
+  constexpr size_t mostMoves = 8;
+  if (position_ == 0 || (position_ + mostMoves < round_.size() && entry > round_[position_ + mostMoves]))
+    return latecomers_.push(entry);
+  size_t slot = --position_;
+  for (; slot + 1 < round_.size() && entry > round_[slot + 1]; ++slot)
+    round_[slot] = round_[slot + 1];
+  round_[slot] = entry;
 }
 
 [[gnu::noinline]] Worklist::Entry Worklist::takeLatecomer() {
@@ -298,7 +300,7 @@ void Worklist::noteBuilt(Node& node) {
 void Worklist::noteRemoved(Node& node) {
   if (states_[node.id()].hasRetries)
     retries_.erase(&node);
-  if (recycles_)
+  if (model_.recyclesNodes)
     model_.recycle(node);
 }
 

@@ -24,9 +24,8 @@ namespace rulec {
 
 class Worklist {
 public:
-  /// Starts with every rule due at every node. `rules` must outlive it. Being the last to need a removed
-  /// node, it is the one that `recycles` them.
-  Worklist(Model& model, llvm::ArrayRef<ActiveRule> rules, bool recycles);
+  /// Starts with every rule due at every node. `rules` must outlive it.
+  Worklist(Model& model, llvm::ArrayRef<ActiveRule> rules);
 
   /// The next live node at which a rule may be due, with its types up to date; null when none is left.
   /// `onInferred` is called after each node that is inferred on the way.
@@ -42,6 +41,7 @@ public:
   void noteChanged(Node& node, bool needsInference = false);
   void noteOperandChanged(Node& reader, bool needsInference);
   void noteRefined(const Value& value);
+  /// The worklist is the last to need the node, and so the one that recycles it.
   void noteRemoved(Node& node);
 
   /// Asks for an attempt to be made again, although nothing near its root changed.
@@ -114,7 +114,6 @@ private:
 
   Model& model_;
   llvm::ArrayRef<ActiveRule> rules_;
-  bool recycles_;
   /// For each rule, the greatest distance at which a change can matter to it.
   std::vector<Distance> reaches_;
   /// News goes on from any lesser distance.

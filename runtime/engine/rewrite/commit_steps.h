@@ -5,9 +5,6 @@
 
 namespace rulec {
 
-/// What `origin` is for a node that takes the place of this one.
-inline const Node* originOf(const Node& node) { return node.origin ? node.origin : &node; }
-
 /// Whether the readers of one may get other types by reading the other.
 inline bool canInferenceTellApart(const Value& a, const Value& b) {
   return a.type != b.type || a.constant || b.constant || !a.properties.isSameAs(b.properties);

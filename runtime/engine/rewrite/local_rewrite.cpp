@@ -74,6 +74,13 @@ bool LocalRewrite::plan(llvm::ArrayRef<Node*> matched, Value& old, Value& substi
   return (hasSameType_ || !provablyDiffer(old.type, substitute.type, context_.dims())) && suitsDialect();
 }
 
+const Node& LocalRewrite::originForRoot() const {
+  Model& model = context_.model();
+  // Inlining reads more of the origins in functions and subgraphs.
+  const bool mayBeStub = model.recyclesNodes && root_->isOp() && root_->graph() == &model.mainGraph();
+  return mayBeStub ? model.createStub(*root_) : *root_;
+}
+
 bool LocalRewrite::inheritType() const {
   const auto [old, heir] = replacement_;
   const Type type = supersede(heir->type, old->type, context_.dims());

@@ -35,6 +35,7 @@ private:
   bool isAvailable(const Value& live) const;
   bool planBuilt(Value& staged, size_t depth);
   bool suitsDialect() const;
+  const Node& originForRoot() const;
   /// True if the substitute learns more.
   bool inheritType() const;
 
@@ -62,9 +63,10 @@ template <typename News> void LocalRewrite::placeBuilt(News& news) {
   const bool isRefined = !hasSameType_ && inheritType();
   if (Node& successor = *heir->producer(); !successor.origin)
     successor.name = root_->name;
+  const Node* origin = root_->origin ? root_->origin : &originForRoot();
   for (Node* node : built_) {
     if (!node->origin)
-      node->origin = originOf(*root_);
+      node->origin = origin;
     root_->graph()->insertBefore(*root_, *node);
     importDomainOf(*node);
     news.added(*node);

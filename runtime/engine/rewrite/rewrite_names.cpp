@@ -1,7 +1,6 @@
 // Who takes over the name, type and records of what a rewrite replaces, and how outputs keep their names.
 #include "runtime/engine/rewrite/rewrite.h"
 
-#include "runtime/engine/rewrite/commit_steps.h"
 #include "runtime/ir/inference.h"
 
 #include <llvm/ADT/ScopeExit.h>
@@ -38,6 +37,8 @@ bool mayOmit(const Value& result) {
   const OpSchema* schema = result.producer()->schema;
   return !schema || schema->resultAt(result.position())->presence == Presence::Optional;
 }
+
+const Node* originOf(const Node& node) { return node.origin ? node.origin : &node; }
 
 } // namespace
 
