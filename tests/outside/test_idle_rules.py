@@ -94,3 +94,25 @@ def test_measuring_does_not_keep_a_batch_norm_from_folding(tmp_path):
     output h, y, z
     """
     assert rewrites(tmp_path, "builtin", graph)["fold_batch_norm_into_conv"] == 1
+
+
+def test_a_call_that_has_gone_leads_no_jump_to_a_new_node(tmp_path):
+    """The Tan is built in the memory of the Neg, which the first call read."""
+    model = """
+    <ir_version: 9, opset_import: ["" : 18, "local" : 1]>
+    main (float[2] x, float[2] w, float[2] v) => (float[2] a, float[2] b, float[2] c) {
+      negated = Neg(x)  dropped = local.Copy(negated)  difference = Sub(x, dropped)  a = Exp(difference)
+      first = Cosh(w)  second = Sinh(first)  b = Exp(second)
+      kept = local.Copy(v)  rounded = Asinh(kept)  c = Exp(rounded)
+    }
+    <domain: "local", opset_import: ["" : 18]>
+    Copy (x) => (y) { y = Identity(x) }
+    """
+    rules = """dialect onnx
+    rule drop { before y = Sub(a, _); after y = a }
+    rule to_tan { before y = Sinh(x); after y = Tan(x) }
+    rule to_floor { before y = Asinh(x); after y = Floor(x) }
+    rule ask { before y = Tan(x); when reaches_jump(y); after y = Atan(x) }
+    """
+    paths = saved(tmp_path / "r.rules", rules), saved(tmp_path / "m.onnxtxt", model)
+    assert with_stats(tmp_path, "--apply", *paths)["rewrites"] == {"drop": 1, "to_tan": 1, "to_floor": 1}

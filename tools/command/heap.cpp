@@ -11,7 +11,8 @@ namespace rulec::command {
 
 void startHeapOnHugePages() {
   constexpr int hugePage = 2 << 20;
-  constexpr int reserve = 8 * hugePage;
+  // Enough for a usual model. One that a virtual machine has given back to its host takes 10 ms to clear.
+  constexpr int reserve = 4 * hugePage;
   // A block of that size comes from the heap, and stays there when it is freed.
   mallopt(M_MMAP_THRESHOLD, reserve + hugePage);
   mallopt(M_TRIM_THRESHOLD, 2 * reserve);

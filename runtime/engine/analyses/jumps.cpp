@@ -136,8 +136,10 @@ void Jumps::raiseSources(const Value& value, Concerns concerns) {
       raiseAllThatEnters(*graph.owner(), concerns);
     if (const auto calls = calls_.find(&graph); calls != calls_.end()) {
       const size_t position = llvm::find(graph.inputs(), &value) - graph.inputs().begin();
+      // The operands of a call that has gone may be other values by now.
       for (const Node* call : calls->second)
-        raise(call->operand(position), concerns);
+        if (call->isLive())
+          raise(call->operand(position), concerns);
     }
   } else if (const Graph* callee = calleeOf(producer)) {
     raise(callee->outputs().operand(value.position()), concerns);
