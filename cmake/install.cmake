@@ -62,7 +62,7 @@ function(rulec_install_headers)
   install(DIRECTORY api/include/rulec DESTINATION include)
   set(private include/rulec/private)
   install(DIRECTORY runtime/engine runtime/ir runtime/kernels runtime/support runtime/tensor
-          DESTINATION ${private}/runtime FILES_MATCHING PATTERN *.h PATTERN *.def)
+          DESTINATION ${private}/runtime FILES_MATCHING PATTERN *.h PATTERN *.def PATTERN *.inc)
   list(GET LLVM_INCLUDE_DIRS 0 llvm)
   install(DIRECTORY "${llvm}/llvm/ADT" "${llvm}/llvm/Config" "${llvm}/llvm/Support" DESTINATION ${private}/llvm)
   install(DIRECTORY "${llvm}/llvm-c" DESTINATION ${private})
