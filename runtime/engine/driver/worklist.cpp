@@ -42,7 +42,8 @@ template <typename T> void sortNearlySorted(std::vector<T>& elements) {
     for (; place != elements.begin() && place[-1] > element; --place)
       *place = place[-1];
     *place = element;
-    if ((movesLeft -= next - place) < 0)
+    movesLeft -= next - place;
+    if (movesLeft < 0)
       return std::sort(elements.rbegin(), elements.rend(), std::greater<>());
   }
 }
