@@ -132,10 +132,11 @@ public:
 
   /// False for a rewrite that is sound, but would leave a graph that the format's own tools mishandle.
   virtual bool allows(const PlannedChange& /*change*/) const { return true; }
-  /// Two quick looks, which a dialect that overrides `allows` must override too. It is sure to hold in a
-  /// model that never had a guarded op, and if `mayForbid` is false for the rewrite that adds `built` and
-  /// gives all readers of `old` to `substitute`.
+  /// Whoever overrides `allows` must name here the ops that it is about. A local rewrite does not ask it in a
+  /// model that never had one of them.
   virtual bool guards(Name /*op*/) const { return false; }
+  /// False if `allows` is sure to hold for the rewrite that adds `built`, and gives all readers of `old` to
+  /// `substitute`.
   virtual bool mayForbid(llvm::ArrayRef<Node*> /*built*/, const Value& /*old*/,
                          const Value& /*substitute*/) const {
     return true;

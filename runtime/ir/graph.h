@@ -160,6 +160,8 @@ public:
         return &candidate;
     return nullptr;
   }
+  /// Null unless it is a constant, or a format's own op for one.
+  const Tensor* literal() const { return resultCount_ == 1 ? result()->constant : nullptr; }
   /// Null unless it is an input that the caller may leave out.
   const Tensor* inputDefault() const {
     return kind_ == NodeKind::Input && attributeCount_ > 0 ? attributes_->as<const Tensor*>() : nullptr;
@@ -174,7 +176,7 @@ public:
   Graph* graph() const { return graph_; }
   bool isLive() const { return isLive_; }
   /// Whoever may still look at a node or its results after it has been erased must call this first. The
-  /// memory of any other may then serve a new node; see `Model::recycle`.
+  /// memory of any other may then serve a new node, also that of its former operands; see `Model::recycle`.
   void pin() const { isPinned_ = true; }
   Node* next() const { return next_; }
   Node* previous() const { return previous_; }

@@ -240,10 +240,7 @@ Graph::Size Model::size() const {
 size_t Model::opCount() const {
   size_t count = 0;
   for (const Graph* graph : topLevelGraphs_)
-    walk(*graph, [&](const Node& node) {
-      const bool isLiteral = node.results().size() == 1 && node.result()->constant;
-      count += node.isOp() && !isLiteral;
-    });
+    walk(*graph, [&](const Node& node) { count += node.isOp() && !node.literal(); });
   return count;
 }
 

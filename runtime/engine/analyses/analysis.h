@@ -54,7 +54,8 @@ struct Retries {
 /// never fires would change what others do. So an analysis may build its tables late and keep answers, but
 /// then `update` has to leave them as if they were built anew. Values that a rule has only staged are in no
 /// `GraphChange`, and their memory is reused, so nothing may be kept about them. That of removed ops is
-/// reused too, so a table goes by id, or `update` drops them from it, or it pins them.
+/// reused too, so a table goes by id, or `update` drops them from it, or it pins them. Even a pinned node's
+/// operands are not to be followed once it has gone.
 class Analysis {
 public:
   explicit Analysis(Retries& retries) : retries_(retries) {}

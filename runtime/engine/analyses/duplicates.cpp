@@ -18,13 +18,11 @@ constexpr size_t smallConstantBytes = 128;
 /// Avoids 0, and the keys that `DenseMap` reserves.
 uint64_t asKey(uint64_t hash) { return (hash >> 1) | 1; }
 
-bool isConstant(const Node& node) { return node.results().size() == 1 && node.result()->constant; }
-
 bool isCommutative(const Node& node) { return node.schema->isCommutative && node.operands().size() == 2; }
 
 bool mayHaveDuplicates(const Node& node) {
-  return isConstant(node) || (node.schema && node.schema->isDeterministic && !node.schema->hasSideEffects &&
-                              !node.hasSubgraphs() && !node.results().empty());
+  return node.literal() || (node.schema && node.schema->isDeterministic && !node.schema->hasSideEffects &&
+                            !node.hasSubgraphs() && !node.results().empty());
 }
 
 /// A duplicate would have to read that value too, whereas for a constant an equal one would do.
@@ -42,7 +40,7 @@ bool sameOperand(const Value* a, const Value* b) {
 bool areDuplicates(const Node& a, const Node& b, Arena& scratch) {
   if (a.op() != b.op())
     return false;
-  if (isConstant(a))
+  if (a.literal())
     return sameValue(a.result(), b.result());
   if (!llvm::equal(a.results(), b.results(),
                    [](const Value& x, const Value& y) { return x.isOmitted == y.isOmitted; }))
@@ -90,7 +88,7 @@ uint64_t Duplicates::contentKey(const Value& constant) {
 void Duplicates::forget(const Node& node) {
   if (node.operands().size() > leadingOperands)
     laterOperands_.erase(&node);
-  const auto key = isConstant(node) ? contentKeys_.find(node.result()) : contentKeys_.end();
+  const auto key = node.literal() ? contentKeys_.find(node.result()) : contentKeys_.end();
   if (key == contentKeys_.end())
     return;
   if (const auto sample = samples_.find(key->second);
@@ -116,7 +114,7 @@ uint64_t Duplicates::termOf(size_t position, const Value* operand) {
 
 uint64_t Duplicates::keyOf(const Node& node) {
   uint64_t hash = node.op().id();
-  if (isConstant(node))
+  if (node.literal())
     return hashWith(hash, contentKey(*node.result()));
 
   hash = hashWith(hash, node.results().size());

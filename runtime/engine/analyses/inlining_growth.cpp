@@ -37,7 +37,7 @@ uint64_t bytesInFile(const Node& node) {
     return 0;
   uint64_t bytes =
       bytesPerNode + node.name.size() + bytesPerSlot * (node.operands().size() + node.results().size());
-  if (node.results().size() == 1 && node.result()->constant)
+  if (node.literal())
     return bytes + node.result()->constant->bytes().size();
   for (const Attribute& attribute : node.attributes())
     bytes += bytesPerSlot + argumentBytes(attribute.kind, attribute.value);

@@ -31,7 +31,7 @@ bool liesAllBeyond(const Tensor& tensor, double magnitude) {
 const Tensor* storedIn(const Node& node) {
   if (node.inputDefault())
     return node.inputDefault();
-  return node.results().size() == 1 ? node.result()->constant : nullptr;
+  return node.literal();
 }
 
 /// The left factor of two computed stacks, such as the weights of attention, gives sums of the other's rows.

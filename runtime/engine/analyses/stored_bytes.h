@@ -25,7 +25,7 @@ public:
 
 private:
   static int64_t bytesStoredIn(const Node& node) {
-    const Tensor* tensor = node.results().size() == 1 ? node.result()->constant : nullptr;
+    const Tensor* tensor = node.literal();
     return tensor ? std::ssize(tensor->bytes()) : 0;
   }
 

@@ -13,7 +13,7 @@ struct QuietNews {
   Budget& budget;
 
   void added(Node& node) {
-    if (isLiteral(node))
+    if (node.literal())
       countConstant(node, &GraphChange::added);
     budget.chargeNode(node);
     worklist.noteBuilt(node);
@@ -26,7 +26,7 @@ struct QuietNews {
   }
   void erasing(const Node& /*node*/) {}
   void removed(Node& node) {
-    if (isLiteral(node))
+    if (node.literal())
       countConstant(node, &GraphChange::removed);
     if (node.kind() == NodeKind::Constant)
       context.model().releaseConstant(node);
@@ -36,8 +36,6 @@ struct QuietNews {
   bool isRefined = false;
 
 private:
-  static bool isLiteral(const Node& node) { return node.results().size() == 1 && node.result()->constant; }
-
   [[gnu::noinline]] void countConstant(Node& node, llvm::ArrayRef<Node*> GraphChange::* list) {
     Node* const only = &node;
     GraphChange change;

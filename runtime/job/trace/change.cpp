@@ -132,7 +132,7 @@ bool Recorder::allow(const RewriteEvent& event) {
 }
 
 void Recorder::erasing(const Node& node) {
-  const bool isLiteral = node.results().size() == 1 && node.result()->constant;
+  const bool isLiteral = node.literal() != nullptr;
   if (pending_ && node.isOp() && !isLiteral && !llvm::is_contained(matched_, &node))
     unread_.push_back(stepOf(node));
 }

@@ -31,7 +31,7 @@ private:
   /// Branches may use the same names, so `place` tells them apart.
   void addGraph(const Graph& graph, uint64_t place, uint64_t owner) {
     for (Node& node : graph.nodes()) {
-      if (node.results().size() == 1 && node.result()->constant)
+      if (node.literal())
         constants_[node.result()] = digestOf(*node.result()->constant);
       else if (node.isOp())
         addOp(node, place);

@@ -6,7 +6,7 @@ Snapshot::Snapshot(const Model& model, llvm::StringRef path, uint64_t bytes)
     : path(path), bytes(bytes), ops(model.opCount()) {
   for (const Graph* graph : model.graphs())
     walk(*graph, [&](const Node& node) {
-      if (node.isOp() && !(node.results().size() == 1 && node.result()->constant))
+      if (node.isOp() && !node.literal())
         ++opsByName[node.op().str().str()];
     });
 }

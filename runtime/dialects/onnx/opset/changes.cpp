@@ -108,7 +108,7 @@ void convertClip(Conversion& c) {
 /// Where the op cannot hold the value, the graph stores it.
 void convertConstant(Conversion& c) {
   const Node& node = c.node();
-  const Tensor* tensor = node.results().size() == 1 ? node.result()->constant : nullptr;
+  const Tensor* tensor = node.literal();
   if (tensor && ((c.falls(12) && !gives(node, "value")) || (c.falls(9) && !isFloat(tensor->dtype()))))
     c.replaceBy(c.constant(*tensor));
 }
