@@ -57,7 +57,9 @@ def run(effort: Effort) -> None:
 def _report(title: str, times: dict[str, dict[str, float]]) -> None:
     names = list(next(iter(times.values())))
     if len(times) > 1:
-        times["geometric mean"] = {n: statistics.geometric_mean(row[n] for row in times.values()) for n in names}
+        times["geometric mean"] = {
+            n: statistics.geometric_mean(row[n] for row in times.values()) for n in names
+        }
 
     def cell(row: dict[str, float], name: str) -> str:
         ours = name.removeprefix("MLIR, ")

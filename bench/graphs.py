@@ -52,7 +52,12 @@ class Graph:
         """The ops alone, whose attributes must be integers or lists of them."""
         return Graph(
             ops=[
-                Op(n.op_type, tuple(n.input), n.output[0], {a.name: tuple(a.ints) or a.i for a in n.attribute})
+                Op(
+                    n.op_type,
+                    tuple(n.input),
+                    n.output[0],
+                    {a.name: tuple(a.ints) or a.i for a in n.attribute},
+                )
                 for n in onnx.load(path).graph.node
             ]
         )
@@ -155,8 +160,8 @@ def transformer(nodes: int) -> Graph:
 
 
 def typed_layers(nodes: int) -> Graph:
-    """Layers of eight widths in two dtypes, with open sizes. Each rule of typed.rules fires, and most also come
-    near to a match that a guard refuses."""
+    """Layers of eight widths in two dtypes, with open sizes. Each rule of typed.rules fires, and most also
+    come near to a match that a guard refuses."""
     widths = [16 * factor for factor in range(1, 9)]
     g, x = Graph(("batch", "length", widths[0])), "x"
     weights: dict[tuple[type, tuple[int, ...]], str] = {}
